@@ -39,7 +39,7 @@ function fileHolding(text: string): number {
 /** The output, or nothing where git's "no" is an answer. */
 export function askGit(root: string, args: readonly string[], options: GitOptions = {}): string | undefined {
   const { status, stdout } = run(root, args, options);
-  return status === 0 ? stdout.trim() : undefined;
+  return status === 0 ? stdout.trimEnd() : undefined;
 }
 
 export function git(root: string, args: readonly string[], options: GitOptions = {}): string {
@@ -51,6 +51,9 @@ export function git(root: string, args: readonly string[], options: GitOptions =
     fix: "Make `git status` work in this project, and add large generated folders to .gitignore.",
   });
 }
+
+/** What git listed under `-z`, which is how it gives names without quoting them. */
+export const namesIn = (output = ""): string[] => output.split("\0").filter(Boolean);
 
 /** The bytes of a stored file, named by its id or as `<commit>:<path>`. */
 export function blobOf(root: string, name: string, timeout?: number): Buffer | undefined {

@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf, sha256 } from "../digest.ts";
 import { WORKSPACE } from "../layout.ts";
-import { askGit, git } from "./git.ts";
+import { askGit, git, namesIn } from "./git.ts";
 import { PROJECT_CODE, withIndexCopy } from "./index-copy.ts";
 import { listFolder } from "./read.ts";
 import { repositoryOf } from "./root.ts";
@@ -24,9 +24,7 @@ export function snapshotOf(root: string): Snapshot {
   return withIndexCopy(root, repository, (env) => {
     const list = (...which: string[]) => git(root, ["ls-files", "-z", ...which, ...PROJECT_CODE], { env });
     const paths = new Set(
-      list("--modified", "--others", "--exclude-standard")
-        .split("\0")
-        .filter((path) => /[^/]$/.test(path)),
+      namesIn(list("--modified", "--others", "--exclude-standard")).filter((path) => /[^/]$/.test(path)),
     );
     // `--info-only` hashes the files without storing them in the repository.
     const update = ["update-index", "--info-only", "--add", "--remove", "--replace", "-z", "--stdin"];

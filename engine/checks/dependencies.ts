@@ -3,7 +3,7 @@
 // tested with the new code, and a new failure would pass for an old one.
 import { copyFileSync, existsSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, relative, sep } from "node:path";
-import { git } from "../../core/files/git.ts";
+import { git, namesIn } from "../../core/files/git.ts";
 
 const DEPENDENCY_FOLDER = /(?:^|\/)(?:node_modules|\.venv|venv|vendor)\/?$/;
 
@@ -11,7 +11,7 @@ const DEPENDENCY_FOLDER = /(?:^|\/)(?:node_modules|\.venv|venv|vendor)\/?$/;
 export function borrowDependencies(root: string, tree: string, folder: string): Record<string, string> {
   // Other ignored folders are not linked, since a build writes there.
   const ignored = git(root, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
-  for (const listed of ignored.split("\0").filter((each) => DEPENDENCY_FOLDER.test(each))) {
+  for (const listed of namesIn(ignored).filter((each) => DEPENDENCY_FOLDER.test(each))) {
     const path = listed.replace(/\/$/, "");
     const [own, copy] = [join(root, path), join(tree, path)];
     if (!existsSync(own) || !existsSync(dirname(copy)) || existsSync(copy)) continue;

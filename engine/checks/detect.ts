@@ -1,7 +1,7 @@
 // The commands with which a project tests, lints, type-checks and builds itself, as its own files state them.
 import { posix } from "node:path";
 import * as z from "zod/mini";
-import { askGit } from "../../core/files/git.ts";
+import { askGit, namesIn } from "../../core/files/git.ts";
 import { peekText } from "../../core/files/read.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { ChecksConfig, Commands } from "../../core/model/config/checks.ts";
@@ -47,7 +47,7 @@ export function detectChecks(root: string, read: Read = workingFile(root)): Chec
       "--",
       ...MANIFESTS.map((name) => `*/${name}`),
     ]);
-  const folders = new Set((manifests || "").split("\0").filter(Boolean).map(posix.dirname));
+  const folders = new Set(namesIn(manifests || "").map(posix.dirname));
   const packages = [...folders]
     .filter((folder) => isMember?.(folder))
     .sort()

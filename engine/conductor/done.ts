@@ -1,5 +1,5 @@
 import { digestOfText } from "../../core/digest.ts";
-import { askGit } from "../../core/files/git.ts";
+import { askGit, namesIn } from "../../core/files/git.ts";
 import { listFolder, readBytes } from "../../core/files/read.ts";
 import { makeFolder } from "../../core/files/write.ts";
 import { codebaseDir, intentDir, journalDir } from "../../core/layout.ts";
@@ -42,7 +42,7 @@ function uncommitted(root: string, paths: string[]): string[] {
   const edited = askGit(root, ["diff", "--name-only", "--no-renames", "--relative", "-z", "HEAD", "--"]);
   const added = askGit(root, ["ls-files", "--others", "--exclude-standard", "-z"]);
   if (edited === undefined || added === undefined) return paths;
-  const differing = new Set(`${edited}${added}`.split("\0"));
+  const differing = new Set([edited, added].flatMap(namesIn));
   return paths.filter((path) => differing.has(path));
 }
 

@@ -1,7 +1,7 @@
 // `init --local`: nothing that aidlc adds may show in `git status`.
 import { realpathSync } from "node:fs";
 import { basename, relative, sep } from "node:path";
-import { git } from "../../core/files/git.ts";
+import { git, namesIn } from "../../core/files/git.ts";
 import { locate, projectPath } from "../../core/files/paths.ts";
 import { peekText } from "../../core/files/read.ts";
 import { commonDirOf } from "../../core/files/refs.ts";
@@ -13,9 +13,7 @@ import type { Receipt } from "./receipt.ts";
 
 const listed = (root: string, options: string[], paths: string[]) =>
   repositoryOf(root) && paths.length > 0
-    ? git(root, ["--literal-pathspecs", "ls-files", "-z", ...options, "--", ...paths])
-        .split("\0")
-        .filter(Boolean)
+    ? namesIn(git(root, ["--literal-pathspecs", "ls-files", "-z", ...options, "--", ...paths]))
     : [];
 
 /** Those that cannot be changed without git seeing it, also by way of a link. */

@@ -1,6 +1,6 @@
 // Notes on each package of the codebase, kept per space so that later work starts from them.
 import { digestOfText } from "../../core/digest.ts";
-import { askGit } from "../../core/files/git.ts";
+import { askGit, namesIn } from "../../core/files/git.ts";
 import { PROJECT_CODE } from "../../core/files/index-copy.ts";
 import { listFolder, readText } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
@@ -32,7 +32,7 @@ export function surveyFor(root: string, space: string, folders: string[], reques
     const untracked = askGit(root, ["ls-files", "-z", "--others", "--exclude-standard", ...PROJECT_CODE]);
     return tracked === undefined
       ? undefined
-      : `${tracked}${untracked}`.split("\0").filter((path) => /^[^.]/.test(path));
+      : [tracked, untracked].flatMap(namesIn).filter((path) => /^[^.]/.test(path));
   };
 
   const items = concerned(folders, request).flatMap((folder): SurveyItem[] => {

@@ -1,6 +1,6 @@
 // What the engine can tell of a project by itself, so that no model turn is spent on it.
 import { posix } from "node:path";
-import { askGit } from "../../core/files/git.ts";
+import { askGit, namesIn } from "../../core/files/git.ts";
 import { PROJECT_CODE } from "../../core/files/index-copy.ts";
 import { listFolder, peekText } from "../../core/files/read.ts";
 import { WORKSPACE } from "../../core/layout.ts";
@@ -62,7 +62,7 @@ export const packageOf = (path: string, folders: readonly string[]): string =>
 
 export function detectWorkspace(root: string): Workspace {
   const listed = askGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...PROJECT_CODE]);
-  const files = (listed?.split("\0") ?? filesBelow(root, ".")).filter(
+  const files = (listed === undefined ? filesBelow(root, ".") : namesIn(listed)).filter(
     (path) => !/(?:^|\/)(?:\.[^/]+|node_modules|vendor)\//.test(path),
   );
   const manifests = files.filter((path) => MANIFESTS.includes(posix.basename(path)) && !NOT_A_PACKAGE.test(path));

@@ -1,7 +1,7 @@
 // Conflict markers in the files that no step refuses, because it reads them only in passing or not at all.
 import { digestOf } from "../../core/digest.ts";
 import { attempt } from "../../core/errors.ts";
-import { askGit } from "../../core/files/git.ts";
+import { askGit, namesIn } from "../../core/files/git.ts";
 import { peekText } from "../../core/files/read.ts";
 import { baselineFile, isRecord, WORKSPACE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -28,9 +28,8 @@ export function examineConflicts(root: string): Diagnosis[] {
     "--",
     ...places.map((path) => `:(literal)${path}`),
   ]);
-  return (marked ?? "")
-    .split("\0")
-    .filter((file) => file && !/\/intents\/[^/]+\/events\//.test(file))
+  return namesIn(marked)
+    .filter((file) => !/\/intents\/[^/]+\/events\//.test(file))
     .flatMap((file) => {
       const problem = conflictIn(root, file);
       if (!problem) return [];

@@ -1,5 +1,5 @@
 // Earlier states of the engine's own files, from the history of this branch.
-import { askGit } from "../../core/files/git.ts";
+import { askGit, namesIn } from "../../core/files/git.ts";
 
 const MOST_COMMITS = 50;
 
@@ -31,8 +31,8 @@ export function committedFiles(root: string, folder: string): string[] {
     "--relative",
     "-z",
   ];
-  const names = askGit(root, [...args, "--", `:(literal)${folder}`]) ?? "";
-  return [...new Set(names.split("\0").filter(Boolean))];
+  const names = askGit(root, [...args, "--", `:(literal)${folder}`]);
+  return [...new Set(namesIn(names))];
 }
 
 export function firstOf<T>(items: Iterable<T>, fits: (item: T) => boolean): T | undefined {

@@ -6,7 +6,7 @@ import { basename, dirname, join, posix, relative, sep } from "node:path";
 import * as z from "zod/mini";
 import { WorkflowError } from "../../core/errors.ts";
 import { diffWorkingTree } from "../../core/files/diff.ts";
-import { askGit, git } from "../../core/files/git.ts";
+import { askGit, git, namesIn } from "../../core/files/git.ts";
 import { withIndexCopy } from "../../core/files/index-copy.ts";
 import { withLock } from "../../core/files/lock.ts";
 import { listFolder, readBytes, readJson } from "../../core/files/read.ts";
@@ -51,7 +51,6 @@ const UNATTENDED = [
 
 const run = (folder: string, args: string[], options?: Parameters<typeof git>[2]) =>
   git(folder, [...UNATTENDED, ...args], options).replace(/\n$/, "");
-const namesIn = (output: string) => output.split("\0").filter(Boolean);
 
 export class Worktree {
   readonly folder: string;

@@ -3,7 +3,7 @@ import { demandOf } from "../../core/checks/pattern.ts";
 import { attempt, problemOf, WorkflowError } from "../../core/errors.ts";
 import { copyCommit, removeCopy } from "../../core/files/commit-copy.ts";
 import { loadConfig } from "../../core/files/config.ts";
-import { askGit } from "../../core/files/git.ts";
+import { askGit, namesIn } from "../../core/files/git.ts";
 import { readText } from "../../core/files/read.ts";
 import { LOCAL, SPACES, WORKSPACE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -81,8 +81,8 @@ export async function readJudge(root: string, { spaces, phases, intents }: Juris
 
 /** The same readers, on a copy of the base's workspace and of whatever there may state a check. */
 export async function readBaseJudge(root: string, commit: string, jurisdiction: Jurisdiction): Promise<Reading> {
-  const mentions = askGit(root, ["grep", "-lziE", "(```|~~~) *check", commit, "--", "."]) ?? "";
-  const folders = mentions.split("\0").flatMap((hit) => /^\w+:(.+)\//.exec(hit)?.[1] ?? []);
+  const mentions = askGit(root, ["grep", "-lziE", "(```|~~~) *check", commit, "--", "."]);
+  const folders = namesIn(mentions).flatMap((hit) => /^\w+:(.+)\//.exec(hit)?.[1] ?? []);
   const { root: copy, scratch } = copyCommit(root, commit, [
     WORKSPACE,
     ...new Set(folders.map((folder) => `:(literal)${folder}`)),

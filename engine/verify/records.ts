@@ -4,7 +4,7 @@ import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import type { VerifyCode } from "../../core/errors.ts";
 import { ownPartOfBranch } from "../../core/files/changes.ts";
-import { askGit, git } from "../../core/files/git.ts";
+import { askGit, git, namesIn } from "../../core/files/git.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { eventsDir, graphFile, intentDir, SPACES } from "../../core/layout.ts";
 import type { Config } from "../../core/model/config.ts";
@@ -24,7 +24,7 @@ export function intentsChangedSince(root: string, fork: string | null): IntentRe
   const changed = fork
     ? git(root, ["diff", "--name-only", "--no-renames", "--relative", "-z", fork, ...events])
     : git(root, ["ls-files", "-z", ...events]);
-  const paths = `${changed}${git(root, ["ls-files", "-z", "--others", ...events])}`.split("\0").filter(Boolean);
+  const paths = [changed, git(root, ["ls-files", "-z", "--others", ...events])].flatMap(namesIn);
   return [...new Set(paths.map((path) => path.split("/").slice(2, 5).join("/")))]
     .map((folder) => folder.split("/"))
     .map(([space = "", , id = ""]) => new IntentRecord(root, { space, id }))

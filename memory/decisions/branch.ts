@@ -34,8 +34,8 @@ export async function recordsForBranch(root: string, catalogue: Catalogue, reque
 }
 
 async function workOn(root: string, repository: Repository, trunk?: string): Promise<z.infer<typeof Commits>> {
-  const { askGit } = await import("../../core/files/git.ts");
-  const listed = (...args: string[]) => (askGit(root, args) ?? "").split("\0").filter(Boolean).slice(0, MOST_PATHS);
+  const { askGit, namesIn } = await import("../../core/files/git.ts");
+  const listed = (...args: string[]) => namesIn(askGit(root, args)).slice(0, MOST_PATHS);
   const cache = findRoot(root) === root ? new Cache(root, "branch-commits", Commits) : undefined;
   const key = digestOf([await commitOf(repository, "HEAD"), trunk]);
   let commits = cache?.get(key);

@@ -1,6 +1,6 @@
 // `save` and `load`. Notes are kept; what the engine and git know is read afresh, so it is never out of date.
 import { attempt, WorkflowError } from "../../../core/errors.ts";
-import { askGit } from "../../../core/files/git.ts";
+import { askGit, namesIn } from "../../../core/files/git.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { WORKSPACE } from "../../../core/layout.ts";
 import { formatBytes, KIB } from "../../../core/limits.ts";
@@ -136,7 +136,7 @@ function uncommitted(root: string): string[] {
     ["diff", "-z", "--name-only", "--relative", "HEAD", ...paths],
     ["ls-files", "-z", "--others", "--exclude-standard", ...paths],
   ];
-  return lists.flatMap((args) => askGit(root, args)?.split("\0") ?? []).flatMap((path) => oneLine(path) || []);
+  return lists.flatMap((args) => namesIn(askGit(root, args))).flatMap((path) => oneLine(path) || []);
 }
 
 const awaitingRetro = (root: string) => countFailures(sinceLastReview(root, readJournal(root).entries).entries);

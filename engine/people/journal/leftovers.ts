@@ -2,7 +2,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../../core/errors.ts";
-import { askGit } from "../../../core/files/git.ts";
+import { askGit, namesIn } from "../../../core/files/git.ts";
 import { projectPath } from "../../../core/files/paths.ts";
 import { listFolder } from "../../../core/files/read.ts";
 import { repositoryOf } from "../../../core/files/root.ts";
@@ -49,10 +49,8 @@ const holdsAFile = (root: string, folder: string): boolean =>
 function lastTouched(worktree: string): number {
   const moved = /\{(\d+)\}/.exec(askGit(worktree, ["reflog", "-1", "--date=unix", "--format=%gd"]) ?? "")?.[1];
   const seconds = Number(moved ?? askGit(worktree, ["log", "-1", "--format=%ct"]) ?? 0);
-  const edited = askGit(worktree, ["ls-files", "-z", "--modified", "--others", "--exclude-standard"]) ?? "";
-  return edited
-    .split("\0")
-    .filter(Boolean)
+  const edited = askGit(worktree, ["ls-files", "-z", "--modified", "--others", "--exclude-standard"]);
+  return namesIn(edited)
     .map((path) => lstatSync(join(worktree, path), { throwIfNoEntry: false })?.mtimeMs ?? 0)
     .reduce((latest, time) => Math.max(latest, time), seconds * 1000);
 }

@@ -5,7 +5,7 @@ import { posix, relative, resolve, sep } from "node:path";
 import { isatty } from "node:tty";
 import { fileURLToPath } from "node:url";
 import { attempt, WorkflowError } from "../../../core/errors.ts";
-import { git } from "../../../core/files/git.ts";
+import { git, namesIn } from "../../../core/files/git.ts";
 import { prepare, remove } from "../../../core/files/write.ts";
 import { LOCAL, SHARED_KNOWLEDGE } from "../../../core/layout.ts";
 import { formatBytes, LIMITS, MIB } from "../../../core/limits.ts";
@@ -98,7 +98,7 @@ function readTree(run: Run, commit: string, { repository, path: folder }: OrgSou
   const skipped: string[] = [];
   const skip = (path: string, why: string) => skipped.push(`${oneLine(path)} ${why}`);
   const wanted = new Map<string, { path: string; destination: string; blob: string; bytes: number }>();
-  for (const row of run(["ls-tree", "-r", "-z", "--long", commit]).split("\0")) {
+  for (const row of namesIn(run(["ls-tree", "-r", "-z", "--long", commit]))) {
     const [, mode = "", blob = "", size, path = ""] = /^(\d+) \w+ (\w+) +(\S+)\t(.*)$/s.exec(row) ?? [];
     const destination = path.startsWith(prefix) ? destinationOf(path.slice(prefix.length)) : undefined;
     if (!destination) continue;

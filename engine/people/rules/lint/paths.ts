@@ -1,7 +1,7 @@
 // Globs and paths in rules, held against the project's files.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { askGit, isIgnored } from "../../../../core/files/git.ts";
+import { askGit, isIgnored, namesIn } from "../../../../core/files/git.ts";
 import { isInWorkspace } from "../../../../core/layout.ts";
 import type { Check } from "../../../../core/model/checks.ts";
 import { globMatcher } from "../../../../core/text/globs.ts";
@@ -18,7 +18,7 @@ export class ProjectFiles {
 
   constructor(private readonly root: string) {
     const listed = askGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-    this.files = listed?.split("\0").filter(Boolean);
+    this.files = listed === undefined ? undefined : namesIn(listed);
   }
 
   get areKnown(): boolean {
