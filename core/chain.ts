@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { sha256 } from "./digest.ts";
 import { type Problem, placeOf } from "./errors.ts";
 import { isConflictMarker } from "./text/conflict-marker.ts";
+import { splitLines } from "./text/encoding.ts";
 import { byCodeUnit } from "./text/phrases.ts";
 import { toJsonLine } from "./text/wire.ts";
 
@@ -42,7 +43,7 @@ export function extendChain(entries: readonly Entry<unknown>[], events: readonly
 export function parseLines<Event>(file: string, text: string, schema: z.ZodMiniType<Event>) {
   const entries: Entry<Event>[] = [];
   const problems: Problem[] = [];
-  const lines = text.split(/\r\n?|\n/).map((line) => line.trimEnd());
+  const lines = splitLines(text).map((line) => line.trimEnd());
   lines.forEach((content, index) => {
     const isTorn = index === lines.length - 1 && !HASH_FIELD.test(content);
     if (isTorn || !content.trim()) return;

@@ -117,6 +117,14 @@ export type LintCode =
   | "DEAD_LINK"
   | "INDEX_DISAGREES";
 
+export interface LintFinding {
+  code: LintCode;
+  file: string;
+  line?: number;
+  message: string;
+  fix: string;
+}
+
 export interface Problem {
   code: ErrorCode;
   message: string;

@@ -1,5 +1,6 @@
 import { problemOf } from "../core/errors.ts";
 import type { FittedReply, HookEvent, HookReply } from "../core/model/hook.ts";
+import { asTyped } from "../protocols/hosts/typed.ts";
 import { logFailure } from "./failures.ts";
 import { collisions } from "./features/collisions.ts";
 import { decisions } from "./features/decisions.ts";
@@ -29,6 +30,7 @@ export async function respond(scene: Scene, event: HookEvent, more: HookEvent[] 
     if (reply?.deny) break;
   }
   const deny = replies.at(-1)?.deny;
+  const toPerson = replies.flatMap((reply) => reply.toPerson ?? []).join("\n");
   return {
     deny,
     brief: deny ? undefined : briefAfter(event, replies),
@@ -38,10 +40,7 @@ export async function respond(scene: Scene, event: HookEvent, more: HookEvent[] 
       replies.flatMap(({ notices }) => notices ?? []),
       event.subagent,
     ),
-    toPerson: replies
-      .flatMap(({ toPerson }) => toPerson ?? [])
-      .join("\n")
-      .replaceAll(" /aidlc ", () => ` ${scene.host.invocation} `),
+    toPerson: toPerson && asTyped(toPerson, scene.host),
   };
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import { type LintCode, placeOf } from "../core/errors.ts";
+import { type LintCode, type LintFinding, placeOf } from "../core/errors.ts";
 import { projectPath } from "../core/files/paths.ts";
 import { findEntry, listFolder } from "../core/files/read.ts";
 import { memoryDir, SHARED_KNOWLEDGE, spaceDir, V2_KNOWLEDGE } from "../core/layout.ts";
@@ -13,12 +13,7 @@ import type { Catalogue, Entry } from "./catalogue.ts";
 import { isLitter } from "./formats.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
 
-export interface Finding {
-  code: LintCode;
-  file: string;
-  line?: number;
-  message: string;
-  fix: string;
+export interface Finding extends LintFinding {
   /** A matter of judgement, which does not fail the lint. */
   advice?: true;
 }

@@ -1,4 +1,5 @@
 // One knowledge file, read: its text, its front matter, and what is wrong with it.
+
 import { readFileSync } from "node:fs";
 import * as z from "zod/mini";
 import { digestOfText } from "../core/digest.ts";
@@ -7,10 +8,11 @@ import { errnoOf } from "../core/files/read.ts";
 import { CONFIG_FILE } from "../core/layout.ts";
 import { formatBytes, LIMITS } from "../core/limits.ts";
 import { listOf, Name, Switch } from "../core/model/typed.ts";
+import { splitLines } from "../core/text/encoding.ts";
 import { splitFrontMatter } from "../core/text/front-matter.ts";
 import { oneLine, shellWord } from "../core/text/phrases.ts";
 import { hasContent } from "../core/text/scan.ts";
-import { markupOf, type Section, sectionsOf, splitLines } from "../core/text/sections.ts";
+import { markupOf, type Section, sectionsOf } from "../core/text/sections.ts";
 import { decode } from "./decode.ts";
 import { convertibleAs, isOtherOffice } from "./formats.ts";
 import { type Trouble, trouble } from "./trouble.ts";
@@ -114,7 +116,7 @@ export function sectionsOfPage(path: string, text: string): Section[] {
   const block = frontMatterOf(path, text);
   // Below a title, the block may as well be a passage of the text, so it stays.
   const isAtTop = block && /^\s*---/.test(text);
-  return sectionsOf(text, markupOf(path), isAtTop ? block.firstLine + splitLines(block.yaml).length + 1 : 1);
+  return sectionsOf(text, markupOf(path), isAtTop ? block.lastLine + 1 : 1);
 }
 
 export async function factsOf(file: KnowledgeFile): Promise<Facts> {

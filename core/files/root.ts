@@ -36,6 +36,10 @@ export function requireRoot(start: string): string {
   });
 }
 
+/** For what works before `init` too: without a workspace, the repository's top, or else the folder itself. */
+export const likelyRoot = (start: string): string =>
+  findRoot(start) ?? realpathSync.native(repositoryOf(start)?.top ?? start);
+
 export interface Repository {
   top: string;
   /** This working tree's own git folder. */

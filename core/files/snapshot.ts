@@ -1,11 +1,10 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf, sha256 } from "../digest.ts";
-import { WORKSPACE } from "../layout.ts";
 import { askGit, git, namesIn } from "./git.ts";
 import { PROJECT_CODE, withIndexCopy } from "./index-copy.ts";
-import { listFolder } from "./read.ts";
 import { repositoryOf } from "./root.ts";
+import { filesWithoutGit } from "./walk.ts";
 
 /** The project's code at one moment. */
 export interface Snapshot {
@@ -18,7 +17,7 @@ export interface Snapshot {
 export function snapshotOf(root: string): Snapshot {
   const repository = repositoryOf(root);
   if (!repository) {
-    const loose = Object.fromEntries(fileMarksIn(root, "."));
+    const loose = Object.fromEntries(filesWithoutGit(root).map((path) => [`./${path}`, markOf(root, path)]));
     return { digest: digestOf(loose), loose };
   }
   return withIndexCopy(root, repository, (env) => {
@@ -38,12 +37,4 @@ export function snapshotOf(root: string): Snapshot {
 function markOf(root: string, path: string): string {
   const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
   return `${stats?.size} ${stats?.mtimeMs}`;
-}
-
-function fileMarksIn(root: string, folder: string): [string, string][] {
-  return listFolder(root, folder).flatMap((entry): [string, string][] => {
-    const path = `${folder}/${entry.name}`;
-    if (path === `./${WORKSPACE}` || entry.name === "node_modules") return [];
-    return entry.isDirectory() ? fileMarksIn(root, path) : [[path, markOf(root, path)]];
-  });
 }

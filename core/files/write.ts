@@ -7,13 +7,15 @@ import {
   linkSync,
   mkdirSync,
   openSync,
+  readdirSync,
   renameSync,
+  rmdirSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { attempt, unwritable, WorkflowError } from "../errors.ts";
+import { attempt, orNothing, unwritable, WorkflowError } from "../errors.ts";
 import { LOCAL } from "../layout.ts";
 import { locate } from "./paths.ts";
 import { errnoOf, readBytes } from "./read.ts";
@@ -153,4 +155,11 @@ export function claimFile(root: string, path: string, content: string | Uint8Arr
 
 export function remove(root: string, path: string): void {
   orRefuse(path, () => rmSync(locate(root, path), { force: true, recursive: true }));
+}
+
+/** Removes the folder, if it is empty, and each above it that this leaves so, short of `top`. Both are real paths. */
+export function removeEmptyFolders(folder: string, top: string): void {
+  if (folder === top || orNothing(() => readdirSync(folder))?.length !== 0) return;
+  orRefuse(folder, () => rmdirSync(folder));
+  removeEmptyFolders(dirname(folder), top);
 }

@@ -1,10 +1,17 @@
-// Bytes to text, for files that the team saved with tools of its own.
+// Encodings and line ends, for files that the team saved with tools of its own.
 
 const SAMPLE = 4096;
 
 export const BOM = "\uFEFF";
 
 export const withoutBom = (text: string): string => (text.startsWith(BOM) ? text.slice(1) : text);
+
+export const splitLines = (text: string): string[] => text.split(/\r\n?|\n/);
+
+/** The line end to use in what is added to a text. */
+export const eolOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");
+
+export const withEol = (text: string, eol: string): string => text.replace(/\r?\n/g, eol);
 
 /** Without a BOM, and nothing unless the bytes are valid in that encoding. */
 export function decodeAs(encoding: string, bytes: Uint8Array): string | undefined {

@@ -1,13 +1,17 @@
+import { splitLines } from "./encoding.ts";
+
 export interface FrontMatter {
   yaml: string;
   /** The line on which `yaml` starts. */
   firstLine: number;
+  /** The line that closes the block. */
+  lastLine: number;
   body: string;
 }
 
 /** Finds the block between two `---` lines. Blank lines, a title or a comment may stand above it. */
 export function splitFrontMatter(markdown: string): FrontMatter | undefined {
-  const lines = markdown.split(/\r\n?|\n/);
+  const lines = splitLines(markdown);
   const isFence = (line = "") => line.trimEnd() === "---";
   let inComment = false;
   const open = lines.findIndex((line) => {
@@ -21,6 +25,12 @@ export function splitFrontMatter(markdown: string): FrontMatter | undefined {
   return {
     yaml: lines.slice(open + 1, close).join("\n"),
     firstLine: open + 2,
+    lastLine: close + 1,
     body: lines.slice(close + 1).join("\n"),
   };
+}
+
+/** In a text that need not have any: the block must open the text, and a key the block, or its lines are two rules. */
+export function frontMatterAtTop(markdown: string): FrontMatter | undefined {
+  return /^---[ \t]*(?:\r\n?|\n)[\w-]+:/.test(markdown) ? splitFrontMatter(markdown) : undefined;
 }

@@ -17,6 +17,10 @@ export const oneLine = (text: string, budget = 200): string => clip(text.replace
 /** Someone's text for a terminal: it keeps its lines, and loses the power to move the cursor. */
 export const printable = (text: string): string => text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 
+/** A report's text, less the parts that have nothing to say. */
+export const paragraphs = (...parts: (string | false | undefined)[]): string =>
+  printable(parts.filter(Boolean).join("\n\n"));
+
 /** One word of a POSIX shell command, whatever it holds. */
 export const shellWord = (text: string): string =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

@@ -1,4 +1,5 @@
 // The file in which an intent keeps what its person was asked. People edit it too, in any language.
+import { eolOf, splitLines } from "./encoding.ts";
 import { scanLines } from "./scan.ts";
 
 export interface Question {
@@ -39,7 +40,7 @@ export function questionsIn(markdown: string): Question[] {
 }
 
 export function withAnswer(markdown: string, { answerAt: { index, exists } }: Question, answer: string): string {
-  const lines = markdown.split(/\r\n?|\n/);
+  const lines = splitLines(markdown);
   lines.splice(exists ? index : index + 1, exists ? 1 : 0, `Answer: ${answer.replace(/\s+/g, " ")}`);
-  return lines.join(markdown.includes("\r\n") ? "\r\n" : "\n");
+  return lines.join(eolOf(markdown));
 }

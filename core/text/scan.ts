@@ -1,5 +1,6 @@
 // One pass over Markdown that finds headings, fences and comments. A full parser costs a hundred times as
 // much, which hooks and steps cannot afford; test/unit/scan.test.ts holds this one against micromark.
+import { frontMatterAtTop } from "./front-matter.ts";
 
 type Role =
   | { kind: "heading"; level: number; title: string }
@@ -24,10 +25,11 @@ const LIST_MARKER = /^(?:[-*+]|\d{1,9}[.)])(?: {1,4}(?=\S)|[ \t]|$)/;
 const INTERRUPTS_PARAGRAPH = new RegExp(
   [ATX_HEADING, THEMATIC_BREAK, FENCE, LIST_MARKER, /^(?:>|<!--)/].map(({ source }) => source).join("|"),
 );
-const FRONT_MATTER = /^---[ \t]*\r?\n[\w-]+:.*\r?\n(?:.*\r?\n)*?---[ \t]*(?:\r?\n|$)/;
 
 export function scanLines(markdown: string): Line[] {
-  const scanner = new Scanner(FRONT_MATTER.exec(markdown)?.[0].length ?? 0);
+  // Most texts have none, and a hook then need not load its reader.
+  const front = markdown.startsWith("---") ? frontMatterAtTop(markdown) : undefined;
+  const scanner = new Scanner(front?.lastLine ?? 0);
   for (const match of markdown.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
     if (match[0]) scanner.read(match[1] ?? "", match.index);
   }
@@ -43,10 +45,10 @@ class Scanner {
   /** `start` is absent inside a list or a quotation, where an underline makes no section. */
   private paragraph: { start?: number } | undefined;
 
-  constructor(private readonly frontMatterLength: number) {}
+  constructor(private readonly frontMatterLines: number) {}
 
   read(text: string, offset: number): void {
-    const role = offset < this.frontMatterLength ? { kind: "markup" as const } : this.roleOf(text);
+    const role = this.lines.length < this.frontMatterLines ? { kind: "markup" as const } : this.roleOf(text);
     if (role.kind !== "text") this.paragraph = undefined;
     this.lines.push({ number: this.lines.length + 1, offset, text, ...role });
   }

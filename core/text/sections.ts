@@ -1,3 +1,4 @@
+import { splitLines } from "./encoding.ts";
 import { scanLines } from "./scan.ts";
 
 export type Markup = "markdown" | "rst" | "asciidoc" | "plain";
@@ -25,8 +26,6 @@ export function markupOf(path: string): Markup {
   if (/\.rst$/i.test(path)) return "rst";
   return /\.(?:adoc|asciidoc)$/i.test(path) ? "asciidoc" : "plain";
 }
-
-export const splitLines = (text: string): string[] => text.split(/\r\n?|\n/);
 
 /** Every line from `firstLine` on that is not blank lies in exactly one section. */
 export function sectionsOf(text: string, markup: Markup, firstLine = 1): Section[] {

@@ -1,4 +1,5 @@
 // The ids that an intent's documents define, and what a citation of one stands for.
+import { addTo } from "../groups.ts";
 import { oneLine } from "../text/phrases.ts";
 import type { Line } from "../text/scan.ts";
 import { compareSteps, type Id, keyOf, leadingId, type Mention } from "./ids.ts";
@@ -127,10 +128,4 @@ export class Catalogue {
     for (let depth = 1; depth < steps.length; depth++)
       addTo(this.below, keyOf({ family, steps: steps.slice(0, depth) }), definition);
   }
-}
-
-export function addTo<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  const list = lists.get(key);
-  if (list) list.push(value);
-  else lists.set(key, [value]);
 }

@@ -1,5 +1,6 @@
+import { addTo } from "../groups.ts";
 import { scanLines } from "../text/scan.ts";
-import { addTo, Catalogue, type Definition } from "./catalogue.ts";
+import { Catalogue, type Definition } from "./catalogue.ts";
 
 /** By key, each id that a document defines, with the words of its passage. */
 function passagesIn(text: string, kind: Definition["kind"]): Map<string, { id: string; words: string }> {

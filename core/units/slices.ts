@@ -1,10 +1,12 @@
 // Cuts the documents that come before the units into what each unit rests on: what is said to all, its own passages,
 // the requirements that it cites, and its dependencies' contracts. That is a unit's context, and what can stale it.
+
 import { digestOf } from "../digest.ts";
 import { placeOf, WorkflowError } from "../errors.ts";
+import { addTo } from "../groups.ts";
 import type { Unit } from "../model/events.ts";
 import { type Line, scanLines } from "../text/scan.ts";
-import { addTo, Catalogue, type Definition, kindDefinedIn } from "../trace/catalogue.ts";
+import { Catalogue, type Definition, kindDefinedIn } from "../trace/catalogue.ts";
 import { mentionsIn } from "../trace/ids.ts";
 import { ownersOfLines, unitOfEachLine } from "../trace/outline.ts";
 import { parseUnits, type UnitNode, unitsBlocksIn } from "./graph.ts";

@@ -1,4 +1,5 @@
 // A host runs `aidlc report` unasked, so a command out of a repository file must never run on the file's word alone.
+
 import { textAt } from "../../core/files/commit-copy.ts";
 import { configFileIn, parseConfig } from "../../core/files/config.ts";
 import { readText } from "../../core/files/read.ts";
@@ -9,6 +10,7 @@ import { CONFIG_FILE } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
 import type { ChecksConfig } from "../../core/model/config/checks.ts";
 import type { Ask } from "../../core/model/directives.ts";
+import { eolOf, withEol } from "../../core/text/encoding.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { askConsent, declinedConsents, editOf } from "../consent/consent.ts";
@@ -77,7 +79,7 @@ async function withChecks(config: string, checks: ChecksConfig): Promise<string>
   const { stringify } = await import("yaml");
   const rest = config.replace(/^checks:[ \t]*$/im, "").trimEnd();
   const text = `${rest && `${rest}\n\n`}${stringify({ checks })}`;
-  return config.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text;
+  return withEol(text, eolOf(config));
 }
 
 /** With no one to ask, what the team has already merged stands in for a person's trust. */

@@ -1,7 +1,7 @@
 import type { WorkflowError } from "../../core/errors.ts";
 import { nearest, suggest } from "../../core/text/nearest.ts";
-import { table } from "../people/table.ts";
 import { screenOf } from "../terminal/screen.ts";
+import { table } from "../terminal/table.ts";
 import { reflowed } from "../terminal/width.ts";
 import { usageError } from "./arguments.ts";
 import type { Command } from "./command.ts";

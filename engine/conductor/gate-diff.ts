@@ -46,12 +46,7 @@ export async function writeGateDiff(
     const patch = patches.find((each) => each.path === path);
     if (digest === undefined && patch) return renderPatch(patch);
     const [old, now] = [digest === undefined ? "" : textAsOf(root, { path, digest }), textNow(path)];
-    const { createTwoFilesPatch } = await import("diff");
-    const diff =
-      old !== undefined &&
-      now !== undefined &&
-      createTwoFilesPatch(path, path, old, now, "shown", "now", { timeout: 500 });
-    return diff ? diff.slice(diff.indexOf("---")).trimEnd() : `${path} changed, and cannot be compared here.`;
+    return (await import("../../core/changes/compare.ts")).compareTexts(path, "shown", old, now);
   };
   const earlier = before && digestsIn(before);
   const revised = before ? changedPaths(before, shown.subject) : [];

@@ -6,7 +6,7 @@ import { DEFAULT_SPACE, intentDir, memoryDir } from "../../core/layout.ts";
 import type { Message } from "../../core/model/directives.ts";
 import { printable, shellWord } from "../../core/text/phrases.ts";
 import type { Invocation, Report } from "../cli/command.ts";
-import { table } from "../people/table.ts";
+import { table } from "../terminal/table.ts";
 import { SOURCE_FILE, sampleCode, sampleRules } from "./sample.ts";
 import { emptyFolder, Sandbox } from "./sandbox.ts";
 import { Script } from "./script.ts";

@@ -1,6 +1,8 @@
 // The documents that AI-DLC v2 left for a stage.
+
 import { attempt } from "../../core/errors.ts";
 import { listFolder } from "../../core/files/read.ts";
+import { foldersAmong } from "../../core/files/walk.ts";
 import { type IntentRef, intentDir, spaceDir } from "../../core/layout.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import type { Documents } from "../../core/workflow/intent.ts";
@@ -22,8 +24,7 @@ const isDocument = (name: string) =>
   !/^\.|^memory\.md$|-timestamp\.md$|^reviewed-source-|\.json$|[\\:\p{Cc}]/iu.test(name);
 const isQuestions = (name: string) => /(?:^|-)questions\.md$/i.test(name);
 
-const foldersIn = (root: string, folder: string) =>
-  listFolder(root, folder).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+const foldersIn = (root: string, folder: string) => foldersAmong(listFolder(root, folder));
 
 const filesIn = (root: string, folder: string, documents: Documents) =>
   listFolder(root, folder)

@@ -1,4 +1,5 @@
 // `aidlc import`.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, WorkflowError } from "../../core/errors.ts";
@@ -7,13 +8,12 @@ import { findRoot, repositoryOf } from "../../core/files/root.ts";
 import { printLine } from "../../core/files/stdio.ts";
 import { createFile } from "../../core/files/write.ts";
 import { SPACES } from "../../core/layout.ts";
-import { listSome, printable } from "../../core/text/phrases.ts";
+import { listSome, paragraphs, printable } from "../../core/text/phrases.ts";
 import type { Invocation, Report } from "../cli/command.ts";
-import { canAsk } from "../install/choose-hosts.ts";
 import { carryOut, type Step } from "../install/plan.ts";
-import { hostsIn } from "../install/set-up.ts";
+import { isSetUp } from "../install/set-up.ts";
 import { init } from "../people/init.ts";
-import { readAnswer } from "../people/prompt.ts";
+import { confirm, isPersonWatching } from "../terminal/prompt.ts";
 import { BACKUP, hostsSwitchedOff, stepsToSwitchOff } from "./old-hooks.ts";
 import { describeTakeOver, summarizeTakeOver } from "./report.ts";
 import { takeOver } from "./take-over.ts";
@@ -30,9 +30,9 @@ export async function importWorkspace(invocation: Invocation): Promise<Report> {
   const { value: steps = [], problem } = attempt(() => stepsToSwitchOff(root));
   const paths = steps.map(({ path }) => path);
   const stillOn = `AI-DLC v2 is still switched on, in ${listSome(paths, 3)}.`;
-  const asks = steps.length > 0 && !dryRun && !has("switch-hooks") && !has("json") && canAsk();
+  const asks = steps.length > 0 && !dryRun && !has("switch-hooks") && !has("json") && isPersonWatching();
   if (asks) printLine(printable(`${account}\n\n${stillOn}`));
-  const agrees = asks && /^y/i.test((await readAnswer("Switch it off, and set aidlc up in its place? [y/N] ")) ?? "");
+  const agrees = asks && (await confirm("Switch it off, and set aidlc up in its place?"));
   const switches = !dryRun && !problem && (agrees || has("switch-hooks"));
 
   const closing = [
@@ -46,12 +46,10 @@ export async function importWorkspace(invocation: Invocation): Promise<Report> {
   ];
   return {
     json: { dry_run: dryRun, ...summary, old_hooks: { files: paths, switched_off: switches && steps.length > 0 } },
-    text: printable([!asks && account, ...closing].filter(Boolean).join("\n\n")),
+    text: paragraphs(!asks && account, ...closing),
     failed: taken.failed.length > 0 || (problem !== undefined && has("switch-hooks")),
   };
 }
-
-const isSetUp = (root: string) => hostsIn(root, "project").length + hostsIn(root, "local").length > 0;
 
 async function switchOver({ cwd }: Invocation, root: string, steps: Step[]): Promise<string> {
   for (const { path } of steps) createFile(root, `${BACKUP}/${path}`, readBytes(root, path) ?? "", 0o600);

@@ -1,6 +1,8 @@
 // Switches AI-DLC v2 off in the hosts: its hooks would refuse our commands, and its skill stands where ours goes.
+
 import { attempt } from "../../core/errors.ts";
-import { listFolder, peekText, readBytes } from "../../core/files/read.ts";
+import { peekText, readBytes } from "../../core/files/read.ts";
+import { peekFolder } from "../../core/files/walk.ts";
 import { LOCAL } from "../../core/layout.ts";
 import { BOM } from "../../core/text/encoding.ts";
 import { parseJsonc } from "../../protocols/hosts/install/json.ts";
@@ -88,7 +90,7 @@ function oldEntryIn(value: unknown, path: JsonPath): JsonPath | undefined {
 
 function oldEntryPoints(root: string): string[] {
   const paths = LOADED.flatMap((folder) =>
-    (attempt(() => listFolder(root, folder)).value ?? [])
+    peekFolder(root, folder)
       .filter(({ name }) => /^aidlc\b/.test(name))
       .map((entry) => `${folder}/${entry.name}${entry.isDirectory() ? "/SKILL.md" : ""}`),
   );

@@ -1,8 +1,9 @@
 // Reads the stages, scopes and agents that a team added to AI-DLC v2, which keeps them in the host's folder.
+
 import { parse } from "yaml";
 import * as z from "zod/mini";
-import { attempt } from "../../core/errors.ts";
-import { listFolder, peekText, readJson } from "../../core/files/read.ts";
+import { peekText, readJson } from "../../core/files/read.ts";
+import { peekFolder } from "../../core/files/walk.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { PHASES } from "../../core/model/graph.ts";
 import { listOf, Name, Switch } from "../../core/model/typed.ts";
@@ -92,7 +93,7 @@ export function readOldMethod(root: string): OldMethod {
 }
 
 const markdownIn = (root: string, folder: string) =>
-  (attempt(() => listFolder(root, folder)).value ?? [])
+  peekFolder(root, folder)
     .filter(({ name }) => /\.md$/i.test(name) && !/^readme\./i.test(name))
     .map(({ name }) => `${folder}/${name}`);
 

@@ -1,24 +1,22 @@
 // Finds AI-DLC v2's intents. Other commands ask this too, so it reads no file.
+
 import { existsSync } from "node:fs";
-import { attempt } from "../../core/errors.ts";
-import { listFolder } from "../../core/files/read.ts";
+import { peekFolder } from "../../core/files/walk.ts";
 import { eventsDir, graphFile, type IntentRef, intentDir, intentsDir } from "../../core/layout.ts";
 import { plural } from "../../core/text/phrases.ts";
 import { listSpaces } from "../store/spaces.ts";
 
 export const STATE_FILE = "aidlc-state.md";
 
-const entriesOf = (root: string, folder: string) => attempt(() => listFolder(root, folder)).value ?? [];
-
 export const isOldIntent = (root: string, ref: IntentRef): boolean =>
-  entriesOf(root, intentDir(ref)).some(({ name }) => [STATE_FILE, "audit"].includes(name.toLowerCase()));
+  peekFolder(root, intentDir(ref)).some(({ name }) => [STATE_FILE, "audit"].includes(name.toLowerCase()));
 
 const foldersOfIntents = (root: string): IntentRef[] =>
-  listSpaces(root).flatMap((space) => entriesOf(root, intentsDir(space)).map(({ name }) => ({ space, id: name })));
+  listSpaces(root).flatMap((space) => peekFolder(root, intentsDir(space)).map(({ name }) => ({ space, id: name })));
 
 export const oldIntents = (root: string): IntentRef[] => foldersOfIntents(root).filter((ref) => isOldIntent(root, ref));
 
-export const isImported = (root: string, ref: IntentRef): boolean => entriesOf(root, eventsDir(ref)).length > 0;
+export const isImported = (root: string, ref: IntentRef): boolean => peekFolder(root, eventsDir(ref)).length > 0;
 
 /** A sentence for commands that would otherwise seem to have lost those intents. */
 export function importHint(root: string): string | undefined {

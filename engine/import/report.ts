@@ -3,7 +3,7 @@
 import type { ImportedProgress } from "../../core/model/imported.ts";
 import { listSome, oneLine, plural } from "../../core/text/phrases.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
-import { table } from "../people/table.ts";
+import { table } from "../terminal/table.ts";
 import type { Adoption } from "./adoption.ts";
 import type { History } from "./history.ts";
 import type { TakeOver } from "./take-over.ts";

@@ -1,8 +1,9 @@
 // Reads an intent's aidlc-state.md.
+
 import { WorkflowError } from "../../core/errors.ts";
 import { PHASES, type Phase } from "../../core/model/graph.ts";
+import { splitLines } from "../../core/text/encoding.ts";
 import { foldName, oneLine } from "../../core/text/phrases.ts";
-import { splitLines } from "../../core/text/sections.ts";
 import { fieldIn, nameIn } from "./markdown.ts";
 
 export type Mark = "pending" | "running" | "waiting" | "revising" | "done" | "skipped";

@@ -1,6 +1,6 @@
 // Reads an intent's audit trail, which has one shard for each clone that worked on it.
+import { splitLines } from "../../core/text/encoding.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
-import { splitLines } from "../../core/text/sections.ts";
 import { fieldIn, nameIn } from "./markdown.ts";
 
 export interface TrailEvent {

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { isatty } from "node:tty";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
-import { DEFAULT_HOST, HOSTS, isAgentShell } from "../../protocols/hosts/index.ts";
+import { DEFAULT_HOST, HOSTS } from "../../protocols/hosts/index.ts";
 import { usageError } from "../cli/arguments.ts";
-import { readAnswer } from "../people/prompt.ts";
+import { readAnswer } from "../terminal/prompt.ts";
 
 /** By its name, its title or a command that starts it: `claude-code`, `claude`, `cursor`. */
 const namesOf = ({ name, title, signs }: Host) => [
@@ -39,8 +38,6 @@ function signOf(root: string, { signs }: Host): string | undefined {
 }
 
 export const hostsInUse = (root: string): Host[] => HOSTS.filter((host) => signOf(root, host));
-
-export const canAsk = (): boolean => isatty(0) && isatty(1) && !isAgentShell();
 
 /** Offers the hosts that seem to be in use, unless that leaves nothing to choose. */
 export async function offerHosts(root: string): Promise<Host[]> {

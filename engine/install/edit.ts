@@ -24,7 +24,3 @@ export interface Edited {
 }
 
 export const fingerprint = (text: string): string => digestOfText(text).slice(0, 8);
-
-export const eolOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");
-
-export const withEol = (text: string, eol: string): string => text.replace(/\r?\n/g, eol);

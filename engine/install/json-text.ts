@@ -1,7 +1,8 @@
 // Edits that only insert or only delete, so that one undoes the other. The library's own `modify` reformats neighbours.
+
 import { applyEdits, createScanner, findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
+import { eolOf, withEol } from "../../core/text/encoding.ts";
 import type { JsonPath } from "../../protocols/hosts/install/wants.ts";
-import { eolOf, withEol } from "./edit.ts";
 
 export const treeOf = (text: string): Node | undefined => parseTree(text, [], { allowTrailingComma: true });
 

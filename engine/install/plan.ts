@@ -1,10 +1,7 @@
-// From what is there and what is wanted to the writes that lead from one to the other. Planning writes nothing, so
-// a file that is refused stops everything.
-import { existsSync, readdirSync, rmdirSync } from "node:fs";
 import { dirname, isAbsolute } from "node:path";
 import { locate, projectPath } from "../../core/files/paths.ts";
 import { bomOf, readBytes, readText } from "../../core/files/read.ts";
-import { remove, writeFile } from "../../core/files/write.ts";
+import { remove, removeEmptyFolders, writeFile } from "../../core/files/write.ts";
 import type { FileChange } from "../../protocols/hosts/host.ts";
 import type { Want } from "../../protocols/hosts/install/wants.ts";
 import type { Change, Edited } from "./edit.ts";
@@ -106,15 +103,10 @@ export function plan(aim: Aim): Plan {
 export function carryOut(steps: Step[]): void {
   for (const { root, path, change, content } of steps) {
     if (content !== undefined) writeFile(root, path, content);
-    if (change === "removed") removeWithEmptyFolders(root, path);
+    if (change !== "removed") continue;
+    const folder = dirname(locate(root, path));
+    remove(root, path);
+    // In a person's home, only the host's own folder goes with its last file.
+    removeEmptyFolders(folder, isAbsolute(path) ? dirname(folder) : root);
   }
-}
-
-/** In a person's home, only the host's own folder goes with its last file. */
-function removeWithEmptyFolders(root: string, path: string): void {
-  let folder = dirname(locate(root, path));
-  const top = isAbsolute(path) ? dirname(folder) : root;
-  remove(root, path);
-  for (; folder !== top && existsSync(folder) && readdirSync(folder).length === 0; folder = dirname(folder))
-    rmdirSync(folder);
 }

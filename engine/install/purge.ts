@@ -11,7 +11,7 @@ import { checkoutHolding, checkoutsOf } from "../../memory/sessions/checkouts.ts
 import { cloneHomeOf } from "../../memory/sessions/peers/roster.ts";
 import { isCovered, WORKSPACE_COVER } from "./hide.ts";
 import type { Step } from "./plan.ts";
-import { hostsIn } from "./set-up.ts";
+import { isSetUp } from "./set-up.ts";
 
 const removal = (root: string, path: string): Step[] =>
   existsSync(join(root, path)) ? [{ root, path, change: "removed" }] : [];
@@ -24,11 +24,8 @@ const unitWorktrees = (root: string): string[] =>
 export function sharedState(root: string): Step[] {
   const [top = root, ...others] = checkoutsOf(root);
   const units = unitWorktrees(root);
-  const isSetUp = (other: string) => {
-    const project = join(other, relative(top, root));
-    return hostsIn(project, "project").length + hostsIn(project, "local").length > 0;
-  };
-  if (!repositoryOf(root) || others.some((other) => !units.includes(other) && isSetUp(other))) return [];
+  const needsIt = (other: string) => !units.includes(other) && isSetUp(join(other, relative(top, root)));
+  if (!repositoryOf(root) || others.some(needsIt)) return [];
   return removal(cloneHomeOf(root), WORKSPACE);
 }
 

@@ -1,8 +1,9 @@
 // Taking aidlc out of a file cannot know that the team had an empty list there, or no final line break. The receipt
 // keeps that difference, which applies for as long as the team's part of the file is what it was.
+
 import { diffChars } from "diff";
 import { sha256 } from "../../core/digest.ts";
-import { eolOf, withEol } from "./edit.ts";
+import { eolOf, withEol } from "../../core/text/encoding.ts";
 import type { Remainder } from "./receipt.ts";
 
 const nameOf = (text: string) => sha256(text).slice(0, 12);

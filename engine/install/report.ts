@@ -1,4 +1,5 @@
 import { isAbsolute, join, posix, relative } from "node:path";
+import { groupBy } from "../../core/groups.ts";
 import { plural, printable } from "../../core/text/phrases.ts";
 import type { FileChange } from "../../protocols/hosts/host.ts";
 import type { Step } from "./plan.ts";
@@ -14,13 +15,13 @@ export const changesAnything = (steps: Step[]): boolean => steps.some(({ change 
 
 /** A folder of agents is one line: fourteen would bury the rest. What was kept comes last, with its reason. */
 export function linesOf(changes: FileChange[]): string[] {
-  const groups = new Map<string, FileChange[]>();
-  for (const file of changes.filter(({ change }) => change !== "kept")) {
-    const key = `${file.change.padEnd(8)} ${/\/agents?\/[^/]+$/.test(file.path) ? `${posix.dirname(file.path)}/` : file.path}`;
-    groups.set(key, [...(groups.get(key) ?? []), file]);
-  }
+  const placeOf = (path: string) => (/\/agents?\/[^/]+$/.test(path) ? `${posix.dirname(path)}/` : path);
+  const groups = groupBy(
+    changes.filter(({ change }) => change !== "kept"),
+    ({ change, path }) => `${change.padEnd(8)} ${placeOf(path)}`,
+  );
   const lines = [...groups].map(([key, [first, ...more]]) =>
-    more.length > 0 ? `${key} (${plural(more.length + 1, "agent")})` : `${first?.change.padEnd(8)} ${first?.path}`,
+    more.length > 0 ? `${key} (${plural(more.length + 1, "agent")})` : `${first.change.padEnd(8)} ${first.path}`,
   );
   const kept = changes.flatMap(({ path, change, note }) => (change === "kept" ? `kept     ${path} (${note})` : []));
   return [...lines, ...kept].map((line) => printable(`  ${line}`));

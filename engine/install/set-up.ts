@@ -1,16 +1,17 @@
 // Plans a set-up for exactly the hosts named. Installing, upgrading and uninstalling differ only in which those are.
+
 import { existsSync } from "node:fs";
 import { join, parse } from "node:path";
 import { attempt } from "../../core/errors.ts";
 import { peekText } from "../../core/files/read.ts";
 import { DEFAULT_SPACE } from "../../core/layout.ts";
 import type { AgentDefinition } from "../../core/model/method.ts";
+import { eolOf, withEol } from "../../core/text/encoding.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../../protocols/hosts/index.ts";
 import type { Setting, Want } from "../../protocols/hosts/install/wants.ts";
 import { loadAgents } from "../../protocols/load.ts";
 import { listSpaces } from "../store/spaces.ts";
-import { eolOf, withEol } from "./edit.ts";
 import { hide, trackedAmong } from "./hide.ts";
 import { plan, type Step, stepTo } from "./plan.ts";
 import { RECEIPTS, type Receipt, readReceipt, receiptText } from "./receipt.ts";
@@ -24,6 +25,8 @@ export function hostsIn(root: string, scope: Scope): Host[] {
   if (scope === "local" || readReceipt(root, RECEIPTS.local)) return [];
   return [DEFAULT_HOST].filter(({ skillFile }) => peekText(root, skillFile)?.includes("\n# aidlc:"));
 }
+
+export const isSetUp = (root: string): boolean => hostsIn(root, "project").length + hostsIn(root, "local").length > 0;
 
 /** A host's agents serve every space, so of two with one name the default space's is taken. */
 const agentsOf = (root: string): AgentDefinition[] => [

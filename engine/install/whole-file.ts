@@ -1,6 +1,7 @@
+import { eolOf, withEol } from "../../core/text/encoding.ts";
 import type { WholeFile } from "../../protocols/hosts/install/wants.ts";
 import { hasIntactSeal } from "../../protocols/hosts/sealed.ts";
-import { type Change, type Edited, eolOf, fingerprint, withEol } from "./edit.ts";
+import { type Change, type Edited, fingerprint } from "./edit.ts";
 
 export function editWholeFile({ text, wanted: [wanted], known, added, force }: Change<WholeFile>): Edited {
   const unedited = [...(added?.file ?? []), ...known.map((file) => fingerprint(file.text))];

@@ -1,9 +1,10 @@
 // What the engine can tell of a project by itself, so that no model turn is spent on it.
+
 import { posix } from "node:path";
 import { askGit, namesIn } from "../../core/files/git.ts";
 import { PROJECT_CODE } from "../../core/files/index-copy.ts";
-import { listFolder, peekText } from "../../core/files/read.ts";
-import { WORKSPACE } from "../../core/layout.ts";
+import { peekText } from "../../core/files/read.ts";
+import { filesWithoutGit } from "../../core/files/walk.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Provider } from "../../core/model/events.ts";
 import { listSome, oneLine, plural } from "../../core/text/phrases.ts";
@@ -50,19 +51,12 @@ export interface Workspace {
   provider?: Provider;
 }
 
-export const filesBelow = (root: string, folder: string): string[] =>
-  listFolder(root, folder).flatMap((entry) => {
-    const path = posix.join(folder, entry.name);
-    if (path === WORKSPACE || entry.name === "node_modules") return [];
-    return entry.isDirectory() ? filesBelow(root, path) : path;
-  });
-
 export const packageOf = (path: string, folders: readonly string[]): string =>
   folders.filter((folder) => path.startsWith(`${folder}/`)).sort((a, b) => b.length - a.length)[0] ?? ".";
 
 export function detectWorkspace(root: string): Workspace {
   const listed = askGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...PROJECT_CODE]);
-  const files = (listed === undefined ? filesBelow(root, ".") : namesIn(listed)).filter(
+  const files = (listed === undefined ? filesWithoutGit(root) : namesIn(listed)).filter(
     (path) => !/(?:^|\/)(?:\.[^/]+|node_modules|vendor)\//.test(path),
   );
   const manifests = files.filter((path) => MANIFESTS.includes(posix.basename(path)) && !NOT_A_PACKAGE.test(path));

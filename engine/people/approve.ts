@@ -1,4 +1,3 @@
-import { isatty } from "node:tty";
 import { WorkflowError } from "../../core/errors.ts";
 import { gitIdentity } from "../../core/files/git.ts";
 import { requireRoot } from "../../core/files/root.ts";
@@ -8,7 +7,6 @@ import type { Ask } from "../../core/model/directives.ts";
 import { oneLine, printable } from "../../core/text/phrases.ts";
 import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
 import { assentIn, isRefusal, namesOption } from "../../core/workflow/reply.ts";
-import { isAgentShell } from "../../protocols/hosts/index.ts";
 import { asTyped } from "../../protocols/hosts/typed.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { openGate } from "../conductor/gate.ts";
@@ -21,9 +19,9 @@ import { hostAtHand } from "../install/receipt.ts";
 import { intentNamed, unfinishedIntents } from "../store/find.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { excerptOf } from "../terminal/excerpt.ts";
+import { isPersonTyping, readAnswer } from "../terminal/prompt.ts";
 import { type Screen, screenOf } from "../terminal/screen.ts";
 import { heightOf, reflowed } from "../terminal/width.ts";
-import { readAnswer } from "./prompt.ts";
 
 const WORDS = wording(
   {
@@ -48,7 +46,7 @@ const WORDS = wording(
 
 export async function approve({ cwd, text, has }: Invocation): Promise<Report> {
   const root = requireRoot(cwd);
-  if (!isatty(0) || isAgentShell()) {
+  if (!isPersonTyping()) {
     throw new WorkflowError({ ...PERSON_ONLY, message: "`aidlc approve` needs a person at a terminal of their own." });
   }
   const named = text("intent");

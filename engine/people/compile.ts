@@ -8,8 +8,8 @@ import { compileSpace } from "../plan.ts";
 import { spaceNamed } from "../store/spaces.ts";
 import { stagesAsMermaid } from "../terminal/mermaid.ts";
 import { screenOf } from "../terminal/screen.ts";
+import { table } from "../terminal/table.ts";
 import { reflowed, widthOf } from "../terminal/width.ts";
-import { table } from "./table.ts";
 
 export async function compile({ cwd, text, has }: Invocation): Promise<Report> {
   const root = requireRoot(cwd);

@@ -1,4 +1,5 @@
 // What `doctor` says of each host that is set up: which guarantees hold there, and whether its hooks are heard from.
+
 import { attempt } from "../../core/errors.ts";
 import type { Session } from "../../memory/sessions/session.ts";
 import { allSessions, readSession } from "../../memory/sessions/store.ts";
@@ -6,7 +7,7 @@ import { type Guarantee, guaranteesOf } from "../../protocols/hosts/guarantees.t
 import type { Diagnosis, Host } from "../../protocols/hosts/host.ts";
 import { callingSession, hostOfShell } from "../../protocols/hosts/index.ts";
 import { installedHosts } from "../install/receipt.ts";
-import { table } from "./table.ts";
+import { table } from "../terminal/table.ts";
 
 export interface HostReport {
   name: string;

@@ -6,7 +6,7 @@ import { isKeyExposed, KEY_FILE } from "../../core/files/secrets.ts";
 import { trunkNamed } from "../../core/files/trunk.ts";
 import { CONFIG_FILE, graphFile, LOCAL } from "../../core/layout.ts";
 import { PHASES, type RuleLayer } from "../../core/model/graph.ts";
-import { plural, printable } from "../../core/text/phrases.ts";
+import { paragraphs, plural } from "../../core/text/phrases.ts";
 import { isActive } from "../../core/workflow/intent.ts";
 import { readBundle } from "../../memory/rules/bundle.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
@@ -47,7 +47,7 @@ export async function doctor({ cwd, has }: Invocation): Promise<Report> {
   const health = root ? await healthOf(root) : { json: { score: null, band: null }, text: "" };
   return {
     json: { ok: problems.length === 0, problems, repaired, hosts: reports, health: health.json },
-    text: printable([done.join("\n"), verdict, ...reports.map(describeHost), health.text].join("\n\n").trim()),
+    text: paragraphs(done.join("\n"), verdict, ...reports.map(describeHost), health.text),
   };
 }
 

@@ -1,6 +1,5 @@
-import { realpathSync } from "node:fs";
 import { loadConfig } from "../../core/files/config.ts";
-import { findRoot, repositoryOf } from "../../core/files/root.ts";
+import { likelyRoot } from "../../core/files/root.ts";
 import { signingKey } from "../../core/files/secrets.ts";
 import { DEFAULT_SPACE, memoryDir } from "../../core/layout.ts";
 import { loadCatalogue } from "../../knowledge/catalogue.ts";
@@ -11,24 +10,25 @@ import { DEFAULT_HOST, HOSTS } from "../../protocols/hosts/index.ts";
 import { usageError } from "../cli/arguments.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { importAdvice } from "../import/advice.ts";
-import { canAsk, hostsInUse, hostsNamed, offerHosts } from "../install/choose-hosts.ts";
+import { hostsInUse, hostsNamed, offerHosts } from "../install/choose-hosts.ts";
 import { hooksLeftOut } from "../install/diagnose.ts";
 import { coverWorkspace, isCovered, WORKSPACE_COVER } from "../install/hide.ts";
 import { carryOut, type Step, stepTo } from "../install/plan.ts";
 import { changesAnything, changesOf, linesOf } from "../install/report.ts";
 import { hostsIn, planForUser, planSetUp } from "../install/set-up.ts";
 import { spaceToCreate } from "../store/spaces.ts";
+import { isPersonWatching } from "../terminal/prompt.ts";
 
 export async function init(invocation: Invocation): Promise<Report> {
   const { cwd, text, has } = invocation;
   if (has("user")) return initForUser(invocation);
-  const root = findRoot(cwd) ?? realpathSync.native(repositoryOf(cwd)?.top ?? cwd);
+  const root = likelyRoot(cwd);
   const space = spaceToCreate(root, text("space") ?? DEFAULT_SPACE);
   const [shared, personal] = [hostsIn(root, "project"), hostsIn(root, "local")];
   const installed = [...shared, ...personal];
   // An upgrade, or a fix that `doctor` printed, must not bring into git what was kept out of it.
   const isLocal = has("local") || (personal.length > 0 && shared.length === 0);
-  const isOffered = !has("host") && installed.length === 0 && canAsk() && !has("json");
+  const isOffered = !has("host") && installed.length === 0 && isPersonWatching() && !has("json");
   const byDefault = installed.length > 0 ? [] : [DEFAULT_HOST];
   const asked = isOffered ? await offerHosts(root) : has("host") ? hostsNamed(text("host") ?? "") : byDefault;
 

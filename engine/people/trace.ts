@@ -10,9 +10,9 @@ import { callingSession } from "../../protocols/hosts/index.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { onlyOf } from "../conductor/standing.ts";
 import { intentNamed, latestIntent, sessionIntent, unfinishedIntents } from "../store/find.ts";
+import { table } from "../terminal/table.ts";
 import { traceOf } from "../trace/trace.ts";
 import { describeCoverage, describeGaps, describeWithoutIds, shortPath } from "../trace/wording.ts";
-import { table } from "./table.ts";
 
 const MOST_ROWS = 100;
 

@@ -1,15 +1,14 @@
-import { realpathSync } from "node:fs";
-import { findRoot, repositoryOf } from "../../core/files/root.ts";
+import { findRoot, likelyRoot } from "../../core/files/root.ts";
 import { WORKSPACE } from "../../core/layout.ts";
 import { HOSTS } from "../../protocols/hosts/index.ts";
 import { usageError } from "../cli/arguments.ts";
 import type { Invocation, Report } from "../cli/command.ts";
-import { canAsk, hostsNamed } from "../install/choose-hosts.ts";
+import { hostsNamed } from "../install/choose-hosts.ts";
 import { carryOut, type Step } from "../install/plan.ts";
 import { removeUnitWorktrees, sharedState, workspace } from "../install/purge.ts";
 import { changesAnything, changesOf, linesOf } from "../install/report.ts";
 import { hostsIn, pathsWanted, planForUser, planSetUp, type Scope } from "../install/set-up.ts";
-import { readAnswer } from "./prompt.ts";
+import { confirm, isPersonWatching } from "../terminal/prompt.ts";
 
 export async function uninstall(invocation: Invocation): Promise<Report> {
   const { cwd, text, has } = invocation;
@@ -28,7 +27,7 @@ export async function uninstall(invocation: Invocation): Promise<Report> {
     return reportOf(invocation, cwd, steps, "your own settings", []);
   }
 
-  const root = findRoot(cwd) ?? realpathSync.native(repositoryOf(cwd)?.top ?? cwd);
+  const root = likelyRoot(cwd);
   const staying = (scope: Scope) => hostsIn(root, scope).filter((host) => !leaving.includes(host));
   const scopes: Scope[] = has("local") ? ["local"] : ["local", "project"];
   const remaining = [...staying("local"), ...(has("local") ? hostsIn(root, "project") : staying("project"))];
@@ -59,8 +58,8 @@ export async function uninstall(invocation: Invocation): Promise<Report> {
 }
 
 async function confirmPurge(root: string, isQuiet: boolean): Promise<void> {
-  const question = `Delete the rules, knowledge and records in ${WORKSPACE}/ too? Git can bring back only what is committed. [y/N] `;
-  if (canAsk() && !isQuiet && !/^y(?:es)?$/i.test((await readAnswer(question))?.trim() ?? "")) {
+  const question = `Delete the rules, knowledge and records in ${WORKSPACE}/ too? Git can bring back only what is committed.`;
+  if (isPersonWatching() && !isQuiet && !(await confirm(question))) {
     throw usageError("Nothing was removed.", "Without --purge, the workspace stays.");
   }
   removeUnitWorktrees(root);

@@ -7,9 +7,9 @@ import { oneLine, printable } from "../../core/text/phrases.ts";
 import type { Summary, UnitSummary } from "../../core/workflow/summary.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { asTyped } from "../../protocols/hosts/typed.ts";
-import { table } from "../people/table.ts";
 import type { Screen } from "./screen.ts";
 import { STATUS_WORDS } from "./status-words.ts";
+import { table } from "./table.ts";
 import { padded, reflowed, shortened } from "./width.ts";
 
 type Nothing = { intent: string | null; request?: undefined; scope: null; state: null; stages: []; units?: undefined };

@@ -1,5 +1,5 @@
 // An edit to an approved document, as a person and a model are shown it.
-import { createTwoFilesPatch } from "diff";
+import { compareTexts } from "../../core/changes/compare.ts";
 import { digestOf } from "../../core/digest.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
@@ -31,11 +31,7 @@ export function nameEdit({ path, before, now }: Edit): string {
   return ids.length > 0 ? `${name} (${listSome(ids, 12)})` : name;
 }
 
-export function diffOf({ path, before, now }: Edit): string {
-  const patch =
-    before !== undefined && createTwoFilesPatch(path, path, before, now, "before", "now", { timeout: 1000 });
-  return patch ? patch.slice(patch.indexOf("---")).trimEnd() : `${path} changed, and cannot be compared here.`;
-}
+export const diffOf = ({ path, before, now }: Edit): string => compareTexts(path, "before", before, now);
 
 /** In a file, it costs a model nothing until it is opened. */
 export function writeDiff(root: string, edits: readonly Edit[]): string {

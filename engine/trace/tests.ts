@@ -1,21 +1,17 @@
 // The lines of tests that are this intent's. Every intent starts again at R1, so an older test proves nothing here.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { lineKey } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
+import { isTestCode } from "../../core/checks/test-files.ts";
 import { peekText } from "../../core/files/read.ts";
+import { filesWithoutGit } from "../../core/files/walk.ts";
 import { intentDir } from "../../core/layout.ts";
 import { MIB } from "../../core/limits.ts";
 import type { TestLine } from "../../core/trace/graph.ts";
 import { speaksOfAnother } from "../../core/trace/reading.ts";
-import { filesBelow } from "../method/workspace.ts";
 import type { IntentRecord } from "../store/record.ts";
-
-const TEST_FILE =
-  /(?:^|\/)(?:[Tt]ests?|__tests__|specs?|e2e|[\w-]+\.Tests?)\/|(?:^|[/._-])(?:tests?|spec|cy)[._][^/]*$|(?:Tests?|Spec|IT)\.\w+$|\.(?:feature|bats|tftest\.hcl)$/;
-const NOT_CODE = /\.(?:md|txt|json|jsonl|csv|snap|svg|lock)$|(?:^|\/)(?:fixtures?|testdata|node_modules)\//i;
-
-export const isTestFile = (path: string): boolean => TEST_FILE.test(path) && !NOT_CODE.test(path);
 
 const linesOf = (root: string, path: string): TestLine[] =>
   (peekText(root, path, 5 * MIB) ?? "").split(/\r?\n/).map((text, index) => ({ path, line: index + 1, text }));
@@ -25,7 +21,7 @@ function addedTo(root: string, { path, hunks }: FilePatch): TestLine[] {
   const inline = path.endsWith(".rs")
     ? linesOf(root, path).find(({ text }) => text.includes("#[cfg(test)]"))
     : undefined;
-  const start = isTestFile(path) ? 0 : inline?.line;
+  const start = isTestCode(path) ? 0 : inline?.line;
   if (start === undefined) return [];
   return hunks
     .flat()
@@ -36,8 +32,8 @@ function addedTo(root: string, { path, hunks }: FilePatch): TestLine[] {
 function writtenSinceStart({ root, intent }: IntentRecord): TestLine[] {
   const timeOf = (path: string) => statSync(join(root, path), { throwIfNoEntry: false });
   const start = timeOf(intentDir(intent.ref))?.birthtimeMs ?? 0;
-  return filesBelow(root, ".")
-    .filter((path) => isTestFile(path) && (timeOf(path)?.mtimeMs ?? 0) >= start)
+  return filesWithoutGit(root)
+    .filter((path) => isTestCode(path) && (timeOf(path)?.mtimeMs ?? 0) >= start)
     .flatMap((path) => linesOf(root, path));
 }
 

@@ -1,6 +1,6 @@
 import { type Language, wording } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
-import { oneLine } from "../../core/text/phrases.ts";
+import { oneLine, plural } from "../../core/text/phrases.ts";
 import { LAYERS } from "../../core/trace/graph.ts";
 import type { Gap, Trace } from "../../core/trace/trace.ts";
 
@@ -46,5 +46,5 @@ export function describeCoverage({ coverage }: Trace): string {
   const layers = LAYERS.flatMap((layer) =>
     coverage[layer] === undefined ? [] : `${coverage[layer]} ${COVERED[layer]}`,
   );
-  return `${requirements} requirement${requirements === 1 ? "" : "s"}${layers.length > 0 ? `: ${layers.join(", ")}` : ""}`;
+  return `${plural(requirements, "requirement")}${layers.length > 0 ? `: ${layers.join(", ")}` : ""}`;
 }

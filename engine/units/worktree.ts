@@ -1,7 +1,8 @@
 // One unit's git worktree. It is a merge queue of one: the project's changes are merged into it, where a conflict or a
 // failing check harms nothing, and only the checked result goes to the project's files. The project's branch and index
 // are never touched.
-import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmdirSync, rmSync } from "node:fs";
+
+import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, posix, relative, sep } from "node:path";
 import * as z from "zod/mini";
 import { WorkflowError } from "../../core/errors.ts";
@@ -9,10 +10,11 @@ import { diffWorkingTree } from "../../core/files/diff.ts";
 import { askGit, git, namesIn } from "../../core/files/git.ts";
 import { withIndexCopy } from "../../core/files/index-copy.ts";
 import { withLock } from "../../core/files/lock.ts";
+import { locate } from "../../core/files/paths.ts";
 import { listFolder, readBytes, readJson } from "../../core/files/read.ts";
 import { isMidMerge } from "../../core/files/refs.ts";
 import { type Repository, repositoryOf } from "../../core/files/root.ts";
-import { prepare, remove, writeFile } from "../../core/files/write.ts";
+import { prepare, remove, removeEmptyFolders, writeFile } from "../../core/files/write.ts";
 import { type IntentRef, LOCAL, SPACES, WORKSPACE, worktreeDir } from "../../core/layout.ts";
 import { Report } from "../../memory/sessions/session.ts";
 
@@ -198,7 +200,12 @@ export class Worktree {
       run(this.top, ["checkout-index", "-z", "--stdin", `--prefix=${drafts}/`], { input: written.join("\0") });
 
       const { top } = this.repository;
-      for (const path of this.differing("D")) removeWithEmptyFolders(top, path);
+      for (const path of this.differing("D")) {
+        // Only the folder is looked up, since a link must go itself, and not what it leads to.
+        const folder = locate(top, posix.dirname(path));
+        rmSync(join(folder, posix.basename(path)), { force: true });
+        removeEmptyFolders(folder, top);
+      }
       for (const path of written) {
         mkdirSync(dirname(join(top, path)), { recursive: true });
         renameSync(join(drafts, path), join(top, path));
@@ -279,12 +286,3 @@ const statsOf = (folder: string, path: string) =>
 const isSameFile = (one: string, other: string, path: string): boolean =>
   [one, other].every((folder) => statsOf(folder, path)?.isFile()) &&
   readFileSync(join(one, path)).equals(readFileSync(join(other, path)));
-
-function removeWithEmptyFolders(top: string, path: string): void {
-  rmSync(join(top, path), { force: true });
-  try {
-    for (let folder = posix.dirname(path); folder !== "."; folder = posix.dirname(folder)) rmdirSync(join(top, folder));
-  } catch {
-    // The first folder that still holds something ends it.
-  }
-}

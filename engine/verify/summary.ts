@@ -1,11 +1,12 @@
 // The pull request's page. It keeps apart what was proven, what was only delivered, and what a record merely says.
+
 import { nameOf } from "../../core/checks/describe.ts";
 import { peekText } from "../../core/files/read.ts";
+import { addTo } from "../../core/groups.ts";
 import { outputsOf } from "../../core/layout.ts";
 import type { CheckResult } from "../../core/model/checks.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
-import { addTo } from "../../core/trace/catalogue.ts";
 import type { Gap, Trace } from "../../core/trace/trace.ts";
 import { progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import type { IntentRecord } from "../store/record.ts";

@@ -1,10 +1,9 @@
-import { isatty } from "node:tty";
 import { requireRoot } from "../../core/files/root.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
 import { wording } from "../../core/language/language.ts";
-import { isAgentShell } from "../../protocols/hosts/index.ts";
 import { usageError } from "../cli/arguments.ts";
 import type { Invocation, Report } from "../cli/command.ts";
+import { isPersonWatching } from "../terminal/prompt.ts";
 import { serveInBackground, showInBackground, stopBackground } from "./background.ts";
 import { openBrowser } from "./browser.ts";
 
@@ -47,8 +46,7 @@ export async function view(invocation: Invocation): Promise<Report> {
     const url = await serveInBackground(root, port);
     return { json: { url, opened: false }, text: words.readOnly(url) };
   }
-  // Both ends, since a link that is printed into a pipe is not shown to a person.
-  if (!isatty(0) || !isatty(1) || isAgentShell()) {
+  if (!isPersonWatching()) {
     const { url, opened } = await showInBackground(root, port, !has("no-open"));
     return { json: { url, opened }, text: opened ? words.opened(url) : words.readOnly(url) };
   }

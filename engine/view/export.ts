@@ -1,4 +1,5 @@
 // One intent as a single file that needs no server and runs no script.
+
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -16,9 +17,11 @@ import { printable } from "../../core/text/phrases.ts";
 import { isActive, lastApproval, progressOf } from "../../core/workflow/intent.ts";
 import { readSession } from "../../memory/sessions/store.ts";
 import { callingSession } from "../../protocols/hosts/index.ts";
+import { asTyped } from "../../protocols/hosts/typed.ts";
 import { usageError } from "../cli/arguments.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { codeChanges } from "../conductor/code-changes.ts";
+import { hostAtHand } from "../install/receipt.ts";
 import { intentNamed, latestIntent, sessionIntent, unfinishedIntents } from "../store/find.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { ownCheckout } from "./data/checkouts.ts";
@@ -67,7 +70,7 @@ function intentToExport(root: string, named: string | undefined): IntentRecord {
   throw new WorkflowError({
     code: "NO_INTENT",
     message: "There is no intent to export.",
-    fix: "Type /aidlc <request> to start one.",
+    fix: asTyped("Type /aidlc <request> to start one.", hostAtHand(root)),
   });
 }
 

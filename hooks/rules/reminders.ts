@@ -1,12 +1,13 @@
 import { placeOf } from "../../core/errors.ts";
 import type { Notice } from "../../core/model/hook.ts";
+import { splitLines } from "../../core/text/encoding.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { type Aims, mayMatch } from "./aims.ts";
 
 /** The sections of one file that are about a path which is about to be written, each with its subsections. */
 export async function remindersFor(file: string, aims: Aims, paths: string[], noticed: string[]): Promise<Notice[]> {
   const notices: Notice[] = [];
-  const lines = aims.text.split(/\r\n?|\n/);
+  const lines = splitLines(aims.text);
   let coveredTo = 0;
   for (const { heading, line, end, globs } of aims.sections) {
     const near = paths.filter((path) => globs.some((list) => mayMatch(path, list)));

@@ -1,4 +1,5 @@
 // Brings documents into a space's knowledge. The originals are never changed, bar a text that is only re-encoded.
+
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, posix, relative, resolve, sep } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
@@ -8,6 +9,8 @@ import { locate, projectPath } from "../../core/files/paths.ts";
 import { errnoOf, readBytes } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
+import { splitLines, withoutBom } from "../../core/text/encoding.ts";
+import { frontMatterAtTop } from "../../core/text/front-matter.ts";
 import { byCodeUnit, foldName } from "../../core/text/phrases.ts";
 import { markupOf } from "../../core/text/sections.ts";
 import { convertibleAs, isLitter, isOtherOffice } from "../formats.ts";
@@ -85,10 +88,10 @@ const bodyDigest = (body: string) => digestOfText(body.trim()).slice(0, 16);
 
 /** What a conversion says of its source, and whether someone has worked on it since. */
 function conversionIn(text: string) {
-  const header = /^\uFEFF?---\r?\n([\s\S]*?)\n---\r?\n/.exec(text);
-  const field = (name: string) => new RegExp(`^${name}: (.*?)\r?$`, "m").exec(header?.[1] ?? "")?.[1];
-  const isUntouched =
-    header?.[1]?.split("\n").length === 3 && field("text_digest") === `"${bodyDigest(text.slice(header[0].length))}"`;
+  const front = frontMatterAtTop(withoutBom(text));
+  const lines = splitLines(front?.yaml ?? "");
+  const field = (name: string) => lines.find((line) => line.startsWith(`${name}: `))?.slice(name.length + 2);
+  const isUntouched = front && lines.length === 3 && field("text_digest") === `"${bodyDigest(front.body)}"`;
   return { source: field("source"), digest: field("source_digest"), isUntouched };
 }
 

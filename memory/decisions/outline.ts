@@ -74,7 +74,7 @@ const LEADS_TO_OPTIONS =
 export function outlineOf(path: string, text: string): Outline {
   const markdown = toMarkdown(text, markupOf(path));
   const front = /^\s*(?:<!--.*\n\s*)?---\n/.test(markdown) ? splitFrontMatter(markdown) : undefined;
-  const skipped = front ? front.firstLine + front.yaml.split("\n").length : 0;
+  const skipped = front?.lastLine ?? 0;
   const outline: Outline = { fields: fieldsOf(front?.yaml ?? ""), rows: [] };
   const open: { level: number; part: Part }[] = [];
   const enter = (number: number, text: string, level: number, named: Part | undefined) => {

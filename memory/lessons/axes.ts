@@ -1,7 +1,8 @@
 // The eight ways in which a retrospective looks at the journal.
+import { type Group, groupBy, lastOf } from "../../core/groups.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { type Category, type Entry, type Failure, isFailure, isRun } from "./entry.ts";
-import { DAY_MS, daysBefore, type Group, groupBy, lastOf, meanOf, medianOf, rounded, turnsOf } from "./figures.ts";
+import { DAY_MS, daysBefore, meanOf, medianOf, rounded, turnsOf } from "./figures.ts";
 import type { FailureGroups, Pattern } from "./patterns.ts";
 
 export const SLOW_RECOVERY = 2;

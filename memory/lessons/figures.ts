@@ -24,18 +24,3 @@ export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 export const turnsOf = (runs: readonly Entry[]): number[] =>
   runs.map(({ duration_turns }) => duration_turns).filter((turns) => turns !== undefined);
-
-export type Group<T> = [T, ...T[]];
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, Group<T>> {
-  const groups = new Map<string, Group<T>>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
-export const lastOf = <T>(group: Group<T>): T => group.at(-1) ?? group[0];

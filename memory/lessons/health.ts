@@ -1,8 +1,9 @@
 // One score for how the work is going, with each deduction, and seven diagnoses.
+import { groupBy } from "../../core/groups.ts";
 import { listSome, plural } from "../../core/text/phrases.ts";
 import { SEVERE_RECOVERY, SLOW_RECOVERY } from "./axes.ts";
 import { type Entry, type Failure, isFailure, isRun } from "./entry.ts";
-import { daysBefore, groupBy, meanOf, percent, rounded, shareOf, turnsOf } from "./figures.ts";
+import { daysBefore, meanOf, percent, rounded, shareOf, turnsOf } from "./figures.ts";
 
 export interface Leftovers {
   staleWorktrees: string[];

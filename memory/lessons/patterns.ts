@@ -1,7 +1,7 @@
 // Failures grouped by what they say, and ranked by what preventing them is worth.
+import { type Group, groupBy, lastOf } from "../../core/groups.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { type Category, type Entry, type Failure, IMPACT, isFailure } from "./entry.ts";
-import { type Group, groupBy, lastOf } from "./figures.ts";
 import { patternOf } from "./shape.ts";
 import type { Coverage } from "./written.ts";
 

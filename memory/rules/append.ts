@@ -5,6 +5,7 @@ import { readText } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
 import { PHASES, type RuleLayer } from "../../core/model/graph.ts";
+import { eolOf, withEol } from "../../core/text/encoding.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName, oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
@@ -47,7 +48,7 @@ export function editLayer(root: string, layer: NamedLayer, change: (text: string
     const found =
       readText(root, path, LIMITS.rulesPerStage) || `# ${name.replace(/./, (c) => c.toUpperCase())} rules\n`;
     const shipped = /<!--.*?-->\n{1,2}/s.exec(defaultText(scope))?.[0] ?? "";
-    const before = found.replace(found.includes("\r\n") ? shipped.replaceAll("\n", "\r\n") : shipped, "");
+    const before = found.replace(withEol(shipped, eolOf(found)), "");
     const after = change(before);
     if (after === before) return false;
     if (Buffer.byteLength(after) > LIMITS.rulesPerStage) {
@@ -88,8 +89,8 @@ export function addRule(root: string, layer: NamedLayer, words: string, section?
 
 /** A layer's text with `addition` at the end of the section `heading`, which is made if it is not there. */
 export function withRuleAdded(layer: string, heading: string, addition: string): string {
-  const eol = layer.includes("\r\n") ? "\r\n" : "\n";
-  const added = addition.trim().replace(/\r?\n/g, eol);
+  const eol = eolOf(layer);
+  const added = withEol(addition.trim(), eol);
   const headings = scanLines(layer).filter((line) => line.kind === "heading");
   const index = headings.findIndex(({ title }) => foldName(title) === foldName(heading));
   if (index < 0) return `${layer.trim() && layer.trimEnd() + eol + eol}## ${heading}${eol}${eol}${added}${eol}`;

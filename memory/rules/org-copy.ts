@@ -1,12 +1,13 @@
 // The committed copy of an organisation's rules and knowledge, and the lock file that pins it.
+
 import * as z from "zod/mini";
 import { digestOfText, sha256 } from "../../core/digest.ts";
 import { attempt, WorkflowError } from "../../core/errors.ts";
 import { decodeUtf8, findEntry, readBytes, readText } from "../../core/files/read.ts";
+import { filesBelow } from "../../core/files/walk.ts";
 import { memoryDir, SHARED_KNOWLEDGE, spaceDir } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { byCodeUnit, shellWord } from "../../core/text/phrases.ts";
-import { filesBelow } from "./walk.ts";
 
 /** Where the copy is, below the space. */
 export const ORG_RULES = "memory/org.md";

@@ -4,9 +4,9 @@ import { intentLanguage, languageNamed, languageWritten, localeLanguage } from "
 import { readArguments } from "../../engine/cli/arguments.ts";
 import { COMMANDS } from "../../engine/cli/commands.ts";
 import { EXAMPLES } from "../../engine/cli/examples.ts";
-import { table } from "../../engine/people/table.ts";
 import { stagesAsMermaid } from "../../engine/terminal/mermaid.ts";
 import { screenOf } from "../../engine/terminal/screen.ts";
+import { table } from "../../engine/terminal/table.ts";
 import { shortened, widthOf, wrapped } from "../../engine/terminal/width.ts";
 import { methodTextIn } from "../../protocols/japanese.ts";
 import { loadMethod } from "../../protocols/load.ts";

@@ -1,10 +1,11 @@
+import { groupBy } from "../../../core/groups.ts";
 import { plural, printable } from "../../../core/text/phrases.ts";
 import type { Adr, Catalogue } from "../../../memory/decisions/catalogue.ts";
 import { defused } from "../../../memory/decisions/quote.ts";
 import { citedIn, requestQuery, search } from "../../../memory/decisions/relevance.ts";
 import { isInForce } from "../../../memory/decisions/standing.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
-import { table } from "../table.ts";
+import { table } from "../../terminal/table.ts";
 import { openProject, recordNamed, textAt } from "./project.ts";
 
 const MOST_FOUND = 10;
@@ -31,11 +32,7 @@ const NONE =
 export async function list({ cwd, has }: Invocation): Promise<Report> {
   const { catalogue } = await openProject(cwd, "glance");
   const adrs = has("live") ? catalogue.live : catalogue.adrs;
-  const folders = new Map<string, Adr[]>();
-  for (const adr of adrs) {
-    const folder = adr.path.replace(/[^/]*$/, "") || "./";
-    folders.set(folder, [...(folders.get(folder) ?? []), adr]);
-  }
+  const folders = groupBy(adrs, ({ path }) => path.replace(/[^/]*$/, "") || "./");
   const tables = [...folders].flatMap(([folder, inside]) => [
     defused(folder),
     table(

@@ -1,5 +1,7 @@
 // The name and the text of a new record, modelled on the project's template or else on its newest record.
+
 import { posix } from "node:path";
+import { eolOf, splitLines, withEol } from "../../../core/text/encoding.ts";
 import { type Adr, folderOf, isDated, ordinalOf } from "../../../memory/decisions/catalogue.ts";
 import { packageOf } from "../../../memory/decisions/folders.ts";
 import { cellsOf, isTableRow, isTableRule, markupOf, plain } from "../../../memory/decisions/markup.ts";
@@ -63,7 +65,7 @@ export function draftRecord({ root, catalogue }: Project, folder: string, title:
     modelText && readOutline(path, modelText).heading?.text,
   );
   const text = restate(path, titled, standing, like);
-  return { id, path, title, model, text: modelText?.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text };
+  return { id, path, title, model, text: withEol(text, eolOf(modelText ?? "")) };
 }
 
 function nameAfter(model: Adr | undefined, folder: string, title: string, next: number) {
@@ -89,7 +91,7 @@ function nameAfter(model: Adr | undefined, folder: string, title: string, next: 
 
 /** A record without what it said: its title, its status, its date and the headings of its parts. */
 function skeletonOf(path: string, text: string): string {
-  const lines = text.split(/\r\n?|\n/);
+  const lines = splitLines(text);
   const outline = readOutline(path, text);
   const stated = statementsOf(outline).find(({ line }) => line > 0)?.line;
   const top = Math.min(...outline.rows.flatMap(({ level }) => level ?? []));

@@ -1,7 +1,9 @@
 // Keeps the hand-written lists of records in step. Each function returns the pages that it changed.
+
 import { posix } from "node:path";
 import { bomOf } from "../../../core/files/read.ts";
 import { writeFile } from "../../../core/files/write.ts";
+import { splitLines } from "../../../core/text/encoding.ts";
 import type { Adr } from "../../../memory/decisions/catalogue.ts";
 import { cellsOf, isTableRow, linksIn, markupOf, plain } from "../../../memory/decisions/markup.ts";
 import { type Draft, today } from "./draft.ts";
@@ -15,7 +17,7 @@ function rewriteRows(project: Project, adr: Adr, rewrite: (row: IndexRow, page: 
     const row = rows.findLast((each) => each.adr === adr);
     if (!row || markupOf(path) !== "markdown") return [];
     const text = textAt(root, path);
-    const lines = text.split(/\r\n?|\n/);
+    const lines = splitLines(text);
     const rewritten = rewrite(row, path);
     if (rewritten.join() === row.text || lines[row.line - 1]?.trimEnd() !== row.text) return [];
     lines.splice(row.line - 1, 1, ...rewritten);

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { type LintCode, placeOf } from "../../../core/errors.ts";
+import { type LintFinding, placeOf } from "../../../core/errors.ts";
 import { oneLine, plural, shellWord } from "../../../core/text/phrases.ts";
 import { terms } from "../../../core/text/tokens.ts";
 import { type Adr, FOLDER_BUDGET, folderOf, isDated, ordinalOf } from "../../../memory/decisions/catalogue.ts";
@@ -14,18 +14,10 @@ import type { Invocation, Report } from "../../cli/command.ts";
 import { type IndexPage, type IndexRow, indexPages } from "./index-pages.ts";
 import { openProject, type Project, textAt } from "./project.ts";
 
-interface Finding {
-  code: LintCode;
-  file: string;
-  line?: number;
-  message: string;
-  fix: string;
-}
-
 export async function lint({ cwd }: Invocation): Promise<Report> {
   const project = await openProject(cwd);
   const { adrs, problems, complete } = project.catalogue;
-  const findings: Finding[] = [
+  const findings: LintFinding[] = [
     ...problems.map((problem) => ({ ...problem, file: problem.file ?? "." })),
     ...adrs.flatMap((adr) => inRecord(project.root, adr)),
     ...duplicates(adrs),
@@ -48,7 +40,7 @@ export async function lint({ cwd }: Invocation): Promise<Report> {
   };
 }
 
-function inRecord(root: string, { path: file, status, supersededBy }: Adr): Finding[] {
+function inRecord(root: string, { path: file, status, supersededBy }: Adr): LintFinding[] {
   const text = textAt(root, file);
   const outline = readOutline(file, text);
   const [statement] = statementsOf(outline);
@@ -85,7 +77,7 @@ function inRecord(root: string, { path: file, status, supersededBy }: Adr): Find
   return findings;
 }
 
-function deadLinks(root: string, file: string, { rows }: Outline): Finding[] {
+function deadLinks(root: string, file: string, { rows }: Outline): LintFinding[] {
   // A documentation site may drop the extension or serve it as .html.
   const leadsSomewhere = (path: string) =>
     ["", posix.extname(file)].some((extension) =>
@@ -107,7 +99,7 @@ function deadLinks(root: string, file: string, { rows }: Outline): Finding[] {
 }
 
 /** Each folder may count for itself, and many records may share a day. */
-function duplicates(adrs: Adr[]): Finding[] {
+function duplicates(adrs: Adr[]): LintFinding[] {
   const first = new Map<string, Adr>();
   return adrs.flatMap((adr) => {
     if (!adr.number || isDated(adr)) return [];
@@ -138,7 +130,7 @@ function disagreement({ adr, status, text }: IndexRow): string | undefined {
     : undefined;
 }
 
-function inIndexPage({ root, catalogue }: Project, { path: file, outline, rows }: IndexPage): Finding[] {
+function inIndexPage({ root, catalogue }: Project, { path: file, outline, rows }: IndexPage): LintFinding[] {
   const code = "INDEX_DISAGREES" as const;
   const wrong = rows.flatMap((row) => {
     const message = disagreement(row);

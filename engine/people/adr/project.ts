@@ -5,7 +5,7 @@ import { WorkflowError } from "../../../core/errors.ts";
 import { loadConfig } from "../../../core/files/config.ts";
 import { projectPath } from "../../../core/files/paths.ts";
 import { readText } from "../../../core/files/read.ts";
-import { findRoot, repositoryOf } from "../../../core/files/root.ts";
+import { likelyRoot } from "../../../core/files/root.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { foldName, listSome, oneLine, shellWord } from "../../../core/text/phrases.ts";
 import { type Adr, type Catalogue, loadCatalogue, ordinalOf } from "../../../memory/decisions/catalogue.ts";
@@ -22,8 +22,7 @@ export async function openProject(cwd: string, depth?: Depth): Promise<Project> 
   const named = HOSTS.map(({ projectVariable }) => projectVariable && process.env[projectVariable]).find(
     (path) => path && existsSync(path),
   );
-  // A workspace comes before the repository's top, so that a command sees what the hooks see.
-  const root = realpathSync.native(named ?? findRoot(cwd) ?? repositoryOf(cwd)?.top ?? cwd);
+  const root = named ? realpathSync.native(named) : likelyRoot(cwd);
   const { adr: config } = await loadConfig(root);
   return { root, cwd, catalogue: await loadCatalogue(root, { config, depth, thorough: true }) };
 }

@@ -1,5 +1,7 @@
 // Changes the status that a record states, in its own format, and leaves the rest of its text alone.
+
 import { posix } from "node:path";
+import { splitLines } from "../../../core/text/encoding.ts";
 import { markupOf } from "../../../memory/decisions/markup.ts";
 import { readOutline } from "../../../memory/decisions/record.ts";
 import { isStatusLabel, statementsOf, statusOf } from "../../../memory/decisions/status.ts";
@@ -57,7 +59,7 @@ export function wordFor(status: Standing["status"], like: string, reference?: st
 
 export function restate(path: string, text: string, { status, other }: Standing, like?: string): string {
   const lineEnd = /\r\n|\r/.exec(text)?.[0] ?? "\n";
-  const lines = text.split(/\r\n?|\n/);
+  const lines = splitLines(text);
   const outline = readOutline(path, text);
   const statements = statementsOf(outline);
   const inBody = statements.find(({ line }) => line > 0);

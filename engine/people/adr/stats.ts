@@ -4,7 +4,7 @@ import { INDEX_MARKER, sessionIndex } from "../../../memory/decisions/session-in
 import { projectTranscripts } from "../../../memory/sessions/transcripts.ts";
 import { HOSTS } from "../../../protocols/hosts/index.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
-import { table } from "../table.ts";
+import { table } from "../../terminal/table.ts";
 import { openProject } from "./project.ts";
 
 const shareOf = (part: number, whole: number) => (whole > 0 ? part / whole : null);

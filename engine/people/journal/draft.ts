@@ -1,11 +1,12 @@
 // From a pattern to a change of one file.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Problem, WorkflowError } from "../../../core/errors.ts";
 import { readText } from "../../../core/files/read.ts";
+import { lastOf } from "../../../core/groups.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { foldName } from "../../../core/text/phrases.ts";
-import { lastOf } from "../../../memory/lessons/figures.ts";
 import { additionOf, draftRule, evidenceOf } from "../../../memory/lessons/wording.ts";
 import { withRuleAdded } from "../../../memory/rules/append.ts";
 import { usageError } from "../../cli/arguments.ts";

@@ -1,11 +1,12 @@
 // `save` and `load`. Notes are kept; what the engine and git know is read afresh, so it is never out of date.
+
 import { attempt, WorkflowError } from "../../../core/errors.ts";
 import { askGit, namesIn } from "../../../core/files/git.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { WORKSPACE } from "../../../core/layout.ts";
 import { formatBytes, KIB } from "../../../core/limits.ts";
 import { suggest } from "../../../core/text/nearest.ts";
-import { listSome, oneLine, plural } from "../../../core/text/phrases.ts";
+import { listSome, oneLine, paragraphs, plural } from "../../../core/text/phrases.ts";
 import { progressOf } from "../../../core/workflow/intent.ts";
 import { summarize } from "../../../core/workflow/summary.ts";
 import {
@@ -21,10 +22,12 @@ import { countFailures, sinceLastReview } from "../../../memory/lessons/review.t
 import { scrubberFor } from "../../../memory/lessons/scrub.ts";
 import { readSession } from "../../../memory/sessions/store.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
+import { asTyped } from "../../../protocols/hosts/typed.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
+import { hostAtHand } from "../../install/receipt.ts";
 import { sessionIntent, unfinishedIntents } from "../../store/find.ts";
 import { IntentRecord } from "../../store/record.ts";
-import { minuteOf, paragraphs } from "./text.ts";
+import { minuteOf } from "./text.ts";
 
 /** Three of these still arrive whole in a command's output. */
 const LONGEST_NOTE = 8 * KIB;
@@ -42,10 +45,10 @@ export async function save({ cwd, words, text }: Invocation): Promise<Report> {
   return {
     json: { saved: handoff, awaiting_retro: awaiting },
     text: paragraphs(
-      "Saved. In a new session, type /aidlc load.",
+      asTyped("Saved. In a new session, type /aidlc load.", hostAtHand(root)),
       !notes &&
         "To carry over what only this conversation knows, run `aidlc save --progress '<what is done>' --decisions '<what was decided, and why>' --next '<the next step>'`.",
-      awaitingText(awaiting),
+      asTyped(awaitingText(awaiting), hostAtHand(root)),
     ),
   };
 }
@@ -78,7 +81,7 @@ export async function load({ cwd, text }: Invocation): Promise<Report> {
       work?.text,
       changed.length > 0 && `Not committed: ${listSome(changed, 15)}.`,
       others.length > 0 && ["Other saves, for `aidlc load --session <id>`:", ...otherLines].join("\n"),
-      awaitingText(awaiting),
+      asTyped(awaitingText(awaiting), hostAtHand(root)),
     ),
   };
 }

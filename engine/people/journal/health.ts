@@ -1,9 +1,10 @@
 import { problemOf } from "../../../core/errors.ts";
+import { paragraphs } from "../../../core/text/phrases.ts";
 import { assessHealth, type Health } from "../../../memory/lessons/health.ts";
 import { readJournal } from "../../../memory/lessons/journal.ts";
-import { table } from "../table.ts";
+import { table } from "../../terminal/table.ts";
 import { leftoversIn } from "./leftovers.ts";
-import { paragraphs, skippedText } from "./text.ts";
+import { skippedText } from "./text.ts";
 
 /** The health score for `doctor`: `json` goes under its `health` key, and `text` below its problems. */
 export async function healthOf(root: string): Promise<{ json: object; text: string }> {

@@ -1,21 +1,23 @@
 // Journals that are kept as one JSON file per entry.
+
 import { realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { digestOf } from "../../../core/digest.ts";
 import { attempt, type Problem, WorkflowError } from "../../../core/errors.ts";
-import { listFolder, readText } from "../../../core/files/read.ts";
+import { readText } from "../../../core/files/read.ts";
 import { requireRoot } from "../../../core/files/root.ts";
+import { filesBelow } from "../../../core/files/walk.ts";
 import { MIB } from "../../../core/limits.ts";
 import { oneOf, Switch } from "../../../core/model/typed.ts";
-import { foldName } from "../../../core/text/phrases.ts";
+import { foldName, paragraphs } from "../../../core/text/phrases.ts";
 import { recognise } from "../../../memory/lessons/categories.ts";
 import { CATEGORIES, type Entry, OUTCOMES } from "../../../memory/lessons/entry.ts";
 import { ownJournal, readJournal, record } from "../../../memory/lessons/journal.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
 import { timestampOf } from "./flags.ts";
-import { paragraphs, skippedText } from "./text.ts";
+import { skippedText } from "./text.ts";
 
 const text = z.optional(z.string());
 const turns = z.optional(z.coerce.number().check(z.gte(0)));
@@ -38,7 +40,7 @@ export async function importJournal({ cwd, words }: Invocation): Promise<Report>
   const added: Entry[] = [];
   const damaged: Problem[] = [];
   let present = 0;
-  for (const file of jsonFilesIn(folder)) {
+  for (const file of filesBelow(folder, ".").filter((path) => /\.json$/i.test(path))) {
     const read = attempt(() => entryIn(folder, file));
     if (read.problem) damaged.push(read.problem);
     else if (known.has(read.value.id)) present++;
@@ -58,14 +60,6 @@ function folderAt(path: string): string {
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(path);
   const fix = "Name the folder that holds the entries: `aidlc journal import <folder>`.";
   throw new WorkflowError({ code: "NOT_FOUND", file: path, message: `There is no folder ${path}.`, fix });
-}
-
-function jsonFilesIn(folder: string, below = ""): string[] {
-  return listFolder(folder, below).flatMap((entry) => {
-    const path = `${below}${entry.name}`;
-    if (entry.isDirectory()) return jsonFilesIn(folder, `${path}/`);
-    return /\.json$/i.test(path) ? path : [];
-  });
 }
 
 function entryIn(folder: string, file: string): Entry {

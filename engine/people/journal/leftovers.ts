@@ -1,11 +1,11 @@
 // Worktrees and folders that work has left behind.
+
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../../../core/errors.ts";
 import { askGit, namesIn } from "../../../core/files/git.ts";
 import { projectPath } from "../../../core/files/paths.ts";
-import { listFolder } from "../../../core/files/read.ts";
 import { repositoryOf } from "../../../core/files/root.ts";
+import { filesBelow, foldersAmong, peekFolder } from "../../../core/files/walk.ts";
 import { eventsDir, intentDir, intentsDir, LOCAL } from "../../../core/layout.ts";
 import { DAY_MS } from "../../../memory/lessons/figures.ts";
 import type { Leftovers } from "../../../memory/lessons/health.ts";
@@ -36,14 +36,10 @@ export function leftoversIn(root: string, now: number): Leftovers {
   };
 }
 
-function foldersIn(root: string, folder: string): string[] {
-  const listed = attempt(() => listFolder(root, folder));
-  return listed.problem ? [] : listed.value.flatMap((entry) => (entry.isDirectory() ? entry.name : []));
-}
+const foldersIn = (root: string, folder: string) => foldersAmong(peekFolder(root, folder));
 
 /** A change of branch leaves an intent's empty folders behind, and they are nothing to clear away. */
-const holdsAFile = (root: string, folder: string): boolean =>
-  listFolder(root, folder).some((entry) => !entry.isDirectory() || holdsAFile(root, `${folder}/${entry.name}`));
+const holdsAFile = (root: string, folder: string): boolean => filesBelow(root, folder).length > 0;
 
 /** The last move of its `HEAD`, or the last uncommitted edit. One whose folder is gone has neither. */
 function lastTouched(worktree: string): number {

@@ -1,11 +1,11 @@
 import { requireRoot } from "../../../core/files/root.ts";
-import { foldName, oneLine, plural } from "../../../core/text/phrases.ts";
+import { foldName, oneLine, paragraphs, plural } from "../../../core/text/phrases.ts";
 import { CATEGORIES, type Entry, KINDS, OUTCOMES } from "../../../memory/lessons/entry.ts";
 import { readJournal } from "../../../memory/lessons/journal.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
-import { table } from "../table.ts";
+import { table } from "../../terminal/table.ts";
 import { choiceFlag, countFlag, sinceFlag } from "./flags.ts";
-import { minuteOf, paragraphs, skippedText } from "./text.ts";
+import { minuteOf, skippedText } from "./text.ts";
 
 const SHOWN = 20;
 

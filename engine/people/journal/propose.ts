@@ -1,5 +1,5 @@
 // Putting a proposal to a person. Nothing here changes a rule: only their verdict does.
-import { isatty } from "node:tty";
+
 import { WorkflowError } from "../../../core/errors.ts";
 import { gitIdentity } from "../../../core/files/git.ts";
 import { requireRoot } from "../../../core/files/root.ts";
@@ -12,10 +12,11 @@ import { PERSON_ONLY } from "../../../core/workflow/refusals.ts";
 import { scrubberFor } from "../../../memory/lessons/scrub.ts";
 import { parseChecks } from "../../../memory/rules/checks.ts";
 import { readSession, updateSession } from "../../../memory/sessions/store.ts";
-import { callingSession, isAgentShell } from "../../../protocols/hosts/index.ts";
+import { callingSession } from "../../../protocols/hosts/index.ts";
 import { usageError } from "../../cli/arguments.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
 import { askConsent, editOf, settleConsent } from "../../consent/consent.ts";
+import { isPersonTyping } from "../../terminal/prompt.ts";
 import { draft } from "./draft.ts";
 import { type Candidate, Retrospective } from "./retrospective.ts";
 import { lastPut, rememberPut, type Wording } from "./wordings.ts";
@@ -47,7 +48,7 @@ export async function propose(invocation: Invocation): Promise<Report> {
 /** A rejection is committed, and keeps the proposal from the whole team, so it is as much a person's as an approval. */
 export async function reject(invocation: Invocation): Promise<Report> {
   const root = requireRoot(invocation.cwd);
-  if (!isatty(0) || isAgentShell()) {
+  if (!isPersonTyping()) {
     const id = shellWord(invocation.words[0] ?? "");
     const fix = `Run \`aidlc retro propose ${id}\`, so that they can pick Reject. Or they run this command in their own terminal.`;
     throw new WorkflowError({ ...PERSON_ONLY, fix });

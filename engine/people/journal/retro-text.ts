@@ -1,14 +1,15 @@
 // A retrospective as a person, or the model in `/aidlc retro`, reads it.
+
 import type { Problem } from "../../../core/errors.ts";
-import { listSome, oneLine, plural } from "../../../core/text/phrases.ts";
+import { listSome, oneLine, paragraphs, plural } from "../../../core/text/phrases.ts";
 import type { Axes } from "../../../memory/lessons/axes.ts";
 import type { Period } from "../../../memory/lessons/effect.ts";
 import { percent } from "../../../memory/lessons/figures.ts";
 import { INCLUDE_FROM, type Pattern } from "../../../memory/lessons/patterns.ts";
-import { table } from "../table.ts";
+import { table } from "../../terminal/table.ts";
 import type { Proposal } from "./draft.ts";
 import type { Learned } from "./retrospective.ts";
-import { minuteOf, paragraphs, skippedText } from "./text.ts";
+import { minuteOf, skippedText } from "./text.ts";
 
 export interface Findings {
   since: string | null;

@@ -1,5 +1,5 @@
 import { requireRoot } from "../../../core/files/root.ts";
-import { listSome, plural } from "../../../core/text/phrases.ts";
+import { listSome, paragraphs, plural } from "../../../core/text/phrases.ts";
 import { axesOf } from "../../../memory/lessons/axes.ts";
 import { isRun } from "../../../memory/lessons/entry.ts";
 import { countFailures, finishReview } from "../../../memory/lessons/review.ts";
@@ -8,7 +8,6 @@ import { draftProposals } from "./draft.ts";
 import { sinceFlag } from "./flags.ts";
 import { type Findings, renderRetro } from "./retro-text.ts";
 import { Retrospective } from "./retrospective.ts";
-import { paragraphs } from "./text.ts";
 
 export async function retro(invocation: Invocation): Promise<Report> {
   const since = sinceFlag(invocation);

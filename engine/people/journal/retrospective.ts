@@ -1,10 +1,11 @@
 // The journal, held against what is written and what has been learned.
+
 import { attempt, type Problem } from "../../../core/errors.ts";
 import { readText } from "../../../core/files/read.ts";
+import { type Group, lastOf } from "../../../core/groups.ts";
 import { DEFAULT_SPACE } from "../../../core/layout.ts";
 import { type Effect, effectOf } from "../../../memory/lessons/effect.ts";
 import { type Entry, type Failure, isRun } from "../../../memory/lessons/entry.ts";
-import { type Group, lastOf } from "../../../memory/lessons/figures.ts";
 import { readJournal } from "../../../memory/lessons/journal.ts";
 import { type Lesson, readLessons } from "../../../memory/lessons/lesson.ts";
 import {

@@ -1,14 +1,15 @@
 // The journal's side of the conductor: stage runs, failed checks and revisions.
+
 import { digestOf } from "../../../core/digest.ts";
 import type { Problem } from "../../../core/errors.ts";
 import { randomHex } from "../../../core/files/secrets.ts";
+import { groupBy } from "../../../core/groups.ts";
 import type { Finding } from "../../../core/model/checks.ts";
 import type { Directive } from "../../../core/model/directives.ts";
 import { type Intent, progressOf, stagesOf } from "../../../core/workflow/intent.ts";
 import { stageOfStep, stepSlug } from "../../../core/workflow/steps.ts";
 import { recognise } from "../../../memory/lessons/categories.ts";
 import { type Context, type Entry, type Failure, modeOfScope } from "../../../memory/lessons/entry.ts";
-import { groupBy } from "../../../memory/lessons/figures.ts";
 import { record, sharedJournal, tidy } from "../../../memory/lessons/journal.ts";
 import { type Scrub, scrubberFor } from "../../../memory/lessons/scrub.ts";
 import {

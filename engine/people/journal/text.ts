@@ -1,5 +1,5 @@
 import type { Problem } from "../../../core/errors.ts";
-import { listSome, printable } from "../../../core/text/phrases.ts";
+import { listSome } from "../../../core/text/phrases.ts";
 
 /** Names what could not be read. Empty if everything could. */
 export const skippedText = (problems: readonly Problem[]): string =>
@@ -8,9 +8,5 @@ export const skippedText = (problems: readonly Problem[]): string =>
     10,
     "\n",
   );
-
-/** A report's text, less the parts that have nothing to say. */
-export const paragraphs = (...parts: (string | false | undefined)[]): string =>
-  printable(parts.filter(Boolean).join("\n\n"));
 
 export const minuteOf = (timestamp: string): string => timestamp.slice(0, 16).replace("T", " ");

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../core/groups.ts";
 import { PHASES } from "../../../core/model/graph.ts";
 import { plural, printable } from "../../../core/text/phrases.ts";
 import { lintKnowledge } from "../../../knowledge/lint.ts";
@@ -13,8 +14,7 @@ export async function lint(invocation: Invocation): Promise<Report> {
   const findings = lintKnowledge(catalogue, { agents: [...agents.keys()], stages: [...stages.keys(), ...PHASES] });
   const faults = findings.filter(({ advice }) => !advice).length;
 
-  const lines = [...new Set(findings.map(({ code }) => code))].flatMap((code) => {
-    const kind = findings.filter((finding) => finding.code === code);
+  const lines = [...groupBy(findings, ({ code }) => code)].flatMap(([code, kind]) => {
     const rest = kind.length - MOST_OF_A_KIND;
     return [
       ...kind.slice(0, MOST_OF_A_KIND).map(({ message, fix }) => `${message} (${code})\n  ${fix}`),

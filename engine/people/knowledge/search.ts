@@ -1,8 +1,9 @@
 import { attempt } from "../../../core/errors.ts";
 import { provideShipped } from "../../../core/files/shipped.ts";
+import { splitLines } from "../../../core/text/encoding.ts";
 import { oneLine, plural, printable } from "../../../core/text/phrases.ts";
 import { type Query, queryOf } from "../../../core/text/rank.ts";
-import { type Section, splitLines } from "../../../core/text/sections.ts";
+import type { Section } from "../../../core/text/sections.ts";
 import { terms } from "../../../core/text/tokens.ts";
 import { entriesFor } from "../../../knowledge/catalogue.ts";
 import { readPage, sectionsOfPage } from "../../../knowledge/page.ts";

@@ -1,8 +1,9 @@
 import { join, relative, resolve, sep } from "node:path";
 import { WorkflowError } from "../../../core/errors.ts";
+import { splitLines } from "../../../core/text/encoding.ts";
 import { nearest, suggest } from "../../../core/text/nearest.ts";
 import { foldName, listSome, printable } from "../../../core/text/phrases.ts";
-import { anchorOf, anchorsOf, splitLines } from "../../../core/text/sections.ts";
+import { anchorOf, anchorsOf } from "../../../core/text/sections.ts";
 import type { Catalogue, Entry } from "../../../knowledge/catalogue.ts";
 import { readPage, sectionsOfPage } from "../../../knowledge/page.ts";
 import type { Place } from "../../../knowledge/segments.ts";

@@ -6,7 +6,7 @@ import { plural } from "../../../core/text/phrases.ts";
 import { writeDefaultLayers } from "../../../memory/rules/layers.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
 import { currentSpace, listSpaces, spaceNamed, spaceToCreate, switchSpace } from "../../store/spaces.ts";
-import { table } from "../table.ts";
+import { table } from "../../terminal/table.ts";
 
 export function list({ cwd }: Invocation): Report {
   const root = requireRoot(cwd);

@@ -1,7 +1,7 @@
 import { byCodeUnit, plural, printable } from "../../../core/text/phrases.ts";
 import { usageIn } from "../../../knowledge/usage.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
-import { table } from "../table.ts";
+import { table } from "../../terminal/table.ts";
 import { catalogueFor } from "./shelf.ts";
 
 const MOST_ROWS = 30;

@@ -10,7 +10,7 @@ import { checksOf, ruleSections, textOf } from "../../../memory/rules/sections.t
 import type { Invocation, Report } from "../../cli/command.ts";
 import { compileSpace } from "../../plan.ts";
 import { spaceNamed } from "../../store/spaces.ts";
-import { table } from "../table.ts";
+import { table } from "../../terminal/table.ts";
 import { overridesIn } from "./overrides.ts";
 import { describeSize, sizeOf } from "./size.ts";
 

@@ -1,15 +1,16 @@
 // The rule files of other tools, cut into sections that can move into a layer.
+
 import { lstatSync } from "node:fs";
 import { join, posix } from "node:path";
 import { attempt, type Problem } from "../../../core/errors.ts";
 import { locate } from "../../../core/files/paths.ts";
 import { listFolder, readText } from "../../../core/files/read.ts";
+import { filesBelow } from "../../../core/files/walk.ts";
 import { remove, writeFile } from "../../../core/files/write.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { splitFrontMatter } from "../../../core/text/front-matter.ts";
 import { hasContent, type Line } from "../../../core/text/scan.ts";
 import { ruleSections, splitGlobs, textOf } from "../../../memory/rules/sections.ts";
-import { filesBelow } from "../../../memory/rules/walk.ts";
 
 export interface Source {
   path: string;
@@ -67,7 +68,7 @@ const isInclusion = ({ kind, text }: Line) => kind === "text" && /^@\S+\s*$/.tes
 
 function offersIn(source: Source): Offer[] {
   const header = /^\s*---/.test(source.text) ? splitFrontMatter(source.text) : undefined;
-  const headerLines = header ? source.text.split(/\r\n?|\n/).length - header.body.split("\n").length : 0;
+  const headerLines = header?.lastLine ?? 0;
   const sections = ruleSections("\n".repeat(headerLines) + (header?.body ?? source.text));
   const reach = reachOf(header?.yaml ?? "");
 

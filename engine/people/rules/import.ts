@@ -1,20 +1,17 @@
-import { createInterface } from "node:readline";
-import { isatty } from "node:tty";
 import { requireRoot } from "../../../core/files/root.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
 import { DEFAULT_SPACE } from "../../../core/layout.ts";
 import { foldName, oneLine, plural, printable, shellWord } from "../../../core/text/phrases.ts";
 import { clip } from "../../../core/text/wire.ts";
-import { assentIn } from "../../../core/workflow/reply.ts";
 import { editLayer, layerToEdit, type NamedLayer, withRuleAdded } from "../../../memory/rules/append.ts";
 import { parseChecks } from "../../../memory/rules/checks.ts";
 import { readEveryLayer } from "../../../memory/rules/own.ts";
 import { ruleSections } from "../../../memory/rules/sections.ts";
-import { isAgentShell } from "../../../protocols/hosts/index.ts";
 import { usageError } from "../../cli/arguments.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
 import { spaceNamed } from "../../store/spaces.ts";
-import { table } from "../table.ts";
+import { confirm, isPersonWatching } from "../../terminal/prompt.ts";
+import { table } from "../../terminal/table.ts";
 import { findOffers, type Offer, removeOriginals } from "./foreign.ts";
 import { describeSize, sizeOf } from "./size.ts";
 
@@ -36,7 +33,7 @@ export async function importRules({ cwd, text, has }: Invocation): Promise<Repor
   const command = `aidlc rules import${space === DEFAULT_SPACE ? "" : ` --space ${shellWord(space)}`}`;
 
   const take = text("take");
-  const canAsk = isatty(0) && isatty(2) && !isAgentShell() && !has("json");
+  const canAsk = isPersonWatching() && !has("json");
   if (offers.length === 0 || (take === undefined && !canAsk)) {
     const sections = offers.map((offer, index) => summaryOf(offer, index + 1, homeOf(offer)));
     return {
@@ -145,21 +142,13 @@ async function ask(
   homeOf: (offer: Offer) => string | undefined,
   remove: boolean,
 ): Promise<Choice> {
-  const terminal = createInterface({ input: process.stdin, terminal: false });
-  const answers = terminal[Symbol.asyncIterator]();
-  const agrees = async (question: string) => {
-    process.stderr.write(`${question} [y/N] `);
-    return assentIn((await answers.next()).value ?? "") !== "none";
-  };
   const taken: Offer[] = [];
   for (const [index, offer] of offers.entries()) {
     const notes = notesOn(summaryOf(offer, index + 1, homeOf(offer))).map((note) => ` (${note})`);
     const title = `── ${index + 1} of ${offers.length}, ${offer.source.path}: ${offer.heading}${notes.join("")}`;
     printErrorLine(printable(`\n${title}\n${clip(offer.body, 1500)}`));
-    if (homeOf(offer) || (await agrees(`Add to ${layer.path}?`))) taken.push(offer);
+    if (homeOf(offer) || (await confirm(`Add to ${layer.path}?`))) taken.push(offer);
   }
   const question = `\nRemove ${plural(taken.length, "section")} from the originals, so that none arrives twice? ${WHO_LOSES}`;
-  const choice = { taken, remove: remove || (taken.length > 0 && (await agrees(question))) };
-  terminal.close();
-  return choice;
+  return { taken, remove: remove || (taken.length > 0 && (await confirm(question))) };
 }

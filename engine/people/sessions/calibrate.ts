@@ -1,12 +1,12 @@
 import { CONFIG_FILE } from "../../../core/layout.ts";
-import { oneLine, plural } from "../../../core/text/phrases.ts";
+import { oneLine, paragraphs, plural } from "../../../core/text/phrases.ts";
 import { predecessorsOf } from "../../../memory/sessions/peers/check.ts";
 import type { Peer } from "../../../memory/sessions/peers/peer.ts";
 import type { Survey } from "../../../memory/sessions/peers/survey.ts";
 import { noiseFloorOf, pairsOf } from "../../../memory/sessions/purpose/calibration.ts";
 import { similarity } from "../../../memory/sessions/purpose/similarity.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
-import { table } from "../table.ts";
+import { table } from "../../terminal/table.ts";
 import { surveyFor } from "./survey.ts";
 
 const MOST_SESSIONS = 500;
@@ -47,7 +47,7 @@ export async function calibrate(invocation: Invocation): Promise<Report> {
       similarity.toFixed(2),
       [a, b].map(({ purpose = "" }) => oneLine(purpose, 90)).join("  |  "),
     ]);
-  const paragraphs = [
+  const parts = [
     `Similarity of ${plural(pairs.length, "pair")} among ${plural(sessions.length, "session")}:\n${table(bars, "  ")}`,
     `Noise floor: ${floor.toFixed(2)} (the 99th percentile of pairs under ${ONE_JOB.toFixed(2)}). ${verdictOf(threshold, floor)}`,
     pairs.length < ENOUGH_PAIRS &&
@@ -63,7 +63,7 @@ export async function calibrate(invocation: Invocation): Promise<Report> {
       clears: threshold > floor,
       warned: warned.length,
     },
-    text: paragraphs.filter(Boolean).join("\n\n"),
+    text: paragraphs(...parts),
   };
 }
 

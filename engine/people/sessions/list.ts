@@ -1,4 +1,4 @@
-import { listSome, oneLine } from "../../../core/text/phrases.ts";
+import { listSome, oneLine, paragraphs } from "../../../core/text/phrases.ts";
 import { lastOutcome } from "../../../memory/sessions/claims/local.ts";
 import { collisionsIn, peersIn } from "../../../memory/sessions/peers/check.ts";
 import { type Peer, shortId } from "../../../memory/sessions/peers/peer.ts";
@@ -6,7 +6,7 @@ import type { Survey } from "../../../memory/sessions/peers/survey.ts";
 import { agoOf, whereaboutsOf } from "../../../memory/sessions/peers/wording.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
-import { table } from "../table.ts";
+import { table } from "../../terminal/table.ts";
 import { surveyFor } from "./survey.ts";
 
 const MOST_PAIRS = 10;
@@ -30,7 +30,7 @@ export async function list(invocation: Invocation): Promise<Report> {
     const ids = sessions.map((id) => oneLine(shortId({ id }))).join(" and ");
     return `${ids} (${same_intent ? "same intent" : similarity.toFixed(2)})`;
   });
-  const paragraphs = [
+  const parts = [
     peers.length > 0
       ? table([["session", "active", "where", "purpose"], ...rows])
       : `No session of this repository was active in the last ${window_hours} h.`,
@@ -39,7 +39,7 @@ export async function list(invocation: Invocation): Promise<Report> {
   ];
   return {
     json: { sessions: peers.map(jsonOf), collisions: pairs, window_hours },
-    text: paragraphs.filter(Boolean).join("\n\n"),
+    text: paragraphs(...parts),
   };
 }
 

@@ -1,8 +1,9 @@
 import { applyPatch } from "diff";
 import { digestOf } from "../../../core/digest.ts";
 import { readText } from "../../../core/files/read.ts";
+import { groupBy } from "../../../core/groups.ts";
 import { type Entry, isFailure, isRun } from "../../../memory/lessons/entry.ts";
-import { daysBefore, groupBy } from "../../../memory/lessons/figures.ts";
+import { daysBefore } from "../../../memory/lessons/figures.ts";
 import { assessHealth } from "../../../memory/lessons/health.ts";
 import { settleAsk } from "../../consent/settle.ts";
 import { draftProposals } from "../../people/journal/draft.ts";

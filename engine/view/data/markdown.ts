@@ -1,8 +1,10 @@
 // Markdown becomes a tree of known elements. No HTML is ever parsed, so whatever else a document holds stays text.
+
 import type { Nodes, Table } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
+import { frontMatterAtTop } from "../../../core/text/front-matter.ts";
 import type { Content, Diagram, Markup, Tag } from "../model/content.ts";
 import { drawDiagram } from "./diagram.ts";
 
@@ -18,14 +20,13 @@ const PLAIN = {
   thematicBreak: "hr",
 } as const;
 const DEEPEST = 40;
-const FRONT_MATTER = /^---\r?\n(?=[\w-]+:)[\s\S]*?\r?\n---(?=\r?\n|$)/;
 
 export const verbatim = (text: string, line = 1): Markup => ({ tag: "pre", line, children: [text] });
 
 export async function renderMarkdown(markdown: string): Promise<Content[]> {
-  const front = FRONT_MATTER.exec(markdown)?.[0] ?? "";
+  const front = frontMatterAtTop(markdown);
   // Blanked and not cut, so that lines keep their numbers.
-  const text = front.replace(/[^\n]/g, "") + markdown.slice(front.length);
+  const text = front ? "\n".repeat(front.lastLine) + front.body : markdown;
   const root = fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
   const targets = new Map(
     root.children.flatMap((node) => (node.type === "definition" ? [[node.identifier, node.url]] : [])),
@@ -89,7 +90,7 @@ export async function renderMarkdown(markdown: string): Promise<Content[]> {
 
   const content = root.children.map((node) => convert(node, 0));
   for (const diagram of diagrams) Object.assign(diagram, await drawDiagram(diagram.source));
-  return front ? [verbatim(front), ...content] : content;
+  return front ? [verbatim(`---\n${front.yaml}\n---`), ...content] : content;
 }
 
 function tableOf({ children, align }: Table, inner: (node: Nodes) => Content[]): Markup {

@@ -4,7 +4,7 @@ import { join, parse, resolve } from "node:path";
 import { attempt, type DiagnosisCode } from "../../../core/errors.ts";
 import { readPackageFile } from "../../../core/files/shipped.ts";
 import { agentFile } from "../agent-file.ts";
-import { diagnosePath } from "../diagnose.ts";
+import { diagnoseHooks, diagnosePath } from "../diagnose.ts";
 import type { Diagnosis, Installer } from "../host.ts";
 import { type Entry, isInPlace } from "../install/wants.ts";
 import { type HostFile, sealed, stateOf } from "../sealed.ts";
@@ -50,18 +50,13 @@ function diagnose(root: string): Diagnosis[] {
   const personal = attempt(() => readSettings(parse(userFolder()).root, userSettingsFile())).value;
   const isMissing = (entry: Entry) =>
     !entry.optional && ![shared, local, personal].some((settings) => isInPlace(settings, entry));
-  const hooks = PROJECT_HOOKS.filter(isMissing).map(({ at }) => at.at(-1));
   const permissions = PERMISSIONS.filter(isMissing).map(({ value }) => value);
   const state = stateOf(root, skill());
-  const problems: Diagnosis[] = [];
-  const report = (
-    code: DiagnosisCode,
-    file: string,
-    cause: string,
-    fix = "Run `aidlc init`, then restart Claude Code.",
-  ) => problems.push({ code, file, message: `${file} ${cause}.`, fix });
+  const reinstall = "Run `aidlc init`, then restart Claude Code.";
+  const problems = diagnoseHooks(SETTINGS_FILE, PROJECT_HOOKS, [shared, local, personal], reinstall);
+  const report = (code: DiagnosisCode, file: string, cause: string, fix = reinstall) =>
+    problems.push({ code, file, message: `${file} ${cause}.`, fix });
 
-  if (hooks.length > 0) report("HOOKS_MISSING", SETTINGS_FILE, `lacks aidlc's hooks for ${hooks.join(", ")}`);
   if (permissions.length > 0) report("PERMISSIONS_MISSING", SETTINGS_FILE, `does not allow ${permissions.join(", ")}`);
   for (const [file, settings] of Object.entries({ [SETTINGS_FILE]: shared, [LOCAL_SETTINGS_FILE]: local })) {
     const rules = blockingRules(settings).join(", ");

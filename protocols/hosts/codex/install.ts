@@ -1,6 +1,6 @@
-import type { Diagnosis, Installer } from "../host.ts";
+import { diagnoseHooks } from "../diagnose.ts";
+import type { Installer } from "../host.ts";
 import { readJsonc } from "../install/json.ts";
-import { isInPlace } from "../install/wants.ts";
 import { sealed } from "../sealed.ts";
 import { diagnoseSkill, sharedSkill } from "../skill.ts";
 import { HOOKS } from "./entries.ts";
@@ -13,15 +13,8 @@ export const installer: Installer = {
 
   diagnose(root) {
     const settings = readJsonc(root, HOOKS_FILE);
-    const missing = HOOKS.filter((entry) => !isInPlace(settings, entry)).map(({ at }) => at.at(-1));
-    const lack: Diagnosis = {
-      code: "HOOKS_MISSING",
-      file: HOOKS_FILE,
-      message: `${HOOKS_FILE} lacks aidlc's hooks for ${missing.join(", ")}.`,
-      fix: `Run \`aidlc init --host ${NAME}\`.`,
-    };
     return [
-      ...(missing.length > 0 ? [lack] : []),
+      ...diagnoseHooks(HOOKS_FILE, HOOKS, [settings], `Run \`aidlc init --host ${NAME}\`.`),
       ...diagnoseSkill(root, NAME),
       ...diagnoseTrust(root, settings, HOOKS),
     ];

@@ -1,9 +1,9 @@
 import { realpathSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { attempt, type DiagnosisCode } from "../../../core/errors.ts";
+import { diagnoseHooks } from "../diagnose.ts";
 import type { Diagnosis } from "../host.ts";
 import { readJsonc } from "../install/json.ts";
-import { isInPlace } from "../install/wants.ts";
 import { diagnoseOutputLimit, layeredSettings } from "../layered-settings.ts";
 import { HOOK_NAME, HOOKS, PLAIN_SHELL } from "./entries.ts";
 import { userFolder } from "./home.ts";
@@ -20,9 +20,7 @@ export function diagnoseSettings(root: string): Diagnosis[] {
   const report = (code: DiagnosisCode, file: string, cause: string, fix: string) =>
     problems.push({ code, file, message: `${file} ${cause}.`, fix });
 
-  const missing = HOOKS.filter((entry) => !isInPlace(settings, entry)).map(({ at }) => at.at(-1));
-  if (missing.length > 0)
-    report("HOOKS_MISSING", SETTINGS_FILE, `lacks aidlc's hooks for ${missing.join(", ")}`, "Run `aidlc init`.");
+  problems.push(...diagnoseHooks(SETTINGS_FILE, HOOKS, [settings], "Run `aidlc init`."));
 
   const [enabled] = setting("hooksConfig", "enabled");
   if (enabled?.value === false)

@@ -1,15 +1,15 @@
 // <user folder>/tmp/<project>/chats/session-*.jsonl. Sub-agents' are in folders below, and are not read.
+
 import { statSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { attempt } from "../../../core/errors.ts";
 import { nearestLine, searchLines } from "../../../core/files/lines.ts";
-import { listFolder } from "../../../core/files/read.ts";
+import { peekFolder } from "../../../core/files/walk.ts";
 import type { Reading, TranscriptFile, TranscriptRecord, Transcripts } from "../../../core/model/transcript.ts";
 import { fields, text } from "../wire.ts";
 import { userFolder } from "./home.ts";
 import { fieldsInJson } from "./json.ts";
 
-const namesIn = (folder: string) => (attempt(() => listFolder(folder, ".")).value ?? []).map(({ name }) => name);
+const namesIn = (folder: string) => peekFolder(folder, ".").map(({ name }) => name);
 
 /** The folder in which a project's sessions were started. */
 const startOf = (project: string) => nearestLine(join(project, ".project_root"), "first", (line) => line || undefined);

@@ -1,5 +1,7 @@
 // The rule files as files: their names and their weight.
+
 import { posix } from "node:path";
+import { filesBelow } from "../../../../core/files/walk.ts";
 
 import { formatBytes, KIB, LIMITS } from "../../../../core/limits.ts";
 import { PHASES } from "../../../../core/model/graph.ts";
@@ -9,7 +11,6 @@ import { hasContent, scanLines } from "../../../../core/text/scan.ts";
 import { LAYER_NAMES } from "../../../../memory/rules/append.ts";
 import { isUntouched, type LayerText } from "../../../../memory/rules/own.ts";
 import { globsNamedBy, textOf } from "../../../../memory/rules/sections.ts";
-import { filesBelow } from "../../../../memory/rules/walk.ts";
 import { describeSize, sizeOf } from "../size.ts";
 import { error, type Remark, warning } from "./remark.ts";
 

@@ -1,13 +1,8 @@
-import type { LintCode } from "../../../../core/errors.ts";
+import type { LintCode, LintFinding } from "../../../../core/errors.ts";
 
-export interface Remark {
+export interface Remark extends LintFinding {
   /** An error means that a rule or a check does not do what it says. */
   severity: "error" | "warning";
-  code: LintCode;
-  file: string;
-  line?: number;
-  message: string;
-  fix: string;
 }
 
 export type Place = Pick<Remark, "file" | "line">;

@@ -1,5 +1,5 @@
-import { screenOf } from "../terminal/screen.ts";
-import { padded, reflowed, widthOf, wrapped } from "../terminal/width.ts";
+import { screenOf } from "./screen.ts";
+import { padded, reflowed, widthOf, wrapped } from "./width.ts";
 
 const NARROWEST_LAST_COLUMN = 22;
 
