@@ -71,7 +71,8 @@ function listNewFiles(root: string, env: Record<string, string>): Record<string,
     GIT_OBJECT_DIRECTORY: resolve(root, OWN_OBJECTS),
     GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects),
   };
-  askGit(root, add, { env: aside });
+  // On a full disk, going on would hide every new file from the checks and the gate.
+  git(root, add, { env: aside, partly: true });
   return aside;
 }
 

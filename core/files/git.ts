@@ -11,6 +11,8 @@ interface GitOptions {
   /** Milliseconds. */
   timeout?: number;
   encoding?: "latin1";
+  /** Status 1 is no failure: git did what it could, and left some files out. */
+  partly?: boolean;
 }
 
 function run(root: string, args: readonly string[], { input, env, timeout, encoding }: GitOptions) {
@@ -44,11 +46,11 @@ export function askGit(root: string, args: readonly string[], options: GitOption
 
 export function git(root: string, args: readonly string[], options: GitOptions = {}): string {
   const { status, stdout, stderr, error } = run(root, args, options);
-  if (status === 0) return stdout;
+  if (status === 0 || (status === 1 && options.partly)) return stdout;
   throw new WorkflowError({
     code: "GIT_FAILED",
     message: `git failed: ${oneLine(error?.message ?? stderr, 400)}`,
-    fix: "Make `git status` work in this project, and add large generated folders to .gitignore.",
+    fix: "Mend what git names, or what keeps `git status` from working, then run the command again. Large generated folders belong in .gitignore.",
   });
 }
 

@@ -104,8 +104,8 @@ export class Runs {
         this.startedHere.add(key);
       });
     }
-    const message = `\`${command}\` gave no result: its process was ended each time, or other runs kept coming first.`;
-    throw new WorkflowError({ code: "LOCKED", message, fix: "Run the command again." });
+    const message = `\`${command}\` gave no result: its process was ended or could not write each time, or other runs kept coming first.`;
+    throw new WorkflowError({ code: "LOCKED", message, fix: "Check the free space, then run the command again." });
   }
 
   private async finishRunning(): Promise<void> {

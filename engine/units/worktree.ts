@@ -1,8 +1,7 @@
 // One unit's git worktree. It is a merge queue of one: the project's changes are merged into it, where a conflict or a
 // failing check harms nothing, and only the checked result goes to the project's files. The project's branch and index
 // are never touched.
-
-import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, posix, relative, sep } from "node:path";
 import * as z from "zod/mini";
 import { WorkflowError } from "../../core/errors.ts";
@@ -12,7 +11,7 @@ import { withIndexCopy } from "../../core/files/index-copy.ts";
 import { withLock } from "../../core/files/lock.ts";
 import { locate } from "../../core/files/paths.ts";
 import { listFolder, readBytes, readJson } from "../../core/files/read.ts";
-import { isMidMerge } from "../../core/files/refs.ts";
+import { commonDirOf, isMidMerge } from "../../core/files/refs.ts";
 import { type Repository, repositoryOf } from "../../core/files/root.ts";
 import { prepare, remove, removeEmptyFolders, writeFile } from "../../core/files/write.ts";
 import { type IntentRef, LOCAL, SPACES, WORKSPACE, worktreeDir } from "../../core/layout.ts";
@@ -104,8 +103,8 @@ export class Worktree {
   create(): void {
     const top = prepare(this.project, this.folder);
     if (this.exists && this.isCheckedOut) return;
-    const resumes = askGit(this.project, ["rev-parse", "--verify", "--quiet", `refs/heads/${this.branch}`]);
-    if (!resumes) {
+    this.unlockRefs();
+    if (!this.tip) {
       const base = this.snapshotOn("HEAD");
       run(this.project, ["update-ref", this.baseRef, base]);
       run(this.project, ["branch", "--no-track", this.branch, base]);
@@ -118,7 +117,9 @@ export class Worktree {
 
   /** Takes over from a merge that was cut short. A conflict that has been told stays for its resolver. */
   recover(): void {
-    rmSync(join(this.own.gitDir, "index.lock"), { force: true });
+    const { gitDir } = this.own;
+    for (const name of readdirSync(gitDir)) if (name.endsWith(".lock")) rmSync(join(gitDir, name), { force: true });
+    this.unlockRefs();
     if (isMidMerge(this.own) && !this.notes.conflicts) askGit(this.root, ["merge", "--abort"]);
   }
 
@@ -217,11 +218,11 @@ export class Worktree {
 
   /** Removes it with its branch, unless either holds work that the project lacks, and says whether it did. */
   removeIfMerged(): boolean {
-    const hasBranch = askGit(this.project, ["rev-parse", "--verify", "--quiet", `refs/heads/${this.branch}`]);
+    const { tip } = this;
     const isMerged = (folder: string, commit: string) =>
       askGit(folder, ["merge-base", "--is-ancestor", commit, this.baseRef]) !== undefined;
     const isClean = () => askGit(this.root, ["status", "--porcelain", "--untracked-files=normal", ...ALL_CODE]) === "";
-    if (hasBranch && !isMerged(this.project, hasBranch)) return false;
+    if (tip && !isMerged(this.project, tip)) return false;
     const holdsNothing = this.exists
       ? isClean() && isMerged(this.root, "HEAD") && this.strayDocuments.length === 0
       : listFolder(this.project, this.folder).length === 0;
@@ -232,10 +233,27 @@ export class Worktree {
     remove(this.project, discarded);
     if (existsSync(this.top)) renameSync(this.top, prepare(this.project, discarded));
     askGit(this.project, ["worktree", "remove", "--force", "--force", this.top]);
-    askGit(this.project, [...UNATTENDED, "branch", "--delete", "--force", this.branch]);
-    askGit(this.project, [...UNATTENDED, "update-ref", "-d", this.baseRef]);
-    for (const path of [discarded, this.briefFile, `${this.folder}.json`]) remove(this.project, path);
+    this.unlockRefs();
+    const succeeds = (...args: string[]) => askGit(this.project, [...UNATTENDED, ...args]) !== undefined;
+    const areRefsGone =
+      (!tip || succeeds("branch", "--delete", "--force", this.branch)) && succeeds("update-ref", "-d", this.baseRef);
+    for (const path of [discarded, this.briefFile]) remove(this.project, path);
+    // While the notes are there, each step tries again.
+    if (areRefsGone) remove(this.project, `${this.folder}.json`);
     return true;
+  }
+
+  /** The commit of its branch, if it has one. */
+  private get tip(): string | undefined {
+    return askGit(this.project, ["rev-parse", "--verify", "--quiet", `refs/heads/${this.branch}`]);
+  }
+
+  /** A git that was killed leaves its lock, and then refuses for ever. Only the engine moves these two refs. */
+  private unlockRefs(): void {
+    for (const ref of [`refs/heads/${this.branch}`, this.baseRef]) {
+      const lock = join(commonDirOf(this.repository), `${ref}.lock`);
+      if (existsSync(lock)) rmSync(lock, { force: true });
+    }
   }
 
   /** From the repository's top, by the letters of git's `--diff-filter`. */
