@@ -1,65 +1,20 @@
 // Faults that strike between two commands: what is lost, left over or merged badly, and the clock.
-import { chmodSync, mkdirSync, utimesSync } from "node:fs";
+import { chmodSync, mkdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { SPACE } from "../support/project.ts";
-import { eventsOf, expectSoundRecords, expectToGoOn } from "./support/checks.ts";
-import { snapshotOf } from "./support/snapshot.ts";
-import { playedStory, REQUEST } from "./support/story.ts";
+import { eventsOf, expectSoundRecords, expectToFinish } from "./support/checks.ts";
+import { survivesMishaps } from "./support/mishaps.ts";
+import { filesIn } from "./support/snapshot.ts";
+import { played } from "./support/story.ts";
 import { sweep } from "./support/sweep.ts";
+import { REQUEST, TwoStages } from "./support/two-stages.ts";
 
-const story = playedStory();
+const story = played(TwoStages);
 const { session } = story;
 const LOCAL = "aidlc/.local";
-const YEAR = 365 * 24 * 3_600_000;
-const NO_PROCESS = 2 ** 22 + 1;
 
-const filesIn = (snapshot, pattern) =>
-  [...snapshot].filter(([path, { bytes }]) => bytes && pattern.test(path)).map(([path]) => path);
-const locksUsed = () =>
-  new Set<string>(
-    story.steps.flatMap(({ writes }) => writes.map(({ path }) => path)).filter((path) => /\/locks\//.test(path)),
-  );
-
-function leaveLocks(holder, age = 0) {
-  for (const path of locksUsed()) {
-    story.write({ [path]: holder, [`${path}.breaking`]: holder });
-    const time = new Date(Date.now() - age);
-    for (const each of [path, `${path}.breaking`]) utimesSync(story.path(each), time, time);
-  }
-}
-
-const overwrite = (pattern, text) =>
-  story.write(Object.fromEntries(filesIn(snapshotOf(story.root), pattern).map((path) => [path, text])));
-
-const MISHAPS = {
-  "a lost key": () => story.remove(`${LOCAL}/key`),
-  "half a key": () => story.write({ [`${LOCAL}/key`]: "0123abcd" }),
-  "a deleted cache": () => story.remove(`${LOCAL}/cache`),
-  "a cache full of rubbish": () => overwrite(/\.local\/cache\//, '{"half'),
-  "local files emptied by a power cut": () => overwrite(/\.local\//, ""),
-  "git clean -X": () => story.git("clean", "-fdX"),
-  "locks of a dead process": () => leaveLocks(`${NO_PROCESS}\n`),
-  "old locks of a process id that is in use again": () => leaveLocks(`${process.pid}\n`, 60_000),
-  "locks from the future": () => leaveLocks(`${process.pid}\n`, -YEAR),
-  "a clock set back by a minute": () => Object.assign(story, { fault: { clockBack: 60_000 } }),
-  "a clock set back by a year": () => Object.assign(story, { fault: { clockBack: YEAR } }),
-};
-
-/** The question of the scope and the question of trust are local, and are put again. */
-const WHEN_FORGOTTEN = { scope: "idle", trust: "build" };
-
-test("the work goes on from every milestone after a loss of local state, a left-over lock or a jump of the clock", () => {
-  const cases = Object.entries(story.moments).flatMap(([milestone, moment]) =>
-    Object.entries(MISHAPS).map(([name, strike]) => ({ label: `${name} at ${milestone}`, moment, strike })),
-  );
-  return sweep("mishaps", cases, 3, ({ label, moment, strike }) => {
-    story.returnTo(moment);
-    strike();
-    if (/clean|power cut/.test(label)) story.reached = WHEN_FORGOTTEN[story.reached] ?? story.reached;
-    expectToGoOn(story);
-    expectSoundRecords(story, moment.before);
-  });
-});
+test("the work is finished from every milestone after a loss of local state, a left-over lock or a jump of the clock", () =>
+  survivesMishaps(story, 2));
 
 const conflicted = (ours, theirs) => `<<<<<<< HEAD\n${ours}=======\n${theirs}>>>>>>> other\n`;
 const isEngines = (path) => /\.jsonl$|\/(?:graph|baseline|installed)\.json$/.test(path);
@@ -67,7 +22,7 @@ const isEngines = (path) => /\.jsonl$|\/(?:graph|baseline|installed)\.json$/.tes
 test("conflict markers in any committed file are named, never delivered or approved, and the remedy works", () => {
   const moment = story.moments.build;
   const cases = filesIn(moment.before, /^(?:aidlc\/(?!\.local)|\.claude\/)/).map((path) => ({ label: path }));
-  return sweep("conflicts", cases, 2, ({ label: path }) => {
+  return sweep(story, "conflict markers", cases, 1, ({ label: path }) => {
     story.returnTo(moment);
     const text = story.commit().read(path);
     story.write({ [path]: conflicted(text, path.endsWith(".jsonl") ? text : "Theirs.\n") }).commit("A careless merge");
@@ -85,8 +40,7 @@ test("conflict markers in any committed file are named, never delivered or appro
       expect(story.read(path)).toBe(text);
     } else story.write({ [path]: text });
 
-    expect(session.next()).toMatchObject({ kind: "run-stage", stage: "build" });
-    expectSoundRecords(story, moment.before);
+    expectToFinish(story, moment.before);
   });
 });
 

@@ -1,8 +1,10 @@
 // Loaded into aidlc's processes with NODE_OPTIONS. It numbers the writes below one folder, and makes one of them fail.
+// git-faults.cjs does the same for what git writes.
 const fs = require("node:fs");
 const { dirname, relative } = require("node:path");
 
-const { root, trace, kind, at, folder, inJob = false, clockBack } = JSON.parse(process.env.FAULT);
+const fault = JSON.parse(process.env.FAULT);
+const { root, trace, kind, at = Number.POSITIVE_INFINITY, folder, inJob = false, clockBack } = fault;
 const { appendFileSync, existsSync, writeFileSync } = fs;
 const isJob = process.argv[2] === "run-job";
 
@@ -40,7 +42,8 @@ const count = { writes: 0, depth: 0 };
 
 function interrupt(call, paths, writePart) {
   const number = count.writes++;
-  const write = { call, path: relative(root, paths[0]), inJob: isJob, number };
+  const names = paths.map((path) => relative(root, path));
+  const write = { call, path: names[0], paths: names, inJob: isJob, number };
   const traits = { carriesData: CARRIES_DATA.includes(call), needsSpace: NEEDS_SPACE.includes(call) };
   if (trace) appendFileSync(trace, `${JSON.stringify({ ...write, ...traits })}\n`);
   if (kind === "read-only" && paths.some((path) => `${dirname(path)}/`.startsWith(`${folder}/`)))
@@ -65,8 +68,7 @@ for (const [call, changesOf] of Object.entries(CHANGES)) {
   fs[call] = (...args) => {
     // Node builds some of these calls from the others.
     if (count.depth > 0) return real(...args);
-    count.depth++;
-    try {
+    return unseen(() => {
       const paths = changesOf(...args).filter((path) => String(path).startsWith(`${root}/`));
       const [target, data, options] = args;
       const writePart = (share) => {
@@ -77,11 +79,21 @@ for (const [call, changesOf] of Object.entries(CHANGES)) {
       const result = real(...args);
       if (call === "openSync") opened.set(result, target);
       return result;
-    } finally {
-      count.depth--;
-    }
+    });
   };
 }
+
+/** For what the preload itself writes. */
+function unseen(action) {
+  count.depth++;
+  try {
+    return action();
+  } finally {
+    count.depth--;
+  }
+}
+
+if (!isJob && (trace || fault.git)) require("./git-faults.cjs").interceptGit(fault, { crash, unseen });
 
 if (clockBack) {
   const now = Date.now;

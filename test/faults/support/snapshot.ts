@@ -1,6 +1,7 @@
 // A folder held in memory, so that one moment of a workflow can be returned to many times.
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { sha256 } from "../../../core/digest.ts";
 
 export function snapshotOf(root) {
   const entries = new Map<string, { bytes?: Buffer; mode: number }>();
@@ -23,4 +24,26 @@ export function restore(root, snapshot) {
     if (bytes && !current?.bytes?.equals(bytes)) writeFileSync(join(root, path), bytes);
     if (current?.mode !== mode) chmodSync(join(root, path), mode);
   }
+}
+
+export const filesIn = (snapshot, pattern): string[] =>
+  [...snapshot].filter(([path, { bytes }]) => bytes && pattern.test(path)).map(([path]) => path);
+
+/** Those that were made, rewritten or removed. */
+export function changedFiles(before, after): string[] {
+  const paths = new Set<string>([...filesIn(before, /./), ...filesIn(after, /./)]);
+  return [...paths].filter(
+    (path) => !after.get(path)?.bytes || !before.get(path)?.bytes?.equals(after.get(path).bytes),
+  );
+}
+
+/** Nothing reads a draft, a copy of the index, or an object that nothing refers to. */
+const UNREAD = /\.local\/.*\.tmp$|\.local\/tmp\/index-|^\.git\/objects\//;
+
+/** The same for two folders whose files have the same sizes and, but for their random parts, the same names. */
+export function shapeOf(snapshot): string {
+  const files = filesIn(snapshot, /./)
+    .filter((path) => !UNREAD.test(path))
+    .map((path) => `${path.replace(/[0-9a-f]{4,}|\d+-\w{6}/g, "")} ${snapshot.get(path).bytes.length}`);
+  return sha256(files.sort().join("\n"));
 }

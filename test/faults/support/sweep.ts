@@ -2,27 +2,37 @@ import fc from "fast-check";
 import { expect } from "vitest";
 import { seeded } from "../../support/seeded.ts";
 
-/** Tries all of the cases with AIDLC_TEST_ALL=1. Otherwise `count` of them, the same ones each time. */
+const { AIDLC_TEST_ALL, AIDLC_FAULTS } = process.env;
+
+function choose<Case extends { label: string }>(cases: Case[], count) {
+  if (AIDLC_FAULTS) return cases.filter(({ label }) => new RegExp(AIDLC_FAULTS).test(label));
+  if (AIDLC_TEST_ALL === "1") return cases;
+  return fc.sample(fc.subarray(cases, { minLength: count, maxLength: count }), seeded(1))[0];
+}
+
+/** Tries `count` of the cases, the same ones each time: all with AIDLC_TEST_ALL=1, or those that match AIDLC_FAULTS. */
 export async function sweep<Case extends { label: string }>(
+  story,
   topic,
   cases: Case[],
   count,
   survive: (each: Case) => void,
 ) {
-  const [chosen] =
-    process.env.AIDLC_TEST_ALL === "1"
-      ? [cases]
-      : fc.sample(fc.subarray(cases, { minLength: count, maxLength: count }), seeded(1));
+  const chosen = choose(cases, count);
   const failures = [];
   for (const each of chosen) {
     try {
       survive(each);
     } catch (error) {
-      failures.push(`${each.label}: ${error.message}`);
+      failures.push(
+        `${each.label}: ${error.message}${error.actual === undefined ? "" : `\n${JSON.stringify(error.actual).slice(0, 1000)}`}`,
+      );
     }
     // The runner has to hear from its worker now and then.
     await new Promise(setImmediate);
   }
-  console.info(`${topic}: survived ${chosen.length - failures.length} of ${chosen.length} (${cases.length} in all).`);
-  expect(failures).toEqual([]);
+  console.info(
+    `${story.constructor.name}, ${topic}: survived ${chosen.length - failures.length} of ${chosen.length} (${cases.length} in all).`,
+  );
+  if (failures.length > 0) expect.fail(failures.join("\n\n"));
 }
