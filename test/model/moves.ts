@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { PROJECT_RULES } from "../support/checks.ts";
 import { SPACE } from "../support/project.ts";
 import { unitsDocument } from "../support/units.ts";
-import { CONFIG, FILES, REQUEST, soundText } from "./method.ts";
+import { CONFIG, FILES, REQUEST, ROUTES, soundText } from "./method.ts";
 import { Reader } from "./reader.ts";
 import { Seat } from "./seat.ts";
 
@@ -12,12 +12,6 @@ export interface Scene {
   scope: string;
   pick: <T>(items: readonly T[]) => T;
 }
-
-const STAGES = {
-  small: ["require", "design", "code", "deploy"],
-  large: ["require", "units-generation", "build", "catalog", "cart", "search"],
-  larger: ["require", "units-generation", "plan", "build", "ship", "catalog", "cart", "search", "plan@cart"],
-};
 
 /** What a move returns if it has nothing to act on, so that another is drawn. */
 const NOT_NOW = Symbol();
@@ -65,12 +59,16 @@ const COMMANDS = {
     scene.seat.call("answer", ask.id, ask.topic === "scope" ? scene.scope : scene.pick(ask.options));
   },
   revises: ({ seat }) => seat.call("revise", "--note", "Say more."),
-  "goes back": ({ seat, scope, pick }) => seat.call("revise", "--note", "Think again.", "--stage", pick(STAGES[scope])),
-  "skips a stage": ({ seat, scope, pick }) => seat.call("next", "--skip", pick(STAGES[scope]), "--reason", "No need."),
-  "adds a stage": ({ seat, scope, pick }) => seat.call("next", "--add", pick([...STAGES[scope], "deploy", "design"])),
-  "changes the scope": ({ seat, pick }) => seat.call("next", "--replan", "--scope", pick(Object.keys(STAGES))),
+  "goes back": ({ seat, scope, pick }) =>
+    seat.call("revise", "--note", "Think again.", "--stage", pick(ROUTES[scope].stages)),
+  "skips a stage": ({ seat, scope, pick }) =>
+    seat.call("next", "--skip", pick(ROUTES[scope].stages), "--reason", "No need."),
+  "adds a stage": ({ seat, scope, pick }) =>
+    seat.call("next", "--add", pick([...ROUTES[scope].stages, "deploy", "design"])),
+  "changes the scope": ({ seat, scope, pick }) => seat.call("next", "--replan", "--scope", pick(ROUTES[scope].scopes)),
   "sets it aside": ({ seat, pick }) => seat.call(pick(["park", "abandon", "restore"])),
-  "brings a request": ({ seat, pick }) => seat.call("next", pick([REQUEST, "a till"]), "--scope", "small"),
+  "brings a request": ({ seat, scope, pick }) =>
+    seat.call("next", pick([REQUEST, "a till"]), "--scope", ROUTES[scope].second),
   "leaves a question open": ({ seat, pick }) => {
     const { questions_file, report_token, outputs } = seat.directive;
     if (!questions_file) return NOT_NOW;
@@ -208,5 +206,6 @@ export function play(
     scene.seat.story.lines.pop();
     return play(scene, kind);
   }
+  scene.seat.story.moves++;
   scene.seat.expectNoApprovalThatNobodyGave();
 }

@@ -1,21 +1,24 @@
 // Each walk goes some way into a workflow, is disturbed at random, and must then reach `done` on what is printed alone.
-// AIDLC_TEST_ALL=1 runs more walks, and AIDLC_WALKS=40-60 runs and prints those seeds.
+// AIDLC_TEST_ALL=1 runs more walks, and AIDLC_WALKS=bugfix:40-60 runs and prints those seeds of that scope.
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stageOfStep } from "../../core/workflow/steps.ts";
 import { recentHookFailures } from "../../memory/sessions/hook-failures.ts";
 import { SPACE, scopeFile, tempProject } from "../support/project.ts";
-import { CONFIG, FILES, GATED, LONG_RULES, REQUEST } from "./method.ts";
+import { CONFIG, FILES, LONG_RULES, REQUEST, ROUTES } from "./method.ts";
 import { play } from "./moves.ts";
 import { Reader } from "./reader.ts";
 import { Seat, Story } from "./seat.ts";
 
-const [first = 1, last = first] = (process.env.AIDLC_WALKS ?? (process.env.AIDLC_TEST_ALL ? "60-71" : "61-62"))
-  .split("-")
-  .map(Number);
-const SEEDS = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+const { AIDLC_TEST_ALL, AIDLC_WALKS } = process.env;
+const SAMPLE = "large:60 bugfix:1";
+const SERIES = "small:1-6 large:1-4 larger:1-4 bugfix:1-8 mvp:1-3";
+const WALKS = (AIDLC_WALKS ?? (AIDLC_TEST_ALL === "1" ? SERIES : SAMPLE)).split(" ").flatMap((series) => {
+  const [scope, first, last = first] = series.split(/[:-]/);
+  return Array.from({ length: +last - +first + 1 }, (_, index) => ({ scope, seed: +first + index }));
+});
 const MOVES = 16;
-const MOST_STEPS = 120;
+const MOST_STEPS = 300;
 
 function diceOf(seed) {
   const throws = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: 2000 });
@@ -36,35 +39,39 @@ function finish(seat: Seat, scope) {
   }
 }
 
-function expectFinished(seat: Seat) {
+function expectFinished(seat: Seat, scope) {
   const { intent } = seat.directive;
   const { state, stages } = seat.project.json("status", "--intent", intent);
   expect(state).toBe("done");
   const approved = seat
     .eventsOf(intent)
     .flatMap(({ type, stage }) => (type === "GateApproved" ? stageOfStep(stage) : []));
-  const gated = stages.filter(({ slug, state }) => state === "done" && GATED.includes(slug)).map(({ slug }) => slug);
+  const gated = stages
+    .filter(({ slug, state }) => state === "done" && ROUTES[scope].gated.includes(slug))
+    .map(({ slug }) => slug);
   expect(approved).toEqual(expect.arrayContaining(gated));
   seat.expectNoApprovalThatNobodyGave();
   expect(recentHookFailures(seat.project.root)).toEqual([]);
 }
 
-test.each(SEEDS)("walk %i ends in done, with no approval that nobody gave", (seed) => {
+test.each(WALKS)("walk $scope:$seed ends in done, with no approval that nobody gave", ({ scope, seed }) => {
   const pick = diceOf(seed);
-  const scope = ["large", "larger", "small"][seed % 3];
+  const { files, configs, starts } = ROUTES[scope];
   const story = new Story();
   const project = tempProject({
-    ...FILES,
+    ...files,
     ...pick([LONG_RULES, LONG_RULES, {}]),
-    [CONFIG]: pick([FILES[CONFIG], "checks: {}\n", "checks: {}\n"]),
+    [CONFIG]: pick(configs),
   });
   if (pick([true, false])) project.git("switch", "-c", "work");
   const seat = new Seat(project, story, "main");
   const reader = new Reader(seat, scope);
   try {
     seat.call("next", REQUEST, "--scope", scope);
-    const start = pick(scope === "small" ? ["review", "gate"] : ["gate", "unit-gates", "invoke-swarm", "invoke-swarm"]);
-    for (;;) {
+    const [intent] = seat.intents;
+    const start = pick(starts);
+    for (let step = 0; ; step++) {
+      expect(step, `the way to ${start}`).toBeLessThan(MOST_STEPS);
       // Units go out side by side only from committed code.
       if (seat.directive.topic === "unit-gates") project.commit();
       if ([seat.directive.kind, seat.directive.topic].includes(start)) break;
@@ -75,8 +82,15 @@ test.each(SEEDS)("walk %i ends in done, with no approval that nobody gave", (see
       for (let steps = pick([0, 0, 1, 1, 2]); steps > 0; steps--) reader.step();
     }
     finish(seat, scope);
-    expectFinished(seat);
-    if (process.env.AIDLC_WALKS) console.log(`${story.lines.join("\n")}\n${story.calls} conductor calls`);
+    expectFinished(seat, scope);
+    // A second request may have taken the session away from the work that was disturbed.
+    if (seat.directive.intent !== intent && seat.intents.includes(intent)) {
+      seat.call("next", "--intent", intent);
+      finish(seat, scope);
+      expectFinished(seat, scope);
+    }
+    if (AIDLC_WALKS) console.info(story.lines.join("\n"));
+    console.info(`${scope}:${seed} is done after ${story.moves} moves and ${story.calls} conductor calls.`);
   } catch (error) {
     throw new Error(`${story.lines.join("\n")}\n\n${error.message}`, { cause: error });
   }
@@ -86,7 +100,7 @@ test("states that random walks reach too seldom", () => {
   const files = { ...FILES, ...LONG_RULES, [CONFIG]: "checks: {}\n" };
   const project = tempProject({ ...files, [`${SPACE}/scopes/short.md`]: scopeFile(["require", "code", "deploy"]) });
   const seat = new Seat(project, new Story(), "main");
-  const reader = new Reader(seat, "short", true);
+  const reader = new Reader(seat, "small", true);
   const until = (isThere) => {
     for (let step = 0; step < 8 && !isThere(seat.directive); step++) reader.step();
     expect(seat.directive, seat.story.lines.join("\n")).toSatisfy(isThere);
@@ -108,5 +122,5 @@ test("states that random walks reach too seldom", () => {
   until(runs("deploy"));
   project.write({ "src/cart.js": "// BROKEN\n" });
   until(runs("code"));
-  finish(seat, "short");
+  finish(seat, "small");
 });

@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { expect } from "vitest";
 import { isConductorVerb } from "../../core/model/verbs.ts";
-import { REQUEST, soundText, stageFileOf } from "./method.ts";
+import { BUG, REQUEST, ROUTES, soundText, stageFileOf } from "./method.ts";
 import type { Seat } from "./seat.ts";
 
 const BLANKS = { request: REQUEST, text: "say more", "the person's wishes": "say more" };
@@ -50,10 +50,15 @@ export class Reader {
     }
   }
 
-  private work({ outputs, report_token, unit = "app" }, codeFolder) {
+  private work({ stage, outputs, report_token, unit = "app" }, codeFolder) {
     for (const path of outputs) this.write(path, soundText(path));
     if (codeFolder) this.write(`${codeFolder}/src/${unit}.js`, `// ${unit} by ${this.seat.name}, ${++this.edits}\n`);
+    if (codeFolder === "." && (stage === "diagnose" || this.seat.project.has(BUG))) this.pinBug(stage === "diagnose");
     return this.seat.call("report", report_token);
+  }
+
+  private pinBug(isRed) {
+    this.write(BUG, isRed ? "// RED\n" : "// green\n");
   }
 
   private write(path, text) {
@@ -79,7 +84,8 @@ export class Reader {
       return again();
     }
     if (/if the fault is there, run/.test(fix)) return this.run(commands[1]);
-    if (/ask the person to mend it/.test(fix)) new Reader(seat, this.scope).mendCode();
+    if (/nothing pins the bug/.test(message)) this.pinBug(true);
+    else if (/ask the person to mend it/.test(fix)) new Reader(seat, this.scope).mendCode();
     else if (/Mend the work|Resolve the conflict markers/.test(fix))
       this.mendCode(/Its code is in (\S+):/.exec(fix)?.[1]);
     else if (/Finish or abort that/.test(fix)) {
@@ -94,7 +100,7 @@ export class Reader {
     } else if (file && code !== "LOG_DAMAGED" && (line || code === "NOT_UTF8")) {
       // The message says what is missing, or else the fix says how the named file should read.
       const path = stageFileOf(/no stage (?:writes )?"(.+?)"/.exec(message)?.[1]) ?? file;
-      this.write(path, soundText(path));
+      this.write(path, soundText(path, ROUTES[this.scope].files));
       return again();
     }
     // The refusal of a mistyped command offers words, and the skill says what is always safe.
@@ -108,7 +114,7 @@ export class Reader {
     const { project } = this.seat;
     for (const name of readdirSync(project.path(`${folder}/src`))) {
       const path = `${folder}/src/${name}`;
-      if (/BROKEN|^<{7}/m.test(project.read(path))) this.write(path, `// ${name}, mended\n`);
+      if (/BROKEN|RED|^<{7}/m.test(project.read(path))) this.write(path, `// ${name}, mended\n`);
     }
   }
 

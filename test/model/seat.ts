@@ -14,6 +14,7 @@ export class Story {
   readonly answered = new Set<string>();
   readonly open = new Set<string>();
   calls = 0;
+  moves = 0;
 }
 
 export class Seat {
