@@ -1,9 +1,10 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter } from "yaml";
 import type * as z from "zod/mini";
 import { type ErrorCode, placeOf, WorkflowError } from "../errors.ts";
 import { formatBytes, LIMITS } from "../limits.ts";
 import { suggest } from "./nearest.ts";
 import { foldName } from "./phrases.ts";
+import { documentIn, repeatedKey } from "./yaml-document.ts";
 
 export interface YamlSource {
   file: string;
@@ -46,7 +47,7 @@ export function parseYaml<Schema extends z.ZodMiniObject>(
     );
   }
 
-  // Nesting without end overflows the stack, and aliases without end make the library give up.
+  // Aliases without end make the library give up.
   const orRefuse = <T>(read: () => T): T => {
     try {
       return read();
@@ -55,17 +56,16 @@ export function parseYaml<Schema extends z.ZodMiniObject>(
     }
   };
 
-  // The library's own search for repeated keys is quadratic, and would miss `Guard` beside `guard`.
-  const options = { lineCounter, prettyErrors: false, uniqueKeys: false, logLevel: "error" } as const;
-  const document = orRefuse(() => parseDocument(withPlainPunctuation(source.text), options));
+  const document = documentIn(withPlainPunctuation(source.text), lineCounter);
   const lineOf = (path: KeyPath) => lineAt(offsetOf(document, path));
   const [syntaxError] = document.errors;
   if (syntaxError) {
     const lastOffset = Math.max(source.text.trimEnd().length - 1, 0);
     throw refuse(lineAt(Math.min(syntaxError.pos[0], lastOffset)), `this is not valid YAML. ${syntaxError.message}.`);
   }
+  // First, so that `Guard` beside `guard` counts as a repeat.
   tidyKeys(document.contents, schema);
-  const repeated = orRefuse(() => repeatedKey(document));
+  const repeated = repeatedKey(document);
   if (repeated) throw refuse(lineAt(repeated.offset), `"${repeated.name}" is given twice.`, "Keep one of the two.");
 
   const result = schema.safeParse(orRefuse(() => document.toJS() ?? {}));
@@ -108,21 +108,6 @@ function tidyKeys(node: unknown, schema: z.core.$ZodType): void {
     const inner = new Map(Object.entries(def.shape as z.core.$ZodShape)).get(String(key.value));
     if (inner) tidyKeys(value, inner);
   }
-}
-
-function repeatedKey(document: Document): { name: string; offset: number } | undefined {
-  let found: { name: string; offset: number } | undefined;
-  visit(document, {
-    Map(_, { items }) {
-      const names = new Set<string>();
-      for (const key of items.map((item) => item.key).filter(isScalar)) {
-        const name = String(key.value);
-        if (names.has(name)) found ??= { name, offset: key.range?.[0] ?? 0 };
-        names.add(name);
-      }
-    },
-  });
-  return found;
 }
 
 function offsetOf(document: Document, path: KeyPath): number {

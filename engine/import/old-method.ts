@@ -1,6 +1,5 @@
 // Reads the stages, scopes and agents that a team added to AI-DLC v2, which keeps them in the host's folder.
 
-import { parse } from "yaml";
 import * as z from "zod/mini";
 import { peekText, readJson } from "../../core/files/read.ts";
 import { peekFolder } from "../../core/files/walk.ts";
@@ -8,6 +7,7 @@ import { LIMITS } from "../../core/limits.ts";
 import { PHASES } from "../../core/model/graph.ts";
 import { listOf, Name, Switch } from "../../core/model/typed.ts";
 import { splitFrontMatter } from "../../core/text/front-matter.ts";
+import { yamlIn } from "../../core/text/yaml-document.ts";
 import { nameIn } from "./markdown.ts";
 
 /** `.aidlc` serves opencode and Copilot. */
@@ -111,7 +111,7 @@ function definitionIn<Schema extends z.ZodMiniType>(
   try {
     return {
       file,
-      header: schema.parse(parse(yaml, { uniqueKeys: false, logLevel: "error" })),
+      header: schema.parse(yamlIn(yaml, { uniqueKeys: false })),
       body: parts.body.trim(),
     };
   } catch {

@@ -1,6 +1,6 @@
 // A team's JSON Schema for an output: a JSON or YAML file as a whole, or a Markdown file's front matter.
-import type { ErrorObject } from "ajv";
-import { parse } from "yaml";
+
+import type { ErrorObject, SchemaObject } from "ajv";
 import { WorkflowError } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
 import { type IntentRef, stageDir } from "../../core/layout.ts";
@@ -8,6 +8,7 @@ import { LIMITS } from "../../core/limits.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { splitFrontMatter } from "../../core/text/front-matter.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
+import { yamlIn } from "../../core/text/yaml-document.ts";
 import { openable } from "./texts.ts";
 
 export async function checkOutputSchemas(root: string, ref: IntentRef, stage: Stage): Promise<void> {
@@ -39,7 +40,7 @@ const describe = ({ instancePath, message, params }: ErrorObject) =>
 
 function dataIn(file: string, text: string): unknown {
   if (/\.json$/i.test(file)) return JSON.parse(text);
-  return parse(/\.ya?ml$/i.test(file) ? text : (splitFrontMatter(text)?.yaml ?? ""));
+  return yamlIn(/\.ya?ml$/i.test(file) ? text : (splitFrontMatter(text)?.yaml ?? ""));
 }
 
 export async function validatorIn(root: string, file: string) {
@@ -56,7 +57,7 @@ export async function validatorIn(root: string, file: string) {
   const { Ajv } = await import("ajv");
   const { fullFormats } = await import("ajv-formats/dist/formats.js");
   try {
-    const { $schema = "", ...schema } = parse(text);
+    const { $schema = "", ...schema } = yamlIn(text) as SchemaObject;
     const Draft = /draft-0/.test($schema) || Array.isArray(schema.items) ? Ajv : Ajv2020;
     return new Draft({ allErrors: true, strict: false, logger: false, formats: fullFormats }).compile(schema);
   } catch (error) {

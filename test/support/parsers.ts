@@ -1,5 +1,8 @@
 // Every parser that this project wrote, each with a sample that it accepts, and the pieces that fuzzing puts into them.
 
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { extendChain, parseChain } from "../../core/chain.ts";
 import { parsePatch } from "../../core/changes/patch.ts";
 import { failuresIn, foundNoTests, headlineOf } from "../../core/checks/failures.ts";
@@ -30,6 +33,9 @@ import { parseChecks } from "../../memory/rules/checks.ts";
 import { ruleSections, statementsIn } from "../../memory/rules/sections.ts";
 import { declarationIn, markersOf } from "../../memory/sessions/purpose/declaration.ts";
 import { momentIn, recordIn } from "../../protocols/hosts/claude-code/transcript-records.ts";
+import { hasLostContext, hasSpokenSince } from "../../protocols/hosts/gemini/history.ts";
+import { Notes } from "../../protocols/hosts/gemini/notes.ts";
+import { transcripts as gemini } from "../../protocols/hosts/gemini/transcripts.ts";
 import { editsInPatch } from "../../protocols/hosts/patch.ts";
 
 const yaml = (text, schema) => parseYaml({ file: "f", text, firstLine: 1, code: "BAD_CONFIG", example: "" }, schema);
@@ -39,6 +45,16 @@ function thereAndBack(edit, want, text) {
   const change = { path: want.path, known: [want], force: false };
   const there = edit({ ...change, text, wanted: [want], added: undefined });
   return edit({ ...change, text: there.text, wanted: [], added: there.added });
+}
+
+function inFile(text, read) {
+  const folder = mkdtempSync(join(tmpdir(), "aidlc-fuzz-"));
+  try {
+    writeFileSync(join(folder, "file"), text);
+    return read(join(folder, "file"));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
 
 const ENTRIES = [
@@ -128,9 +144,17 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
       declarationIn(text, markersOf([])),
     ],
   },
-  transcript: {
+  "Claude Code transcript": {
     sample: `{"type":"assistant","cwd":"/p","timestamp":"2026-01-01","message":{"id":"m","content":[{"type":"text","text":"a"}]}}`,
     parse: (text) => [momentIn(text), recordIn(text)],
+  },
+  "Gemini CLI transcript": {
+    sample: `{"sessionId":"s","startTime":"2026-01-01"}\n{"id":"m","timestamp":"2026-01-01","type":"gemini","content":[{"text":"a"},{"thought":true}]}\n{"$patch":"load-steering Tool output collapsed from previous turn: 300"}\n`,
+    parse: (text) =>
+      inFile(text, (path) => [
+        [gemini.at(path), gemini.first(path), gemini.last(path), gemini.read(path, { kind: "assistant" })],
+        [hasSpokenSince(path, 0), hasLostContext(Notes.parse({}), path)],
+      ]),
   },
   log: {
     sample: extendChain([], [JOURNAL_ENTRY], "2026-01-01T00:00:00.000Z"),

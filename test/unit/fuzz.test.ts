@@ -51,3 +51,14 @@ test("a block of YAML in a large document has a limit of its own", () => {
   const { sample, parse } = PARSERS.units;
   expect(() => parse(sample.replace("units:", `units:${"\n  - name: a".repeat(90_000)}`))).toThrow("limit of 1 MiB");
 });
+
+test("garbage YAML is refused at its first fault, and a long sound one is read to its end", () => {
+  const { parse } = PARSERS.config;
+  for (const opener of ["[", "{a", "- ", "? "])
+    expect(() => parse(opener.repeat(400_000))).toThrow("nested too deeply");
+  // With the whole of it parsed, the nesting at the end would be what is told.
+  expect(() => parse(`trunk: a\n${"b: @\n".repeat(100_000)}${"[".repeat(200)}`)).toThrow(/^f:2: .*reserved character/);
+  expect(() => parse("trunk: a\n---\nguard: warn\n")).toThrow(/^f:2: .*second document/);
+  expect(parse(`adr:\n  ignore: [\n${"    'a',\n".repeat(2000)}  ]\n`).value.adr.ignore).toHaveLength(2000);
+  expect(parse(`adr:\n ignore:\n - "a\n${"  b\n".repeat(3000)}  c"\n`).value.adr.ignore[0]).toMatch(/c$/);
+});

@@ -1,0 +1,88 @@
+// The library's own `parse` goes to the end of any garbage, and nesting without end takes the whole process down in it.
+
+import {
+  Composer,
+  type CST,
+  type Document,
+  isScalar,
+  Lexer,
+  type LineCounter,
+  Parser,
+  visit,
+  YAMLParseError,
+} from "yaml";
+import { KIB } from "../limits.ts";
+
+const DEEPEST = 100;
+const MOST_STRAY_TOKENS = 100;
+const OPENING = 8 * KIB;
+
+/** Only the first of its `errors` is meant to be told. `lines` learns where each line starts. */
+export function documentIn(text: string, lines?: LineCounter): Document.Parsed {
+  // Garbage shows early. What is merely cut short has its fault at the cut.
+  const opening = text.length > OPENING ? text.slice(0, text.lastIndexOf("\n", OPENING) + 1) : "";
+  const [fault] = opening ? composed(opening).errors : [];
+  return composed(fault && fault.pos[0] < opening.length / 2 ? opening : text, lines);
+}
+
+function composed(text: string, lines?: LineCounter): Document.Parsed {
+  const faults: YAMLParseError[] = [];
+  const { stackTraceLimit } = Error;
+  // Each fault is an Error, most of whose cost is a stack that nobody reads.
+  Error.stackTraceLimit = 0;
+  try {
+    // The library's own search for repeated keys is quadratic.
+    const composer = new Composer({ uniqueKeys: false, logLevel: "error" });
+    const [first, second] = composer.compose(tokensIn(text, lines, faults), true, text.length);
+    const document = first as Document.Parsed;
+    if (second) document.errors.push(faultAt(second.range[0], "A second document starts here"));
+    document.errors.unshift(...faults);
+    return document;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+const faultAt = (offset: number, message: string) => new YAMLParseError([offset, offset + 1], "IMPOSSIBLE", message);
+
+function* tokensIn(text: string, lines: LineCounter | undefined, faults: YAMLParseError[]): Generator<CST.Token> {
+  const parser = new Parser(lines?.addNewLine);
+  lines?.addNewLine(0);
+  let strays = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      if (token.type === "error") strays++;
+      yield token;
+    }
+    if (parser.stack.length > DEEPEST) faults.push(faultAt(parser.offset, "It is nested too deeply"));
+    if (faults.length > 0 || strays > MOST_STRAY_TOKENS) break;
+  }
+  yield* parser.end();
+}
+
+export function repeatedKey(document: Document): { name: string; offset: number } | undefined {
+  let found: { name: string; offset: number } | undefined;
+  visit(document, {
+    Map(_, { items }) {
+      const names = new Set<string>();
+      for (const key of items.map((item) => item.key).filter(isScalar)) {
+        const name = String(key.value);
+        if (names.has(name)) found ??= { name, offset: key.range?.[0] ?? 0 };
+        names.add(name);
+      }
+    },
+  });
+  return found;
+}
+
+/** For YAML of any shape. What it throws names the cause and the line. */
+export function yamlIn(text: string, { uniqueKeys } = { uniqueKeys: true }): unknown {
+  const document = documentIn(text);
+  const refuse = (cause: string, offset: number) =>
+    new Error(`${cause} at line ${text.slice(0, offset).split("\n").length}`);
+  const [fault] = document.errors;
+  if (fault) throw refuse(fault.message, fault.pos[0]);
+  const repeated = uniqueKeys && repeatedKey(document);
+  if (repeated) throw refuse(`"${repeated.name}" is given twice`, repeated.offset);
+  return document.toJS();
+}
