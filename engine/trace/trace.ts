@@ -13,19 +13,21 @@ import type { IntentRecord } from "../store/record.ts";
 import { readingOf, sourcesOf } from "./sources.ts";
 import { testLinesOf } from "./tests.ts";
 
-/** `patches` are the intent's changes, where the caller has them already. */
-export async function traceOf(record: IntentRecord, patches?: readonly FilePatch[]): Promise<Trace> {
-  return (await traceWithTests(record, patches)).trace;
+/** `patches` are the intent's changes, where the caller has them already. `isPast`: later work has begun, where it knows. */
+export async function traceOf(record: IntentRecord, patches?: readonly FilePatch[], isPast?: boolean): Promise<Trace> {
+  return (await traceWithTests(record, patches, isPast)).trace;
 }
 
 export async function traceWithTests(
   record: IntentRecord,
   patches?: readonly FilePatch[],
+  isPast?: boolean,
 ): Promise<{ trace: Trace; tests: TestLine[] }> {
   const { root, intent } = record;
   const reading = readingOf(intent, sourcesOf(root, intent));
   const hasCode = stagesOf(intent).some(({ slug, edits_code }) => edits_code && progressOf(intent, slug).attempt > 0);
-  const changes = async () => (isHistory(record) ? "history" : (patches ?? (await codeChanges(record)).patches));
+  const changes = async () =>
+    (isPast ?? isHistory(record)) ? "history" : (patches ?? (await codeChanges(record)).patches);
   const tests = hasCode && reading.catalogue.definitions.size > 0 ? testLinesOf(record, await changes()) : [];
   const trace = buildTrace(reading, tests, demandsOf(intent, reading));
   const accepted = acceptedGaps(record.events);

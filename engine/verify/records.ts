@@ -1,9 +1,6 @@
 // Whether an intent's record agrees with itself, with its history in git, and with the tree.
 
-import { summarizeCode } from "../../core/changes/ownership.ts";
-import type { FilePatch } from "../../core/changes/patch.ts";
 import type { VerifyCode } from "../../core/errors.ts";
-import { ownPartOfBranch } from "../../core/files/changes.ts";
 import { askGit, git, namesIn } from "../../core/files/git.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { eventsDir, graphFile, intentDir, SPACES } from "../../core/layout.ts";
@@ -137,31 +134,4 @@ function auditStage(record: IntentRecord, stage: Stage, { configs, gatedOnBase }
     );
   }
   return findings;
-}
-
-/** For the branch's latest intent only: an earlier one would take all later work for its own. */
-export function codeChangedSinceApproval(
-  { root, intent }: IntentRecord,
-  fork: string | null,
-  patches: FilePatch[],
-): VerifyFinding[] {
-  const last = stagesOf(intent).findLast(({ gate, edits_code }) => gate || edits_code);
-  const { approval, shown } = progressOf(intent, last?.slug ?? "");
-  const approved = approval && shown?.id === approval.id && shown.subject.code?.files;
-  if (!approved) return [];
-  const now = summarizeCode(ownPartOfBranch(root, intent, fork, patches)).files.filter(({ digest }) => digest);
-  const changed = now.filter(
-    ({ path, digest }) => !approved.some((file) => file.path === path && file.digest === digest),
-  );
-  const undone = approved.filter(({ path, digest }) => digest && !now.some((file) => file.path === path));
-  const paths = [...changed, ...undone].map(({ path }) => path);
-  return paths[0]
-    ? [
-        warning(
-          "CODE_CHANGED",
-          paths[0],
-          `Changed since "${last?.slug}" of ${intent.ref.id} was approved: ${listSome(paths, 20)}`,
-        ),
-      ]
-    : [];
 }

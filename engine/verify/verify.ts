@@ -8,7 +8,7 @@ import { CONFIG_FILE, DEFAULT_SPACE } from "../../core/layout.ts";
 import { type CheckResult, PROJECT_CHECKS } from "../../core/model/checks.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { Trace } from "../../core/trace/trace.ts";
-import { type Intent, stagesOf, waiversOf } from "../../core/workflow/intent.ts";
+import { type Intent, isFinished, stagesOf, waiversOf } from "../../core/workflow/intent.ts";
 import { orgCopyProblems, orgLockFile } from "../../memory/rules/org-copy.ts";
 import { detectChecks } from "../checks/detect.ts";
 import {
@@ -26,11 +26,12 @@ import { trustedCommands } from "../checks/trust.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { listSpaces } from "../store/spaces.ts";
 import { traceOf } from "../trace/trace.ts";
+import { auditCode } from "./approved-code.ts";
 import { findBase } from "./base.ts";
 import { error, type VerifyFinding, warning } from "./findings.ts";
 import { openGapsOf } from "./gaps.ts";
 import { type Jurisdiction, type Reading, readBaseJudge, readJudge, unionOfChecks } from "./judge.ts";
-import { auditIntent, codeChangedSinceApproval, intentsChangedSince } from "./records.ts";
+import { auditIntent, intentsChangedSince } from "./records.ts";
 
 export interface Verification {
   ok: boolean;
@@ -65,7 +66,7 @@ export async function verifyBranch(root: string, options: { base?: string; trust
   const own = await readJudge(root, jurisdiction);
   const base = tip ? await readBaseJudge(root, tip, jurisdiction) : own;
   const standards = { fork, configs: [base.config, own.config], gatedOnBase: base.gated };
-  const latest = records.findLast(({ intent }) => intents.includes(intent));
+  const code = auditCode({ root, repository, fork, patches }, intents);
 
   const waivers = waiversOf({ waivers: intents.flatMap((intent) => intent.waivers) });
   const runs = new Runs(root, () => Number.POSITIVE_INFINITY, true);
@@ -76,12 +77,14 @@ export async function verifyBranch(root: string, options: { base?: string; trust
   // What was only imported is not this branch's work, and has no changes here to trace.
   const isWorkedOn = ({ intent, events }: IntentRecord) =>
     !intent.imported || events.some(({ type }) => type === "RulesDelivered");
-  for (const record of records.filter((each) => intents.includes(each.intent) && isWorkedOn(each)))
-    traces.set(record.ref.id, await traceOf(record, ownPartOfBranch(root, record.intent, fork, patches)));
+  for (const record of records.filter((each) => intents.includes(each.intent) && isWorkedOn(each))) {
+    const isPast = isFinished(record.intent) && record.intent !== code.latest;
+    traces.set(record.ref.id, await traceOf(record, ownPartOfBranch(root, record.intent, fork, patches), isPast));
+  }
 
   const findings = [
     ...changed.flatMap((record) => auditIntent(record, standards)),
-    ...(latest ? codeChangedSinceApproval(latest, fork, patches) : []),
+    ...code.findings,
     ...[...traces.values()].flatMap(openGapsOf),
     ...own.faults,
     ...rulesTamperedWith(root, own, base),

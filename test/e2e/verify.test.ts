@@ -15,12 +15,12 @@ function onBranch(files = {}) {
   return project;
 }
 
-function finishOn(project, request?) {
+function finishOn(project, request?, code = { "src/app.js": "export const one = 2;\n" }) {
   const session = Session.started(project);
   const sketch = session.begin("two", request);
   session.finish(sketch, "Keep it **simple**.\n");
   const build = session.approve();
-  project.write({ "src/app.js": "export const one = 2;\n" });
+  project.write(code);
   session.finish(build);
   expect(session.approve().kind).toBe("done");
   project.commit();
@@ -36,7 +36,7 @@ function verdict(project, ...args) {
 
 test("an honest branch passes: in a fresh clone, with CRLF, and after a squash merge", () => {
   const project = onBranch();
-  const sketch = finishOn(project);
+  const sketch = finishOn(project, undefined, { "src/app.js": "export const one = 2;\n", "src/lib.js": "// lib\n" });
   expect(verdict(project.clone())).toEqual([true]);
 
   const windows = new Project();
@@ -44,6 +44,15 @@ test("an honest branch passes: in a fresh clone, with CRLF, and after a squash m
   expect(windows.read(sketch.outputs[0])).toContain("\r\n");
   expect(verdict(windows)).toEqual([true]);
   expect(windows.has("aidlc/.local/key")).toBe(false);
+
+  // The base takes a first slice, of which the approval covers one file as it is and one as it was finished.
+  const [sliced, whole] = [project.clone(), project.git("rev-parse", "HEAD")];
+  sliced.git("switch", "-C", "main", "origin/main");
+  sliced.write({ "src/app.js": "export const one = 1;\n", "src/lib.js": "// lib\n" }).commit();
+  sliced.git("switch", "-c", "rest");
+  sliced.git("checkout", whole, "--", ".");
+  expect(verdict(sliced.commit())).toEqual([true]);
+  expect(verdict(sliced.write({ "src/lib.js": "// other\n" }))).toEqual([true, "CODE_CHANGED"]);
 
   project.git("switch", "main");
   project.write({ "theirs.js": "eval(theirs)\n" }).commit().git("merge", "--squash", "work");
@@ -57,11 +66,11 @@ test("it fails for a tampered record or a forbidden line, and points out code ch
   const [log] = project.logFiles(intent);
   const lines = project.read(log).trimEnd().split("\n");
   const without = (index) => `${lines.toSpliced(index, 1).join("\n")}\n`;
-  const resealed = (events) =>
+  const resealed = (events, when = "2026-01-01T00:00:00Z") =>
     extendChain(
       [],
       events.map(({ v, seq, at, prev, hash, ...event }) => event),
-      "2026-01-01T00:00:00Z",
+      when,
     );
   const honest = project.git("rev-parse", "HEAD");
   const after = (files, amend = false) => {
@@ -79,6 +88,19 @@ test("it fails for a tampered record or a forbidden line, and points out code ch
   expect(after({ [outputs[0]]: "Something else.\n" })).toEqual([false, "DOCUMENT_CHANGED"]);
   expect(after({ "src/app.js": "eval(x)\n" })).toEqual([false, "CODE_CHANGED", "FORBIDDEN"]);
   expect(after({ "src/app.js": "export const one = 3;\n" })).toEqual([true, "CODE_CHANGED"]);
+
+  // The first intent's events are dated after the second's, as when the clock is set back between the two.
+  const ahead = resealed(
+    lines.map((line) => JSON.parse(line)),
+    "2999-01-01T00:00:00Z",
+  );
+  expect(after({ [log]: ahead }, true)).toEqual([true]);
+  const second = finishOn(project, "add two", { "src/two.js": "export const two = 2;\n" });
+  expect(verdict(project)).toEqual([true]);
+  const { findings } = project.write({ "src/two.js": "// gone\n" }).json("verify", "--base", "main");
+  expect(findings).toMatchObject([{ message: `Changed since "build" of ${second.intent} was approved: src/two.js` }]);
+  project.write({ "src/two.js": "export const two = 2;\n" }).git("reset", "--soft", "main");
+  expect(verdict(project.commit())).toEqual([true]);
 });
 
 test("a branch cannot switch off its own judge", () => {
