@@ -1,4 +1,5 @@
 import { summarizeCode } from "../../core/changes/ownership.ts";
+import type { FilePatch } from "../../core/changes/patch.ts";
 import { describeResults } from "../../core/checks/describe.ts";
 import { APPROVE, intentLanguage, type Language, wording } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
@@ -66,10 +67,7 @@ export async function openGate(record: IntentRecord, { stage }: GatePosition): P
   if (!shown || record.passableGate?.stage.slug !== stage.slug) return undefined;
 
   const artifacts = shown.subject.documents.map(({ path }) => path);
-  const others =
-    stage.unit && !stage.gatesAll
-      ? (await import("../units/authors.ts")).filesOfOthers(record, stage.unit, patches ?? [])
-      : new Set<string>();
+  const others = await othersAtGate(record, stage, patches ?? []);
   const diffFile = await writeGateDiff(record.root, shown, shownBefore, patches ?? [], others);
   const { code } = shown.subject;
   const own = code && { ...code, files: code.files.filter(({ path }) => !others.has(path)) };
@@ -110,6 +108,14 @@ export async function openGate(record: IntentRecord, { stage }: GatePosition): P
     diff_file: diffFile,
   };
 }
+
+/** The files that a unit's gate sets apart as other units' work. */
+export const othersAtGate = async (
+  record: IntentRecord,
+  { unit, gatesAll }: Stage,
+  patches: FilePatch[],
+): Promise<Set<string>> =>
+  unit && !gatesAll ? (await import("../units/authors.ts")).filesOfOthers(record, unit, patches) : new Set();
 
 /** Of a check that several of the stages ran, the latest result. */
 export function resultsUnder(intent: Intent, gated: Stage): CheckResult[] {

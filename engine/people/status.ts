@@ -9,7 +9,6 @@ import { MIB } from "../../core/limits.ts";
 import type { Ask } from "../../core/model/ask.ts";
 import { isActive, stagesOf } from "../../core/workflow/intent.ts";
 import { changedSinceApproval } from "../../core/workflow/position.ts";
-import { summarize } from "../../core/workflow/summary.ts";
 import { readSession } from "../../memory/sessions/store.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { callingSession, DEFAULT_HOST } from "../../protocols/hosts/index.ts";
@@ -19,6 +18,7 @@ import { importHint } from "../import/pending.ts";
 import { hostAtHand } from "../install/receipt.ts";
 import { allIntents, intentNamed, latestIntent, sessionIntent, unfinishedIntents } from "../store/find.ts";
 import type { IntentRecord } from "../store/record.ts";
+import { summaryOf } from "../store/summary.ts";
 import { screenOf } from "../terminal/screen.ts";
 import { nextStep, type Status, StatusText } from "../terminal/status-text.ts";
 import { STATUS_WORDS } from "../terminal/status-words.ts";
@@ -87,11 +87,8 @@ async function consentsFor({ root, salvaged }: IntentRecord): Promise<Ask[]> {
 async function statusOf(record: IntentRecord, consents: Ask[] = []): Promise<Status> {
   const { ref, salvaged, damage, documents } = record;
   if (!salvaged) return { ...NONE, intent: ref.id, problem: damage };
-  const inDoubt = await unitStepsInDoubt(record);
-  const read = attempt(() => summarize(salvaged, documents, inDoubt));
-  // With a document that cannot be read, the log alone still says most of it.
-  if (read.problem) return { ...summarize(salvaged, () => ""), problem: damage ?? read.problem };
-  if (damage) return { ...read.value, problem: damage };
+  const { summary = NONE, problem } = summaryOf(record, documents, await unitStepsInDoubt(record));
+  if (problem) return { ...summary, problem };
 
   const { position, passableGate } = record;
   const waiting = [
@@ -101,5 +98,5 @@ async function statusOf(record: IntentRecord, consents: Ask[] = []): Promise<Sta
   ];
   const stages = isActive(salvaged) ? stagesOf(salvaged) : [];
   const changed = [...new Set(stages.flatMap((stage) => changedSinceApproval(salvaged, stage, documents)))];
-  return { ...read.value, ...(waiting.length > 0 && { waiting }), ...(changed.length > 0 && { changed }) };
+  return { ...summary, ...(waiting.length > 0 && { waiting }), ...(changed.length > 0 && { changed }) };
 }

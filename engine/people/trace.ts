@@ -5,22 +5,18 @@ import { listSome, oneLine, printable } from "../../core/text/phrases.ts";
 import { LAYERS, type Link } from "../../core/trace/graph.ts";
 import { keyOf, mentionsIn } from "../../core/trace/ids.ts";
 import type { Gap, Trace, Traced } from "../../core/trace/trace.ts";
-import { readSession } from "../../memory/sessions/store.ts";
-import { callingSession } from "../../protocols/hosts/index.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { onlyOf } from "../conductor/standing.ts";
-import { intentNamed, latestIntent, sessionIntent, unfinishedIntents } from "../store/find.ts";
 import { table } from "../terminal/table.ts";
 import { traceOf } from "../trace/trace.ts";
 import { describeCoverage, describeGaps, describeWithoutIds, shortPath } from "../trace/wording.ts";
+import { intentAtHand } from "./intent-at-hand.ts";
 
 const MOST_ROWS = 100;
 
 export async function trace({ cwd, words: [wanted], text }: Invocation): Promise<Report> {
   const root = requireRoot(cwd);
-  const named = text("intent");
-  const own = named ? intentNamed(root, named) : sessionIntent(root, readSession(root, callingSession()));
-  const record = own ?? unfinishedIntents(root)[0] ?? onlyOf([latestIntent(root) ?? []].flat(), "trace");
+  const record = onlyOf([intentAtHand(root, text("intent")) ?? []].flat(), "trace");
   const whole = await traceOf(record);
   const shown = wanted === undefined ? whole : narrowed(whole, wanted, record.ref.id);
   const body =

@@ -15,14 +15,12 @@ import { isRecord } from "../../core/layout.ts";
 import { formatBytes } from "../../core/limits.ts";
 import { printable } from "../../core/text/phrases.ts";
 import { isActive, lastApproval, progressOf } from "../../core/workflow/intent.ts";
-import { readSession } from "../../memory/sessions/store.ts";
-import { callingSession } from "../../protocols/hosts/index.ts";
 import { asTyped } from "../../protocols/hosts/typed.ts";
 import { usageError } from "../cli/arguments.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { codeChanges } from "../conductor/code-changes.ts";
 import { hostAtHand } from "../install/receipt.ts";
-import { intentNamed, latestIntent, sessionIntent, unfinishedIntents } from "../store/find.ts";
+import { intentAtHand } from "../people/intent-at-hand.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { ownCheckout } from "./data/checkouts.ts";
 import { diffsOf } from "./data/diffs.ts";
@@ -61,11 +59,8 @@ export async function exportIntent(root: string, { cwd, text }: Invocation): Pro
   };
 }
 
-/** The one that `aidlc status` would show. */
 function intentToExport(root: string, named: string | undefined): IntentRecord {
-  if (named !== undefined) return intentNamed(root, named);
-  const record =
-    sessionIntent(root, readSession(root, callingSession())) ?? unfinishedIntents(root)[0] ?? latestIntent(root);
+  const record = intentAtHand(root, named);
   if (record) return record;
   throw new WorkflowError({
     code: "NO_INTENT",

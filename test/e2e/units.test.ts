@@ -1,5 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { ownCheckout } from "../../engine/view/data/checkouts.ts";
+import { pendingAt } from "../../engine/view/data/review.ts";
 import { trusting } from "../support/checks.ts";
 import { CLEAN_ENV, SPACE, tempFolder, tempProject } from "../support/project.ts";
 import { runScripted } from "../support/scripted-run.ts";
@@ -191,7 +193,7 @@ test("a failing unit blocks only what depends on it, and can be retried, taken o
   expect([project.read(`${cart.worktree}/src/cart.js`), project.has("src/cart.js")]).toEqual(["// BROKEN\n", false]);
 });
 
-test("a requirement edited while units are out stales its unit before any unit's gate, and a merge loses nothing", () => {
+test("a requirement edited while units are out stales its unit before any unit's gate, and a merge loses nothing", async () => {
   const { project, session, swarm, build, report } = swarmOf(undefined, { gates: "Approve" });
   const [cart, search] = swarm.units;
   const edit = (text) =>
@@ -221,6 +223,9 @@ test("a requirement edited while units are out stales its unit before any unit's
   expect(gate.question).toContain(
     "Code: src/search.js +1 -0, vendor/index.js +1 -0\nFrom other units: src/cart.js, src/c",
   );
+  const { review } = await pendingAt(ownCheckout(project.root), swarm.intent);
+  expect(review.code.map(({ path }) => path)).toEqual(["src/search.js", "vendor/index.js"]);
+  expect(review.ofOtherUnits.map(({ path }) => path)).toContain("src/cart.js");
   expect(session.approve().question).toContain("Stale: build@cart\n");
   const rest = runScripted(session, session.approve());
   expect(rest.map(label)).toEqual(["run-stage build cart", "gate build cart", "done"]);

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { openerFor } from "../../engine/view/browser.ts";
+import { JAPANESE } from "../../engine/view/client/japanese.ts";
+import { speak, t } from "../../engine/view/client/words.ts";
 import { diffOfTexts } from "../../engine/view/data/diffs.ts";
 import { docOf } from "../../engine/view/data/documents.ts";
 
@@ -33,4 +35,13 @@ test("a diff marks the words that changed, and counts what it leaves out", () =>
   const [old, now] = ["a", "b"].map((word) => `${word}\n1\n2\n3\n4\n5\n`.replace(/\n/g, "#\n"));
   const many = (text) => Array.from({ length: 400 }, (_, at) => text.replaceAll("#", at)).join("");
   expect(diffOfTexts("a.md", many(old), many(now))).toMatchObject({ added: 400, removed: 400, omitted: 798 });
+});
+
+test("the page's hints name what starts the conductor in the project's host", () => {
+  const hint = "It is on record. Type {invocation} in the agent's session to have it carry on.";
+  for (const language of ["ja", "en"] as const) {
+    speak(language, "$aidlc");
+    expect(t(hint)).toContain(" $aidlc ");
+  }
+  expect(Object.entries(JAPANESE).flat().join()).not.toContain("/aidlc");
 });

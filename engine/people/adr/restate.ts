@@ -35,7 +35,7 @@ const ENGLISH = {
   supersedes: " (supersedes %)",
 };
 
-export function linkTo(from: string, { id, path }: { id: string; path: string }): string {
+function linkTo(from: string, { id, path }: { id: string; path: string }): string {
   const target = posix
     .relative(posix.dirname(from), path)
     .replace(/[\s()]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);

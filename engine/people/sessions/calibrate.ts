@@ -17,8 +17,8 @@ const ONE_JOB = 0.5;
 const BOUNDS = [0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75];
 const BAR = 30;
 
-export async function calibrate(invocation: Invocation): Promise<Report> {
-  const survey = await surveyFor(invocation);
+export async function calibrate({ cwd }: Invocation): Promise<Report> {
+  const survey = await surveyFor(cwd);
   const { threshold } = survey.config;
   const sessions = separateJobs(survey);
   survey.save();

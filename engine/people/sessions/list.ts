@@ -1,21 +1,18 @@
 import { listSome, oneLine, paragraphs } from "../../../core/text/phrases.ts";
 import { lastOutcome } from "../../../memory/sessions/claims/local.ts";
-import { collisionsIn, peersIn } from "../../../memory/sessions/peers/check.ts";
 import { type Peer, shortId } from "../../../memory/sessions/peers/peer.ts";
 import type { Survey } from "../../../memory/sessions/peers/survey.ts";
 import { agoOf, whereaboutsOf } from "../../../memory/sessions/peers/wording.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
 import { table } from "../../terminal/table.ts";
-import { surveyFor } from "./survey.ts";
+import { collidingPairs, peersToShow, surveyFor } from "./survey.ts";
 
 const MOST_PAIRS = 10;
 
-export async function list(invocation: Invocation): Promise<Report> {
-  const survey = await surveyFor(invocation);
-  const peers = peersIn(survey)
-    .filter(({ purpose, state }) => purpose || state !== "ended")
-    .sort((a, b) => b.lastActive - a.lastActive);
+export async function list({ cwd }: Invocation): Promise<Report> {
+  const survey = await surveyFor(cwd);
+  const peers = peersToShow(survey);
   survey.save();
   const pairs = collidingPairs(survey, peers);
   const { window_hours, share } = survey.config;
@@ -41,20 +38,6 @@ export async function list(invocation: Invocation): Promise<Report> {
     json: { sessions: peers.map(jsonOf), collisions: pairs, window_hours },
     text: paragraphs(...parts),
   };
-}
-
-/** A pair counts if neither side takes the other for the session that it carries on from. */
-export function collidingPairs(survey: Survey, peers: Peer[]) {
-  const found = new Map(peers.map((peer) => [peer, collisionsIn(survey, peer, peers)]));
-  return peers.flatMap((peer, index) =>
-    (found.get(peer) ?? [])
-      .filter(({ other }) => peers.indexOf(other) > index && found.get(other)?.some((back) => back.other === peer))
-      .map(({ other, similarity, sharesIntent }) => ({
-        sessions: [peer.id, other.id],
-        similarity: Number(similarity.toFixed(2)),
-        same_intent: sharesIntent,
-      })),
-  );
 }
 
 const jsonOf = ({ id, lastActive, state, purpose, source, intent, branch, worktree, author }: Peer) => ({

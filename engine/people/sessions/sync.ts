@@ -5,8 +5,8 @@ import { exchangeClaims } from "../../../memory/sessions/claims/exchange.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
 import { surveyFor } from "./survey.ts";
 
-export async function sync(invocation: Invocation): Promise<Report> {
-  const survey = await surveyFor(invocation);
+export async function sync({ cwd }: Invocation): Promise<Report> {
+  const survey = await surveyFor(cwd);
   const { share, remote } = survey.config;
   if (!share) {
     throw new WorkflowError({

@@ -33,7 +33,7 @@ function App({ project }: { project?: Project }) {
   // One request serves the inbox and the count that every view shows.
   const live = useLive("inbox", { search });
   const waiting = live.data?.waiting.length ?? 0;
-  speak(language);
+  speak(language, project?.invocation);
 
   useEffect(() => {
     addEventListener("hashchange", () => {

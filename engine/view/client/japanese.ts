@@ -53,8 +53,8 @@ export const JAPANESE = {
   "{n} decision waits for you.|{n} decisions wait for you.": "{n} 件が判断を待っています。",
   "Still reading {n} older intents…": "古いインテント {n} 件を読み込み中…",
   "No work yet": "まだ作業はありません",
-  "Type /aidlc and a request in your agent. Whatever needs your decision will appear here.":
-    "エージェントで /aidlc に続けて依頼を入力してください。判断が必要なものがここに届きます。",
+  "Type {invocation} and a request in your agent. Whatever needs your decision will appear here.":
+    "エージェントで {invocation} に続けて依頼を入力してください。判断が必要なものがここに届きます。",
   "Nothing waits for you": "判断待ちはありません",
   "This page updates as the agent works.": "エージェントの作業に合わせて自動で更新されます。",
   "In progress": "進行中",
@@ -73,14 +73,16 @@ export const JAPANESE = {
   "Back to the inbox": "受信箱に戻る",
   "See the intent": "インテントを見る",
   "This gate also covers {stages}.": "このゲートは {stages} も対象です。",
-  "It is on record. Type /aidlc in the agent's session to have it carry on.":
-    "記録しました。エージェントのセッションで /aidlc と入力すると作業が続きます。",
+  "It is on record. Type {invocation} in the agent's session to have it carry on.":
+    "記録しました。エージェントのセッションで {invocation} と入力すると作業が続きます。",
   "Nothing to decide here": "ここに判断待ちはありません",
-  "It was answered, or it is the agent's move. If code changed after its checks, type /aidlc to have them run again.":
-    "回答済みか、エージェントの作業中です。チェック後にコードが変わった場合は、/aidlc と入力すると再実行されます。",
+  "It was answered, or it is the agent's move. If code changed after its checks, type {invocation} to have them run again.":
+    "回答済みか、エージェントの作業中です。チェック後にコードが変わった場合は、{invocation} と入力すると再実行されます。",
   "Look at this first": "最初に確認してください",
   "Open after review: {finding}": "レビュー後も未解決: {finding}",
   "The code is not shown: {why}": "コードを表示できません: {why}",
+  "From other units": "ほかのユニットの変更",
+  "{n} file|{n} files": "{n} 件のファイル",
   "Changed since last shown": "前回の表示からの変更",
   "What was asked for": "依頼した修正",
   "Nothing has changed.": "変更はありません。",

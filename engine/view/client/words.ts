@@ -7,15 +7,19 @@ import { JAPANESE_ERROR, JAPANESE_ERRORS, JAPANESE_SENTENCES } from "./japanese-
 export type Phrase = keyof typeof JAPANESE;
 
 let language: Language = "en";
+let invocation = "/aidlc";
 
-export function speak(chosen: Language): void {
+/** `typed` is what starts the conductor in the project's host, for any phrase with `{invocation}`. */
+export function speak(chosen: Language, typed = invocation): void {
   language = chosen;
+  invocation = typed;
 }
 
 /** `one|many` is chosen by `n`. */
 export function t(phrase: Phrase, values: Record<string, string | number> = {}): string {
   const [one = "", many = one] = (language === "ja" ? JAPANESE[phrase] : phrase).split("|");
-  return (values.n === 1 ? one : many).replace(/\{(\w+)\}/g, (_, name: string) => String(values[name] ?? ""));
+  const known: typeof values = { invocation, ...values };
+  return (values.n === 1 ? one : many).replace(/\{(\w+)\}/g, (_, name: string) => String(known[name] ?? ""));
 }
 
 export const inLanguage = <Words>(words: Record<Language, Words>): Words => words[language];

@@ -21,7 +21,7 @@ import { adviceOnRequest, findingOf } from "../../../memory/decisions/advice.ts"
 import { type Catalogue, loadCatalogue } from "../../../memory/decisions/catalogue.ts";
 import { weakenedRules } from "../../checks/weakened.ts";
 import { codeChanges } from "../../conductor/code-changes.ts";
-import { resultsUnder } from "../../conductor/gate.ts";
+import { othersAtGate, resultsUnder } from "../../conductor/gate.ts";
 import { changedPaths } from "../../conductor/gate-diff.ts";
 import { contradictionsAtGate } from "../../conductor/stage-decisions.ts";
 import type { IntentRecord } from "../../store/record.ts";
@@ -50,6 +50,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
   const catalogue = await loadCatalogue(root);
   const contradictions = await contradictionsAtGate(root, catalogue, readable, patches ?? []);
   const wishes = events.findLast((event) => event.type === "RevisionRequested" && event.stage === stage.slug);
+  const others = await othersAtGate(record, stage, patches ?? []);
   const review = {
     // The texts too, since they are read after their digests were taken.
     seen: digestOf([shown.id, shown.subject, docs]),
@@ -62,7 +63,8 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
     approvers: approversOf(intent.plan.settings, stage.slug),
     wishes: wishes?.type === "RevisionRequested" ? wishes.note : undefined,
     documents: docs,
-    code: diffsOf(patches ?? []),
+    code: diffsOf((patches ?? []).filter(({ path }) => !others.has(path))),
+    ofOtherUnits: diffsOf((patches ?? []).filter(({ path }) => others.has(path))),
     codeUnknown: unknown,
     sinceShown: shownBefore && changesSince(root, shownBefore, shown.subject, patches ?? []),
     checks: resultsUnder(intent, stage),

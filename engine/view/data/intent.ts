@@ -6,13 +6,14 @@ import { changedSinceApproval } from "../../../core/workflow/position.ts";
 import { stageOfStep } from "../../../core/workflow/steps.ts";
 import { waitingIn } from "../../consent/waiting.ts";
 import type { IntentRecord } from "../../store/record.ts";
+import { summaryOf } from "../../store/summary.ts";
 import { unitStepsInDoubt } from "../../trace/foresee.ts";
 import { traceOf } from "../../trace/trace.ts";
 import type { IntentPage, StageRow, StageWork } from "../model/views.ts";
 import type { Checkout } from "./checkouts.ts";
 import { workspaceDocs } from "./documents.ts";
 import { drawGraph } from "./drawing.ts";
-import { standingOf, summaryOf } from "./standing.ts";
+import { standingOf } from "./standing.ts";
 import { timelineOf } from "./timeline.ts";
 import { traceTable } from "./trace.ts";
 

@@ -1,29 +1,24 @@
 // Decisions, knowledge and sessions, from the same code that answers for them at a terminal.
+
 import { basename } from "node:path";
 import { WorkflowError } from "../../../core/errors.ts";
 import { loadConfig } from "../../../core/files/config.ts";
 import { readText } from "../../../core/files/read.ts";
 import { LIMITS } from "../../../core/limits.ts";
-import { loadCatalogue as loadKnowledge } from "../../../knowledge/catalogue.ts";
+import { entriesFor, loadCatalogue as loadKnowledge } from "../../../knowledge/catalogue.ts";
 import { readPage } from "../../../knowledge/page.ts";
 import { loadCatalogue } from "../../../memory/decisions/catalogue.ts";
-import { peersIn } from "../../../memory/sessions/peers/check.ts";
 import { shortId } from "../../../memory/sessions/peers/peer.ts";
-import type { Invocation } from "../../cli/command.ts";
-import { search } from "../../people/knowledge/search.ts";
-import { collidingPairs } from "../../people/sessions/list.ts";
-import { surveyFor } from "../../people/sessions/survey.ts";
+import { findPassages } from "../../people/knowledge/passages.ts";
+import { collidingPairs, peersToShow, surveyFor } from "../../people/sessions/survey.ts";
 import { spaceNamed } from "../../store/spaces.ts";
 import type { Doc } from "../model/content.ts";
 import type { Decisions, Knowledge, Sessions } from "../model/views.ts";
 import { docOf } from "./documents.ts";
 
-const invocationIn = (cwd: string, words: string[] = [], flags: Record<string, string> = {}): Invocation => ({
-  cwd,
-  words,
-  text: (flag) => flags[flag],
-  has: (flag) => flag in flags,
-});
+const MOST_RESULTS = 10;
+
+const knowledgeIn = async (root: string) => loadKnowledge(root, spaceNamed(root), (await loadConfig(root)).knowledge);
 
 export async function decisionsOf(root: string): Promise<Decisions> {
   const { adrs } = await loadCatalogue(root);
@@ -42,14 +37,13 @@ export async function decisionsOf(root: string): Promise<Decisions> {
 
 export async function knowledgeOn(root: string, words: string): Promise<Knowledge> {
   if (!words.trim()) return { results: [] };
-  return (await search(invocationIn(root, [words], { limit: "10" }))).json as Knowledge;
+  const catalogue = await knowledgeIn(root);
+  return { results: findPassages(catalogue, entriesFor(catalogue, undefined), words, MOST_RESULTS).results };
 }
 
 export async function sessionsOf(root: string): Promise<Sessions> {
-  const survey = await surveyFor(invocationIn(root));
-  const peers = peersIn(survey)
-    .filter(({ purpose, state }) => purpose || state !== "ended")
-    .sort((a, b) => b.lastActive - a.lastActive);
+  const survey = await surveyFor(root);
+  const peers = peersToShow(survey);
   return {
     sessions: peers.map((peer) => ({
       id: shortId(peer),
@@ -66,7 +60,7 @@ export async function sessionsOf(root: string): Promise<Sessions> {
 export async function cataloguedDoc(root: string, path: string): Promise<Doc> {
   if ((await loadCatalogue(root)).adrs.some((adr) => adr.path === path))
     return docOf(path, readText(root, path, LIMITS.knowledgeFile) ?? "");
-  const { entries } = await loadKnowledge(root, spaceNamed(root), (await loadConfig(root)).knowledge);
+  const { entries } = await knowledgeIn(root);
   const entry = entries.find((each) => each.path === path);
   if (entry) return docOf(path, readPage(entry).text ?? "");
   throw new WorkflowError({

@@ -10,6 +10,8 @@ export interface Project {
   name: string;
   /** Absent where the browser knows better. */
   language?: Language;
+  /** What a person types to start the conductor. An export has no use for it. */
+  invocation?: string;
 }
 
 /** An intent or a consent, in one of the clone's working trees. */
@@ -66,6 +68,8 @@ export interface Review extends Place {
   wishes?: string;
   documents: Doc[];
   code: FileDiff[];
+  /** At a unit's gate, the rest of the intent's code. */
+  ofOtherUnits?: FileDiff[];
   codeUnknown?: string;
   sinceShown?: FileDiff[];
   checks: CheckResult[];

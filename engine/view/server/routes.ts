@@ -1,10 +1,12 @@
 // Every route. Each takes names that are looked up among what exists; none takes a path to read.
+
 import { basename } from "node:path";
 import * as z from "zod/mini";
 import { attempt } from "../../../core/errors.ts";
 import { loadConfig } from "../../../core/files/config.ts";
 import { languageNamed, localeLanguage } from "../../../core/language/language.ts";
 import { usageError } from "../../cli/arguments.ts";
+import { hostAtHand } from "../../install/receipt.ts";
 import { intentNamed } from "../../store/find.ts";
 import { answer } from "../data/answer.ts";
 import { checkoutKeyed } from "../data/checkouts.ts";
@@ -25,7 +27,11 @@ export function queriesIn(root: string): { [Name in keyof Queries]: (given: Para
   const checkout = (given: Parameter) => checkoutKeyed(root, given("checkout"));
   const record = (given: Parameter) => intentNamed(checkout(given).root, given("id"));
   return {
-    project: async () => ({ name: basename(root), language: await languageIn(root) }),
+    project: async () => ({
+      name: basename(root),
+      language: await languageIn(root),
+      invocation: hostAtHand(root).invocation,
+    }),
     inbox: async (given) => inbox.read(given("search")),
     gate: async (given) => ({ review: (await pendingAt(checkout(given), given("id")))?.review }),
     intent: (given) => intentPage(checkout(given), record(given)),

@@ -143,7 +143,7 @@ function Answered({
             })
           : t(choice === "approve" ? "Approved" : "Changes requested")}
       </h1>
-      <p>{t("It is on record. Type /aidlc in the agent's session to have it carry on.")}</p>
+      <p>{t("It is on record. Type {invocation} in the agent's session to have it carry on.")}</p>
       <p class="actions" role="status">
         {next && (
           <button type="button" class="primary" onClick={onNext}>
@@ -170,7 +170,7 @@ const NothingWaits = () => (
     </div>
     <Empty>
       {t(
-        "It was answered, or it is the agent's move. If code changed after its checks, type /aidlc to have them run again.",
+        "It was answered, or it is the agent's move. If code changed after its checks, type {invocation} to have them run again.",
       )}
     </Empty>
   </>

@@ -9,7 +9,7 @@ import { DocumentCard, Prose } from "../parts/document.tsx";
 import { inLanguage, stepName, t } from "../words.ts";
 
 export function Material({ review, onComment }: { review: Review; onComment?: (path: string) => void }) {
-  const { question, documents, code, codeUnknown, sinceShown, wishes, reviews } = review;
+  const { question, documents, code, ofOtherUnits = [], codeUnknown, sinceShown, wishes, reviews } = review;
   const action = (path: string) =>
     onComment && (
       <button
@@ -79,6 +79,16 @@ export function Material({ review, onComment }: { review: Review; onComment?: (p
           {code.map((diff, at) => (
             <DiffCard key={diff.path} diff={diff} id={`code-${at}`} action={action(diff.path)} />
           ))}
+        </Section>
+      )}
+      {ofOtherUnits.length > 0 && (
+        <Section title={t("From other units")}>
+          <details class="fold">
+            <summary>{t("{n} file|{n} files", { n: ofOtherUnits.length })}</summary>
+            {ofOtherUnits.map((diff) => (
+              <DiffCard key={diff.path} diff={diff} />
+            ))}
+          </details>
         </Section>
       )}
       {reviews.length > 0 && (

@@ -39,7 +39,7 @@ function Lists({ inbox, search, onSearch }: { inbox: Inbox } & Omit<InboxProps, 
       )}
       {isNew && (
         <Empty title={t("No work yet")}>
-          {t("Type /aidlc and a request in your agent. Whatever needs your decision will appear here.")}
+          {t("Type {invocation} and a request in your agent. Whatever needs your decision will appear here.")}
         </Empty>
       )}
       {!isNew && waiting.length + unread === 0 && (
