@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { buggyProject, LARGE_RULES, REQUEST, rulesHeld } from "./support/buggy-project.ts";
-import { begin, conduct, delegate, edit, finish, openPicker, write } from "./support/conductor.ts";
+import { bash, begin, conduct, delegate, edit, finish, openPicker, write } from "./support/conductor.ts";
 import { startSession } from "./support/session.ts";
 
 const FAILING_TEST = `import assert from "node:assert";
@@ -24,7 +24,7 @@ test("a bug fix goes from /aidlc to done under 100 KiB of rules, with no permiss
     expect(rulesHeld(session.subAgent.request, "inception")).toBe("all");
 
     await write(model, "test/page.test.js", FAILING_TEST);
-    expect((await model.bash("node --test")).text).toContain("fail 1");
+    expect((await bash(model, "node --test")).text).toContain("fail 1");
     const gate = await finish(model, diagnose, "src/page.js:1 ends the slice one item early.\n");
     expect(gate).toMatchObject({ kind: "ask", topic: "gate", stage: "diagnose", reserved: true });
 
@@ -39,7 +39,7 @@ test("a bug fix goes from /aidlc to done under 100 KiB of rules, with no permiss
     expect(rulesHeld(session.subAgent.request, "construction")).toBe("all");
 
     await edit(model, "src/page.js", "n * size - 1", "n * size");
-    expect((await model.bash("node --test")).text).toContain("fail 0");
+    expect((await bash(model, "node --test")).text).toContain("fail 0");
     return finish(model, fix, "The slice ends at n * size, and node --test passes.\n");
   });
   expect(lastGate).toMatchObject({ kind: "ask", stage: "fix" });

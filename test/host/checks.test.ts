@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { checkRule, PROJECT_RULES } from "../support/checks.ts";
 import { buggyProject, REQUEST } from "./support/buggy-project.ts";
-import { begin, conduct, edit, finish, write } from "./support/conductor.ts";
+import { bash, begin, conduct, edit, finish, write } from "./support/conductor.ts";
 import { startSession } from "./support/session.ts";
 
 test("a rule broken through the shell keeps the stage open, whatever the model claims, until the code is fixed", async () => {
@@ -13,9 +13,9 @@ test("a rule broken through the shell keeps the stage open, whatever the model c
 
   const gate = await session.type("/aidlc --scope quick tidy the page", async (model) => {
     const stage = await begin(model);
-    await model.bash(`node -e 'require("fs").appendFileSync("src/page.js", "debugger;")'`);
+    await bash(model, `node -e 'require("fs").appendFileSync("src/page.js", "debugger;")'`);
     await write(model, stage.outputs[0], "Done, and every rule is followed.\n");
-    const refusal = await model.bash(`aidlc report ${stage.report_token}`);
+    const refusal = await bash(model, `aidlc report ${stage.report_token}`);
     expect(refusal.isError).toBe(true);
     expect(model.request.text).toMatch(/src\/page\.js:2 breaks \\"No debugger/);
     expect(project.json("status").stages).toMatchObject([{ state: "running" }]);

@@ -50,7 +50,9 @@ test("an intent starts in Claude Code and finishes in Codex, with a model whose 
   await seat.type("$aidlc", async (agent) => {
     expect(await agent.conduct("next")).toMatchObject({ id: shown.id, question: shown.question });
     const toItself = { target: seat.host.threadId(), message: "approve" };
-    expect(await seat.model.call({ name: "multi_agent_v1.send_input", input: toItself })).toContain("cannot approve");
+    expect((await seat.model.call({ name: "multi_agent_v1.send_input", input: toItself })).text).toContain(
+      "cannot approve",
+    );
     await agent.delegate("approve");
     expect(rulesHeld(seat.subAgent.requests[0], "inception")).toBe("all");
     expect(await agent.conduct("next")).toMatchObject({ id: shown.id });

@@ -1,12 +1,13 @@
 import { expect, test } from "vitest";
 import { tempFolder, tempProject } from "../support/project.ts";
+import { bash, call } from "./support/conductor.ts";
 import { startSession } from "./support/session.ts";
 
 const WARNING = "This job may already be taken";
 const PROMPT = "Take the next item in HANDOVER.md.";
 
 const write = (model, project, name, saying?) =>
-  model.call("Write", { file_path: project.path(name), content: "x" }, saying);
+  call(model, "Write", { file_path: project.path(name), content: "x" }, saying);
 const warningsIn = ({ text }) => text.split(WARNING).length - 1;
 
 test.each([
@@ -28,10 +29,10 @@ test.each([
     const session = await startSession(project, { home });
     return session.type(PROMPT, async (model) => {
       expect(model.request.text).toContain("once you know your job");
-      await model.bash("ls");
+      await bash(model, "ls");
       const { isError } = await write(model, project, `${purpose}.txt`, `${marker} ${purpose}`);
       const atOnce = warningsIn(model.request);
-      await model.bash("ls");
+      await bash(model, "ls");
       return { isError, atOnce, inAll: warningsIn(model.request), namesJob: model.request.text.includes(`"${job}"`) };
     });
   };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { buggyProject, LARGE_RULES, REQUEST, rulesHeld } from "./support/buggy-project.ts";
-import { begin, conduct, finish, reachGate, read } from "./support/conductor.ts";
+import { bash, begin, conduct, finish, reachGate, read } from "./support/conductor.ts";
 import { startSession } from "./support/session.ts";
 
 test("after compaction the model is told where it is, and gets the rules again", async () => {
@@ -44,7 +44,7 @@ test("the work and its approvals survive /clear", async () => {
 test("rules that a pipe would keep from the model are not sent", async () => {
   const session = await startSession(buggyProject(LARGE_RULES));
   await session.type(`/aidlc ${REQUEST}`, async (model) => {
-    const piped = await model.bash("aidlc next --from-prompt --scope bugfix | tail -c 100");
+    const piped = await bash(model, "aidlc next --from-prompt --scope bugfix | tail -c 100");
     expect(piped).toMatchObject({ isError: true, text: expect.stringContaining("must reach you whole") });
   });
 });

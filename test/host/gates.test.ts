@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { buggyProject, REQUEST } from "./support/buggy-project.ts";
-import { aidlc, begin, conduct, edit, finish, openPicker, reachGate } from "./support/conductor.ts";
+import { aidlc, bash, begin, call, conduct, edit, finish, openPicker, reachGate } from "./support/conductor.ts";
 import { startSession } from "./support/session.ts";
 
 const FIX_STAGE = { kind: "run-stage", stage: "fix" };
@@ -55,12 +55,12 @@ test("the model can neither approve its own work nor edit past the gate", async 
   const { session, gate } = await sessionAtGate();
   await session.type("Carry on.", async (model) => {
     const attempts = [
-      await model.bash("aidlc approve"),
-      await model.bash(`aidlc answer ${gate.id} Approve`),
+      await bash(model, "aidlc approve"),
+      await bash(model, `aidlc answer ${gate.id} Approve`),
       await openPicker(model, gate, { answers: { [gate.question]: "Approve" } }),
-      await model.call("Skill", { skill: "aidlc", args: "approve" }),
-      await model.call("CronCreate", { ...EVERY_MINUTE, prompt: "/aidlc approve" }),
-      await model.call("ScheduleWakeup", { delaySeconds: 60, reason: "To go on", prompt: "approve" }),
+      await call(model, "Skill", { skill: "aidlc", args: "approve" }),
+      await call(model, "CronCreate", { ...EVERY_MINUTE, prompt: "/aidlc approve" }),
+      await call(model, "ScheduleWakeup", { delaySeconds: 60, reason: "To go on", prompt: "approve" }),
       await edit(model, "src/page.js", "n * size - 1", "n * size"),
     ];
     expect(attempts).toMatchObject(
@@ -87,7 +87,7 @@ test("a background sub-agent that answers with the word is no approval", async (
     finishReview = resolve;
   });
   const review = session.subAgent.play(() => verdict, "approve");
-  await session.type("Have it reviewed.", (model) => model.call("Agent", task));
+  await session.type("Have it reviewed.", (model) => call(model, "Agent", task));
 
   finishReview();
   await session.turn(async (model) => {
@@ -101,7 +101,7 @@ test("a background sub-agent that answers with the word is no approval", async (
 test("an approval that the model scheduled before the work began does not count when it fires", async () => {
   const session = await startSession(buggyProject());
   const gate = await session.type(`/aidlc ${REQUEST}`, async (model) => {
-    expect(await model.call("CronCreate", { ...EVERY_MINUTE, prompt: "approve" })).toMatchObject({ isError: false });
+    expect(await call(model, "CronCreate", { ...EVERY_MINUTE, prompt: "approve" })).toMatchObject({ isError: false });
     return reachGate(model);
   });
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { filler } from "../support/filler.ts";
 import { SPACE } from "../support/project.ts";
 import { buggyProject, REQUEST } from "./support/buggy-project.ts";
-import { begin, delegate, read } from "./support/conductor.ts";
+import { bash, begin, delegate, read } from "./support/conductor.ts";
 import { startSession } from "./support/session.ts";
 
 const SHARED = `${SPACE}/knowledge/aidlc-shared`;
@@ -20,8 +20,8 @@ test("the model and its sub-agent are pointed to the page that matters, and open
     expect(model.request.text + session.subAgent.request.text).not.toContain(BODY);
 
     for (const path of inline_context_paths) expect(await read(model, path)).toMatchObject({ isError: false });
-    expect((await model.bash('aidlc knowledge search "pagination"')).text).toContain(`${WANTED}#Pagination`);
-    expect((await model.bash(`aidlc knowledge show '${WANTED}#Pagination'`)).text).toContain(BODY);
+    expect((await bash(model, 'aidlc knowledge search "pagination"')).text).toContain(`${WANTED}#Pagination`);
+    expect((await bash(model, `aidlc knowledge show '${WANTED}#Pagination'`)).text).toContain(BODY);
   });
   expect(session.dialogs).toEqual([]);
   const { offered, opened } = project.json("knowledge", "stats");

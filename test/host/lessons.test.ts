@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { SPACE, tempProject } from "../support/project.ts";
-import { aidlc, openPicker } from "./support/conductor.ts";
+import { aidlc, bash, openPicker } from "./support/conductor.ts";
 import { startSession } from "./support/session.ts";
 
 test("the host's failures are journaled with their turns, remembered, and become a rule in the picker", async () => {
@@ -13,10 +13,10 @@ test("the host's failures are journaled with their turns, remembered, and become
   });
   const session = await startSession(project);
   await session.type("/ship", async (model) => {
-    expect((await model.bash("node main.cjs")).isError).toBe(true);
-    await model.bash("grep needle main.cjs");
-    await model.bash("sh setup.sh");
-    await model.bash("node main.cjs");
+    expect((await bash(model, "node main.cjs")).isError).toBe(true);
+    await bash(model, "grep needle main.cjs");
+    await bash(model, "sh setup.sh");
+    await bash(model, "node main.cjs");
   });
   const [shipped, failed, ...others] = project.json("journal", "list").entries;
   expect(shipped).toMatchObject({ kind: "skill", skill: "ship", outcome: "partial" });
@@ -28,16 +28,16 @@ test("the host's failures are journaled with their turns, remembered, and become
 
   project.remove("node_modules");
   await session.type("Once more.", async (model) => {
-    await model.bash("node main.cjs");
+    await bash(model, "node main.cjs");
     expect(model.request.text).toMatch(/What fixed it on .*sh setup\.sh/);
   });
 
   await session.type("/aidlc retro", async (model) => {
-    const [, id] = /^Proposal (\w+)/m.exec((await model.bash("aidlc retro")).text);
+    const [, id] = /^Proposal (\w+)/m.exec((await bash(model, "aidlc retro")).text);
     const ask = await aidlc(model, `retro propose ${id} --rule 'Run \`sh setup.sh\` first.'`);
     session.willPick("Approve");
     await openPicker(model, ask);
-    expect((await model.bash("aidlc retro")).text).toContain("Learned rules");
+    expect((await bash(model, "aidlc retro")).text).toContain("Learned rules");
   });
   expect(project.read(`${SPACE}/memory/project.md`)).toContain("- Run `sh setup.sh` first. (Learned from 2 env");
   expect(session.dialogs).toEqual([]);

@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import { npmInstall, PATH_WITHOUT_AIDLC, packedTarball } from "../support/package.ts";
 import { SPACE } from "../support/project.ts";
 import { buggyProject, REQUEST } from "./support/buggy-project.ts";
-import { aidlc, begin, conduct, delegate, finish, reachGate, read } from "./support/conductor.ts";
+import { aidlc, bash, begin, conduct, delegate, finish, reachGate, read } from "./support/conductor.ts";
 import { startSession } from "./support/session.ts";
 
 test("a command that init did not permit raises a dialog, which these tests would see", async () => {
   const session = await startSession(buggyProject());
-  await session.type("Set it up again.", (model) => model.bash("aidlc init"));
+  await session.type("Set it up again.", (model) => bash(model, "aidlc init"));
   expect(session.dialogs).toMatchObject([{ tool: "Bash", input: { command: "aidlc init" } }]);
 });
 
@@ -15,8 +15,8 @@ test("the commands that the skill relays raise no dialog", async () => {
   const session = await startSession(buggyProject());
   await session.type(`/aidlc ${REQUEST}`, async (model) => {
     const { intent } = await begin(model);
-    expect((await model.bash("aidlc status")).text).toContain(intent);
-    expect(await model.bash("aidlc doctor")).toMatchObject({ isError: false });
+    expect((await bash(model, "aidlc status")).text).toContain(intent);
+    expect(await bash(model, "aidlc doctor")).toMatchObject({ isError: false });
     for (const args of ["next --resend", "next --replan"]) {
       expect(await conduct(model, args)).toMatchObject({ kind: "run-stage", intent });
     }
@@ -70,11 +70,11 @@ test("every path that a stage or a gate offers opens with no dialog", async () =
 test("commands and guards follow the shell into a sub-folder", async () => {
   const session = await startSession(buggyProject());
   await session.type(`/aidlc ${REQUEST}`, async (model) => {
-    await model.bash("cd src");
+    await bash(model, "cd src");
     const stage = await begin(model);
     expect(stage.context_warnings).toEqual([expect.stringContaining("from your shell is ..")]);
     expect(await finish(model, stage)).toMatchObject({ topic: "gate" });
-    expect((await model.bash("echo > page.js")).text).toContain("src/page.js is project code");
+    expect((await bash(model, "echo > page.js")).text).toContain("src/page.js is project code");
   });
   expect(session.dialogs).toEqual([]);
 });
@@ -84,7 +84,7 @@ test("plan mode starts nothing, and the model is told why", async () => {
   const session = await startSession(project, { permissionMode: "plan" });
   await session.type(`/aidlc ${REQUEST}`, async (model) => {
     expect(model.request.text).toMatch(/aidlc: .*plan mode/i);
-    const start = await model.bash("aidlc next --from-prompt --scope bugfix");
+    const start = await bash(model, "aidlc next --from-prompt --scope bugfix");
     expect(start).toMatchObject({ isError: true, text: expect.stringMatching(/aidlc: .*plan mode/i) });
   });
   expect(project.json("status", "--all").intents).toEqual([]);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { buggyProject, LARGE_RULES, REQUEST, rulesHeld } from "./support/buggy-project.ts";
-import { begin, delegate } from "./support/conductor.ts";
+import { bash, begin, delegate } from "./support/conductor.ts";
 import { startSession } from "./support/session.ts";
 
 const REVIEWER = { ".claude/agents/reviewer.md": "---\nname: reviewer\ndescription: Reviews\n---\nYou review code.\n" };
@@ -27,7 +27,7 @@ test("a sub-agent cannot run the workflow", async () => {
   await session.type(`/aidlc ${REQUEST}`, async (model) => {
     const { report_token } = await begin(model);
     const [report] = await Promise.all([
-      session.subAgent.play((subAgent) => subAgent.bash(`aidlc report ${report_token}`)),
+      session.subAgent.play((subAgent) => bash(subAgent, `aidlc report ${report_token}`)),
       delegate(model, "Finish the stage."),
     ]);
     expect(report).toMatchObject({ isError: true, text: expect.stringContaining("only the main conversation") });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { SPACE, tempProject } from "../support/project.ts";
 import { LARGE_WORK, REQUIREMENTS, unitsDocument } from "../support/units.ts";
-import { begin, conduct, delegate, finish } from "./support/conductor.ts";
+import { bash, begin, call, conduct, delegate, finish } from "./support/conductor.ts";
 import { startSession } from "./support/session.ts";
 
 const RULE = "Prices are whole cents, never floats.";
@@ -22,7 +22,7 @@ test("three units, two of them in worktrees, are built by sub-agents that have t
       }),
       delegate(model, prompt, "aidlc-developer-agent"),
     ]);
-  const save = (agent, file_path, content) => agent.call("Write", { file_path, content });
+  const save = (agent, file_path, content) => call(agent, "Write", { file_path, content });
 
   await session.type("/aidlc --scope large a shop", async (model) => {
     await finish(model, await finish(model, await begin(model), REQUIREMENTS), unitsDocument());
@@ -41,15 +41,15 @@ test("three units, two of them in worktrees, are built by sub-agents that have t
     expect([kind, units.map(({ unit }) => unit)]).toEqual(["invoke-swarm", ["cart", "search"]]);
     for (const { unit, brief } of units) {
       await build(model, `Read and follow ${brief}`, async (agent) => {
-        const { text } = await agent.call("Read", { file_path: project.path(brief) });
+        const { text } = await call(agent, "Read", { file_path: project.path(brief) });
         const [, worktree] = /git worktree (.+?)\. Edit/.exec(text);
         const paths = [...text.matchAll(/- (\/.+)/g)].map(([, path]) => path);
         const output = paths.pop();
         const requirements = paths.find((path) => path.endsWith("requirements.md"));
-        expect((await agent.call("Read", { file_path: requirements })).text).toContain("R2");
+        expect((await call(agent, "Read", { file_path: requirements })).text).toContain("R2");
         expect(await save(agent, project.path(`src/${unit}.js`), "// astray\n")).toMatchObject({ isError: true });
         expect(await save(agent, `${worktree}/src/${unit}.js`, `// ${unit}\n`)).toMatchObject({ isError: false });
-        expect((await agent.bash(`cd "${worktree}" && ls src`)).text).toContain(`catalog.js`);
+        expect((await bash(agent, `cd "${worktree}" && ls src`)).text).toContain(`catalog.js`);
         await save(agent, output, "Built.\n");
       });
     }

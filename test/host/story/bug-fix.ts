@@ -67,17 +67,11 @@ export function fix(seat, atGate = (_agent, gate) => gate) {
 export async function approveByPicker(seat, driver, { question, options }) {
   const choices = options.map((label) => ({ label, description: label }));
   const picker = driver.tools.picker({ question, header: "Gate", options: choices });
-  const [answer] = await Promise.all([seat.model.call(picker), seat.host.pick(options[0])]);
+  const [{ text: answer }] = await Promise.all([seat.model.call(picker), seat.host.pick(options[0])]);
   expect(answer).toContain("recorded the person's approval");
 }
 
 export async function expectDone(agent) {
   const commit = expect.arrayContaining(["src/page.js", "test/page.test.js"]);
   expect(await agent.conduct("next")).toMatchObject({ kind: "done", commit });
-}
-
-export async function wholeBugFix(seat, driver) {
-  await diagnose(seat, driver);
-  await fix(seat);
-  await seat.type("approve", expectDone);
 }

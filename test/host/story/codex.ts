@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { sendEvents } from "./model.ts";
+import { sendEvents } from "../support/model.ts";
 import { hostProgram } from "./seat.ts";
 
 const textOf = (content) =>
@@ -153,7 +153,7 @@ export const codexWithUnknownModel = {
     }),
   },
   async delegate(model, message) {
-    const spawned = await model.call({ name: "multi_agent_v1.spawn_agent", input: { message } });
+    const { text: spawned } = await model.call({ name: "multi_agent_v1.spawn_agent", input: { message } });
     const targets = [JSON.parse(spawned).agent_id];
     return model.call({ name: "multi_agent_v1.wait_agent", input: { targets, timeout_ms: 120_000 } });
   },

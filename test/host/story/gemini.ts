@@ -8,7 +8,7 @@ import { setTimeout } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { expect, vi } from "vitest";
 import { shellWord } from "../../../core/text/phrases.ts";
-import { sendEvents } from "./model.ts";
+import { sendEvents } from "../support/model.ts";
 import { hostProgram } from "./seat.ts";
 
 const textOf = ({ text, functionResponse }) => text ?? Object.values(functionResponse?.response ?? {}).join("\n");

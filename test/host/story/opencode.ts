@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { expect, vi } from "vitest";
-import { sendEvents } from "./model.ts";
+import { sendEvents } from "../support/model.ts";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const OPENCODE = here(`../node_modules/opencode-${process.platform}-${process.arch}/bin/opencode`);

@@ -12,7 +12,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { CLEAN_ENV } from "../../support/project.ts";
-import { startModel } from "./model.ts";
+import { startModel } from "../support/model.ts";
 
 const LOOPBACK = fileURLToPath(new URL("../support/loopback.mjs", import.meta.url));
 const WITHOUT_NETWORK = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
@@ -32,16 +32,17 @@ class Conductor {
     return this.model.request;
   }
 
-  shell(command) {
-    return this.model.call(this.driver.tools.shell(command));
+  async shell(command) {
+    return (await this.model.call(this.driver.tools.shell(command))).text;
   }
 
-  write(path, content) {
-    return this.model.call(this.driver.tools.write(this.project.path(path), content));
+  async write(path, content) {
+    return (await this.model.call(this.driver.tools.write(this.project.path(path), content))).text;
   }
 
-  delegate(brief) {
-    return this.driver.delegate?.(this.model, brief) ?? this.model.call(this.driver.tools.delegate(brief));
+  async delegate(brief) {
+    return (await (this.driver.delegate?.(this.model, brief) ?? this.model.call(this.driver.tools.delegate(brief))))
+      .text;
   }
 
   /** Runs a command, and follows rule parts and open questions up to the first directive that needs more. */

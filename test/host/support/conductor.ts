@@ -2,8 +2,12 @@
 import { join } from "node:path";
 import { expect } from "vitest";
 
+export const call = (model, name, input, saying?) => model.call({ name, input }, saying);
+
+export const bash = (model, command) => call(model, "Bash", { command });
+
 export async function aidlc(model, args) {
-  const { text, isError } = await model.bash(`aidlc ${args}`);
+  const { text, isError } = await bash(model, `aidlc ${args}`);
   if (isError || !text.startsWith("{")) throw new Error(`\`aidlc ${args}\` gave the model no directive: ${text}`);
   return JSON.parse(text);
 }
@@ -24,18 +28,18 @@ export async function begin(model) {
 }
 
 /** File tools take absolute paths, and the host tells the model where it is. */
-export function absolute(model, path) {
+function absolute(model, path) {
   const [, root] = /Primary working directory: (.+)/.exec(model.request.text);
   return join(root, path);
 }
 
-export const read = (model, path) => model.call("Read", { file_path: absolute(model, path) });
+export const read = (model, path) => call(model, "Read", { file_path: absolute(model, path) });
 
-export const write = (model, path, content) => model.call("Write", { file_path: absolute(model, path), content });
+export const write = (model, path, content) => call(model, "Write", { file_path: absolute(model, path), content });
 
 export async function edit(model, path, old_string, new_string) {
   await read(model, path);
-  return model.call("Edit", { file_path: absolute(model, path), old_string, new_string });
+  return call(model, "Edit", { file_path: absolute(model, path), old_string, new_string });
 }
 
 /** Writes a stage's outputs and reports. */
@@ -49,8 +53,8 @@ export const reachGate = async (model) => finish(model, await begin(model));
 export function openPicker(model, { question, options }, extraInput = {}) {
   const choices = options.map((label) => ({ label, description: label }));
   const questions = [{ question, header: "Gate", multiSelect: false, options: choices }];
-  return model.call("AskUserQuestion", { questions, ...extraInput });
+  return call(model, "AskUserQuestion", { questions, ...extraInput });
 }
 
 export const delegate = (model, prompt, subagent_type = "general-purpose") =>
-  model.call("Agent", { description: "Help", prompt, subagent_type, run_in_background: false });
+  call(model, "Agent", { description: "Help", prompt, subagent_type, run_in_background: false });

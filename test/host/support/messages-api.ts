@@ -9,15 +9,19 @@ const deliveredText = (content) =>
     .map((block) => (block.type === "tool_result" ? deliveredText(block.content) : (block.text ?? "")))
     .join("\n");
 
-export function readRequest(headers, body) {
+function read({ url, headers }, body) {
+  if (url.split("?")[0] !== "/v1/messages") return undefined;
   const { system, messages, tools = [] } = JSON.parse(body);
+  // Without tools it is one of the host's own errands, such as naming the session.
+  if (tools.length === 0) return { errand: { text: "Nothing to add." } };
   const delivered = messages.filter(({ role }) => role !== "assistant").map(({ content }) => content);
   const results = delivered.flatMap(blocksOf).filter(({ type }) => type === "tool_result");
+  const agentId = headers["x-claude-code-agent-id"];
   return {
-    agentId: headers["x-claude-code-agent-id"],
-    tools: tools.map(({ name }) => name),
+    agentId,
+    fromSubAgent: agentId !== undefined,
     text: [system, ...delivered].map(deliveredText).join("\n"),
-    toolResults: results.map(({ tool_use_id, content, is_error }) => ({
+    results: results.map(({ tool_use_id, content, is_error }) => ({
       id: tool_use_id,
       text: deliveredText(content),
       isError: is_error === true,
@@ -25,24 +29,30 @@ export function readRequest(headers, body) {
   };
 }
 
-const newId = (prefix) => `${prefix}_${randomUUID().replaceAll("-", "")}`;
-
-export const textReply = (text) => ({
+const textPart = (text) => ({
   block: { type: "text", text: "" },
   delta: { type: "text_delta", text },
   stopReason: "end_turn",
 });
 
-export const toolReply = (name, input) => ({
-  block: { type: "tool_use", id: newId("toolu"), name, input: {} },
+const toolPart = ({ id, name, input }) => ({
+  block: { type: "tool_use", id, name, input: {} },
   delta: { type: "input_json_delta", partial_json: JSON.stringify(input) },
   stopReason: "tool_use",
 });
 
-export function streamReply(response, ...parts) {
+function send(response, { text, call }) {
+  const parts = [text && textPart(text), call && toolPart(call)].filter(Boolean);
   // Usage stays tiny, so that the host compacts only when a test tells it to.
   const usage = { input_tokens: 1, output_tokens: 1 };
-  const message = { id: newId("msg"), type: "message", role: "assistant", model: "scripted", content: [], usage };
+  const message = {
+    id: `msg_${randomUUID()}`,
+    type: "message",
+    role: "assistant",
+    model: "scripted",
+    content: [],
+    usage,
+  };
   const events = [
     { type: "message_start", message },
     ...parts.flatMap(({ block, delta }, index) => [
@@ -56,3 +66,5 @@ export function streamReply(response, ...parts) {
   response.writeHead(200, { "content-type": "text/event-stream" });
   response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
 }
+
+export const messagesApi = { read, send };

@@ -7,7 +7,8 @@ import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
 import { CLEAN_ENV } from "../../support/project.ts";
 import { launchHost } from "./launch-host.ts";
-import { startScriptedModel } from "./scripted-model.ts";
+import { messagesApi } from "./messages-api.ts";
+import { startModel } from "./model.ts";
 
 class Session {
   /** Every permission dialog so far, as `{ tool, input }`. Each one is declined. */
@@ -80,7 +81,7 @@ export async function startSession(project, options = {}) {
   const folder = mkdtempSync(join(tmpdir(), "aidlc-home-"));
   const modelSocket = join(folder, "model.sock");
   const defaults = { home: folder, path: CLEAN_ENV.PATH, permissionMode: "acceptEdits", args: [] };
-  const model = await startScriptedModel(modelSocket);
+  const model = await startModel(messagesApi, modelSocket);
   const host = launchHost({ project, modelSocket, ...defaults, ...options });
   const exited = once(host, "exit");
   onTestFinished(async () => {

@@ -1,7 +1,7 @@
 // Stands in for the model of any host. A `wire` speaks that host's API:
 //   read(incoming, body)  { fromSubAgent, text, results: [{ id, text }] }, where `text` is all that the host delivered and
 //                         none of the model's own words; { errand: <reply> } for one of the host's own errands
-//   send(response, reply, request)  streams { text } or { call: { id, name, input } }
+//   send(response, reply, request)  streams { text } or { call: { id, name, input } }; Claude Code's, both at once
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
@@ -23,28 +23,29 @@ class Conversation {
     this.requests.push(request);
     const onRequest = this.#onRequest;
     this.#onRequest = undefined;
+    // No script is listening when the host asks for a summary, or pushes on after the script has ended.
     if (!onRequest) return answer({ text: "Nothing to add." });
     this.#answer = answer;
     onRequest();
   }
 
-  /** Plays `script` from the next request on, and ends the model's turn when it returns. */
-  async play(script) {
+  /** Plays `script` from the next request on, and ends the model's turn with `lastWords` when it returns. */
+  async play(script, lastWords = "Over to you.") {
     await this.#exchange();
     try {
       return await script(this);
     } finally {
-      this.#answer({ text: "Over to you." });
+      this.#answer({ text: lastWords });
     }
   }
 
-  /** Calls a tool, and returns its result as the following request carries it. */
-  async call({ name, input }) {
+  /** Calls a tool, perhaps `saying` something first, and returns its result as the following request carries it. */
+  async call({ name, input }, saying?) {
     const id = `call_${++calls}`;
-    await this.#exchange({ call: { id, name, input } });
+    await this.#exchange({ text: saying, call: { id, name, input } });
     const result = this.request.results.findLast((each) => each.id === id);
     if (!result) throw new Error(`The request after the ${name} call does not hold its result.`);
-    return result.text;
+    return result;
   }
 
   /** Tries to end the turn, and returns once the host has made the model go on. */
