@@ -72,7 +72,7 @@ function load<Schema extends z.ZodMiniObject>(root: string, space: string, kind:
 /** By folder, then by the front matter's own text, so that an entry is right or absent. */
 type Headers = Record<string, Record<string, unknown>>;
 
-/** For the bundler, which saves the result as `headers.json`. */
+/** @public to the bundler, which saves the result as `headers.json`. */
 export function parseShippedHeaders(): Headers {
   const headersOf = (kind: Kind<z.ZodMiniObject>) =>
     listShipped(kind.folder).map((file) => {

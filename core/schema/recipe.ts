@@ -5,7 +5,10 @@ import { INVALID, quickParse, UNSURE } from "./quick-parse.ts";
 
 type Maker = (...args: unknown[]) => z.ZodMiniType;
 
-/** Calls zod's function of that name, such as `coerce.string`. zod is loaded on the first call. */
+/**
+ * Calls zod's function of that name, such as `coerce.string`. zod is loaded on the first call.
+ * @public to scripts/deferred-zod.mjs
+ */
 export function callZod(name: string, args: readonly unknown[]): z.ZodMiniType {
   const make: Maker = name.split(".").reduce((owner, key) => owner[key], require("zod/mini"));
   return make(...args.map(built));

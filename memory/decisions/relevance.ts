@@ -66,7 +66,7 @@ const TELLING_MATCHES = 6;
  * How sure a hit is, on a scale that does not depend on the number of records. Strength is squared so that a word
  * mentioned in passing counts for little, and only the best matches count so that a long text gains nothing by length.
  */
-export function evidenceOf({ matches, coverage }: Hit, query: Query): number {
+function evidenceOf({ matches, coverage }: Hit, query: Query): number {
   const telling = matches.slice(0, TELLING_MATCHES);
   const sum = telling.reduce(
     (total, { term, rarity, strength }) => total + (query.get(term) ?? 0) * rarity * strength ** 2,

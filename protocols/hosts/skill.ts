@@ -4,8 +4,6 @@ import type { Diagnosis } from "./host.ts";
 import { type HostFile, stateOf } from "./sealed.ts";
 import { SHARED_SKILL_FILE } from "./shared-names.ts";
 
-export { SHARED_SKILL_FILE };
-
 interface Terms {
   /** What the person types, as Markdown. */
   invocation?: string;

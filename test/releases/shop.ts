@@ -42,7 +42,7 @@ A feature of the shop.
 const UNITS = ["catalog", "cart", "search"];
 
 /** A unit's code, and a test that cites its requirement. */
-export const codeOf = (unit, folder = ".") => ({
+const codeOf = (unit, folder = ".") => ({
   [`${folder}/src/${unit}.mjs`]: `export const name = "${unit}";\n`,
   [`${folder}/test/${unit}.test.mjs`]: `// R${UNITS.indexOf(unit) + 1}\nimport "../src/${unit}.mjs";\n`,
 });
@@ -50,7 +50,7 @@ export const codeOf = (unit, folder = ".") => ({
 const DOCUMENTS = { "requirements-analysis": REQUIREMENTS, "units-generation": unitsDocument() };
 
 /** Does what one directive asks, as a willing conductor and a willing person would. Returns the next. */
-export function obey(session, directive) {
+function obey(session, directive) {
   const { kind, stage, unit, topic, options } = directive;
   if (kind === "review") return session.finish(directive, "- [x] It does what was asked.\n");
   if (kind === "run-stage") {
@@ -69,7 +69,7 @@ export function obey(session, directive) {
   return session.next();
 }
 
-export function obeyUntil(session, first, isThere) {
+function obeyUntil(session, first, isThere) {
   const seen = [first];
   while (!isThere(seen.at(-1))) {
     assert.ok(seen.length < 60, `The workflow does not get on: ${JSON.stringify(seen.at(-1))}`);

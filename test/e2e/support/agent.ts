@@ -6,7 +6,7 @@ import { Transcript } from "../../support/transcripts.ts";
 
 export const declaration = (purpose) => `**[Session purpose]** ${purpose}`;
 
-export class Agent extends Session {
+class Agent extends Session {
   readonly transcript;
   /** Where its shell is, below the project's root. */
   cwd = ".";
