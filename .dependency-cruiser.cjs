@@ -22,6 +22,12 @@ const importDirection = Object.entries(LAYERS).map(([folder, allowed]) => ({
 const rules = [
   ...importDirection,
   {
+    name: "commands-are-imported-by-the-cli",
+    comment: "engine/people/ reads flags and words answers. Move what others need too into the folder of its subject.",
+    from: { ...source, pathNot: "^engine/(cli|people)/" },
+    to: { path: "^engine/people/" },
+  },
+  {
     name: "no-run-time-cycle",
     comment: "A cycle makes load order matter. Move what both sides need into a file of its own.",
     from: source,

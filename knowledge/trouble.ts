@@ -1,4 +1,5 @@
 // What can be wrong with a knowledge file. None of it stops a stage.
+import { posix } from "node:path";
 import { listSome, oneLine } from "../core/text/phrases.ts";
 
 /** How several of a kind are summed up. */
@@ -37,7 +38,7 @@ export function warningsOf(troubles: readonly Trouble[], lintCommand: string): s
     .map(([code, summary]) => ({ summary, members: troubles.filter((each) => each.code === code) }))
     .filter(({ members }) => members.length > 0);
   const counts = kinds.map(({ summary, members }) => {
-    const names = members.map(({ file }) => oneLine(file.slice(file.lastIndexOf("/") + 1), 40));
+    const names = members.map(({ file }) => oneLine(posix.basename(file), 40));
     return `${summary}: ${listSome(names, 2)}`;
   });
   return [

@@ -1,4 +1,5 @@
 // From each id to whatever cites it. A story is both: it cites requirements, and is cited in its turn.
+import { posix } from "node:path";
 import { DirectedGraph } from "graphology";
 import { oneLine } from "../text/phrases.ts";
 import type { Definition } from "./catalogue.ts";
@@ -43,7 +44,7 @@ export class TraceGraph {
     for (const { key } of reading.catalogue.definitions.values()) this.graph.addNode(key);
     for (const { path, stage, role, lines } of reading.documents) {
       const layer = LAYERS.find((known) => known === role);
-      const name = path.slice(path.lastIndexOf("/") + 1);
+      const name = posix.basename(path);
       for (const { line, definition, unit, mentions } of lines) {
         const story = definition?.kind === "story" ? definition : undefined;
         const label = story?.written ?? ((layer === "units" && unit) || name);

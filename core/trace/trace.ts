@@ -1,4 +1,5 @@
 // The chain from each requirement to its tests, and where it breaks.
+import { posix } from "node:path";
 import type { Verdict } from "../model/events.ts";
 import type { Definition } from "./catalogue.ts";
 import { LAYERS, type Layer, type Link, type TestLine, TraceGraph } from "./graph.ts";
@@ -101,7 +102,7 @@ function danglingIn({ catalogue }: Reading, { citations }: TraceGraph, { request
   const gaps = new Map<string, Gap>();
   for (const { mention, path, line, stage = due.tests } of citations) {
     for (const id of catalogue.danglingIn(mention)) {
-      const key = `${path.slice(path.lastIndexOf("/") + 1)}:${keyOf(id)}`;
+      const key = `${posix.basename(path)}:${keyOf(id)}`;
       if (gaps.has(key + path) || outside.has(keyOf(id))) continue;
       gaps.set(key + path, { key, kind: "dangling", id: id.written, path, line, stage });
     }

@@ -78,7 +78,7 @@ export const PERSON_COMMANDS: Record<string, PersonCommand> = {
     usage: "[--dry-run] [--switch-hooks]",
     summary: "Take over an AI-DLC v2 workspace where it lies",
     flags: { "dry-run": "switch", "switch-hooks": "switch" },
-    report: async (invocation) => (await import("../import/import.ts")).importWorkspace(invocation),
+    report: async (invocation) => (await import("../people/import.ts")).importWorkspace(invocation),
   },
   completions: {
     usage: "bash|zsh|fish",

@@ -10,7 +10,7 @@ import type { Order } from "./conduct.ts";
 export async function journalCall(call: Call, order: Order, outcome: Directive | Problem): Promise<void> {
   if (!changesARun(call, order, outcome)) return;
   try {
-    await (await import("../people/journal/stage-runs.ts")).followCall(call, order, outcome);
+    await (await import("../lessons/stage-runs.ts")).followCall(call, order, outcome);
   } catch (error) {
     // The command has taken effect, and must be answered whatever becomes of the journal.
     const cause = messageOf(error);

@@ -94,7 +94,7 @@ export async function settleConsent(root: string, id: string, accepted: boolean,
     return open;
   });
   if (consent.topic === "lesson")
-    await (await import("../people/journal/settled.ts")).lessonSettled(root, consent.subject, accepted, verdict);
+    await (await import("../lessons/settled.ts")).lessonSettled(root, consent.subject, accepted, verdict);
 }
 
 function apply(root: string, { edits, trust }: Consent): void {

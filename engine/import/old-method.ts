@@ -1,5 +1,6 @@
 // Reads the stages, scopes and agents that a team added to AI-DLC v2, which keeps them in the host's folder.
 
+import { posix } from "node:path";
 import * as z from "zod/mini";
 import { peekText, readJson } from "../../core/files/read.ts";
 import { peekFolder } from "../../core/files/walk.ts";
@@ -68,7 +69,7 @@ export function readOldMethod(root: string): OldMethod {
       if (!definition) troubles.push(file);
       return definition ?? [];
     });
-  const stemOf = (file: string) => file.slice(file.lastIndexOf("/") + 1, -".md".length);
+  const stemOf = (file: string) => posix.parse(file).name;
   const byName = <T>(all: T[], nameOf: (each: T) => string) =>
     new Map(all.flatMap((each) => [nameIn(nameOf(each))].flatMap((name) => (name ? [[name, each] as const] : []))));
 

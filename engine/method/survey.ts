@@ -1,4 +1,5 @@
 // Notes on each package of the codebase, kept per space so that later work starts from them.
+import { posix } from "node:path";
 import { digestOfText } from "../../core/digest.ts";
 import { askGit, namesIn } from "../../core/files/git.ts";
 import { PROJECT_CODE } from "../../core/files/index-copy.ts";
@@ -20,7 +21,7 @@ const notesFile = (space: string, folder: string) =>
 /** The packages that a request names, if it names any. */
 function concerned(folders: string[], request: string): string[] {
   const asked = new Set(terms(request));
-  const named = folders.filter((folder) => terms(folder.split("/").at(-1) ?? "").some((term) => asked.has(term)));
+  const named = folders.filter((folder) => terms(posix.basename(folder)).some((term) => asked.has(term)));
   return named.length > 0 ? named : folders;
 }
 

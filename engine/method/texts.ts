@@ -1,4 +1,5 @@
 // An intent finishes on its frozen graph, so a text that the graph names must outlive a rename, a removal or an upgrade.
+import { posix } from "node:path";
 import * as z from "zod/mini";
 import { sha256 } from "../../core/digest.ts";
 import { peekText, readJson, readText } from "../../core/files/read.ts";
@@ -40,7 +41,7 @@ export async function openable(root: string, path: string): Promise<string | und
 }
 
 function copyOf(root: string, path: string, text: string): string {
-  const copy = `${LOCAL}/retired/${sha256(path).slice(0, 6)}-${path.slice(path.lastIndexOf("/") + 1)}`;
+  const copy = `${LOCAL}/retired/${sha256(path).slice(0, 6)}-${posix.basename(path)}`;
   writeIfChanged(root, copy, text);
   return copy;
 }

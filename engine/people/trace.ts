@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { WorkflowError } from "../../core/errors.ts";
 import { requireRoot } from "../../core/files/root.ts";
 import { suggest } from "../../core/text/nearest.ts";
@@ -7,10 +8,10 @@ import { keyOf, mentionsIn } from "../../core/trace/ids.ts";
 import type { Gap, Trace, Traced } from "../../core/trace/trace.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { onlyOf } from "../conductor/standing.ts";
+import { intentAtHand } from "../store/at-hand.ts";
 import { table } from "../terminal/table.ts";
 import { traceOf } from "../trace/trace.ts";
 import { describeCoverage, describeGaps, describeWithoutIds, shortPath } from "../trace/wording.ts";
-import { intentAtHand } from "./intent-at-hand.ts";
 
 const MOST_ROWS = 100;
 
@@ -60,10 +61,8 @@ function overview({ requirements, coverage }: Trace): string {
   if (requirements.length === 0) return "";
   const layers = LAYERS.filter((layer) => coverage[layer] !== undefined);
   const cell = (links: Link[], byFile: boolean) =>
-    listSome(
-      [...new Set(links.map(({ label, path }) => oneLine(byFile ? (path.split("/").at(-1) ?? "") : label, 40)))],
-      2,
-    ) || "-";
+    listSome([...new Set(links.map(({ label, path }) => oneLine(byFile ? posix.basename(path) : label, 40)))], 2) ||
+    "-";
   const rows = requirements
     .slice(0, MOST_ROWS)
     .map((each) => [each.id, ...layers.map((layer) => cell(each[layer], layer === "tests")), oneLine(each.title, 50)]);

@@ -1,17 +1,15 @@
 import { writeFileSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import { describeResults } from "../../core/checks/describe.ts";
 import { WorkflowError } from "../../core/errors.ts";
 import { errnoOf } from "../../core/files/read.ts";
 import { repositoryOf, requireRoot } from "../../core/files/root.ts";
 import { packageVersion } from "../../core/files/shipped.ts";
 import { suggest } from "../../core/text/nearest.ts";
-import { plural, printable } from "../../core/text/phrases.ts";
 import { usageError } from "../cli/arguments.ts";
 import type { Invocation, Report } from "../cli/command.ts";
-import { describeCoverage } from "../trace/wording.ts";
 import { toSarif } from "../verify/sarif.ts";
 import { toMarkdown } from "../verify/summary.ts";
+import { toText } from "../verify/text.ts";
 import { type Verification, verifyBranch } from "../verify/verify.ts";
 
 const FORMATS: Record<string, (verification: Verification, root: string) => string> = {
@@ -52,27 +50,4 @@ function save(file: string, content: string): void {
     const message = `${file} cannot be written (${errnoOf(error)}).`;
     throw new WorkflowError({ code: "FILE_UNWRITABLE", file, message, fix: "Name a file in a folder that exists." });
   }
-}
-
-const MOST_SHOWN = 100;
-
-function toText({ ok, base, findings, checks, records, traces }: Verification): string {
-  const errors = findings.filter(({ level }) => level === "error").length;
-  const scope = `${plural(records.length, "intent")} and ${plural(checks.length, "check")} against ${base?.slice(0, 8) ?? "an empty repository"}`;
-  return printable(
-    [
-      ...findings
-        .slice(0, MOST_SHOWN)
-        .map(
-          ({ level, code, message, fix }) =>
-            `${level === "error" ? "✗" : "!"} ${code}: ${message}${fix ? `\n  ${fix}` : ""}`,
-        ),
-      ...(findings.length > MOST_SHOWN ? [`… and ${findings.length - MOST_SHOWN} more; --json lists all.`] : []),
-      ...[...traces].flatMap(([id, trace]) =>
-        trace.requirements.length > 0 ? `Coverage of ${id}, ${describeCoverage(trace)}` : [],
-      ),
-      ...describeResults(checks),
-      ok ? `✓ Verified ${scope}.` : `✗ ${plural(errors, "error")} in ${scope}.`,
-    ].join("\n"),
-  );
 }

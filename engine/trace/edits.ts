@@ -1,4 +1,5 @@
 // An edit to an approved document, as a person and a model are shown it.
+import { posix } from "node:path";
 import { compareTexts } from "../../core/changes/compare.ts";
 import { digestOf } from "../../core/digest.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
@@ -25,7 +26,7 @@ export const editsSince = (root: string, documents: readonly FileDigest[]): Edit
 
 /** `requirements.md (R2, R5)` */
 export function nameEdit({ path, before, now }: Edit): string {
-  const name = path.slice(path.lastIndexOf("/") + 1);
+  const name = posix.basename(path);
   const kind = kindDefinedIn(name);
   const ids = kind && before !== undefined ? idsChanged(before, now, kind) : [];
   return ids.length > 0 ? `${name} (${listSome(ids, 12)})` : name;

@@ -1,4 +1,5 @@
 // The intent's documents, and the part that each plays in the trace.
+import { posix } from "node:path";
 import { listFolder, peekText } from "../../core/files/read.ts";
 import { outputsOf, stageDir, UNITS_STAGE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -32,7 +33,7 @@ export function sourcesOf(root: string, intent: Intent): Source[] {
   return stages.flatMap((stage) =>
     pathsOf(root, intent, stage).flatMap((path) => {
       const text = peekText(root, path, LIMITS.document);
-      const role = roleOf(stage, path.slice(path.lastIndexOf("/") + 1));
+      const role = roleOf(stage, posix.basename(path));
       return text === undefined ? [] : { path, text, stage: stage.slug, role, unit: stage.unit };
     }),
   );

@@ -1,5 +1,6 @@
 // The pull request's page. It keeps apart what was proven, what was only delivered, and what a record merely says.
 
+import { posix } from "node:path";
 import { nameOf } from "../../core/checks/describe.ts";
 import { peekText } from "../../core/files/read.ts";
 import { addTo } from "../../core/groups.ts";
@@ -77,7 +78,7 @@ function describeIntent({ root, intent }: IntentRecord): string[] {
     const { status, approval, deferred } = progressOf(intent, stage.slug);
     const verdict = approval && `${plain(approval.verdict.by ?? "an unknown identity")} (${approval.verdict.via})`;
     const documents = outputsOf(intent.ref, stage).map((path) =>
-      plain(`${path.split("/").at(-1)}: ${openingOf(root, path)}`, 240),
+      plain(`${posix.basename(path)}: ${openingOf(root, path)}`, 240),
     );
     return `| ${plain(stage.slug)} | ${status} | ${documents.join("<br>")} | ${verdict ?? (deferred ? "no one yet: deferred" : stage.gate ? "no one yet" : "no gate")} |`;
   });

@@ -4,33 +4,22 @@ import { ownPartOfBranch } from "../../core/files/changes.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { diffWorkingTree } from "../../core/files/diff.ts";
 import { repositoryOf } from "../../core/files/root.ts";
-import { CONFIG_FILE, DEFAULT_SPACE } from "../../core/layout.ts";
-import { type CheckResult, PROJECT_CHECKS } from "../../core/model/checks.ts";
+import { DEFAULT_SPACE } from "../../core/layout.ts";
+import type { CheckResult } from "../../core/model/checks.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { Trace } from "../../core/trace/trace.ts";
 import { type Intent, isFinished, stagesOf, waiversOf } from "../../core/workflow/intent.ts";
 import { orgCopyProblems, orgLockFile } from "../../memory/rules/org-copy.ts";
-import { detectChecks } from "../checks/detect.ts";
-import {
-  joinProofs,
-  notRun,
-  proveCommand,
-  provePatterns,
-  reasonToSkip,
-  subjectOf,
-  type Trial,
-} from "../checks/prove.ts";
 import { Runs } from "../checks/runs.ts";
-import { type CommandCheck, projectCommands, ruleCommand } from "../checks/select.ts";
-import { trustedCommands } from "../checks/trust.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { listSpaces } from "../store/spaces.ts";
 import { traceOf } from "../trace/trace.ts";
 import { auditCode } from "./approved-code.ts";
 import { findBase } from "./base.ts";
+import { runChecks } from "./checks.ts";
 import { error, type VerifyFinding, warning } from "./findings.ts";
 import { openGapsOf } from "./gaps.ts";
-import { type Jurisdiction, type Reading, readBaseJudge, readJudge, unionOfChecks } from "./judge.ts";
+import { type Jurisdiction, type Reading, readBaseJudge, readJudge } from "./judge.ts";
 import { auditIntent, intentsChangedSince } from "./records.ts";
 
 export interface Verification {
@@ -156,48 +145,4 @@ function rulesTamperedWith(root: string, own: Reading, base: Reading): VerifyFin
       warning(code, file, `On the base: ${message}`),
     ),
   ];
-}
-
-async function runChecks(trial: Trial, own: Reading, base: Reading, withProjectChecks: boolean, trustAll: boolean) {
-  const checks = unionOfChecks(own.checks, base.checks);
-  const changed = (trial.patches ?? []).flatMap(({ path, oldPath }) => [path, oldPath]);
-  const stated = [base.config.checks, own.config.checks].filter((config) => config !== undefined);
-  // An unattended run has no one to confirm its commands, so they are not in config.
-  const configs = !withProjectChecks ? [] : stated.length > 0 ? stated : [detectChecks(trial.root)];
-  const project = configs.flatMap((config) => PROJECT_CHECKS.flatMap((name) => projectCommands(config, name, changed)));
-  const distinct = new Map(
-    project.map((check): [string, CommandCheck] => [`${check.folder}\0${check.command}`, check]),
-  );
-
-  const trusted = trustedCommands(trial.root);
-  const proofs = [
-    provePatterns(
-      trial,
-      checks.filter(({ kind }) => kind !== "run"),
-    ),
-  ];
-  const untrusted: VerifyFinding[] = [];
-  for (const check of [...checks.filter(({ kind }) => kind === "run").map(ruleCommand), ...distinct.values()]) {
-    const skipped = reasonToSkip(trial, check);
-    if (!skipped && (trustAll || trusted.includes(check.command))) {
-      proofs.push(await proveCommand(trial, check));
-      continue;
-    }
-    proofs.push(notRun(subjectOf(check), skipped ?? "its command is not trusted"));
-    if (!skipped)
-      untrusted.push(
-        warning(
-          "NOT_TRUSTED",
-          check.check?.file ?? CONFIG_FILE,
-          `\`${oneLine(check.command)}\` was not run: it is not trusted in this clone.`,
-          "Pass --trust where the branch's code may run.",
-        ),
-      );
-  }
-  const { results, findings } = joinProofs(proofs);
-  const broken = findings.map(({ code, file, rule_file, line, message, output }) => ({
-    ...error(code, file ?? rule_file ?? CONFIG_FILE, output ? `${message}\n${output}` : message),
-    line,
-  }));
-  return { results, findings: [...broken, ...untrusted] };
 }

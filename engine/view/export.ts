@@ -20,7 +20,7 @@ import { usageError } from "../cli/arguments.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { codeChanges } from "../conductor/code-changes.ts";
 import { hostAtHand } from "../install/receipt.ts";
-import { intentAtHand } from "../people/intent-at-hand.ts";
+import { intentAtHand } from "../store/at-hand.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { ownCheckout } from "./data/checkouts.ts";
 import { diffsOf } from "./data/diffs.ts";

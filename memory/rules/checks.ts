@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import * as z from "zod/mini";
 import { compilePattern } from "../../core/checks/pattern.ts";
 import { digestOf } from "../../core/digest.ts";
@@ -38,7 +39,7 @@ export async function checksIn(root: string, file: string, text: string): Promis
 export async function parseChecks(file: string, text: string): Promise<Check[]> {
   const lines = scanLines(text);
   const checks: Check[] = [];
-  let rule = file.slice(file.lastIndexOf("/") + 1);
+  let rule = posix.basename(file);
   for (const [index, line] of lines.entries()) {
     if (line.kind === "heading") rule = line.title;
     if (line.kind === "text" && /^[\s>]*(?:```|~~~)[ \t]*check\s*$/i.test(line.text)) {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { findEntry, listFolder } from "../../core/files/read.ts";
 import { packageRoot } from "../../core/files/root.ts";
 import { readPackageFile } from "../../core/files/shipped.ts";
@@ -30,7 +30,7 @@ const DEFAULTS = "memory/rules/defaults";
 
 /** The text that `init` gives a layer, if any. */
 export function defaultTextAt({ scope, path }: RuleLayer): string {
-  const name = scope === "phase" ? `phases/${foldName(path.slice(path.lastIndexOf("/") + 1))}` : `${scope}.md`;
+  const name = scope === "phase" ? `phases/${foldName(posix.basename(path))}` : `${scope}.md`;
   return existsSync(join(packageRoot(), DEFAULTS, name)) ? readPackageFile(`${DEFAULTS}/${name}`) : "";
 }
 

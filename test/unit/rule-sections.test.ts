@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { globMatcher } from "../../core/text/globs.ts";
 import { patternRemarks } from "../../engine/people/rules/lint/patterns.ts";
-import { sizeOf } from "../../engine/people/rules/size.ts";
 import { mayMatch } from "../../hooks/rules/aims.ts";
 import { asListItem, withRuleAdded } from "../../memory/rules/append.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { ruleSections } from "../../memory/rules/sections.ts";
+import { sizeOf } from "../../memory/rules/size.ts";
 
 const globsOf = (line) => ruleSections(`## Money\n\n${line}\n`)[0].globs;
 

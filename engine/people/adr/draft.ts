@@ -9,12 +9,11 @@ import type { Outline } from "../../../memory/decisions/outline.ts";
 import { isTemplate, numberOf, readOutline, stemOf, TITLE_NUMBER } from "../../../memory/decisions/record.ts";
 import { isStatusLabel, statementsOf } from "../../../memory/decisions/status.ts";
 import { type Project, textAt } from "./project.ts";
-import { restate, type Standing } from "./restate.ts";
+import { ADORNMENT, restate, type Standing } from "./restate.ts";
 
 const NYGARD =
   "# 1. Title\n\nDate: YYYY-MM-DD\n\n## Status\n\nProposed\n\n## Context\n\n## Considered Options\n\n## Decision\n\n## Consequences\n";
 const DATE = /\d{4}-\d\d-\d\d|YYYY-MM-DD|yyyy-mm-dd|\bDATE\b(?!\W*[:|])/g;
-const ADORNMENT = /^([^\w\s])\1{2,}\s*$/;
 
 export function today(): string {
   const now = new Date();

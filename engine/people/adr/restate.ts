@@ -12,6 +12,9 @@ export interface Standing {
   other?: { id: string; path: string };
 }
 
+/** The row of punctuation below a heading, or above it. */
+export const ADORNMENT = /^([^\w\s])\1{2,}\s*$/;
+
 const LANGUAGES = [
   {
     sign: /[\u3040-\u9fff]/,
@@ -100,7 +103,7 @@ export function restate(path: string, text: string, { status, other }: Standing,
   } else if (!inBody) {
     const empty = outline.rows.find(({ opens, part }) => opens && part === "status");
     const above = empty?.number ?? outline.heading?.number ?? 0;
-    const underlined = above > 0 && /^([^\w\s])\1{2,}\s*$/.test(lines[above] ?? "") ? 1 : 0;
+    const underlined = above > 0 && ADORNMENT.test(lines[above] ?? "") ? 1 : 0;
     lines.splice(
       above + underlined,
       0,

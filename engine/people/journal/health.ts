@@ -2,8 +2,8 @@ import { problemOf } from "../../../core/errors.ts";
 import { paragraphs } from "../../../core/text/phrases.ts";
 import { assessHealth, type Health } from "../../../memory/lessons/health.ts";
 import { readJournal } from "../../../memory/lessons/journal.ts";
+import { leftoversIn } from "../../lessons/leftovers.ts";
 import { table } from "../../terminal/table.ts";
-import { leftoversIn } from "./leftovers.ts";
 import { skippedText } from "./text.ts";
 
 /** The health score for `doctor`: `json` goes under its `health` key, and `text` below its problems. */

@@ -16,7 +16,7 @@ import { recognise } from "../../../memory/lessons/categories.ts";
 import { CATEGORIES, type Entry, OUTCOMES } from "../../../memory/lessons/entry.ts";
 import { ownJournal, readJournal, record } from "../../../memory/lessons/journal.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
-import { timestampOf } from "./flags.ts";
+import { timestampOf } from "../../cli/flag-values.ts";
 import { skippedText } from "./text.ts";
 
 const text = z.optional(z.string());

@@ -3,8 +3,8 @@ import { foldName, oneLine, paragraphs, plural } from "../../../core/text/phrase
 import { CATEGORIES, type Entry, KINDS, OUTCOMES } from "../../../memory/lessons/entry.ts";
 import { readJournal } from "../../../memory/lessons/journal.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
+import { choiceFlag, countFlag, sinceFlag } from "../../cli/flag-values.ts";
 import { table } from "../../terminal/table.ts";
-import { choiceFlag, countFlag, sinceFlag } from "./flags.ts";
 import { minuteOf, skippedText } from "./text.ts";
 
 const SHOWN = 20;

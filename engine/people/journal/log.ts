@@ -11,8 +11,8 @@ import { readSession } from "../../../memory/sessions/store.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import { usageError } from "../../cli/arguments.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
+import { choice, choiceFlag, countFlag } from "../../cli/flag-values.ts";
 import { sessionIntent } from "../../store/find.ts";
-import { choice, choiceFlag, countFlag } from "./flags.ts";
 
 export async function log(invocation: Invocation): Promise<Report> {
   const root = requireRoot(invocation.cwd);

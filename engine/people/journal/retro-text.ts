@@ -6,9 +6,9 @@ import type { Axes } from "../../../memory/lessons/axes.ts";
 import type { Period } from "../../../memory/lessons/effect.ts";
 import { percent } from "../../../memory/lessons/figures.ts";
 import { INCLUDE_FROM, type Pattern } from "../../../memory/lessons/patterns.ts";
+import type { Proposal } from "../../lessons/draft.ts";
+import type { Learned } from "../../lessons/retrospective.ts";
 import { table } from "../../terminal/table.ts";
-import type { Proposal } from "./draft.ts";
-import type { Learned } from "./retrospective.ts";
 import { minuteOf, skippedText } from "./text.ts";
 
 export interface Findings {

@@ -4,10 +4,10 @@ import { axesOf } from "../../../memory/lessons/axes.ts";
 import { isRun } from "../../../memory/lessons/entry.ts";
 import { countFailures, finishReview } from "../../../memory/lessons/review.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
-import { draftProposals } from "./draft.ts";
-import { sinceFlag } from "./flags.ts";
+import { sinceFlag } from "../../cli/flag-values.ts";
+import { draftProposals } from "../../lessons/draft.ts";
+import { Retrospective } from "../../lessons/retrospective.ts";
 import { type Findings, renderRetro } from "./retro-text.ts";
-import { Retrospective } from "./retrospective.ts";
 
 export async function retro(invocation: Invocation): Promise<Report> {
   const since = sinceFlag(invocation);

@@ -1,9 +1,9 @@
 import { plural, printable } from "../../../core/text/phrases.ts";
 import { entriesFor } from "../../../knowledge/catalogue.ts";
+import { findPassages } from "../../../knowledge/passages.ts";
 import type { Place } from "../../../knowledge/segments.ts";
 import { usageError } from "../../cli/arguments.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
-import { findPassages } from "./passages.ts";
 import { agentNamed, catalogueFor, spaceFlag } from "./shelf.ts";
 
 export async function search(invocation: Invocation): Promise<Report> {

@@ -1,4 +1,4 @@
-import { join, relative, resolve, sep } from "node:path";
+import { join, posix, relative, resolve, sep } from "node:path";
 import { WorkflowError } from "../../../core/errors.ts";
 import { splitLines } from "../../../core/text/encoding.ts";
 import { nearest, suggest } from "../../../core/text/nearest.ts";
@@ -48,7 +48,7 @@ function resolveReference(catalogue: Catalogue, cwd: string, reference: string):
     const [trouble] = named(troubles, ({ file }) => file);
     if (trouble) throw new WorkflowError({ ...trouble, code: "BAD_FILE" });
   }
-  const nameOf = (path = "") => path.slice(path.lastIndexOf("/") + 1);
+  const nameOf = (path = "") => posix.basename(path);
   const guess = nearest(
     nameOf(parts[0]),
     entries.map(({ path }) => nameOf(path)),

@@ -7,12 +7,12 @@ import { foldName, oneLine } from "../../../core/text/phrases.ts";
 import { PRECEDENCE, readBundle } from "../../../memory/rules/bundle.ts";
 import { parseChecks } from "../../../memory/rules/checks.ts";
 import { checksOf, ruleSections, textOf } from "../../../memory/rules/sections.ts";
+import { describeSize, sizeOf } from "../../../memory/rules/size.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
 import { compileSpace } from "../../plan.ts";
 import { spaceNamed } from "../../store/spaces.ts";
 import { table } from "../../terminal/table.ts";
 import { overridesIn } from "./overrides.ts";
-import { describeSize, sizeOf } from "./size.ts";
 
 export async function explain({ cwd, words: [typed = ""], text }: Invocation): Promise<Report> {
   const root = requireRoot(cwd);

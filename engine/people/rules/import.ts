@@ -7,13 +7,13 @@ import { editLayer, layerToEdit, type NamedLayer, withRuleAdded } from "../../..
 import { parseChecks } from "../../../memory/rules/checks.ts";
 import { readEveryLayer } from "../../../memory/rules/own.ts";
 import { ruleSections } from "../../../memory/rules/sections.ts";
+import { describeSize, sizeOf } from "../../../memory/rules/size.ts";
 import { usageError } from "../../cli/arguments.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
 import { spaceNamed } from "../../store/spaces.ts";
 import { confirm, isPersonWatching } from "../../terminal/prompt.ts";
 import { table } from "../../terminal/table.ts";
 import { findOffers, type Offer, removeOriginals } from "./foreign.ts";
-import { describeSize, sizeOf } from "./size.ts";
 
 interface Choice {
   taken: Offer[];

@@ -6,8 +6,8 @@ import type { Survey } from "../../../memory/sessions/peers/survey.ts";
 import { noiseFloorOf, pairsOf } from "../../../memory/sessions/purpose/calibration.ts";
 import { similarity } from "../../../memory/sessions/purpose/similarity.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
+import { surveyFor } from "../../store/peers.ts";
 import { table } from "../../terminal/table.ts";
-import { surveyFor } from "./survey.ts";
 
 const MOST_SESSIONS = 500;
 /** With fewer, the noise floor is simply the closest pair. */

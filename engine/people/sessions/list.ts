@@ -5,8 +5,8 @@ import type { Survey } from "../../../memory/sessions/peers/survey.ts";
 import { agoOf, whereaboutsOf } from "../../../memory/sessions/peers/wording.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
+import { collidingPairs, peersToShow, surveyFor } from "../../store/peers.ts";
 import { table } from "../../terminal/table.ts";
-import { collidingPairs, peersToShow, surveyFor } from "./survey.ts";
 
 const MOST_PAIRS = 10;
 

@@ -3,7 +3,7 @@ import { CONFIG_FILE } from "../../../core/layout.ts";
 import { plural } from "../../../core/text/phrases.ts";
 import { exchangeClaims } from "../../../memory/sessions/claims/exchange.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
-import { surveyFor } from "./survey.ts";
+import { surveyFor } from "../../store/peers.ts";
 
 export async function sync({ cwd }: Invocation): Promise<Report> {
   const survey = await surveyFor(cwd);

@@ -5,7 +5,7 @@ import type { Verdict } from "../../../core/model/events.ts";
 import { oneLine, printable } from "../../../core/text/phrases.ts";
 import { openGate } from "../../conductor/gate.ts";
 import { settleAsk } from "../../consent/settle.ts";
-import { journalRevision } from "../../people/journal/stage-runs.ts";
+import { journalRevision } from "../../lessons/stage-runs.ts";
 import type { Answer, Comment } from "../model/views.ts";
 import type { Checkout } from "./checkouts.ts";
 import { pendingAt } from "./review.ts";

@@ -7,7 +7,7 @@ import { readBundle } from "../../../memory/rules/bundle.ts";
 import { parseChecks } from "../../../memory/rules/checks.ts";
 import { dispatchesOf } from "../../../memory/rules/dispatches.ts";
 import { checksOf, ruleSections, textOf } from "../../../memory/rules/sections.ts";
-import { sizeOf } from "../../people/rules/size.ts";
+import { sizeOf } from "../../../memory/rules/size.ts";
 import { compileSpace } from "../../plan.ts";
 import type { IntentRecord } from "../../store/record.ts";
 import { spaceNamed } from "../../store/spaces.ts";

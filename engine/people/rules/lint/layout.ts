@@ -11,7 +11,7 @@ import { hasContent, scanLines } from "../../../../core/text/scan.ts";
 import { LAYER_NAMES } from "../../../../memory/rules/append.ts";
 import { isUntouched, type LayerText } from "../../../../memory/rules/own.ts";
 import { globsNamedBy, textOf } from "../../../../memory/rules/sections.ts";
-import { describeSize, sizeOf } from "../size.ts";
+import { describeSize, sizeOf } from "../../../../memory/rules/size.ts";
 import { error, type Remark, warning } from "./remark.ts";
 
 /** About what still fits a host's session-start message. */

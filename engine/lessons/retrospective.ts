@@ -1,23 +1,23 @@
 // The journal, held against what is written and what has been learned.
 
-import { attempt, type Problem } from "../../../core/errors.ts";
-import { readText } from "../../../core/files/read.ts";
-import { type Group, lastOf } from "../../../core/groups.ts";
-import { DEFAULT_SPACE } from "../../../core/layout.ts";
-import { type Effect, effectOf } from "../../../memory/lessons/effect.ts";
-import { type Entry, type Failure, isRun } from "../../../memory/lessons/entry.ts";
-import { readJournal } from "../../../memory/lessons/journal.ts";
-import { type Lesson, readLessons } from "../../../memory/lessons/lesson.ts";
+import { attempt, type Problem } from "../../core/errors.ts";
+import { readText } from "../../core/files/read.ts";
+import { type Group, lastOf } from "../../core/groups.ts";
+import { DEFAULT_SPACE } from "../../core/layout.ts";
+import { type Effect, effectOf } from "../../memory/lessons/effect.ts";
+import { type Entry, type Failure, isRun } from "../../memory/lessons/entry.ts";
+import { readJournal } from "../../memory/lessons/journal.ts";
+import { type Lesson, readLessons } from "../../memory/lessons/lesson.ts";
 import {
   byScore,
   describePattern,
   type FailureGroups,
   groupFailures,
   type Pattern,
-} from "../../../memory/lessons/patterns.ts";
-import { sinceLastReview } from "../../../memory/lessons/review.ts";
-import { gistOf } from "../../../memory/lessons/wording.ts";
-import { listSpaces } from "../../store/spaces.ts";
+} from "../../memory/lessons/patterns.ts";
+import { sinceLastReview } from "../../memory/lessons/review.ts";
+import { gistOf } from "../../memory/lessons/wording.ts";
+import { listSpaces } from "../store/spaces.ts";
 import { type Guidance, guidanceIn } from "./guidance.ts";
 
 export type Learned = Lesson & Effect;

@@ -1,9 +1,9 @@
 // How each proposal was last put to a person. It outlives the question, so a changed file costs no rewording.
 import * as z from "zod/mini";
-import { readJson } from "../../../core/files/read.ts";
-import { remove, writeFile } from "../../../core/files/write.ts";
-import { LOCAL } from "../../../core/layout.ts";
-import { Proposed } from "../../../memory/lessons/lesson.ts";
+import { readJson } from "../../core/files/read.ts";
+import { remove, writeFile } from "../../core/files/write.ts";
+import { LOCAL } from "../../core/layout.ts";
+import { Proposed } from "../../memory/lessons/lesson.ts";
 
 const text = z.optional(z.string());
 

@@ -1,9 +1,9 @@
-// The values that people give the journal's flags.
-import { suggest } from "../../../core/text/nearest.ts";
-import { foldName } from "../../../core/text/phrases.ts";
-import { daysBefore } from "../../../memory/lessons/figures.ts";
-import { usageError } from "../../cli/arguments.ts";
-import type { Invocation } from "../../cli/command.ts";
+// The values that people give to flags.
+import { suggest } from "../../core/text/nearest.ts";
+import { foldName } from "../../core/text/phrases.ts";
+import { daysBefore } from "../../memory/lessons/figures.ts";
+import { usageError } from "./arguments.ts";
+import type { Invocation } from "./command.ts";
 
 export function choice<Value extends string>(what: string, typed: string, values: readonly Value[]): Value {
   const value = values.find((known) => known === foldName(typed).trim());

@@ -1,17 +1,17 @@
 // The journal's side of the conductor: stage runs, failed checks and revisions.
 
-import { digestOf } from "../../../core/digest.ts";
-import type { Problem } from "../../../core/errors.ts";
-import { randomHex } from "../../../core/files/secrets.ts";
-import { groupBy } from "../../../core/groups.ts";
-import type { Finding } from "../../../core/model/checks.ts";
-import type { Directive } from "../../../core/model/directives.ts";
-import { type Intent, progressOf, stagesOf } from "../../../core/workflow/intent.ts";
-import { stageOfStep, stepSlug } from "../../../core/workflow/steps.ts";
-import { recognise } from "../../../memory/lessons/categories.ts";
-import { type Context, type Entry, type Failure, modeOfScope } from "../../../memory/lessons/entry.ts";
-import { record, sharedJournal, tidy } from "../../../memory/lessons/journal.ts";
-import { type Scrub, scrubberFor } from "../../../memory/lessons/scrub.ts";
+import { digestOf } from "../../core/digest.ts";
+import type { Problem } from "../../core/errors.ts";
+import { randomHex } from "../../core/files/secrets.ts";
+import { groupBy } from "../../core/groups.ts";
+import type { Finding } from "../../core/model/checks.ts";
+import type { Directive } from "../../core/model/directives.ts";
+import { type Intent, progressOf, stagesOf } from "../../core/workflow/intent.ts";
+import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
+import { recognise } from "../../memory/lessons/categories.ts";
+import { type Context, type Entry, type Failure, modeOfScope } from "../../memory/lessons/entry.ts";
+import { record, sharedJournal, tidy } from "../../memory/lessons/journal.ts";
+import { type Scrub, scrubberFor } from "../../memory/lessons/scrub.ts";
 import {
   changeTrail,
   entryOf,
@@ -20,11 +20,11 @@ import {
   recover,
   type Trail,
   Turns,
-} from "../../../memory/lessons/trail.ts";
-import { callingHost } from "../../../protocols/hosts/index.ts";
-import type { Call } from "../../conductor/call.ts";
-import type { Order } from "../../conductor/conduct.ts";
-import { sessionIntent } from "../../store/find.ts";
+} from "../../memory/lessons/trail.ts";
+import { callingHost } from "../../protocols/hosts/index.ts";
+import type { Call } from "../conductor/call.ts";
+import type { Order } from "../conductor/conduct.ts";
+import { sessionIntent } from "../store/find.ts";
 
 export async function followCall(call: Call, order: Order, outcome: Directive | Problem): Promise<void> {
   const { root, sessionId, session } = call;

@@ -1,15 +1,15 @@
 // The best passage of each file that matches, for `knowledge search` and the dashboard.
-import { attempt } from "../../../core/errors.ts";
-import { provideShipped } from "../../../core/files/shipped.ts";
-import { splitLines } from "../../../core/text/encoding.ts";
-import { oneLine } from "../../../core/text/phrases.ts";
-import { type Query, queryOf } from "../../../core/text/rank.ts";
-import type { Section } from "../../../core/text/sections.ts";
-import { terms } from "../../../core/text/tokens.ts";
-import type { Catalogue, Entry } from "../../../knowledge/catalogue.ts";
-import { readPage, sectionsOfPage } from "../../../knowledge/page.ts";
-import { merged, searchKnowledge } from "../../../knowledge/search.ts";
-import type { Place } from "../../../knowledge/segments.ts";
+import { attempt } from "../core/errors.ts";
+import { provideShipped } from "../core/files/shipped.ts";
+import { splitLines } from "../core/text/encoding.ts";
+import { oneLine } from "../core/text/phrases.ts";
+import { type Query, queryOf } from "../core/text/rank.ts";
+import type { Section } from "../core/text/sections.ts";
+import { terms } from "../core/text/tokens.ts";
+import type { Catalogue, Entry } from "./catalogue.ts";
+import { readPage, sectionsOfPage } from "./page.ts";
+import { merged, searchKnowledge } from "./search.ts";
+import type { Place } from "./segments.ts";
 
 export function findPassages(catalogue: Catalogue, entries: Entry[], words: string, limit: number) {
   const query = queryOf(words);

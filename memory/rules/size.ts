@@ -1,4 +1,4 @@
-import { formatBytes } from "../../../core/limits.ts";
+import { formatBytes } from "../../core/limits.ts";
 
 export interface Size {
   bytes: number;

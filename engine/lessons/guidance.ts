@@ -1,14 +1,14 @@
 // What a space's agents are told: its rule layers, its own stages and the project's skills.
-import { attempt } from "../../../core/errors.ts";
-import { peekText } from "../../../core/files/read.ts";
-import { isShipped } from "../../../core/files/shipped.ts";
-import { LIMITS } from "../../../core/limits.ts";
-import { PHASES } from "../../../core/model/graph.ts";
-import { skillFiles } from "../../../memory/lessons/skills.ts";
-import { Writings } from "../../../memory/lessons/written.ts";
-import { defaultTextAt, layersIn } from "../../../memory/rules/layers.ts";
-import { HOSTS } from "../../../protocols/hosts/index.ts";
-import { loadMethod } from "../../../protocols/load.ts";
+import { attempt } from "../../core/errors.ts";
+import { peekText } from "../../core/files/read.ts";
+import { isShipped } from "../../core/files/shipped.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { PHASES } from "../../core/model/graph.ts";
+import { skillFiles } from "../../memory/lessons/skills.ts";
+import { Writings } from "../../memory/lessons/written.ts";
+import { defaultTextAt, layersIn } from "../../memory/rules/layers.ts";
+import { HOSTS } from "../../protocols/hosts/index.ts";
+import { loadMethod } from "../../protocols/load.ts";
 
 export interface Guidance {
   layers: { project: string; team: string };

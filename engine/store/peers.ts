@@ -1,9 +1,9 @@
-import { loadConfig } from "../../../core/files/config.ts";
-import { requireRoot } from "../../../core/files/root.ts";
-import { collisionsIn, peersIn } from "../../../memory/sessions/peers/check.ts";
-import type { Peer } from "../../../memory/sessions/peers/peer.ts";
-import { Survey } from "../../../memory/sessions/peers/survey.ts";
-import { hostTranscripts } from "../../store/transcripts.ts";
+import { loadConfig } from "../../core/files/config.ts";
+import { requireRoot } from "../../core/files/root.ts";
+import { collisionsIn, peersIn } from "../../memory/sessions/peers/check.ts";
+import type { Peer } from "../../memory/sessions/peers/peer.ts";
+import { Survey } from "../../memory/sessions/peers/survey.ts";
+import { hostTranscripts } from "./transcripts.ts";
 
 export async function surveyFor(cwd: string): Promise<Survey> {
   const root = requireRoot(cwd);

@@ -2,15 +2,15 @@
 
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { askGit, namesIn } from "../../../core/files/git.ts";
-import { projectPath } from "../../../core/files/paths.ts";
-import { repositoryOf } from "../../../core/files/root.ts";
-import { filesBelow, foldersAmong, peekFolder } from "../../../core/files/walk.ts";
-import { eventsDir, intentDir, intentsDir, LOCAL } from "../../../core/layout.ts";
-import { DAY_MS } from "../../../memory/lessons/figures.ts";
-import type { Leftovers } from "../../../memory/lessons/health.ts";
-import { isOldIntent } from "../../import/pending.ts";
-import { listSpaces } from "../../store/spaces.ts";
+import { askGit, namesIn } from "../../core/files/git.ts";
+import { projectPath } from "../../core/files/paths.ts";
+import { repositoryOf } from "../../core/files/root.ts";
+import { filesBelow, foldersAmong, peekFolder } from "../../core/files/walk.ts";
+import { eventsDir, intentDir, intentsDir, LOCAL } from "../../core/layout.ts";
+import { DAY_MS } from "../../memory/lessons/figures.ts";
+import type { Leftovers } from "../../memory/lessons/health.ts";
+import { isOldIntent } from "../import/pending.ts";
+import { listSpaces } from "../store/spaces.ts";
 
 const IDLE_MS = 7 * DAY_MS;
 

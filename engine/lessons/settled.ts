@@ -1,5 +1,5 @@
-import type { Verdict } from "../../../core/model/events.ts";
-import { lessonLog } from "../../../memory/lessons/lesson.ts";
+import type { Verdict } from "../../core/model/events.ts";
+import { lessonLog } from "../../memory/lessons/lesson.ts";
 import { forgetPut, lastPut } from "./wordings.ts";
 
 /** A person has decided on a proposal; if they accepted it, its edit has been made. */

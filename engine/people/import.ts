@@ -10,13 +10,13 @@ import { createFile } from "../../core/files/write.ts";
 import { SPACES } from "../../core/layout.ts";
 import { listSome, paragraphs, printable } from "../../core/text/phrases.ts";
 import type { Invocation, Report } from "../cli/command.ts";
+import { BACKUP, hostsSwitchedOff, stepsToSwitchOff } from "../import/old-hooks.ts";
+import { describeTakeOver, summarizeTakeOver } from "../import/report.ts";
+import { takeOver } from "../import/take-over.ts";
 import { carryOut, type Step } from "../install/plan.ts";
 import { isSetUp } from "../install/set-up.ts";
-import { init } from "../people/init.ts";
 import { confirm, isPersonWatching } from "../terminal/prompt.ts";
-import { BACKUP, hostsSwitchedOff, stepsToSwitchOff } from "./old-hooks.ts";
-import { describeTakeOver, summarizeTakeOver } from "./report.ts";
-import { takeOver } from "./take-over.ts";
+import { init } from "./init.ts";
 
 export async function importWorkspace(invocation: Invocation): Promise<Report> {
   const { cwd, has } = invocation;
