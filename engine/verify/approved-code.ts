@@ -26,13 +26,16 @@ const MOST_SLICES = 10;
  * Only the latest intent is held to its approval: an earlier one would take all later work for its own. Where git
  * cannot tell which that is, it is the one that accounts for most of the code.
  */
-export function auditCode(branch: Branch, intents: Intent[]): { latest?: Intent; findings: VerifyFinding[] } {
-  const candidates = loggedLast(branch, intents).map((intent) => {
+export async function auditCode(
+  branch: Branch,
+  intents: Intent[],
+): Promise<{ latest?: Intent; findings: VerifyFinding[] }> {
+  const candidates = loggedLast(branch, intents).map(async (intent) => {
     const approval = lastApprovalOf(intent);
-    const paths = approval ? unlikeApproved(branch, intent, approval.files) : [];
+    const paths = approval ? await unlikeApproved(branch, intent, approval.files) : [];
     return { intent, stage: approval?.stage, paths, isSilent: !approval && !isActive(intent) };
   });
-  const [latest] = candidates.sort(
+  const [latest] = (await Promise.all(candidates)).sort(
     (a, b) =>
       Number(a.isSilent) - Number(b.isSilent) ||
       a.paths.length - b.paths.length ||
@@ -71,7 +74,11 @@ function lastApprovalOf(intent: Intent): { stage: string; files: Digests } | und
   return code ? { stage, files: digestsOf(code.files) } : undefined;
 }
 
-function unlikeApproved({ root, repository, fork, patches }: Branch, intent: Intent, approved: Digests): string[] {
+async function unlikeApproved(
+  { root, repository, fork, patches }: Branch,
+  intent: Intent,
+  approved: Digests,
+): Promise<string[]> {
   const ownSince = (base: string | null, all: FilePatch[]) =>
     digestsOf(summarizeCode(ownPartOfBranch(root, intent, base, all)).files);
   const now = ownSince(fork, patches);
@@ -79,7 +86,7 @@ function unlikeApproved({ root, repository, fork, patches }: Branch, intent: Int
   const isExplicable = () => paths.some((path) => approved.has(path));
 
   for (const base of isExplicable() ? earlierBases(root, intent, fork) : []) {
-    const whole = ownSince(base, diffWorkingTree(root, repository, base));
+    const whole = ownSince(base, await diffWorkingTree(root, repository, base));
     paths = paths.filter((path) => !approved.has(path) || whole.get(path) !== approved.get(path));
     if (!isExplicable()) break;
   }

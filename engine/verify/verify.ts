@@ -55,7 +55,7 @@ export async function verifyBranch(root: string, options: { base?: string; trust
   const own = await readJudge(root, jurisdiction);
   const base = tip ? await readBaseJudge(root, tip, jurisdiction) : own;
   const standards = { fork, configs: [base.config, own.config], gatedOnBase: base.gated };
-  const code = auditCode({ root, repository, fork, patches }, intents);
+  const code = await auditCode({ root, repository, fork, patches }, intents);
 
   const waivers = waiversOf({ waivers: intents.flatMap((intent) => intent.waivers) });
   const runs = new Runs(root, () => Number.POSITIVE_INFINITY, true);
