@@ -14,7 +14,7 @@ const { session } = story;
 const LOCAL = "aidlc/.local";
 
 test("the work is finished from every milestone after a loss of local state, a left-over lock or a jump of the clock", () =>
-  survivesMishaps(story, 2));
+  survivesMishaps(story, 1));
 
 const conflicted = (ours, theirs) => `<<<<<<< HEAD\n${ours}=======\n${theirs}>>>>>>> other\n`;
 const isEngines = (path) => /\.jsonl$|\/(?:graph|baseline|installed)\.json$/.test(path);

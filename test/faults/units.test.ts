@@ -9,8 +9,9 @@ const story = played(ParallelUnits);
 
 test("the preload sees every file that changes", () => expectEveryWriteTraced(story));
 
+// `npm test` takes its sample of the other kinds from the shorter story.
 test.each([...AROUND_GIT, ...AT_WRITES])("both units are merged after the fault '%s' anywhere", (kind) =>
-  survivesAll(story, kind, 1),
+  survivesAll(story, kind, AROUND_GIT.includes(kind) ? 1 : 0),
 );
 
-test("both units are merged after a mishap at any milestone", () => survivesMishaps(story, 1));
+test("both units are merged after a mishap at any milestone", () => survivesMishaps(story, 0));

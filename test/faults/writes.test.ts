@@ -8,6 +8,7 @@ const story = played(TwoStages);
 
 test("the preload sees every file that changes", () => expectEveryWriteTraced(story));
 
+// `npm test` takes its sample of git's faults from the units.
 test.each([...AT_WRITES, ...AROUND_GIT])("the work is finished after the fault '%s' anywhere", (kind) =>
-  survivesAll(story, kind, 1),
+  survivesAll(story, kind, AT_WRITES.includes(kind) ? 1 : 0),
 );

@@ -20,7 +20,10 @@ export class ParallelUnits extends Story {
 
   act(directive) {
     const { session } = this;
-    if (directive.kind === "invoke-swarm") return this.build(directive.units[0]);
+    if (directive.kind === "invoke-swarm") {
+      this.build(directive.units[0]);
+      return session.follow(session.call("report", directive.units[0].report_token));
+    }
     if (directive.topic === "unit-failed") return session.follow(session.call("answer", directive.id, "retry"));
     if (directive.code === "MERGE_CONFLICT") {
       this.resolveIn(/Its code is in (\S+):/.exec(directive.fix)[1]);
@@ -38,7 +41,7 @@ export class ParallelUnits extends Story {
     this.known.written.push(name);
   }
 
-  private build({ unit, worktree, outputs, report_token }) {
+  private build({ unit, worktree, outputs }) {
     this.once(unit, () => {
       for (const [path, text] of Object.entries(WORK[unit])) this.write({ [`${worktree}/${path}`]: text });
       this.write({ [outputs[0]]: "Built.\n" });
@@ -46,7 +49,6 @@ export class ParallelUnits extends Story {
       this.remove(`${worktree}/src/old/unused.js`);
       this.write({ "src/notes.js": "// By hand.\n" });
     });
-    return this.session.follow(this.session.call("report", report_token));
   }
 
   private resolveIn(worktree) {
@@ -69,7 +71,10 @@ export class ParallelUnits extends Story {
     this.isRecording = true;
     const both = this.arrive(this.act(this.arrive(choice, "unit-gates")), "cart out");
     expect(both.units).toHaveLength(2);
-    const conflict = this.act(this.arrive(this.act(both), "search out"));
+    const rest = this.act(both);
+    // So that mishaps also meet work that is not reported yet, and a merge that is half done.
+    this.build(rest.units[0]);
+    const conflict = this.arrive(this.act(this.arrive(rest, "search out")), "search out", "the conflict");
     expect(conflict.code).toBe("MERGE_CONFLICT");
     this.arrive(this.act(this.arrive(this.act(conflict), "gate build")), "done");
   }

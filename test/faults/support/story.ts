@@ -85,10 +85,10 @@ export abstract class Story extends Project {
     Object.assign(this, { known: structuredClone(known), fault: undefined });
   }
 
-  protected arrive(directive, milestone) {
+  protected arrive(directive, milestone, name = milestone) {
     expect(this.milestoneOf(directive)).toBe(milestone);
     this.known.reached = milestone;
-    this.moments[milestone] = { ...this.now, directive };
+    this.moments[name] = { ...this.now, directive };
     return directive;
   }
 

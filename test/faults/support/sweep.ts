@@ -10,7 +10,7 @@ function choose<Case extends { label: string }>(cases: Case[], count) {
   return fc.sample(fc.subarray(cases, { minLength: count, maxLength: count }), seeded(1))[0];
 }
 
-/** Tries `count` of the cases, the same ones each time: all with AIDLC_TEST_ALL=1, or those that match AIDLC_FAULTS. */
+/** Tries a seeded `count` of the cases: all with AIDLC_TEST_ALL=1, or those that match AIDLC_FAULTS. */
 export async function sweep<Case extends { label: string }>(
   story,
   topic,
@@ -19,6 +19,7 @@ export async function sweep<Case extends { label: string }>(
   survive: (each: Case) => void,
 ) {
   const chosen = choose(cases, count);
+  expect(cases, "there are faults of this kind").not.toEqual([]);
   const failures = [];
   for (const each of chosen) {
     try {
