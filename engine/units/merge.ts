@@ -86,7 +86,8 @@ async function checkAndLand(
     throw new WorkflowError({ code: "GIT_FAILED", message, fix: "Finish or abort that, then report again." });
   }
   worktree.create();
-  worktree.recover();
+  const untold = worktree.recover();
+  if (untold.length > 0) throw conflictIn(untold, report.token);
   // A sub-agent may have taken the paths of its outputs to start at its worktree.
   for (const path of worktree.strayDocuments.filter((each) => each.startsWith(`${stageDir(ref, stage)}/`)))
     writeFile(root, path, readBytes(worktree.root, path) ?? "");

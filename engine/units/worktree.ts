@@ -115,12 +115,16 @@ export class Worktree {
     run(this.project, ["worktree", "add", "--force", "--force", top, this.branch]);
   }
 
-  /** Takes over from a merge that was cut short. A conflict that has been told stays for its resolver. */
-  recover(): void {
+  /**
+   * Takes over from a merge that was cut short. A conflict that has been told stays for its resolver. So does one that
+   * git will not undo, since its files were touched: those are returned, to be told.
+   */
+  recover(): string[] {
     const { gitDir } = this.own;
     for (const name of readdirSync(gitDir)) if (name.endsWith(".lock")) rmSync(join(gitDir, name), { force: true });
     this.unlockRefs();
-    if (isMidMerge(this.own) && !this.notes.conflicts) askGit(this.root, ["merge", "--abort"]);
+    if (!isMidMerge(this.own) || this.notes.conflicts) return [];
+    return askGit(this.root, ["merge", "--abort"]) === undefined ? this.noteConflicts() : [];
   }
 
   /** The files of the last conflict that still hold its markers. */
@@ -156,9 +160,8 @@ export class Worktree {
       run(this.root, ["merge", "--ff", "--no-edit", "--no-verify-signatures", "--no-autostash", this.baseRef]);
       return { changed: true, conflicts: [] };
     } catch (error) {
-      const conflicts = namesIn(run(this.top, ["diff", "--name-only", "--diff-filter=U", "-z"]));
+      const conflicts = this.noteConflicts();
       if (conflicts.length === 0) throw error;
-      this.note({ conflicts });
       return { changed: true, conflicts };
     }
   }
@@ -241,6 +244,12 @@ export class Worktree {
     // While the notes are there, each step tries again.
     if (areRefsGone) remove(this.project, `${this.folder}.json`);
     return true;
+  }
+
+  private noteConflicts(): string[] {
+    const conflicts = namesIn(run(this.top, ["diff", "--name-only", "--diff-filter=U", "-z"]));
+    if (conflicts.length > 0) this.note({ conflicts });
+    return conflicts;
   }
 
   /** The commit of its branch, if it has one. */
