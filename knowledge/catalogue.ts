@@ -7,6 +7,7 @@ import { SHARED_KNOWLEDGE } from "../core/layout.ts";
 import type { KnowledgeConfig } from "../core/model/config/knowledge.ts";
 import { foldName } from "../core/text/phrases.ts";
 import type { Facts } from "./page.ts";
+import { shippedEntries } from "./shipped.ts";
 import type { Trouble } from "./trouble.ts";
 import { findKnowledge, type KnowledgeFile } from "./walk.ts";
 
@@ -32,20 +33,11 @@ const Known = z.object({ keys: cachedList<string>(), facts: cachedList<Facts>() 
 export const cacheKey = (space: string, part: string | number): string => digestOf([packageVersion(), space, part], 32);
 
 export async function loadCatalogue(root: string, space: string, config: KnowledgeConfig): Promise<Catalogue> {
-  const { files, troubles } = await findKnowledge(root, space, config);
-  const cache = new Cache(root, "knowledge", Known);
-  const name = cacheKey(space, "facts");
-  const stored = cache.get(name);
-  const known = new Map(stored?.keys.map((key, at) => [key, stored.facts[at]]));
-
-  const all = files.map((file): Entry => Object.assign(file, { facts: known.get(file.key) ?? {} }));
-  const changed = all.filter(({ key }) => !known.has(key));
-  if (changed.length > 0 || known.size !== all.length) {
-    const { factsOf } = await import("./page.ts");
-    // A copy, since V8 keeps a whole text in memory for the sake of a title that was cut from it.
-    for (const entry of changed) entry.facts = structuredClone(await factsOf(entry));
-    cache.put(name, { keys: all.map(({ key }) => key), facts: all.map(({ facts }) => facts) });
-  }
+  const isExcluded =
+    config.exclude.length > 0 ? (await import("../core/text/globs.ts")).globMatcher(config.exclude) : () => false;
+  const { files, troubles } = findKnowledge(root, space, config.folders, isExcluded);
+  const shipped = (await shippedEntries()).filter(({ path }) => !isExcluded(path));
+  const all = [...shipped, ...(await withFacts(root, space, files))];
 
   const converted = new Set(all.map(({ facts }) => facts.convertedFrom));
   for (const { facts } of all) {
@@ -58,6 +50,24 @@ export async function loadCatalogue(root: string, space: string, config: Knowled
     empty: all.filter(({ facts }) => facts.title === undefined && !facts.trouble),
     troubles,
   };
+}
+
+async function withFacts(root: string, space: string, files: KnowledgeFile[]): Promise<Entry[]> {
+  if (files.length === 0) return [];
+  const cache = new Cache(root, "knowledge", Known);
+  const name = cacheKey(space, "facts");
+  const stored = cache.get(name);
+  const known = new Map(stored?.keys.map((key, at) => [key, stored.facts[at]]));
+
+  const entries = files.map((file): Entry => Object.assign(file, { facts: known.get(file.key) ?? {} }));
+  const changed = entries.filter(({ key }) => !known.has(key));
+  if (changed.length > 0 || known.size !== entries.length) {
+    const { factsOf } = await import("./page.ts");
+    // A copy, since V8 keeps a whole text in memory for the sake of a title that was cut from it.
+    for (const entry of changed) entry.facts = structuredClone(await factsOf(entry));
+    cache.put(name, { keys: entries.map(({ key }) => key), facts: entries.map(({ facts }) => facts) });
+  }
+  return entries;
 }
 
 export function entriesFor({ entries }: Catalogue, agent?: string): Entry[] {

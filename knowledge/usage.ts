@@ -1,7 +1,7 @@
 // What each intent was offered and what of that it opened. Local, and appended to, since hooks run in parallel.
 import { attempt } from "../core/errors.ts";
 import { listFolder, readBytes } from "../core/files/read.ts";
-import { appendDurably } from "../core/files/write.ts";
+import { addLinesToTally } from "../core/files/tally.ts";
 import { type IntentRef, LOCAL } from "../core/layout.ts";
 
 export type Use = "offered" | "opened";
@@ -19,8 +19,8 @@ export function usageOf(root: string, { space, id }: IntentRef): Record<Use, Set
 export function recordUse(root: string, intent: IntentRef, use: Use, paths: readonly string[]): void {
   attempt(() => {
     const known = usageOf(root, intent)[use];
-    const lines = paths.filter((path) => !known.has(path)).map((path) => `${use} ${path}\n`);
-    if (lines.length > 0) appendDurably(root, `${folderOf(intent.space)}/${intent.id}`, lines.join(""));
+    const lines = paths.filter((path) => !known.has(path)).map((path) => `${use} ${path}`);
+    addLinesToTally(root, `${folderOf(intent.space)}/${intent.id}`, lines);
   });
 }
 

@@ -5,8 +5,16 @@ import { attempt } from "../core/errors.ts";
 import { projectPath } from "../core/files/paths.ts";
 import { errnoOf, findEntry } from "../core/files/read.ts";
 import { packageRoot } from "../core/files/root.ts";
-import { CONFIG_FILE, isInWorkspace, SHARED_KNOWLEDGE, SHIPPED, spaceDir, V2_KNOWLEDGE } from "../core/layout.ts";
-import type { KnowledgeConfig } from "../core/model/config/knowledge.ts";
+import { shippedLocation } from "../core/files/shipped.ts";
+import {
+  CONFIG_FILE,
+  DEFAULT_SPACE,
+  isInWorkspace,
+  SHARED_KNOWLEDGE,
+  SHIPPED,
+  spaceDir,
+  V2_KNOWLEDGE,
+} from "../core/layout.ts";
 import { byCodeUnit, foldName, oneLine } from "../core/text/phrases.ts";
 import { markupOf } from "../core/text/sections.ts";
 import { isLitter } from "./formats.ts";
@@ -26,26 +34,26 @@ export interface KnowledgeFile {
   key: string;
 }
 
-export async function findKnowledge(root: string, space: string, config: KnowledgeConfig) {
-  const isExcluded =
-    config.exclude.length > 0 ? (await import("../core/text/globs.ts")).globMatcher(config.exclude) : () => false;
+export function findShipped(): KnowledgeFile[] {
+  const walk = new Walk(packageRoot(), DEFAULT_SPACE, () => false);
+  walk.enter(`${SHIPPED}/knowledge`, shippedLocation(`${SHIPPED}/knowledge`), "shipped");
+  return walk.inOrder();
+}
+
+/** The team's own. */
+export function findKnowledge(root: string, space: string, folders: string[], isExcluded: (path: string) => boolean) {
   const walk = new Walk(root, space, isExcluded);
-  walk.enter(`${SHIPPED}/knowledge`, join(packageRoot(), "knowledge/library"), "shipped");
   const { problem } = attempt(() => {
     const folder = findEntry(root, spaceDir(space), "knowledge");
     if (folder) walk.follow(folder, "team");
   });
   if (problem) walk.troubles.push({ ...problem, code: "UNREADABLE", file: problem.file ?? spaceDir(space) });
-  for (const folder of config.folders) walk.follow(folder, "project", SHARED_KNOWLEDGE);
-  return { files: walk.files.sort((a, b) => turnOf(a) - turnOf(b)), troubles: walk.troubles };
+  for (const folder of folders) walk.follow(folder, "project", SHARED_KNOWLEDGE);
+  return { files: walk.inOrder(), troubles: walk.troubles };
 }
 
-/** From the general to the specific, as rules arrive. */
-const turnOf = ({ origin, audience }: KnowledgeFile) =>
-  (origin === "shipped" ? 0 : 2) + (audience === SHARED_KNOWLEDGE ? 0 : 1);
-
 class Walk {
-  readonly files: KnowledgeFile[] = [];
+  private readonly files: KnowledgeFile[] = [];
   readonly troubles: Trouble[] = [];
   /** Each real folder once for each audience, however many links lead to it. */
   private readonly entered = new Set<string>();
@@ -56,6 +64,12 @@ class Walk {
     private readonly space: string,
     private readonly isExcluded: (path: string) => boolean,
   ) {}
+
+  /** From the general to the specific, as rules arrive. */
+  inOrder(): KnowledgeFile[] {
+    const turnOf = ({ audience }: KnowledgeFile) => Number(audience !== SHARED_KNOWLEDGE);
+    return this.files.sort((a, b) => turnOf(a) - turnOf(b));
+  }
 
   /** Takes a path that may be a link, or lie behind one. */
   follow(path: string, origin: Origin, audience?: string): void {

@@ -1,9 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import type * as z from "zod/mini";
 import { WorkflowError } from "../core/errors.ts";
 import { findEntry, listFolder, readText } from "../core/files/read.ts";
-import { isShipped, listShipped, readShipped } from "../core/files/shipped.ts";
+import { bundledData, isShipped, listShipped, readShipped } from "../core/files/shipped.ts";
 import { spaceDir } from "../core/layout.ts";
 import { LIMITS } from "../core/limits.ts";
 import { AgentHeader, type Definition, type Method, ScopeHeader, StageHeader } from "../core/model/method.ts";
@@ -85,9 +83,8 @@ export function parseShippedHeaders(): Headers {
 let bundledOnce: Headers | undefined;
 
 function bundledHeaders(folder: string): Map<string | undefined, unknown> {
-  const file = join(import.meta.dirname, "headers.json");
-  bundledOnce ??= existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
-  return new Map(Object.entries(bundledOnce?.[folder] ?? {}));
+  bundledOnce ??= (bundledData("headers") ?? {}) as Headers;
+  return new Map(Object.entries(bundledOnce[folder] ?? {}));
 }
 
 function textOf(root: string, file: string): string {

@@ -109,14 +109,19 @@ async function asCommonJs(path, text) {
   return (await transform(lazy, { ...commonJs, banner: '"use strict";' })).code;
 }
 
-/** The shipped definitions' front matter, parsed: doing it on a project's first intent would treble that call. */
-async function shippedHeaders() {
-  const contents = 'export { parseShippedHeaders } from "./protocols/load.ts";';
+/** Parses the shipped texts: doing it on a project's first intent would treble that call. */
+async function shippedData() {
+  const contents = `
+    export { parseShippedHeaders } from "./protocols/load.ts";
+    export { readLibrary } from "./knowledge/shipped.ts";`;
   const define = { "import.meta.dirname": JSON.stringify(root) };
   const options = { ...bundling, ...commonJs, stdin: { contents, resolveDir: root }, define, packages: "external" };
   const module = {};
   new Function("module", "require", (await build(options)).outputFiles[0].text)(module, createRequire(import.meta.url));
-  return JSON.stringify(module.exports.parseShippedHeaders());
+  return [
+    ["headers.json", JSON.stringify(module.exports.parseShippedHeaders())],
+    ["library.json", JSON.stringify(await module.exports.readLibrary())],
+  ];
 }
 
 const dashboard = dashboardFiles(root);
@@ -129,7 +134,7 @@ const files = new Map([
   ...[...libraries.outputFiles, ...own.flat()].map(({ path, text }) => [basename(path), text]),
   ...(await dashboard).map(([name, content]) => [`view/${name}`, content]),
   [`${ZOD_FILE}.cjs`, zod.outputFiles[0].text],
-  ["headers.json", await shippedHeaders()],
+  ...(await shippedData()),
   ["load.cjs", readFileSync(join(root, "scripts/load.cjs"))],
   [".npmignore", ".cache\n"],
 ]);

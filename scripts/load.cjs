@@ -3,7 +3,14 @@
 const fs = require("node:fs");
 const { Script } = require("node:vm");
 
-const CACHE = `${__dirname}/.cache/${process.version}-${process.platform}-${process.arch}`;
+const fingerprint = (numbers) => numbers.reduce((sum, each) => (Math.imul(sum, 31) + each) >>> 0, 0);
+
+// V8 turns down bytecode that was made under other flags, and a host and a terminal may well differ in them.
+const flags = [...process.execArgv, ...(process.env.NODE_OPTIONS ?? "").split(" ")].filter(
+  (word) => word.startsWith("--") && word !== "--require",
+);
+const variant = fingerprint([...flags.join("")].map((letter) => letter.charCodeAt(0)));
+const CACHE = `${__dirname}/.cache/${process.version}-${process.platform}-${process.arch}-${variant}`;
 const usesCache = !process.env.NODE_DISABLE_COMPILE_CACHE;
 
 const loaded = new Map();
@@ -18,12 +25,12 @@ function load(name) {
   const cachedData = usesCache ? bytecodeOf(name, source) : undefined;
   const wrapped = `(function(exports,require,module,__filename,__dirname){${source}\n})`;
   const script = new Script(wrapped, { filename, cachedData });
-  // V8 turns down bytecode that was made under other flags.
-  cacheLags ||= !cachedData || script.cachedDataRejected;
+  const kept = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
+  cacheLags ||= kept === 0;
 
   const module = { exports: {} };
   script.runInThisContext().call(module.exports, module.exports, requireInDist, module, filename, __dirname);
-  loaded.set(name, { exports: module.exports, source, script });
+  loaded.set(name, { exports: module.exports, source, script, kept });
   return module.exports;
 }
 
@@ -70,19 +77,19 @@ function bytecodeOf(name, source) {
 
 /**
  * V8 compiles a function when it is first called, so bytecode is taken at the end. A call that needed a new set of
- * files went a new way through them, so all of them are saved again, and an empty file marks that set as known.
+ * files went a new way through them, so those that grew are saved again, and an empty file marks that set as known.
  */
 function saveBytecode() {
   if (!usesCache) return;
-  let route = 0;
-  for (const { source } of loaded.values()) route = (Math.imul(route, 31) + source.length) >>> 0;
+  const route = fingerprint([...loaded.values()].map(({ source }) => source.length));
   const mark = `${CACHE}/${route}.route`;
   if (!cacheLags && fs.existsSync(mark)) return;
   try {
     fs.mkdirSync(CACHE, { recursive: true });
     fs.accessSync(CACHE, fs.constants.W_OK);
-    for (const [name, { source, script }] of loaded) {
-      store(name, Buffer.concat([script.createCachedData(), Buffer.from(source)]));
+    for (const [name, { source, script, kept }] of loaded) {
+      const bytecode = script.createCachedData();
+      if (bytecode.length > kept) store(name, Buffer.concat([bytecode, Buffer.from(source)]));
     }
     fs.writeFileSync(mark, "");
   } catch {

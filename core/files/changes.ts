@@ -42,7 +42,7 @@ export async function recordOrigin(root: string, ref: IntentRef, trunk: string |
   if (!repository) return null;
   const [fork, head] = [await forkPoint(repository, trunk), await commitOf(repository, "HEAD")];
   const base = fork ?? head ?? null;
-  const differing = diffWorkingTree(root, repository, base);
+  const differing = await diffWorkingTree(root, repository, base);
   if (differing.length === 0 && !fork) return { base, baseline: null, checkout: checkoutId(root) };
 
   const isAhead = head !== undefined && head !== base;
@@ -79,7 +79,7 @@ export async function comparisonOf(
   const span = await (fork
     ? spanOnBranch(root, repository, intent, baseline, fork)
     : spanOnTrunk(root, repository, intent));
-  const patches = diffWorkingTree(root, repository, span.base);
+  const patches = await diffWorkingTree(root, repository, span.base);
   return { base: span.base, patches: ownPart(root, intent, baseline, { ...span, isTrunk: !fork }, patches) };
 }
 

@@ -1,14 +1,20 @@
 import { resolve } from "node:path";
+import * as z from "zod/mini";
 import { type FilePatch, LINE_ENDS, parsePatch } from "../changes/patch.ts";
 import { hunksBetween } from "../changes/text-hunks.ts";
+import { digestOf } from "../digest.ts";
 import { attempt } from "../errors.ts";
 import { LOCAL } from "../layout.ts";
 import { LIMITS } from "../limits.ts";
 import { decodeUtf16, sourceText } from "../text/encoding.ts";
+import { Cache } from "./cache.ts";
 import { askGit, blobOf, git } from "./git.ts";
 import { PROJECT_CODE, withIndexCopy } from "./index-copy.ts";
+import { digestOfLoose, looseFiles } from "./loose.ts";
 import { readBytes } from "./read.ts";
+import { commitOf } from "./refs.ts";
 import type { Repository } from "./root.ts";
+import { packageVersion } from "./shipped.ts";
 import { makeFolder } from "./write.ts";
 
 // Everything that a person's git config could change about the output is pinned.
@@ -35,9 +41,29 @@ const FORMAT = [
 ];
 
 /** The working tree against a commit (null: against nothing), untracked files included and the workspace left out. */
-export function diffWorkingTree(root: string, repository: Repository, base: string | null): FilePatch[] {
+export async function diffWorkingTree(root: string, repository: Repository, base: string | null): Promise<FilePatch[]> {
+  const [head, loose] = [await commitOf(repository, "HEAD"), looseFiles(root)];
+  if (loose?.length === 0 && base === head) return [];
+
+  // A report, its gate and each `next` at that gate all ask, with the same answer.
+  const stateNow = () => loose && digestOfLoose(repository, loose);
+  const [cache, state] = [new Cache(root, "diff", Kept), stateNow()];
+  const key = state && digestOf([packageVersion(), base, head, state]);
+  const kept = key ? cache.get("latest") : undefined;
+  if (kept && kept.key === key) return kept.patches;
+
+  const patches = askForDiff(root, repository, base, loose?.some(({ state }) => state === "??") ?? true);
+  // A file may have been saved while git was reading.
+  if (key && stateNow() === state) cache.put("latest", { key, patches });
+  return patches;
+}
+
+/** Only its outline is checked, since it has an item for each line. */
+const Kept = z.object({ key: z.string(), patches: z.custom<FilePatch[]>(Array.isArray) });
+
+function askForDiff(root: string, repository: Repository, base: string | null, hasNewFiles: boolean): FilePatch[] {
   return withIndexCopy(root, repository, (indexCopy) => {
-    const env = listNewFiles(root, indexCopy);
+    const env = hasNewFiles ? listNewFiles(root, indexCopy) : indexCopy;
     const tree = base ?? git(root, ["hash-object", "-t", "tree", "--stdin"], { input: "" }).trim();
     const diff = (...rest: string[]) => parsePatch(git(root, [...SETTINGS, "diff", ...FORMAT, tree, ...rest], { env }));
 

@@ -1,8 +1,8 @@
-import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from "node:fs";
+import { copyFileSync, existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { LOCAL, WORKSPACE } from "../layout.ts";
 import type { Repository } from "./root.ts";
-import { PROCESS_MARK, prepare } from "./write.ts";
+import { discard, PROCESS_MARK, prepare } from "./write.ts";
 
 /** The pathspec of everything but the workspace. */
 export const PROJECT_CODE = ["--", ".", `:(exclude)${WORKSPACE}`];
@@ -19,6 +19,6 @@ export function withIndexCopy<T>(root: string, { gitDir }: Repository, use: (env
     }
     return use({ GIT_INDEX_FILE: copy });
   } finally {
-    rmSync(copy, { force: true });
+    discard(copy);
   }
 }

@@ -1,10 +1,10 @@
-import { readFileSync, rmSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { WorkflowError } from "../errors.ts";
 import { LOCAL } from "../layout.ts";
 import { locate } from "./paths.ts";
 import { errnoOf } from "./read.ts";
 import { sleep } from "./stdio.ts";
-import { claimFile } from "./write.ts";
+import { claimFile, discard } from "./write.ts";
 
 /** Holders only read, decide and write, so one this old is a leftover even if its process id is in use again. */
 const LEFTOVER_AFTER_MS = 10_000;
@@ -34,7 +34,7 @@ export function withLock<T>(root: string, name: string, action: () => T): T {
   } finally {
     // A holder that was suspended for long has lost the lock, and must not remove its successor's.
     const lock = locate(root, path);
-    if (holderOf(lock) === SIGNATURE) rmSync(lock, { force: true });
+    if (holderOf(lock) === SIGNATURE) discard(lock);
   }
 }
 
@@ -42,9 +42,9 @@ export function withLock<T>(root: string, name: string, action: () => T): T {
 function breakLock(root: string, path: string): void {
   const [lock, turn] = [locate(root, path), locate(root, `${path}.breaking`)];
   if (claimFile(root, `${path}.breaking`, SIGNATURE)) {
-    if (isLeftover(lock)) rmSync(lock, { force: true });
-    rmSync(turn, { force: true });
-  } else if (isLeftover(turn)) rmSync(turn, { force: true });
+    if (isLeftover(lock)) discard(lock);
+    discard(turn);
+  } else if (isLeftover(turn)) discard(turn);
 }
 
 export function isLeftover(lock: string): boolean {

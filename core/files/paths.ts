@@ -60,9 +60,13 @@ export const absolutePath = (path: string, from = "."): string =>
 export const projectPath = (root: string, path: string, from = root): string | undefined =>
   pathBelow(root, realLocation(absolutePath(path, from)));
 
+/** A project path in full, with no link followed. */
+export const spellOut = (root: string, path: string): string =>
+  sep === "/" && !UNTIDY.test(path) ? `${root}/${path}` : resolve(root, path);
+
 /** The real location of a project path. Every read and write passes here, so none can leave the project. */
 export function locate(root: string, path: string): string {
-  const real = realLocation(sep === "/" && !UNTIDY.test(path) ? `${root}/${path}` : resolve(root, path));
+  const real = realLocation(spellOut(root, path));
   if (pathBelow(root, real) !== undefined) return real;
   throw new WorkflowError({
     code: "OUTSIDE_PROJECT",

@@ -5,7 +5,7 @@ import { attempt, type ErrorCode, WorkflowError } from "../errors.ts";
 import { formatBytes } from "../limits.ts";
 import { BOM, decodeUtf16, sourceText, withoutBom } from "../text/encoding.ts";
 import { byCodeUnit, foldName } from "../text/phrases.ts";
-import { locate } from "./paths.ts";
+import { locate, spellOut } from "./paths.ts";
 
 export const errnoOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
@@ -19,10 +19,11 @@ const unreadable = (path: string, error: unknown) =>
 
 /** Nothing if the file does not exist; any other trouble is refused with its fix. */
 export function readBytes(root: string, path: string, limit = Number.POSITIVE_INFINITY): Buffer | undefined {
-  const real = locate(root, path);
   try {
-    const stats = statSync(real, { throwIfNoEntry: false });
+    // Many look-ups find nothing, and those need not work out where the path leads.
+    const stats = statSync(spellOut(root, path), { throwIfNoEntry: false });
     if (!stats) return undefined;
+    const real = locate(root, path);
     // Reading a pipe would never end.
     if (!stats.isFile()) throw trouble("FILE_UNREADABLE", path, "is not a regular file", "Put a file in its place.");
     if (stats.size > limit) {

@@ -5,24 +5,28 @@ import type { Repository } from "./root.ts";
 
 function readOrEmpty(path: string): string {
   try {
-    return readFileSync(path, "utf8").trim();
+    // Most refs that are asked for do not exist, and an exception costs more than the look-up.
+    return existsSync(path) ? readFileSync(path, "utf8").trim() : "";
   } catch {
     return "";
   }
 }
 
 /** The git folder that all worktrees of a clone share. */
-export const commonDirOf = ({ gitDir }: Repository): string => resolve(gitDir, readOrEmpty(join(gitDir, "commondir")));
+export function commonDirOf({ gitDir }: Repository): string {
+  const elsewhere = readOrEmpty(`${gitDir}/commondir`);
+  return elsewhere ? resolve(gitDir, elsewhere) : gitDir;
+}
 
 /** The reftable format is binary, so there git has to be asked after all. */
 async function askIfReftable(repository: Repository, args: string[]): Promise<string | undefined> {
-  if (!existsSync(join(commonDirOf(repository), "reftable"))) return undefined;
+  if (!existsSync(`${commonDirOf(repository)}/reftable`)) return undefined;
   const { askGit } = await import("./git.ts");
   return askGit(repository.top, args) ?? "";
 }
 
 const storedValueOf = (repository: Repository, ref: string) =>
-  readOrEmpty(join(ref === "HEAD" ? repository.gitDir : commonDirOf(repository), ref));
+  readOrEmpty(`${ref === "HEAD" ? repository.gitDir : commonDirOf(repository)}/${ref}`);
 
 /** The ref that a symbolic one such as `HEAD` points to. */
 export async function targetOf(repository: Repository, ref: string): Promise<string | undefined> {

@@ -9,10 +9,18 @@ import { writeIfChanged } from "./write.ts";
 /** Where a project path below `SHIPPED` comes from in the package. */
 const sourceOf = (path: string) => {
   const below = path.slice(SHIPPED.length + 1);
-  return below.startsWith("knowledge/") ? below.replace("/", "/library/") : `protocols/${below}`;
+  return `${below}/`.startsWith("knowledge/") ? below.replace("knowledge", "knowledge/library") : `protocols/${below}`;
 };
 
 export const isShipped = (path: string): boolean => path.startsWith(`${SHIPPED}/`);
+
+export const shippedLocation = (path: string): string => `${packageRoot()}/${sourceOf(path)}`;
+
+/** What the bundler worked out about the shipped texts, and put beside the code. Nothing when running from source. */
+export function bundledData(name: "headers" | "library"): unknown {
+  const file = `${import.meta.dirname}/${name}.json`;
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+}
 
 export const readPackageFile = (path: string): string => readFileSync(join(packageRoot(), path), "utf8");
 
@@ -32,7 +40,7 @@ export function readShipped(path: string): string {
 
 /** Nothing for a text that this release has dropped. */
 export function shippedForModel(path: string): string | undefined {
-  if (path.includes("..") || !existsSync(join(packageRoot(), sourceOf(path)))) return undefined;
+  if (path.includes("..") || !existsSync(shippedLocation(path))) return undefined;
   // Front matter is the engine's. To a model it is bytes, and says things that the scope may have overridden.
   const text = readShipped(path);
   return sourceOf(path).startsWith("knowledge/") ? text : (splitFrontMatter(text)?.body ?? text);

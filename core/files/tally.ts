@@ -1,14 +1,21 @@
-// Local JSON lines that hooks, which run in parallel, append to. Unlike a log, a tally may lose a line.
+// Local lines that hooks, which run in parallel, append to. Unlike a log, a tally may lose a line.
 import { appendFileSync } from "node:fs";
 import type * as z from "zod/mini";
 import { jsonIn } from "../text/json.ts";
 import { readBytes } from "./read.ts";
 import { prepare } from "./write.ts";
 
-export function addToTally(root: string, path: string, entries: readonly object[]): void {
-  if (entries.length === 0) return;
+export const addToTally = (root: string, path: string, entries: readonly object[]): void =>
+  addLinesToTally(
+    root,
+    path,
+    entries.map((entry) => JSON.stringify(entry)),
+  );
+
+export function addLinesToTally(root: string, path: string, lines: readonly string[]): void {
+  if (lines.length === 0) return;
   try {
-    appendFileSync(prepare(root, path), entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+    appendFileSync(prepare(root, path), `${lines.join("\n")}\n`);
   } catch {
     // A lost count must not cost the agent what was being counted.
   }

@@ -12,6 +12,7 @@ import {
   rmdirSync,
   rmSync,
   statSync,
+  unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
@@ -33,7 +34,7 @@ export function prepare(root: string, path: string): string {
   return orRefuse(path, () => {
     if (path.startsWith(`${LOCAL}/`)) hideLocalFromGit(root);
     const real = locate(root, path);
-    mkdirSync(dirname(real), { recursive: true });
+    if (!existsSync(dirname(real))) mkdirSync(dirname(real), { recursive: true });
     return real;
   });
 }
@@ -51,6 +52,15 @@ function hideLocalFromGit(root: string): void {
 
 export function makeFolder(root: string, path: string): void {
   orRefuse(path, () => mkdirSync(prepare(root, path), { recursive: true }));
+}
+
+/** Removes a scratch file, if it is there. `rmSync` would first load Node's code for removing trees. */
+export function discard(file: string): void {
+  try {
+    if (existsSync(file)) unlinkSync(file);
+  } catch (error) {
+    if (errnoOf(error) !== "ENOENT") throw error;
+  }
 }
 
 /** For the names of scratch files. In a sandbox, commands that run at once may have the same process id. */
@@ -73,7 +83,7 @@ function throughDraft<T>(
       writeFileSync(draft, content, { mode: mode ?? statSync(real, { throwIfNoEntry: false })?.mode, flush: !isLocal });
       return place(draft, real);
     } finally {
-      if (existsSync(draft)) rmSync(draft);
+      discard(draft);
     }
   };
   try {

@@ -9,19 +9,10 @@ import { type Line, scanLines } from "../text/scan.ts";
 import { Catalogue, type Definition, kindDefinedIn } from "../trace/catalogue.ts";
 import { mentionsIn } from "../trace/ids.ts";
 import { ownersOfLines, unitOfEachLine } from "../trace/outline.ts";
+import { type Audience, Cuts, type Readers, type Source } from "./cuts.ts";
 import { parseUnits, type UnitNode, unitsBlocksIn } from "./graph.ts";
 
-export interface Source {
-  path: string;
-  text: string;
-  /** Whether it was written before the work was cut into units, in that stage, or after it. */
-  written: "before" | "with" | "after";
-}
-
 type Scanned = Source & { lines: Line[] };
-
-/** The units that a line is for; all of them if there is no list. */
-type Audience = readonly string[] | undefined;
 
 const nameOf = ({ path }: Source) => path.slice(path.lastIndexOf("/") + 1);
 const isContract = (source: Source) => /contract/i.test(nameOf(source));
@@ -65,24 +56,12 @@ export class Slices {
     }));
   }
 
-  /** What a unit reads of a source. It also sees its dependencies' passages, though it rests only on their contracts. */
-  textFor(unit: string, path: string): string | undefined {
-    const index = this.sources.findIndex((source) => source.path === path);
-    const source = this.sources[index];
-    const needed = source?.written === "with" ? (this.nodes.find(({ name }) => name === unit)?.depends_on ?? []) : [];
-    const isShown = (audience: Audience) => audience?.some((name) => name === unit || needed.includes(name)) ?? true;
-    const lines = source?.lines.filter((_, at) => isShown(this.audiences[index]?.[at]));
-    return lines?.map(({ text }) => `${text}\n`).join("");
+  get readers(): Readers {
+    return { dependencies: this.nodes.map(({ name, depends_on }) => [name, depends_on]), audiences: this.audiences };
   }
 
-  /** What is said of this unit where the work is cut, and the requirements that it cites. */
-  passagesOf(unit: string): string {
-    return this.sources
-      .flatMap(({ written, lines }, index) =>
-        written === "after" ? [] : lines.filter((_, at) => this.audiences[index]?.[at]?.includes(unit)),
-      )
-      .map(({ text }) => text)
-      .join("\n");
+  get cuts(): Cuts {
+    return new Cuts(this.sources, this.readers);
   }
 
   private graph(): UnitNode[] {
@@ -168,12 +147,12 @@ export class Slices {
       if (definition) {
         const parts = this.catalogue.resolve(definition);
         // No unit has to cite a constraint, and one that none does binds them all.
-        if (parts.some((part) => part.constraint && !this.citers.has(part))) return undefined;
+        if (parts.some((part) => part.constraint && !this.citers.has(part))) return null;
         return [...units, ...parts.flatMap((part) => this.citers.get(part) ?? []), ...uncited];
       }
       if (units.length > 0) return isContract(source) ? withDependents(units) : units;
       const rowFor = /^\s*\|/.test(line.text) ? citersOf(line.text) : [];
-      return rowFor.length > 0 ? [...rowFor, ...uncited] : undefined;
+      return rowFor.length > 0 ? [...rowFor, ...uncited] : null;
     });
   }
 

@@ -1,12 +1,12 @@
 // One run of one command, in a process of its own that outlives the `aidlc report` that started it.
 import { spawn } from "node:child_process";
 import { join } from "node:path";
-import { stripVTControlCharacters } from "node:util";
 import * as z from "zod/mini";
 import { failureLines, failuresIn, headlineOf } from "../../core/checks/failures.ts";
 import { removeCopy } from "../../core/files/commit-copy.ts";
 import { packageRoot } from "../../core/files/root.ts";
 import { writeFile } from "../../core/files/write.ts";
+import { withoutColours } from "../../core/text/colours.ts";
 import { oneLine, printable } from "../../core/text/phrases.ts";
 import { Output } from "./output.ts";
 
@@ -55,7 +55,7 @@ export async function runLaunchedJob(): Promise<void> {
   const { [JOB_VARIABLE]: given = "", ...inherited } = process.env;
   const job = Job.parse(JSON.parse(given));
   const { exitCode, raw } = await execute(job, { ...inherited, ...job.env });
-  const output = printable(stripVTControlCharacters(raw).replace(/\r(?!\n)/g, "\n")).replaceAll(job.tree, ".");
+  const output = printable(withoutColours(raw).replace(/\r(?!\n)/g, "\n")).replaceAll(job.tree, ".");
   if (job.scratch) removeCopy({ scratch: job.scratch });
   writeFile(job.root, job.logFile, output);
   const outcome: Outcome = {

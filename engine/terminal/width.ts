@@ -1,6 +1,7 @@
 // Text by the columns that it takes on a terminal, where 日 takes two and a colour code none.
-import { stripVTControlCharacters } from "node:util";
+
 import { eastAsianWidth } from "get-east-asian-width";
+import { withoutColours } from "../../core/text/colours.ts";
 
 const PLAIN = /^[ -~]*$/;
 /** Nothing in it is widthless. Most text is of this kind, and is spared compiling Unicode's classes. */
@@ -10,7 +11,7 @@ const WIDTHLESS = String.raw`\u200d\p{Extended_Pictographic}|[\p{Mn}\p{Me}\p{Cf}
 
 export function widthOf(text: string): number {
   if (PLAIN.test(text)) return text.length;
-  const bare = text.includes("\x1b") ? stripVTControlCharacters(text) : text;
+  const bare = text.includes("\x1b") ? withoutColours(text) : text;
   const characters = [...(SIMPLE.test(bare) ? bare : bare.replace(new RegExp(WIDTHLESS, "gu"), ""))];
   return characters.reduce((sum, character) => sum + eastAsianWidth(character.codePointAt(0) ?? 0), 0);
 }

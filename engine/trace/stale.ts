@@ -81,7 +81,7 @@ async function narrowedTo(unit: string, record: IntentRecord, edits: Edit[]): Pr
   const [old, current] = [await readSlices(record, earlier).catch(() => undefined), await slicesOf(record)];
   return edits
     .map((edit) => {
-      const [before, now] = [old?.textFor(unit, edit.path), current.textFor(unit, edit.path)];
+      const [before, now] = [old?.cuts.textFor(unit, edit.path), current.cuts.textFor(unit, edit.path)];
       return earlier.has(edit.path) && before !== undefined && now !== undefined ? { ...edit, before, now } : edit;
     })
     .filter(({ before, now }) => before !== now);

@@ -7,7 +7,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { listSome } from "../../core/text/phrases.ts";
 import { firstSlice, sourceStages, unitOf } from "../../core/workflow/units.ts";
 import type { IntentRecord } from "../store/record.ts";
-import { slicesOf } from "./plan.ts";
+import { cutsOf } from "./plan.ts";
 
 /** A shorter document is offered as it is. */
 const WORTH_CUTTING = 2 * KIB;
@@ -18,9 +18,9 @@ export async function sliced(record: IntentRecord, unit: string, paths: string[]
   const sources = sourceStages(intent).flatMap((stage) => outputsOf(ref, stage));
   const long = paths.filter((path) => sources.includes(path) && (readBytes(root, path)?.length ?? 0) > WORTH_CUTTING);
   if (long.length === 0) return paths;
-  const slices = await slicesOf(record);
+  const cuts = await cutsOf(record);
   return paths.map((path) => {
-    const text = long.includes(path) ? slices.textFor(unit, path) : undefined;
+    const text = long.includes(path) ? cuts.textFor(unit, path) : undefined;
     if (text === undefined) return path;
     const slice = `${LOCAL}/slices/${ref.id}/${unit}/${path.slice(intentDir(ref).length).split("/").slice(2).join("/")}`;
     writeIfChanged(root, slice, `<!-- What ${path} says for the unit "${unit}". Edits belong there. -->\n${text}`);
@@ -37,5 +37,5 @@ export async function shareOf(record: IntentRecord, stage: Stage): Promise<{ not
     depends_on.length > 0 && `It builds on ${listSome(depends_on, 12)}.`,
     name === firstSlice(intent) && intent.units?.units[1] && "It is the first slice: the other units come later.",
   ];
-  return { note: note.filter(Boolean).join(" "), task: (await slicesOf(record)).passagesOf(name) };
+  return { note: note.filter(Boolean).join(" "), task: (await cutsOf(record)).passagesOf(name) };
 }

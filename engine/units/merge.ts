@@ -103,7 +103,7 @@ async function checkAndLand(
     if (takenIn.length > 0) await setUp(call, record, worktree);
     const proof = await prove(call, work, report.afresh ?? false, {
       root: worktree.root,
-      ...worktree.changes(),
+      ...(await worktree.changes()),
       takenIn,
     });
     if ("kind" in proof) return put(call, proof);

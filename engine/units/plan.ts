@@ -1,8 +1,13 @@
 // Keeps an intent's units in step with the documents that they come from.
+import * as z from "zod/mini";
+import { digestOf, sha256 } from "../../core/digest.ts";
+import { Cache } from "../../core/files/cache.ts";
 import { readBytes } from "../../core/files/read.ts";
+import { packageVersion } from "../../core/files/shipped.ts";
 import { outputsOf, UNITS_STAGE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { decodeUtf16 } from "../../core/text/encoding.ts";
+import { Cuts, type Readers, type Source } from "../../core/units/cuts.ts";
 import type { Slices } from "../../core/units/slices.ts";
 import { sourceStages } from "../../core/workflow/units.ts";
 import type { IntentRecord } from "../store/record.ts";
@@ -24,25 +29,47 @@ const slicesByRecord = new WeakMap<IntentRecord, Slices>();
 
 /** With `texts` in the place of what is on disk at their paths. */
 export async function readSlices(
-  { root, intent }: Pick<IntentRecord, "root" | "intent">,
+  record: Pick<IntentRecord, "root" | "intent">,
   texts?: ReadonlyMap<string, string>,
 ): Promise<Slices> {
   const { Slices } = await import("../../core/units/slices.ts");
+  return new Slices(readSources(record, texts));
+}
+
+function readSources(
+  { root, intent }: Pick<IntentRecord, "root" | "intent">,
+  texts?: ReadonlyMap<string, string>,
+): Source[] {
   const stages = sourceStages(intent);
   const cut = stages.findIndex(({ slug }) => slug === UNITS_STAGE);
   const textOf = (path: string) => {
     const bytes = readBytes(root, path, LIMITS.document);
     return (bytes && decodeUtf16(bytes)) ?? new TextDecoder().decode(bytes);
   };
-  return new Slices(
-    stages.flatMap((stage, index) =>
-      outputsOf(intent.ref, stage).map((path) => ({
-        path,
-        text: texts?.get(path) ?? textOf(path),
-        written: index < cut ? "before" : index === cut ? "with" : "after",
-      })),
-    ),
+  return stages.flatMap((stage, index) =>
+    outputsOf(intent.ref, stage).map((path) => ({
+      path,
+      text: texts?.get(path) ?? textOf(path),
+      written: index < cut ? "before" : index === cut ? "with" : "after",
+    })),
   );
+}
+
+/** Only its outline is checked, since it has an item for each line. */
+const Kept = z.custom<Readers & { digest: string }>((value) => {
+  const { dependencies, audiences } = Object(value);
+  return Array.isArray(dependencies) && Array.isArray(audiences);
+});
+
+/** Every step of every unit asks, and the documents seldom change in between. */
+export async function cutsOf(record: IntentRecord): Promise<Cuts> {
+  const sources = readSources(record);
+  const digest = digestOf([packageVersion(), sources.map(({ text, ...rest }) => [rest, sha256(text)])]);
+  const [cache, key] = [new Cache(record.root, "cuts", Kept), digestOf(record.ref)];
+  const kept = cache.get(key);
+  if (kept?.digest === digest) return new Cuts(sources, kept);
+  const { Slices } = await import("../../core/units/slices.ts");
+  return new Cuts(sources, cache.put(key, { digest, ...new Slices(sources).readers }));
 }
 
 /** Logs the units afresh if one of their documents has changed, and says whether it did. */

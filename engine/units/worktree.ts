@@ -143,9 +143,9 @@ export class Worktree {
   }
 
   /** The unit's own changes, and the state of the project that they are against. */
-  changes() {
+  async changes() {
     const base = run(this.root, ["merge-base", "HEAD", this.baseRef]);
-    return { base, patches: diffWorkingTree(this.root, this.own, base) };
+    return { base, patches: await diffWorkingTree(this.root, this.own, base) };
   }
 
   /** Merges in what has changed in the project, if anything has. A conflict is left in place. */

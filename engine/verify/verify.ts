@@ -46,7 +46,7 @@ export async function verifyBranch(root: string, options: { base?: string; trust
     options.base,
     (await loadConfig(root).catch(() => undefined))?.trunk,
   );
-  const patches = diffWorkingTree(root, repository, fork);
+  const patches = await diffWorkingTree(root, repository, fork);
   const changed = intentsChangedSince(root, fork);
   const records = changed.filter(({ salvaged, damage }) => salvaged && !damage);
   const intents = records.map(({ intent }) => intent).filter(({ standing }) => standing !== "abandoned");

@@ -1,5 +1,5 @@
 // Reads a tool's output for what kind of failure it is, and for the one line that says so.
-import { stripVTControlCharacters } from "node:util";
+import { withoutColours } from "../../core/text/colours.ts";
 import type { Category } from "./entry.ts";
 
 type Signature = [Category, RegExp];
@@ -94,7 +94,7 @@ export function categoryOfCommand(command: string): Category | undefined {
 
 function linesOf(output: string): string[] {
   const ends = output.length > 2 * MOST_READ ? `${output.slice(0, MOST_READ)}\n${output.slice(-MOST_READ)}` : output;
-  return stripVTControlCharacters(ends.replace(/^Exit code \d+/, ""))
+  return withoutColours(ends.replace(/^Exit code \d+/, ""))
     .split(/[\r\n]+/)
     .map((line) => line.trim().slice(0, LONGEST_LINE))
     .filter(Boolean);

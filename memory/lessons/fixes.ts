@@ -20,8 +20,10 @@ const Index = z.object({
 
 /** What to tell an agent that has just met this failure, if it was ever fixed. */
 export function reminderOf(root: string, { error }: Failure): string | undefined {
+  const known = allJournals(root).flatMap((journal, index) => fixesIn(root, journal, index) || []);
+  if (known.length === 0) return undefined;
   const pattern = patternOf(error);
-  const rows = allJournals(root).flatMap((journal, index) => rowOf(fixesIn(root, journal, index), pattern) ?? []);
+  const rows = known.flatMap((fixes) => rowOf(fixes, pattern) ?? []);
   const [, timestamp = "", action] = rows.sort().at(-1)?.split("\t") ?? [];
   // Quoted, because it is a record of what somebody did and may come from a teammate's journal.
   return action && `this failure is known. What fixed it on ${timestamp.slice(0, 10)}: ${JSON.stringify(action)}.`;

@@ -68,7 +68,7 @@ test("a constraint that no unit cites binds them all, and a story stands for its
     );
   expect(
     slicesOf(text)
-      .textFor("cart", "要件.md")
+      .cuts.textFor("cart", "要件.md")
       .match(/N?F?R-?\d/g),
   ).toEqual(["R2", "NFR-1"]);
   expect(struckBy("adds up", "sums")).toEqual(["cart"]);
