@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { digestOf } from "../core/digest.ts";
 import { Cache } from "../core/files/cache.ts";
-import { packageVersion } from "../core/files/shipped.ts";
+import { buildId } from "../core/files/shipped.ts";
 import { SHARED_KNOWLEDGE } from "../core/layout.ts";
 import type { KnowledgeConfig } from "../core/model/config/knowledge.ts";
 import { foldName } from "../core/text/phrases.ts";
@@ -30,7 +30,7 @@ export const cachedList = <Item>() => z.custom<Item[]>(Array.isArray);
 const Known = z.object({ keys: cachedList<string>(), facts: cachedList<Facts>() });
 
 /** Another release may read the same files differently. */
-export const cacheKey = (space: string, part: string | number): string => digestOf([packageVersion(), space, part], 32);
+export const cacheKey = (space: string, part: string | number): string => digestOf([buildId(), space, part], 32);
 
 export async function loadCatalogue(root: string, space: string, config: KnowledgeConfig): Promise<Catalogue> {
   const isExcluded =

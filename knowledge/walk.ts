@@ -6,6 +6,7 @@ import { projectPath } from "../core/files/paths.ts";
 import { errnoOf, findEntry } from "../core/files/read.ts";
 import { packageRoot } from "../core/files/root.ts";
 import { shippedLocation } from "../core/files/shipped.ts";
+import { stampOf } from "../core/files/stamp.ts";
 import {
   CONFIG_FILE,
   DEFAULT_SPACE,
@@ -116,7 +117,7 @@ class Walk {
     else if (!stats || (origin === "project" && markupOf(path) === "plain")) return;
     else if (!stats.isFile()) this.troubles.push(trouble("UNREADABLE", path, "is not a regular file", "Remove it."));
     else {
-      const key = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${path}`;
+      const key = `${stampOf(stats)} ${path}`;
       const isLoose = this.open.length <= 1;
       const reader = (isLoose ? undefined : audience) ?? SHARED_KNOWLEDGE;
       this.files.push({ path, location, origin, audience: reader, bytes: stats.size, key });

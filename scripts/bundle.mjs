@@ -1,4 +1,5 @@
 // Builds dist/: an entry for hooks, one for the CLI, and the pieces that they load on demand.
+import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
@@ -138,6 +139,9 @@ const files = new Map([
   ["load.cjs", readFileSync(join(root, "scripts/load.cjs"))],
   [".npmignore", ".cache\n"],
 ]);
+
+const buildHash = [...files.values()].reduce((hash, content) => hash.update(content), createHash("sha256"));
+files.set("build.json", JSON.stringify(buildHash.digest("hex").slice(0, 16)));
 
 mkdirSync(join(dist, "view"), { recursive: true });
 // Renamed into place, entries last, so that a hook firing during a rebuild finds every file that it needs whole.

@@ -14,7 +14,7 @@ import { digestOfLoose, looseFiles } from "./loose.ts";
 import { readBytes } from "./read.ts";
 import { commitOf } from "./refs.ts";
 import type { Repository } from "./root.ts";
-import { packageVersion } from "./shipped.ts";
+import { buildId } from "./shipped.ts";
 import { makeFolder } from "./write.ts";
 
 // Everything that a person's git config could change about the output is pinned.
@@ -48,7 +48,7 @@ export async function diffWorkingTree(root: string, repository: Repository, base
   // A report, its gate and each `next` at that gate all ask, with the same answer.
   const stateNow = () => loose && digestOfLoose(repository, loose);
   const [cache, state] = [new Cache(root, "diff", Kept), stateNow()];
-  const key = state && digestOf([packageVersion(), base, head, state]);
+  const key = state && digestOf([buildId(), base, head, state]);
   const kept = key ? cache.get("latest") : undefined;
   if (kept && kept.key === key) return kept.patches;
 

@@ -30,7 +30,7 @@ export interface Mark<Event> {
 
 /** An append-only log in one folder, which branches and clones can merge with plain git. */
 export class Log<Event extends object> {
-  private lastRead?: { files: LogFile[]; chain: Chain<Event> };
+  private lastRead?: { files: LogFile[]; chain: Chain<Event>; whole?: Chain<Event> };
 
   constructor(
     private readonly root: string,
@@ -57,8 +57,9 @@ export class Log<Event extends object> {
 
   readWhole(): Chain<Event> {
     const chain = this.read();
-    const isResumed = this.since && chain.entries[0] === this.since.head;
-    return isResumed ? parseChain(this.lastRead?.files ?? [], this.schema) : chain;
+    if (!this.since || !this.lastRead || chain.entries[0] !== this.since.head) return chain;
+    this.lastRead.whole ??= parseChain(this.lastRead.files, this.schema);
+    return this.lastRead.whole;
   }
 
   /** Marks what was last read, unless that is damaged, torn or ends in several branches. */

@@ -17,7 +17,7 @@ export const isShipped = (path: string): boolean => path.startsWith(`${SHIPPED}/
 export const shippedLocation = (path: string): string => `${packageRoot()}/${sourceOf(path)}`;
 
 /** What the bundler worked out about the shipped texts, and put beside the code. Nothing when running from source. */
-export function bundledData(name: "headers" | "library"): unknown {
+export function bundledData(name: "headers" | "library" | "build"): unknown {
   const file = `${import.meta.dirname}/${name}.json`;
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
 }
@@ -25,6 +25,14 @@ export function bundledData(name: "headers" | "library"): unknown {
 export const readPackageFile = (path: string): string => readFileSync(join(packageRoot(), path), "utf8");
 
 export const packageVersion = (): string => JSON.parse(readPackageFile("package.json")).version;
+
+let build: string | undefined;
+
+/** For keying a cache, since two builds of one version may work things out differently. */
+export function buildId(): string {
+  build ??= String(bundledData("build") ?? packageVersion());
+  return build;
+}
 
 /** The project paths of the texts that the package ships in `folder`, such as `stages` or `knowledge/aidlc-shared`. */
 export const listShipped = (folder: string): string[] =>

@@ -5,7 +5,7 @@ const CONFLICT = /^<{7,} /m;
 
 /** Both sides of a conflict read like ordinary text, and nobody wrote the whole. One in a code fence is an example. */
 export function refuseConflict(file: string, text: string): void {
-  if (!CONFLICT.test(text)) return;
+  if (!text.includes("<<<<<<< ")) return;
   const lines = scanLines(text);
   const opening = lines.find((line) => line.kind !== "code" && CONFLICT.test(line.text));
   if (!opening || !lines.slice(opening.number).some((line) => /^>{7,} /.test(line.text))) return;

@@ -16,6 +16,7 @@ export type Line = Role & {
   text: string;
 };
 
+const LINE = /([^\r\n]*)(?:\r\n?|\n|$)/g;
 /** Beyond the standard, it takes the full-width space of a Japanese keyboard and the no-break space of a web page. */
 const ATX_HEADING = /^(#{1,6})(?:[ \t\u3000\u00a0]+(.*))?$/s;
 const UNDERLINE = /^(=+|-+)[ \t]*$/;
@@ -26,18 +27,22 @@ const INTERRUPTS_PARAGRAPH = new RegExp(
   [ATX_HEADING, THEMATIC_BREAK, FENCE, LIST_MARKER, /^(?:>|<!--)/].map(({ source }) => source).join("|"),
 );
 
-export function scanLines(markdown: string): Line[] {
+export const scanLines = (markdown: string): Line[] => scanUntil(markdown, () => false);
+
+function scanUntil(markdown: string, isEnough: (lines: readonly Line[]) => boolean): Line[] {
   // Most texts have none, and a hook then need not load its reader.
   const front = markdown.startsWith("---") ? frontMatterAtTop(markdown) : undefined;
   const scanner = new Scanner(front?.lastLine ?? 0);
-  for (const match of markdown.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
-    if (match[0]) scanner.read(match[1] ?? "", match.index);
+  LINE.lastIndex = 0;
+  for (let match = LINE.exec(markdown); match?.[0]; match = LINE.exec(markdown)) {
+    scanner.read(match[1] ?? "", match.index);
+    if (isEnough(scanner.lines)) break;
   }
   return scanner.finish();
 }
 
 class Scanner {
-  private readonly lines: Line[] = [];
+  readonly lines: Line[] = [];
   /** Where the content of each open list item starts. */
   private readonly itemColumns: number[] = [];
   private fence: string | undefined;
@@ -60,9 +65,9 @@ class Scanner {
   }
 
   private roleOf(text: string): Role {
-    const indentation = /^[ \t]*/.exec(text)?.[0] ?? "";
+    const indentation = (startsWithOneOf(" \t", text) && /^[ \t]*/.exec(text)?.[0]) || "";
     const rest = text.slice(indentation.length);
-    const column = indentation.replace(/ {0,3}\t/g, "    ").length;
+    const column = indentation ? indentation.replace(/ {0,3}\t/g, "    ").length : 0;
     if (this.commentStart !== undefined) return this.inComment(rest);
     if (!rest) return { kind: this.fence ? "code" : "blank" };
 
@@ -97,8 +102,9 @@ class Scanner {
 
   private blockStart(rest: string, column: number): Role {
     const start = this.paragraph?.start;
-    if (start !== undefined && UNDERLINE.test(rest)) return this.underline(start, rest.startsWith("=") ? 1 : 2);
-    if (THEMATIC_BREAK.test(rest)) return { kind: "markup" };
+    if (start !== undefined && startsWithOneOf("=-", rest) && UNDERLINE.test(rest))
+      return this.underline(start, rest.startsWith("=") ? 1 : 2);
+    if (startsWithOneOf("-*_", rest) && THEMATIC_BREAK.test(rest)) return { kind: "markup" };
 
     const marker = LIST_MARKER.exec(rest)?.[0] ?? "";
     if (marker) {
@@ -106,7 +112,7 @@ class Scanner {
       this.paragraph = undefined;
     }
     const content = rest.slice(marker.length);
-    const fence = FENCE.exec(content);
+    const fence = startsWithOneOf("`~", content) && FENCE.exec(content);
     if (fence) {
       this.fence = fence[1];
       return { kind: "fence-open", info: (fence[2] ?? "").trim() };
@@ -116,7 +122,7 @@ class Scanner {
       this.paragraph = undefined;
       return this.inComment(content);
     }
-    const heading = ATX_HEADING.exec(rest);
+    const heading = rest[0] === "#" && ATX_HEADING.exec(rest);
     if (heading && this.margin > 0) return { kind: "markup" };
     if (heading) return { kind: "heading", level: heading[1]?.length ?? 1, title: withoutClosingHashes(heading[2]) };
 
@@ -139,17 +145,21 @@ class Scanner {
   }
 }
 
+/** Asked before a pattern, because compiling one costs a step more than scanning a short file does. */
+const startsWithOneOf = (characters: string, text: string) => text !== "" && characters.includes(text.charAt(0));
+
 const withoutClosingHashes = (title = ""): string =>
-  title
-    .trimEnd()
-    .replace(/(?:^|[ \t])#+$/, "")
-    .trimEnd();
+  title.includes("#")
+    ? title
+        .trimEnd()
+        .replace(/(?:^|[ \t])#+$/, "")
+        .trimEnd()
+    : title.trimEnd();
+
+const says = (line: Line | undefined) => (line?.kind === "text" || line?.kind === "code") && line.text.trim() !== "";
 
 /** Whether a text says anything beyond headings and comments. */
 export function hasContent(markdown: string): boolean {
-  const says = ({ kind, text }: Line) => (kind === "text" || kind === "code") && /\S/.test(text);
-  // The opening usually tells. Nothing after a blank line changes the role of a line before it.
-  const opening = markdown.startsWith("---") ? [] : scanLines(markdown.slice(0, 2048)).slice(0, -1);
-  const settled = opening.slice(0, opening.findLastIndex(({ kind }) => kind === "blank") + 1);
-  return settled.some(says) || scanLines(markdown).some(says);
+  // The first paragraph usually tells. Nothing after a blank line changes the role of a line before it.
+  return scanUntil(markdown, (lines) => lines.at(-1)?.kind === "blank" && says(lines.at(-2))).some(says);
 }

@@ -2,6 +2,7 @@
 import { readdirSync, statSync } from "node:fs";
 import * as z from "zod/mini";
 import { Cache } from "../../core/files/cache.ts";
+import { stampOf } from "../../core/files/stamp.ts";
 import { eventsDir, type IntentRef } from "../../core/layout.ts";
 import { deferredStages, isActive } from "../../core/workflow/intent.ts";
 import { IntentRecord } from "./record.ts";
@@ -16,7 +17,7 @@ export function glanceAtLog(root: string, ref: IntentRef): { stamp: string; touc
   const folder = `${root}/${eventsDir(ref)}`;
   try {
     const files = readdirSync(folder).map((name) => statSync(`${folder}/${name}`));
-    const stamp = files.map(({ size, ctimeMs }) => `${size} ${ctimeMs}`).join();
+    const stamp = files.map(stampOf).join();
     return { stamp, touched: Math.max(...files.map(({ mtimeMs }) => mtimeMs)) };
   } catch {
     return undefined;

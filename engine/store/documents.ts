@@ -4,12 +4,14 @@ import { LIMITS } from "../../core/limits.ts";
 import { refuseConflict } from "../../core/text/conflicts.ts";
 import { hasContent } from "../../core/text/scan.ts";
 import type { Documents } from "../../core/workflow/intent.ts";
+import type { KnownDigests } from "./known-digests.ts";
 
 /** Stage outputs as they are on disk, each read at most once. */
-export function documentsIn(root: string): Documents {
+export function documentsIn(root: string, earlier?: KnownDigests): Documents {
   const known = new Map<string, string | undefined>();
   return (path) => {
-    if (!known.has(path)) known.set(path, digestOfDocument(root, path));
+    const read = () => digestOfDocument(root, path);
+    if (!known.has(path)) known.set(path, earlier ? earlier.digestOf(path, read) : read());
     return known.get(path);
   };
 }

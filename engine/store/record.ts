@@ -1,7 +1,7 @@
 import type { Chain } from "../../core/chain.ts";
 import { type Problem, WorkflowError } from "../../core/errors.ts";
 import { Log } from "../../core/files/log.ts";
-import { readBytes, readJson } from "../../core/files/read.ts";
+import { peekText, readBytes, readJson } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { eventsDir, graphFile, type IntentRef } from "../../core/layout.ts";
 import { type EventOf, IntentEvent } from "../../core/model/events.ts";
@@ -20,12 +20,14 @@ import {
 } from "../../core/workflow/position.ts";
 import { type Checkpoint, isWorthACheckpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
 import { documentsIn, refuseConflicted } from "./documents.ts";
+import { KnownDigests } from "./known-digests.ts";
 
 /** An intent's folder: its log, the state that the log folds to, and its documents. */
 export class IntentRecord {
   readonly documents: Documents;
   private readonly log: Log<IntentEvent>;
   private readonly checkpoint: Checkpoint | undefined;
+  private readonly digests: KnownDigests | undefined;
   private chain: Chain<IntentEvent>;
   private open: StepPosition[] | undefined;
   private folded: Intent | undefined;
@@ -34,8 +36,10 @@ export class IntentRecord {
     readonly root: string,
     readonly ref: IntentRef,
   ) {
-    this.documents = documentsIn(root);
     this.checkpoint = readCheckpoint(root, ref);
+    // Work that has no checkpoint yet has few documents.
+    this.digests = this.checkpoint && new KnownDigests(root, ref);
+    this.documents = documentsIn(root, this.digests);
     this.log = new Log(root, eventsDir(ref), IntentEvent, this.checkpoint?.mark);
     this.chain = { entries: [] };
     this.load(this.log.read());
@@ -69,6 +73,7 @@ export class IntentRecord {
   /** Worked out once for each state, since with many units it means going through every step. */
   get openSteps(): StepPosition[] {
     this.open ??= openSteps(this.intent, this.documents);
+    this.digests?.save();
     return this.open;
   }
 
@@ -131,6 +136,7 @@ export class IntentRecord {
 
   /** The log holds the graph too, and is what counts: editing graph.json removes no gate. */
   get graphFileAgrees(): boolean {
+    if (this.folded && !this.damage && peekText(this.root, graphFile(this.ref)) === this.graphText) return true;
     return JSON.stringify(readJson(this.root, graphFile(this.ref), Graph)) === JSON.stringify(this.folded?.plan.graph);
   }
 

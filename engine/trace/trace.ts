@@ -30,6 +30,7 @@ export async function traceWithTests(
     (isPast ?? isHistory(record)) ? "history" : (patches ?? (await codeChanges(record)).patches);
   const tests = hasCode && reading.catalogue.definitions.size > 0 ? testLinesOf(record, await changes()) : [];
   const trace = buildTrace(reading, tests, demandsOf(intent, reading));
+  if (trace.gaps.length === 0) return { trace, tests };
   const accepted = acceptedGaps(record.events);
   return { trace: { ...trace, gaps: trace.gaps.map((gap) => ({ ...gap, accepted: accepted.get(gap.key) })) }, tests };
 }

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { digestOf, sha256 } from "../../core/digest.ts";
 import { Cache } from "../../core/files/cache.ts";
 import { readBytes } from "../../core/files/read.ts";
-import { packageVersion } from "../../core/files/shipped.ts";
+import { buildId } from "../../core/files/shipped.ts";
 import { outputsOf, UNITS_STAGE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { decodeUtf16 } from "../../core/text/encoding.ts";
@@ -64,7 +64,7 @@ const Kept = z.custom<Readers & { digest: string }>((value) => {
 /** Every step of every unit asks, and the documents seldom change in between. */
 export async function cutsOf(record: IntentRecord): Promise<Cuts> {
   const sources = readSources(record);
-  const digest = digestOf([packageVersion(), sources.map(({ text, ...rest }) => [rest, sha256(text)])]);
+  const digest = digestOf([buildId(), sources.map(({ text, ...rest }) => [rest, sha256(text)])]);
   const [cache, key] = [new Cache(record.root, "cuts", Kept), digestOf(record.ref)];
   const kept = cache.get(key);
   if (kept?.digest === digest) return new Cuts(sources, kept);

@@ -1,9 +1,11 @@
 // The records that bear on a person's prompt, and on a sub-agent's brief.
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
+import { assentIn } from "../../core/workflow/reply.ts";
 import { loadCatalogue } from "../../memory/decisions/catalogue.ts";
 import { activeWork, type Scene } from "../scene.ts";
 
 export async function adviseOnPrompt(scene: Scene, event: HookEvent<"prompt">): Promise<HookReply> {
+  if (assentIn(event.text) !== "none") return {};
   const catalogue = await loadCatalogue(scene.root);
   if (catalogue.live.length === 0 || /^\s*\/aidlc adr\b/.test(event.text)) return {};
   const { adviceOnRequest } = await import("../../memory/decisions/advice.ts");

@@ -3,7 +3,8 @@ import { statSync } from "node:fs";
 import * as z from "zod/mini";
 import type { Problem } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
-import { packageVersion } from "../../core/files/shipped.ts";
+import { buildId } from "../../core/files/shipped.ts";
+import { stampOf } from "../../core/files/stamp.ts";
 import type { Index } from "../../core/text/rank.ts";
 import type { DecisionRecord, Depth } from "./record.ts";
 
@@ -29,11 +30,9 @@ export interface Shelves {
 
 const REBUILD_SHARE = 0.1;
 
-/** The change time also moves with permissions, and no tool can set it back. */
-function stampOf(root: string, path: string, expected: boolean): string {
+function stampAt(root: string, path: string, expected: boolean): string {
   try {
-    const { size, mtimeMs, ctimeMs } = statSync(`${root}/${path}`);
-    return `${size} ${mtimeMs} ${ctimeMs} ${Number(expected)}`;
+    return `${stampOf(statSync(`${root}/${path}`))} ${Number(expected)}`;
   } catch {
     return "absent";
   }
@@ -46,14 +45,14 @@ export async function loadShelves(
   cached: boolean,
 ): Promise<Shelves> {
   if (files.size === 0) return { indexes: [], entries: [] };
-  const version = packageVersion();
+  const version = buildId();
   // Only the outline is checked: a schema would take longer over 1,500 records than all the rest.
   const Stored = z.custom<Shelf & { version: string }>((value) => {
     const shelf = Object(value);
     return shelf.version === version && Array.isArray(shelf.entries) && typeof shelf.index?.postings === "string";
   });
   const cache = cached ? new Cache(root, `decisions/${depth}`, Stored) : undefined;
-  const stamps = new Map([...files].map(([path, expected]) => [path, stampOf(root, path, expected)]));
+  const stamps = new Map([...files].map(([path, expected]) => [path, stampAt(root, path, expected)]));
   const isFresh = ({ path, stamp }: Entry) => stamps.get(path) === stamp;
   const fill = async (name: string, paths: string[], averages?: Index["averages"]) => {
     const { fillShelf } = await import("./fill-shelf.ts");

@@ -62,12 +62,12 @@ export function scrubberFor(root: string): Scrub {
   const values = Object.entries(process.env).flatMap(([name, value = ""]) =>
     value.length >= 8 && holdsOneOf(name, IN_SECRET_NAME) && !name.endsWith("PWD") && isSecret.test(name) ? value : [],
   );
-  const home = homedir();
   return (text) => {
     let clean = values.reduce((rest, value) => rest.replaceAll(value, REMOVED), withoutColours(text));
     clean = clean.replaceAll(`${root}/`, "").replaceAll(`${root}\\`, "");
     // A sibling such as `shop-2` only begins like the root.
     clean = clean.replaceAll(root, (_, at, whole) => (/[\w-]/.test(whole.charAt(at + root.length)) ? root : "."));
+    const home = clean.includes("/") ? homedir() : "";
     if (home.length > 1) clean = clean.replaceAll(`${home}/`, "~/");
     if (holdsOneOf(clean, ["/home/", "users", "/root"])) clean = clean.replace(HOME_FOLDER, "~");
     return SECRETS.reduce(

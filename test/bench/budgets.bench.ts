@@ -1,6 +1,7 @@
 // The design's budgets. `npm run bench -- budgets <text>` takes only the times whose name holds the text.
 import { KIB } from "../../core/limits.ts";
 import { Project, SPACE, scopeFile, stageFile } from "../support/project.ts";
+import { runScripted } from "../support/scripted-run.ts";
 import { Session } from "../support/session.ts";
 import { byteRows, lifecycleRows } from "./byte-budgets.ts";
 import { type Call, commandCall, hookCall, measure } from "./measure.ts";
@@ -91,6 +92,20 @@ function* ungated(): Generator<Case> {
   ];
 }
 
+/** The most that the shipped method puts behind a step: every earlier stage's events and documents. */
+function* lastStage(): Generator<Case> {
+  const session = sessionWith();
+  const stages = session.project.json("compile", "--scope", "enterprise").stages;
+  const isLast = ({ kind, stage }) => kind === "run-stage" && stage === stages.at(-1).slug;
+  runScripted(session, session.begin("enterprise"), isLast);
+  const late = (what) => `${what} in the lifecycle's last stage`;
+  yield [late("next"), BUDGET.step, commandCall(session, ["next"], kind("load-steering"))];
+  const { continue_token } = session.call("next");
+  yield [late("continue"), BUDGET.step, commandCall(session, ["continue", continue_token], kind("run-stage"))];
+  yield [late("status"), BUDGET.step, commandCall(session, ["status"], /running/)];
+  yield [late("Working hook: before an edit,"), BUDGET.hook, hookCall(session, "PreToolUse", tools(session).edit)];
+}
+
 function* largeRules(): Generator<Case> {
   const session = sessionWith({ [`${SPACE}/memory/project.md`]: rulesOf(100 * KIB) });
   const first = session.call("next", "fix the first page", "--scope", "bugfix");
@@ -110,11 +125,13 @@ export default function* budgets([only = ""]: string[]) {
   }
 
   let found = wanted(OPENSPEC_STATUS);
-  for (const cases of [bugFix, ungated, largeRules]) {
+  for (const cases of [bugFix, ungated, largeRules, lastStage]) {
     for (const [what, budget, call] of cases()) {
       if (!wanted(what)) continue;
       found = true;
-      yield { ...measure(what, call, savePoint(call.project), budget), table: "Time" };
+      // A copy would make every document look as if it had just been saved. These calls change none.
+      const rewind = savePoint(call.project, cases === lastStage ? () => ["aidlc/.local/sessions"] : undefined);
+      yield { ...measure(what, call, rewind, budget), table: "Time" };
     }
   }
   if (wanted(OPENSPEC_STATUS)) yield { ...measure(OPENSPEC_STATUS, openSpecStatus(), () => {}), table: "Time" };
