@@ -69,7 +69,7 @@ function obey(session, directive) {
   return session.next();
 }
 
-function obeyUntil(session, first, isThere) {
+export function obeyUntil(session, first, isThere) {
   const seen = [first];
   while (!isThere(seen.at(-1))) {
     assert.ok(seen.length < 60, `The workflow does not get on: ${JSON.stringify(seen.at(-1))}`);
