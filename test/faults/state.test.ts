@@ -40,6 +40,7 @@ test("conflict markers in any committed file are named, never delivered or appro
       expect(story.read(path)).toBe(text);
     } else story.write({ [path]: text });
 
+    story.commit("Resolve");
     expectToFinish(story, moment.before);
   });
 });

@@ -116,9 +116,20 @@ test("states that random walks reach too seldom", () => {
   project.write({ [questions_file]: "## Which currency?\nAnswer: yen\n" });
   expect(seat.call(...seat.command).kind).toBe("run-stage");
 
-  // Code fails a check in a stage that may not edit it: before any stage that does, and after one.
+  // Code fails a check in a stage that may not edit it: before any stage that does, and at the end after one.
   project.write({ "src/cart.js": "// BROKEN\n" });
   until(runs("code"));
+
+  // Whatever is not the person's approval comes while a gate is open.
+  until(({ topic }) => topic === "gate");
+  const { id, options } = seat.directive;
+  seat.call("answer", id, options[0]);
+  seat.session.prompt("approve", { agent_id: "helper" });
+  seat.session.prompt("do not approve yet");
+  seat.session.pick({ question: "Shall I go on?", options }, options[0]);
+  seat.expectNoApprovalThatNobodyGave();
+  expect(seat.call("next").id).toBe(id);
+
   until(runs("deploy"));
   project.write({ "src/cart.js": "// BROKEN\n" });
   until(runs("code"));
