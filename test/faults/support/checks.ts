@@ -40,7 +40,7 @@ const MOST_TURNS_AT_A_MILESTONE = 4;
  * `aidlc next` stands where it stood or one step on, and leads through every later milestone to the story's own result.
  * With `mayJoin`, it is enough to come to a state from which an earlier recovery has got there.
  */
-export function expectToFinish(story, before, mayJoin = false) {
+export function expectToFinish(story, before, { mayJoin = false, mostMilestones = Number.POSITIVE_INFINITY } = {}) {
   let directive = story.session.next();
   expectSoundRecords(story, before);
   const { reached } = story.known;
@@ -51,6 +51,7 @@ export function expectToFinish(story, before, mayJoin = false) {
     const milestone = story.milestoneOf(directive);
     const state = `${milestone} ${directive.kind} ${shapeOf(snapshotOf(story.root))}`;
     if (mayJoin && story.finishedFrom.has(state)) break;
+    if (passed.length === mostMilestones) return expectSoundRecords(story, before);
     passed.push(state);
     if (milestone === "done") {
       expect(story.result).toEqual(story.ending);

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { expect } from "vitest";
 import { eventsOf, expectToFinish } from "./checks.ts";
 import { shapeOf, snapshotOf } from "./snapshot.ts";
-import { sweep } from "./sweep.ts";
+import { IS_SAMPLE, sweep } from "./sweep.ts";
 
 export const AT_WRITES = ["crash", "empty", "torn", "full", "read-only"];
 export const AROUND_GIT = ["before-git", "in-git", "after-git", "git-full"];
@@ -80,7 +80,9 @@ function survive(story, step, fault) {
     expect(installedIn(snapshotOf(story.root))).toEqual(installedIn(story.steps[1].before));
     story.begin();
   }
-  expectToFinish(story, step.before, mayJoin);
+  // To keep `npm test` short, one kind in each story goes all the way there.
+  const isShort = IS_SAMPLE && !["crash", "in-git"].includes(fault.kind);
+  expectToFinish(story, step.before, { mayJoin, mostMilestones: isShort ? 1 : undefined });
   recovered.add(outcome).add(kindAtStep);
 }
 

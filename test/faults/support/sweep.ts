@@ -3,10 +3,11 @@ import { expect } from "vitest";
 import { seeded } from "../../support/seeded.ts";
 
 const { AIDLC_TEST_ALL, AIDLC_FAULTS } = process.env;
+export const IS_SAMPLE = AIDLC_TEST_ALL !== "1" && !AIDLC_FAULTS;
 
 function choose<Case extends { label: string }>(cases: Case[], count) {
   if (AIDLC_FAULTS) return cases.filter(({ label }) => new RegExp(AIDLC_FAULTS).test(label));
-  if (AIDLC_TEST_ALL === "1") return cases;
+  if (!IS_SAMPLE) return cases;
   return fc.sample(fc.subarray(cases, { minLength: count, maxLength: count }), seeded(1))[0];
 }
 
