@@ -5,11 +5,20 @@ import picomatch from "picomatch/posix";
  * it, and `!` takes files out again. With no glob that lets files in, every file is in.
  */
 export function globMatcher(globs: readonly string[]): (path: string) => boolean {
-  const compile = (chosen: string[]) => picomatch(chosen.flatMap(spellingsOf), { dot: true, nocase: true });
   const included = globs.filter((glob) => !glob.startsWith("!"));
   const isIn = included.length > 0 ? compile(included) : () => true;
   const isOut = compile(globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)));
   return (path) => isIn(path.normalize("NFC")) && !isOut(path.normalize("NFC"));
+}
+
+/** Such as `src/billing/**`. */
+const PLAIN_FOLDER = /^(?:\w[\w.-]*\/)+\*\*$/;
+
+function compile(globs: readonly string[]): (path: string) => boolean {
+  if (!globs.every((glob) => PLAIN_FOLDER.test(glob)))
+    return picomatch(globs.flatMap(spellingsOf), { dot: true, nocase: true });
+  // The usual kind, for which a hook need not load the library.
+  return (path) => globs.some((glob) => `${path.toLowerCase()}/`.startsWith(glob.slice(0, -2).toLowerCase()));
 }
 
 export const matchesAny = (path: string, globs: readonly string[]): boolean =>

@@ -1,6 +1,7 @@
 // Which files a layer's rules are about. It is kept between calls, so that most writes load no parser at all.
 import * as z from "zod/mini";
 import { Cache } from "../../core/files/cache.ts";
+import type { Check } from "../../core/model/checks.ts";
 import type { LayerText } from "../../memory/rules/own.ts";
 
 export interface Aims {
@@ -8,14 +9,14 @@ export interface Aims {
   text: string;
   /** Only those that name files. `end` is the last line of the last subsection. */
   sections: { heading: string; line: number; end: number; globs: string[][] }[];
-  /** The `in` of each forbid. A file with a malformed check has an empty one, so that any write hears of it. */
-  forbids: string[][];
+  /** Absent if a check is malformed, of which any write should hear. */
+  forbids?: Check[];
 }
 
-const Stored = z.custom<Aims>((value) => Array.isArray(Object(value).sections) && Array.isArray(Object(value).forbids));
+const Stored = z.custom<Aims>((value) => Array.isArray(Object(value).sections));
 
 export async function aimsOf(root: string, { path, text }: LayerText): Promise<Aims> {
-  const [cache, name] = [new Cache(root, "rule-aims", Stored), path.split("/").reverse().join("_")];
+  const [cache, name] = [new Cache(root, "aims", Stored), path.split("/").reverse().join("_")];
   const known = cache.get(name);
   if (known?.text === text) return known;
 
@@ -28,7 +29,7 @@ export async function aimsOf(root: string, { path, text }: LayerText): Promise<A
     const globs = lists.filter((list) => list.length > 0);
     return globs.length > 0 ? { heading, line, end, globs } : [];
   });
-  const forbids = checks?.filter(({ kind }) => kind === "forbid").map((check) => check.in) ?? [[]];
+  const forbids = checks?.filter(({ kind }) => kind === "forbid");
   return cache.put(name, { text, sections, forbids });
 }
 

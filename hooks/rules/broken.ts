@@ -18,16 +18,17 @@ const LARGEST_FILE = 2 * MIB;
 const MOST_SHOWN = 8;
 
 interface Sources {
-  layers: { path: string; text: string }[];
+  /** With the forbids that may apply, where those are known. */
+  layers: { path: string; text: string; forbids?: Check[] }[];
   askRecords: boolean;
 }
 
 export async function tellBroken(root: string, sources: Sources, paths: string[], tool: Write): Promise<HookReply> {
   const notices: Notice[] = [];
   const checks: Check[] = [];
-  for (const { path, text } of [...sources.layers, ...(sources.askRecords ? await records(root) : [])]) {
+  for (const { path, text, forbids } of [...sources.layers, ...(sources.askRecords ? await records(root) : [])]) {
     try {
-      checks.push(...(await checksIn(root, path, text)).filter(({ kind }) => kind === "forbid"));
+      checks.push(...(forbids ?? (await checksIn(root, path, text)).filter(({ kind }) => kind === "forbid")));
     } catch (error) {
       const { message } = problemOf(error);
       notices.push({ key: `bad-check:${message}`, text: `aidlc: this file's checks cannot run. ${message}` });

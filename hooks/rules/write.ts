@@ -1,6 +1,7 @@
 // Before a write, the rules that are about its files. After it, the ones that it broke.
 import { projectPath } from "../../core/files/paths.ts";
 import { asInProject } from "../../core/layout.ts";
+import type { Check } from "../../core/model/checks.ts";
 import type { HookEvent, HookReply, Notice, ToolCall } from "../../core/model/hook.ts";
 import type { LayerText } from "../../memory/rules/own.ts";
 import { noticedIn } from "../decisions/context.ts";
@@ -27,21 +28,21 @@ export async function aroundWrite(
   const paths = [...new Set(isBefore ? onDisk.map(asInProject) : onDisk)];
   if (paths.length === 0) return {};
 
-  const due = new Map<LayerText, Notice[]>();
+  const due: (LayerText & { notices: Notice[]; forbids?: Check[] })[] = [];
   for (const layer of layersOf(scene).filter(({ text }) => sign.test(text))) {
     const aims = await aimsOf(root, layer);
     const notices = isBefore ? await remindersFor(layer.path, aims, paths, noticedIn(scene, event)) : [];
-    const isJudged = !isBefore && aims.forbids.some((globs) => paths.some((path) => mayMatch(path, globs)));
-    if (isJudged || notices.length > 0) due.set(layer, notices);
+    const forbids = aims.forbids?.filter((check) => paths.some((path) => mayMatch(path, check.in)));
+    if (isBefore ? notices.length > 0 : forbids?.length !== 0) due.push({ ...layer, notices, forbids });
   }
-  const layers = due.size > 0 || askRecords ? await inForce(scene, [...due.keys()]) : undefined;
+  const layers = due.length > 0 || askRecords ? await inForce(scene, due) : undefined;
   if (!layers) return {};
-  if (isBefore) return { notices: layers.flatMap((layer) => due.get(layer) ?? []) };
+  if (isBefore) return { notices: layers.flatMap(({ notices }) => notices) };
   return (await import("./broken.ts")).tellBroken(root, { layers, askRecords }, paths, tool);
 }
 
 /** The stage's own while an intent is active. Nothing if rules are off for this session. */
-async function inForce(scene: Scene, layers: LayerText[]): Promise<LayerText[] | undefined> {
+async function inForce<Layer extends LayerText>(scene: Scene, layers: Layer[]): Promise<Layer[] | undefined> {
   const common = layers.filter(({ scope }) => scope !== "phase");
   const work = await activeWork(scene);
   if (!work) return (await reachesOutsideWorkflows(scene.root)) ? common : undefined;

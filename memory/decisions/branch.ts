@@ -1,6 +1,6 @@
 // The records that matter to the work on the current branch: by its name, its commits and the files that it changes.
 import * as z from "zod/mini";
-import { digestOf } from "../../core/digest.ts";
+import { shortNameOf } from "../../core/digest.ts";
 import { Cache } from "../../core/files/cache.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { commitOf, targetOf } from "../../core/files/refs.ts";
@@ -37,7 +37,7 @@ async function workOn(root: string, repository: Repository, trunk?: string): Pro
   const { askGit, namesIn } = await import("../../core/files/git.ts");
   const listed = (...args: string[]) => namesIn(askGit(root, args)).slice(0, MOST_PATHS);
   const cache = findRoot(root) === root ? new Cache(root, "branch-commits", Commits) : undefined;
-  const key = digestOf([await commitOf(repository, "HEAD"), trunk]);
+  const key = shortNameOf([await commitOf(repository, "HEAD"), trunk]);
   let commits = cache?.get(key);
   if (!commits) {
     const fork = await (await import("../../core/files/trunk.ts")).forkPoint(repository, trunk);

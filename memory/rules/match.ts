@@ -1,4 +1,4 @@
-import { createContext, Script } from "node:vm";
+import { Script } from "node:vm";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { compilePattern, demandOf } from "../../core/checks/pattern.ts";
 import { digestOf } from "../../core/digest.ts";
@@ -90,14 +90,12 @@ export function matchPattern(
   );
 }
 
-let sandbox: { script: Script; context: { work?: () => unknown } } | undefined;
-
 /** A script's timeout is the one thing that interrupts a regular expression in mid-backtrack. */
 function within<T>(timeout: number, work: () => T): T | undefined {
-  sandbox ??= { script: new Script("work()"), context: createContext({}) };
-  sandbox.context.work = work;
+  // Handed over as a global, since a context of its own takes longer to make than most checks do to run.
+  Object.assign(globalThis, { timedWork: work });
   try {
-    return sandbox.script.runInContext(sandbox.context, { timeout });
+    return new Script("timedWork()").runInThisContext({ timeout });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
     throw error;

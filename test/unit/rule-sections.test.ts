@@ -112,3 +112,13 @@ test("the hook's first glance passes every path that a glob matches", () => {
   );
   expect(mayMatch("src/app.ts", ["*.sql", "src/billing/**"])).toBe(false);
 });
+
+test("a plain folder matches as it does through the library", () => {
+  const path = fc.array(fc.constantFrom("src", "SRC", "src2", "a.b", "aXb", ".hidden"), { minLength: 1, maxLength: 4 });
+  fc.assert(
+    fc.property(fc.constantFrom("src/**", "Src/a.b/**"), path, (glob, names) => {
+      expect(globMatcher([glob])(names.join("/"))).toBe(globMatcher([glob, "*.never"])(names.join("/")));
+    }),
+    { seed: 7, numRuns: 300 },
+  );
+});

@@ -1,6 +1,6 @@
 // What each transcript says of its session. Only what the host has added since the last look is read.
 import * as z from "zod/mini";
-import { digestOf } from "../../../core/digest.ts";
+import { shortNameOf } from "../../../core/digest.ts";
 import { Cache } from "../../../core/files/cache.ts";
 import { KIB } from "../../../core/limits.ts";
 import type { SessionsConfig } from "../../../core/model/config/sessions.ts";
@@ -48,7 +48,7 @@ export class Summaries {
   ) {
     this.markers = markersOf(config.markers);
     this.cache = new Cache(root, "purposes", Stored);
-    this.key = digestOf([FORMAT, config.markers, config.ignore_words]);
+    this.key = shortNameOf([FORMAT, config.markers, config.ignore_words]);
     this.known = this.cache.get(this.key) ?? {};
   }
 
