@@ -9,6 +9,8 @@ const suite = (name: string, timeout: number) => ({
   include: [`test/${name}/**/*.test.ts`],
   testTimeout: timeout,
   hookTimeout: timeout,
+  // Only unit tests replace modules. The others drive processes, and can share what they have imported.
+  isolate: name === "unit",
 });
 
 export default defineConfig({
@@ -20,6 +22,7 @@ export default defineConfig({
       { test: suite("e2e", 10 * MINUTE) },
       { test: suite("model", 10 * MINUTE) },
       { test: suite("faults", 60 * MINUTE) },
+      { test: suite("lifecycle", 10 * MINUTE) },
       { test: suite("package", 15 * MINUTE) },
       { test: suite("browser", 5 * MINUTE) },
       { test: { ...suite("host", 10 * MINUTE), globalSetup: "test/host/support/install-host.ts" } },

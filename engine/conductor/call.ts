@@ -1,6 +1,7 @@
 import { digestOf } from "../../core/digest.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { Session, Work } from "../../memory/sessions/session.ts";
+import type { IntentRecord } from "../store/record.ts";
 
 /** One conductor command in progress. What it changes in `session` is stored when it ends. */
 export interface Call {
@@ -8,6 +9,8 @@ export interface Call {
   cwd: string;
   sessionId: string;
   session: Session;
+  /** The intent whose step is being given, once that is known. */
+  record?: IntentRecord;
 }
 
 /** Notes that this session was given the question, which is what lets a reply in it count. */

@@ -60,6 +60,7 @@ export class Delivery extends StageWork {
   private async start(sent: string[]): Promise<Directive> {
     const { call, record } = this;
     const directive = (await this.swarm()) ?? (await this.inPlace(sent));
+    call.record = record;
     call.session.intent = record.ref;
     call.session.lostRules = false;
     for (const { path, digest } of this.bundle.files) call.session.received[path] = digest;

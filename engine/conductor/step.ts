@@ -11,6 +11,7 @@ import { proposeFromTrace, withDiff } from "./trace-asks.ts";
 
 /** The directive for wherever the intent stands, which makes it the session's. */
 export async function currentStep(call: Call, record: IntentRecord): Promise<Directive> {
+  call.record = record;
   if (call.session.intent?.id !== record.ref.id) {
     call.session.intent = record.ref;
     const { collisionsOnTaking } = await import("./start-collisions.ts");

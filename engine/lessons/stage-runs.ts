@@ -28,7 +28,7 @@ import { sessionIntent } from "../store/find.ts";
 
 export async function followCall(call: Call, order: Order, outcome: Directive | Problem): Promise<void> {
   const { root, sessionId, session } = call;
-  const intent = sessionIntent(root, session)?.salvaged;
+  const intent = (call.record ?? sessionIntent(root, session))?.salvaged;
   if (!intent) return;
   const turns = new Turns(await callingHost(call).transcripts(), session.transcript);
 

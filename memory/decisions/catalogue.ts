@@ -2,7 +2,8 @@
 import { posix } from "node:path";
 import type { Problem } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
-import { findRoot } from "../../core/files/root.ts";
+import { commitOf } from "../../core/files/refs.ts";
+import { findRoot, repositoryOf } from "../../core/files/root.ts";
 import { AdrConfig } from "../../core/model/config/adr.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import type { Index } from "../../core/text/rank.ts";
@@ -38,7 +39,8 @@ export interface Catalogue {
   watchlist: Watchlist;
 }
 
-export const FOLDER_BUDGET = { quick: 200, thorough: 5000 };
+/** `wide` follows a commit, a pull or a switch of branch, which is how a new folder of records mostly arrives. */
+export const BUDGETS = { near: { folders: 20, names: 100 }, wide: { folders: 200 }, thorough: { folders: 5000 } };
 const SEARCH_AGAIN_MS = 3_600_000;
 
 /** A slip elsewhere in the config is `doctor`'s to report, and must not hide the records from a session. */
@@ -69,7 +71,9 @@ export async function loadCatalogue(root: string, search: Search = {}): Promise<
     // From the top down, so that a package's `.adr-dir` is read again.
     ...[...new Set(remembered.flatMap(withAncestors))].map((folder): [string, boolean] => [folder, false]),
   ];
-  const found = discover(root, seeds, thorough ? FOLDER_BUDGET.thorough : FOLDER_BUDGET.quick);
+  const repository = repositoryOf(root);
+  const head = repository && (await commitOf(repository, "HEAD"));
+  const found = discover(root, seeds, BUDGETS[thorough ? "thorough" : head && head === known?.head ? "near" : "wide"]);
   if (config.ignore.length > 0) {
     const isIgnored = (await import("../../core/text/globs.ts")).globMatcher(config.ignore);
     for (const path of found.files.keys()) if (isIgnored(path)) found.files.delete(path);
@@ -89,6 +93,7 @@ export async function loadCatalogue(root: string, search: Search = {}): Promise<
   const watchlist: Watchlist = {
     folders: folders.map((folder) => [folder, modifiedAt(root, folder)]),
     searched: thorough ? Date.now() : (known?.searched ?? 0),
+    head,
     governs: live.filter(({ governs }) => governs.length > 0).map(({ path, governs }) => [path, governs]),
     checked: live.filter(({ hasCheck }) => hasCheck).map(({ path }) => path),
   };

@@ -8,6 +8,12 @@ import { errnoOf } from "../../core/files/read.ts";
 import { WORKSPACE } from "../../core/layout.ts";
 import { DOCUMENT, foldersDeclaredIn, isDecisionPath, leadsToRecords, POINTERS, tidyFolder } from "./folders.ts";
 
+export interface Budget {
+  folders: number;
+  /** Of the names in them. */
+  names?: number;
+}
+
 export interface Found {
   /** Each file, and whether it is in a folder of records. */
   files: Map<string, boolean>;
@@ -26,10 +32,11 @@ const GENERATED = /^(?:dist|build|_build|_site|out|target|coverage|tmp|versioned
 const LOOKS_NUMBERED = /^(?:adr[-_ ]?\d+|(?!(?:19|20)\d\d)\d{3,5}[-_ ])/i;
 
 /** `seeds` are folders to look in whatever the budget: a true one is known to be a folder of records. */
-export function discover(root: string, seeds: Iterable<[string, boolean]>, budget: number): Found {
+export function discover(root: string, seeds: Iterable<[string, boolean]>, budget: Budget): Found {
   const found: Found = { files: new Map(), homes: [], declared: [], problems: [], complete: true };
   const visited = new Map<string, boolean>();
   const queue = [""];
+  let namesLeft = budget.names ?? Number.POSITIVE_INFINITY;
 
   const enter = (folder: string, isHome: boolean) => {
     if (isHome) found.declared.push(folder);
@@ -44,6 +51,7 @@ export function discover(root: string, seeds: Iterable<[string, boolean]>, budge
     visited.set(folder, isHome);
     const entries = list(root, folder, isHome ? found.problems : []);
     if (isHome && entries) found.homes.push(folder);
+    else namesLeft -= entries?.length ?? 0;
     for (const entry of entries ?? []) {
       const { name } = entry;
       const path = folder ? `${folder}/${name}` : name;
@@ -62,8 +70,9 @@ export function discover(root: string, seeds: Iterable<[string, boolean]>, budge
   };
 
   for (const [folder, isHome] of seeds) enter(tidyFolder(folder), isHome);
-  for (let next = 0; next < queue.length && next < budget; next++) visit(queue[next] ?? "", false);
-  found.complete = queue.length <= budget;
+  let next = 0;
+  while (next < queue.length && next < budget.folders && namesLeft > 0) visit(queue[next++] ?? "", false);
+  found.complete = next === queue.length;
   return found;
 }
 

@@ -9,6 +9,8 @@ export interface Watchlist {
   folders: [path: string, modified: number][];
   /** When the whole project was last searched for them. */
   searched: number;
+  /** The commit that was checked out at the last search. */
+  head?: string;
   /** The globs of each live record that has any. */
   governs: [record: string, globs: string[]][];
   /** The live records that hold a check. */

@@ -75,8 +75,11 @@ function* files(count: number): Generator<Case> {
   // git rereads each file that is as young as its index, which a checkout in use has few of.
   project.git("update-index", "--refresh", "--force-write-index");
   yield ["starting an intent", commandCall(session, START, kind("load-steering"))];
-  const stage = session.follow(session.call(...START));
+  const rules = session.call(...START);
+  yield ["continue", commandCall(session, ["continue", rules.continue_token], kind("run-stage"))];
+  const stage = session.follow(rules);
   yield ["next", next(session)];
+  yield ["prompt hook", hookCall(session, "UserPromptSubmit", { prompt: "Why is the first page short?" })];
   project.write({ "src/m1.js": "export const n = 2;\n" });
   session.finish(stage);
   yield ["next at a gate", commandCall(session, ["next"], /"topic":"gate"/)];

@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import { type LintFinding, placeOf } from "../../../core/errors.ts";
 import { oneLine, plural, shellWord } from "../../../core/text/phrases.ts";
 import { terms } from "../../../core/text/tokens.ts";
-import { type Adr, FOLDER_BUDGET, folderOf, isDated, ordinalOf } from "../../../memory/decisions/catalogue.ts";
+import { type Adr, BUDGETS, folderOf, isDated, ordinalOf } from "../../../memory/decisions/catalogue.ts";
 import { linksIn, plain } from "../../../memory/decisions/markup.ts";
 import type { Outline } from "../../../memory/decisions/outline.ts";
 import { defused } from "../../../memory/decisions/quote.ts";
@@ -30,7 +30,7 @@ export async function lint({ cwd }: Invocation): Promise<Report> {
   const note = complete
     ? []
     : [
-        `Only the ${FOLDER_BUDGET.thorough} folders nearest the root were searched; name deeper ones under \`adr.folders\`.`,
+        `Only the ${BUDGETS.thorough.folders} folders nearest the root were searched; name deeper ones under \`adr.folders\`.`,
       ];
   const total = `${plural(adrs.length, "record")}, ${plural(findings.length, "problem")}.`;
   return {
