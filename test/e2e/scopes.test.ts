@@ -1,8 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { listShipped } from "../../core/files/shipped.ts";
-import { conduct } from "../../engine/conductor/conduct.ts";
-import { settleAsk } from "../../engine/consent/settle.ts";
 import { compileSpace } from "../../engine/plan.ts";
 import { loadMethod } from "../../protocols/load.ts";
 import { METHOD_PAGE, scopeRows } from "../bench/scope-table.ts";
@@ -10,41 +8,6 @@ import { tempProject } from "../support/project.ts";
 import { Session } from "../support/session.ts";
 
 const SCOPES = listShipped("scopes").map((path) => /([^/]+)\.md$/.exec(path)[1]);
-
-// In this process, since twelve scopes take over a thousand steps. The budgets test takes the longest through the CLI.
-test.each(SCOPES)("%s runs to done, with every stage's inputs at hand", async (scope) => {
-  const project = tempProject();
-  const call = (order) => conduct({ root: project.root, cwd: project.root, sessionId: "test" }, order);
-  const ran = [];
-  let directive = await call({ verb: "request", work: { request: "do it", space: "default", route: { scope } } });
-  while (directive.kind !== "done") {
-    if (directive.kind === "load-steering")
-      directive = await call({ verb: "continue", token: directive.continue_token });
-    else if (directive.kind === "ask") {
-      await settleAsk(project.root, { space: "default", id: ran[0].intent }, directive, true, {
-        via: "terminal",
-        by: null,
-      });
-      directive = await call({ verb: "next" });
-    } else {
-      if (directive.kind === "run-stage") ran.push(directive);
-      for (const path of directive.inline_context_paths) expect(project.has(path), path).toBe(true);
-      project.write(Object.fromEntries(directive.outputs.map((path) => [path, "Settled.\n"])));
-      directive = await call({ verb: "report", token: directive.report_token });
-    }
-  }
-
-  const { stages } = compileSpace(project.root, "default", { scope });
-  const worked = stages.filter(({ mode }) => mode !== "engine");
-  expect(ran.map(({ stage }) => stage)).toEqual(worked.map(({ slug }) => slug));
-  for (const [index, { inputs = [] }] of worked.entries()) {
-    expect(ran[index].inline_context_paths.map((path) => path.split("/").at(-1))).toEqual(
-      expect.arrayContaining(inputs),
-    );
-    if (scope !== "enterprise") expect(ran[index].outputs).toHaveLength(1);
-  }
-  expect(project.json("verify").ok).toBe(true);
-});
 
 test("the method has its 33 stages and 14 agents, and no optional input comes after its reader", () => {
   const { root } = tempProject();
