@@ -6,7 +6,7 @@ import { findShipped } from "./walk.ts";
 
 type Listed = Omit<Entry, "location">;
 
-/** For the bundler, which saves the result as `library.json`. */
+/** @public to the bundler, which saves the result as `library.json`. */
 export async function readLibrary(): Promise<Listed[]> {
   const { factsOf } = await import("./page.ts");
   const entries = findShipped().map(async (file) => {

@@ -110,11 +110,12 @@ async function asCommonJs(path, text) {
   return (await transform(lazy, { ...commonJs, banner: '"use strict";' })).code;
 }
 
-/** Parses the shipped texts: doing it on a project's first intent would treble that call. */
+/** Parses the shipped texts and the empty config: doing it on a project's first intent would treble that call. */
 async function shippedData() {
   const contents = `
     export { parseShippedHeaders } from "./protocols/load.ts";
-    export { readLibrary } from "./knowledge/shipped.ts";`;
+    export { readLibrary } from "./knowledge/shipped.ts";
+    export { defaultConfig } from "./core/files/config.ts";`;
   const define = { "import.meta.dirname": JSON.stringify(root) };
   const options = { ...bundling, ...commonJs, stdin: { contents, resolveDir: root }, define, packages: "external" };
   const module = {};
@@ -122,6 +123,7 @@ async function shippedData() {
   return [
     ["headers.json", JSON.stringify(module.exports.parseShippedHeaders())],
     ["library.json", JSON.stringify(await module.exports.readLibrary())],
+    ["config.json", JSON.stringify(module.exports.defaultConfig())],
   ];
 }
 

@@ -3,10 +3,13 @@ import { WORKSPACE } from "../layout.ts";
 import { LIMITS } from "../limits.ts";
 import { Config } from "../model/config.ts";
 import { Cache } from "./cache.ts";
-import { findEntry, readText } from "./read.ts";
+import { entryFinder, readText } from "./read.ts";
+import { buildId, bundledData } from "./shipped.ts";
 
-export const configFileIn = (root: string): string | undefined =>
-  findEntry(root, WORKSPACE, "config.yaml") ?? findEntry(root, WORKSPACE, "config.yml");
+export function configFileIn(root: string): string | undefined {
+  const find = entryFinder(root, WORKSPACE);
+  return find("config.yaml") ?? find("config.yml");
+}
 
 export async function parseConfig(file: string, text: string): Promise<Config> {
   (await import("../text/conflicts.ts")).refuseConflict(file, text);
@@ -24,12 +27,24 @@ export async function parseConfig(file: string, text: string): Promise<Config> {
   ).value;
 }
 
+/** Only its outline is checked, so that a hook need not load the schemas. This very build wrote it. */
+const Parsed = z.object({
+  build: z.string(),
+  text: z.string(),
+  config: z.custom<Config>((value) => typeof Object(value).sessions === "object"),
+});
+
 export async function loadConfig(root: string): Promise<Config> {
   const file = configFileIn(root);
-  const text = file && readText(root, file, LIMITS.definitionFile);
-  if (!file || !text || !/^[^\S\r\n]*[^#\s]/m.test(text)) return Config.parse({});
+  const text = (file && readText(root, file, LIMITS.definitionFile)) ?? "";
+  if (!file || !/^[^\S\r\n]*[^#\s]/m.test(text))
+    return (bundledData("config") as Config | undefined) ?? defaultConfig();
   // Loading the YAML parser would take a third of a step's time budget, and a hash function a tenth.
-  const cache = new Cache(root, "config", z.object({ text: z.string(), config: Config }));
+  const [cache, build] = [new Cache(root, "config", Parsed), buildId()];
   const cached = cache.get("latest");
-  return (cached?.text === text ? cached : cache.put("latest", { text, config: await parseConfig(file, text) })).config;
+  if (cached?.text === text && cached.build === build) return cached.config;
+  return cache.put("latest", { build, text, config: await parseConfig(file, text) }).config;
 }
+
+/** @public to the bundler, which saves the result as `config.json`. */
+export const defaultConfig = (): Config => Config.parse({});

@@ -91,11 +91,18 @@ export function listFolder(root: string, path: string): Dirent[] {
 }
 
 /** The path of `name` in `folder` as it is spelt on disk, so that `Team.MD` serves as `team.md` on every system. */
-export function findEntry(root: string, folder: string, name: string): string | undefined {
-  const [first, second] = listFolder(root, folder).filter((entry) => foldName(entry.name) === foldName(name));
-  if (first && second) {
-    const cause = `and ${first.name} differ only in letter case, so one would be ignored`;
-    throw trouble("DUPLICATE", `${folder}/${second.name}`, cause, `Merge them into ${name}.`);
-  }
-  return first && `${folder}/${first.name}`;
+export const findEntry = (root: string, folder: string, name: string): string | undefined =>
+  entryFinder(root, folder)(name);
+
+/** `findEntry` for several names, which lists the folder once. */
+export function entryFinder(root: string, folder: string): (name: string) => string | undefined {
+  const entries = listFolder(root, folder);
+  return (name) => {
+    const [first, second] = entries.filter((entry) => foldName(entry.name) === foldName(name));
+    if (first && second) {
+      const cause = `and ${first.name} differ only in letter case, so one would be ignored`;
+      throw trouble("DUPLICATE", `${folder}/${second.name}`, cause, `Merge them into ${name}.`);
+    }
+    return first && `${folder}/${first.name}`;
+  };
 }

@@ -16,8 +16,8 @@ export const isShipped = (path: string): boolean => path.startsWith(`${SHIPPED}/
 
 export const shippedLocation = (path: string): string => `${packageRoot()}/${sourceOf(path)}`;
 
-/** What the bundler worked out about the shipped texts, and put beside the code. Nothing when running from source. */
-export function bundledData(name: "headers" | "library" | "build"): unknown {
+/** What the bundler worked out and put beside the code. Nothing when running from source. */
+export function bundledData(name: "headers" | "library" | "config" | "build"): unknown {
   const file = `${import.meta.dirname}/${name}.json`;
   return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
 }

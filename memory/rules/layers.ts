@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { findEntry, listFolder } from "../../core/files/read.ts";
+import { entryFinder, findEntry, listFolder } from "../../core/files/read.ts";
 import { packageRoot } from "../../core/files/root.ts";
 import { readPackageFile } from "../../core/files/shipped.ts";
 import { createFile } from "../../core/files/write.ts";
@@ -15,13 +15,12 @@ const memoryFolder = (root: string, space: string) => findEntry(root, spaceDir(s
 /** Which rule files apply in each phase. The first three always do, so losing one stops the work and is not overlooked. */
 export function layersIn(root: string, space: string): (phase: Phase) => RuleLayer[] {
   const memory = memoryFolder(root, space);
-  const common = ON_EVERY_STAGE.map((scope) => ({
-    path: findEntry(root, memory, `${scope}.md`) ?? `${memory}/${scope}.md`,
-    scope,
-  }));
-  const phases = findEntry(root, memory, "phases");
+  const inMemory = entryFinder(root, memory);
+  const common = ON_EVERY_STAGE.map((scope) => ({ path: inMemory(`${scope}.md`) ?? `${memory}/${scope}.md`, scope }));
+  const phases = inMemory("phases");
+  const inPhases = phases ? entryFinder(root, phases) : undefined;
   return (phase) => {
-    const path = phases && findEntry(root, phases, `${phase}.md`);
+    const path = inPhases?.(`${phase}.md`);
     return path ? [...common, { path, scope: "phase" }] : common;
   };
 }
