@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { join, posix } from "node:path";
-import { unescape as unescapeUrl } from "node:querystring";
+import { join } from "node:path";
 import { type LintCode, type LintFinding, placeOf } from "../core/errors.ts";
 import { projectPath } from "../core/files/paths.ts";
 import { findEntry, listFolder } from "../core/files/read.ts";
 import { memoryDir, SHARED_KNOWLEDGE, spaceDir, V2_KNOWLEDGE } from "../core/layout.ts";
+import { type Link, linksIn, linkTarget } from "../core/text/links.ts";
 import { nearest, suggest } from "../core/text/nearest.ts";
 import { foldName, oneLine } from "../core/text/phrases.ts";
 import { hasContent, type Line, scanLines } from "../core/text/scan.ts";
@@ -96,9 +96,6 @@ function demandsIn(space: string, path: string, prose: Line[]): Finding[] {
   return [{ ...finding("BELONGS_IN_RULE", path, first.number, cause, fix), advice: true }];
 }
 
-const LINK =
-  /\]\(\s*(?:<([^<>]{1,500})>|((?:[^\s()]|\([^\s()]{0,200}\)){1,500}))|^ {0,3}\[(?!\^)[^\]]+\]:\s*<?([^\s<>]+)>?(?:\s+["'(].*)?$/g;
-
 class Links {
   private readonly entries: Map<string, Entry>;
   private readonly anchors = new Map<string, string[]>();
@@ -109,19 +106,19 @@ class Links {
 
   brokenIn(path: string, prose: Line[]): Finding[] {
     return prose.flatMap(({ text, number }) =>
-      [...text.matchAll(LINK)].flatMap(([, bracketed, bare, defined]) => {
-        const link = bracketed ?? bare ?? defined ?? "";
-        const fix = /^(?:[a-z][\w+.-]*:|\/\/)/i.test(link) ? undefined : this.fixFor(path, link);
-        return fix ? finding("BROKEN_LINK", path, number, `links to ${oneLine(link)}, which is not there`, fix) : [];
+      linksIn(text).flatMap((link) => {
+        const fix = this.fixFor(path, link);
+        return fix
+          ? finding("BROKEN_LINK", path, number, `links to ${oneLine(link.written)}, which is not there`, fix)
+          : [];
       }),
     );
   }
 
   /** Nothing if the link leads somewhere. */
-  private fixFor(from: string, link: string): string | undefined {
+  private fixFor(from: string, { file, fragment }: Link): string | undefined {
     const { root } = this.catalogue;
-    const [file = "", fragment] = link.split("#").map((part) => unescapeUrl(part.replace(/\?.*/, "")));
-    const target = file ? posix.join(file.startsWith("/") ? "." : posix.dirname(from), file) : from;
+    const target = linkTarget(from, file);
     const location = join(root, target);
     if (projectPath(root, location) === undefined || !existsSync(location)) return "Correct or remove the link.";
     const anchors = fragment && this.anchorsIn(target);

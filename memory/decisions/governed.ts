@@ -1,7 +1,7 @@
 // The files that a record governs: those of its globs, and those that it names.
 import { posix } from "node:path";
+import { filesLinkedIn, linkTarget } from "../../core/text/links.ts";
 import { DOCUMENT, isDecisionPath, packageOf } from "./folders.ts";
-import { linksIn } from "./markup.ts";
 import { type Outline, rowsIn } from "./outline.ts";
 
 const KEYS = ["governs", "applies_to", "applyto", "affects", "paths", "globs", "files", "scope"];
@@ -33,9 +33,9 @@ export function governedBy(path: string, outline: Outline): string[] {
       );
     if (list || !/\/|`[^`]*\.[^`]*`|\]\(/.test(text)) continue;
     linked.push(
-      ...linksIn(text)
+      ...filesLinkedIn(text)
         .filter((link) => !DOCUMENT.test(link))
-        .map((link) => posix.join(link.startsWith("/") ? "." : posix.dirname(path), link)),
+        .map((link) => linkTarget(path, link)),
     );
     for (const [, code, bare] of text.replace(/\]\([^)]*\)|https?:\S+/g, " ").matchAll(PATH_LIKE)) {
       // Outside code, "CI/CD" and "and/or" are no paths.

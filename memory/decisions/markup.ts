@@ -1,4 +1,4 @@
-import { withoutBom } from "../../core/text/encoding.ts";
+import { splitLines, withoutBom } from "../../core/text/encoding.ts";
 
 // AsciiDoc and reStructuredText as Markdown, line for line, so that one reader serves all three.
 
@@ -11,9 +11,7 @@ export const markupOf = (path: string): Markup =>
 const LONGEST_LINE = 2000;
 
 export function toMarkdown(text: string, markup: Markup): string {
-  const lines = withoutBom(text)
-    .split(/\r\n?|\n/)
-    .map((line) => line.slice(0, LONGEST_LINE).trimEnd());
+  const lines = splitLines(withoutBom(text)).map((line) => line.slice(0, LONGEST_LINE).trimEnd());
   return (markup === "asciidoc" ? fromAsciidoc(lines) : markup === "rst" ? fromRst(lines) : lines).join("\n");
 }
 
@@ -76,17 +74,3 @@ export const cellsOf = (row: string): string[] =>
     .replace(/^\||\|$/g, "")
     .split(/(?<!\\)\|/)
     .map((cell) => cell.trim());
-
-/** The targets of a line's links that stay in the project, without their anchors. */
-export function linksIn(line: string): string[] {
-  if (!line.includes("]")) return [];
-  const matches = line
-    .replace(/`[^`]*`/g, "")
-    .matchAll(/\]\(\s*(?:<([^>]+)>|((?:[^\s()]|\([^\s()]*\))+))|^\s*\[[^\]^]+\]:\s+(\S*[./]\S+)/g);
-  return [...matches]
-    .map((match) => (match[1] ?? match[2] ?? match[3] ?? "").replace(/[#?].*/, ""))
-    .filter((target) => target && !/^(?:<?[a-z][\w+.-]*:|\/\/)/i.test(target))
-    .map((target) =>
-      target.replace(/(?:%[0-9a-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll("%", ""), "hex").toString()),
-    );
-}

@@ -1,6 +1,6 @@
 // Which records a record replaces as a whole. One that it replaces in part stays in force.
-import { posix } from "node:path";
-import { linksIn, plain, withoutStruck } from "./markup.ts";
+import { filesLinkedIn, linkTarget } from "../../core/text/links.ts";
+import { plain, withoutStruck } from "./markup.ts";
 import type { Outline } from "./outline.ts";
 import { IN_PART } from "./status.ts";
 
@@ -39,8 +39,8 @@ export function supersededIn(path: string, { fields, rows }: Outline): string[] 
     // In running text a bare number counts things: "this replaces 3 services".
     if (!isHead && !(ABOUT_ITSELF.test(before) && /adr|\]\(|\b0\d/i.test(references))) return [];
     return [...references.matchAll(new RegExp(`${REFERENCE}(?: ?\\([^)]*\\))?`, "gi"))].flatMap(([reference]) => {
-      const [link] = linksIn(reference);
-      if (link) return posix.join(posix.dirname(path), link);
+      const [link] = filesLinkedIn(reference);
+      if (link) return linkTarget(path, link);
       return /^\D{0,6}?0*(\d+)/.exec(plain(reference))?.[1] ?? [];
     });
   });

@@ -9,6 +9,7 @@ import { failuresIn, foundNoTests, headlineOf } from "../../core/checks/failures
 import { Config } from "../../core/model/config.ts";
 import { StageHeader } from "../../core/model/method.ts";
 import { splitFrontMatter } from "../../core/text/front-matter.ts";
+import { linksIn } from "../../core/text/links.ts";
 import { questionsIn } from "../../core/text/questions.ts";
 import { hasContent, scanLines } from "../../core/text/scan.ts";
 import { sectionsOf } from "../../core/text/sections.ts";
@@ -71,8 +72,8 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
   },
   "Markdown lines": {
     sample:
-      "---\na: b\n---\n# T #\n\nt\n===\n- a\n  ```js\n  b\n  ```\n<!-- c --> d\n## Q\nRecommended: a\nAnswer: b\nc\n",
-    parse: (text) => [hasContent(text), questionsIn(text), sectionsOf(text, "rst"), terms(text)],
+      "---\na: b\n---\n# T #\n\nt\n===\n- a\n  ```js\n  b\n  ```\n<!-- c --> d\n## Q\nRecommended: a\nAnswer: b\nc [d](e%20f.md#g)\n[h]: <i.md>\n",
+    parse: (text) => [hasContent(text), questionsIn(text), sectionsOf(text, "rst"), terms(text), linksIn(text)],
   },
   "rule file": {
     sample: "# R\n## M\nApplies to: src/**, *.ts\n- Never `x`.\n```check\nforbid: 'a\\('\nin: [*.ts, !b] # c\n```\n",

@@ -1,7 +1,7 @@
 // The pages on which a project lists its records by hand.
-import { posix } from "node:path";
-import { type Adr, folderOf, referredTo } from "../../../memory/decisions/catalogue.ts";
-import { cellsOf, isTableRow, LIST_MARKER, linksIn, plain } from "../../../memory/decisions/markup.ts";
+import { filesLinkedIn, linkTarget } from "../../../core/text/links.ts";
+import { type Adr, referredTo } from "../../../memory/decisions/catalogue.ts";
+import { cellsOf, isTableRow, LIST_MARKER, plain } from "../../../memory/decisions/markup.ts";
 import type { Outline } from "../../../memory/decisions/outline.ts";
 import { isIndexPage, readOutline } from "../../../memory/decisions/record.ts";
 import type { Status } from "../../../memory/decisions/standing.ts";
@@ -36,9 +36,9 @@ function rowOf(adrs: Adr[], page: string, text: string, line: number): IndexRow 
   const cells = isTableRow(text)
     ? cellsOf(text)
     : text.replace(LIST_MARKER, "").split(/(?<=\)) +(?:[-–—:] +)?| [-–—] /);
-  const [link] = linksIn(cells.slice(0, 2).join(" "));
+  const [link] = filesLinkedIn(cells.slice(0, 2).join(" "));
   const number = isTableRow(text) ? /^(?:ADR\W?)?(\d+)$/i.exec(plain(cells[0] ?? ""))?.[1] : undefined;
-  const reference = link ? posix.join(folderOf({ path: page }), link) : number;
+  const reference = link ? linkTarget(page, link) : number;
   const [adr] = reference ? referredTo(adrs, { path: page }, reference) : [];
   if (!adr) return undefined;
   // A title such as "Draft mode for posts" starts like a status.

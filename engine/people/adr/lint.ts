@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { type LintFinding, placeOf } from "../../../core/errors.ts";
+import { filesLinkedIn, linkTarget } from "../../../core/text/links.ts";
 import { oneLine, plural, shellWord } from "../../../core/text/phrases.ts";
 import { terms } from "../../../core/text/tokens.ts";
 import { type Adr, BUDGETS, folderOf, isDated, ordinalOf } from "../../../memory/decisions/catalogue.ts";
-import { linksIn, plain } from "../../../memory/decisions/markup.ts";
+import { plain } from "../../../memory/decisions/markup.ts";
 import type { Outline } from "../../../memory/decisions/outline.ts";
 import { defused } from "../../../memory/decisions/quote.ts";
 import { READ_AT_MOST, readOutline } from "../../../memory/decisions/record.ts";
@@ -84,8 +85,8 @@ function deadLinks(root: string, file: string, { rows }: Outline): LintFinding[]
       existsSync(join(root, path.replace(extension ? /\.html$|\/$/ : "", "") + extension)),
     );
   return rows.flatMap(({ text, number }) =>
-    linksIn(text)
-      .map((link) => ({ link, path: posix.join(link.startsWith("/") ? "." : posix.dirname(file), link) }))
+    filesLinkedIn(text)
+      .map((link) => ({ link, path: linkTarget(file, link) }))
       // What lies above the root is the forge's, such as ../../issues/12.
       .filter(({ path }) => !path.startsWith("../") && !leadsSomewhere(path))
       .map(({ link }) => ({
