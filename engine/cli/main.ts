@@ -51,8 +51,17 @@ const failureOf = ({ code, message, fix, file, line, findings }: Problem): Failu
 
 const [name = "help", ...args] = process.argv.slice(2);
 
-run(name, args).catch((error: unknown) => {
-  const failure = failureOf(problemOf(error));
+/** The conductor respells its own fixes, since it knows the session's host. */
+async function forHostAtHand(problem: Problem): Promise<Problem> {
+  if (!problem.fix.includes("/aidlc") || (isConductorVerb(name) && problem.code !== "USAGE")) return problem;
+  const { likelyRoot } = await import("../../core/files/root.ts");
+  const { asTyped } = await import("../../protocols/hosts/typed.ts");
+  const { hostAtHand } = await import("../install/receipt.ts");
+  return { ...problem, fix: asTyped(problem.fix, hostAtHand(likelyRoot(process.cwd()))) };
+}
+
+run(name, args).catch(async (error: unknown) => {
+  const failure = failureOf(await forHostAtHand(problemOf(error)));
   // A mistyped command may be the agent's or a person's; only a person reads at a terminal.
   const forAgent = FIRST_WORDS.includes(name) ? isConductorVerb(name) : !process.stdout.isTTY;
   if (forAgent || args.includes("--json")) printLine(toJsonLine(failure));

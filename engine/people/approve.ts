@@ -91,12 +91,10 @@ async function questionOf(record: IntentRecord): Promise<Ask> {
   const gate = record.passableGate && (await openGate(record, record.passableGate));
   if (gate) return gate;
   if (position.at === "proposal") return withDiff(record, askProposal(intent, position.id, position.proposal));
-  const fix =
-    "`aidlc status` says where it stands. If its code changed after its checks, type /aidlc to have them run again.";
   throw new WorkflowError({
     code: "NOT_ASKED",
     message: `Nothing in ${intent.ref.id} waits for approval.`,
-    fix: asTyped(fix, hostAtHand(record.root)),
+    fix: "`aidlc status` says where it stands. If its code changed after its checks, type /aidlc to have them run again.",
   });
 }
 

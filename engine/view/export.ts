@@ -15,11 +15,9 @@ import { isRecord } from "../../core/layout.ts";
 import { formatBytes } from "../../core/limits.ts";
 import { printable } from "../../core/text/phrases.ts";
 import { isActive, lastApproval, progressOf } from "../../core/workflow/intent.ts";
-import { asTyped } from "../../protocols/hosts/typed.ts";
 import { usageError } from "../cli/arguments.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { codeChanges } from "../conductor/code-changes.ts";
-import { hostAtHand } from "../install/receipt.ts";
 import { intentAtHand } from "../store/at-hand.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { ownCheckout } from "./data/checkouts.ts";
@@ -65,7 +63,7 @@ function intentToExport(root: string, named: string | undefined): IntentRecord {
   throw new WorkflowError({
     code: "NO_INTENT",
     message: "There is no intent to export.",
-    fix: asTyped("Type /aidlc <request> to start one.", hostAtHand(root)),
+    fix: "Type /aidlc <request> to start one.",
   });
 }
 

@@ -124,6 +124,7 @@ test("--local says which host it leaves without hooks, and its way out works", (
   project.cli(["init", "--host", "codex"]);
   expect(missing()).toEqual([]);
   expect(project.cli(["status"]).stdout).toContain("Type $aidlc <request>");
+  expect(project.json("view", "--export", "page.html").fix).toBe("Type $aidlc <request> to start one.");
 
   project.cli(["init", "--host", "claude-code"]);
   expect(project.cli(["uninstall", "--host", "codex"]).stdout).not.toContain("kept");
