@@ -36,6 +36,7 @@ const FORMAT = [
   "--no-textconv",
   "--diff-algorithm=myers",
   "--submodule=short",
+  "--ignore-submodules=untracked",
   "--src-prefix=a/",
   "--dst-prefix=b/",
 ];

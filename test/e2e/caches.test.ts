@@ -2,7 +2,7 @@
 import { statSync, utimesSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { SPACE, scopeFile, stageFile, TWO_STAGES, tempProject } from "../support/project.ts";
+import { Project, SPACE, scopeFile, stageFile, TWO_STAGES, tempProject } from "../support/project.ts";
 import { runScripted } from "../support/scripted-run.ts";
 import { Session } from "../support/session.ts";
 
@@ -60,4 +60,10 @@ test("a gate shows the code as it is, however like the last look it seems", () =
   expect(shown()).toContain("+let c;");
   project.write({ "src/new.js": "let d;\n" }).commit();
   expect(shown()).toContain("+let d;");
+
+  const inner = new Project(project.path("vendor")).write({ "lib.js": "let e;\n" });
+  inner.git("init");
+  inner.commit();
+  project.git("config", "diff.ignoreSubmodules", "all");
+  expect(shown()).toContain("vendor");
 });
