@@ -146,7 +146,10 @@ export const unwritable = (file: string, errno: string | undefined): Problem => 
   code: "FILE_UNWRITABLE",
   file,
   message: `${file} cannot be written (${errno}).`,
-  fix: "Check the free space and the permissions of its folder, then run the command again.",
+  fix:
+    errno === "ENOTDIR"
+      ? "A file stands where one of its folders belongs. Move that away, then run the command again."
+      : "Check the free space and the permissions of its folder, then run the command again.",
 });
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

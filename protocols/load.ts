@@ -1,6 +1,6 @@
 import type * as z from "zod/mini";
 import { WorkflowError } from "../core/errors.ts";
-import { findEntry, listFolder, readText } from "../core/files/read.ts";
+import { findEntry, listFolder, notDangling, readText } from "../core/files/read.ts";
 import { bundledData, isShipped, listShipped, readShipped } from "../core/files/shipped.ts";
 import { spaceDir } from "../core/layout.ts";
 import { LIMITS } from "../core/limits.ts";
@@ -39,7 +39,7 @@ export function loadMethod(root: string, space: string): Method {
 export const loadAgents = (root: string, space: string): Method["agents"] => load(root, space, AGENTS);
 
 function load<Schema extends z.ZodMiniObject>(root: string, space: string, kind: Kind<Schema>) {
-  const folder = findEntry(root, spaceDir(space), kind.folder);
+  const folder = notDangling(root, findEntry(root, spaceDir(space), kind.folder));
   const own = folder ? listFolder(root, folder).map(({ name }) => `${folder}/${name}`) : [];
   const files = new Map([...byName(listShipped(kind.folder)), ...byName(own)].sort(([a], [b]) => byCodeUnit(a, b)));
   if (files.size > LIMITS.stages) {

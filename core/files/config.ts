@@ -3,12 +3,12 @@ import { WORKSPACE } from "../layout.ts";
 import { LIMITS } from "../limits.ts";
 import { Config } from "../model/config.ts";
 import { Cache } from "./cache.ts";
-import { entryFinder, readText } from "./read.ts";
+import { entryFinder, notDangling, readText } from "./read.ts";
 import { buildId, bundledData } from "./shipped.ts";
 
 export function configFileIn(root: string): string | undefined {
   const find = entryFinder(root, WORKSPACE);
-  return find("config.yaml") ?? find("config.yml");
+  return notDangling(root, find("config.yaml") ?? find("config.yml"));
 }
 
 export async function parseConfig(file: string, text: string): Promise<Config> {

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import type * as z from "zod/mini";
 import { attempt, type ErrorCode, WorkflowError } from "../errors.ts";
 import { formatBytes } from "../limits.ts";
@@ -105,4 +105,10 @@ export function entryFinder(root: string, folder: string): (name: string) => str
     }
     return first && `${folder}/${first.name}`;
   };
+}
+
+/** For an entry that a project may do without: a link to nothing must not pass for that choice. */
+export function notDangling(root: string, entry: string | undefined): string | undefined {
+  if (!entry || existsSync(spellOut(root, entry))) return entry;
+  throw trouble("FILE_MISSING", entry, "is a link to nothing", "Bring back what it points to, or remove the link.");
 }

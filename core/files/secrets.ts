@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { orNothing } from "../errors.ts";
 import { LOCAL } from "../layout.ts";
 import { withLock } from "./lock.ts";
 import { readBytes } from "./read.ts";
@@ -28,7 +29,6 @@ function localRandom(root: string, path: string, length: number): string {
 export const signingKey = (root: string): Uint8Array => Buffer.from(localRandom(root, KEY_FILE, 64));
 
 export const isKeyExposed = (root: string): boolean =>
-  process.platform !== "win32" &&
-  ((statSync(join(root, KEY_FILE), { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0;
+  process.platform !== "win32" && ((orNothing(() => statSync(join(root, KEY_FILE)).mode) ?? 0) & 0o077) !== 0;
 
 export const checkoutId = (root: string): string => localRandom(root, `${LOCAL}/checkout`, 8);

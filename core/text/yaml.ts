@@ -124,6 +124,7 @@ const TYPE_NAMES: Record<string, string> = {
   boolean: "true or false",
   number: "a number",
   object: "`key: value` lines",
+  record: "`key: value` lines",
   string: "text",
 };
 

@@ -96,7 +96,8 @@ async function askWhichIntent(call: Call, records: IntentRecord[]): Promise<Dire
 
 function nothingToDo({ root, session }: Call): Directive {
   const absent =
-    session.intent && `${session.intent.id} is not on this branch: go back to its branch, or pop its stash.`;
+    session.intent &&
+    `${session.intent.id} is not on this branch: go back to its branch, or pop its stash. If its log was deleted, run \`aidlc doctor --fix\`.`;
   const message = `${absent ?? importHint(root) ?? "No work is in progress."} To start new work: /aidlc <request>, or \`aidlc next "<request>"\`.`;
   return { kind: "print", message };
 }

@@ -1,6 +1,6 @@
 import { problemOf, WorkflowError } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
-import { askGit } from "../../core/files/git.ts";
+import { git } from "../../core/files/git.ts";
 import { findRoot, repositoryOf, requireRoot } from "../../core/files/root.ts";
 import { isKeyExposed, KEY_FILE } from "../../core/files/secrets.ts";
 import { trunkNamed } from "../../core/files/trunk.ts";
@@ -14,14 +14,16 @@ import { layersIn } from "../../memory/rules/layers.ts";
 import { HOOK_FAILURES_FILE, recentHookFailures } from "../../memory/sessions/hook-failures.ts";
 import type { Diagnosis } from "../../protocols/hosts/host.ts";
 import { DEFAULT_HOST } from "../../protocols/hosts/index.ts";
+import { asTyped } from "../../protocols/hosts/typed.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { importAdvice } from "../import/advice.ts";
 import { diagnoseSetUp } from "../install/diagnose.ts";
 import { hostAtHand } from "../install/receipt.ts";
 import { compileSpace } from "../plan.ts";
 import { examineConflicts } from "../repair/conflicts.ts";
-import { allIntents } from "../store/find.ts";
-import type { IntentRecord } from "../store/record.ts";
+import { lostEventRepairs } from "../repair/logs.ts";
+import { allIntents, listIntents } from "../store/find.ts";
+import { IntentRecord } from "../store/record.ts";
 import { listSpaces, spaceNamed } from "../store/spaces.ts";
 import { describeHost, diagnoseSilence, hostsToExamine, reportOn } from "./doctor-hosts.ts";
 import { healthOf } from "./journal/health.ts";
@@ -39,15 +41,14 @@ export async function doctor({ cwd, has }: Invocation): Promise<Report> {
   const lines = problems.map(({ code, message, fix }) => `✗ ${message} (${code})\n  ${fix}`);
   const root = findRoot(cwd);
   const hosts = root ? hostsToExamine(root) : [];
-  const { invocation } = root ? hostAtHand(root) : DEFAULT_HOST;
   const verdict =
-    lines.join("\n") ||
-    `✓ The set-up, the rules and the records are in order. Type ${invocation} <request> to start work.`;
+    lines.join("\n") || "✓ The set-up, the rules and the records are in order. Type /aidlc <request> to start work.";
   const reports = root ? hosts.map((host) => reportOn(root, host)) : [];
   const health = root ? await healthOf(root) : { json: { score: null, band: null }, text: "" };
+  const forHost = (text: string) => asTyped(text, root ? hostAtHand(root) : DEFAULT_HOST);
   return {
     json: { ok: problems.length === 0, problems, repaired, hosts: reports, health: health.json },
-    text: paragraphs(done.join("\n"), verdict, ...reports.map(describeHost), health.text),
+    text: paragraphs(done.join("\n"), forHost(verdict), ...reports.map(describeHost), forHost(health.text)),
   };
 }
 
@@ -86,6 +87,7 @@ function examineProject(root: string): Promise<Diagnosis[]> {
     succeeds(() => listSpaces(root).length > 0 || spaceNamed(root)),
     () => examine(...listSpaces(root).map((space) => () => examineSpace(root, space))),
     () => examine(...allIntents(root).map((record) => () => examineIntent(record))),
+    () => examineLostEvents(root),
     () => examineConflicts(root),
     () => examineRepository(root),
     () => examineKey(root),
@@ -119,12 +121,23 @@ async function examineIntent(record: IntentRecord): Promise<Diagnosis[]> {
   return [...problems, { code: "GRAPH_CHANGED", file, message: `${file} differs from the graph in the log.`, fix }];
 }
 
+function examineLostEvents(root: string): Diagnosis[] {
+  const undamaged = listIntents(root).filter((ref) => !new IntentRecord(root, ref).damage);
+  return lostEventRepairs(root, undamaged).map(({ file }) => ({
+    code: "LOG_DAMAGED",
+    file,
+    message: `${file} has lost events that git has.`,
+    fix: "Run `aidlc doctor --fix`, which puts them back.",
+  }));
+}
+
 function examineRepository(root: string): Diagnosis[] {
   if (!repositoryOf(root)) {
     const message = "This is not a git repository, so gates cannot show code changes.";
     return [{ code: "NO_GIT", message, fix: "Run `git init`." }];
   }
-  if (!askGit(root, ["ls-files", "--", LOCAL])) return [];
+  // A git that cannot read this repository shows no changes either, and its refusal says why.
+  if (!git(root, ["ls-files", "--", LOCAL])) return [];
   const fix = `Run \`git rm -r --cached ${LOCAL}\`, and delete ${KEY_FILE} so that a new key is made.`;
   return [{ code: "LOCAL_COMMITTED", message: `${LOCAL} holds the signing key, and is tracked by git.`, fix }];
 }

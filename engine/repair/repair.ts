@@ -11,7 +11,7 @@ import { Entry } from "../../memory/lessons/entry.ts";
 import { allIntents, listIntents } from "../store/find.ts";
 import { listSpaces } from "../store/spaces.ts";
 import { baselineRepairs, receiptRepairs } from "./conflicts.ts";
-import { logRepairs } from "./logs.ts";
+import { logRepairs, lostEventRepairs } from "./logs.ts";
 import type { Repair } from "./model.ts";
 
 export interface Repaired {
@@ -32,7 +32,7 @@ export function repair(root: string): Repaired[] {
     return { file, action, copy };
   };
   // In this order, since graphs and baselines are judged by the logs.
-  return [leftovers, exposedKey, logs, graphs, baselineRepairs, receiptRepairs].flatMap((find) =>
+  return [leftovers, exposedKey, lostEvents, logs, graphs, baselineRepairs, receiptRepairs].flatMap((find) =>
     find(root).map(carryOut),
   );
 }
@@ -48,6 +48,8 @@ function leftovers(root: string): Repair[] {
 
 const exposedKey = (root: string): Repair[] =>
   isKeyExposed(root) ? [{ file: KEY_FILE, action: "removed, so that a private one is made", isDisposable: true }] : [];
+
+const lostEvents = (root: string): Repair[] => lostEventRepairs(root, listIntents(root));
 
 const logs = (root: string): Repair[] => [
   ...listIntents(root).flatMap((ref) => logRepairs(root, eventsDir(ref), IntentEvent)),

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { entryFinder, findEntry, listFolder } from "../../core/files/read.ts";
+import { entryFinder, findEntry, listFolder, notDangling } from "../../core/files/read.ts";
 import { packageRoot } from "../../core/files/root.ts";
 import { readPackageFile } from "../../core/files/shipped.ts";
 import { createFile } from "../../core/files/write.ts";
@@ -17,7 +17,7 @@ export function layersIn(root: string, space: string): (phase: Phase) => RuleLay
   const memory = memoryFolder(root, space);
   const inMemory = entryFinder(root, memory);
   const common = ON_EVERY_STAGE.map((scope) => ({ path: inMemory(`${scope}.md`) ?? `${memory}/${scope}.md`, scope }));
-  const phases = inMemory("phases");
+  const phases = notDangling(root, inMemory("phases"));
   const inPhases = phases ? entryFinder(root, phases) : undefined;
   return (phase) => {
     const path = inPhases?.(`${phase}.md`);

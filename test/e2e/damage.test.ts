@@ -1,5 +1,6 @@
+import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { TWO_STAGES, tempProject } from "../support/project.ts";
+import { SPACE, TWO_STAGES, tempProject } from "../support/project.ts";
 import { Session } from "../support/session.ts";
 
 function atGate() {
@@ -42,6 +43,32 @@ test("other damage is named and never overwritten, and its fix works", () => {
     project.run("sh", ["-c", /`(aidlc doctor --fix)`/.exec(error.fix)[1]]);
     expect(session.call("next").topic).toBe("gate");
   }
+});
+
+test("the loss of the newest events, which leaves a log whole, is found with git's help", () => {
+  const { project, session, intent, files } = atGate();
+  const log = `${SPACE}/intents/${intent}/events`;
+  for (const lose of [() => project.write({ [files[1]]: "" }), () => project.remove(log)]) {
+    lose();
+    expect(project.json("doctor").problems.at(-1)).toMatchObject({ code: "LOG_DAMAGED", file: files[1] });
+    expect(project.json("doctor", "--fix").problems).toEqual([]);
+    expect(project.git("diff")).toBe("");
+  }
+  expect(session.call("next").topic).toBe("gate");
+
+  project.git("rm", files[1]);
+  expect(project.json("doctor", "--fix").repaired).toEqual([]);
+});
+
+test("doctor names a git that cannot read the repository, and a link to nothing", () => {
+  const project = tempProject({}).write({ ".git/index": "rubbish" });
+  const links = ["aidlc/config.yaml", `${SPACE}/memory/phases`];
+  for (const link of links) symlinkSync("gone", project.path(link));
+  expect(project.json("doctor").problems).toMatchObject([
+    ...links.map((file) => ({ code: "FILE_MISSING", file })),
+    { code: "GIT_FAILED" },
+  ]);
+  expect(new Session(project).begin("quick").code).toBe("FILE_MISSING");
 });
 
 test("a damaged intent can still be parked and abandoned", () => {
