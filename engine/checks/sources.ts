@@ -1,11 +1,17 @@
 import { readText } from "../../core/files/read.ts";
 import type { Check } from "../../core/model/checks.ts";
+import type { Stage } from "../../core/model/graph.ts";
 import { recordsWithChecks } from "../../memory/decisions/catalogue.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
 
 /** The checks in some rule files, and in every live decision record. */
-export async function checksInForce(root: string, rules: readonly { path: string; text: string }[]): Promise<Check[]> {
-  const records = (await recordsWithChecks(root)).map((path) => ({ path, text: readText(root, path) ?? "" }));
+export async function checksInForce(
+  root: string,
+  rules: readonly { path: string; text: string }[],
+  { edits_code }: Stage,
+): Promise<Check[]> {
+  const paths = await recordsWithChecks(root, { thorough: edits_code });
+  const records = paths.map((path) => ({ path, text: readText(root, path) ?? "" }));
   const checks: Check[] = [];
   for (const { path, text } of [...rules, ...records]) checks.push(...(await checksIn(root, path, text)));
   return checks;

@@ -24,7 +24,7 @@ export async function prove(
   afresh: boolean,
   site?: Site,
 ) {
-  const checks = await checksInForce(root, bundle.files);
+  const checks = await checksInForce(root, bundle.files, stage);
   const configured = stage.checks.length > 0 ? (await loadConfig(root)).checks : {};
   const project = configured ?? (await import("../checks/detect.ts")).detectChecks(root);
   const hasTests = [project, ...Object.values(project.packages ?? {})].some(({ test }) => test);

@@ -75,7 +75,7 @@ export async function readJudge(root: string, { spaces, phases, intents }: Juris
     for (const { slug, gate } of graph.problem ? [] : graph.value.stages)
       if (gate) reading.gated.add(`${ref.id}/${slug}`);
   }
-  for (const path of await recordsWithChecks(root)) await readChecks(path, false);
+  for (const path of await recordsWithChecks(root, { thorough: true })) await readChecks(path, false);
   return reading;
 }
 

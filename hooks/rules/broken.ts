@@ -50,7 +50,7 @@ export async function tellBroken(root: string, sources: Sources, paths: string[]
 
 async function records(root: string): Promise<Sources["layers"]> {
   const { recordsWithChecks } = await import("../../memory/decisions/catalogue.ts");
-  return (await recordsWithChecks(root)).map((path) => ({
+  return (await recordsWithChecks(root, { thorough: false })).map((path) => ({
     path,
     text: peekText(root, path, LIMITS.knowledgeFile) ?? "",
   }));

@@ -117,9 +117,9 @@ export async function loadCatalogue(root: string, search: Search = {}): Promise<
   };
 }
 
-/** The paths of the live records that hold a `check` block. */
-export const recordsWithChecks = async (root: string): Promise<string[]> =>
-  (await loadCatalogue(root, { depth: "glance" })).watchlist.checked;
+/** The paths of the live records that hold a `check` block. Whoever passes judgement on code must search thoroughly. */
+export const recordsWithChecks = async (root: string, { thorough }: Pick<Search, "thorough">): Promise<string[]> =>
+  (await loadCatalogue(root, { depth: "glance", thorough })).watchlist.checked;
 
 const withAncestors = (folder: string) =>
   folder.split("/").map((_, depth, names) => names.slice(0, depth + 1).join("/"));

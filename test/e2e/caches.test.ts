@@ -2,6 +2,7 @@
 import { statSync, utimesSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { nygard } from "../support/decisions.ts";
 import { Project, SPACE, scopeFile, stageFile, TWO_STAGES, tempProject } from "../support/project.ts";
 import { runScripted } from "../support/scripted-run.ts";
 import { Session } from "../support/session.ts";
@@ -66,4 +67,20 @@ test("a gate shows the code as it is, however like the last look it seems", () =
   inner.commit();
   project.git("config", "diff.ignoreSubmodules", "all");
   expect(shown()).toContain("vendor");
+});
+
+test("a new record's check holds at once, however far from the known folders it lies", () => {
+  const crowd = Array.from({ length: 30 }, (_, at) => [`package-${at}/index.js`, ""]);
+  const project = tempProject(Object.fromEntries(crowd));
+  const session = Session.started(project);
+  const stage = session.begin("quick");
+  const forbid = (folder, word) => ({
+    [`${folder}/adr/0001-no.md`]: `${nygard(1, `No ${word}`)}\n\`\`\`check\nforbid: ${word}\nin: src/**\n\`\`\`\n`,
+  });
+
+  project.write({ "src/app.js": "parseFloat(eval(1));\n", ...forbid("services/billing", "parseFloat") });
+  expect(session.finish(stage).code).toBe("CHECK_FAILED");
+  project.write(forbid("tools/shop", "eval"));
+  const { findings } = project.json("verify", "--base", "HEAD");
+  expect(findings.filter(({ code }) => code === "FORBIDDEN")).toHaveLength(2);
 });
