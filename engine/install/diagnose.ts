@@ -14,8 +14,12 @@ export async function diagnoseSetUp(root: string, host: Host): Promise<Diagnosis
   return problems.map((problem) => (isBarred(problem) ? { ...problem, fix } : problem));
 }
 
-/** For `init --local` to say at once. */
-export async function hooksLeftOut(root: string, hosts: Host[]): Promise<Diagnosis[]> {
-  const found = await Promise.all(hosts.map((host) => diagnoseSetUp(root, host).catch(() => [])));
-  return found.flat().filter(({ code }) => code === NO_HOOKS);
+/** For `init` to say at once. Of a shared file that it could not add hooks to, its list has told already. */
+export async function hooksLeftOut(root: string, hosts: Host[], local: Host[]): Promise<Diagnosis[]> {
+  const found = hosts.map(async (host) =>
+    (await diagnoseSetUp(root, host).catch(() => [])).filter(
+      ({ code }) => code === "HOOKS_DISABLED" || (code === NO_HOOKS && local.includes(host)),
+    ),
+  );
+  return (await Promise.all(found)).flat();
 }

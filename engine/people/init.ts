@@ -54,7 +54,7 @@ export async function init(invocation: Invocation): Promise<Report> {
   const hosts = [...project, ...local];
   const added = hosts.filter((host) => !installed.includes(host));
   const others = hostsInUse(root).filter((host) => !hosts.includes(host));
-  const lacks = has("dry-run") ? [] : await hooksLeftOut(root, local);
+  const lacks = has("dry-run") ? [] : await hooksLeftOut(root, hosts, local);
   const advice = [
     ...[...importAdvice(root), ...lacks].map(({ message, fix }) => `${message} ${fix}`),
     ...(added.length > 0 ? firstSteps(added, space, isLocal, root === cwd ? "this folder" : root) : []),

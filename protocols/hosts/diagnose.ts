@@ -2,7 +2,9 @@
 
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import type { DiagnosisCode } from "../../core/errors.ts";
+import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { type DiagnosisCode, placeOf } from "../../core/errors.ts";
+import { bomOf, readText } from "../../core/files/read.ts";
 import type { Diagnosis } from "./host.ts";
 import { type Entry, isInPlace } from "./install/wants.ts";
 
@@ -14,6 +16,26 @@ export function diagnoseHooks(file: string, hooks: Entry[], settings: unknown[],
   const events = hooks.filter((hook) => !settings.some((each) => isInPlace(each, hook))).map(({ at }) => at.at(-1));
   const message = `${file} lacks aidlc's hooks for ${events.join(", ")}.`;
   return events.length > 0 ? [{ code: "HOOKS_MISSING", file, message, fix }] : [];
+}
+
+/** What aidlc reads beyond plain JSON. A host that does not drops the whole file, mostly without a word. */
+type Liberty = "comment" | "trailing comma" | "byte order mark";
+
+/** For a file that `readJsonc` has accepted. `allowed` is what the pinned release of the host was seen to read. */
+export function diagnoseSyntax(root: string, file: string, host: string, allowed: Liberty[]): Diagnosis[] {
+  const [text, errors] = [readText(root, file) ?? "", [] as ParseError[]];
+  parse(text, errors, { disallowComments: true, allowEmptyContent: true });
+  const taken = errors.map(({ error, offset }): [Liberty, number] =>
+    printParseErrorCode(error) === "InvalidCommentToken"
+      ? ["comment", offset]
+      : ["trailing comma", text.lastIndexOf(",", offset)],
+  );
+  if (bomOf(root, file)) taken.unshift(["byte order mark", 0]);
+  const [liberty, offset] = taken.find(([each]) => !allowed.includes(each)) ?? [];
+  if (!liberty) return [];
+  const line = text.slice(0, offset).split("\n").length;
+  const message = `${placeOf(file, line)} has a ${liberty}, so ${host} reads none of the file and runs no hook from it.`;
+  return [{ code: "HOOKS_DISABLED", file, message, fix: `Take out every ${liberty}, then restart ${host}.` }];
 }
 
 export function diagnosePath(root: string, file: string): Diagnosis[] {

@@ -43,7 +43,7 @@ test("init keeps every setting, hook and comment, and replaces only its own outd
   };
   const text = JSON.stringify(settings, null, "\t").replace("{", "{\n\t// 設定").replaceAll("\n", "\r\n");
   const project = repository({ [SETTINGS]: `\uFEFF${text}` });
-  project.cli(["init"]);
+  expect(project.cli(["init"]).stdout).toContain(`${SETTINGS}:2 has a comment, so Claude Code reads none of the file`);
 
   const written = project.read(SETTINGS);
   expect(written).toMatch(/^\uFEFF\{\r\n\t\/\/ 設定\r\n/);
@@ -56,7 +56,8 @@ test("init keeps every setting, hook and comment, and replaces only its own outd
   });
   expect(after.permissions.allow[0]).toBe("Bash(make *)");
   expect(after.hooks.PreToolUse).toEqual([{ matcher: "Bash", hooks: [theirs] }, expect.anything()]);
-  expect(project.json("doctor").ok).toBe(true);
+  expect(project.json("doctor").problems).toMatchObject([{ code: "HOOKS_DISABLED", file: SETTINGS }]);
+  expect(project.write({ [SETTINGS]: written.replace("// 設定", "") }).json("doctor").ok).toBe(true);
 });
 
 test.each(['{\n"model": \n}', '{"hooks": []}', '{"hooks": {}, "hooks": {}}'])(

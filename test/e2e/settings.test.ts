@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { tempProject } from "../support/project.ts";
+import { diagnoseSyntax } from "../../protocols/hosts/diagnose.ts";
+import { Project, tempProject } from "../support/project.ts";
 
 const FILE = ".claude/settings.json";
 
@@ -33,4 +34,16 @@ test("doctor names a trunk that is no branch", () => {
   expect(faults()).toMatchObject([{ file: "aidlc/config.yaml", message: expect.stringContaining('"mian"') }]);
   project.git("branch", "mian");
   expect(faults()).toEqual([]);
+});
+
+test.each([
+  ['{\r\n"a": "// ,}"\r\n}', [], undefined],
+  ["", [], undefined],
+  ['{\n"a": 1, // b\n"c": 2}', [], "s.json:2 has a comment"],
+  ['// a\n{"b": [\n1,\n]}', ["comment"], "s.json:3 has a trailing comma"],
+  ["\uFEFF{}", ["comment"], "s.json:1 has a byte order mark"],
+  ["\uFEFF{} /* a */", ["byte order mark", "comment"], undefined],
+])("settings %j, for a host that allows %j: %s", (text, allowed, cause) => {
+  const { root } = new Project().write({ "s.json": text });
+  expect(diagnoseSyntax(root, "s.json", "It", allowed)[0]?.message.split(",")[0]).toBe(cause);
 });

@@ -4,7 +4,7 @@ import { join, parse, resolve } from "node:path";
 import { attempt, type DiagnosisCode } from "../../../core/errors.ts";
 import { readPackageFile } from "../../../core/files/shipped.ts";
 import { agentFile } from "../agent-file.ts";
-import { diagnoseHooks, diagnosePath } from "../diagnose.ts";
+import { diagnoseHooks, diagnosePath, diagnoseSyntax } from "../diagnose.ts";
 import type { Diagnosis, Installer } from "../host.ts";
 import { type Entry, isInPlace } from "../install/wants.ts";
 import { type HostFile, sealed, stateOf } from "../sealed.ts";
@@ -68,5 +68,10 @@ function diagnose(root: string): Diagnosis[] {
   const deciding = Object.entries(byPrecedence).find(([, settings]) => settings?.disableAllHooks !== undefined);
   if (deciding?.[1]?.disableAllHooks === true)
     report("HOOKS_DISABLED", deciding[0], "switches every hook off", 'Remove "disableAllHooks" from it.');
+  for (const [file, settings] of Object.entries(byPrecedence)) {
+    const hasOurs = [...PROJECT_HOOKS, ...PERSONAL_HOOKS].some((hook) => isInPlace(settings, hook));
+    const top = file === userSettingsFile() ? parse(file).root : root;
+    if (hasOurs) problems.push(...diagnoseSyntax(top, file, "Claude Code", ["byte order mark"]));
+  }
   return [...problems, ...diagnosePath(root, SETTINGS_FILE)];
 }

@@ -1,4 +1,4 @@
-import { diagnoseHooks } from "../diagnose.ts";
+import { diagnoseHooks, diagnoseSyntax } from "../diagnose.ts";
 import type { Installer } from "../host.ts";
 import { readJsonc } from "../install/json.ts";
 import { sealed } from "../sealed.ts";
@@ -15,6 +15,7 @@ export const installer: Installer = {
     const settings = readJsonc(root, HOOKS_FILE);
     return [
       ...diagnoseHooks(HOOKS_FILE, HOOKS, [settings], `Run \`aidlc init --host ${NAME}\`.`),
+      ...diagnoseSyntax(root, HOOKS_FILE, "Codex", []),
       ...diagnoseSkill(root, NAME),
       ...diagnoseTrust(root, settings, HOOKS),
     ];

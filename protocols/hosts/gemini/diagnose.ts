@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { attempt, type DiagnosisCode } from "../../../core/errors.ts";
-import { diagnoseHooks } from "../diagnose.ts";
+import { diagnoseHooks, diagnoseSyntax } from "../diagnose.ts";
 import type { Diagnosis } from "../host.ts";
 import { readJsonc } from "../install/json.ts";
 import { diagnoseOutputLimit, layeredSettings } from "../layered-settings.ts";
@@ -21,6 +21,7 @@ export function diagnoseSettings(root: string): Diagnosis[] {
     problems.push({ code, file, message: `${file} ${cause}.`, fix });
 
   problems.push(...diagnoseHooks(SETTINGS_FILE, HOOKS, [settings], "Run `aidlc init`."));
+  problems.push(...diagnoseSyntax(root, SETTINGS_FILE, "Gemini CLI", ["comment"]));
 
   const [enabled] = setting("hooksConfig", "enabled");
   if (enabled?.value === false)
