@@ -277,7 +277,7 @@ test("the host's folder gives custom stages, scopes and agents, and its hooks go
   expect(edited).not.toMatch(/bun |aidlc engine/);
   expect(project.read("aidlc/.local/v2/.claude/settings.json")).toBe(before[".claude/settings.json"]);
   expect(project.read(".claude/skills/aidlc/SKILL.md")).toContain("aidlc next --from-prompt");
-  expect(project.json("doctor").problems).toEqual([]);
+  expect(project.json("doctor").problems).toMatchObject([{ message: expect.stringContaining("has a comment") }]);
 
   project.write({ ".claude/settings.json": edited.replace("// Ours.\n", "") });
   const session = Session.started(project.commit("Import"));
