@@ -41,9 +41,9 @@ const rules = [
   },
   {
     name: "pure-core-imports-no-io",
-    comment: "Outside core/files/, core may use only node:crypto and node:path of Node's built-ins.",
+    comment: "Outside core/files/, core may use only node:crypto, node:path and node:util of Node's built-ins.",
     from: pureCore,
-    to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|path(/posix)?)$" },
+    to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|path(/posix)?|util)$" },
   },
   {
     name: "no-unresolved-import",

@@ -11,7 +11,7 @@ const WIDTHLESS = String.raw`\u200d\p{Extended_Pictographic}|[\p{Mn}\p{Me}\p{Cf}
 
 export function widthOf(text: string): number {
   if (PLAIN.test(text)) return text.length;
-  const bare = text.includes("\x1b") ? withoutColours(text) : text;
+  const bare = withoutColours(text);
   const characters = [...(SIMPLE.test(bare) ? bare : bare.replace(new RegExp(WIDTHLESS, "gu"), ""))];
   return characters.reduce((sum, character) => sum + eastAsianWidth(character.codePointAt(0) ?? 0), 0);
 }
