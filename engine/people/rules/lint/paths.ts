@@ -5,6 +5,7 @@ import { askGit, isIgnored, namesIn } from "../../../../core/files/git.ts";
 import { isInWorkspace } from "../../../../core/layout.ts";
 import type { Check } from "../../../../core/model/checks.ts";
 import { globMatcher } from "../../../../core/text/globs.ts";
+import { filesLinkedIn } from "../../../../core/text/links.ts";
 import { oneLine } from "../../../../core/text/phrases.ts";
 import type { Line } from "../../../../core/text/scan.ts";
 import { globsNamedBy } from "../../../../memory/rules/sections.ts";
@@ -56,12 +57,11 @@ export class ProjectFiles {
   /** Links, and code spans that are plainly paths: `application/json` and `and/or` are none. */
   private pathsIn({ kind, text }: Line): string[] {
     if (kind !== "text") return [];
-    const links = [...text.replace(/`[^`]*`/g, "").matchAll(/\]\(([^\s():#?]+)(?:#[^\s()]*)?\)/g)];
     const spans = [...text.matchAll(/`([^`]+)`/g)]
       .map(([, span = ""]) => span)
       .filter((span) => /^[\p{L}\p{N}_.-]+\/[\p{L}\p{N}_./-]*$/u.test(span) && !/^\w+\.\w+\//.test(span))
       .filter((span) => /\.[a-z]\w{0,4}$|\/$/i.test(span) || existsSync(join(this.root, span.replace(/\/.*/, ""))));
-    return [...links.map(([, target = ""]) => target.replaceAll("%20", " ")), ...spans];
+    return [...filesLinkedIn(text), ...spans];
   }
 
   /** From the root, from the rule file, or from some package of a monorepo. */
