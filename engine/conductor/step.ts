@@ -12,8 +12,10 @@ import { proposeFromTrace, withDiff } from "./trace-asks.ts";
 /** The directive for wherever the intent stands, which makes it the session's. */
 export async function currentStep(call: Call, record: IntentRecord): Promise<Directive> {
   call.record = record;
-  if (call.session.intent?.id !== record.ref.id) {
-    call.session.intent = record.ref;
+  const isTakenUp = call.session.intent?.id !== record.ref.id;
+  // Also under the same id, since its space may have been renamed.
+  call.session.intent = record.ref;
+  if (isTakenUp) {
     const { collisionsOnTaking } = await import("./start-collisions.ts");
     call.session.warnings.push(...(await collisionsOnTaking(call, record)));
   }

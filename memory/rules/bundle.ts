@@ -1,7 +1,7 @@
 import { digestOf, digestOfText } from "../../core/digest.ts";
 import { WorkflowError } from "../../core/errors.ts";
-import { readText } from "../../core/files/read.ts";
-import { DEFAULT_SPACE } from "../../core/layout.ts";
+import { listFolder, readText } from "../../core/files/read.ts";
+import { DEFAULT_SPACE, spaceDir } from "../../core/layout.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
 import type { RuleLayer } from "../../core/model/graph.ts";
 import { refuseConflict } from "../../core/text/conflicts.ts";
@@ -27,7 +27,7 @@ export const PRECEDENCE = "Where rules disagree, the later file wins: phase over
 export function readBundle(root: string, layers: readonly RuleLayer[]): Bundle {
   const files = layers.flatMap((layer) => {
     const text = readText(root, layer.path, LIMITS.rulesPerStage);
-    if (text === undefined) throw missing(layer);
+    if (text === undefined) throw missing(root, layer);
     refuseConflict(layer.path, text);
     return hasContent(text) ? [{ path: layer.path, text, digest: digestOfText(text) }] : [];
   });
@@ -43,15 +43,17 @@ export function readBundle(root: string, layers: readonly RuleLayer[]): Bundle {
   return { files, bytes, digest: `sha256:${digestOf(files.map(({ path, digest }) => [path, digest]))}` };
 }
 
-function missing({ path, scope }: RuleLayer): WorkflowError {
+function missing(root: string, { path, scope }: RuleLayer): WorkflowError {
   const space = path.split("/")[2] ?? DEFAULT_SPACE;
   const init = `aidlc init${space === DEFAULT_SPACE ? "" : ` --space ${shellWord(space)}`}`;
-  const otherwise =
-    scope === "phase" ? "run `aidlc next --replan` to go on without it" : `run \`${init}\` for a fresh one`;
+  const onPurpose =
+    listFolder(root, spaceDir(space)).length === 0
+      ? "its space was renamed, run `aidlc next --replan`"
+      : `it was removed on purpose, run ${scope === "phase" ? "`aidlc next --replan` to go on without it" : `\`${init}\` for a fresh one`}`;
   return new WorkflowError({
     code: "FILE_MISSING",
     file: path,
     message: `The rule file ${path} is missing, and no stage runs without its rules.`,
-    fix: `Put it back (\`git restore ${shellWord(path)}\`) or, if it was removed on purpose, ${otherwise}.`,
+    fix: `Put it back (\`git restore ${shellWord(path)}\`) or, if ${onPurpose}.`,
   });
 }

@@ -71,6 +71,15 @@ test("doctor names a git that cannot read the repository, and a link to nothing"
   expect(new Session(project).begin("quick").code).toBe("FILE_MISSING");
 });
 
+test("an intent goes on after its space is renamed, under that space's rules", () => {
+  const { project, session } = atGate();
+  project.git("mv", SPACE, "aidlc/spaces/shop");
+  session.next();
+  expect(session.approve().fix).toContain("renamed, run `aidlc next --replan`");
+  const stage = session.follow(session.call("answer", session.next("--replan").id, "apply"));
+  expect(stage.rules_in_context).toEqual(["aidlc/spaces/shop/memory/org.md"]);
+});
+
 test("a damaged intent can still be parked and abandoned", () => {
   const { project, session, files } = atGate();
   project.write({ [files[1]]: "rubbish\n" });
