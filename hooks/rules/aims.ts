@@ -1,12 +1,14 @@
 // Which files a layer's rules are about. It is kept between calls, so that most writes load no parser at all.
 import * as z from "zod/mini";
 import { Cache } from "../../core/files/cache.ts";
+import { buildId } from "../../core/files/shipped.ts";
 import type { Check } from "../../core/model/checks.ts";
 import type { LayerText } from "../../memory/rules/own.ts";
 
 export interface Aims {
   /** What they were read from. Comparing it costs less than loading a hash function. */
   text: string;
+  build: string;
   /** Only those that name files. `end` is the last line of the last subsection. */
   sections: { heading: string; line: number; end: number; globs: string[][] }[];
   /** Absent if a check is malformed, of which any write should hear. */
@@ -18,7 +20,7 @@ const Stored = z.custom<Aims>((value) => Array.isArray(Object(value).sections));
 export async function aimsOf(root: string, { path, text }: LayerText): Promise<Aims> {
   const [cache, name] = [new Cache(root, "aims", Stored), path.split("/").reverse().join("_")];
   const known = cache.get(name);
-  if (known?.text === text) return known;
+  if (known?.text === text && known.build === buildId()) return known;
 
   const { checksIn } = await import("../../memory/rules/checks.ts");
   const { checksOf, ruleSections } = await import("../../memory/rules/sections.ts");
@@ -30,7 +32,7 @@ export async function aimsOf(root: string, { path, text }: LayerText): Promise<A
     return globs.length > 0 ? { heading, line, end, globs } : [];
   });
   const forbids = checks?.filter(({ kind }) => kind === "forbid");
-  return cache.put(name, { text, sections, forbids });
+  return cache.put(name, { text, build: buildId(), sections, forbids });
 }
 
 /** False only where the globs cannot match: each of them spells out something that the path lacks. */
