@@ -61,7 +61,9 @@ const MOST_FILES = 8;
 export async function openGate(record: IntentRecord, { stage }: GatePosition): Promise<Ask | undefined> {
   const { patches, unknown } = await codeChanges(record);
   const trace = await (await import("../trace/boundary.ts")).traceAtGate(record, stage, patches);
-  await record.commit({ type: "ShowGate", code: patches ? summarizeCode(patches) : null, trace: trace.note });
+  const showing = { type: "ShowGate", code: patches ? summarizeCode(patches) : null, trace: trace.note } as const;
+  // Showing the same work again logs nothing, and so needs no lock.
+  if (record.rehearse(showing).length > 0) await record.commit(showing);
   const { intent, documents } = record;
   const { shown, shownBefore } = progressOf(intent, stage.slug);
   if (!shown || record.passableGate?.stage.slug !== stage.slug) return undefined;

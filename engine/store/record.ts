@@ -105,10 +105,11 @@ export class IntentRecord {
     this.writeGraph();
   }
 
-  /** Refuses now what `commit` would refuse, before slow work is done for it. */
-  rehearse(command: Command): void {
+  /** What `commit` would log. It refuses now what that would refuse, before slow work is done for it. */
+  rehearse(command: Command): readonly IntentEvent[] {
     const decision = decide(this.intent, command, this.documents);
     if ("refused" in decision) throw new WorkflowError(decision.refused);
+    return decision.events;
   }
 
   /** Decides against the log as it is on disk, and returns once the outcome is flushed. */
