@@ -105,6 +105,7 @@ class Walk {
       if (!audience && entry.name === V2_KNOWLEDGE.index) continue;
       const heir = audience ?? (entry.name === V2_KNOWLEDGE.shared ? SHARED_KNOWLEDGE : foldName(entry.name));
       if (entry.isSymbolicLink() && origin !== "shipped") this.follow(child, origin, heir);
+      else if (entry.isDirectory()) this.enter(child, `${location}/${entry.name}`, origin, heir);
       else this.take(child, `${location}/${entry.name}`, origin, heir);
     }
     this.open.pop();
