@@ -9,16 +9,19 @@ const suite = (name: string, timeout: number) => ({
   include: [`test/${name}/**/*.test.ts`],
   testTimeout: timeout,
   hookTimeout: timeout,
-  // Only unit tests replace modules. The others drive processes, and can share what they have imported.
-  isolate: name === "unit",
+  // Files share what they have imported, which spares each of them half a second.
+  isolate: false,
 });
+
+const REPLACING_MODULES = ["test/unit/quick-parse.test.ts", "test/unit/windows-paths.test.ts"];
 
 export default defineConfig({
   test: {
     // Tests mostly wait for the processes that they start, so the default leaves a core idle.
     maxWorkers: availableParallelism() + 1,
     projects: [
-      { test: suite("unit", 2 * MINUTE) },
+      { test: { ...suite("unit", 2 * MINUTE), exclude: REPLACING_MODULES } },
+      { test: { ...suite("unit-apart", 2 * MINUTE), include: REPLACING_MODULES, isolate: true } },
       { test: suite("e2e", 10 * MINUTE) },
       { test: suite("model", 10 * MINUTE) },
       { test: suite("faults", 60 * MINUTE) },

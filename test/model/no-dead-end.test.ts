@@ -11,7 +11,7 @@ import { Reader } from "./reader.ts";
 import { Seat, Story } from "./seat.ts";
 
 const { AIDLC_TEST_ALL, AIDLC_WALKS } = process.env;
-const SAMPLE = "large:3 bugfix:6";
+const SAMPLE = "bugfix:6";
 const SERIES = "small:1-6 large:1-4 larger:1-4 bugfix:1-8 mvp:1-3";
 const WALKS = (AIDLC_WALKS ?? (AIDLC_TEST_ALL === "1" ? SERIES : SAMPLE)).split(" ").flatMap((series) => {
   const [scope, first, last = first] = series.split(/[:-]/);
