@@ -25,7 +25,7 @@ export default defineConfig({
       { test: suite("e2e", 10 * MINUTE) },
       { test: suite("model", 10 * MINUTE) },
       { test: suite("faults", 60 * MINUTE) },
-      { test: suite("lifecycle", 10 * MINUTE) },
+      { test: suite("long", 10 * MINUTE) },
       { test: suite("package", 15 * MINUTE) },
       { test: suite("browser", 5 * MINUTE) },
       { test: { ...suite("host", 10 * MINUTE), globalSetup: "test/host/support/install-host.ts" } },
