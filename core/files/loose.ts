@@ -1,6 +1,7 @@
 // The files that differ from `HEAD`, by one run of git, which is enough to tell that a diff would come out as before.
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { digestOf, sha256 } from "../digest.ts";
+import { orNothing } from "../errors.ts";
 import { MIB } from "../limits.ts";
 import { askGit, namesIn } from "./git.ts";
 import { PROJECT_CODE } from "./index-copy.ts";
@@ -27,18 +28,14 @@ const MOST = { files: 200, bytes: MIB };
 /** Changes whenever one of the files does. Nothing if that cannot be told cheaply, as of a submodule. */
 export function digestOfLoose({ top }: Repository, files: readonly LooseFile[]): string | undefined {
   if (files.length > MOST.files) return undefined;
-  const marks = files.map(({ state, path }) => markOf(state, `${top}/${path}`));
+  const marks = files.map(({ state, path }) => orNothing(() => markOf(state, `${top}/${path}`)));
   return marks.includes(undefined) ? undefined : digestOf([files, marks]);
 }
 
 function markOf(state: string, file: string): string | undefined {
-  try {
-    const stats = lstatSync(file, { throwIfNoEntry: false });
-    // A name that is not UTF-8 seems to be missing too.
-    if (!stats) return state.includes("D") ? "" : undefined;
-    if (stats.isSymbolicLink()) return readlinkSync(file);
-    return stats.isFile() && stats.size <= MOST.bytes ? `${stats.mode} ${sha256(readFileSync(file))}` : undefined;
-  } catch {
-    return undefined;
-  }
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  // A name that is not UTF-8 seems to be missing too.
+  if (!stats) return state.includes("D") ? "" : undefined;
+  if (stats.isSymbolicLink()) return readlinkSync(file);
+  return stats.isFile() && stats.size <= MOST.bytes ? `${stats.mode} ${sha256(readFileSync(file))}` : undefined;
 }

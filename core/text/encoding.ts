@@ -8,6 +8,9 @@ export const withoutBom = (text: string): string => (text.startsWith(BOM) ? text
 
 export const splitLines = (text: string): string[] => text.split(/\r\n?|\n/);
 
+/** The number of the line that holds an offset, from 1. */
+export const lineNumberAt = (text: string, offset = text.length): number => text.slice(0, offset).split("\n").length;
+
 /** The line end to use in what is added to a text. */
 export const eolOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");
 

@@ -17,7 +17,7 @@ const PLAIN_FOLDER = /^(?:\w[\w.-]*\/)+\*\*$/;
 function compile(globs: readonly string[]): (path: string) => boolean {
   if (!globs.every((glob) => PLAIN_FOLDER.test(glob)))
     return picomatch(globs.flatMap(spellingsOf), { dot: true, nocase: true });
-  // The usual kind, for which a hook need not load the library.
+  // The usual kind, for which a hook need not compile a pattern.
   return (path) => globs.some((glob) => `${path.toLowerCase()}/`.startsWith(glob.slice(0, -2).toLowerCase()));
 }
 

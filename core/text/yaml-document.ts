@@ -12,6 +12,7 @@ import {
   YAMLParseError,
 } from "yaml";
 import { KIB } from "../limits.ts";
+import { lineNumberAt } from "./encoding.ts";
 
 const DEEPEST = 100;
 const MOST_STRAY_TOKENS = 100;
@@ -78,8 +79,7 @@ export function repeatedKey(document: Document): { name: string; offset: number 
 /** For YAML of any shape. What it throws names the cause and the line. */
 export function yamlIn(text: string, { uniqueKeys } = { uniqueKeys: true }): unknown {
   const document = documentIn(text);
-  const refuse = (cause: string, offset: number) =>
-    new Error(`${cause} at line ${text.slice(0, offset).split("\n").length}`);
+  const refuse = (cause: string, offset: number) => new Error(`${cause} at line ${lineNumberAt(text, offset)}`);
   const [fault] = document.errors;
   if (fault) throw refuse(fault.message, fault.pos[0]);
   const repeated = uniqueKeys && repeatedKey(document);

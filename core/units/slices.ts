@@ -1,6 +1,7 @@
 // Cuts the documents that come before the units into what each unit rests on: what is said to all, its own passages,
 // the requirements that it cites, and its dependencies' contracts. That is a unit's context, and what can stale it.
 
+import { posix } from "node:path";
 import { digestOf } from "../digest.ts";
 import { placeOf, WorkflowError } from "../errors.ts";
 import { addTo } from "../groups.ts";
@@ -14,7 +15,7 @@ import { parseUnits, type UnitNode, unitsBlocksIn } from "./graph.ts";
 
 type Scanned = Source & { lines: Line[] };
 
-const nameOf = ({ path }: Source) => path.slice(path.lastIndexOf("/") + 1);
+const nameOf = ({ path }: Source) => posix.basename(path);
 const isContract = (source: Source) => /contract/i.test(nameOf(source));
 
 export class Slices {

@@ -63,6 +63,14 @@ const Kept = z.custom<Readers & { digest: string }>((value) => {
 
 /** Every step of every unit asks, and the documents seldom change in between. */
 export async function cutsOf(record: IntentRecord): Promise<Cuts> {
+  const cuts = cutsByRecord.get(record) ?? (await readCuts(record));
+  cutsByRecord.set(record, cuts);
+  return cuts;
+}
+
+const cutsByRecord = new WeakMap<IntentRecord, Cuts>();
+
+async function readCuts(record: IntentRecord): Promise<Cuts> {
   const sources = readSources(record);
   const digest = digestOf([buildId(), sources.map(({ text, ...rest }) => [rest, sha256(text)])]);
   const [cache, key] = [new Cache(record.root, "cuts", Kept), digestOf(record.ref)];

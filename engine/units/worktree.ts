@@ -13,7 +13,7 @@ import { locate } from "../../core/files/paths.ts";
 import { listFolder, readBytes, readJson } from "../../core/files/read.ts";
 import { commonDirOf, isMidMerge } from "../../core/files/refs.ts";
 import { type Repository, repositoryOf } from "../../core/files/root.ts";
-import { prepare, remove, removeEmptyFolders, writeFile } from "../../core/files/write.ts";
+import { discard, prepare, remove, removeEmptyFolders, writeFile } from "../../core/files/write.ts";
 import { type IntentRef, LOCAL, SPACES, WORKSPACE, worktreeDir } from "../../core/layout.ts";
 import { Report } from "../../memory/sessions/session.ts";
 
@@ -259,10 +259,8 @@ export class Worktree {
 
   /** A git that was killed leaves its lock, and then refuses for ever. Only the engine moves these two refs. */
   private unlockRefs(): void {
-    for (const ref of [`refs/heads/${this.branch}`, this.baseRef]) {
-      const lock = join(commonDirOf(this.repository), `${ref}.lock`);
-      if (existsSync(lock)) rmSync(lock, { force: true });
-    }
+    for (const ref of [`refs/heads/${this.branch}`, this.baseRef])
+      discard(join(commonDirOf(this.repository), `${ref}.lock`));
   }
 
   /** From the repository's top, by the letters of git's `--diff-filter`. */

@@ -31,9 +31,13 @@ export async function aroundWrite(
   const due: (LayerText & { notices: Notice[]; forbids?: Check[] })[] = [];
   for (const layer of layersOf(scene).filter(({ text }) => sign.test(text))) {
     const aims = await aimsOf(root, layer);
-    const notices = isBefore ? await remindersFor(layer.path, aims, paths, noticedIn(scene, event)) : [];
-    const forbids = aims.forbids?.filter((check) => paths.some((path) => mayMatch(path, check.in)));
-    if (isBefore ? notices.length > 0 : forbids?.length !== 0) due.push({ ...layer, notices, forbids });
+    if (isBefore) {
+      const notices = await remindersFor(layer.path, aims, paths, noticedIn(scene, event));
+      if (notices.length > 0) due.push({ ...layer, notices });
+    } else {
+      const forbids = aims.forbids?.filter((check) => paths.some((path) => mayMatch(path, check.in)));
+      if (!forbids || forbids.length > 0) due.push({ ...layer, notices: [], forbids });
+    }
   }
   const layers = due.length > 0 || askRecords ? await inForce(scene, due) : undefined;
   if (!layers) return {};

@@ -5,6 +5,7 @@ import { delimiter, join } from "node:path";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { type DiagnosisCode, placeOf } from "../../core/errors.ts";
 import { bomOf, readText } from "../../core/files/read.ts";
+import { lineNumberAt } from "../../core/text/encoding.ts";
 import type { Diagnosis } from "./host.ts";
 import { type Entry, isInPlace } from "./install/wants.ts";
 
@@ -33,7 +34,7 @@ export function diagnoseSyntax(root: string, file: string, host: string, allowed
   if (bomOf(root, file)) taken.unshift(["byte order mark", 0]);
   const [liberty, offset] = taken.find(([each]) => !allowed.includes(each)) ?? [];
   if (!liberty) return [];
-  const line = text.slice(0, offset).split("\n").length;
+  const line = lineNumberAt(text, offset);
   const message = `${placeOf(file, line)} has a ${liberty}, so ${host} reads none of the file and runs no hook from it.`;
   return [{ code: "HOOKS_DISABLED", file, message, fix: `Take out every ${liberty}, then restart ${host}.` }];
 }

@@ -2,6 +2,7 @@ import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { placeOf, WorkflowError } from "../../../core/errors.ts";
 import { readText } from "../../../core/files/read.ts";
 import { refuseConflict } from "../../../core/text/conflicts.ts";
+import { lineNumberAt } from "../../../core/text/encoding.ts";
 
 export function badSettings(file: string, cause: string, line?: number): WorkflowError {
   const message = `${placeOf(file, line)}: ${cause}. The file is left as it is.`;
@@ -25,7 +26,7 @@ export function parseJsonc(file: string, text: string): Record<string, unknown> 
   }
   if (errors[0]) {
     refuseConflict(file, text);
-    const line = text.slice(0, errors[0].offset).split("\n").length;
+    const line = lineNumberAt(text, errors[0].offset);
     throw badSettings(file, `this is not valid JSON (${printParseErrorCode(errors[0].error)})`, line);
   }
   const data = parsed === undefined ? {} : parsed;
