@@ -17,6 +17,9 @@ const ENTRIES = { cli: "engine/cli/main.ts", hook: "hooks/main.ts" };
 /** These are cut down to what is used. Every other library gets a file of its own, which both entries share. */
 const LIGHT_LIBRARIES = /^(?:node:|fastest-levenshtein$|picocolors$|stemmer$)/;
 
+/** Native code cannot be bundled, so these are the package's only dependencies. */
+const NATIVE_LIBRARIES = /^@ast-grep\//;
+
 const heavyLibraries = new Set();
 const vendorName = (library) => `vendor-${library.replace(/\W+/g, "-")}`;
 
@@ -39,6 +42,7 @@ const heavyLibrariesApart = {
   setup(bundler) {
     bundler.onResolve({ filter: /^[@a-z]/ }, ({ path, kind }) => {
       if (kind === "entry-point" || LIGHT_LIBRARIES.test(path)) return undefined;
+      if (NATIVE_LIBRARIES.test(path)) return { path, external: true };
       heavyLibraries.add(path);
       return { path: `./${vendorName(path)}.cjs`, external: true };
     });

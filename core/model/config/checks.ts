@@ -3,7 +3,14 @@ import { Seconds } from "../checks.ts";
 
 const Command = z.optional(z.string());
 
-export const Commands = z.strictObject({ test: Command, lint: Command, types: Command, build: Command });
+export const Commands = z.strictObject({
+  test: Command,
+  lint: Command,
+  types: Command,
+  build: Command,
+  /** The JUnit XML or TAP file that `test` writes, for a runner that aidlc cannot ask for a report itself. */
+  test_report: z.optional(z.string()),
+});
 export type Commands = z.infer<typeof Commands>;
 
 export const ChecksConfig = z.strictObject({
