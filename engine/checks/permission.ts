@@ -5,7 +5,7 @@ import { configFileIn, parseConfig } from "../../core/files/config.ts";
 import { readText } from "../../core/files/read.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import { forkPoint } from "../../core/files/trunk.ts";
-import { APPROVE, intentLanguage, wording } from "../../core/language/language.ts";
+import { APPROVE, intentLanguage, type Language, wording } from "../../core/language/language.ts";
 import { CONFIG_FILE } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
 import type { ChecksConfig } from "../../core/model/config/checks.ts";
@@ -48,26 +48,53 @@ export async function mayRun(
   { record, project, detected, unattended }: Situation,
   due: CommandCheck[],
 ): Promise<Set<string> | Ask> {
-  const { root, ref } = record;
+  const { root, ref, intent } = record;
+  const trusted = new Set(trustedCommands(root));
+  if (unattended) {
+    const untrusted = due.filter(({ command }) => !trusted.has(command));
+    return new Set([...trusted, ...(await commandsOnTrunk(record, untrusted))]);
+  }
+  return (
+    (await askToTrust({ root, project, detected, intent: ref.id, language: intentLanguage(intent) }, due)) ?? trusted
+  );
+}
+
+interface Asking {
+  root: string;
+  project: ChecksConfig;
+  /** The project's commands were detected just now, so an approval also saves them. */
+  detected: boolean;
+  language: Language;
+  /** The id of the intent, for which a refusal then holds. Without one, the person is asked again the next time. */
+  intent?: string;
+}
+
+/**
+ * Stores and returns the question that has to be answered before the due commands can run, if there is one. The answer
+ * may correct the config, so work out the due commands again after it.
+ */
+export async function askToTrust(
+  { root, project, detected, language, intent }: Asking,
+  due: readonly CommandCheck[],
+): Promise<Ask | undefined> {
   const trusted = new Set(trustedCommands(root));
   const usesProject = due.some(({ check }) => !check);
   const untrusted = due.filter(({ command }) => !trusted.has(command));
-  if (unattended) return new Set([...trusted, ...(await commandsOnTrunk(record, untrusted))]);
 
   // The project's commands are asked for together, so that later stages need not ask again.
-  const declined = declinedConsents(root, "trust", ref.id).flatMap(({ trust }) => trust);
+  const declined = intent ? declinedConsents(root, "trust", intent).flatMap(({ trust }) => trust) : [];
   const confirms = detected && usesProject;
   const wanted = new Set([...untrusted.map(({ command }) => command), ...(usesProject ? allCommandsOf(project) : [])]);
   const isOpen = (command: string) => !declined.includes(command) && (confirms || !trusted.has(command));
-  if (!due.some(({ command }) => wanted.has(command) && isOpen(command))) return trusted;
+  if (!due.some(({ command }) => wanted.has(command) && isOpen(command))) return undefined;
 
   const file = configFileIn(root) ?? CONFIG_FILE;
   const trust = itemsWithin([...wanted].filter(isOpen), 20 * KIB);
-  const [language, isOne] = [intentLanguage(record.intent), trust.length === 1];
+  const isOne = trust.length === 1;
   const words = WORDS[language];
   return askConsent(root, {
     topic: "trust",
-    subject: ref.id,
+    subject: intent ?? "check",
     question: words.mayRun(isOne) + (confirms ? words.saves(file) : ""),
     options: [APPROVE[language], words.decline(isOne)],
     trust,

@@ -63,15 +63,15 @@ export async function proveStage(stageTrial: StageTrial): Promise<Ask | (Proof &
   const changed = (patches ?? []).flatMap(({ path, oldPath }) => [path, oldPath]);
   const commandsFor = (name: ProjectCheckName) => {
     const buggy = name === "test" ? intent.bug.map(({ folder }) => `${folder ?? "."}/`) : [];
-    return projectCommands(project, name, [...changed, ...(site?.takenIn ?? []), ...buggy]);
+    return projectCommands(root, project, name, [...changed, ...(site?.takenIn ?? []), ...buggy]);
   };
-  const mustFail = stage.checks.includes("failing-test") ? commandsFor("test") : [];
+  const mustFail = stage.checks.includes("failing-test") ? await commandsFor("test") : [];
   const mustPass = [
     // A rule that demands passing tests cannot apply in the stage whose job is a failing one.
     ...checks
       .filter(({ kind, value }) => kind === "run" && !mustFail.some(({ command }) => command === value))
       .map(ruleCommand),
-    ...stage.checks.flatMap((name) => (name === "failing-test" ? [] : commandsFor(name))),
+    ...(await Promise.all(stage.checks.map((name) => (name === "failing-test" ? [] : commandsFor(name))))).flat(),
   ];
 
   const proofs = [

@@ -58,8 +58,27 @@ export async function approve({ cwd, text, has }: Invocation): Promise<Report> {
   const record = consent && !named ? undefined : onlyOf(waiting, "approve");
   const ask = record ? await questionOf(record) : (consent as Ask);
 
-  const show = has("json") ? printErrorLine : printLine;
-  const [screen, language] = [screenOf(has("json") ? 2 : 1), askLanguage(ask)];
+  const { approved, declined } = await askAtTerminal(root, ask, has("json"), record);
+  const [language, isGate] = [askLanguage(ask), ask.topic === "gate"];
+  const words = WORDS[language];
+  const chosen = ask.options[approved ? 0 : 1];
+  const isSettled = approved || (declined && !isGate);
+  const outcome = chosen === APPROVE[language] ? words.approved : words.recorded(chosen);
+  return {
+    json: { intent: record?.ref.id, id: ask.id, topic: ask.topic, stage: ask.stage, approved },
+    text: isSettled ? outcome + asTyped(words.carryOn, hostAtHand(root)) : isGate ? words.notApproved : words.stillOpen,
+  };
+}
+
+/** Shows a question, reads the person's reply and records it. The caller has made sure that a person is typing. */
+export async function askAtTerminal(
+  root: string,
+  ask: Ask,
+  isJson: boolean,
+  record?: IntentRecord,
+): Promise<{ approved: boolean; declined: boolean }> {
+  const show = isJson ? printErrorLine : printLine;
+  const [screen, language] = [screenOf(isJson ? 2 : 1), askLanguage(ask)];
   const words = WORDS[language];
   const summary = summaryOf(ask, record?.intent.request, screen);
   const paths = [...(ask.diff_file ? [ask.diff_file] : []), ...(ask.artifacts ?? [])];
@@ -77,13 +96,7 @@ export async function approve({ cwd, text, has }: Invocation): Promise<Report> {
   if (approved || declined) {
     await settleAsk(root, record?.ref, ask, approved, { via: "terminal", by: gitIdentity(root) });
   }
-  const chosen = ask.options[approved ? 0 : 1];
-  const isSettled = approved || (declined && !isGate);
-  const outcome = chosen === APPROVE[language] ? words.approved : words.recorded(chosen);
-  return {
-    json: { intent: record?.ref.id, id: ask.id, topic: ask.topic, stage: ask.stage, approved },
-    text: isSettled ? outcome + asTyped(words.carryOn, hostAtHand(root)) : isGate ? words.notApproved : words.stillOpen,
-  };
+  return { approved, declined };
 }
 
 async function questionOf(record: IntentRecord): Promise<Ask> {

@@ -28,7 +28,10 @@ export async function runChecks(
   const stated = [base.config.checks, own.config.checks].filter((config) => config !== undefined);
   // An unattended run has no one to confirm its commands, so they are not in config.
   const configs = !withProjectChecks ? [] : stated.length > 0 ? stated : [detectChecks(trial.root)];
-  const project = configs.flatMap((config) => PROJECT_CHECKS.flatMap((name) => projectCommands(config, name, changed)));
+  const due = configs.flatMap((config) =>
+    PROJECT_CHECKS.map((name) => projectCommands(trial.root, config, name, changed)),
+  );
+  const project = (await Promise.all(due)).flat();
   const distinct = new Map(
     project.map((check): [string, CommandCheck] => [`${check.folder}\0${check.command}`, check]),
   );
