@@ -1,0 +1,152 @@
+// Turns a grammar's own tree into the shared one.
+import type { SgNode } from "@ast-grep/napi";
+import { COMMENTS, FLATTENED, IGNORED, PUNCTUATION, ROLES, SPELLINGS, WRAPPERS, WRAPPERS_OF_ONE } from "./grammars.ts";
+import type { Parse } from "./parser.ts";
+import { bodyOf, type Node, type Role, type Source } from "./tree.ts";
+
+/** Below this depth code is kept as text, so that generated code cannot overflow the stack. */
+const MAX_DEPTH = 400;
+
+interface Cursor {
+  source: Source;
+  parse: Parse;
+  /** Asking the parser for each node's place would double the time, so places are found by reading along. */
+  at: number;
+}
+
+/** The tree of the source's text from `start` to `end`. */
+export function buildTree(source: Source, parse: Parse, start = 0, end = source.text.length): Node {
+  const cursor = { source, parse, at: start };
+  const root = convert(parse(source.text.slice(start, end)), cursor, 0);
+  const tree: Node =
+    typeof root === "object" ? root : { role: "block", kind: "", word: "", parts: [], source, start, end };
+  adopt(tree);
+  return tree;
+}
+
+function adopt(node: Node): void {
+  for (const part of node.annotations ? [...node.annotations, ...node.parts] : node.parts) {
+    part.parent = node;
+    adopt(part);
+  }
+}
+
+function readPast(cursor: Cursor, text: string): number {
+  const start = Math.max(cursor.source.text.indexOf(text, cursor.at), cursor.at);
+  cursor.at = start + text.length;
+  return start;
+}
+
+/** A node, or the text of a token that is not one. */
+function convert(raw: SgNode, cursor: Cursor, depth: number): Node | string {
+  const { source } = cursor;
+  const kind = String(raw.kind());
+  const role = ROLES.get(kind) ?? "other";
+  const isAtom = role === "name" || role === "string" || role === "number" || role === "constant";
+  const isSkipped = COMMENTS.has(kind) || IGNORED.has(kind);
+  const children = isAtom || isSkipped || PUNCTUATION.has(kind) || depth > MAX_DEPTH ? [] : raw.children();
+  if (kind === "ERROR") source.errors.push(cursor.at);
+  if (children.length === 0) {
+    const text = raw.text();
+    const start = readPast(cursor, text);
+    if (text === "" && role !== "block") source.errors.push(start);
+    if (COMMENTS.has(kind)) source.comments.push(text);
+    if (isSkipped || (!isAtom && (text === kind || text === ""))) return isSkipped ? "" : text;
+    const word = role === "string" ? contentOf(kind, text) : (role !== "name" && SPELLINGS.get(text)) || text;
+    return kind === "jsx_text" && !word ? "" : { role, kind, word, parts: [], source, start, end: cursor.at };
+  }
+
+  const node: Node = { role, kind, word: "", parts: [], source, start: -1, end: 0 };
+  let pending: Node[] = [];
+  for (const child of children) {
+    const childKind = source.language === "rust" ? child.kind() : undefined;
+    const isMacroInput = childKind === "token_tree" && (kind === "macro_invocation" || kind === "attribute");
+    const part = convert((isMacroInput && asCode(child, cursor.parse)) || child, cursor, depth + 1);
+    if (typeof part === "string") {
+      if (node.start < 0 && part) node.start = cursor.at - part.length;
+      // The place of a colon tells `a[1:]` from `a[:1]`.
+      if (part === ":" && kind.startsWith("slice")) node.word += `${node.parts.length}:`;
+      else if (!PUNCTUATION.has(part) && part.trim()) node.word += SPELLINGS.get(part) ?? part;
+      continue;
+    }
+    if (node.start < 0) node.start = part.start;
+    if (childKind === "attribute_item") pending.push(part);
+    else if (childKind === "inner_attribute_item") node.annotations = [...(node.annotations ?? []), part];
+    else if (part.kind === "modifiers") Object.assign(node, { annotations: part.parts, word: part.word });
+    else if (FLATTENED.has(part.kind)) {
+      node.parts = node.parts.concat(part.parts);
+      if (part.kind === "range_clause") node.role = "each";
+    } else if (/^(?:is not|not in)$/.test(part.kind)) node.word += part.kind;
+    else if (!isDocstring(part)) {
+      if (pending.length > 0) part.annotations = [...pending, ...(part.annotations ?? [])];
+      pending = [];
+      node.parts.push(part);
+    }
+  }
+  if (node.start < 0) node.start = cursor.at;
+  node.end = cursor.at;
+  if (role === "function" || role === "class") node.name = raw.field("name")?.text();
+  return regular(node);
+}
+
+const isDocstring = ({ role, parts }: Node) => role === "statement" && parts[0]?.role === "string";
+
+function contentOf(kind: string, text: string): string {
+  if (kind === "regex") return text;
+  if (kind === "jsx_text") return text.replace(/\s+/g, " ").trim();
+  const content = /^[a-zA-Z]*(#*)("""|'''|["'`])([\s\S]*)\2\1$/.exec(text)?.[3] ?? text;
+  return content.replace(/\\(["'`])/g, "$1");
+}
+
+/** Rust's grammar leaves a macro's input as tokens. Most often it is plain code, which a second parse shows. */
+function asCode(tokens: SgNode, parse: Parse): SgNode | undefined {
+  const text = tokens.text();
+  const isCall = text.startsWith("(");
+  const root = parse(`fn f(){${isCall ? "f" : ""}${text};}`);
+  if (root.find({ rule: { kind: "ERROR" } })) return undefined;
+  const expression = root.child(0)?.field("body")?.child(1)?.child(0);
+  const code = isCall ? expression?.field("arguments") : expression;
+  return code?.text() === text ? code : undefined;
+}
+
+function grouped(role: Role, parts: Node[], like: Node): Node {
+  const [start, end] = [parts[0]?.start ?? like.start, parts.at(-1)?.end ?? like.end];
+  return { role, kind: role, word: "", parts, source: like.source, start, end };
+}
+
+/** Puts the parts in the order that `Role` gives, where a grammar has another. */
+function regular(node: Node): Node {
+  const { kind, role, parts, source } = node;
+  const [first, second, third] = parts;
+  if (!first) return node;
+  if (WRAPPERS.has(kind) || (WRAPPERS_OF_ONE.has(kind) && !second)) return first;
+  if (kind === "decorated_definition") return { ...bodyOf(node), annotations: parts.slice(0, -1) };
+  if (kind === "attribute" && source.language === "rust") return second ? { ...node, role: "call" } : first;
+  if (kind === "method_invocation" && third) {
+    return { ...node, parts: [grouped("member", parts.slice(0, -1), node), bodyOf(node)] };
+  }
+  // TypeScript's grammar reads `await f<T>()` as a call of `await f`.
+  if (role === "call" && first.role === "await" && first.start === node.start) {
+    return { ...first, end: node.end, parts: [{ ...node, parts: [...first.parts, ...parts.slice(1)] }] };
+  }
+  if (role === "pair" && first.role === "string" && source.language === "javascript") first.role = "name";
+  if (role === "function" && !node.name && second && first.role === "name") {
+    return { ...node, parts: parts.with(0, grouped("parameters", [first], node)) };
+  }
+  if (role === "class") node.annotations = [...(node.annotations ?? []), ...(bodyOf(node).annotations ?? [])];
+  if (kind === "for_statement" && source.language === "python") {
+    return { ...node, role: "each", parts: parts.slice(0, 3) };
+  }
+  return role === "if" ? regularIf(node) : node;
+}
+
+function regularIf(node: Node): Node {
+  const [first, second, third, ...more] = node.parts;
+  if (!first || !second || !third) return node;
+  if (node.kind === "conditional_expression") return { ...node, parts: [second, first, third] };
+  if (node.source.language === "go" && second.role !== "block") {
+    return grouped("block", [first, { ...node, parts: node.parts.slice(1) }], node);
+  }
+  if (more.length === 0) return node;
+  return { ...node, parts: [first, second, regularIf({ ...third, parts: [...third.parts, ...more] })] };
+}

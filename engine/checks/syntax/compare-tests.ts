@@ -1,0 +1,229 @@
+// Turns the tests on the two sides of a change into findings.
+import { COLLECTED } from "../../../core/checks/test-files.ts";
+import type { ChangedExpectation, TestChanges, Weakening } from "../../../core/model/test-changes.ts";
+import { oneLine } from "../../../core/text/phrases.ts";
+import {
+  type Alignment,
+  align,
+  canFail,
+  type Gains,
+  hasMoved,
+  judge,
+  type Loss,
+  literalsOfRow,
+  takeAlike,
+} from "./compare-assertions.ts";
+import { type Demand, demandOf } from "./demands.ts";
+import { newMarks } from "./marks.ts";
+import { factsIn, type Pairing, pairTests } from "./pair-tests.ts";
+import { describeTest, isTest, type Routine, routinesIn, type TestFile } from "./read-tests.ts";
+import { excerptOf, hasError, lastName, lineOf, type Node, textOf } from "./tree.ts";
+import { resolved } from "./values.ts";
+
+export function compareFiles(
+  oldFiles: TestFile[],
+  newFiles: TestFile[],
+  isRetired: (name: string) => boolean,
+): TestChanges {
+  const [before, after] = [routinesIn(oldFiles), routinesIn(newFiles)];
+  const pairing = pairTests(
+    before.filter(isTest),
+    after.filter(({ role }) => role === "test"),
+    isRetired,
+  );
+  const tests = pairing.pairs.filter(([old, now]) => !isLeftOut(old, now)).map(([old, now]) => align(old, now));
+  const support = pairSupport(before, after);
+  const added = pairing.added.filter(isTest);
+  const gains = gainsOf(
+    [...tests, ...support.aligned.filter(({ after }) => after.role === "hook")],
+    [...added, ...support.newHooks],
+  );
+
+  const changes: TestChanges = { weakenings: [], expectations: [], added: added.map(describeTest), altered: [] };
+  // A helper comes first, so that what was done to it is told once, and not again for each test that calls it.
+  const told = new Set<Node>();
+  for (const alignment of [...support.aligned, ...tests]) report(alignment, gains, told, changes);
+  for (const [old, now] of pairing.pairs) {
+    if (isLeftOut(old, now)) changes.weakenings.push(finding("not-collected", now, now.node, { test: old.title }));
+    const [was, is] = [describeTest(old), describeTest(now)];
+    if (isTest(now) && JSON.stringify({ ...was, line: 0 }) !== JSON.stringify({ ...is, line: 0 }))
+      changes.altered.push({ before: was, after: is });
+  }
+  const receivers = [
+    ...added,
+    ...tests.filter(({ gained, gainedRows }) => gained.length + gainedRows.length > 0).map(({ after }) => after),
+  ];
+  const missing = pairing.gone.filter((old) => old.code && !livesOn(old, gains, receivers, pairing));
+  changes.weakenings.push(
+    ...missing.flatMap((old) => fateOf(old, before, after, newFiles)),
+    ...newlyFocused(before, after),
+  );
+  return { ...changes, weakenings: distinct(changes.weakenings), expectations: distinct(changes.expectations) };
+}
+
+const distinct = <T>(items: T[]): T[] => [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+
+function finding(
+  kind: Weakening["kind"],
+  { file, title }: Routine,
+  node: Node,
+  more: Partial<Weakening> = {},
+): Weakening {
+  return { kind, file: file.source.path, line: lineOf(node), test: title, ...more };
+}
+
+function isLeftOut(old: Routine, now: Routine): boolean {
+  if (now.collected >= old.collected) return false;
+  // Mocha runs every file in `test/`, so a move into that folder from beside the code needs no suffix.
+  const inFolder = ({ file }: Routine) => /(?:^|\/)test\//.test(file.source.path);
+  return now.collected === COLLECTED.no || now.file.source.language !== "javascript" || inFolder(old) || !inFolder(now);
+}
+
+function pairSupport(before: Routine[], after: Routine[]): { aligned: Alignment[]; newHooks: Routine[] } {
+  const [old, now] = [before.filter(({ role }) => role !== "test"), after.filter(({ role }) => role !== "test")];
+  const place = ({ file, suites, title }: Routine) => [file.source.path, ...suites, title].join("\n");
+  const pairs = [...takeAlike(old, now, (each) => place(each) + each.shape), ...takeAlike(old, now, place)];
+  pairs.push(
+    ...takeAlike(old, now, ({ role, title, file }) =>
+      role === "helper" && title.length > 8 ? title + file.source.language : undefined,
+    ),
+  );
+  return { aligned: pairs.map(([was, is]) => align(was, is)), newHooks: now.filter(({ role }) => role === "hook") };
+}
+
+const runs = ({ marks }: Routine) => !marks.some(({ kind, condition }) => kind === "skipped" && condition === "");
+
+function gainsOf(aligned: Alignment[], added: Routine[]): Gains {
+  const [kept, fresh] = [aligned.filter(({ after }) => runs(after)), added.filter(runs)];
+  const rows = [...kept.flatMap(({ gainedRows }) => gainedRows), ...fresh.flatMap((test) => test.rows)];
+  return {
+    demands: [...kept.flatMap(({ gained }) => gained), ...fresh.flatMap(({ assertions }) => assertions.map(demandOf))],
+    rows: rows.map((row) => new Set(literalsOfRow(row))),
+  };
+}
+
+function report(alignment: Alignment, gains: Gains, told: Set<Node>, changes: TestChanges): void {
+  const { before, after } = alignment;
+  const isHere = (node: Node) =>
+    node.source.path === after.file.source.path && node.source.text === after.file.source.text;
+  const placeOf = (...nodes: (Node | undefined)[]) => nodes.find((node) => node && isHere(node)) ?? after.node;
+  const throwsBefore = before.assertions.some(({ claim }) => claim.relation === "throws" || claim.implies === "is_err");
+  // A helper's own skips are found through the tests that call it.
+  for (const mark of after.role === "test" ? newMarks(before.marks, after.marks) : []) {
+    if (lastName(mark.node) === "should_panic" && throwsBefore) continue;
+    changes.weakenings.push(finding(mark.kind, after, placeOf(mark.node), { detail: excerptOf(mark.node) }));
+  }
+  if (!runs(after) && (runs(before) || !after.code)) return;
+
+  const { losses, changed, changedRows } = judge(alignment, gains);
+  const isNews = (old: Demand | undefined) => !old || old.via.length === 0 || !told.has(old.node);
+  for (const loss of losses.filter((each) => isNews(each.old) && !isExplained(each, alignment))) {
+    if (loss.old && after.role === "helper") told.add(loss.old.node);
+    const detail =
+      loss.kind === "assertion-loosened" && !loss.old ? `row ${excerptOf(loss.node)}` : excerptOf(loss.node);
+    changes.weakenings.push(finding(loss.kind, after, placeOf(loss.node, loss.now?.via[0]), { detail }));
+  }
+  const expectation = (node: Node, old: string, now: string): ChangedExpectation[] =>
+    old === now
+      ? []
+      : [{ file: after.file.source.path, line: lineOf(node), test: after.title, before: old, after: now }];
+  for (const [old, now] of changed.filter(([old]) => isNews(old))) {
+    if (after.role === "helper") told.add(old.node);
+    changes.expectations.push(...expectation(placeOf(now.via[0], now.node), ...shown(old, now)));
+  }
+  for (const [old, now] of changedRows)
+    changes.expectations.push(...expectation(placeOf(now), ...excerpts(textOf(old), textOf(now))));
+}
+
+function isExplained({ kind, old }: Loss, { before, after }: Alignment): boolean {
+  if (kind !== "assertion-dropped" || !old) return false;
+  const call = old.via[0];
+  if (call) {
+    // The helper is still called, so it is for the comparison of the helper to say what it lost.
+    const callsIn = ({ shape }: Routine) => shape.split(`${lastName(call)}(`).length;
+    return callsIn(after) >= callsIn(before);
+  }
+  // The parser may have lost what the file still has.
+  const timesIn = ({ file }: Routine) => file.source.text.split(textOf(old.node)).length;
+  return hasError(after.node) && timesIn(after) >= timesIn(before);
+}
+
+/** The two expected values or, if more than the value changed, the two assertions. */
+function shown(old: Demand, now: Demand): [string, string] {
+  const isSameClaim =
+    old.claim.relation === now.claim.relation && Boolean(old.claim.negated) === Boolean(now.claim.negated);
+  const hasValues = old.claim.expected.length > 0 && now.claim.expected.length > 0;
+  const text = ({ claim, scope, node }: Demand) =>
+    isSameClaim && hasValues
+      ? claim.expected.map((each) => textOf(resolved({ node: each, scope }).node)).join(", ")
+      : textOf(node);
+  return excerpts(text(old), text(now));
+}
+
+/** Two long texts are cut to where they start to differ. */
+function excerpts(old: string, now: string): [string, string] {
+  const [was, is] = [oneLine(old, old.length + 1), oneLine(now, now.length + 1)];
+  let same = 0;
+  while (same < was.length && was[same] === is[same]) same++;
+  const cut = (text: string) => oneLine(same > 120 ? `…${text.slice(same - 40)}` : text);
+  return [cut(was), cut(is)];
+}
+
+/** Whether a test that has no one successor was split, merged into another, or made a row of a table. */
+function livesOn(old: Routine, gains: Gains, receivers: Routine[], pairing: Pairing): boolean {
+  const demands = old.assertions.map(demandOf).filter(canFail);
+  const bare = (fact: string) => fact.replace(/^[^=]*=/, "=");
+  const wanted = pairing.factsOf(old).map(bare);
+  const inTable = (test: Routine) => {
+    const found = new Set([...factsIn(test).given, ...factsIn(test).expected].map(bare));
+    const cells = new Set(test.rows.flatMap(literalsOfRow).map((word) => `=${word}`));
+    return wanted.some((fact) => cells.has(fact)) && wanted.every((fact) => found.has(fact) || cells.has(fact));
+  };
+  if (receivers.some((test) => test.rows.length > 0 && runs(test) && inTable(test))) return true;
+  if (demands.length === 0 || !demands.every((demand) => hasMoved(demand, gains))) return false;
+  const found = new Set(receivers.flatMap((test) => [...factsIn(test).given, ...factsIn(test).expected].map(bare)));
+  return wanted.every((fact) => found.has(fact));
+}
+
+function fateOf(old: Routine, before: Routine[], after: Routine[], files: TestFile[]): Weakening[] {
+  const { path, comments } = old.file.source;
+  const isOld = ({ title, shape }: Routine) =>
+    before.some((each) => each.role !== "test" && each.title === title && each.shape === shape);
+  const demoted = after.find((now) => now.role !== "test" && now.shape === old.shape && !isOld(now));
+  if (demoted) return [finding("not-collected", demoted, demoted.node, { test: old.title })];
+  const source = files.find((file) => file.source.path === path)?.source;
+  const opening =
+    textOf(old.node)
+      .split("\n")
+      .find((line) => line.includes(old.title))
+      ?.trim() ?? old.title;
+  const timesIn = (text: string) => text.split(opening).length;
+  if (!source) return [finding("removed", old, old.node)];
+  const [inComments, wasInComments] = [timesIn(source.comments.join("\n")), timesIn(comments.join("\n"))];
+  const isStillWritten = timesIn(source.text) >= timesIn(old.file.source.text);
+  if (inComments <= wasInComments && !isStillWritten) return [finding("removed", old, old.node)];
+  // The parser may have lost what the file still has.
+  if (inComments <= wasInComments && source.errors.length > old.file.source.errors.length) return [];
+  return [
+    { ...finding("not-collected", old, old.node), line: lineOf({ source, start: source.text.indexOf(opening) }) },
+  ];
+}
+
+/** A focus keeps every other test from running, so it is a finding on a new test too. */
+function newlyFocused(before: Routine[], after: Routine[]): Weakening[] {
+  const focusIn = (tests: Routine[]) =>
+    distinct(
+      tests
+        .filter(isTest)
+        .flatMap((test) =>
+          test.marks
+            .filter(({ kind }) => kind === "focused")
+            .map(({ node, suite }) =>
+              finding("focused", test, node, { test: suite ?? test.title, detail: excerptOf(node) }),
+            ),
+        ),
+    );
+  const now = focusIn(after);
+  takeAlike(focusIn(before), now, ({ test }) => test);
+  return now;
+}

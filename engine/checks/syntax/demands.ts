@@ -1,0 +1,148 @@
+// Puts assertions into a form in which those of two versions can be held against each other.
+import type { Claim } from "./claims.ts";
+import { ANY_ERROR, LOOSER_TWINS, STRENGTH, WILDCARD } from "./matchers.ts";
+import type { Assertion } from "./read-body.ts";
+import { isLiteral, type Node, shapeOf } from "./tree.ts";
+import { literalsIn, meaningOf, numberIn, resolved } from "./values.ts";
+
+export interface Demand extends Assertion {
+  /** The same for two assertions of the same values, whatever their style and their variables' names. */
+  key: string;
+  /** The same for two assertions of the same variables, whatever those hold. */
+  writtenKey: string;
+  subject: string;
+  writtenSubject: string;
+  expected: string[];
+}
+
+function keyOf(claim: Claim, shape = (node: Node) => shapeOf(node)): string {
+  const { relation, negated, ofLength, side, implies, subject, expected, tolerance, matcher } = claim;
+  const operands = [subject ? shape(subject) : "", ...(implies ? [implies] : expected.map(shape))];
+  if (relation === "equal" && operands.length === 2) operands.sort();
+  const name = relation === "other" ? matcher : relation;
+  return [name, negated && "not", ofLength && "length", side, ...operands, tolerance?.node && shape(tolerance.node)]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function demandOf(assertion: Assertion): Demand {
+  const { claim, scope } = assertion;
+  const meaning = (node: Node) => meaningOf({ node, scope });
+  return {
+    ...assertion,
+    key: keyOf(claim, meaning),
+    writtenKey: keyOf(claim),
+    subject: claim.subject ? meaning(claim.subject) : "",
+    writtenSubject: claim.subject ? shapeOf(claim.subject) : "",
+    expected: claim.implies ? [claim.implies] : claim.expected.map(meaning),
+  };
+}
+
+export const literalsOf = ({ scope }: Assertion, nodes: (Node | undefined)[]): string[] =>
+  nodes.flatMap((node) => (node ? literalsIn({ node, scope }) : []));
+
+export const haveSameSubject = (one: Demand, other: Demand): boolean =>
+  one.subject === other.subject || one.writtenSubject === other.writtenSubject;
+
+/** Whether `part` is a property, a method or an element of `whole`. */
+export const isPartOf = (part: Demand, whole: Demand): boolean =>
+  whole.subject !== "" &&
+  (["subject", "writtenSubject"] as const).some(
+    (form) => part[form].startsWith(`${whole[form]}.`) || part[form].includes(`<${whole[form]},`),
+  );
+
+function strengthOf({ claim: { relation, negated, subject } }: Demand): number | undefined {
+  if (relation === "either") return STRENGTH.truthy;
+  if (relation === "throws") return negated ? 0 : undefined;
+  if (relation === "other" || relation === "fails") return undefined;
+  // "Never called" leaves one possibility, where "not equal" leaves nearly all.
+  if (relation === "called" && negated) return STRENGTH.equal;
+  // A predicate may check anything, so it is ranked only against claims of the very same value.
+  if (relation === "truthy" && subject?.role === "call") return undefined;
+  return negated ? STRENGTH.truthy : STRENGTH[relation];
+}
+
+const numberAt = ({ scope }: Demand, node: Node | undefined) => node && numberIn(resolved({ node, scope }).node);
+
+function toleranceOf(demand: Demand): number | undefined {
+  const { tolerance, matcher } = demand.claim;
+  if (!tolerance?.node) return matcher === "toBeCloseTo" ? 0.005 : tolerance?.isDigits ? 5e-8 : 1e-6;
+  const given = numberAt(demand, tolerance.node);
+  return given !== undefined && tolerance.isDigits ? 10 ** -given / 2 : given;
+}
+
+const wildcardsIn = ({ expected }: Demand) => expected.join().match(WILDCARD)?.length ?? 0;
+
+const detailsOfThrow = ({ expected }: Demand) => expected.filter((each) => !ANY_ERROR.test(each)).length;
+
+/** Whether `now` lets through what `old` refused. The two are taken to stand in the same place. */
+export function isLooser(old: Demand, now: Demand): boolean {
+  const [was, is] = [old.claim, now.claim];
+  const isSameSubject = haveSameSubject(old, now);
+  if (is.choices) {
+    const keys = is.choices.map((choice) => keyOf(choice));
+    if (was.choices) return keys.length > was.choices.length && was.choices.every((each) => keys.includes(keyOf(each)));
+    if (keys.includes(old.writtenKey)) return true;
+  }
+  if (was.relation === is.relation && Boolean(was.negated) === Boolean(is.negated) && was.ofLength === is.ofLength) {
+    return isLooserOfOneKind(old, now);
+  }
+  const isFlipped =
+    was.relation === is.relation && old.expected.join() === now.expected.join() && was.ofLength === is.ofLength;
+  // `assert not items` is Python's way to say `items == []`.
+  const isEmptiness =
+    is.negated &&
+    is.relation === "truthy" &&
+    now.node.source.language === "python" &&
+    /^(?:0|""|\w+ <>)$/.test(old.expected.join());
+  if (isFlipped || isEmptiness) return false;
+  const before =
+    strengthOf(old) ??
+    (was.relation === "other" && old.expected.length > 0 && isSameSubject ? STRENGTH.part : undefined);
+  const after = is.relation === "truthy" && isSameSubject ? STRENGTH.truthy : strengthOf(now);
+  if (before === undefined || after === undefined) return false;
+  if (isSameSubject && is.ofLength && !was.ofLength && was.relation === "equal")
+    return now.expected.join() !== "0" || after < before;
+  if (isSameSubject || isPartOf(old, now) || isPartOf(now, old)) return after < before;
+  return before >= STRENGTH.near && after <= STRENGTH.truthy && now.subject.includes(old.subject);
+}
+
+function isLooserOfOneKind(old: Demand, now: Demand): boolean {
+  const [was, is] = [old.claim, now.claim];
+  if (was.negated) return false;
+  if (wildcardsIn(now) > wildcardsIn(old))
+    return (
+      literalsOf(now, is.expected).length <= literalsOf(old, was.expected).length &&
+      now.expected.join().split(",").length <= old.expected.join().split(",").length
+    );
+  if (
+    LOOSER_TWINS[was.matcher] === is.matcher &&
+    !/assert\/strict|strict as assert|\)\.strict/.test(now.node.source.text)
+  ) {
+    // On a plain string or number, Jest's two matchers agree.
+    return was.matcher !== "toStrictEqual" || !is.expected.every(isLiteral);
+  }
+  if (was.relation === "throws") return detailsOfThrow(now) < detailsOfThrow(old);
+  if (was.relation === "near") return (toleranceOf(now) ?? 0) > (toleranceOf(old) ?? Number.POSITIVE_INFINITY);
+  if (was.relation === "bound" && was.side === is.side && haveSameSubject(old, now)) {
+    const [from, to] = [numberAt(old, was.expected[0]), numberAt(now, is.expected[0])];
+    const isSameLimit =
+      /=|equal/i.test(was.matcher) !== /=|equal/i.test(is.matcher) && Math.abs((from ?? 0) - (to ?? 0)) === 1;
+    return from !== undefined && to !== undefined && !isSameLimit && (was.side === "above" ? to < from : to > from);
+  }
+  if (!haveSameSubject(old, now)) return false;
+  if (/calledwith/i.test(was.matcher.replaceAll("_", "")) && /times|once$/i.test(is.matcher)) return true;
+  if (was.relation === "equal" || was.matcher !== is.matcher) return false;
+  // A partial match, or a project's own check, that is given less to look for.
+  const [from, to] = [old, now].map(({ claim: { expected } }) =>
+    expected.flatMap((each) => (each.role === "record" ? each.parts : each)).map((each) => shapeOf(each)),
+  );
+  const isLibrary = was.relation === "part" || was.matcher === "expect";
+  return (
+    isLibrary &&
+    from !== undefined &&
+    to !== undefined &&
+    to.length < from.length &&
+    to.every((each) => from.includes(each))
+  );
+}

@@ -1,0 +1,164 @@
+// Decides which test after a change is which test before it. A new title needs strong evidence, because a deleted
+// test must not hide behind a new one that merely looks like it.
+import { takeAlike } from "./compare-assertions.ts";
+import { demandOf } from "./demands.ts";
+import type { Routine } from "./read-tests.ts";
+import { isLabel, isLiteral, type Node, parametersOf, within } from "./tree.ts";
+
+export interface Pairing {
+  pairs: [before: Routine, after: Routine][];
+  gone: Routine[];
+  added: Routine[];
+  /** The facts of an old test that the change as a whole did not do away with. */
+  factsOf(test: Routine): string[];
+}
+
+/** `test_parses_dates`, `testParsesDates` and "should parse dates" differ only in convention. */
+const plainTitle = ({ title }: Routine) =>
+  title
+    .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
+    .toLowerCase()
+    .split(/[\s_.,'"`()-]+/)
+    .filter((word) => !/^(?:test|should|it|)$/.test(word))
+    .map((word) => word.replace(/s$/, ""))
+    .join("");
+
+interface Facts {
+  /** The names that a test uses and does not itself define, and the values that it passes, each with its place. */
+  given: Set<string>;
+  /** The same of its expected values. */
+  expected: Set<string>;
+}
+
+const known = new WeakMap<Routine, Facts>();
+
+export function factsIn(test: Routine): Facts {
+  const facts = known.get(test) ?? readFacts(test);
+  known.set(test, facts);
+  return facts;
+}
+
+function readFacts({ code, assertions, title, rows }: Routine): Facts {
+  const nodes = code ? within(code.role === "function" ? (code.parts.at(-1) ?? code) : code) : [];
+  const explicit = assertions.filter(({ claim }) => !claim.isImplicit);
+  const defined = nodes.flatMap((node) =>
+    node.role === "binding" && node.parts[0]?.role !== "member"
+      ? node.parts.slice(0, 1)
+      : node.role === "parameters"
+        ? node
+        : [],
+  );
+  const locals = new Set([
+    title,
+    ...(code ? parametersOf(code) : []),
+    ...defined.flatMap((node) => within(node).map(({ word }) => word)),
+  ]);
+  const inExpected = new Set(explicit.flatMap(({ claim }) => claim.expected.flatMap((node) => within(node))));
+  const inSubjects = new Set(explicit.flatMap(({ claim }) => (claim.subject ? within(claim.subject) : [])));
+  // The rest of an assertion is its style and its message.
+  const inStyle = new Set(explicit.filter(({ claim }) => claim.subject).flatMap(({ node }) => within(node)));
+  const facts: Facts = { given: new Set(), expected: new Set() };
+  for (const node of [...nodes, ...rows.flatMap((row) => within(row))]) {
+    const fact = isLiteral(node)
+      ? `${placeOf(node)}=${node.word}`
+      : node.role === "name" && (isLabel(node) || !locals.has(node.word)) && node.word;
+    if (!fact) continue;
+    if (inExpected.has(node)) facts.expected.add(isLiteral(node) ? `=${node.word}` : fact);
+    else if (inSubjects.has(node) || !inStyle.has(node)) facts.given.add(fact);
+  }
+  return facts;
+}
+
+/** Tells `{ price: -1, count: 1 }` from `{ price: 1, count: -1 }`. A string is telling enough wherever it stands. */
+function placeOf(node: Node): string {
+  const { parent } = node;
+  if (parent?.role === "unary") return placeOf(parent) + parent.word;
+  if (node.role === "string" && node.word !== "") return "";
+  return parent?.role === "pair"
+    ? (parent.parts[0]?.word ?? "")
+    : parent?.role === "arguments"
+      ? String(parent.parts.indexOf(node))
+      : "";
+}
+
+const allFacts = (test: Routine) => new Set([...factsIn(test).given, ...factsIn(test).expected]);
+
+const shareOf = (facts: string[], found: Set<string>) =>
+  facts.length === 0 ? 1 : facts.filter((fact) => found.has(fact)).length / facts.length;
+
+/** `isRetired` says whether the change took a name out of the program, as a renaming does. */
+export function pairTests(before: Routine[], after: Routine[], isRetired: (name: string) => boolean): Pairing {
+  const [gone, added] = [[...before], [...after]];
+  const place = ({ file, suites }: Routine) => `${file.source.path}\n${suites.join("\n")}`;
+  const body = ({ shape, rows }: Routine) => (shape.length > 12 ? `${shape}${rows.length}` : undefined);
+  const pairs = [
+    ...takeAlike(gone, added, (test) => `${place(test)}\n${test.title}\n${test.shape}\n${test.collected}`),
+    ...takeAlike(gone, added, (test) => `${test.suites.at(-1)}\n${test.title}\n${test.shape}`),
+    ...takeAlike(gone, added, (test) => `${test.title}\n${test.shape}`),
+    ...takeAlike(gone, added, (test) =>
+      gone.filter((each) => each.title === test.title && place(each) === place(test)).length > 1
+        ? undefined
+        : `${place(test)}\n${test.title}`,
+    ),
+    ...takeAlike(gone, added, (test) => body(test) && `${place(test)}\n${body(test)}`),
+    ...takeAlike(gone, added, body),
+  ];
+
+  // What was also taken out of two tests that stayed is part of a refactoring, and no sign of another test.
+  const timesLost = new Map<string, number>();
+  for (const [old, now] of gone.length > 0 ? pairs.filter(([old, now]) => old.shape !== now.shape) : []) {
+    const kept = allFacts(now);
+    for (const fact of allFacts(old)) if (!kept.has(fact)) timesLost.set(fact, (timesLost.get(fact) ?? 0) + 1);
+  }
+  const lasting = (facts: Iterable<string>) =>
+    [...facts].filter((fact) => (timesLost.get(fact) ?? 0) < 2 && !isRetired(fact));
+
+  const sides = new Map(
+    [...gone, ...added].map((test) => [
+      test,
+      {
+        all: allFacts(test),
+        title: plainTitle(test),
+        given: lasting(factsIn(test).given),
+        expected: lasting(factsIn(test).expected),
+      },
+    ]),
+  );
+  const evidence = (old: Routine, now: Routine): number => {
+    const [was, is] = [sides.get(old), sides.get(now)];
+    if (!was || !is || old.file.source.language !== now.file.source.language) return 0;
+    const share = shareOf([...was.given, ...was.expected], is.all);
+    const likeness = 1 + share + shareOf([...is.all], was.all);
+    if (was.title === is.title && was.title !== "") {
+      if (place(old) === place(now)) return 4 + likeness;
+      // "works" under another suite may be a test of something else, so it must still use what the old one used.
+      const isSameSuite = old.suites.length > 0 && old.suites.at(-1) === now.suites.at(-1);
+      const isOwnTitle = old.title.length > 20 || old.file.source.language !== "javascript";
+      if (share >= (isSameSuite || isOwnTitle ? 0.6 : 0.9)) return 2 + likeness;
+    }
+    if (was.given.length === 0 || shareOf(was.given, is.all) < 1) return 0;
+    const hasSameInput = shareOf(is.given, was.all) === 1 && assertsOfSame(old, now);
+    return share === 1 || hasSameInput ? likeness : 0;
+  };
+  const ranked = gone.flatMap((old) =>
+    added.flatMap((now) => {
+      const score = evidence(old, now);
+      return score > 0 ? { old, now, score } : [];
+    }),
+  );
+  const taken = new Set<Routine>();
+  for (const { old, now } of ranked.sort((one, other) => other.score - one.score)) {
+    if (taken.has(old) || taken.has(now)) continue;
+    taken.add(old).add(now);
+    pairs.push([old, now]);
+  }
+  const isFree = (test: Routine) => !taken.has(test);
+  return { pairs, gone: gone.filter(isFree), added: added.filter(isFree), factsOf: (test) => lasting(allFacts(test)) };
+}
+
+function assertsOfSame(old: Routine, now: Routine): boolean {
+  const subjects = ({ assertions }: Routine) =>
+    assertions.filter(({ claim }) => claim.subject && !claim.isImplicit).map((each) => demandOf(each).subject);
+  const kept = new Set(subjects(now));
+  return subjects(old).length > 0 && subjects(old).every((subject) => kept.has(subject));
+}
