@@ -40,7 +40,7 @@ export const reportOn = (root: string, host: Host): HostReport => ({
   title: host.title,
   tested: host.tested ?? null,
   hooks: hooksOf(root, host),
-  guarantees: guaranteesOf(host),
+  guarantees: guaranteesOf(host, hooksOf(root, host) !== "silent"),
 });
 
 export function diagnoseSilence(root: string, host: Host): Diagnosis[] {

@@ -17,15 +17,17 @@ const TO_SUBAGENTS = {
   none: "no: stages run inline",
 } as const;
 
-export function guaranteesOf(host: Host): Guarantee[] {
-  const hasHooks = host.dialect !== undefined;
-  const ways = [host.picker && "picker", hasHooks && "typed word", "`aidlc approve`"].filter(Boolean).join(", ");
-  const either = (holds: boolean) => ({ holds, how: holds ? "yes" : "no" });
+/** `hooksRun` is false where a host has hooks, but something in this project keeps them from running. */
+export function guaranteesOf(host: Host, hooksRun = true): Guarantee[] {
+  const isHeard = host.dialect !== undefined && hooksRun;
+  const ways = [isHeard && host.picker && "picker", isHeard && "typed word", "`aidlc approve`"];
+  const byHooks = (isAble: boolean, how = isAble ? "yes" : "no") =>
+    isAble && !hooksRun ? { holds: false, how: "not while its hooks are off" } : { holds: isAble, how };
   return [
     { name: "Rules arrive whole", holds: true, how: `in parts of ${formatBytes(partBytesIn(host))}` },
-    { name: "Rules reach a sub-agent", holds: host.subagentRules !== "none", how: TO_SUBAGENTS[host.subagentRules] },
-    { name: "Only a person approves", holds: true, how: ways },
-    { name: "Edits are guarded", ...either(hasHooks) },
-    { name: "An early stop is pushed on", ...either(host.pushesOn) },
+    { name: "Rules reach a sub-agent", ...byHooks(host.subagentRules !== "none", TO_SUBAGENTS[host.subagentRules]) },
+    { name: "Only a person approves", holds: true, how: ways.filter(Boolean).join(", ") },
+    { name: "Edits are guarded", ...byHooks(host.dialect !== undefined) },
+    { name: "An early stop is pushed on", ...byHooks(host.pushesOn) },
   ];
 }

@@ -1,8 +1,11 @@
 // protocols/conductor.md is written for Claude Code. Here it is put in the terms of the other hosts.
+import { attempt } from "../../core/errors.ts";
+import { locate } from "../../core/files/paths.ts";
 import { readPackageFile } from "../../core/files/shipped.ts";
+import { SKILL_FILE as CLAUDE_SKILL_FILE } from "./claude-code/names.ts";
 import type { Diagnosis } from "./host.ts";
 import { type HostFile, stateOf } from "./sealed.ts";
-import { SHARED_SKILL_FILE } from "./shared-names.ts";
+import { KIRO_SKILL_FILE, SHARED_SKILL_FILE } from "./shared-names.ts";
 
 interface Terms {
   /** What the person types, as Markdown. */
@@ -34,7 +37,35 @@ export const sharedSkill = (): HostFile => ({
   body: `${conductorText({ invocation: "`/aidlc` or `$aidlc`" })}\n${IN_ANY_HOST}\n`,
 });
 
-export function diagnoseSkill(root: string, host: string, skill: HostFile = sharedSkill()): Diagnosis[] {
+// Only the person starts a workflow; this also keeps the skill out of every session that does not use it.
+const claudeSkill = (): HostFile => ({
+  path: CLAUDE_SKILL_FILE,
+  header: [
+    "name: aidlc",
+    "description: Take a piece of work from request to done under the team's rules",
+    'argument-hint: "<request> | status | approve | park | remember <rule> | retro"',
+    "disable-model-invocation: true",
+  ],
+  body: readPackageFile("protocols/conductor.md"),
+});
+
+/** Claude Code adds the person's words itself to a skill that has no placeholder for them. */
+const skillForAll = (): HostFile => ({
+  path: SHARED_SKILL_FILE,
+  header: [...sharedSkill().header, ...claudeSkill().header.slice(2)],
+  body: `${conductorText({ invocation: "`/aidlc` or `$aidlc`", picker: "AskUserQuestion" })}\n${IN_ANY_HOST}\n`,
+});
+
+/** What belongs at `path`. Where a link makes Claude Code's skill and another one file, that file has to serve both. */
+export function skillAt(root: string, path: string): HostFile {
+  const placeOf = (file: string) => attempt(() => locate(root, file)).value ?? file;
+  const isClaudes = path === CLAUDE_SKILL_FILE;
+  const others = isClaudes ? [SHARED_SKILL_FILE, KIRO_SKILL_FILE] : [CLAUDE_SKILL_FILE];
+  if (others.map(placeOf).includes(placeOf(path))) return { ...skillForAll(), path };
+  return isClaudes ? claudeSkill() : { ...sharedSkill(), path };
+}
+
+export function diagnoseSkill(root: string, host: string, skill = skillAt(root, SHARED_SKILL_FILE)): Diagnosis[] {
   const state = stateOf(root, skill);
   if (state !== "absent" && state !== "outdated") return [];
   return [

@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, parse, resolve } from "node:path";
 import { attempt, type DiagnosisCode } from "../../../core/errors.ts";
-import { readPackageFile } from "../../../core/files/shipped.ts";
 import { agentFile } from "../agent-file.ts";
 import { diagnoseHooks, diagnosePath, diagnoseSyntax } from "../diagnose.ts";
 import type { Diagnosis, Installer } from "../host.ts";
 import { type Entry, isInPlace } from "../install/wants.ts";
-import { type HostFile, sealed, stateOf } from "../sealed.ts";
+import { sealed, stateOf } from "../sealed.ts";
+import { skillAt } from "../skill.ts";
 import { PERMISSIONS, PERSONAL_HOOKS, PROJECT_HOOKS } from "./entries.ts";
 import { AGENTS_DIR, LOCAL_SETTINGS_FILE, SETTINGS_FILE, SKILL_FILE } from "./names.ts";
 import { blockingRules, readSettings } from "./settings.ts";
@@ -19,7 +19,7 @@ export const installer: Installer = {
       path: scope === "local" ? LOCAL_SETTINGS_FILE : SETTINGS_FILE,
       entries: [...(scope === "local" && !hasOwnCopy(root) ? PERSONAL_HOOKS : PROJECT_HOOKS), ...PERMISSIONS],
     },
-    ...[skill(), ...agents.map((agent) => agentFile(AGENTS_DIR, agent))].map(sealed),
+    ...[skillAt(root, SKILL_FILE), ...agents.map((agent) => agentFile(AGENTS_DIR, agent))].map(sealed),
   ],
   // No skill: a person's own would hide the project's, with the team's edits to it.
   forUser: () => ({
@@ -33,25 +33,13 @@ const hasOwnCopy = (root: string) => existsSync(join(root, "node_modules/.bin/ai
 const userFolder = () => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
 const userSettingsFile = () => join(userFolder(), "settings.json");
 
-// Only the person starts a workflow; this also keeps the skill out of every session that does not use it.
-const skill = (): HostFile => ({
-  path: SKILL_FILE,
-  header: [
-    "name: aidlc",
-    "description: Take a piece of work from request to done under the team's rules",
-    'argument-hint: "<request> | status | approve | park | remember <rule> | retro"',
-    "disable-model-invocation: true",
-  ],
-  body: readPackageFile("protocols/conductor.md"),
-});
-
 function diagnose(root: string): Diagnosis[] {
   const [shared, local] = [readSettings(root, SETTINGS_FILE), readSettings(root, LOCAL_SETTINGS_FILE)];
   const personal = attempt(() => readSettings(parse(userFolder()).root, userSettingsFile())).value;
   const isMissing = (entry: Entry) =>
     !entry.optional && ![shared, local, personal].some((settings) => isInPlace(settings, entry));
   const permissions = PERMISSIONS.filter(isMissing).map(({ value }) => value);
-  const state = stateOf(root, skill());
+  const state = stateOf(root, skillAt(root, SKILL_FILE));
   const reinstall = "Run `aidlc init`, then restart Claude Code.";
   const problems = diagnoseHooks(SETTINGS_FILE, PROJECT_HOOKS, [shared, local, personal], reinstall);
   const report = (code: DiagnosisCode, file: string, cause: string, fix = reinstall) =>

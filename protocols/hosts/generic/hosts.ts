@@ -2,7 +2,7 @@
 import { KIB } from "../../../core/limits.ts";
 import type { Host } from "../host.ts";
 import { noTranscripts } from "../no-transcripts.ts";
-import { SHARED_SKILL_FILE } from "../shared-names.ts";
+import { KIRO_SKILL_FILE, SHARED_SKILL_FILE } from "../shared-names.ts";
 
 type Particulars = Pick<Host, "name" | "title" | "signs"> & Partial<Host>;
 
@@ -51,7 +51,7 @@ export const kiro = withoutHooks(
     signs: { paths: [".kiro"], commands: ["kiro-cli"] },
     sessionVariable: "KIRO_SESSION_ID",
     agentVariable: "KIRO_SESSION_ID",
-    skillFile: ".kiro/skills/aidlc/SKILL.md",
+    skillFile: KIRO_SKILL_FILE,
   },
   ".kiro/settings/mcp.json",
 );
