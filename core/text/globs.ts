@@ -25,9 +25,16 @@ export const matchesAny = (path: string, globs: readonly string[]): boolean =>
   globs.length > 0 && globMatcher(globs)(path);
 
 function spellingsOf(glob: string): string[] {
-  const plain = glob.trim().normalize("NFC").replaceAll("\\", "/").replace(/\/+$/, "");
+  const plain = glob
+    .trim()
+    .normalize("NFC")
+    .replaceAll("\\", "/")
+    .replace(/\/+$/, "")
+    .replace(/\{[^{}]*\}/g, (choice) => choice.replace(/\s*([{,}])\s*/g, "$1"));
   const rooted = (plain.includes("/") ? plain.replace(/^\.?\//, "") : `**/${plain}`).replace(/^\*\*\/\.?$/, "**");
   // A route folder such as `(shop)` is a name, not a group.
   const literal = rooted.replace(/(?<![?*+@!])\(([^()|]*)\)/g, "\\($1\\)");
-  return [literal, `${literal}/**`];
+  // Brackets may be a class, as in `*.[ch]`, or part of a name, as in `[...slug]`.
+  const readings = new Set([literal, literal.replace(/[[\]]/g, "\\$&")]);
+  return [...readings].flatMap((reading) => [reading, `${reading}/**`]);
 }

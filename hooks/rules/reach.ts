@@ -4,11 +4,13 @@ import { DEFAULT_SPACE, SPACES } from "../../core/layout.ts";
 import { type LayerText, readEveryLayer } from "../../memory/rules/own.ts";
 import type { Scene } from "../scene.ts";
 
-/** Those of the session's intent, else of the only space, else of the default one. */
-export function layersOf({ root, session }: Scene): LayerText[] {
+/** That of the session's intent, else the only one, else the default one. */
+export function spaceOf({ root, session }: Scene): string {
   const [only, another] = session.intent ? [] : listFolder(root, SPACES).filter((entry) => !entry.isFile());
-  return readEveryLayer(root, session.intent?.space ?? (only && !another ? only.name : DEFAULT_SPACE));
+  return session.intent?.space ?? (only && !another ? only.name : DEFAULT_SPACE);
 }
+
+export const layersOf = (scene: Scene): LayerText[] => readEveryLayer(scene.root, spaceOf(scene));
 
 /** A slip in the config is `doctor`'s to report, and must not switch the rules off. */
 export async function reachesOutsideWorkflows(root: string): Promise<boolean> {

@@ -2,9 +2,10 @@ import { userLanguage } from "../../core/files/user-language.ts";
 import { wording } from "../../core/language/language.ts";
 import type { HookReply, Notice } from "../../core/model/hook.ts";
 import { hasContent } from "../../core/text/scan.ts";
+import { undeliverableFiles } from "../../memory/rules/layers.ts";
 import { isUntouched } from "../../memory/rules/own.ts";
 import { activeWork, type Scene } from "../scene.ts";
-import { layersOf, reachesOutsideWorkflows } from "./reach.ts";
+import { layersOf, reachesOutsideWorkflows, spaceOf } from "./reach.ts";
 
 const UNDELIVERED = wording("rules were not delivered.", "ルールを届けられませんでした。");
 const PRECEDENCE = "Where they disagree, the later file wins.";
@@ -13,7 +14,10 @@ const PRECEDENCE = "Where they disagree, the later file wins.";
 export async function rulesAtStart(scene: Scene): Promise<HookReply> {
   const layers = layersOf(scene).filter(({ scope }) => scope !== "phase");
   const own = layers.filter((layer) => !isUntouched(layer) && hasContent(layer.text));
-  const problems = layers.flatMap(({ problem }) => problem ?? []);
+  const problems = [
+    ...layers.flatMap(({ problem }) => problem ?? []),
+    ...undeliverableFiles(scene.root, spaceOf(scene)),
+  ];
   if (own.length + problems.length === 0) return {};
   if ((await activeWork(scene)) || !(await reachesOutsideWorkflows(scene.root))) return {};
 

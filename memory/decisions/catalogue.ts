@@ -2,11 +2,14 @@
 import { posix } from "node:path";
 import type { Problem } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
+import { peekSource } from "../../core/files/read.ts";
 import { commitOf } from "../../core/files/refs.ts";
 import { findRoot, repositoryOf } from "../../core/files/root.ts";
+import { LIMITS } from "../../core/limits.ts";
 import { AdrConfig } from "../../core/model/config/adr.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import type { Index } from "../../core/text/rank.ts";
+import { mayHoldChecks } from "../rules/checks.ts";
 import { discover } from "./discover.ts";
 import { packageOf } from "./folders.ts";
 import type { DecisionRecord, Depth } from "./record.ts";
@@ -118,8 +121,14 @@ export async function loadCatalogue(root: string, search: Search = {}): Promise<
 }
 
 /** The paths of the live records that hold a `check` block. Whoever passes judgement on code must search thoroughly. */
-export const recordsWithChecks = async (root: string, { thorough }: Pick<Search, "thorough">): Promise<string[]> =>
-  (await loadCatalogue(root, { depth: "glance", thorough })).watchlist.checked;
+export async function recordsWithChecks(root: string, { thorough }: Pick<Search, "thorough">): Promise<string[]> {
+  const { watchlist, problems } = await loadCatalogue(root, { depth: "glance", thorough });
+  // A record in another encoding is named too, so that reading it is refused and its check is not passed over.
+  const misencoded = problems.flatMap(({ code, file }) =>
+    code === "NOT_UTF8" && file && mayHoldChecks(peekSource(root, file, LIMITS.knowledgeFile) ?? "") ? file : [],
+  );
+  return [...watchlist.checked, ...misencoded];
+}
 
 const withAncestors = (folder: string) =>
   folder.split("/").map((_, depth, names) => names.slice(0, depth + 1).join("/"));

@@ -2,6 +2,8 @@
 import { posix } from "node:path";
 import { KIB } from "../../core/limits.ts";
 import { oneLine } from "../../core/text/phrases.ts";
+import { mayHoldChecks } from "../rules/checks.ts";
+import { asFiled } from "./filing.ts";
 import { governedBy } from "./governed.ts";
 import { isTableRow, LIST_MARKER, plain } from "./markup.ts";
 import { choiceIn, type Rejected } from "./options.ts";
@@ -32,7 +34,7 @@ export const readOutline = (path: string, text: string): Outline => outlineOf(pa
 
 /** For a text that is not on the disk, such as an earlier commit's. It cannot know of a successor. */
 export const isLiveText = (path: string, text: string): boolean =>
-  !isAboutRecords(path) && isInForce(ownStatus(readOutline(path, text)));
+  !isAboutRecords(path) && isInForce(asFiled(path, ownStatus(readOutline(path, text))));
 
 const FRONT_PAGE = /^_?(?:readme|index)(?:[._-][a-z]{2}){0,2}$/i;
 const NUMBERED = /^(?:adr-[a-z]{2,8}-|ad-|[a-z]{0,3}(?:adr|dr|dec|decision)[-_ ]?)?(\d{4}-\d\d-\d\d|\d+)(?![a-z\d])/i;
@@ -144,13 +146,13 @@ export function parseRecord(
       path,
       number,
       title,
-      status,
+      status: asFiled(path, status),
       decision,
       chosen,
       rejected,
       supersedes: supersededIn(path, outline),
       governs: governedBy(path, outline),
-      hasCheck: /(?:```|~~~)[ \t]*check\b/i.test(text),
+      hasCheck: mayHoldChecks(text),
     },
     fields: {
       title: `${title}\n${title.toLowerCase().includes(slug.toLowerCase()) ? "" : slug}`,

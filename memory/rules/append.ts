@@ -14,7 +14,7 @@ import { ORG_RULES, readOrgLock } from "./org-copy.ts";
 import { defaultText } from "./own.ts";
 import { gistOf, statementsIn } from "./sections.ts";
 
-export const LAYER_NAMES = ["project", "team", "org", ...PHASES];
+const LAYER_NAMES = ["project", "team", "org", ...PHASES];
 
 export interface NamedLayer extends RuleLayer {
   name: string;
@@ -30,8 +30,8 @@ export function layerToEdit(root: string, space: string, typed = "project"): Nam
   const phase = PHASES.find((each) => each === name);
   const layers = layersIn(root, space)(phase ?? "construction");
   const scope = phase ? "phase" : (name as RuleLayer["scope"]);
-  const path =
-    layers.find((layer) => layer.scope === scope)?.path ?? `${posix.dirname(layers[0]?.path ?? "")}/phases/${name}.md`;
+  const isNamed = (layer: RuleLayer) => layer.scope === scope && foldName(layer.path).endsWith(`/${name}.md`);
+  const path = layers.find(isNamed)?.path ?? `${posix.dirname(layers[0]?.path ?? "")}/phases/${name}.md`;
   if (scope !== "org" || !readOrgLock(root, space)?.files[ORG_RULES]) return { name, scope, path };
   throw new WorkflowError({
     code: "LOCAL_EDITS",

@@ -3,10 +3,11 @@ import { WorkflowError } from "../../core/errors.ts";
 import { listFolder, readText } from "../../core/files/read.ts";
 import { DEFAULT_SPACE, spaceDir } from "../../core/layout.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
-import type { RuleLayer } from "../../core/model/graph.ts";
+import { LAYERS, type RuleLayer } from "../../core/model/graph.ts";
 import { refuseConflict } from "../../core/text/conflicts.ts";
 import { shellWord } from "../../core/text/phrases.ts";
 import { hasContent } from "../../core/text/scan.ts";
+import { layersIn, phaseOfFile } from "./layers.ts";
 
 export interface RuleFile {
   path: string;
@@ -25,7 +26,7 @@ export interface Bundle {
 export const PRECEDENCE = "Where rules disagree, the later file wins: phase over project over team over org.";
 
 export function readBundle(root: string, layers: readonly RuleLayer[]): Bundle {
-  const files = layers.flatMap((layer) => {
+  const files = withLaterFiles(root, layers).flatMap((layer) => {
     const text = readText(root, layer.path, LIMITS.rulesPerStage);
     if (text === undefined) throw missing(root, layer);
     refuseConflict(layer.path, text);
@@ -43,13 +44,33 @@ export function readBundle(root: string, layers: readonly RuleLayer[]): Bundle {
   return { files, bytes, digest: `sha256:${digestOf(files.map(({ path, digest }) => [path, digest]))}` };
 }
 
-function missing(root: string, { path, scope }: RuleLayer): WorkflowError {
-  const space = path.split("/")[2] ?? DEFAULT_SPACE;
+const spaceOf = (path: string) => path.split("/")[2] ?? DEFAULT_SPACE;
+
+/** An intent's plan names the files that there were at its start. One that was added since binds as well. */
+function withLaterFiles(root: string, planned: readonly RuleLayer[]): readonly RuleLayer[] {
+  const [first, second] = planned;
+  // A single file is read for its own sake, and is no stage's list.
+  if (!first || !second) return planned;
+  const phase = planned.map(({ path }) => phaseOfFile(path)).find(Boolean);
+  const later = layersIn(
+    root,
+    spaceOf(first.path),
+  )(phase ?? "construction").filter(
+    ({ path, scope }) =>
+      (phase || scope !== "phase") && !isRequired(path) && !planned.some((layer) => layer.path === path),
+  );
+  return [...planned, ...later].sort((a, b) => LAYERS.indexOf(a.scope) - LAYERS.indexOf(b.scope));
+}
+
+const isRequired = (path: string) => /^(?:[^/]+\/){4}(?:org|team|project)\.md$/i.test(path);
+
+function missing(root: string, { path }: RuleLayer): WorkflowError {
+  const space = spaceOf(path);
   const init = `aidlc init${space === DEFAULT_SPACE ? "" : ` --space ${shellWord(space)}`}`;
   const onPurpose =
     listFolder(root, spaceDir(space)).length === 0
       ? "its space was renamed, run `aidlc next --replan`"
-      : `it was removed on purpose, run ${scope === "phase" ? "`aidlc next --replan` to go on without it" : `\`${init}\` for a fresh one`}`;
+      : `it was removed on purpose, run ${!isRequired(path) ? "`aidlc next --replan` to go on without it" : `\`${init}\` for a fresh one`}`;
   return new WorkflowError({
     code: "FILE_MISSING",
     file: path,

@@ -1,28 +1,77 @@
-import { existsSync } from "node:fs";
-import { join, posix } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { join, posix, sep } from "node:path";
+import { orNothing, type Problem } from "../../core/errors.ts";
+import { locate } from "../../core/files/paths.ts";
 import { entryFinder, findEntry, listFolder, notDangling } from "../../core/files/read.ts";
 import { packageRoot } from "../../core/files/root.ts";
 import { readPackageFile } from "../../core/files/shipped.ts";
 import { createFile } from "../../core/files/write.ts";
-import { memoryDir, spaceDir } from "../../core/layout.ts";
+import { DEFAULT_SPACE, memoryDir, spaceDir } from "../../core/layout.ts";
 import { PHASES, type Phase, type RuleLayer } from "../../core/model/graph.ts";
 import { foldName } from "../../core/text/phrases.ts";
+import { HOLDS_NO_RULES, RULE_FILE } from "./file-names.ts";
 
 const ON_EVERY_STAGE = ["org", "team", "project"] as const;
 
 const memoryFolder = (root: string, space: string) => findEntry(root, spaceDir(space), "memory") ?? memoryDir(space);
 
-/** Which rule files apply in each phase. The first three always do, so losing one stops the work and is not overlooked. */
+/**
+ * Which rule files apply in each phase. The first three always do, so losing one stops the work and is not overlooked.
+ * Any other follows project.md, unless its name or its folder is a phase's.
+ */
 export function layersIn(root: string, space: string): (phase: Phase) => RuleLayer[] {
   const memory = memoryFolder(root, space);
   const inMemory = entryFinder(root, memory);
-  const common = ON_EVERY_STAGE.map((scope) => ({ path: inMemory(`${scope}.md`) ?? `${memory}/${scope}.md`, scope }));
+  const named = ON_EVERY_STAGE.map((scope) => ({ path: inMemory(`${scope}.md`) ?? `${memory}/${scope}.md`, scope }));
   const phases = notDangling(root, inMemory("phases"));
   const inPhases = phases ? entryFinder(root, phases) : undefined;
-  return (phase) => {
-    const path = inPhases?.(`${phase}.md`);
-    return path ? [...common, { path, scope: "phase" }] : common;
-  };
+  const others = filesInMemory(root, memory).filter(
+    (path) => RULE_FILE.test(path) && !named.some((layer) => layer.path === path),
+  );
+  const othersOf = (phase?: Phase) => others.filter((path) => phaseOfFile(path) === phase);
+  return (phase) => [
+    ...named,
+    ...othersOf().map((path) => ({ path, scope: "project" as const })),
+    ...[...new Set([inPhases?.(`${phase}.md`) ?? [], othersOf(phase)].flat())].map((path) => ({
+      path,
+      scope: "phase" as const,
+    })),
+  ];
+}
+
+/** Such as `phases/construction.md`, `phases/construction/tests.md`, or `construction.md` beside that folder. */
+export function phaseOfFile(path: string): Phase | undefined {
+  const [first, second = ""] = foldName(path).split("/").slice(MEMORY_DEPTH);
+  return PHASES.find((phase) => phase === (first === "phases" ? second : first)?.split(".")[0]);
+}
+
+const MEMORY_DEPTH = memoryDir(DEFAULT_SPACE).split("/").length;
+
+/** All that may hold rules. A link to a folder is followed, but not into a folder that it came through. */
+function filesInMemory(root: string, memory: string): string[] {
+  const below = (folder: string, above: string[]): string[] =>
+    listFolder(root, folder).flatMap((entry) => {
+      const path = `${folder}/${entry.name}`;
+      if (HOLDS_NO_RULES.test(path.slice(memory.length + 1))) return [];
+      if (!entry.isSymbolicLink()) return entry.isDirectory() ? below(path, above) : path;
+      if (!orNothing(() => statSync(join(root, path)).isDirectory())) return path;
+      const real = locate(root, path);
+      const leadsBack = [...above, locate(root, folder)].some((each) => (each + sep).startsWith(real + sep));
+      return leadsBack ? [] : below(path, [...above, locate(root, folder)]);
+    });
+  return below(memory, []);
+}
+
+/** The files that may have been meant as rules, in a format that is not delivered. */
+export function undeliverableFiles(root: string, space: string): Problem[] {
+  return filesInMemory(root, memoryFolder(root, space))
+    .filter((file) => !RULE_FILE.test(file))
+    .map((file) => ({
+      code: "BAD_FILE",
+      file,
+      message: `${file} is not Markdown, so it is never delivered.`,
+      fix: `Save its rules as ${posix.parse(file).name}.md, or move it out of that folder.`,
+    }));
 }
 
 const DEFAULTS = "memory/rules/defaults";

@@ -1,5 +1,5 @@
 import { Script } from "node:vm";
-import type { FilePatch } from "../../core/changes/patch.ts";
+import { type FilePatch, RENAMED } from "../../core/changes/patch.ts";
 import { compilePattern, demandOf } from "../../core/checks/pattern.ts";
 import { digestOf } from "../../core/digest.ts";
 import { placeOf } from "../../core/errors.ts";
@@ -10,6 +10,8 @@ import { oneLine } from "../../core/text/phrases.ts";
 
 export interface ChangedFile {
   path: string;
+  /** Where it was, if the change moved it. */
+  movedFrom?: string;
   added: { text: string; number: number }[];
   /** The whole file as it is now; nothing if it is gone or is not text. */
   text(): string | undefined;
@@ -19,10 +21,11 @@ export function changedFilesOf(
   patches: readonly FilePatch[],
   read: (path: string) => string | undefined,
 ): ChangedFile[] {
-  return patches.map(({ path, hunks }) => {
+  return patches.map(({ path, oldPath, hunks, marks }) => {
     let known: { text: string | undefined } | undefined;
     return {
       path,
+      movedFrom: marks.some(({ text }) => text === RENAMED) ? oldPath : undefined,
       added: hunks
         .flat()
         .filter(({ sign }) => sign === "+")
@@ -36,9 +39,28 @@ export function changedFilesOf(
 }
 
 /** A check never judges the document that states it, which has to spell out what it forbids. */
-export function filesUnder<File extends { path: string }>(check: Check, files: readonly File[]): File[] {
+function reachOf(check: Check): (path: string) => boolean {
   const matches = globMatcher(check.in);
-  return files.filter(({ path }) => path !== check.file && matches(path));
+  return (path) => path !== check.file && matches(path);
+}
+
+/** A file that was moved away is a change to the place that it left, which a command may have to judge. */
+export function filesUnder<File extends { path: string; oldPath?: string }>(
+  check: Check,
+  files: readonly File[],
+): File[] {
+  const reaches = reachOf(check);
+  return files.filter(({ path, oldPath = path }) => reaches(path) || (check.kind === "run" && reaches(oldPath)));
+}
+
+/** All of a file is new to a check whose reach it was moved into. */
+function linesNewTo(check: Check, file: ChangedFile): ChangedFile["added"] {
+  const text = file.movedFrom !== undefined && !reachOf(check)(file.movedFrom) ? file.text() : undefined;
+  if (!text) return file.added;
+  return text
+    .replace(/\n$/, "")
+    .split("\n")
+    .map((line, index) => ({ text: line, number: index + 1 }));
 }
 
 /** The findings of a `forbid` or `require`, or nothing if there was no file for it to judge. */
@@ -63,15 +85,12 @@ export function matchPattern(
     line,
   });
 
+  const judged = files.map((file) =>
+    check.kind === "forbid" ? linesNewTo(check, file) : [{ text: file.text() ?? "", number: 1 }],
+  );
   // Only matching is timed, so that many findings or a slow disk do not pass for a runaway pattern.
   const hits = within(milliseconds, () =>
-    files.map((file) =>
-      check.kind === "forbid"
-        ? file.added.filter(({ text }) => pattern.test(text))
-        : pattern.test(file.text() ?? "")
-          ? []
-          : [{ text: "", number: 1 }],
-    ),
+    judged.map((lines) => lines.filter(({ text }) => pattern.test(text) === (check.kind === "forbid"))),
   );
   if (!hits) {
     return [
@@ -84,10 +103,16 @@ export function matchPattern(
   return files.flatMap(({ path }, index) =>
     (hits[index] ?? []).map(({ text, number }) =>
       check.kind === "forbid"
-        ? finding("FORBIDDEN", oneLine(text, 160), path, number, text)
+        ? finding("FORBIDDEN", oneLine(text, 160) + noteOnSlashes(check, text), path, number, text)
         : finding("REQUIRED", `nothing in the file matches ${oneLine(check.value)}`, path, number),
     ),
   );
+}
+
+/** Whoever wrote `/tmp/` may have meant the folder, and would wonder at a finding on `tmpName`. */
+function noteOnSlashes({ value }: Check, line: string): string {
+  if (!/^\/[a-z\d_-]+\/$/i.test(value) || line.includes(value)) return "";
+  return ` (the slashes of ${value} only enclose the pattern; as text they are written ${value.replaceAll("/", "\\/")})`;
 }
 
 /** A script's timeout is the one thing that interrupts a regular expression in mid-backtrack. */

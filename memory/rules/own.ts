@@ -11,7 +11,7 @@ export interface LayerText extends RuleLayer {
   problem?: Problem;
 }
 
-/** Org, team, project, then each phase that has a file. One that cannot be read does not hide the others. */
+/** Those of every stage, then those of each phase. One that cannot be read does not hide the others. */
 export function readEveryLayer(root: string, space: string): LayerText[] {
   const layers = new Map(PHASES.flatMap(layersIn(root, space)).map((layer) => [layer.path, layer]));
   return [...layers.values()].map((layer) => {

@@ -1,5 +1,6 @@
 // A rule file as its authors see it: sections, the files that each is about, and single statements.
 import type { Check } from "../../core/model/checks.ts";
+import { splitAtSpaces } from "../../core/text/glob-lists.ts";
 import { foldName, splitList } from "../../core/text/phrases.ts";
 import { type Line, scanLines } from "../../core/text/scan.ts";
 
@@ -59,8 +60,8 @@ export function globsNamedBy({ kind, text }: Line): string[] {
 /** `a, b`, `["a", "b"]` or `*.a *.b`. A comma between braces belongs to its glob. */
 export function splitGlobs(list: string): string[] {
   return splitList(list.trim().replace(/^[[［]([^[\]]*|\s*["'].*)[\]］]$/, "$1"))
-    .map((item) => item.replace(/^["']|["']$|(?<=[\w*])[.。]$/g, ""))
-    .flatMap((item) => (item.split(/\s+/).every((word) => word.includes("*")) ? item.split(/\s+/) : item))
+    .map((item) => item.replace(/^["'‘“]|["'’”]$|(?<=[\w*])[.。]$/g, ""))
+    .flatMap(splitAtSpaces)
     .filter(Boolean);
 }
 

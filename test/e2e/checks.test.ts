@@ -69,7 +69,6 @@ test("a malformed check is an error with its line, and a runaway pattern is stop
     [checkRule("R", "in: src"), 3],
     [checkRule("R", "forbid: [a]"), 4],
     [checkRule("R", 'forbid: "\\bvar"'), 4],
-    [checkRule("R", "forbid: ‘eval’"), 4],
     ["## R\n```yaml\nforbid: x\n```\n", 2],
     ["## R\n```chek\nrun: ls\n```\n", 2],
     ["## R\n```check\nforbid: x\n", 2],

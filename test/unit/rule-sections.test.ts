@@ -82,7 +82,7 @@ test.each([
   ["forbid", "^(a+)+$", "BAD_PATTERN"],
   ["forbid", "TODO|", "BAD_PATTERN"],
   ["require", "x*", "BAD_PATTERN"],
-  ["forbid", "/eval/i", "BAD_PATTERN"],
+  ["forbid", "/eval/i", undefined],
   ["require", "^// Licence\\n", undefined],
   ["forbid", "\\$scope|^import|;$|[^\\n]x|[a^$b]", undefined],
   ["forbid", "(?:^|,)x(?:$|y)z\\n?", undefined],

@@ -2,6 +2,8 @@ import { WorkflowError } from "../../../core/errors.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import { addRule, layerToEdit } from "../../../memory/rules/append.ts";
+import { phaseOfFile } from "../../../memory/rules/layers.ts";
+import { readEveryLayer } from "../../../memory/rules/own.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import { usageError } from "../../cli/arguments.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
@@ -23,12 +25,17 @@ export function add({ cwd, words, text, has }: Invocation): Report {
     throw new WorkflowError({ code: "NO_TEXT", message: "There is no rule to add.", fix: `Run: ${DIRECTLY}` });
   }
 
-  const layer = layerToEdit(root, spaceNamed(root, text("space") ?? given.flags?.space), text("layer"));
+  const space = spaceNamed(root, text("space") ?? given.flags?.space);
+  const layer = layerToEdit(root, space, text("layer"));
+  // An intent finds a phase's later files through one that its plan names, so it misses the phase's first.
+  const isFirst =
+    layer.scope === "phase" && !readEveryLayer(root, space).some(({ path }) => phaseOfFile(path) === layer.name);
+  const from = isFirst ? "in new work, and in work under way after `aidlc next --replan`" : "from now on";
   const added = addRule(root, layer, rule, text("section"));
   return {
     json: { added, layer: layer.name, path: layer.path, rule },
     text: added
-      ? `Added to ${layer.path}: ${oneLine(rule)}\nIt binds from now on. Commit the file to share it.`
+      ? `Added to ${layer.path}: ${oneLine(rule)}\nIt binds ${from}. Commit the file to share it.`
       : `${layer.path} has this rule already. Nothing was added.`,
   };
 }

@@ -2,7 +2,7 @@ import { type Problem, placeOf, problemOf } from "../../../core/errors.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import type { Check } from "../../../core/model/checks.ts";
 import { byCodeUnit, plural, printable } from "../../../core/text/phrases.ts";
-import { mayHoldChecks, parseChecks } from "../../../memory/rules/checks.ts";
+import { mayHoldChecks, wellFormedChecks } from "../../../memory/rules/checks.ts";
 import { orgCopyProblems } from "../../../memory/rules/org-copy.ts";
 import { readEveryLayer } from "../../../memory/rules/own.ts";
 import { ruleSections, textOf } from "../../../memory/rules/sections.ts";
@@ -28,7 +28,7 @@ export async function lint({ cwd, text }: Invocation): Promise<Report> {
       remarks.push(...lines.flatMap((each) => files.lineRemarks(path, each)));
       if (!mayHoldChecks(textOf(lines))) continue;
       // Section by section, so that one malformed block does not hide the next.
-      await parseChecks(path, "\n".repeat(line - 1) + textOf(lines)).then(
+      await wellFormedChecks(path, "\n".repeat(line - 1) + textOf(lines)).then(
         (found) => checks.push(...found),
         (thrown: unknown) => remarks.push(fromProblem(path, problemOf(thrown))),
       );
@@ -39,7 +39,7 @@ export async function lint({ cwd, text }: Invocation): Promise<Report> {
     ...checks.flatMap((check) => [...patternRemarks(check), ...files.checkRemarks(check)]),
     ...duplicates(layers, checks),
     ...sameNamedSections(layers),
-    ...misnamedFiles(root, layers),
+    ...misnamedFiles(root, space, layers),
     ...bloat(layers),
     ...orgCopyProblems(root, space).map(({ file, message }) =>
       error("LOCAL_EDITS", { file }, message, "Move the change to team.md, then run `aidlc rules sync --force`."),

@@ -1,5 +1,6 @@
 import type { RuleLayer } from "../../../core/model/graph.ts";
 import { foldName } from "../../../core/text/phrases.ts";
+import { phaseOfFile } from "../../../memory/rules/layers.ts";
 import { ruleSections } from "../../../memory/rules/sections.ts";
 
 interface Place extends RuleLayer {
@@ -14,7 +15,7 @@ export interface Override {
 
 /** The files of two phases never meet in a stage. */
 export const arriveTogether = (a: RuleLayer, b: RuleLayer): boolean =>
-  a.path === b.path || a.scope !== "phase" || b.scope !== "phase";
+  a.scope !== "phase" || b.scope !== "phase" || phaseOfFile(a.path) === phaseOfFile(b.path);
 
 /** Sections of one name in two layers, given general before specific. Both arrive; the later wins a disagreement. */
 export function overridesIn(layers: readonly (RuleLayer & { text: string })[]): Override[] {

@@ -1,14 +1,13 @@
 // The rule files as files: their names and their weight.
 
-import { posix } from "node:path";
-import { filesBelow } from "../../../../core/files/walk.ts";
-
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
 import { formatBytes, KIB, LIMITS } from "../../../../core/limits.ts";
 import { PHASES } from "../../../../core/model/graph.ts";
 import { nearest } from "../../../../core/text/nearest.ts";
 import { foldName } from "../../../../core/text/phrases.ts";
 import { hasContent, scanLines } from "../../../../core/text/scan.ts";
-import { LAYER_NAMES } from "../../../../memory/rules/append.ts";
+import { phaseOfFile, undeliverableFiles } from "../../../../memory/rules/layers.ts";
 import { isUntouched, type LayerText } from "../../../../memory/rules/own.ts";
 import { globsNamedBy, textOf } from "../../../../memory/rules/sections.ts";
 import { describeSize, sizeOf } from "../../../../memory/rules/size.ts";
@@ -18,34 +17,32 @@ import { error, type Remark, warning } from "./remark.ts";
 const HEAVY_STAGE = 9 * KIB;
 const HEAVY_COMMENTS = 256;
 
-const fileOf = (name: string) => `${PHASES.some((phase) => phase === name) ? "phases/" : ""}${name}.md`;
-
-export function misnamedFiles(root: string, layers: readonly LayerText[]): Remark[] {
-  const memory = posix.dirname(layers[0]?.path ?? "");
-  const present = filesBelow(root, memory);
+export function misnamedFiles(root: string, space: string, layers: readonly LayerText[]): Remark[] {
   const missing = layers
-    .filter(({ path, text, problem }) => !text && !problem && !present.includes(path))
+    .filter(({ path, text, problem }) => !text && !problem && !existsSync(join(root, path)))
     .map(({ path }) =>
       error("FILE_MISSING", { file: path }, "No stage runs without this file.", "Put it back, or run `aidlc init`."),
     );
-  const strays = present
-    .filter(
-      (file) => !layers.some(({ path }) => path === file) && !/\/readme\.\w+$|~$|\/memory\/templates\//i.test(file),
-    )
-    .map((file) => {
-      const stem = foldName(posix.basename(file)).replace(/\..*/, "");
-      const meant = LAYER_NAMES.find((name) => stem.startsWith(name)) ?? nearest(stem, LAYER_NAMES);
-      const fix = `Move its rules to ${meant ? `${memory}/${fileOf(meant)}` : `one of ${LAYER_NAMES.map(fileOf).join(", ")}`}.`;
-      return error("MISNAMED_LAYER", { file }, "This is no layer's file, so it is never delivered.", fix);
+  const strays = undeliverableFiles(root, space).map(({ file = "", message, fix }) =>
+    error("MISNAMED_LAYER", { file }, message.replace(file, "This"), fix),
+  );
+  const phaseless = layers
+    .filter(({ path, scope }) => scope !== "phase" && /\/memory\/phases\//i.test(path))
+    .map(({ path: file }) => {
+      const meant = nearest(foldName(posix.parse(file).name), PHASES);
+      const fix = meant ? `Move its rules to phases/${meant}.md.` : `Name it after one of ${PHASES.join(", ")}.`;
+      return warning("MISNAMED_LAYER", { file }, "This names no phase, so it arrives with every stage.", fix);
     });
-  return [...missing, ...strays];
+  return [...missing, ...strays, ...phaseless];
 }
 
 export function bloat(layers: readonly LayerText[]): Remark[] {
   const sent = layers.filter(({ text }) => hasContent(text));
   const byWeight = sent.toSorted((a, b) => Buffer.byteLength(b.text) - Buffer.byteLength(a.text));
-  const heaviestPhase = byWeight.find(({ scope }) => scope === "phase");
-  const stage = byWeight.filter((layer) => layer.scope !== "phase" || layer === heaviestPhase);
+  const weightOf = (files: LayerText[]) => files.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+  const [stage = []] = PHASES.map((phase) =>
+    byWeight.filter(({ path, scope }) => scope !== "phase" || phaseOfFile(path) === phase),
+  ).sort((a, b) => weightOf(b) - weightOf(a));
   const size = sizeOf(stage.map(({ text }) => text).join(""));
 
   const remarks = sent.flatMap((layer) => {

@@ -4,10 +4,12 @@ import { join, posix } from "node:path";
 import { askGit, isIgnored, namesIn } from "../../../../core/files/git.ts";
 import { isInWorkspace } from "../../../../core/layout.ts";
 import type { Check } from "../../../../core/model/checks.ts";
+import { wordsOfGlobs } from "../../../../core/text/glob-lists.ts";
 import { globMatcher } from "../../../../core/text/globs.ts";
 import { filesLinkedIn } from "../../../../core/text/links.ts";
 import { oneLine } from "../../../../core/text/phrases.ts";
 import type { Line } from "../../../../core/text/scan.ts";
+import { whyDead } from "../../../../memory/rules/dead-checks.ts";
 import { globsNamedBy } from "../../../../memory/rules/sections.ts";
 import { error, type Remark, warning } from "./remark.ts";
 
@@ -28,14 +30,13 @@ export class ProjectFiles {
 
   checkRemarks(check: Check): Remark[] {
     const included = check.in.filter((glob) => !glob.startsWith("!"));
-    const outside = included.find((glob) => /^(?:\.\.|~|[a-z]:)[\\/]/i.test(glob) || /^aidlc\//i.test(glob));
-    if (outside) {
-      const message = `This check can never match in ${oneLine(outside)}: checks see only the project's code.`;
-      return [error("NEVER_MATCHES", check, message, "Name files from the project's root, outside aidlc/.")];
-    }
     const code = this.files?.filter((file) => !isInWorkspace(file));
-    if (!code || check.in.length === 0) return [];
-    const dead = included.filter((glob) => !code.some(globMatcher([glob])));
+    if (!code || check.in.length === 0 || whyDead(check)) return [];
+    const live = included.filter((glob) => code.some(globMatcher([glob])));
+    // An item with a space is read both whole and word by word, and only one of the readings was meant.
+    const isOtherReading = (glob: string) =>
+      wordsOfGlobs(glob).every((word) => live.includes(word)) || live.flatMap(wordsOfGlobs).includes(glob);
+    const dead = included.filter((glob) => !live.includes(glob) && !isOtherReading(glob));
     if (dead.length > 0) {
       return [warning("NEVER_MATCHES", check, `No file matches this check's ${oneLine(dead.join(", "))}.`, CORRECT)];
     }

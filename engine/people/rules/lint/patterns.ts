@@ -1,14 +1,15 @@
 import { compilePattern } from "../../../../core/checks/pattern.ts";
 import type { Check } from "../../../../core/model/checks.ts";
+import { whyDead } from "../../../../memory/rules/dead-checks.ts";
 import { matchPattern } from "../../../../memory/rules/match.ts";
-import { error, type Remark, warning } from "./remark.ts";
+import { error, type Remark } from "./remark.ts";
 
 const PROBE_MILLISECONDS = 500;
 
 export function patternRemarks(check: Check): Remark[] {
-  if (check.kind === "run") return [];
   const dead = whyDead(check);
-  if (dead) return [error("NEVER_MATCHES", check, `This pattern can never match: ${dead.cause}.`, dead.fix)];
+  if (dead) return [error("NEVER_MATCHES", check, `This check can never match: ${dead.cause}.`, dead.fix)];
+  if (check.kind === "run") return [];
   if (runsAway(check)) {
     const fix = "Take nested or overlapping repeats such as (a+)+ out of it.";
     return [error("BAD_PATTERN", check, "This pattern backtracks without end on a short line.", fix)];
@@ -20,40 +21,7 @@ export function patternRemarks(check: Check): Remark[] {
       error("BAD_PATTERN", check, `This pattern matches anything, so it ${effect}.`, "Look for a stray | * or ?."),
     ];
   }
-  if (/^\/.*[\\^$|*+].*\/$|^\/.+\/[gim]{1,3}$/.test(check.value)) {
-    const fix = "Leave the slashes out, and start with (?i) for any letter case.";
-    return [warning("BAD_PATTERN", check, "The slashes around this pattern are matched as text.", fix)];
-  }
   return [];
-}
-
-/**
- * What a match cannot do without. Whatever is optional, or is one of several things, becomes `.`, so a pattern is
- * called dead only when that is certain.
- */
-function skeletonOf(source: string): string {
-  let skeleton = source
-    .replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, (atom) => (atom === "\\n" ? "\n" : /^\\[^\w\s]$/.test(atom) ? "x" : "."))
-    .replace(/[^()|](?:[?*]|\{0[,\d]*\})/gs, ".");
-  for (let before = ""; before !== skeleton; ) {
-    before = skeleton;
-    skeleton = skeleton.replace(/\([^()]*\)/g, ".");
-  }
-  return skeleton;
-}
-
-function whyDead({ kind, value }: Check): { cause: string; fix: string } | undefined {
-  const skeleton = skeletonOf(value);
-  if (/\$\w|\w\^/.test(skeleton)) {
-    return {
-      cause: "it wants text beyond the end or the start of a line",
-      fix: "Write \\$ or \\^ for the sign itself.",
-    };
-  }
-  if (kind === "forbid" && skeleton.includes("\n")) {
-    return { cause: "it wants a line break, and forbid sees one line at a time", fix: "Match a single line." };
-  }
-  return undefined;
 }
 
 /** Tries the lines that nested repeats choke on: one of the pattern's own words over and over, then a mismatch. */
