@@ -65,7 +65,7 @@ test("lint passes the defaults, and finds each kind of fault", () => {
     [`${MEMORY}/phases/constuction.md`]: "- Lost.\n",
     [`${MEMORY}/phases/ideation.md`]: `## Same\n\n${"word ".repeat(2000)}`,
     [`${MEMORY}/phases/operation.md`]: "## Same\n\nText.\n",
-    [`${MEMORY}/team.md.txt`]: "- Lost.\n",
+    [`${MEMORY}/team.yaml`]: "- Lost.\n",
   });
   const before = everyFile(project);
   const { status, stdout } = project.cli(["rules", "lint", "--json"]);
@@ -83,7 +83,7 @@ test("lint passes the defaults, and finds each kind of fault", () => {
     "project.md:22 DEAD_PATH",
     "project.md:24 DEAD_PATH",
     "team.md:6 BLOAT",
-    "team.md.txt:0 MISNAMED_LAYER",
+    "team.yaml:0 MISNAMED_LAYER",
   ]);
   expect(findings[0].fix).toContain("phases/construction.md");
   expect(everyFile(project)).toBe(before);
@@ -139,7 +139,7 @@ test("import lists sections, takes the chosen ones with their globs, and removes
 
   expect(project.cli(["rules", "import", "--take", "2,3"]).stdout).toContain("--take 2,3 --layer project --remove");
   const imported =
-    "# Project rules\n\n## Style\n\n- Tabs.\n\n### Names\n\n- Short.\n\n## Style (2)\n\nApplies to: `*.tsx`, `src/{a,b}/**`\n\nUse hooks.\n";
+    "# Project rules\n\n## Shop: Style\n\n- Tabs.\n\n### Names\n\n- Short.\n\n## Style\n\nApplies to: `*.tsx`, `src/{a,b}/**`\n\nUse hooks.\n";
   expect(project.read(PROJECT)).toBe(imported);
   expect(project.json("rules", "import", "--take", "2-3", "--remove").added).toBe(0);
   expect(project.read(PROJECT)).toBe(imported);

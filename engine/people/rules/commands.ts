@@ -25,7 +25,7 @@ export const RULES_COMMANDS: Record<string, PersonCommand> = {
   },
   "rules import": {
     usage: `[--take 1,3|all] ${LAYER} [--remove] [--space S]`,
-    summary: "Take over sections of CLAUDE.md, AGENTS.md, Cursor or Kiro rules",
+    summary: "Take over sections of CLAUDE.md, AGENTS.md, Cursor, Copilot or Kiro rules",
     flags: { take: "text", layer: "text", remove: "switch", space: "text" },
     report: async (invocation) => (await import("./import.ts")).importRules(invocation),
   },

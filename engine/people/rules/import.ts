@@ -1,6 +1,7 @@
 import { requireRoot } from "../../../core/files/root.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
 import { DEFAULT_SPACE } from "../../../core/layout.ts";
+import { splitLines } from "../../../core/text/encoding.ts";
 import { foldName, oneLine, plural, printable, shellWord } from "../../../core/text/phrases.ts";
 import { clip } from "../../../core/text/wire.ts";
 import { editLayer, layerToEdit, type NamedLayer, withRuleAdded } from "../../../memory/rules/append.ts";
@@ -13,7 +14,9 @@ import type { Invocation, Report } from "../../cli/command.ts";
 import { spaceNamed } from "../../store/spaces.ts";
 import { confirm, isPersonWatching } from "../../terminal/prompt.ts";
 import { table } from "../../terminal/table.ts";
-import { findOffers, type Offer, removeOriginals } from "./foreign.ts";
+import { type Offer, offersIn, outlineOf } from "./foreign/offers.ts";
+import { removeOriginals } from "./foreign/removal.ts";
+import { findSources, PLACES } from "./foreign/sources.ts";
 
 interface Choice {
   taken: Offer[];
@@ -26,7 +29,9 @@ export async function importRules({ cwd, text, has }: Invocation): Promise<Repor
   const root = requireRoot(cwd);
   const space = spaceNamed(root, text("space"));
   const layer = layerToEdit(root, space, text("layer"));
-  const { offers, problems } = findOffers(root);
+  const { sources, problems } = findSources(root);
+  const outlines = sources.map(outlineOf);
+  const offers = outlines.flatMap((outline) => offersIn(root, outline, layer.path));
   const skipped = problems.map(({ message, fix }) => `Skipped: ${message} ${fix}`);
   const reaching = readEveryLayer(root, space).filter(({ path, scope }) => scope !== "phase" || path === layer.path);
   const homeOf = (offer: Offer) => reaching.find((each) => contains(each.text, offer))?.path;
@@ -48,9 +53,12 @@ export async function importRules({ cwd, text, has }: Invocation): Promise<Repor
       : { taken: chosen(offers, take), remove: has("remove") };
   const fresh = taken.filter((offer) => !homeOf(offer));
   // A malformed check would stop every stage once it is in a layer.
-  for (const { source, lines, body } of fresh) await parseChecks(source.path, "\n".repeat(lines[0] ?? 0) + body);
+  for (const { outline, part, body } of fresh) {
+    const above = (part.bodyLines.find(({ kind }) => kind !== "blank")?.number ?? 1) - 1;
+    await parseChecks(outline.source.path, "\n".repeat(above) + body);
+  }
   editLayer(root, layer, (before) => fresh.reduce(withOffer, before));
-  const cleared = remove ? removeOriginals(root, taken) : [];
+  const cleared = remove ? removeOriginals(root, outlines, taken) : [];
 
   const numbers = taken.map((offer) => offers.indexOf(offer) + 1);
   const known = taken.length - fresh.length;
@@ -67,18 +75,27 @@ export async function importRules({ cwd, text, has }: Invocation): Promise<Repor
 const additionOf = ({ globs, body }: Offer) =>
   globs.length > 0 ? `Applies to: ${globs.map((glob) => `\`${glob}\``).join(", ")}\n\n${body}` : body;
 
-/** As whole lines: "Use tabs" is not in "Use tabs only in Makefiles". */
+/**
+ * Under its own heading, since the same words mean the opposite under "Always" and under "Never". As whole lines,
+ * since "Use tabs" is not in "Use tabs only in Makefiles".
+ */
 function contains(layer: string, offer: Offer): boolean {
   const asLines = (text: string) => `\n${text.trim().replace(/\s*\n\s*/g, "\n")}\n`;
-  return asLines(layer).includes(asLines(additionOf(offer)));
+  const lines = splitLines(layer);
+  return ruleSections(layer).some(({ heading, line, end, globs }) => {
+    const names = [heading, heading.replace(/ \(\d+\)$/, "")].map(foldName);
+    const text = asLines(lines.slice(line, end).join("\n"));
+    const hasOtherGlobs = globs.some((glob) => !additionOf(offer).includes(glob));
+    return names.includes(foldName(offer.title)) && !hasOtherGlobs && text.includes(asLines(additionOf(offer)));
+  });
 }
 
 /** Always a section of its own: merged into a namesake, each would take on the other's globs. */
 function withOffer(layer: string, offer: Offer): string {
   if (contains(layer, offer)) return layer;
   const used = new Set(ruleSections(layer).map(({ heading }) => foldName(heading)));
-  let heading = offer.heading;
-  for (let count = 2; used.has(foldName(heading)); count++) heading = `${offer.heading} (${count})`;
+  let heading = offer.title;
+  for (let count = 2; used.has(foldName(heading)); count++) heading = `${offer.title} (${count})`;
   return withRuleAdded(layer, heading, additionOf(offer));
 }
 
@@ -99,7 +116,7 @@ function chosen(offers: Offer[], take: string): Offer[] {
 
 const summaryOf = (offer: Offer, number: number, already_in: string | undefined) => ({
   number,
-  file: offer.source.path,
+  file: offer.outline.source.path,
   heading: offer.heading,
   ...sizeOf(offer.body),
   applies_to: offer.globs,
@@ -117,8 +134,7 @@ const notesOn = ({ applies_to, on_request, already_in }: Summary) =>
   ].filter(Boolean);
 
 function listing(sections: Summary[], command: string, layer: NamedLayer): string {
-  if (sections.length === 0)
-    return "No rules were found in CLAUDE.md, AGENTS.md, .claude/rules, .cursor/rules or .kiro/steering.";
+  if (sections.length === 0) return `No rules were found in ${PLACES}.`;
   const rows = sections.map((each) => [
     String(each.number),
     each.file,
@@ -145,7 +161,7 @@ async function ask(
   const taken: Offer[] = [];
   for (const [index, offer] of offers.entries()) {
     const notes = notesOn(summaryOf(offer, index + 1, homeOf(offer))).map((note) => ` (${note})`);
-    const title = `── ${index + 1} of ${offers.length}, ${offer.source.path}: ${offer.heading}${notes.join("")}`;
+    const title = `── ${index + 1} of ${offers.length}, ${offer.outline.source.path}: ${offer.title}${notes.join("")}`;
     printErrorLine(printable(`\n${title}\n${clip(offer.body, 1500)}`));
     if (homeOf(offer) || (await confirm(`Add to ${layer.path}?`))) taken.push(offer);
   }
