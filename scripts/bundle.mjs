@@ -6,6 +6,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
 import { dashboardFiles } from "./bundle-dashboard.mjs";
+import { probeFiles } from "./bundle-probes.mjs";
 import { deferredZod, ZOD_FILE, ZOD_ITSELF } from "./deferred-zod.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -140,6 +141,7 @@ const zod = await build({ ...bundling, ...commonJs, stdin: { contents: ZOD_ITSEL
 const files = new Map([
   ...[...libraries.outputFiles, ...own.flat()].map(({ path, text }) => [basename(path), text]),
   ...(await dashboard).map(([name, content]) => [`view/${name}`, content]),
+  ...(await probeFiles(root)).map(([name, content]) => [`probes/${name}`, content]),
   [`${ZOD_FILE}.cjs`, zod.outputFiles[0].text],
   ...(await shippedData()),
   ["load.cjs", readFileSync(join(root, "scripts/load.cjs"))],
@@ -149,7 +151,7 @@ const files = new Map([
 const buildHash = [...files.values()].reduce((hash, content) => hash.update(content), createHash("sha256"));
 files.set("build.json", JSON.stringify(buildHash.digest("hex").slice(0, 16)));
 
-mkdirSync(join(dist, "view"), { recursive: true });
+for (const folder of ["view", "probes"]) mkdirSync(join(dist, folder), { recursive: true });
 // Renamed into place, entries last, so that a hook firing during a rebuild finds every file that it needs whole.
 for (const [name, content] of [...files].sort(([a], [b]) => isEntry(a) - isEntry(b))) {
   const draft = join(dist, `${name}.${process.pid}.tmp`);

@@ -1,5 +1,7 @@
 // What one run of a command reported, test by test and diagnostic by diagnostic. Paths are the project's, with `/`.
 
+export type RunnerName = "vitest" | "jest" | "node:test" | "pytest" | "go" | "cargo" | "maven" | "gradle";
+
 export interface TestResult {
   /** Where a runner names no file, the nearest thing that it does name, such as a package's folder. */
   file: string;
@@ -21,7 +23,10 @@ export interface Diagnostic {
 }
 
 export interface Results {
-  /** The runners whose reports were read. With none, and no `trouble`, only the exit code is known of the tests. */
+  /**
+   * The runners whose reports were read: each a `RunnerName`, or `junit` or `tap` for a report that the config names.
+   * With none, and no `trouble`, only the exit code is known of the tests.
+   */
   runners: string[];
   /** In the report's order. Two tests of one name are two entries. */
   tests: TestResult[];
@@ -29,7 +34,8 @@ export interface Results {
   diagnostics: Diagnostic[];
   /**
    * A sentence for each failure that `tests` and `diagnostics` do not account for, and for each thing that a failure
-   * kept from running. While there is one, no failure can be told to be an old one.
+   * kept from running. While there is one, no failure can be told to be an old one. There may be one though the
+   * command exits with 0, as when a test ends its own process.
    */
   gaps: string[];
   /** Why there is no result to go by: a missing program, a crash, or a report that is missing, empty, cut or stale. */

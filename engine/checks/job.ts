@@ -2,13 +2,9 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { failureLines, failuresIn, headlineOf } from "../../core/checks/failures.ts";
-import { removeCopy } from "../../core/files/commit-copy.ts";
 import { packageRoot } from "../../core/files/root.ts";
-import { writeFile } from "../../core/files/write.ts";
-import { withoutColours } from "../../core/text/colours.ts";
-import { oneLine, printable } from "../../core/text/phrases.ts";
-import { Output } from "./output.ts";
+import { KIB } from "../../core/limits.ts";
+import type { Diagnostic, Results, TestRequest, TestResult } from "../../core/model/results.ts";
 
 export const Job = z.object({
   root: z.string(),
@@ -21,8 +17,22 @@ export const Job = z.object({
   seconds: z.number(),
   resultFile: z.string(),
   logFile: z.string(),
+  /** Present when the command is the project's test command. */
+  tests: z.optional(z.custom<TestRequest>()),
 });
 export type Job = z.infer<typeof Job>;
+
+/** Only the outline is checked: the engine wrote these itself, and there may be tens of thousands of them. */
+const listOf = <Item>() => z.custom<Item[]>(Array.isArray);
+
+const StoredResults: z.ZodMiniType<Results> = z.object({
+  runners: z.array(z.string()),
+  tests: listOf<TestResult>(),
+  diagnostics: listOf<Diagnostic>(),
+  gaps: z.array(z.string()),
+  trouble: z.optional(z.object({ cause: z.string(), fix: z.string() })),
+  unreached: z.optional(z.record(z.string(), listOf<number>())),
+});
 
 export const Outcome = z.object({
   /** Null if it was stopped at its time limit. */
@@ -31,16 +41,32 @@ export const Outcome = z.object({
   headline: z.optional(z.string()),
   failures: z.array(z.string()),
   logFile: z.string(),
+  /** Of the exact output, but for the path of the tree. Empty if there was none. */
+  outputDigest: z.string(),
+  results: StoredResults,
 });
 export type Outcome = z.infer<typeof Outcome>;
 
 /** In the environment and not in a file, so that nothing in a repository can be taken for a job. */
 const JOB_VARIABLE = "AIDLC_JOB";
-const CANNOT_START = 127;
 
-/** Returns the id of the process that runs it. */
+/** Systems limit the size of a variable, so a longer list is dropped: all tests run, or no coverage is taken. */
+const LARGEST_REQUEST = 60 * KIB;
+
+/** Runners narrow by file, so one entry for each is enough. */
+function withinLimit({ report, only, cover }: TestRequest): TestRequest {
+  const files = only && [...new Set(only.map(({ file }) => file))].map((file) => ({ file, name: "" }));
+  const ifItFits = <List>(list: List) =>
+    Buffer.byteLength(JSON.stringify(list ?? [])) <= LARGEST_REQUEST ? list : undefined;
+  return { report, only: ifItFits(files), cover: ifItFits(cover) };
+}
+
+/** Returns the id of the process that runs it. SIGTERM ends that process and its command, and leaves no result. */
 export function launch(job: Job): number {
-  const env = { ...process.env, [JOB_VARIABLE]: JSON.stringify(job) };
+  const env = {
+    ...process.env,
+    [JOB_VARIABLE]: JSON.stringify({ ...job, tests: job.tests && withinLimit(job.tests) }),
+  };
   const child = spawn(process.execPath, [join(packageRoot(), "bin/aidlc"), "run-job"], {
     env,
     detached: true,
@@ -54,66 +80,7 @@ export function launch(job: Job): number {
 export async function runLaunchedJob(): Promise<void> {
   const { [JOB_VARIABLE]: given = "", ...inherited } = process.env;
   const job = Job.parse(JSON.parse(given));
-  const { exitCode, raw } = await execute(job, { ...inherited, ...job.env });
-  const output = printable(withoutColours(raw).replace(/\r(?!\n)/g, "\n")).replaceAll(job.tree, ".");
-  if (job.scratch) removeCopy({ scratch: job.scratch });
-  writeFile(job.root, job.logFile, output);
-  const outcome: Outcome = {
-    exitCode,
-    excerpt: excerptOf(output),
-    headline: headlineOf(output),
-    failures: failuresIn(output),
-    logFile: job.logFile,
-  };
-  writeFile(job.root, job.resultFile, JSON.stringify(outcome));
-}
-
-function execute({ command, tree, folder, seconds }: Job, inherited: NodeJS.ProcessEnv) {
-  return new Promise<{ exitCode: number | null; raw: string }>((resolve) => {
-    // `CI` keeps test runners out of their watch mode. A group of its own lets the time limit reach its children.
-    const env = { CI: "true", NO_COLOR: "1", ...inherited };
-    const detached = process.platform !== "win32";
-    const output = new Output();
-    const child = spawn(command, {
-      cwd: join(tree, folder),
-      env,
-      shell: true,
-      detached,
-      stdio: ["ignore", output.descriptor, output.descriptor],
-    });
-    let [trouble, timedOut] = ["", false];
-    const stop = () => {
-      try {
-        if (child.pid) process.kill(detached ? -child.pid : child.pid, "SIGKILL");
-      } catch {
-        // Nothing of it is left.
-      }
-    };
-    const limit = setTimeout(() => {
-      timedOut = true;
-      stop();
-    }, seconds * 1000);
-    child.on("error", (error) => {
-      trouble = error.message;
-    });
-    child.on("exit", stop);
-    child.on("close", (code) => {
-      clearTimeout(limit);
-      const raw = output.end() + trouble;
-      resolve({ exitCode: timedOut ? null : code !== null && code < 0 ? CANNOT_START : (code ?? 1), raw });
-    });
-  });
-}
-
-const TAIL_LINES = 14;
-const EARLIER_FAILURES = 8;
-/** They would push what went wrong out of the excerpt. */
-const RUNTIME_FRAME = /\bnode:[\w/]+:\d+:\d+/;
-
-/** The first lines that report a failure, then the end, where tools sum up. */
-function excerptOf(output: string): string {
-  const lines = output.split("\n").filter((line) => line.trim() && !RUNTIME_FRAME.test(line));
-  const earlier = lines.slice(0, -TAIL_LINES);
-  const gap = earlier.length > 0 ? [...failureLines(earlier.join("\n")).slice(0, EARLIER_FAILURES), "…"] : [];
-  return [...gap, ...lines.slice(-TAIL_LINES)].map((line) => oneLine(line.slice(0, 400), 140)).join("\n");
+  // Every call of the engine imports this file for its schemas, and only the job's own process needs the rest.
+  const { runJob } = await import("./runners/run-job.ts");
+  await runJob(job, inherited);
 }

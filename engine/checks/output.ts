@@ -7,11 +7,14 @@ const MOST_OUTPUT = 8 * MIB;
 /** Collects what a command writes to `descriptor`. Of an endless output only the end is kept. */
 export class Output {
   readonly descriptor = openScratch("ax+");
+  /** Whether some of the output was dropped. */
+  isCut = false;
   private earlier: Buffer = Buffer.alloc(0);
   private readonly trimming = setInterval(() => this.trim(), 100);
 
   end(): string {
     clearInterval(this.trimming);
+    this.isCut ||= fstatSync(this.descriptor).size > 2 * MOST_OUTPUT;
     const text = Buffer.concat([this.earlier, this.last(2 * MOST_OUTPUT)]).toString();
     closeSync(this.descriptor);
     return text;
@@ -20,6 +23,7 @@ export class Output {
   private trim(): void {
     // Windows does not shorten a file that is open for appending.
     if (process.platform === "win32" || fstatSync(this.descriptor).size <= 2 * MOST_OUTPUT) return;
+    this.isCut = true;
     this.earlier = this.last(MOST_OUTPUT);
     ftruncateSync(this.descriptor);
   }

@@ -1,0 +1,152 @@
+// Reads what `cargo test` printed. Stable Rust has no report, so the result lines are held against their totals.
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { orNothing } from "../../../core/errors.ts";
+import { SUITE_SEPARATOR, type TestResult } from "../../../core/model/results.ts";
+import { withoutColours } from "../../../core/text/colours.ts";
+import { diagnosticsIn } from "./diagnostics.ts";
+import { OUTPUT_FILE } from "./probes/exchange.ts";
+import { CARGO_TARGETS_FILE } from "./probes/launch.ts";
+import { crashed, linesOf, type Reading, type Start } from "./reading.ts";
+import type { Tree } from "./tree.ts";
+
+type Verdict = "passed" | "failed" | "skipped";
+
+/** One test binary, or the doc tests of one crate. */
+interface Binary {
+  /** Its first source file, from its package's folder. Absent for doc tests. */
+  source?: string;
+  crate: string;
+  tests: { name: string; verdict: Verdict }[];
+  said: Map<string, string>;
+  /** How many blocks of tests began and have no totals yet. */
+  open: number;
+  totals: Record<Verdict, number>;
+  hasFailed: boolean;
+}
+
+interface Metadata {
+  workspace_root: string;
+  packages: { manifest_path: string; targets: { name: string; src_path: string }[] }[];
+}
+
+const VERDICTS: Record<string, Verdict> = { ok: "passed", FAILED: "failed", ignored: "skipped" };
+const HEADING = /^ +(?:Running (?:unittests )?(.+) \(.*[\\/]([^\\/]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$/;
+const TOTALS = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored;/;
+
+export function parseCargoOutput(lines: Iterable<string>): { binaries: Binary[]; buildOutput: string } {
+  const binaries: Binary[] = [];
+  let buildOutput = "";
+  /** The test whose verdict is still to come. */
+  let awaited: string | undefined;
+  /** The test whose output is being quoted. */
+  let quoted: string | undefined;
+  for (const raw of lines) {
+    const line = withoutColours(raw);
+    const binary = binaries.at(-1);
+    const heading = quoted === undefined || !binary?.open ? HEADING.exec(line) : null;
+    if (heading) {
+      const [, source, crate = heading[3] ?? ""] = heading;
+      const totals = { passed: 0, failed: 0, skipped: 0 };
+      binaries.push({ source, crate, tests: [], said: new Map(), open: 0, totals, hasFailed: false });
+      [awaited, quoted] = [undefined, undefined];
+    } else if (!binary) buildOutput += `${line}\n`;
+    else if (/^---- .+ stdout ----$/.test(line)) quoted = line.slice("---- ".length, -" stdout ----".length);
+    else if (quoted !== undefined) {
+      // A test's own output may look like anything. The list of failures, or of successes, ends it.
+      if (/^(?:failures|successes):$/.test(line)) quoted = undefined;
+      else binary.said.set(quoted, `${binary.said.get(quoted) ?? ""}${line}\n`.slice(-4000));
+    } else if (/^running \d+ tests?$/.test(line)) binary.open++;
+    else if (/^error: (?:doc)?test failed/.test(line)) binary.hasFailed = true;
+    else if (TOTALS.test(line)) {
+      const [, passed, failed, skipped] = TOTALS.exec(line) ?? [];
+      binary.totals.passed += Number(passed);
+      binary.totals.failed += Number(failed);
+      binary.totals.skipped += Number(skipped);
+      binary.open--;
+    } else {
+      const [, name = awaited, rest = line]: (string | undefined)[] = /^test (.+?) \.\.\. (.*)$/.exec(line) ?? [];
+      const verdict: Verdict | undefined = VERDICTS[/^(ok|FAILED|ignored)(?:$|[, ])/.exec(rest)?.[1] ?? ""];
+      if (name && verdict)
+        binary.tests.push({ name: name.replace(/ - (?:should panic|compile(?: fail)?)$/, ""), verdict });
+      awaited = verdict ? undefined : name;
+    }
+  }
+  return { binaries, buildOutput };
+}
+
+export function readCargo(start: Start, tree: Tree): Reading {
+  const { binaries, buildOutput } = parseCargoOutput(linesOf(join(start.folder, OUTPUT_FILE)));
+  const metadata = orNothing((): Metadata => JSON.parse(tree.textOf(join(start.folder, CARGO_TARGETS_FILE))));
+  const workspace = metadata?.workspace_root ?? start.cwd;
+  if (start.exitCode === undefined) return crashed(start);
+  if (binaries.length === 0 && start.exitCode !== 0) {
+    const { diagnostics } = diagnosticsIn(buildOutput, workspace, tree);
+    if (diagnostics.length === 0) return crashed(start);
+    const firsts = new Map(diagnostics.toReversed().map(({ file, message }) => [file, message]));
+    const tests = [...firsts].map(([file, message]) => ({ file, name: "", outcome: "broken" as const, message }));
+    return { tests, diagnostics, gaps: ["cargo ran no test, since the code did not compile."] };
+  }
+
+  const gaps: string[] = [];
+  const tests = binaries.flatMap((binary): TestResult[] => {
+    const root = rootFileOf(binary, metadata) ?? resolve(start.cwd, binary.source ?? ".");
+    const results = binary.tests.map((test) => resultOf(test, binary, { root, workspace }, tree));
+    if (binary.open <= 0 && (!binary.hasFailed || binary.totals.failed > 0)) return results;
+    const file = tree.pathOf(root);
+    gaps.push(`The tests of ${file} ended early, so some of them may not have run.`);
+    return [...results, { file, name: "", outcome: "broken", message: "Its tests did not run to their end" }];
+  });
+  const addsUp = ({ tests: own, totals, open }: Binary) =>
+    open > 0 ||
+    Object.entries(totals).every(([verdict, total]) => own.filter((test) => test.verdict === verdict).length === total);
+  const odd = binaries.find((binary) => !addsUp(binary));
+  const trouble = odd && {
+    cause: `The result lines of cargo for ${odd.crate} do not add up to its totals.`,
+    fix: "Keep tests from writing straight to the terminal, and use cargo's default format.",
+  };
+  return { tests, gaps, trouble };
+}
+
+function rootFileOf({ crate, source }: Binary, metadata?: Metadata): string | undefined {
+  const found = metadata?.packages.flatMap(({ manifest_path, targets }) =>
+    targets.filter(
+      ({ name, src_path }) =>
+        name.replaceAll("-", "_") === crate.replaceAll("-", "_") &&
+        (!source || resolve(dirname(manifest_path), source) === src_path),
+    ),
+  );
+  // Two packages may each have a `tests/it.rs`, which cargo's output does not tell apart.
+  return found?.length === 1 ? found[0]?.src_path : undefined;
+}
+
+function resultOf(
+  { name, verdict }: Binary["tests"][number],
+  { source, said }: Binary,
+  { root, workspace }: { root: string; workspace: string },
+  tree: Tree,
+): TestResult {
+  const text = said.get(name) ?? "";
+  const outcome = verdict === "failed" && !source && text.includes("Couldn't compile the test") ? "broken" : verdict;
+  // The thread's number differs from run to run.
+  const message =
+    verdict === "failed" && tree.message(text.replace(/^[\s\S]*?thread '.*panicked at .*\n|^note: run with .*/gm, ""));
+  const result: Pick<TestResult, "outcome" | "message"> = { outcome, ...(message && { message }) };
+  if (source) {
+    const titles = name.split("::");
+    return { file: tree.pathOf(moduleFile(root, titles.slice(0, -1))), name: titles.join(SUITE_SEPARATOR), ...result };
+  }
+  // A doc test is named `file - item (line 3)`, and its line moves with every edit above it.
+  const [file = "", ...item] = name.replace(/ ?\(line \d+\)$/, "").split(/ -(?: |$)/);
+  const path = tree.fileAt(workspace, file) ?? tree.fileAt(dirname(dirname(root)), file) ?? tree.pathOf(root);
+  return { file: path, name: ["doc", ...item].filter(Boolean).join(SUITE_SEPARATOR), ...result };
+}
+
+/** The deepest of the modules that has a file of its own. */
+function moduleFile(root: string, modules: readonly string[]): string {
+  const candidates = modules.flatMap((_, at) => {
+    const path = join(dirname(root), ...modules.slice(0, at + 1));
+    return [`${path}.rs`, join(path, "mod.rs")];
+  });
+  return candidates.findLast((file) => existsSync(file)) ?? root;
+}

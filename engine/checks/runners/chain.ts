@@ -1,0 +1,95 @@
+// After a command has failed: finds the step that failed, and runs the tests and checkers that it kept from running.
+// A command that passes is never taken apart, so it runs exactly as the project wrote it.
+import { oneLine } from "../../../core/text/phrases.ts";
+import { diagnosticsIn } from "./diagnostics.ts";
+import type { Reading } from "./reading.ts";
+import type { Step } from "./steps.ts";
+import type { Tree } from "./tree.ts";
+
+export interface Ran {
+  /** Null if it was stopped at the time limit. */
+  exitCode: number | null;
+  output: string;
+  /** Whether the start of the output was too much to keep. */
+  isCut: boolean;
+}
+
+export interface FailedCommand extends Ran {
+  steps: readonly Step[];
+  /** The steps that are known to have run tests, and whether those failed. */
+  tested: ReadonlyMap<Step, boolean>;
+  isTestCommand: boolean;
+  tree: Tree;
+  runAlone(step: Step, line: string): Promise<Ran>;
+}
+
+export const quoted = ({ text }: Pick<Step, "text">): string => `\`${oneLine(text, 80)}\``;
+
+const isSafe = ({ role }: Step) => role.kind === "tests" || role.kind === "checker";
+
+export async function finishChain(command: FailedCommand): Promise<Reading[]> {
+  const { steps, tested, tree } = command;
+  const readings: Reading[] = [];
+  const isInLine = (a: Step, b: Step) => a.lane.startsWith(b.lane) || b.lane.startsWith(a.lane);
+  const wasPassed = (step: Step, at: number) =>
+    steps.slice(at + 1).some((later) => tested.has(later) && isInLine(step, later));
+  const open = steps.filter((step, at) => tested.has(step) || !wasPassed(step, at));
+  let [hasFailed, isStopped] = [false, false];
+
+  for (const [at, step] of open.entries()) {
+    const later = open.slice(at + 1).filter((each) => !tested.has(each));
+    if (tested.has(step)) hasFailed ||= Boolean(tested.get(step));
+    else if (!hasFailed && isPlainlyTheCause(command, step, later)) {
+      const suspects =
+        later.length > 0 ? [`${quoted(step)} may have kept ${later.map(quoted).join(", ")} from running.`] : [];
+      const isTests = step.role.kind === "tests" || (command.isTestCommand && later.length === 0);
+      const own =
+        tested.size === 0
+          ? faultsOf(step, command, tree, isTests)
+          : { gaps: [`${quoted(step)} failed, or did not run.`] };
+      return [...readings, own, { gaps: suspects }];
+    } else if (isStopped || !step.alone || (hasFailed && !isSafe(step))) {
+      readings.push({ gaps: [`${quoted(step)} did not run, since a step before it failed.`] });
+      isStopped ||= !step.isInLint;
+    } else {
+      const ran = await command.runAlone(step, step.alone);
+      if (ran.exitCode === 0) continue;
+      hasFailed = true;
+      // A runner that started has its own report.
+      if (tested.has(step)) continue;
+      const faults = faultsOf(step, ran, tree, step.role.kind === "tests");
+      readings.push(faults);
+      // Any other step may have been there to prepare for the next, or to guard it.
+      isStopped = ran.exitCode === null || !(isSafe(step) || step.isInLint || faults.diagnostics?.length);
+    }
+  }
+  return readings;
+}
+
+/** With no failure found so far: whether there is nothing to gain from running this step again by itself. */
+function isPlainlyTheCause({ steps, tested }: FailedCommand, step: Step, later: readonly Step[]): boolean {
+  if (steps.length === 1 || !step.alone) return true;
+  // A checker is run again for the sake of an output that is only its own. Another package's tests may not have begun.
+  if (step.role.kind === "checker" || (step.role.kind === "tests" && (step.role.runner || tested.size > 0)))
+    return false;
+  return !later.some(isSafe);
+}
+
+function faultsOf(step: Step, { exitCode, output, isCut }: Ran, tree: Tree, mayHoldTests: boolean): Reading {
+  if (exitCode === 126 || exitCode === 127) return { trouble: missingProgram(step, exitCode) };
+  if (exitCode === null) return { gaps: [`${quoted(step)} was stopped at the time limit.`] };
+  const { diagnostics, gaps } =
+    step.role.kind === "tests" ? { diagnostics: [], gaps: [] } : diagnosticsIn(output, step.cwd, tree, mayHoldTests);
+  if (diagnostics.length === 0) gaps.push(`${quoted(step)} failed, and named no test and no file and line.`);
+  else if (step.role.kind === "task-runner") gaps.push(unseenSteps(step));
+  if (isCut) gaps.push(`${quoted(step)} printed more than can be kept, so errors may be missing.`);
+  return { diagnostics, gaps };
+}
+
+export const unseenSteps = (step: Pick<Step, "text">): string =>
+  `What else ${quoted(step)} would have run without the failure is not known.`;
+
+export const missingProgram = (step: Pick<Step, "text">, exitCode: number): NonNullable<Reading["trouble"]> => ({
+  cause: `${quoted(step)} needs a program that ${exitCode === 126 ? "may not be run" : "is not installed"}.`,
+  fix: exitCode === 126 ? "Make that file executable." : "Install the project's dependencies, or correct the command.",
+});

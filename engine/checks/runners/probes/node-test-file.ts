@@ -1,0 +1,35 @@
+// Runs first in the process that node:test gives each test file, and notes how that process ends.
+import { appendFileSync, readFileSync } from "node:fs";
+import { dirname, join, parse } from "node:path";
+import { isMainThread } from "node:worker_threads";
+
+export const ENDINGS_FILE = "endings.jsonl";
+export type Ending = "killed" | "exit" | "whole";
+
+/** `probe` is the file that Node was told to load, in the report's folder. */
+export function watchFile(probe: string, only?: readonly string[]): void {
+  const file = process.argv[1];
+  if (!isMainThread || !file || process.execArgv.includes("--test")) return;
+  // A process that a test forks inherits these options.
+  process.execArgv = process.execArgv.filter((option) => !/^--test-reporter/.test(option) && !option.includes(probe));
+  if (process.execArgv.at(-1) === "--require") process.execArgv.pop();
+  if (only && process.env.NODE_TEST_CONTEXT && !mayHold(file, only)) process.exit(0);
+
+  const note = (ending: Ending) =>
+    appendFileSync(join(dirname(probe), ENDINGS_FILE), `${JSON.stringify([file, ending])}\n`);
+  note("killed");
+  process.on("exit", () => note(isExitOfTheProject() ? "exit" : "whole"));
+}
+
+/** Tests are told by the file that declares them, which may be one that this file imports, or was compiled from. */
+function mayHold(file: string, only: readonly string[]): boolean {
+  const source = readFileSync(file, "utf8");
+  return only.some((wanted) => parse(wanted).name === parse(file).name || source.includes(`/${parse(wanted).name}`));
+}
+
+/** Node calls `process.exit` itself under `--test-force-exit`. */
+function isExitOfTheProject(): boolean {
+  const frames = (new Error().stack ?? "").split("\n");
+  const exit = frames.findIndex((frame) => frame.includes("process.exit "));
+  return exit >= 0 && !frames[exit + 1]?.includes("node:internal/test_runner");
+}

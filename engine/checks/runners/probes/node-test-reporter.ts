@@ -1,0 +1,74 @@
+// A reporter for node:test, from Node 20 on, whose output is the report.
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { SUITE_SEPARATOR, type TestResult } from "../../../../core/model/results.ts";
+import { asLine, opening } from "./exchange.ts";
+
+interface Failure {
+  message?: string;
+  failureType?: string;
+  cause?: { name?: string; message?: string };
+}
+
+interface TestEvent {
+  type: string;
+  data: {
+    name: string;
+    nesting: number;
+    file?: string;
+    message?: string;
+    skip?: unknown;
+    todo?: unknown;
+    expectFailure?: unknown;
+    details?: { type?: string; error?: Failure };
+  };
+}
+
+const LATE_ERROR = /^(?:Error|Warning): .*(?:asynchronous activity|uncaughtException|unhandledRejection)/;
+const MOST_ERROR_OUTPUT = 20_000;
+
+export default async function* report(events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
+  const open: { title: string; below: Set<TestResult["outcome"]> }[] = [];
+  const errorOutput = new Map<string, string>();
+  for await (const { type, data } of events) {
+    const file = data.file?.startsWith("file:") ? fileURLToPath(data.file) : resolve(data.file ?? ".");
+    if (type === "test:start") open.splice(data.nesting, open.length, { title: data.name, below: new Set() });
+    else if (type === "test:stderr") {
+      errorOutput.set(file, `${errorOutput.get(file) ?? ""}${data.message}\n`.slice(-MOST_ERROR_OUTPUT));
+    } else if (type === "test:diagnostic" && LATE_ERROR.test(data.message ?? "")) {
+      yield asLine({ gap: `node:test caught an error outside any test: ${opening(data.message)}` });
+    } else if (type === "test:pass" || type === "test:fail") {
+      const error = data.details?.error;
+      // Node makes a test of a file that failed by itself, and of one that holds no test.
+      if (data.nesting === 0 && resolve(data.name) === file) {
+        const message = /^\w*Error\b.*/m.exec(errorOutput.get(file) ?? "")?.[0] ?? said(error);
+        if (error) yield asLine({ test: { file, name: "", outcome: "broken", message: opening(message) } });
+        continue;
+      }
+      const outcome = outcomeOf(data, open[data.nesting]?.below);
+      if (!outcome) continue;
+      const around = open.slice(0, data.nesting);
+      for (const { below } of around) below.add(outcome);
+      const name = [...around.map(({ title }) => title), data.name].join(SUITE_SEPARATOR);
+      const message = outcome === "failed" || outcome === "broken" ? said(error) : undefined;
+      yield asLine({ test: { file, name, outcome, message } });
+    }
+  }
+  yield asLine({ end: true });
+}
+
+const said = (error?: Failure) =>
+  opening(error?.cause?.message ? `${error.cause.name}: ${error.cause.message}` : error?.message);
+
+/** Nothing for a suite, unless it failed by itself. `below` holds the outcomes of what is nested in it. */
+function outcomeOf(
+  { skip, todo, expectFailure, details }: TestEvent["data"],
+  below?: ReadonlySet<TestResult["outcome"]>,
+): TestResult["outcome"] | undefined {
+  const failure = details?.error && (details.error.failureType ?? "testCodeFailure");
+  if (details?.type === "suite") return failure && failure !== "subtestsFailed" ? "broken" : undefined;
+  if ([skip, todo].some((mark) => mark !== undefined && mark !== false)) return "skipped";
+  if (!failure) return expectFailure ? "skipped" : "passed";
+  if (failure === "subtestsFailed") return below?.has("failed") ? "failed" : "broken";
+  return ["hookFailed", "cancelledByParent", "parentAlreadyFinished"].includes(failure) ? "broken" : "failed";
+}

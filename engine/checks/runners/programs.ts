@@ -1,0 +1,84 @@
+// Tells from its words what kind of program a command starts.
+import { basename } from "node:path";
+import type { RunnerName } from "../../../core/model/results.ts";
+import { OTHER_RUNNERS } from "./names.ts";
+import { hasOption } from "./probes/arguments.ts";
+import { RUNNERS, runnerNames } from "./table.ts";
+
+export type Role =
+  | { kind: "tests"; runner?: RunnerName }
+  /** It finds faults and changes no source, so it is safe to run after a failure. */
+  | { kind: "checker" }
+  /** It runs steps that cannot be seen from here, any of which a failure may have kept from running. */
+  | { kind: "task-runner" }
+  | { kind: "other" };
+
+export const programOf = (word = ""): string => basename(word).replace(/\.(?:exe|cmd|bat|[cm]?js)$/, "");
+
+/** Programs that only start the rest of their arguments: the words that make them do so, and their options with a value. */
+const WRAPPERS: [start: RegExp, optionsWithValue: string[]][] = [
+  [/^(?:cross-env|env|exec|command|time|nice|xvfb-run) /, ["-u", "-n"]],
+  [/^(?:timeout (?:-\S+ )*\d\S*|dotenv(?: run)?|env-cmd) /, ["-e", "-f", "-v", "-c"]],
+  [/^(?:npx|bunx|uvx|(?:npm|pnpm|yarn|bundle) exec) /, ["-p", "--package", "--from", "--with"]],
+  [
+    /^(?:c8|nyc) /,
+    [
+      "-r",
+      "--reporter",
+      "-x",
+      "--exclude",
+      "-n",
+      "--include",
+      "-o",
+      "--lines",
+      "--branches",
+      "--functions",
+      "--statements",
+      "--src",
+    ],
+  ],
+  [
+    /^(?:uv|poetry|pdm|pipenv|hatch|rye) run /,
+    ["--with", "--group", "--extra", "--python", "-p", "--package", "--project"],
+  ],
+  [/^coverage run /, ["--source", "--rcfile", "--include", "--omit"]],
+  [/^(?:python[\d.]*|py) (?=(?:-\S+ (?:\w\S* )?)*-m )/, ["-W", "-X"]],
+  [/^node (?=(?:-\S+ )*\S*node_modules\/)/, []],
+];
+
+/** The words from the real program on, which is given by its bare name. */
+export function unwrapped(words: readonly string[]): string[] {
+  const [first, ...args] = words;
+  const plain = [programOf(first), ...args];
+  for (const [start, optionsWithValue] of WRAPPERS) {
+    const taken = start.exec(plain.join(" "))?.[0].trim().split(" ").length;
+    if (!taken) continue;
+    const isProgram = (word: string, at: number) =>
+      at >= taken && !/^(?:-|\w+=)/.test(word) && !optionsWithValue.includes(plain[at - 1] ?? "");
+    const program = plain.findIndex(isProgram);
+    if (program > 0) return unwrapped(plain.slice(program));
+  }
+  return plain;
+}
+
+const CHECKERS = [
+  /^(?:eslint|oxlint|stylelint|standard|xo|markdownlint(?:-cli2)?|knip|publint|cspell|depcruise) /,
+  /^(?:tsc|tsgo|vue-tsc|svelte-check|tsd|next lint|biome (?:check|lint|ci|format)) /,
+  /^(?:mypy|pyright|flake8|pylint|pycodestyle|pyflakes|ruff check|ty check) /,
+  /^(?:go vet|staticcheck|golangci-lint run|gofmt -[ld]|cargo (?:\+\S+ )?(?:clippy|check)|shellcheck) /,
+  /^(?:prettier|oxfmt|black|isort|ruff format|cargo (?:\+\S+ )?fmt) (?:.* )?(?:--check(?:-only)?|-c|-l|--list-different|--diff) /,
+  /^node (?:--check|-c) /,
+];
+const CHANGES_FILES = ["--fix", "--fix-only", "--write", "-w", "--apply", "--apply-unsafe", "--watch", "--add-noqa"];
+const TASK_RUNNERS =
+  /^(?:g?make|just|task|rake|tox|nox|nx|lerna|turbo|wireit|npm|pnpm|yarn|bun|run-[sp]|npm-run-all|concurrently|(?:ba|da|z)?sh|pre-commit)$/;
+
+/** `words` are unwrapped. */
+export function roleOf(words: readonly string[]): Role {
+  const [program = "", ...args] = words;
+  const runner = runnerNames().find((name) => RUNNERS[name].isStartedBy(program, args));
+  if (runner || OTHER_RUNNERS.includes(program) || program === "unittest") return { kind: "tests", runner };
+  const line = `${words.join(" ")} `;
+  if (CHECKERS.some((checker) => checker.test(line)) && !hasOption(args, ...CHANGES_FILES)) return { kind: "checker" };
+  return { kind: TASK_RUNNERS.test(program) ? "task-runner" : "other" };
+}

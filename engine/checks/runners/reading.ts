@@ -1,0 +1,54 @@
+// What every reader of a report is given, and gives.
+import { closeSync, existsSync, openSync, readSync } from "node:fs";
+import { StringDecoder } from "node:string_decoder";
+import type { Results, RunnerName, TestResult } from "../../../core/model/results.ts";
+
+/** One start of a runner. Its paths are absolute. */
+export interface Start {
+  runner: RunnerName;
+  cwd: string;
+  /** Where its probe left the report. */
+  folder: string;
+  /** Absent if it was killed. */
+  exitCode?: number;
+}
+
+/** A part of the results. */
+export type Reading = Partial<Omit<Results, "unreached">> & {
+  /** One entry for each process that measured a file. */
+  unreached?: [file: string, lines: number[]][];
+};
+
+export const isFailing = ({ outcome }: TestResult): boolean => outcome === "failed" || outcome === "broken";
+
+export const crashed = ({ runner, exitCode }: Start, how = "before it had reported its tests"): Reading => ({
+  trouble: {
+    cause: `${runner} ${exitCode === undefined ? "was ended" : `exited with ${exitCode}`} ${how}.`,
+    fix: "The end of its output tells why: look for an error in its settings, or for a test that ends the process.",
+  },
+});
+
+/** A file's text, piece by piece, so that a large report is never held whole. A missing file is empty. */
+export function* piecesOf(path: string): Generator<string> {
+  if (!existsSync(path)) return;
+  const [descriptor, buffer, decoder] = [openSync(path, "r"), Buffer.alloc(1 << 16), new StringDecoder()];
+  try {
+    for (let size = readSync(descriptor, buffer); size > 0; size = readSync(descriptor, buffer)) {
+      yield decoder.write(buffer.subarray(0, size));
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+const LONGEST_LINE = 1 << 20;
+
+export function* linesOf(path: string): Generator<string> {
+  let unfinished = "";
+  for (const piece of piecesOf(path)) {
+    const lines = (unfinished + piece).split(/\r?\n/);
+    unfinished = (lines.pop() ?? "").slice(0, LONGEST_LINE);
+    yield* lines;
+  }
+  if (unfinished) yield unfinished;
+}

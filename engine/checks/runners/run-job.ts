@@ -1,0 +1,68 @@
+// What a job's own process does: it runs the command, then writes the log and the outcome.
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { failuresIn, headlineOf } from "../../../core/checks/failures.ts";
+import { sha256 } from "../../../core/digest.ts";
+import { writeFile } from "../../../core/files/write.ts";
+import type { Results } from "../../../core/model/results.ts";
+import { oneLine } from "../../../core/text/phrases.ts";
+import type { Job, Outcome } from "../job.ts";
+import { observe } from "./observe.ts";
+import { SCRATCH_PREFIX } from "./probes/environment.ts";
+import { isFailing } from "./reading.ts";
+import { commandEnvironment, Shell } from "./shell.ts";
+import { Tree } from "./tree.ts";
+
+export async function runJob(job: Job, inherited: NodeJS.ProcessEnv): Promise<void> {
+  const tree = new Tree(job.tree, job.root);
+  const cwd = join(tree.root, job.folder);
+  const shell = new Shell(cwd, job.seconds);
+  const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), SCRATCH_PREFIX)));
+  const cleanUp = () => {
+    shell.stop();
+    // What was just killed may still be writing there for a moment.
+    for (const folder of [scratch, job.scratch])
+      if (folder) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  };
+  process.on("SIGTERM", () => {
+    cleanUp();
+    process.exit(1);
+  });
+
+  const env = commandEnvironment({ ...inherited, ...job.env });
+  const { command, tests } = job;
+  const run = shell.run.bind(shell);
+  const { exitCode, results } = await observe({ command, cwd, tree, tests, scratch, env, run }).finally(cleanUp);
+  const output = tree.withoutRoot(shell.log);
+  writeFile(job.root, job.logFile, output);
+  const outcome: Outcome = {
+    exitCode,
+    excerpt: excerptOf(output, results),
+    headline: headlineOf(output),
+    failures: failuresIn(output),
+    logFile: job.logFile,
+    outputDigest: output && sha256(output),
+    results,
+  };
+  writeFile(job.root, job.resultFile, JSON.stringify(outcome));
+}
+
+const TAIL_LINES = 14;
+const EARLIER_FAILURES = 8;
+/** They would push what went wrong out of the excerpt. */
+const RUNTIME_FRAME = /\bnode:[\w/]+:\d+:\d+/;
+
+/** The first failures, if the output is too long to show them, then its end, where tools sum up. */
+function excerptOf(output: string, { tests, diagnostics }: Results): string {
+  const lines = output.split("\n").filter((line) => line.trim() && !RUNTIME_FRAME.test(line));
+  const failing = tests.filter(isFailing).slice(0, EARLIER_FAILURES);
+  const failures = [
+    ...failing.map(({ file, name, message }) => [name || file, message].filter(Boolean).join(": ")),
+    ...diagnostics
+      .slice(0, EARLIER_FAILURES - failing.length)
+      .map(({ file, line, message }) => `${file}:${line}: ${message}`),
+  ];
+  const earlier = lines.length > TAIL_LINES ? [...failures, "…"] : [];
+  return [...earlier, ...lines.slice(-TAIL_LINES)].map((line) => oneLine(line.slice(0, 400), 140)).join("\n");
+}

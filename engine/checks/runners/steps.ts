@@ -1,0 +1,181 @@
+// Follows a command through its shell lists, package scripts and Makefiles, down to the programs that it would start.
+import { basename, resolve } from "node:path";
+import { type Command, type PipelineNode, parse, type Statement } from "unbash";
+import { orNothing } from "../../../core/errors.ts";
+import { shellWord } from "../../../core/text/phrases.ts";
+import { recipesOf } from "./make.ts";
+import { isLintName } from "./names.ts";
+import { scriptsOf } from "./package-scripts.ts";
+import { type Role, roleOf, unwrapped } from "./programs.ts";
+import type { Tree } from "./tree.ts";
+
+export interface Step {
+  /** As the project wrote it. */
+  text: string;
+  role: Role;
+  cwd: string;
+  /** A shell line that runs this step alone, from the command's folder. Absent if no line would surely do the same. */
+  alone?: string;
+  /** Whether it is part of a script that only looks for faults, so that no later step needs what it makes. */
+  isInLint: boolean;
+  /** The packages of a workspace run side by side, each in a lane that extends the lane of the call. */
+  lane: string;
+}
+
+/** A shell line that a step leads to, such as a package's script. */
+export interface Called {
+  line: string;
+  cwd: string;
+  /** The script's or the target's name. */
+  name?: string;
+  lane?: string;
+  /** Gives a line the surroundings that the caller would, such as the package's programs on PATH. */
+  surround(line: string): string;
+}
+
+interface Context extends Pick<Step, "cwd" | "isInLint" | "lane"> {
+  surround?: (line: string) => string;
+  depth: number;
+  tree: Tree;
+  env: NodeJS.ProcessEnv;
+}
+
+const DEEPEST = 8;
+/** They neither find faults nor make anything that a later step needs, unless their output is redirected. */
+const IDLE = ["echo", "printf", "true", ":", "false", "sleep"];
+const SETTINGS = ["cd", "export", "unset", "set"];
+
+export const stepsOf = (command: string, cwd: string, tree: Tree, env: NodeJS.ProcessEnv): Step[] =>
+  stepsOfLine(command, { cwd, tree, env, isInLint: false, lane: "", depth: 0, surround: (line) => line });
+
+/** The commands that run one after the other. A choice, such as `a || b`, stays whole. */
+function sequenceOf(statements: readonly Statement[], source: string): (PipelineNode | Statement)[] {
+  return statements.flatMap((statement): (PipelineNode | Statement)[] => {
+    const { command, background } = statement;
+    if (background) return [statement];
+    if (command.type !== "AndOr") return [command];
+    const last = command.commands.at(-1);
+    const onlyEnds = last && /^(?:true|:|exit(?: \S+)?)$/.test(source.slice(last.pos, last.end));
+    const length = command.commands.length - (onlyEnds && command.operators.at(-1) === "||" ? 1 : 0);
+    return command.operators.slice(0, length - 1).includes("||") ? [statement] : command.commands.slice(0, length);
+  });
+}
+
+function stepsOfLine(source: string, context: Context): Step[] {
+  const script = orNothing(() => parse(source));
+  if (!script || script.errors?.length || context.depth > DEEPEST) return [unseen(source, context)];
+  return stepsOfList(script.commands, source, context);
+}
+
+function stepsOfList(statements: readonly Statement[], source: string, outer: Context): Step[] {
+  const steps: Step[] = [];
+  let context = outer;
+  for (const node of sequenceOf(statements, source)) {
+    const text = source.slice(node.pos, node.end);
+    const { surround, cwd } = context;
+    if (node.type === "Subshell") steps.push(...stepsOfList(node.body.commands, source, context));
+    else if (node.type === "Pipeline") {
+      // What follows the first command only shows its output. Run alone, that command would not show the same.
+      const [first] = node.commands;
+      const inner =
+        first?.type === "Command" && node.prefixes.length === 0 ? stepsOfCommand(first, source, context) : [];
+      const isTests = inner.length > 0 && inner.every(({ role }) => role.kind === "tests");
+      steps.push(
+        ...(isTests
+          ? inner.map((step) => ({ ...step, alone: undefined }))
+          : [{ ...unseen(text, context), role: { kind: "other" as const } }]),
+      );
+    } else if (node.type !== "Command") {
+      steps.push(unseen(text, context));
+      // It may have changed the folder or a variable, or have ended the script.
+      context = { ...context, surround: undefined };
+    } else if (node.name?.value === "exit") break;
+    else if (isSetting(node)) {
+      const folder = node.name?.value === "cd" ? resolve(cwd, wordsOf(node)[1] ?? ".") : cwd;
+      const isPlain = !/\$\(|`|\$\{?BASH_SOURCE|\$0/.test(text) && !(node.name?.value === "cd" && text.includes("$"));
+      const replayed =
+        node.name?.value === "set" ? surround : (line: string) => surround?.(`${text} && ${line}`) ?? line;
+      context = { ...context, cwd: isPlain ? folder : cwd, surround: surround && isPlain ? replayed : undefined };
+    } else steps.push(...stepsOfCommand(node, source, context));
+  }
+  return steps;
+}
+
+const wordsOf = ({ name, args }: Command): string[] => [
+  name?.value ?? "",
+  ...args.map((arg) => (arg.type === "Word" ? arg.value : arg.text)),
+];
+
+function isSetting(command: Command): boolean {
+  const [program = "", file = ""] = wordsOf(command);
+  return (
+    !command.name || SETTINGS.includes(program) || ([".", "source"].includes(program) && basename(file) === "activate")
+  );
+}
+
+const unseen = (text: string, { cwd, isInLint, lane }: Context): Step => ({
+  text,
+  role: { kind: "task-runner" },
+  cwd,
+  isInLint,
+  lane,
+});
+
+function stepsOfCommand(command: Command, source: string, context: Context): Step[] {
+  const { cwd, isInLint, lane, surround, tree, env } = context;
+  const [text, written] = [source.slice(command.pos, command.end), wordsOf(command)];
+  const writesFile = command.redirects.some((each) => !/^\d?>&\d$|\/dev\/null$/.test(source.slice(each.pos, each.end)));
+  if (IDLE.includes(written[0] ?? "") && !writesFile) return [];
+
+  let words = unwrapped(written);
+  // What the shell would put in the place of a variable is not known here.
+  const isLiteral = !/[$`]/.test(text) || words[0]?.endsWith("sh");
+  const called = isLiteral
+    ? (shellLineOf(written, cwd, tree) ?? scriptsOf(words, cwd, tree) ?? recipesOf(words, cwd, env))
+    : undefined;
+  if (called) {
+    const settings = [
+      ...command.prefix.flatMap((each) => (each.type === "Assignment" ? each.text : [])),
+      ...assignmentsIn(written, words),
+    ];
+    const exported = settings.map((setting) => `export ${setting} && `).join("");
+    // A wrapper such as `dotenv` or `uv run` gives surroundings that cannot be rebuilt.
+    const isBare = written.length === words.length || /^(?:cross-env|env|npx|exec)$/.test(written[0] ?? "");
+    return called.flatMap((each) =>
+      stepsOfLine(each.line, {
+        ...context,
+        cwd: each.cwd,
+        depth: context.depth + 1,
+        lane: each.lane ? `${lane}${command.pos}:${each.lane}\n` : lane,
+        isInLint: isInLint || isLintName(each.name ?? ""),
+        surround: surround && isBare ? (line) => surround(exported + each.surround(line)) : undefined,
+      }),
+    );
+  }
+  // With no script of that name, these start a package's program.
+  if (/^(?:yarn|pnpm)$/.test(words[0] ?? "") && roleOf(unwrapped(words.slice(1))).kind !== "other")
+    words = unwrapped(words.slice(1));
+  return [{ text, role: roleOf(words), cwd, isInLint, lane, alone: surround?.(text) }];
+}
+
+const assignmentsIn = (written: readonly string[], words: readonly string[]) =>
+  written
+    .slice(0, written.length - words.length)
+    .flatMap((word) => (/^\w+=/.test(word) ? word.replace(/=([\s\S]*)/, (_, value) => `=${shellWord(value)}`) : []));
+
+/** The text of `sh -c text`, `sh file`, or a file that names a shell in its first line. */
+function shellLineOf([program = "", ...args]: readonly string[], cwd: string, tree: Tree): Called[] | undefined {
+  const inShell = (shell: string, line: string, name?: string): Called[] => [
+    { line, cwd, name, surround: (inner) => `${shell} -c ${shellWord(inner)}` },
+  ];
+  const isShell = /^(?:ba|da|z)?sh$/.test(basename(program));
+  if (isShell && /^-[eux]*c$/.test(args[0] ?? ""))
+    return args.length === 2 ? inShell(program, args[1] ?? "") : undefined;
+  const [name = "", ...rest] = isShell ? args : [program, ...args];
+  const file = rest.length === 0 && (isShell || name.includes("/")) ? tree.fileAt(cwd, name) : undefined;
+  // A wrapper such as `gradlew` is a shell script too, but is known by its name.
+  if (!file || roleOf(unwrapped([name, "test"])).kind !== "other") return undefined;
+  const text = tree.textOf(file);
+  const shell = isShell ? program : /^#!.*\b((?:ba|da|z)?sh)\b/.exec(text)?.[1];
+  return shell ? inShell(shell, text, basename(name)) : undefined;
+}
