@@ -7,6 +7,7 @@ import { orNothing } from "../../../core/errors.ts";
 import { packageRoot } from "../../../core/files/root.ts";
 import { shellWord } from "../../../core/text/phrases.ts";
 import {
+  AROUND_FILE,
   addProbes,
   PRELOAD_FILE,
   PYTHON_FOLDER,
@@ -19,7 +20,6 @@ import { programOf } from "./programs.ts";
 import { RUNNERS, runnerNames } from "./table.ts";
 
 const PLUGIN = "aidlc_pytest";
-const AROUND_FILE = "around.cjs";
 /** A script may set `NODE_OPTIONS` or `PYTHONPATH` anew just before one of these. Their shims put the probes back. */
 const INTERPRETERS = ["node", "python", "python3", "pytest", "py.test", "coverage", "uv", "poetry", "pdm", "pipenv"];
 

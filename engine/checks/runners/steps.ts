@@ -42,11 +42,15 @@ interface Context extends Pick<Step, "cwd" | "isInLint" | "lane"> {
 
 const DEEPEST = 8;
 /** They neither find faults nor make anything that a later step needs, unless their output is redirected. */
-const IDLE = ["echo", "printf", "true", ":", "false", "sleep"];
+const IDLE = ["echo", "printf", "true", ":", "sleep"];
 const SETTINGS = ["cd", "export", "unset", "set"];
 
-export const stepsOf = (command: string, cwd: string, tree: Tree, env: NodeJS.ProcessEnv): Step[] =>
-  stepsOfLine(command, { cwd, tree, env, isInLint: false, lane: "", depth: 0, surround: (line) => line });
+/** There is always one, so that the command's output belongs to some step. */
+export function stepsOf(command: string, cwd: string, tree: Tree, env: NodeJS.ProcessEnv): Step[] {
+  const place = { cwd, isInLint: false, lane: "" };
+  const steps = stepsOfLine(command, { ...place, tree, env, depth: 0, surround: (line) => line });
+  return steps.length > 0 ? steps : [{ ...place, text: command, role: { kind: "other" } }];
+}
 
 /** The commands that run one after the other. A choice, such as `a || b`, stays whole. */
 function sequenceOf(statements: readonly Statement[], source: string): (PipelineNode | Statement)[] {
@@ -70,7 +74,8 @@ function stepsOfLine(source: string, context: Context): Step[] {
 function stepsOfList(statements: readonly Statement[], source: string, outer: Context): Step[] {
   const steps: Step[] = [];
   let context = outer;
-  for (const node of sequenceOf(statements, source)) {
+  const sequence = sequenceOf(statements, source);
+  for (const node of sequence) {
     const text = source.slice(node.pos, node.end);
     const { surround, cwd } = context;
     if (node.type === "Subshell") steps.push(...stepsOfList(node.body.commands, source, context));
@@ -85,12 +90,12 @@ function stepsOfList(statements: readonly Statement[], source: string, outer: Co
           ? inner.map((step) => ({ ...step, alone: undefined }))
           : [{ ...unseen(text, context), role: { kind: "other" as const } }]),
       );
-    } else if (node.type !== "Command") {
+    } else if (node.type === "Command" && node.name?.value === "exit" && node === sequence.at(-1)) break;
+    else if (node.type !== "Command" || node.name?.value === "exit") {
       steps.push(unseen(text, context));
       // It may have changed the folder or a variable, or have ended the script.
       context = { ...context, surround: undefined };
-    } else if (node.name?.value === "exit") break;
-    else if (isSetting(node)) {
+    } else if (isSetting(node)) {
       const folder = node.name?.value === "cd" ? resolve(cwd, wordsOf(node)[1] ?? ".") : cwd;
       const isPlain = !/\$\(|`|\$\{?BASH_SOURCE|\$0/.test(text) && !(node.name?.value === "cd" && text.includes("$"));
       const replayed =

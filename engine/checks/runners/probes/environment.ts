@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 
 export const SCRATCH_PREFIX = "aidlc-run-";
 export const PRELOAD_FILE = "preload.cjs";
+export const AROUND_FILE = "around.cjs";
 export const SHIMS_FOLDER = "bin";
 export const PYTHON_FOLDER = "python";
 

@@ -37,7 +37,7 @@ export function awaitJest(scratch: string, onStart: () => void): void {
   const reporting =
     (runCli: RunCli): RunCli =>
     async (argv, ...rest) => {
-      if (adjust || argv.listTests || argv.showConfig || argv.clearCache) return runCli(argv, ...rest);
+      if (argv.listTests || argv.showConfig || argv.clearCache) return runCli(argv, ...rest);
       onStart();
       removeProbes(process.env);
       const [folder, request] = [noteStart(scratch, "jest"), requestIn(scratch)];

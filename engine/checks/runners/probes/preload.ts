@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { isCheckName, OTHER_RUNNERS } from "../names.ts";
 import { hasOption, withOptions } from "./arguments.ts";
-import { addProbes, removeProbes } from "./environment.ts";
+import { AROUND_FILE, addProbes, removeProbes } from "./environment.ts";
 import { awaitJest } from "./jest.ts";
 import { isNodeTest, runNodeTest } from "./node-test.ts";
 import { isVitestRun, prepareVitest } from "./vitest.ts";
@@ -16,7 +16,8 @@ export function attach(scratch: string): void {
   const args = process.argv.slice(2);
   if (isNodeTest()) runNodeTest(scratch);
   else if (program === "vitest" && isVitestRun(args)) prepareVitest(scratch, args);
-  else if (OTHER_RUNNERS.includes(program)) removeProbes(process.env);
+  // With the probes passed on, the probe around a runner would find its own shim in place of that runner.
+  else if (process.argv[1] === join(scratch, AROUND_FILE) || OTHER_RUNNERS.includes(program)) removeProbes(process.env);
   else {
     process.argv.splice(2, args.length, ...goingOnAfterFailures(program, args));
     const stopPassingOn = passProbesOn(scratch);
