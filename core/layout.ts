@@ -4,6 +4,8 @@ import type { Stage } from "./model/graph.ts";
 export const WORKSPACE = "aidlc";
 export const CONFIG_FILE = `${WORKSPACE}/config.yaml`;
 export const SPACES = `${WORKSPACE}/spaces`;
+/** The waivers that belong to no intent. */
+export const WAIVERS = `${WORKSPACE}/waivers`;
 export const LOCAL = `${WORKSPACE}/.local`;
 export const CONSENTS = `${LOCAL}/consents`;
 /** Copies of the package's texts: a host asks permission before it reads outside the project. */
@@ -58,7 +60,7 @@ export const reviewFile = (intent: IntentRef, stage: Stage, attempt: number, rou
 
 // Without regard to case, since the usual file systems of macOS and Windows have none.
 const RECORD =
-  /^aidlc\/(?:\.local(?:\/|$)|spaces\/[^/]+\/journal(?:\/|$)|spaces\/[^/]+\/intents\/[^/]+\/(?:events(?:\/|$)|(?:graph|baseline)\.json$))/i;
+  /^aidlc\/(?:(?:\.local|waivers)(?:\/|$)|spaces\/[^/]+\/journal(?:\/|$)|spaces\/[^/]+\/intents\/[^/]+\/(?:events(?:\/|$)|(?:graph|baseline)\.json$))/i;
 const HOLDS_RECORDS = /^aidlc(?:\/spaces(?:\/[^/]+(?:\/intents(?:\/[^/]+)?)?)?)?$/i;
 
 /** Whether only the engine may write this path. */

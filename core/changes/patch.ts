@@ -1,4 +1,5 @@
 // Reads git's patch format.
+import { groupBy } from "../groups.ts";
 
 export interface PatchLine {
   sign: "+" | "-" | " ";
@@ -16,6 +17,8 @@ export interface FilePatch {
   marks: { sign: "+" | "-"; text: string }[];
   /** How many changes from before the intent are gone, whose text is kept nowhere. */
   lost?: number;
+  /** It takes back changes from before the intent, so not all of its hunks have a place in the file. */
+  takesBack?: true;
 }
 
 export const RENAMED = "renamed";
@@ -79,6 +82,19 @@ export function parseHunk(hunk: string): PatchLine[] {
     if (sign !== "-") number++;
   }
   return lines;
+}
+
+export const isAdded = ({ marks }: FilePatch): boolean => marks.some(({ sign, text }) => sign + text === "+exists");
+
+/** The text that `patch` turned into `text`. Given an intent's own part of a patch, other people's changes stay. */
+export function textBefore({ hunks }: FilePatch, text: string): string {
+  const changes = groupBy(hunks.flat(), ({ number }) => `${Math.max(number, 1)}`);
+  const lines = [...text.split(/\r?\n/), undefined].flatMap((line, index) => {
+    const here = changes.get(`${index + 1}`) ?? [];
+    const removed = here.flatMap((each) => (each.sign === "-" ? each.text : []));
+    return line === undefined || here.some(({ sign }) => sign === "+") ? removed : [...removed, line];
+  });
+  return lines.join("\n");
 }
 
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };

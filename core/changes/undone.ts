@@ -82,6 +82,7 @@ export function withGaps(own: readonly FilePatch[], gaps: readonly Gap[], source
       ...file,
       hunks: [...undone.filter((hunk) => hunk.length > 0), ...hunks],
       marks: [...unmarked, ...marks],
+      takesBack: true,
       lost: sizeOf(missing) + (sizeOf(lostLines) || sizeOf(uncommitted)),
     });
   }

@@ -1,54 +1,128 @@
+// Claims in words, for the gate, the terminal, the pull request's summary and the dashboard.
 import { type Language, wording } from "../language/language.ts";
 import { listIn } from "../language/phrases.ts";
-import type { CheckResult } from "../model/checks.ts";
+import type { CheckResult, Counts, Sample } from "../model/checks.ts";
 import { oneLine, plural } from "../text/phrases.ts";
+import type { Claim, ClaimState, StateWhenRun } from "./claims.ts";
+import { sampleOf, testLabel } from "./labels.ts";
 
-const HEADINGS = wording<Record<CheckResult["outcome"], string>>(
+const HEADINGS = wording<Record<ClaimState, string>>(
   {
     passed: "Checks passed",
-    "failed-as-required": "Fails, as it must before the fix",
-    "fails-on-base": "Fails, as it did before this work",
+    red: "Fails, as it must before the fix",
+    "known-failure": "Fails, as it did before this work",
     failed: "Failed",
     waived: "Waived",
-    "not-run": "Not run",
+    "did-not-run": "Did not run",
+    "not-applicable": "Not applicable, as no changed file matches",
+    outdated: "Outdated, as the code or the check has changed since",
   },
   {
     passed: "合格したチェック",
-    "failed-as-required": "修正前のため想定どおり失敗",
-    "fails-on-base": "この作業の前から失敗",
+    red: "修正前のため想定どおり失敗",
+    "known-failure": "この作業の前から失敗",
     failed: "失敗",
     waived: "免除",
-    "not-run": "未実行",
+    "did-not-run": "未実行",
+    "not-applicable": "対象外（該当する変更ファイルなし）",
+    outdated: "古い結果（実行後にコードまたはチェックが変更）",
   },
 );
 
-const RULE_CHECKS = wording(
-  (count: number) => plural(count, "rule check"),
-  (count) => `ルールのチェック${count}件`,
+const WORDS = wording(
+  {
+    ruleChecks: (count: number) => plural(count, "rule check"),
+    exitCodeOnly: "by exit code only",
+    more: (count: number) => ` and ${count} more`,
+    tests: (folder?: string) => (folder ? `Tests in ${folder}` : "Tests"),
+    counts: ({ passed, failed, skipped }: Counts) =>
+      `${passed} passed${failed ? `, ${failed} failed` : ""}${skipped ? `, ${skipped} skipped` : ""}`,
+    base: (counts: string) => ` (on the base: ${counts})`,
+    noResult: "no result, so no test is known to have been lost or kept",
+    green: "Failed before the fix, and now pass",
+    added: "New tests",
+    idle: "Also pass without the change",
+    flaky: "Flaky, having failed and then passed",
+    unreached: "Changed lines that no test ran",
+    expectations: "Expected values changed",
+    uncovered: "No test command covers",
+  },
+  {
+    ruleChecks: (count) => `ルールのチェック${count}件`,
+    exitCodeOnly: "終了コードのみで判定",
+    more: (count) => ` ほか${count}件`,
+    tests: (folder) => (folder ? `${folder} のテスト` : "テスト"),
+    counts: ({ passed, failed, skipped }) =>
+      `合格${passed}件${failed ? `、失敗${failed}件` : ""}${skipped ? `、スキップ${skipped}件` : ""}`,
+    base: (counts) => `（変更前: ${counts}）`,
+    noResult: "結果がなく、テストの増減は不明",
+    green: "修正前に失敗し、現在は合格",
+    added: "追加されたテスト",
+    idle: "変更がなくても合格するテスト",
+    flaky: "不安定なテスト（失敗後の再実行で合格）",
+    unreached: "どのテストも実行しなかった変更行",
+    expectations: "変更された期待値",
+    uncovered: "テストコマンドの対象外の変更",
+  },
 );
 
-/** Why a check was not run is logged in English. */
+/** Why a check did not run is logged in English. */
 const REASONS = new Map([
-  ["no changed file matches", "対象の変更ファイルなし"],
   ["changes cannot be told without git", "git がなく変更を判別できません"],
   ["its command is not trusted", "コマンドが未許可"],
-  ["it found no test", "テストが見つかりません"],
+  ["no test command is known", "テストコマンドがありません"],
+  ["it ran no test", "テストが1件も実行されていません"],
+  ["the tests have to fail in this stage", "このステージではテストの失敗が必要"],
 ]);
+
+const MOST_NAMED = 5;
 
 export const nameOf = ({ rule, folder }: Pick<CheckResult, "rule" | "folder">): string =>
   oneLine(folder ? `${rule} in ${folder}` : rule, 80);
 
-/** A line for each kind of outcome. Rule checks that passed are only counted: they need no one's attention. */
-export function describeResults(results: readonly CheckResult[], language: Language = "en"): string[] {
-  return Object.entries(HEADINGS[language]).flatMap(([outcome, heading]) => {
-    const some = results.filter((result) => result.outcome === outcome);
-    const named = outcome === "passed" ? some.filter(({ rule_file }) => !rule_file) : some;
-    const items = named.map((result) => {
-      const detail =
-        outcome === "passed" ? result.command : (language === "ja" && REASONS.get(result.note ?? "")) || result.note;
-      return nameOf(result) + (detail ? ` (${oneLine(detail, 160)})` : "");
-    });
-    if (named.length < some.length) items.push(RULE_CHECKS[language](some.length - named.length));
-    return items.length > 0 ? `${heading}: ${listIn(language, items, 6)}` : [];
+function listOf({ count, first }: Sample, language: Language): string {
+  const shown = first.slice(0, MOST_NAMED).map((item) => oneLine(item, 240));
+  return shown.join("; ") + (count > shown.length ? WORDS[language].more(count - shown.length) : "");
+}
+
+/** What there is to say of a claim besides its name and its state. */
+export function gistOf({ state, note = "", command, tests, found }: Claim, language: Language = "en"): string {
+  if (state === "outdated" || state === "not-applicable") return "";
+  const isByExitCode = tests && !tests.counts;
+  const named = state === "red" ? sampleOf((tests?.red ?? []).map(testLabel)) : found;
+  const parts = [
+    state === "passed" && oneLine(command ?? "", 160),
+    isByExitCode && WORDS[language].exitCodeOnly,
+    named && listOf(named, language),
+    oneLine((language === "ja" && REASONS.get(note)) || note, 300),
+  ];
+  return parts.filter(Boolean).join(state === "passed" ? ", " : ": ");
+}
+
+/** A line for each further thing that a claim knows of the tests. */
+export function detailsOf({ state, tests = {}, folder, ...claim }: Claim, language: Language = "en"): string[] {
+  if (state === "outdated") return [];
+  const words = WORDS[language];
+  const { counts, base } = tests;
+  const onBase = base === undefined ? "" : words.base(base ? words.counts(base) : words.noResult);
+  const samples = { ...tests, ...claim };
+  const lists = (["green", "added", "idle", "flaky", "unreached", "expectations", "uncovered"] as const).flatMap(
+    (name) => (samples[name] ? `${words[name]}: ${listOf(samples[name], language)}` : []),
+  );
+  return [...(counts ? [`${words.tests(folder && oneLine(folder))}: ${words.counts(counts)}${onBase}`] : []), ...lists];
+}
+
+/** They need no one's attention, so rule checks in these states are only counted. */
+const QUIET: StateWhenRun[] = ["passed", "not-applicable"];
+
+/** A line for each state, and then what is known of the tests. */
+export function describeClaims(claims: readonly Claim[], language: Language = "en"): string[] {
+  const byState = Object.entries(HEADINGS[language]).flatMap(([state, heading]) => {
+    const some = claims.filter((claim) => claim.state === state);
+    const named = some.filter(({ rule_file, was }) => !rule_file || !QUIET.includes(was));
+    const items = named.map((claim) => nameOf(claim) + (gistOf(claim, language) && ` (${gistOf(claim, language)})`));
+    if (named.length < some.length) items.push(WORDS[language].ruleChecks(some.length - named.length));
+    return items.length > 0 ? `${heading}: ${listIn(language, items, 8)}` : [];
   });
+  return [...byState, ...claims.flatMap((claim) => detailsOf(claim, language))];
 }

@@ -1,6 +1,6 @@
 // What an intent changed in the project's code, however the change was made.
 import * as z from "zod/mini";
-import { ownChanges, Tally, tallyOf } from "../changes/ownership.ts";
+import { ownChanges, stepsOf, Tally, tallyOf } from "../changes/ownership.ts";
 import type { FilePatch } from "../changes/patch.ts";
 import { gapsIn, lacksCommitted, withGaps, withoutMoved } from "../changes/undone.ts";
 import { digestOf } from "../digest.ts";
@@ -10,6 +10,7 @@ import type { Intent } from "../workflow/intent.ts";
 import { diffCommits, diffWorkingTree } from "./diff.ts";
 import { askGit } from "./git.ts";
 import { commitsIn, idsOf, pulledOnBranch, type Span, spanBeforeBranch, spanOnTrunk } from "./history.ts";
+import { type Look, lookAt } from "./loose.ts";
 import { readJson } from "./read.ts";
 import { commitOf } from "./refs.ts";
 import { type Repository, repositoryOf } from "./root.ts";
@@ -67,11 +68,20 @@ function baselineOf(root: string, { ref, origin }: Intent): Baseline {
 export const changesOf = async (root: string, intent: Intent): Promise<FilePatch[] | undefined> =>
   (await comparisonOf(root, intent))?.patches;
 
-/** The intent's own changes as they stand in the working tree, and the commit that they are against. Nothing outside git. */
-export async function comparisonOf(
-  root: string,
-  intent: Intent,
-): Promise<{ base: string | null; patches: FilePatch[] } | undefined> {
+export interface Comparison {
+  /** The intent's own changes, as they stand in the working tree. */
+  patches: FilePatch[];
+  /** The commit that they are against. */
+  base: string | null;
+  /** The branch's last commit when the intent started, if it started on one. */
+  branchedAt?: string;
+  /** The files that differ from the trunk by more than those changes. */
+  notOwn: string[];
+  look: Look;
+}
+
+/** Nothing outside git. */
+export async function comparisonOf(root: string, intent: Intent): Promise<Comparison | undefined> {
   const repository = repositoryOf(root);
   if (!repository) return undefined;
   const baseline = baselineOf(root, intent);
@@ -79,8 +89,16 @@ export async function comparisonOf(
   const span = await (fork
     ? spanOnBranch(root, repository, intent, baseline, fork)
     : spanOnTrunk(root, repository, intent));
-  const patches = await diffWorkingTree(root, repository, span.base);
-  return { base: span.base, patches: ownPart(root, intent, baseline, { ...span, isTrunk: !fork }, patches) };
+  const look = await lookAt(root, repository);
+  const patches = await diffWorkingTree(root, repository, span.base, look);
+  const own = ownPart(root, intent, baseline, { ...span, isTrunk: !fork }, patches);
+  // On the trunk, what others have committed since the start is the trunk.
+  const differs = ({ path }: FilePatch) => fork || look.loose?.some((each) => each.path.endsWith(path));
+  const sizeOf = (patch?: FilePatch) => (patch ? stepsOf(patch).length : 0);
+  const mine = new Map(own.map((patch) => [patch.path, patch]));
+  const isShared = (patch: FilePatch) => mine.get(patch.path) !== patch && sizeOf(mine.get(patch.path)) < sizeOf(patch);
+  const notOwn = pathsOf(patches.filter(isShared).filter(differs));
+  return { base: span.base, patches: own, notOwn, branchedAt: baseline.branch?.head, look };
 }
 
 /** The intent's own part of a branch's patches against `fork`. */

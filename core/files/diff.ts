@@ -10,9 +10,8 @@ import { decodeUtf16, sourceText } from "../text/encoding.ts";
 import { Cache } from "./cache.ts";
 import { askGit, blobOf, git } from "./git.ts";
 import { PROJECT_CODE, withIndexCopy } from "./index-copy.ts";
-import { digestOfLoose, looseFiles } from "./loose.ts";
+import { digestOfLoose, editsIn, type Look, lookAt } from "./loose.ts";
 import { readBytes } from "./read.ts";
-import { commitOf } from "./refs.ts";
 import type { Repository } from "./root.ts";
 import { buildId } from "./shipped.ts";
 import { makeFolder } from "./write.ts";
@@ -42,8 +41,13 @@ const FORMAT = [
 ];
 
 /** The working tree against a commit (null: against nothing), untracked files included and the workspace left out. */
-export async function diffWorkingTree(root: string, repository: Repository, base: string | null): Promise<FilePatch[]> {
-  const [head, loose] = [await commitOf(repository, "HEAD"), looseFiles(root)];
+export async function diffWorkingTree(
+  root: string,
+  repository: Repository,
+  base: string | null,
+  look?: Look,
+): Promise<FilePatch[]> {
+  const { head, loose } = look ?? (await lookAt(root, repository));
   if (loose?.length === 0 && base === head) return [];
 
   // A report, its gate and each `next` at that gate all ask, with the same answer.
@@ -76,7 +80,7 @@ function askForDiff(root: string, repository: Repository, base: string | null, h
         if (bytes.includes(0)) return withUtf16Lines(root, patch, bytes, true);
         return diff(...flags, "--text", ...literally([patch.oldPath, patch.path]));
       });
-    const patches = diffAsText();
+    const patches = diffAsText().map((patch) => withSubmoduleEdits(root, patch));
     if (!patches.some(rewritesLineEnds)) return patches;
 
     // A line with a new ending is not a new line. Told to ignore endings, git leaves out a file with nothing else.
@@ -85,6 +89,13 @@ function askForDiff(root: string, repository: Repository, base: string | null, h
       rewritesLineEnds(patch) ? { ...patch, hunks: hunksOf.get(patch.path) ?? [] } : patch,
     );
   });
+}
+
+/** git says only that a submodule has edits, which would let a second edit pass for the first. */
+function withSubmoduleEdits(root: string, patch: FilePatch): FilePatch {
+  if (!patch.hunks[0]?.some(({ sign, text }) => sign === "+" && /^Subproject commit \w+-dirty$/.test(text)))
+    return patch;
+  return { ...patch, marks: [...patch.marks, { sign: "+", text: `edits ${editsIn(resolve(root, patch.path))}` }] };
 }
 
 /** Listing a file stores an empty object. Where a sandbox keeps `.git` read-only, that goes to a folder of our own. */

@@ -30,17 +30,23 @@ async function findTrunk(repository: Repository, configured: string | undefined)
   return undefined;
 }
 
+/** A detached `HEAD` counts as the branch that it left. */
+const currentBranch = async (repository: Repository) =>
+  (await targetOf(repository, "HEAD")) ?? askGit(repository.top, ["rev-parse", "--symbolic-full-name", "@{-1}"]);
+
+export async function isOnTrunk(repository: Repository, configured?: string): Promise<boolean> {
+  const trunk = await findTrunk(repository, configured);
+  return trunk !== undefined && trunk.branch === (await currentBranch(repository));
+}
+
 /**
- * Where the current branch left the trunk: nothing on the trunk itself, or without one. A detached `HEAD` counts as
- * the branch that it left. `known` is a commit to count as the trunk's, whatever has become of its branch,
- * and `heir` one that descends from it.
+ * Where the current branch left the trunk: nothing on the trunk itself, or without one. `known` is a commit to count as
+ * the trunk's, whatever has become of its branch, and `heir` one that descends from it.
  */
 export async function forkPoint(repository: Repository, configured?: string, known?: string | null, heir?: string) {
   const trunk = await findTrunk(repository, configured);
   if (!trunk) return undefined;
-  const branch =
-    (await targetOf(repository, "HEAD")) ?? askGit(repository.top, ["rev-parse", "--symbolic-full-name", "@{-1}"]);
-  if (branch === trunk.branch) return undefined;
+  if ((await currentBranch(repository)) === trunk.branch) return undefined;
   // While neither side has moved, git need not be asked.
   const start = known ?? trunk.tips[0];
   if (trunk.tips.every((tip) => tip === start) && incomingCommits(repository).length === 0) {

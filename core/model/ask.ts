@@ -52,4 +52,12 @@ const SETTLED_IN_LOG: Record<"gate" | Proposal["topic"], true> = {
   stale: true,
 };
 
+/** Whether choosing an option takes a person. Keeping things as they are does not, and nor does redoing stale work. */
+export function takesPerson({ topic, reserved }: Ask, declines: boolean, unattended: boolean): boolean {
+  if (topic === "stale") return reserved && declines;
+  // Declining a go-ahead skips the stage, and declining a gate per unit drops gates, unless there is no one to ask.
+  const mayDecline = (topic !== "go-ahead" && topic !== "unit-gates") || unattended;
+  return reserved && !(declines && mayDecline);
+}
+
 export const isSettledInLog = ({ topic }: Ask): boolean => topic in SETTLED_IN_LOG;

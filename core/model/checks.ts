@@ -42,7 +42,17 @@ export type Check = z.infer<typeof Check>;
 export const Finding = z.object({
   /** The same for as long as the offending text is, wherever it moves in its file. */
   id: z.string(),
-  code: z.enum(["FORBIDDEN", "REQUIRED", "PATTERN_TIMEOUT", "COMMAND_FAILED", "TEST_NOT_FAILING"]),
+  /** The ids of the further failures that its message shows, which a waiver of it covers too. */
+  covers: z.optional(z.array(z.string())),
+  code: z.enum([
+    "FORBIDDEN",
+    "REQUIRED",
+    "PATTERN_TIMEOUT",
+    "COMMAND_FAILED",
+    "CHECK_NOT_RUN",
+    "TEST_NOT_FAILING",
+    "TEST_WEAKENED",
+  ]),
   rule: z.string(),
   rule_file: z.optional(z.string()),
   message: z.string(),
@@ -53,19 +63,62 @@ export const Finding = z.object({
 });
 export type Finding = z.infer<typeof Finding>;
 
-/** What the record keeps of one check. */
+/** The first few of something, and how many there are. The log keeps no list that grows with a test suite. */
+const Sample = z.object({ count: z.number(), first: z.array(z.string()) });
+export type Sample = z.infer<typeof Sample>;
+
+/** A test that was seen to fail before the fix. With no name, it stands for a file of tests. */
+const RedTest = z.object({
+  file: z.string(),
+  name: z.string(),
+  /** Of its declaration or, where none can be read, of its file. */
+  digest: z.string(),
+});
+export type RedTest = z.infer<typeof RedTest>;
+
+const Counts = z.object({ passed: z.number(), failed: z.number(), skipped: z.number() });
+export type Counts = z.infer<typeof Counts>;
+
+export const TestEvidence = z.object({
+  /** Absent where only the exit code is known. */
+  counts: z.optional(Counts),
+  /** Absent where the base was not needed, and null where it gave no result. */
+  base: z.optional(z.nullable(Counts)),
+  red: z.optional(z.array(RedTest)),
+  /** The red tests, which now pass. */
+  green: z.optional(Sample),
+  added: z.optional(Sample),
+  /** The added tests that also pass without the change. */
+  idle: z.optional(Sample),
+  flaky: z.optional(Sample),
+  /** The changed lines that no test ran, by file. */
+  unreached: z.optional(Sample),
+});
+export type TestEvidence = z.infer<typeof TestEvidence>;
+
+/** What the record keeps of one check on one tree. Screens never read it as it is, but as a `Claim`. */
 export const CheckResult = z.object({
   rule: z.string(),
   /** Absent for the project's own checks. */
   rule_file: z.optional(z.string()),
-  outcome: z.enum(["passed", "failed", "failed-as-required", "fails-on-base", "waived", "not-run"]),
+  /** The digest of the check's text. */
+  check: z.optional(z.string()),
+  outcome: z.enum(["passed", "failed", "failed-as-required", "fails-on-base", "waived", "not-run", "not-applicable"]),
+  /** Why it did not run, or why it was waived. */
   note: z.optional(z.string()),
   command: z.optional(z.string()),
   folder: z.optional(z.string()),
   exit_code: z.optional(z.nullable(z.number())),
-  /** The digest of the code that the command ran on. */
+  /** The digest of the whole tree that it ran on. */
   code_digest: z.optional(z.string()),
-  /** For a test that had to fail: hashes of the lines that said so. */
+  /** The tests or diagnostics that fail, that fail on the base too, or that were waived. */
+  found: z.optional(Sample),
+  tests: z.optional(TestEvidence),
+  /** The values that tests expect and that the work changed, old beside new. */
+  expectations: z.optional(Sample),
+  /** The changed code that no test command covers. */
+  uncovered: z.optional(Sample),
+  /** Only in records of 0.1.0: hashes of the lines of output that reported a failure. */
   failures: z.optional(z.array(z.string())),
 });
 export type CheckResult = z.infer<typeof CheckResult>;

@@ -32,6 +32,7 @@ export const Config = z.strictObject({
   sessions: z.prefault(SessionsConfig, {}),
   journal: z.prefault(JournalConfig, {}),
   units: z.prefault(UnitsConfig, {}),
+  verify: z.prefault(z.strictObject({ require: z._default(oneOf(["checks", "approval"] as const), "checks") }), {}),
 });
 export type Config = z.output<typeof Config>;
 

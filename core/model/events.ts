@@ -55,12 +55,20 @@ export const Unit = z.object({
 });
 export type Unit = z.infer<typeof Unit>;
 
-const Waiver = z.object({
-  topic: z.literal("waiver"),
-  findings: z.array(z.object({ id: z.string(), message: z.string() })),
-  reason: z.string(),
-});
+const Waived = z.array(z.object({ id: z.string(), covers: z.optional(z.array(z.string())), message: z.string() }));
+
+const Waiver = z.object({ topic: z.literal("waiver"), findings: Waived, reason: z.string() });
 export type Waiver = z.infer<typeof Waiver>;
+
+/** A waiver that a person gave at a terminal. It belongs to no intent, and is a file of its own. */
+export const WaiverRecord = z.object({
+  v: z.literal(1),
+  at: z.string(),
+  findings: Waived,
+  reason: z.string(),
+  verdict: Verdict,
+});
+export type WaiverRecord = z.infer<typeof WaiverRecord>;
 
 export const Proposal = z.discriminatedUnion("topic", [
   z.object({ topic: z.literal("replan"), plan: Plan }),
@@ -110,8 +118,8 @@ export const IntentEvent = z.discriminatedUnion("type", [
     rules: z.array(FileDigest),
     apart: z.optional(z.boolean()),
   }),
-  /** `units` are in build order. With none, the work is one piece. */
-  event("UnitsPlanned", { sources: z.array(FileDigest), units: z.array(Unit) }),
+  /** `units` are in build order. With none, the work is one piece. With `linked`, each rests on its dependencies' designs. */
+  event("UnitsPlanned", { sources: z.array(FileDigest), units: z.array(Unit), linked: z.optional(z.boolean()) }),
   event("UnitFailed", { ...atAttempt, cause: z.string() }),
   event("UnitRetried", atAttempt),
   event("StageReported", {
@@ -129,9 +137,24 @@ export const IntentEvent = z.discriminatedUnion("type", [
     open: z.array(z.string()),
     noted: z.optional(z.array(z.string())),
   }),
-  event("ChecksOutdated", atAttempt),
+  /** With a `cause`, they were run again at the gate, and failed. */
+  event("ChecksOutdated", { ...atAttempt, cause: z.optional(z.string()) }),
+  /** At an open gate, after the tree around the work or a check had changed. */
+  event("ChecksRerun", { ...atAttempt, checks: z.array(CheckResult), patch_id: z.optional(z.string()) }),
   event("GateDeferred", { ...atAttempt, id: z.string(), edited: z.optional(z.boolean()) }),
-  event("GateOpened", { ...atAttempt, id: z.string(), subject: GateSubject, trace: z.optional(TraceNote) }),
+  event("GateOpened", {
+    ...atAttempt,
+    id: z.string(),
+    subject: GateSubject,
+    trace: z.optional(TraceNote),
+    /** By the digest of a file's patch, the hashes of its changed lines, unless an earlier gate has logged them. */
+    lines: z.optional(z.record(z.string(), z.string())),
+  }),
+  /** Code that no gate showed. `digest` is of the branch's whole patch to the file, and `lines` are those that were new. */
+  event("ChangesApproved", {
+    files: z.array(z.object({ path: z.string(), digest: z.string(), lines: z.optional(z.string()) })),
+    verdict: Verdict,
+  }),
   event("GateApproved", {
     ...atAttempt,
     id: z.string(),

@@ -31,6 +31,8 @@ const Pattern = z.object({
   score: z.number(),
 });
 
+const Verdict = z.object({ ok: z.boolean(), findings: z.array(z.object({ code: text, message: text, file: text })) });
+
 export const REPORTS = {
   status: Status,
   "status-all": z.object({ intents: z.array(Status) }),
@@ -42,5 +44,6 @@ export const REPORTS = {
     problems: z.array(z.object({ code: text, message: text, fix: text })),
     health: z.object({ score: z.nullable(z.number()), band: z.nullable(text) }),
   }),
-  verify: z.object({ ok: z.boolean(), findings: z.array(z.object({ code: text, message: text, file: text })) }),
+  verify: Verdict,
+  "check-report": Verdict,
 };

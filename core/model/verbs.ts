@@ -43,5 +43,5 @@ export const READ_ONLY_VERBS = [
   "load",
 ] as const;
 
-/** Read-only as they stand, and not with every flag: `doctor --fix` rewrites logs. */
-export const READ_ONLY_LINES = ["doctor", "doctor --json"] as const;
+/** Safe as they stand, and not with every flag: `doctor --fix` rewrites logs, and `check` runs only what is trusted. */
+export const READ_ONLY_LINES = ["doctor", "doctor --json", "check", "check --json"] as const;

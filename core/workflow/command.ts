@@ -3,6 +3,7 @@ import { outputsOf } from "../layout.ts";
 import type { CheckResult } from "../model/checks.ts";
 import type {
   CodeSummary,
+  EventOf,
   Facts,
   FileDigest,
   IntentEvent,
@@ -23,12 +24,17 @@ export interface AtAttempt {
 export type Command =
   | ({ type: "Deliver"; rules: FileDigest[]; apart?: boolean } & AtAttempt)
   | ({ type: "Report"; checks?: CheckResult[]; patchId?: string } & AtAttempt)
+  | ({ type: "Recheck"; stage: string; attempt: number } & (
+      | { checks: CheckResult[]; patchId?: string }
+      | { cause: string }
+    ))
   | { type: "PlanUnits"; sources: FileDigest[]; units: Unit[] }
   | { type: "FailUnit"; stage: string; cause: string }
   | { type: "RetryUnit"; stage: string }
   | { type: "Perform"; facts: Facts }
   | { type: "Review"; stage: string; attempt: number; round: number; open: string[]; noted?: string[] }
-  | { type: "ShowGate"; code: CodeSummary | null; trace?: TraceNote }
+  | { type: "ShowGate"; code: CodeSummary | null; trace?: TraceNote; lines?: Record<string, string> }
+  | { type: "ApproveChanges"; files: EventOf<"ChangesApproved">["files"]; verdict: Verdict }
   | { type: "Defer"; id: string }
   | { type: "Propose"; proposal: Proposal }
   | { type: "Settle"; id: string; accepted: boolean; verdict: Verdict }

@@ -4,7 +4,7 @@ import { digestOf } from "../digest.ts";
 import type { Proposal, Verdict } from "../model/events.ts";
 import { approversOf, isAmong } from "./approvers.ts";
 import { type CommandOf, type Decision, digestsOf, record, refuse } from "./command.ts";
-import { type Documents, type Intent, progressOf, stagesUnderGate } from "./intent.ts";
+import { type Documents, type Intent, lastGateOf, progressOf, stagesUnderGate } from "./intent.ts";
 import { type GatePosition, isEditedSincePassing, type Position, passableGate } from "./position.ts";
 import { notAsked, PERSON_ONLY } from "./refusals.ts";
 import { differencesBetween } from "./replan.ts";
@@ -12,7 +12,7 @@ import { differencesBetween } from "./replan.ts";
 export function showGate(
   intent: Intent,
   { stage, attempt }: GatePosition,
-  { code, trace }: CommandOf<"ShowGate">,
+  { code, trace, lines }: CommandOf<"ShowGate">,
   documents: Documents,
 ) {
   const subject = { documents: digestsOf(intent, stagesUnderGate(intent, stage), documents), code };
@@ -21,7 +21,15 @@ export function showGate(
     return record({ type: "ChecksOutdated", stage: stage.slug, attempt });
   }
   const id = `gate-${digestOf([intent.ref.id, stage.slug, attempt, subject, approval?.id, ...(trace?.gaps ?? [])], 8)}`;
-  return shown?.id === id ? record() : record({ type: "GateOpened", stage: stage.slug, attempt, id, subject, trace });
+  return shown?.id === id
+    ? record()
+    : record({ type: "GateOpened", stage: stage.slug, attempt, id, subject, trace, lines });
+}
+
+/** Whoever may pass the intent's last gate may also approve what came after it. */
+export function approveChanges(intent: Intent, { files, verdict }: CommandOf<"ApproveChanges">): Decision {
+  if (verdict.via === "agent" || verdict.via === "relayed") return refuse(PERSON_ONLY);
+  return unlessApprover(intent, [lastGateOf(intent)], verdict) ?? record({ type: "ChangesApproved", files, verdict });
 }
 
 export function propose(intent: Intent, proposal: Proposal): Decision {

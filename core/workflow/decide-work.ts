@@ -43,6 +43,16 @@ export function report(
   });
 }
 
+/** The checks ran again at an open gate. If someone has answered it meanwhile, there is nothing to add. */
+export function recheck(intent: Intent, command: CommandOf<"Recheck">): Decision {
+  const { stage, attempt } = command;
+  const progress = progressOf(intent, stage);
+  if (progress.status !== "waiting" || progress.attempt !== attempt) return record();
+  return "cause" in command
+    ? record({ type: "ChecksOutdated", stage, attempt, cause: command.cause })
+    : record({ type: "ChecksRerun", stage, attempt, checks: command.checks, patch_id: command.patchId });
+}
+
 /** Work in a worktree could not be merged, or is to be tried again. */
 export function setback(intent: Intent, command: CommandOf<"FailUnit" | "RetryUnit">): Decision {
   const { stage } = command;

@@ -3,8 +3,8 @@ import type { Stage } from "../model/graph.ts";
 import { suggest } from "../text/nearest.ts";
 import { listSome } from "../text/phrases.ts";
 import { type Command, type CommandOf, type Decision, record, refuse } from "./command.ts";
-import { propose, settle, showGate } from "./decide-asks.ts";
-import { deliver, report, review, setback } from "./decide-work.ts";
+import { approveChanges, propose, settle, showGate } from "./decide-asks.ts";
+import { deliver, recheck, report, review, setback } from "./decide-work.ts";
 import { evolve } from "./evolve.ts";
 import { type Documents, type Intent, isFinished, progressOf, stageNamed, stagesOf } from "./intent.ts";
 import {
@@ -52,8 +52,10 @@ function eventsFor(intent: Intent, command: Command, documents: Documents): Deci
       return deliver(intent, at(command.stage), command);
     case "Report":
       return report(intent, at(command.stage), command, documents);
+    case "Recheck":
+      return recheck(intent, command);
     case "PlanUnits":
-      return record({ type: "UnitsPlanned", sources: command.sources, units: command.units });
+      return record({ type: "UnitsPlanned", sources: command.sources, units: command.units, linked: true });
     case "FailUnit":
     case "RetryUnit":
       return setback(intent, command);
@@ -65,6 +67,8 @@ function eventsFor(intent: Intent, command: Command, documents: Documents): Deci
       return review(intent, position, command, documents);
     case "ShowGate":
       return gate ? showGate(intent, gate, command, documents) : record();
+    case "ApproveChanges":
+      return approveChanges(intent, command);
     case "Defer":
       if (position.at !== "gate" || progressOf(intent, position.stage.slug).shown?.id !== command.id)
         return refuse(notAsked(command.id));

@@ -24,7 +24,7 @@ export function replay(ref: IntentRef, [first, ...rest]: readonly IntentEvent[])
   if (first?.type !== "IntentStarted") return undefined;
   const { request, plan, origin, by, rules, imported } = first;
   const facts = { ref, request, plan, origin, startedBy: by, rulesAtStart: rules };
-  const start: Intent = { ...facts, standing: "active", progress: {}, waivers: [], bug: [], corrections: [] };
+  const start: Intent = { ...facts, standing: "active", progress: {}, waivers: [], corrections: [] };
   return rest.reduce(evolve, imported ? { ...start, ...stateAtImport(imported) } : start);
 }
 
@@ -48,13 +48,12 @@ export function evolve(intent: Intent, event: IntentEvent): Intent {
       const revision = `The work so far is in the worktree, and could not be merged. ${failure}`;
       return update(intent, event.stage, { failure: undefined, retries: retries + 1, revision });
     }
-    case "StageReported": {
-      if (!isAt(intent, event, "running")) return intent;
-      const bug = event.checks.filter(({ outcome }) => outcome === "failed-as-required");
-      return {
-        ...afterWork(reported(intent, event), event.stage),
-        bug: bug.length > 0 ? bug : intent.bug,
-      };
+    case "StageReported":
+      return isAt(intent, event, "running") ? afterWork(reported(intent, event), event.stage) : intent;
+    case "ChecksRerun": {
+      const { report } = progressOf(intent, event.stage);
+      if (!report || !isAt(intent, event, "waiting")) return intent;
+      return update(intent, event.stage, { report: { ...report, checks: event.checks, patch_id: event.patch_id } });
     }
     case "StagesPerformed": {
       const mechanical = event.stages.filter((slug) => stageNamed(intent, slug)?.mode === "engine");
@@ -64,17 +63,23 @@ export function evolve(intent: Intent, event: IntentEvent): Intent {
     case "ReviewReported":
       return isAt(intent, event, "reviewing") ? reviewed(intent, event) : intent;
     case "ChecksOutdated": {
-      const revision = "The code changed after its checks ran. If that change is wanted, just report again.";
+      const revision = event.cause
+        ? `The checks ran again, since the tree or a check had changed, and now fail. ${event.cause}`
+        : "The code changed after its checks ran. If that change is wanted, just report again.";
       return isAt(intent, event, "waiting") ? update(intent, event.stage, { status: "running", revision }) : intent;
     }
     case "GateDeferred":
       return gateDeferred(intent, event);
     case "GateOpened": {
       if (!isAt(intent, event, "waiting", "done")) return intent;
-      return update(intent, event.stage, { shown: event, shownBefore: progressOf(intent, event.stage).shown?.subject });
+      const { lines, ...shown } = event;
+      const next = lines ? { ...intent, linesShown: { ...intent.linesShown, ...lines } } : intent;
+      return update(next, event.stage, { shown, shownBefore: progressOf(intent, event.stage).shown?.subject });
     }
     case "GateApproved":
       return gateApproved(intent, event);
+    case "ChangesApproved":
+      return { ...intent, lateApprovals: [...(intent.lateApprovals ?? []), event] };
     case "ApprovalOutdated":
       return isAt(intent, event, "done") ? update(intent, event.stage, { status: "waiting" }) : intent;
     case "RevisionRequested": {
@@ -168,8 +173,8 @@ function reported(intent: Intent, event: EventOf<"StageReported">): Intent {
   return update(vouched, event.stage, { report: event, apart: undefined, failure: undefined, retries: undefined });
 }
 
-function unitsPlanned(intent: Intent, { sources, units }: EventOf<"UnitsPlanned">): Intent {
-  let next: Intent = { ...intent, units: { sources, units } };
+function unitsPlanned(intent: Intent, { sources, units, linked }: EventOf<"UnitsPlanned">): Intent {
+  let next: Intent = { ...intent, units: { sources, units, linked } };
   for (const [slug, paths] of stepsUndercutBy(intent, { sources, units })) {
     const cause = `What ${paths.join(", ")} says for this unit changed after this stage began.`;
     const edited = intent.units?.sources.filter(({ path }) => paths.includes(path)) ?? [];
@@ -251,7 +256,11 @@ function gateDeferred(intent: Intent, event: EventOf<"GateDeferred">): Intent {
 
 function gateApproved(intent: Intent, event: EventOf<"GateApproved">): Intent {
   if (!isAt(intent, event, "waiting", "done")) return intent;
-  return gatePassed(intent, event, event.documents, { approval: event, deferred: undefined });
+  const { shown } = progressOf(intent, event.stage);
+  const code = shown?.id === event.id ? shown.subject.code : undefined;
+  // A gate shows all of the intent's code, so its approval takes the place of those before it.
+  const next = code ? { ...intent, approvedCode: code, lateApprovals: undefined } : intent;
+  return gatePassed(next, event, event.documents, { approval: event, deferred: undefined });
 }
 
 /** Whatever was built on an earlier text of `documents` becomes stale. */

@@ -1,6 +1,6 @@
 import type { IntentRef } from "../layout.ts";
-import type { CheckResult } from "../model/checks.ts";
 import type {
+  CodeSummary,
   EventOf,
   Facts,
   FileDigest,
@@ -56,13 +56,16 @@ export interface Intent {
   startedBy: string | null;
   imported?: Imported;
   facts?: Facts;
-  units?: Pick<EventOf<"UnitsPlanned">, "sources" | "units">;
+  units?: Pick<EventOf<"UnitsPlanned">, "sources" | "units" | "linked">;
   /** Absent until a person has chosen, after the first slice. */
   unitGates?: UnitGates;
   rulesAtStart: FileDigest[];
   waivers: (Waiver & { verdict: Verdict })[];
-  /** The test runs that had to fail and did. */
-  bug: CheckResult[];
+  /** The code as the latest approval of a gate had it. */
+  approvedCode?: CodeSummary;
+  /** By the digest of a file's patch, the hashes of the lines that a gate showed in it. */
+  linesShown?: Record<string, string>;
+  lateApprovals?: EventOf<"ChangesApproved">[];
   /** What the person asked to have changed, in order. */
   corrections: string[];
   /** The stages that were proposed for skipping, and that the person wanted all the same. */
@@ -90,7 +93,7 @@ function stepsIn({ plan, units, unitGates }: Intent): Steps {
   const known = stepsByPlan.get(plan);
   if (known && known.units === units && known.unitGates === unitGates) return known;
   const list = units?.units.length
-    ? asImported(plan, stepsOf(plan, units.units, unitGates ?? "each"))
+    ? asImported(plan, stepsOf(plan, units.units, unitGates ?? "each", units.linked))
     : plan.graph.stages;
   const steps = { units, unitGates, list, places: new Map(list.map(({ slug }, index) => [slug, index])) };
   stepsByPlan.set(plan, steps);
@@ -133,6 +136,8 @@ export function openFindings(intent: Intent, slug: string): string[] {
 export const needsGate = (intent: Intent, { slug, gate }: Stage): boolean =>
   gate || openFindings(intent, slug).length > 0;
 
+export const lastGateOf = (intent: Intent): string => stagesOf(intent).findLast(({ gate }) => gate)?.slug ?? "";
+
 export const lastApproval = (intent: Intent): Progress["approval"] =>
   stagesOf(intent)
     .map(({ slug }) => progressOf(intent, slug).approval)
@@ -144,10 +149,6 @@ export const passedWith = ({ approval, deferred, deferredWith }: Progress): File
 
 export const deferredStages = (intent: Intent): Stage[] =>
   stagesOf(intent).filter(({ slug }) => progressOf(intent, slug).deferred);
-
-/** The reason for each finding that a person has waived. */
-export const waiversOf = ({ waivers }: Pick<Intent, "waivers">): Map<string, string> =>
-  new Map(waivers.flatMap(({ findings, reason }) => findings.map(({ id }) => [id, reason] as const)));
 
 /** A gate answers for its own stage and for the gateless stages just before it, whose documents no one has seen. */
 export function stagesUnderGate(intent: Intent, gated: Stage): Stage[] {

@@ -56,6 +56,8 @@ function mergeStates(base: Intent, one: Intent, other: Intent): Intent {
     ...ahead,
     ...Object.fromEntries(taken),
     waivers: union(ahead.waivers, behind.waivers),
+    linesShown: (ahead.linesShown || behind.linesShown) && { ...behind.linesShown, ...ahead.linesShown },
+    lateApprovals: behind.lateApprovals ? union(ahead.lateApprovals ?? [], behind.lateApprovals) : ahead.lateApprovals,
     kept: ahead.kept || behind.kept ? union(ahead.kept ?? [], behind.kept ?? []) : undefined,
     corrections: union(ahead.corrections, behind.corrections),
     progress: { ...behind.progress, ...ahead.progress },

@@ -25,7 +25,7 @@ export function skippedUnits({ route }: Plan, units: readonly Unit[]): Map<strin
 }
 
 /** The stages in run order, with each row of per-unit stages repeated for each unit. */
-export function stepsOf(plan: Plan, units: readonly Unit[], gates: UnitGates): Stage[] {
+export function stepsOf(plan: Plan, units: readonly Unit[], gates: UnitGates, linked = false): Stage[] {
   const { stages } = plan.graph;
   const first = stages.findIndex(({ per_unit }) => per_unit);
   if (first < 0) return stages;
@@ -43,6 +43,13 @@ export function stepsOf(plan: Plan, units: readonly Unit[], gates: UnitGates): S
     );
     return { ...stage, requires };
   };
+  const dependencies = new Map(units.map(({ name, depends_on }) => [name, linked ? depends_on : []]));
+  /** The documents of a unit's dependencies that it is given to read. Their code is for the checks to judge. */
+  const designsReadBy = (stage: Stage, unit: string): string[] =>
+    [...perUnit.values()]
+      .filter((each) => !each.edits_code && stages.indexOf(each) <= stages.indexOf(stage))
+      .filter((each) => each === stage || isFedBy(stage, each))
+      .flatMap(({ slug }) => dependencies.get(unit)?.map((other) => stepSlug(slug, other)) ?? []);
   const forUnit = (row: Stage[], unit: string): Stage[] =>
     row.map((stage) => {
       const endsRow = stage === row.at(-1);
@@ -53,9 +60,9 @@ export function stepsOf(plan: Plan, units: readonly Unit[], gates: UnitGates): S
         slug: stepSlug(stage.slug, unit),
         unit,
         // A unit rests on its slices of the earlier documents, which `UnitsPlanned` follows, and not on their stages.
-        requires: stage.requires.flatMap((slug) =>
-          sources.has(slug) ? [] : stepSlug(slug, perUnit.has(slug) ? unit : undefined),
-        ),
+        requires: stage.requires
+          .flatMap((slug) => (sources.has(slug) ? [] : stepSlug(slug, perUnit.has(slug) ? unit : undefined)))
+          .concat(designsReadBy(stage, unit)),
         gate: sharesGate ? gatesAll : stage.gate || (endsRow && endsUnitsAtGates),
         gatesAll,
       });

@@ -13,6 +13,8 @@ export const Job = z.object({
   tree: z.string(),
   scratch: z.optional(z.string()),
   env: z.optional(z.record(z.string(), z.string())),
+  /** What runs first, to build a copy of the base. Whether that worked shows in the command's own result. */
+  prepare: z.optional(z.array(z.object({ command: z.string(), folder: z.string() }))),
   folder: z.string(),
   seconds: z.number(),
   resultFile: z.string(),
@@ -38,8 +40,6 @@ export const Outcome = z.object({
   /** Null if it was stopped at its time limit. */
   exitCode: z.nullable(z.number()),
   excerpt: z.string(),
-  headline: z.optional(z.string()),
-  failures: z.array(z.string()),
   logFile: z.string(),
   /** Of the exact output, but for the path of the tree. Empty if there was none. */
   outputDigest: z.string(),

@@ -1,148 +1,169 @@
-// Runs checks on a change and judges the outcomes. `report` and `verify` differ only in what they put on trial.
+// Runs checks on a change and judges them. `report`, the gate, `check` and `verify` differ only in what they put on trial.
 import type { FilePatch } from "../../core/changes/patch.ts";
-import { nameOf } from "../../core/checks/describe.ts";
-import { foundNoTests, hasMoreThan } from "../../core/checks/failures.ts";
-import { digestOf } from "../../core/digest.ts";
+import { NO_FILE } from "../../core/checks/claims.ts";
+import { sampleOf } from "../../core/checks/labels.ts";
 import { placeOf } from "../../core/errors.ts";
 import { locate } from "../../core/files/paths.ts";
 import { peekSource } from "../../core/files/read.ts";
+import { digestOfTree } from "../../core/files/snapshot.ts";
 import { LIMITS } from "../../core/limits.ts";
-import type { Check, CheckResult, Finding } from "../../core/model/checks.ts";
-import { oneLine } from "../../core/text/phrases.ts";
+import type { Check, CheckResult } from "../../core/model/checks.ts";
 import { changedFilesOf, filesUnder, matchPattern } from "../../memory/rules/match.ts";
-import type { Outcome } from "./job.ts";
+import { NO_TEST_RAN } from "./faults.ts";
+import { codeToCover, evidenceOf } from "./new-tests.ts";
+import { type CommandRun, proveCommand } from "./prove-command.ts";
+import { followRed, mayHaveLostTests, proveKept } from "./prove-kept.ts";
+import { proveRed, type RedDemand } from "./prove-red.ts";
 import type { Runs } from "./runs.ts";
 import type { CommandCheck } from "./select.ts";
+import { testChangesIn } from "./test-changes.ts";
+import {
+  changedPathsOf,
+  isTestCommand,
+  joinProofs,
+  judge,
+  type Proof,
+  resultOnly,
+  runnableOf,
+  subjectOf,
+  subjectOfRule,
+  type Trial,
+} from "./trial.ts";
 
-export interface Trial {
-  root: string;
-  /** Absent outside git. */
-  patches: FilePatch[] | undefined;
+/** What differs between one caller and another. */
+export interface Case extends Pick<Trial, "root" | "patches" | "waivers" | "red"> {
+  /** The project, which is another folder than `root` for a unit's worktree. */
+  home: string;
   base: string | null;
-  /** The reason for each finding that a person has waived. */
-  waivers: ReadonlyMap<string, string>;
-  /** The test runs that had to fail: the bug. */
-  bug: readonly CheckResult[];
+  /** The last commit before the work, where that is not the base. */
+  branchedAt?: string;
   runs: Runs;
+  /** In the order in which their results are to be shown. */
+  commands: CommandCheck[];
+  /** Why a command may not run, if so. */
+  ban(check: CommandCheck): string | undefined;
+  /** Present where the tests have to fail. */
+  mustFail?: RedDemand;
+  /** The changed code that no test command covers. Absent where the tests are not asked for. */
+  uncovered?: string[];
+  /** The digest of the settings that name the project's commands. */
+  settings: string;
 }
 
-export interface Proof {
-  results: CheckResult[];
-  findings: Finding[];
-}
-
-type Subject = Omit<CheckResult, "outcome">;
-
-export const joinProofs = (proofs: readonly Proof[]): Proof => ({
-  results: proofs.flatMap(({ results }) => results),
-  findings: proofs.flatMap(({ findings }) => findings),
-});
-
-const resultOnly = (subject: Subject, outcome: CheckResult["outcome"], note?: string): Proof => ({
-  results: [{ ...subject, outcome, note }],
-  findings: [],
-});
-
-export const subjectOf = ({ rule, check, command, folder }: CommandCheck): Subject => ({
-  rule,
-  rule_file: check?.file,
-  command,
-  folder: folder || undefined,
-});
-
-export const notRun = (subject: Subject, why: string): Proof => resultOnly(subject, "not-run", why);
-
-function judged({ waivers }: Trial, subject: Subject, found: Finding[]): Proof {
-  const findings = found.filter(({ id }) => !waivers.has(id));
-  if (findings.length > 0) return { ...resultOnly(subject, "failed"), findings };
-  const reasons = [...new Set(found.map(({ id }) => waivers.get(id)))];
-  return found.length > 0 ? resultOnly(subject, "waived", reasons.join("; ")) : resultOnly(subject, "passed");
-}
-
-const NO_FILE = "no changed file matches";
+export const UNTRUSTED = "its command is not trusted";
 const NO_GIT = "changes cannot be told without git";
 
-export function provePatterns(trial: Trial, checks: readonly Check[]): Proof {
-  const files = changedFilesOf(trial.patches ?? [], (path) => peekSource(trial.root, path, LIMITS.document));
+export function provePatterns(
+  { root, patches, waivers }: Pick<Trial, "root" | "patches" | "waivers">,
+  checks: readonly Check[],
+): Proof {
+  const files = changedFilesOf(patches ?? [], (path) => peekSource(root, path, LIMITS.document));
   return joinProofs(
-    checks.map((check) => {
-      const subject = { rule: check.rule, rule_file: check.file };
-      const found = matchPattern(check, files, LIMITS.patternMilliseconds);
-      return found ? judged(trial, subject, found) : notRun(subject, trial.patches ? NO_FILE : NO_GIT);
-    }),
+    checks
+      .filter(({ kind }) => kind !== "run")
+      .map((check) => {
+        const found = matchPattern(check, files, LIMITS.patternMilliseconds);
+        if (!found)
+          return resultOnly(subjectOfRule(check), patches ? "not-applicable" : "not-run", patches ? NO_FILE : NO_GIT);
+        const faults = found.map(({ id, ...finding }) => ({
+          ids: [id],
+          label: placeOf(finding.file ?? check.file, finding.line),
+          finding,
+        }));
+        return judge({ waivers }, subjectOfRule(check), faults);
+      }),
   );
 }
 
-/** Why a command has nothing to judge, if so. */
-export function reasonToSkip({ patches }: Trial, { check }: CommandCheck): string | undefined {
-  return check && check.in.length > 0 && patches && filesUnder(check, patches).length === 0 ? NO_FILE : undefined;
-}
+export const applies = ({ check }: CommandCheck, patches: readonly FilePatch[] | undefined): boolean =>
+  !check || check.in.length === 0 || !patches || filesUnder(check, patches).length > 0;
 
-/** The shell's codes for a command that is not there, which says nothing about the code. */
-const didRun = ({ exitCode }: Outcome) => exitCode !== null && exitCode !== 126 && exitCode !== 127;
+/** Tests may need what the build makes, and come last so that they see what any other command has rewritten. */
+const turnOf = (check: CommandCheck) => (isTestCommand(check) ? 2 : !check.check && check.rule === "build" ? 0 : 1);
 
-async function run(trial: Trial, check: CommandCheck) {
-  locate(trial.root, check.folder);
-  const outcome = await trial.runs.onWorkingTree(check);
-  return { outcome, subject: { ...subjectOf(check), exit_code: outcome.exitCode, code_digest: outcome.code } };
-}
+/** The commands and the tests, with `patterns` before them. Each result names its check and the tree that it is of. */
+export async function proveAll(given: Case, patterns: Proof): Promise<Proof> {
+  const { root, patches, commands, ban, mustFail } = given;
+  const due = commands.filter((check) => applies(check, patches) && !ban(check));
+  for (const { folder } of due) locate(root, folder);
+  const trial = await trialOf(given, due);
 
-export async function proveCommand(trial: Trial, check: CommandCheck): Promise<Proof> {
-  const { outcome, subject } = await run(trial, check);
-  if (outcome.exitCode === 0) return judged(trial, subject, []);
-  const finding = failureOf(check, outcome);
-  if (!trial.waivers.has(finding.id) && (await failedBefore(trial, check, outcome))) {
-    return resultOnly(subject, "fails-on-base", outcome.headline);
+  const proofs = new Map<CommandCheck, Proof>();
+  const testRuns: CommandRun[] = [];
+  const mustPass = due.filter((check) => !mustFail || !isTestCommand(check));
+  for (const check of mustPass.toSorted((a, b) => turnOf(a) - turnOf(b))) {
+    const { proof, run } = await proveCommand(trial, check, { cover: codeToCover(patches) });
+    proofs.set(check, proof);
+    if (isTestCommand(check)) testRuns.push(run);
   }
-  return judged(trial, subject, [finding]);
+  const tests = due.filter(isTestCommand);
+  const red = mustFail && tests.length > 0 ? await proveRed(trial, tests, mustFail) : undefined;
+  const isEveryTestRun = commands.filter(isTestCommand).length === tests.length;
+  const kept = await proveTests(trial, testRuns, proofs, isEveryTestRun);
+
+  const proofOf = (check: CommandCheck): Proof | [] => {
+    if (!applies(check, patches)) return resultOnly(subjectOf(check), "not-applicable", NO_FILE);
+    return ban(check) ? resultOnly(subjectOf(check), "not-run", ban(check)) : (proofs.get(check) ?? []);
+  };
+  const { results, findings } = joinProofs([patterns, ...(red ? [red.proof] : []), ...commands.flatMap(proofOf), kept]);
+  const all = withUncovered(results, given);
+  const tree = all.length === 0 ? "" : due.length > 0 ? given.runs.tree : await digestOfTree(root);
+  return { results: all.map((result) => ({ check: given.settings, ...result, code_digest: tree })), findings };
 }
 
-/** A rule's command is exempt: it states what must hold, whoever broke it. */
-async function failedBefore(trial: Trial, check: CommandCheck, outcome: Outcome): Promise<boolean> {
-  if (check.check || !trial.base || !didRun(outcome)) return false;
-  const bug = trial.bug.find(({ rule, folder = "" }) => rule === check.rule && folder === check.folder);
-  const nothingWasFixed = bug && !hasMoreThan(bug.failures ?? [], outcome.failures);
-  if (nothingWasFixed) return false;
-  const before = await trial.runs.onCommit(check, trial.base);
-  const isSilent = outcome.failures.length === 0 && before.failures.length > 0;
-  return before.exitCode === outcome.exitCode && !isSilent && !hasMoreThan(outcome.failures, before.failures);
-}
-
-function failureOf({ rule, check, command, folder, seconds }: CommandCheck, outcome: Outcome): Finding {
-  const how =
-    outcome.exitCode === null ? `was stopped at its limit of ${seconds} seconds` : `exited with ${outcome.exitCode}`;
-  const place = check ? ` (${placeOf(check.file, check.line)})` : "";
+async function trialOf({ base: commit, home, ...given }: Case, due: readonly CommandCheck[]): Promise<Trial> {
+  const builds = due.filter((check) => turnOf(check) === 0).map(({ command, folder }) => ({ command, folder }));
+  const base = commit ? { home, commit, changed: changedPathsOf(given.patches), builds } : undefined;
   return {
-    // A waiver covers the failures that the person saw, and no later one.
-    id: digestOf([command, folder, outcome.failures], 8),
-    code: "COMMAND_FAILED",
-    rule,
-    rule_file: check?.file,
-    message: `"${nameOf({ rule, folder })}"${place} fails: \`${oneLine(command, 300)}\` ${how}. Its whole output is in ${outcome.logFile}`,
-    file: check?.file,
-    line: check?.line,
-    command,
-    output: outcome.excerpt,
+    ...given,
+    base,
+    testChanges: await testChangesIn(given.root, given.patches ?? [], given.branchedAt ?? commit),
   };
 }
 
-/** At least one of the test commands must run, and fail. */
-export async function proveFailing(trial: Trial, checks: readonly CommandCheck[]): Promise<Proof> {
-  const proofs: Proof[] = [];
-  for (const check of checks) {
-    const { outcome, subject } = await run(trial, check);
-    if (outcome.exitCode === 0) proofs.push(judged(trial, subject, []));
-    else if (!didRun(outcome)) proofs.push(judged(trial, subject, [failureOf(check, outcome)]));
-    else if (foundNoTests(outcome.excerpt)) proofs.push(notRun(subject, "it found no test"));
-    else proofs.push(resultOnly({ ...subject, failures: outcome.failures }, "failed-as-required", outcome.headline));
+/** Holds the runs against the base and the red tests, and adds what they show to their `proofs`. */
+async function proveTests(
+  trial: Trial,
+  runs: readonly CommandRun[],
+  proofs: Map<CommandCheck, Proof>,
+  isEveryTestRun: boolean,
+): Promise<Proof> {
+  const isSound = (run: CommandRun) => proofs.get(run.check)?.findings.length === 0;
+  const hasTests = ({ outcome }: CommandRun) => outcome.results.tests.length > 0;
+  const isFinished = ({ outcome }: CommandRun) => outcome.exitCode !== null && !outcome.results.trouble;
+  for (const run of runs) {
+    // A package that is only run for depending on the change need not have tests of its own.
+    const isEmpty = run.outcome.exitCode === 0 && run.outcome.results.runners.length > 0 && !hasTests(run);
+    if (run.check.isDependent && isEmpty && isFinished(run) && runs.some(hasTests))
+      proofs.set(run.check, resultOnly(subjectOf(run.check), "not-run", NO_TEST_RAN));
+    if (trial.base && isFinished(run) && mayHaveLostTests(trial, run))
+      run.onBase ??= await trial.runs.onBase(runnableOf(run.check), trial.base);
   }
-  const proof = joinProofs(proofs);
-  const nothingFailed = proof.results.every(({ outcome }) => outcome === "passed" || outcome === "not-run");
-  // When the stage is redone after the fix, the test has already been seen to fail.
-  if (trial.bug.length > 0 || !nothingFailed) return proof;
-  const how = proof.results[0]?.outcome === "passed" ? "passes" : "finds no test";
-  const message = `No test fails yet: \`${oneLine(checks[0]?.command ?? "")}\` ${how}, so nothing pins the bug.`;
-  return judged(trial, { rule: "failing-test" }, [
-    { id: "no-red", code: "TEST_NOT_FAILING", rule: "failing-test", message },
-  ]);
+  const { green, faults } = await followRed(trial, runs, isEveryTestRun && runs.every(isFinished));
+  const kept = proveKept(trial, runs.filter(isFinished), faults);
+
+  for (const run of runs.filter(hasTests)) {
+    const { results = [], findings = [] } = proofs.get(run.check) ?? {};
+    // Work that is refused goes to no gate, so no further run is spent on it.
+    if (!isSound(run)) continue;
+    const evidence = await evidenceOf(trial, run, green);
+    const withEvidence = (result: CheckResult) => ({
+      ...result,
+      tests: result.tests && { ...result.tests, ...evidence },
+    });
+    proofs.set(run.check, { results: results.map(withEvidence), findings });
+  }
+  return kept;
+}
+
+/** Code that no test command covers is said with the first of them or, where there is none, by itself. */
+function withUncovered(results: CheckResult[], { uncovered }: Case): CheckResult[] {
+  if (!uncovered) return results;
+  const first = results.find(({ rule, rule_file }) => rule === "test" && !rule_file);
+  if (first)
+    return results.map((result) => (result === first ? { ...result, uncovered: sampleOf(uncovered) } : result));
+  return [
+    ...results,
+    { rule: "test", outcome: "not-run", note: "no test command is known", uncovered: sampleOf(uncovered) },
+  ];
 }

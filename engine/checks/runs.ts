@@ -1,124 +1,187 @@
 import { setTimeout as pause } from "node:timers/promises";
 import * as z from "zod/mini";
 import { digestOf } from "../../core/digest.ts";
-import { WorkflowError } from "../../core/errors.ts";
+import { orNothing, WorkflowError } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
-import { copyCommit } from "../../core/files/commit-copy.ts";
+import { removeCopy } from "../../core/files/commit-copy.ts";
 import { withLock } from "../../core/files/lock.ts";
 import { readJson } from "../../core/files/read.ts";
 import { checkoutId, randomHex } from "../../core/files/secrets.ts";
 import { type Snapshot, snapshotOf } from "../../core/files/snapshot.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
-import { borrowDependencies } from "./dependencies.ts";
-import { type Job, launch, Outcome } from "./job.ts";
+import type { TestRequest } from "../../core/model/results.ts";
+import { type Base, type BaseCopy, copyBase, environmentOf } from "./base-copy.ts";
+import { launch, Outcome } from "./job.ts";
+import { SameCode } from "./same-code.ts";
 import { StillRunning } from "./still-running.ts";
 
 export interface Runnable {
   command: string;
   folder: string;
   seconds: number;
+  /** Present for a test command. */
+  tests?: TestRequest;
 }
+
+/** `lacking` is what the project has and the copy of the base had not. */
+const Run = z.object({ key: z.string(), outcome: Outcome, lacking: z.array(z.string()), at: z.number() });
+export type Run = z.infer<typeof Run>;
 
 const Running = z.object({
   command: z.string(),
+  slot: z.string(),
   key: z.string(),
   pid: z.number(),
   startedAt: z.number(),
   seconds: z.number(),
   resultFile: z.string(),
-  /** Absent for a run on the base. */
+  isTest: z.boolean(),
+  /** For a run on the working tree. */
   before: z.optional(z.object({ digest: z.string(), loose: z.record(z.string(), z.string()) })),
+  /** For a run on a copy of the base. */
+  copy: z.optional(z.object({ home: z.string(), lacking: z.array(z.string()) })),
 });
 type Running = z.infer<typeof Running>;
 
+/** A run to look for or to start. A slot keeps only its latest run, which counts while its key is the same. */
+interface Order {
+  runnable: Runnable;
+  slot: unknown[];
+  key(): unknown;
+  base?: Base & { overlay?: readonly string[] };
+}
+
+export interface RunOptions {
+  /** How many seconds to wait in all, given how long the command has run. By default, to its end. */
+  patience?(elapsed: number): number;
+  /** Ends what is running on the working tree, and forgets what has run there. */
+  afresh?: boolean;
+  onStart?(runnable: Runnable, isOnBase: boolean): void;
+}
+
 const FOLDER = `${LOCAL}/checks`;
 const RUNNING_FILE = `${FOLDER}/running.json`;
+const ROUND_FILE = `${FOLDER}/round.json`;
 const MOST_TRIES = 3;
+const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kts?|rb|php|cs|swift|c|cc|cpp|h|sh|vue|svelte)$/;
 
 /** Runs commands one at a time per checkout, and never twice on the same code. */
 export class Runs {
-  private readonly outcomes: Cache<Outcome>;
-  /** Code as a command left it, to the code as it was before: what a tool writes is no edit. */
-  private readonly aliases: Cache<string>;
+  private readonly sameCode: SameCode;
   private readonly startedHere = new Set<string>();
+  private readonly finished = new Map<string, Run>();
   private readonly createdAt = Date.now();
+  /** It is in a file, so that a call that comes back after a `wait` goes on with the same fresh start. */
+  private readonly round: string;
   private snapshot?: Snapshot;
 
-  /** `patience` is how many seconds to wait in all, given how long the command has run. `afresh` ignores earlier runs. */
   constructor(
     private readonly root: string,
-    private readonly patience: (elapsed: number) => number,
-    private readonly afresh = false,
+    private readonly options: RunOptions = {},
   ) {
-    this.outcomes = new Cache(root, "runs", Outcome);
-    this.aliases = new Cache(root, "same-code", z.string());
+    this.sameCode = new SameCode(root);
+    if (options.afresh) writeFile(root, ROUND_FILE, JSON.stringify(randomHex(8)));
+    this.round = readJson(root, ROUND_FILE, z.string()) ?? "";
   }
 
-  async onWorkingTree(runnable: Runnable): Promise<Outcome & { code: string }> {
-    const outcome = await this.outcomeOf(
-      runnable,
-      () => this.code,
-      () => ({ tree: this.root, before: this.snapshot }),
-    );
-    return { ...outcome, code: this.code };
-  }
-
-  onCommit(runnable: Runnable, commit: string): Promise<Outcome> {
-    return this.outcomeOf(
-      runnable,
-      () => commit,
-      () => {
-        const { root: tree, scratch } = copyCommit(this.root, commit);
-        return { tree, scratch, env: borrowDependencies(this.root, tree, runnable.folder) };
-      },
-    );
-  }
-
-  private get code(): string {
+  /** The digest of the tree as it is now. */
+  get tree(): string {
     this.snapshot ??= snapshotOf(this.root);
-    return this.aliases.get(this.snapshot.digest) ?? this.snapshot.digest;
+    return this.snapshot.digest;
   }
 
-  private async outcomeOf(
-    { command, folder, seconds }: Runnable,
-    codeOf: () => string,
-    prepareTree: () => Pick<Job, "tree" | "scratch" | "env"> & { before?: Snapshot },
-  ): Promise<Outcome> {
+  /** The same, less what the commands themselves have written. */
+  get code(): string {
+    return this.sameCode.original(this.tree);
+  }
+
+  async onWorkingTree(runnable: Runnable, attempt: "first" | "retry" = "first"): Promise<Outcome> {
+    const only = runnable.tests?.only;
+    const key = () => [this.round, this.code, only];
+    return (await this.runOf({ runnable, slot: [attempt, Boolean(only)], key })).outcome;
+  }
+
+  /** The whole command on the base, which is run once for each commit and shared by the units' worktrees. */
+  async onBase(runnable: Runnable, base: Base): Promise<Run> {
+    const environment = environmentOf(base.home);
+    const run = await this.runOf({ runnable, slot: [base.commit], key: () => environment, base });
+    const hasResult = run.outcome.exitCode !== null && !run.outcome.results.trouble;
+    // What kept it from running may be the very thing that a fresh start follows the mending of.
+    if (hasResult || !this.round || this.startedHere.has(run.key)) return run;
+    return this.runOf({ runnable, slot: [base.commit, "again"], key: () => [environment, this.round], base });
+  }
+
+  /** Some tests on the base, with the working tree's `overlay` files laid over it. */
+  partlyOnBase(runnable: Runnable, base: Base, overlay: readonly string[] = []): Promise<Run> {
+    const key = () => [this.round, this.code, base.commit, runnable.tests?.only, overlay];
+    return this.runOf({ runnable, slot: ["partly", overlay.length > 0], key, base: { ...base, overlay } });
+  }
+
+  /** Ends the run that this process started, if it is still going. */
+  stop(): void {
+    const running = readJson(this.root, RUNNING_FILE, Running);
+    if (running && this.startedHere.has(running.key)) end(running);
+  }
+
+  private async runOf(order: Order): Promise<Run> {
+    const { command, folder, seconds, tests } = order.runnable;
+    const home = order.base?.home ?? this.root;
+    const slot = digestOf([command, folder, Boolean(tests), order.slot], 32);
     for (let tries = 0; tries <= MOST_TRIES; tries++) {
       await this.finishRunning();
       // The checkout's random id keeps a result that someone committed from counting.
-      const key = digestOf([checkoutId(this.root), command, folder, seconds, codeOf()]);
-      const known = this.afresh && !this.startedHere.has(key) ? undefined : this.outcomes.get(key);
-      if (known) return known;
-      if (tries === MOST_TRIES) break;
-
-      const { before, ...tree } = prepareTree();
-      withLock(this.root, "checks", () => {
-        if (readJson(this.root, RUNNING_FILE, Running)) return;
-        const resultFile = `${FOLDER}/${randomHex(8)}.json`;
-        const logFile = `${FOLDER}/${digestOf([command, folder, Boolean(before)], 8)}.log`;
-        const pid = launch({ root: this.root, command, folder, seconds, resultFile, logFile, ...tree });
-        const running: Running = { command, key, pid, startedAt: Date.now(), seconds, resultFile, before };
-        writeFile(this.root, RUNNING_FILE, JSON.stringify(running));
-        this.startedHere.add(key);
-      });
+      const key = digestOf([checkoutId(home), slot, seconds, tests?.report, order.key()]);
+      const known = this.finished.get(key) ?? runsIn(home).get(slot);
+      if (known?.key === key) return known;
+      if (tries < MOST_TRIES) this.start(order, slot, key);
     }
     const message = `\`${command}\` gave no result: its process was ended or could not write each time, or other runs kept coming first.`;
     throw new WorkflowError({ code: "LOCKED", message, fix: "Check the free space, then run the command again." });
   }
 
+  private start({ runnable, base }: Order, slot: string, key: string): void {
+    const { root } = this;
+    const { command, folder, seconds, tests } = runnable;
+    const copy: BaseCopy | undefined = base && copyBase(base, folder, { from: root, paths: base.overlay ?? [] });
+    const { lacking = [], ...place } = copy ?? { tree: root };
+    const isStarted = withLock(root, "checks", () => {
+      if (readJson(root, RUNNING_FILE, Running)) return false;
+      const files = { resultFile: `${FOLDER}/${randomHex(8)}.json`, logFile: `${FOLDER}/${slot.slice(0, 8)}.log` };
+      const running: Running = {
+        command,
+        slot,
+        key,
+        pid: launch({ root, command, folder, seconds, tests, ...files, ...place }),
+        startedAt: Date.now(),
+        seconds,
+        resultFile: files.resultFile,
+        isTest: tests !== undefined,
+        ...(base ? { copy: { home: base.home, lacking } } : { before: this.snapshot }),
+      };
+      writeFile(root, RUNNING_FILE, JSON.stringify(running));
+      this.startedHere.add(key);
+      return true;
+    });
+    if (isStarted) this.options.onStart?.(runnable, base !== undefined);
+    else if (copy) removeCopy(copy);
+  }
+
   private async finishRunning(): Promise<void> {
     const running = readJson(this.root, RUNNING_FILE, Running);
     if (!running) return;
-    const deadline = this.createdAt + 1000 * this.patience((this.createdAt - running.startedAt) / 1000);
+    const { patience = () => Number.POSITIVE_INFINITY } = this.options;
+    const deadline = this.createdAt + 1000 * patience((this.createdAt - running.startedAt) / 1000);
     const result = () => readJson(this.root, running.resultFile, Outcome);
-    while (!result() && isAlive(running)) {
+    let outcome = result();
+    if (!outcome && isAlive(running) && this.isSuperseded(running)) end(running);
+    while (!outcome && isAlive(running)) {
       if (Date.now() > deadline) throw new StillRunning(running.command);
       await pause(20);
+      outcome = result();
     }
-    const outcome = result();
-    this.snapshot = undefined;
+    outcome ??= result();
+    if (running.before) this.snapshot = undefined;
     if (outcome) this.keep(running, outcome);
     withLock(this.root, "checks", () => {
       if (readJson(this.root, RUNNING_FILE, Running)?.pid === running.pid) remove(this.root, RUNNING_FILE);
@@ -127,30 +190,43 @@ export class Runs {
   }
 
   /**
-   * Files that changed during a run are the command's own doing if this process watched all of it. Otherwise the agent
-   * may have edited meanwhile, and they count as the command's only once three runs in a row change the same ones.
+   * Whether no one waits for a run any more. Tests that hang must not hold up the code that mends them. Other commands
+   * are left to end, since a formatter or a build may be halfway through a file.
    */
-  private keep({ key, before, command }: Running, outcome: Outcome): void {
-    this.outcomes.put(key, outcome);
+  private isSuperseded({ key, before, command, isTest, startedAt }: Running): boolean {
+    if (!before || this.startedHere.has(key)) return false;
+    if (this.options.afresh && startedAt < this.createdAt) return true;
+    const edited = touchedBetween(before, snapshotOf(this.root)).filter((path) => CODE.test(path));
+    if (!isTest || edited.length === 0) return false;
+    // A test command that generates code would be ended for ever, so the same files are a cause only once.
+    const causes = new Cache(this.root, "superseded", z.string());
+    const isRepeated = causes.get(digestOf(command)) === digestOf(edited);
+    causes.put(digestOf(command), digestOf(edited));
+    return !isRepeated;
+  }
+
+  private keep({ slot, key, before, copy, command }: Running, outcome: Outcome): void {
+    const run = { key, outcome, lacking: copy?.lacking ?? [], at: Date.now() };
+    this.finished.set(key, runsIn(copy?.home ?? this.root).put(slot, run));
     if (!before) return;
-    const after = snapshotOf(this.root);
-    this.snapshot = after;
-    const paths = Object.keys({ ...before.loose, ...after.loose });
-    const touched = digestOf(paths.filter((path) => before.loose[path] !== after.loose[path]).sort());
-    const history = new Cache(this.root, "touched", z.array(z.string()));
-    const recent = history.put(digestOf(command), [touched, ...(history.get(digestOf(command)) ?? [])].slice(0, 3));
-    const isOwnDoing = this.startedHere.has(key) || recent.filter((each) => each === touched).length === 3;
-    if (isOwnDoing && after.digest !== before.digest) {
-      this.aliases.put(after.digest, this.aliases.get(before.digest) ?? before.digest);
-    }
+    this.snapshot = snapshotOf(this.root);
+    const touched = touchedBetween(before, this.snapshot);
+    this.sameCode.noteRun(command, before.digest, this.snapshot.digest, touched, this.startedHere.has(key));
   }
 }
 
+const runsIn = (root: string) => new Cache(root, "runs", Run);
+
+const touchedBetween = (before: Snapshot, after: Snapshot): string[] =>
+  Object.keys({ ...before.loose, ...after.loose })
+    .filter((path) => before.loose[path] !== after.loose[path])
+    .sort();
+
+/** The job ends its command's whole group, and leaves no result. */
+const end = ({ pid }: Running) => orNothing(() => process.kill(pid, "SIGTERM"));
+
 /** Past its time limit, or before its start by a clock that was set back, a live process id belongs to someone else. */
 function isAlive({ pid, startedAt, seconds }: Running): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0) && Math.abs(Date.now() - startedAt) < (seconds + 30) * 1000;
-  } catch {
-    return false;
-  }
+  const isInTime = Math.abs(Date.now() - startedAt) < (seconds + 30) * 1000;
+  return pid > 0 && isInTime && orNothing(() => process.kill(pid, 0)) === true;
 }

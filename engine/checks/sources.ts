@@ -1,6 +1,5 @@
 import { readText } from "../../core/files/read.ts";
 import type { Check } from "../../core/model/checks.ts";
-import type { Stage } from "../../core/model/graph.ts";
 import { recordsWithChecks } from "../../memory/decisions/catalogue.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
 
@@ -8,9 +7,9 @@ import { checksIn } from "../../memory/rules/checks.ts";
 export async function checksInForce(
   root: string,
   rules: readonly { path: string; text: string }[],
-  { edits_code }: Stage,
+  search: { thorough: boolean },
 ): Promise<Check[]> {
-  const paths = await recordsWithChecks(root, { thorough: edits_code });
+  const paths = await recordsWithChecks(root, search);
   const records = paths.map((path) => ({ path, text: readText(root, path) ?? "" }));
   const checks: Check[] = [];
   for (const { path, text } of [...rules, ...records]) checks.push(...(await checksIn(root, path, text)));

@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
+import { redResultsOf } from "../../core/checks/claims.ts";
 import { describeCheck } from "../../core/checks/pattern.ts";
 import { digestOfText } from "../../core/digest.ts";
 import { Cache } from "../../core/files/cache.ts";
@@ -83,10 +84,10 @@ export async function weakenedRules(root: string, intent: Intent, patches: reado
   return [...lines, ...changedSinceRed(intent, patches, language)];
 }
 
-/** Green proves a fix only if the test that was red is still the same. */
+/** The red tests themselves are held to what was approved. This names what else changed, such as their data. */
 function changedSinceRed(intent: Intent, patches: readonly FilePatch[], language: Language): string[] {
   const stage = stagesOf(intent).findLast(({ checks }) => checks.includes("failing-test"));
-  const then = (stage && intent.bug.length > 0 && progressOf(intent, stage.slug).shown?.subject.code?.files) || [];
+  const then = (stage && redResultsOf(intent).length > 0 && progressOf(intent, stage.slug).shown?.subject.code?.files) || [];
   if (then.length === 0) return [];
   const now = new Map(summarizeCode(patches).files.map(({ path, digest }) => [path, digest]));
   const changed = then

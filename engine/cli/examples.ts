@@ -9,6 +9,7 @@ export const EXAMPLES: Record<string, string[]> = {
   compile: ["--scope bugfix", "--scope express --mermaid"],
   schema: ["config", "stage"],
   trace: ["", "R2"],
+  check: ["", "--base origin/main --json"],
   verify: ["", "--base origin/main --sarif aidlc.sarif"],
   import: ["--dry-run", "--switch-hooks"],
   mcp: [""],

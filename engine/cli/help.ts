@@ -10,7 +10,7 @@ import { EXAMPLES } from "./examples.ts";
 
 /** By first word. A person's command that is named nowhere here comes last. */
 const GROUPS: Record<string, string[]> = {
-  "Every day": ["status", "approve", "view", "trace", "verify", "save", "load"],
+  "Every day": ["status", "approve", "view", "trace", "check", "verify", "save", "load"],
   "Rules and knowledge": ["rules", "knowledge", "adr", "space"],
   "Sessions and lessons": ["sessions", "claims", "journal", "retro"],
 };

@@ -32,9 +32,9 @@ export const PERSON_COMMANDS: Record<string, PersonCommand> = {
     report: async (invocation) => (await import("../people/status.ts")).status(invocation),
   },
   approve: {
-    usage: "[--intent ID]",
-    summary: "Review and approve what waits for you, at a terminal",
-    flags: { intent: "text" },
+    usage: "[--intent ID] [--base REF]",
+    summary: "Review and approve what waits for you, or what changed since your approval, at a terminal",
+    flags: { intent: "text", base: "text" },
     report: async (invocation) => (await import("../people/approve.ts")).approve(invocation),
   },
   view: {
@@ -68,10 +68,23 @@ export const PERSON_COMMANDS: Record<string, PersonCommand> = {
     words: [0, 1],
     report: async (invocation) => (await import("../people/trace.ts")).trace(invocation),
   },
+  check: {
+    usage: "[--base REF] [--trust] [--rerun] [--waive REASON]",
+    summary: "Run the rules' checks and the project's tests on the working tree",
+    flags: { base: "text", trust: "switch", rerun: "switch", waive: "text" },
+    report: async (invocation) => (await import("../people/check.ts")).check(invocation),
+  },
   verify: {
-    usage: "[--base REF] [--trust] [--format text|markdown|sarif] [--sarif FILE] [--markdown FILE]",
+    usage: "[--base REF] [--trust | --skip-commands] [--format text|markdown|sarif] [--sarif FILE] [--markdown FILE]",
     summary: "Check a branch's records and rerun its checks, for CI",
-    flags: { base: "text", trust: "switch", format: "text", sarif: "text", markdown: "text" },
+    flags: {
+      base: "text",
+      trust: "switch",
+      "skip-commands": "switch",
+      format: "text",
+      sarif: "text",
+      markdown: "text",
+    },
     report: async (invocation) => (await import("../people/verify.ts")).verify(invocation),
   },
   import: {

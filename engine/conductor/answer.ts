@@ -1,5 +1,5 @@
 import { WorkflowError } from "../../core/errors.ts";
-import { isSettledInLog } from "../../core/model/ask.ts";
+import { isSettledInLog, takesPerson } from "../../core/model/ask.ts";
 import type { Ask, Directive } from "../../core/model/directives.ts";
 import type { Verdict } from "../../core/model/events.ts";
 import { suggest } from "../../core/text/nearest.ts";
@@ -65,10 +65,7 @@ async function settle(call: Call, ask: Ask, typed: string): Promise<Directive> {
       fix: 'Run `aidlc revise --note "<the person\'s wishes>"`.',
     });
   }
-  // Declining a go-ahead skips the stage, and declining a gate per unit drops gates: a person's decisions too, unless there is none.
-  const mayDecline = !["go-ahead", "unit-gates"].includes(ask.topic) || call.session.unattended;
-  const needsNoPerson = ask.topic === "stale" ? !declines : declines && mayDecline;
-  if (ask.reserved && !relays && !needsNoPerson) throw new WorkflowError(PERSON_ONLY);
+  if (!relays && takesPerson(ask, declines, call.session.unattended)) throw new WorkflowError(PERSON_ONLY);
 
   const by = relays ? (await import("../../core/files/git.ts")).gitIdentity(call.root) : null;
   const verdict: Verdict = { via: relays ? "relayed" : "agent", by };

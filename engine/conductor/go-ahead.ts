@@ -1,9 +1,11 @@
 import { summarizeCode } from "../../core/changes/ownership.ts";
-import { describeResults } from "../../core/checks/describe.ts";
+import { stagesShownAt } from "../../core/checks/claims.ts";
+import { describeClaims } from "../../core/checks/describe.ts";
 import { intentLanguage, wording } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
-import { lastApproval, progressOf, stagesUnderGate } from "../../core/workflow/intent.ts";
+import { lastApproval, stagesUnderGate } from "../../core/workflow/intent.ts";
 import type { WorkPosition } from "../../core/workflow/position.ts";
+import { claimsNow } from "../checks/present.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { codeChanges } from "./code-changes.ts";
 import { describeCode } from "./gate.ts";
@@ -19,19 +21,15 @@ export async function proposeGoAhead(record: IntentRecord, { stage, attempt }: W
   const unseen = stagesUnderGate(intent, stage)
     .slice(1)
     .map(({ slug }) => slug);
-  const { patches = [] } = await codeChanges(record);
+  const { patches = [], look } = await codeChanges(record);
   const code = summarizeCode(patches);
   const isCodeUnseen = patches.length > 0 && code.patch_id !== lastApproval(intent)?.patch_id;
-  const checks = unseen
-    .map((slug) => progressOf(intent, slug).report?.checks ?? [])
-    .findLast((results) => results.length > 0);
+  const claims = await claimsNow(record, stagesShownAt(intent, stage).slice(0, -1), look);
   const language = intentLanguage(intent);
   const words = WORDS[language];
   const unapproved = [
     ...(unseen.length > 0 ? [`${words.stages}: ${listIn(language, unseen, 30)}`] : []),
-    ...(isCodeUnseen
-      ? [`${words.code}: ${describeCode(code, language)}`, ...describeResults(checks ?? [], language)]
-      : []),
+    ...(isCodeUnseen ? [`${words.code}: ${describeCode(code, language)}`, ...describeClaims(claims, language)] : []),
   ];
   await record.commit({ type: "Propose", proposal: { topic: "go-ahead", stage: stage.slug, attempt, unapproved } });
 }

@@ -7,7 +7,7 @@ import { type Intent, isActive } from "../../core/workflow/intent.ts";
 import { makeKnowledgeFolder } from "../../knowledge/folder.ts";
 import { forgetContext, type Work } from "../../memory/sessions/session.ts";
 import { importHint } from "../import/pending.ts";
-import { intentNamed, sessionIntent, unfinishedIntents } from "../store/find.ts";
+import { intentInHand, intentNamed, sessionIntent, unfinishedIntents } from "../store/find.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { type Call, putOpenQuestion } from "./call.ts";
 import type { RouteChange } from "./replan.ts";
@@ -43,7 +43,7 @@ export async function next(call: Call, { intent, resend, replan }: NextOptions =
   if (resend) forgetContext(session);
   if (!intent && session.asked?.ask.topic === "scope") return session.asked.ask;
 
-  const own = intent ? intentNamed(root, intent) : sessionIntent(root, session);
+  const own = intent ? intentNamed(root, intent) : await intentInHand(root, session);
   const [record, ...others] = own ? [own] : unfinishedIntents(root);
   if (!record) {
     makeKnowledgeFolder(root, DEFAULT_SPACE);

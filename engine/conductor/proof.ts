@@ -1,58 +1,37 @@
 // The checks that a report has to pass, and what the conductor is told when they do not, or not yet.
+
+import { projectChecksOf } from "../../core/checks/claims.ts";
 import { WorkflowError } from "../../core/errors.ts";
-import { loadConfig } from "../../core/files/config.ts";
 import type { Finding } from "../../core/model/checks.ts";
-import type { Message } from "../../core/model/directives.ts";
+import type { Ask, Message } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { listSome, oneLine, shellWord } from "../../core/text/phrases.ts";
-import type { Command } from "../../core/workflow/command.ts";
 import { progressOf, stagesBefore } from "../../core/workflow/intent.ts";
+import type { Bundle } from "../../memory/rules/bundle.ts";
 import { checksInForce } from "../checks/sources.ts";
-import type { Site } from "../checks/stage-checks.ts";
+import type { StageOptions, StageProof } from "../checks/stage-checks.ts";
 import { StillRunning } from "../checks/still-running.ts";
-import type { Call } from "./call.ts";
+import type { IntentRecord } from "../store/record.ts";
 import type { StageWork } from "./stage-work.ts";
 
-const MOST_WAIVED = 40;
 const MOST_SHOWN = 10;
 
-const needsTests = ({ checks }: Stage) => checks.includes("test") || checks.includes("failing-test");
-
 export async function prove(
-  { root, session }: Call,
-  { record, stage, bundle }: StageWork,
-  afresh: boolean,
-  site?: Site,
-) {
-  const checks = await checksInForce(root, bundle.files, stage);
-  const configured = stage.checks.length > 0 ? (await loadConfig(root)).checks : {};
-  const project = configured ?? (await import("../checks/detect.ts")).detectChecks(root);
-  const hasTests = [project, ...Object.values(project.packages ?? {})].some(({ test }) => test);
-  const untested =
-    needsTests(stage) && !hasTests
-      ? [{ rule: "test", outcome: "not-run", note: "no test command is known" } as const]
-      : [];
+  record: IntentRecord,
+  stage: Stage,
+  rules: Bundle,
+  options: StageOptions,
+): Promise<Ask | StageProof> {
+  const checks = await checksInForce(record.root, rules.files, { thorough: stage.edits_code });
   // The usual case costs no look at git.
-  if (checks.length === 0 && Object.keys(project).length === 0)
-    return { results: untested, findings: [], patchId: undefined };
-
-  const { proveStage } = await import("../checks/stage-checks.ts");
-  const proof = await proveStage({
-    record,
-    stage,
-    checks,
-    project,
-    detected: !configured,
-    unattended: session.unattended,
-    afresh,
-    site,
-  });
-  return "kind" in proof ? proof : { ...proof, results: [...proof.results, ...untested] };
+  if (checks.length === 0 && !stage.edits_code && projectChecksOf(record.intent, stage).length === 0)
+    return { results: [], findings: [] };
+  return (await import("../checks/stage-checks.ts")).proveStage(record, stage, checks, options);
 }
 
-export function waiverOf(findings: Finding[], reason: string): Command {
-  const waived = findings.slice(0, MOST_WAIVED).map(({ id, message }) => ({ id, message }));
-  return { type: "Propose", proposal: { topic: "waiver", findings: waived, reason } };
+export async function proposeWaiver(record: IntentRecord, findings: Finding[], reason: string): Promise<void> {
+  const { waiverOf } = await import("../checks/waivers.ts");
+  await record.commit({ type: "Propose", proposal: waiverOf(findings, reason) });
 }
 
 /** Checks see the code in every stage, but the guard lets only some stages change it. */
@@ -69,10 +48,17 @@ function wayToCode({ record: { intent }, stage }: StageWork): string | undefined
 
 export function refusal(work: StageWork, findings: Finding[], token: string, unattended: boolean): WorkflowError {
   const [first] = findings;
-  const lines = findings.map(({ message, output }, index) => (output && index < 2 ? `${message}\n${output}` : message));
+  // The findings of one run share its output, which comes after all that they name.
+  const outputs = [...new Set(findings.flatMap(({ output }) => output || []))].slice(0, 2);
+  const messages = listSome(
+    findings.map(({ message }) => message),
+    MOST_SHOWN,
+    "\n",
+  );
   const fix = [
     `Mend the work, then run \`aidlc report ${token}\`.`,
     wayToCode(work),
+    findings.some(({ code }) => code === "TEST_WEAKENED") && "Put the tests back as they were.",
     findings.some(({ command }) => command) && "If only the environment was at fault, add --rerun.",
     unattended
       ? "If it cannot be mended, stop and say so: no person is here to waive it."
@@ -80,7 +66,7 @@ export function refusal(work: StageWork, findings: Finding[], token: string, una
   ];
   return new WorkflowError({
     code: "CHECK_FAILED",
-    message: listSome(lines, MOST_SHOWN, "\n"),
+    message: [messages, ...outputs].join("\n"),
     fix: fix.filter(Boolean).join(" "),
     file: first?.file,
     line: first?.line,
@@ -91,6 +77,6 @@ export function refusal(work: StageWork, findings: Finding[], token: string, una
 /** Any other error than a command that is still running is thrown on. */
 export function waitFor(error: unknown): Message {
   if (!(error instanceof StillRunning)) throw error;
-  const message = `\`${oneLine(error.command)}\` is still running. Leave the code as it is, and run \`aidlc next\` to wait for it.`;
+  const message = `\`${oneLine(error.command)}\` is still running. Leave the code as it is, and run \`aidlc next\` to wait for it. If it hangs, mend that and report again with --rerun.`;
   return { kind: "wait", message };
 }

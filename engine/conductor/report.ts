@@ -6,7 +6,7 @@ import { hasUnitsOut } from "../../core/workflow/units.ts";
 import type { Report } from "../../memory/sessions/session.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { type Call, put } from "./call.ts";
-import { prove, refusal, waitFor, waiverOf } from "./proof.ts";
+import { proposeWaiver, prove, refusal, waitFor } from "./proof.ts";
 import { openWork, StageWork } from "./stage-work.ts";
 import { currentStep, openQuestion } from "./step.ts";
 
@@ -39,7 +39,7 @@ export async function report(
     await (await import("../method/output-schemas.ts")).checkOutputSchemas(call.root, work.record.ref, stage);
 
   try {
-    const proof = await prove(call, work, afresh ?? false);
+    const proof = await prove(work.record, stage, work.bundle, { unattended: call.session.unattended, afresh });
     if ("kind" in proof) {
       call.session.report = { token, waive };
       return put(call, proof);
@@ -49,7 +49,7 @@ export async function report(
       return (await afterStage(call, work.record, stage)) ?? currentStep(call, work.record);
     }
     if (!waive || call.session.unattended) throw refusal(work, proof.findings, token, call.session.unattended);
-    await work.record.commit(waiverOf(proof.findings, waive));
+    await proposeWaiver(work.record, proof.findings, waive);
     call.session.report = { token };
     return currentStep(call, work.record);
   } catch (error) {

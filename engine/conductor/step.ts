@@ -1,9 +1,10 @@
 import { questionsFile } from "../../core/layout.ts";
 import type { Ask, Directive, Message } from "../../core/model/directives.ts";
 import { listSome } from "../../core/text/phrases.ts";
-import { progressOf } from "../../core/workflow/intent.ts";
+import { isActive, progressOf } from "../../core/workflow/intent.ts";
 import { awaitsGoAhead, awaitsUnitGates, type WorkPosition } from "../../core/workflow/position.ts";
 import { hasReachedUnits } from "../../core/workflow/units.ts";
+import { branchOf } from "../store/find.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { type Call, put } from "./call.ts";
 import { askProposal } from "./proposal.ts";
@@ -15,6 +16,7 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
   const isTakenUp = call.session.intent?.id !== record.ref.id;
   // Also under the same id, since its space may have been renamed.
   call.session.intent = record.ref;
+  if (isTakenUp || (record.salvaged && isActive(record.salvaged))) call.session.branch = await branchOf(call.root);
   if (isTakenUp) {
     const { collisionsOnTaking } = await import("./start-collisions.ts");
     call.session.warnings.push(...(await collisionsOnTaking(call, record)));
@@ -58,7 +60,10 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
       return (await import("./review.ts")).requestReview(call, record, position);
     case "gate": {
       const { openGate } = await import("./gate.ts");
-      const gate = await openGate(record, position);
+      const gate = await openGate(record, position, { unattended: call.session.unattended }).catch(
+        async (error: unknown) => (await import("./proof.ts")).waitFor(error),
+      );
+      if (gate && gate.kind !== "ask") return gate;
       return gate ? put(call, withWarnings(call, gate)) : currentStep(call, record);
     }
     case "proposal":

@@ -1,4 +1,5 @@
 // Everything reserved for a person is an `ask`, and every way of hearing the person ends here.
+import { areChecksAwaited } from "../../core/checks/claims.ts";
 import { WorkflowError } from "../../core/errors.ts";
 import type { IntentRef } from "../../core/layout.ts";
 import { isConsent } from "../../core/model/ask.ts";
@@ -36,10 +37,8 @@ export async function settleAsk(
   if (isConsent(ask)) return (await import("./consent.ts")).settleConsent(root, ask.id, accepted, verdict);
   if (!ref) throw new WorkflowError(notAsked(ask.id));
   const record = new IntentRecord(root, ref);
-  const vouched = accepted && codeVouchedFor(record, ask);
-  if (vouched && (await codeDiffersFrom(record, vouched.patchId))) {
-    throw new WorkflowError({ ...notAsked(ask.id), message: `The code has changed since ${vouched.since}.` });
-  }
+  const message = accepted && (await changeSinceAsked(record, ask));
+  if (message) throw new WorkflowError({ ...notAsked(ask.id), message });
   await record.commit({ type: "Settle", id: ask.id, accepted, verdict });
   await keepOwnEdits(record, ask);
   await strikeUnits(record);
@@ -68,17 +67,23 @@ async function keepOwnEdits({ root, intent }: IntentRecord, ask: Ask): Promise<v
 }
 
 /** With no check's pass to void and no agent's call since the showing, an approval costs the hook no look at git. */
-function codeVouchedFor({ root, ref, intent, position }: IntentRecord, ask: Ask) {
-  const { report, status, approval } = progressOf(intent, position.at === "gate" ? position.stage.slug : "");
-  if (status === "waiting" && !approval && report?.patch_id)
-    return { patchId: report.patch_id, since: "its checks ran" };
-  const code = progressOf(intent, stepSlug(ask.stage ?? "", ask.unit)).shown?.subject.code;
-  return code && activityAt(root, ref, ask.id) ? { patchId: code.patch_id, since: "it was shown" } : undefined;
-}
+async function changeSinceAsked(record: IntentRecord, ask: Ask): Promise<string | undefined> {
+  const { root, ref, intent, position } = record;
+  const checked = position.at === "gate" && areChecksAwaited(intent, position.stage) ? position.stage : undefined;
+  const checkedPatch = checked && progressOf(intent, checked.slug).report?.patch_id;
+  const shownCode = progressOf(intent, stepSlug(ask.stage ?? "", ask.unit)).shown?.subject.code;
+  const patchId = checkedPatch ?? (shownCode && activityAt(root, ref, ask.id) ? shownCode.patch_id : undefined);
+  if (!patchId) return undefined;
 
-async function codeDiffersFrom({ root, intent }: IntentRecord, patchId: string): Promise<boolean> {
-  const { changesOf } = await import("../../core/files/changes.ts");
+  const { comparisonOf } = await import("../../core/files/changes.ts");
   const { summarizeCode } = await import("../../core/changes/ownership.ts");
-  const patches = await changesOf(root, intent);
-  return patches !== undefined && summarizeCode(patches).patch_id !== patchId;
+  const { patches, look } = (await comparisonOf(root, intent)) ?? {};
+  if (patches && summarizeCode(patches).patch_id !== patchId)
+    return `The code has changed since ${checkedPatch ? "its checks ran" : "it was shown"}.`;
+  if (!checked) return undefined;
+  const claims = await (await import("../checks/present.ts")).claimsNow(record, [checked], look);
+  const isOutdated = claims.some(
+    ({ state, was }) => state === "outdated" && was !== "not-applicable" && was !== "did-not-run",
+  );
+  return isOutdated ? "The code around this work, or a check, has changed since its checks ran." : undefined;
 }

@@ -116,9 +116,9 @@ function failChecks(trail: Trail, findings: readonly Finding[], turns: Turns, sc
 }
 
 function errorIn({ code, rule, message, command, output }: Finding): Failure["error"] {
-  if (code === "TEST_NOT_FAILING") return { category: "test", message };
+  if (code === "TEST_NOT_FAILING" || code === "TEST_WEAKENED") return { category: "test", message };
   if (code === "PATTERN_TIMEOUT") return { category: "config", message };
-  if (code !== "COMMAND_FAILED") return { category: "lint", message: `breaks the rule "${rule}"` };
+  if (code === "FORBIDDEN" || code === "REQUIRED") return { category: "lint", message: `breaks the rule "${rule}"` };
   const found = recognise(output?.trim() || message, command);
   return { category: found.category, message: found.message };
 }

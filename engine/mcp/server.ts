@@ -5,6 +5,7 @@ import { problemOf, WorkflowError } from "../../core/errors.ts";
 import { findRoot } from "../../core/files/root.ts";
 import { randomHex } from "../../core/files/secrets.ts";
 import { packageVersion } from "../../core/files/shipped.ts";
+import { takesPerson } from "../../core/model/ask.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { toJsonLine } from "../../core/text/wire.ts";
 import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
@@ -49,13 +50,13 @@ async function projectFolder({ server }: McpServer, cwd: string): Promise<string
   return roots.map(({ uri }) => findRoot(fileURLToPath(uri))).find(Boolean) ?? cwd;
 }
 
-/** Config may let an agent relay an approval in a shell. No tool does: all that one may say is to leave a plan as it is. */
+/** Config may let an agent relay an approval in a shell. No tool does: it may give only the answers that take no person. */
 function refuseToSpeakForThePerson({ cwd, sessionId }: Caller, { id, option }: Record<string, unknown>): void {
   const root = findRoot(cwd);
   const ask = root ? readSession(root, sessionId).asked?.ask : undefined;
   if (!ask?.reserved || ask.id !== id) return;
   const declines = ask.options.slice(1).some((each) => foldName(each) === foldName(String(option)));
-  if (declines && ask.topic !== "go-ahead") return;
+  if (!takesPerson(ask, declines, false)) return;
   const fix = "Ask the person to run `aidlc approve` in a terminal of their own, then call `next`.";
   throw new WorkflowError({ ...PERSON_ONLY, fix });
 }

@@ -3,6 +3,7 @@ import { gitIdentity } from "../../core/files/git.ts";
 import { requireRoot } from "../../core/files/root.ts";
 import { printErrorLine, printLine } from "../../core/files/stdio.ts";
 import { APPROVE, askLanguage, wording } from "../../core/language/language.ts";
+import { intentDir } from "../../core/layout.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import { oneLine, printable } from "../../core/text/phrases.ts";
 import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
@@ -19,9 +20,11 @@ import { hostAtHand } from "../install/receipt.ts";
 import { intentNamed, unfinishedIntents } from "../store/find.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { excerptOf } from "../terminal/excerpt.ts";
+import { SHOWING_PROGRESS } from "../terminal/progress.ts";
 import { isPersonTyping, readAnswer } from "../terminal/prompt.ts";
 import { type Screen, screenOf } from "../terminal/screen.ts";
 import { heightOf, reflowed } from "../terminal/width.ts";
+import { type LateChanges, lateChangesIn } from "../verify/late-changes.ts";
 
 const WORDS = wording(
   {
@@ -30,6 +33,7 @@ const WORDS = wording(
     approved: "Approved.",
     recorded: (option = "") => `Recorded: ${option}.`,
     carryOn: " Type /aidlc to have the agent carry on.",
+    commit: (folder: string) => ` Commit ${folder} with the change.`,
     notApproved: "Not approved. Tell the agent what to change.",
     stillOpen: "Not approved. The question stays open.",
   },
@@ -39,6 +43,7 @@ const WORDS = wording(
     approved: "承認しました。",
     recorded: (option = "") => `「${option}」を記録しました。`,
     carryOn: "/aidlc と入力するとエージェントが作業を続けます。",
+    commit: (folder) => `${folder} を変更と一緒にコミットしてください。`,
     notApproved: "承認していません。直してほしい点をエージェントに伝えてください。",
     stillOpen: "承認していません。質問はそのまま残ります。",
   },
@@ -53,6 +58,9 @@ export async function approve({ cwd, text, has }: Invocation): Promise<Report> {
   const isWaiting = (each: IntentRecord) => each.damage || each.passableGate || each.position.at === "proposal";
   const waiting = named ? [intentNamed(root, named)] : unfinishedIntents(root).filter(isWaiting);
   const consents = openConsents(root);
+  const isHeldUp = waiting.some(isWaiting) || (!named && consents.some(({ topic }) => topic === "trust"));
+  const late = isHeldUp ? undefined : await lateChangesIn(root, text("base"));
+  if (late) return approveLate(late, () => lateChangesIn(root, text("base")), has("json"));
   // A trust question holds a stage up, so it comes before a gate; a lesson can wait.
   const consent = consents.find(({ topic }) => topic === "trust") ?? (waiting.length === 0 ? consents[0] : undefined);
   const record = consent && !named ? undefined : onlyOf(waiting, "approve");
@@ -70,13 +78,26 @@ export async function approve({ cwd, text, has }: Invocation): Promise<Report> {
   };
 }
 
-/** Shows a question, reads the person's reply and records it. The caller has made sure that a person is typing. */
-export async function askAtTerminal(
-  root: string,
-  ask: Ask,
-  isJson: boolean,
-  record?: IntentRecord,
-): Promise<{ approved: boolean; declined: boolean }> {
+async function approveLate(late: LateChanges, again: () => Promise<LateChanges | undefined>, isJson: boolean) {
+  const { record, ask, files } = late;
+  const words = WORDS[askLanguage(ask)];
+  const approved = isYes(await replyTo(record.root, ask, isJson, record), ask);
+  if (approved) {
+    if ((await again())?.ask.id !== ask.id) {
+      const message = "The code has changed since it was shown.";
+      throw new WorkflowError({ code: "NOT_ASKED", message, fix: "Run `aidlc approve` again." });
+    }
+    await record.commit({ type: "ApproveChanges", files, verdict: { via: "terminal", by: gitIdentity(record.root) } });
+  }
+  return {
+    json: { intent: record.ref.id, id: ask.id, topic: "changes", approved },
+    text: approved ? words.approved + words.commit(intentDir(record.ref)) : words.stillOpen,
+  };
+}
+
+const isYes = (reply: string, { options }: Ask) => assentIn(reply) !== "none" || namesOption(reply, options[0]);
+
+async function replyTo(root: string, ask: Ask, isJson: boolean, record?: IntentRecord): Promise<string> {
   const show = isJson ? printErrorLine : printLine;
   const [screen, language] = [screenOf(isJson ? 2 : 1), askLanguage(ask)];
   const words = WORDS[language];
@@ -87,9 +108,18 @@ export async function askAtTerminal(
   // The summary holds the warnings, which must be on the screen when the person decides.
   if (paths.length > 0 && heightOf(page, screen.columns) >= screen.rows) show(summary);
   // Elsewhere than at a gate, no is a decision too, such as skipping a stage, so the prompt says which.
-  const isGate = ask.topic === "gate";
-  const reply = (await readAnswer(isGate ? words.prompt : words.choose(...ask.options))) ?? "";
-  const approved = assentIn(reply) !== "none" || namesOption(reply, ask.options[0]);
+  return (await readAnswer(ask.topic === "gate" ? words.prompt : words.choose(...ask.options))) ?? "";
+}
+
+/** Shows a question, reads the person's reply and records it. The caller has made sure that a person is typing. */
+export async function askAtTerminal(
+  root: string,
+  ask: Ask,
+  isJson: boolean,
+  record?: IntentRecord,
+): Promise<{ approved: boolean; declined: boolean }> {
+  const reply = await replyTo(root, ask, isJson, record);
+  const approved = isYes(reply, ask);
   const declined = isRefusal(reply, ask.options[1], true);
 
   // Anything but a plain no leaves the question open.
@@ -101,7 +131,8 @@ export async function askAtTerminal(
 
 async function questionOf(record: IntentRecord): Promise<Ask> {
   const { position, intent } = record;
-  const gate = record.passableGate && (await openGate(record, record.passableGate));
+  const gate =
+    record.passableGate && (await openGate(record, record.passableGate, { ...SHOWING_PROGRESS, unattended: false }));
   if (gate) return gate;
   if (position.at === "proposal") return withDiff(record, askProposal(intent, position.id, position.proposal));
   throw new WorkflowError({

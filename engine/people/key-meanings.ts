@@ -4,6 +4,8 @@
 export const KEY_MEANINGS: Record<string, Record<string, string>> = {
   config: {
     trunk: "The branch that changes are measured against. Without it, `origin/HEAD`, `main` or `master`",
+    "verify.require":
+      "With `approval`, `aidlc verify` fails for a branch that has no intent. It is read from the base as well",
     guard: "What an edit to the code meets outside a stage with `edits_code`",
     relayed_approvals: "In a session with no hooks, accept the agent's word that you approved, recorded as such",
     approvers: 'Git addresses or names by stage, with `"*"` for any other stage. Without it, anyone',

@@ -1,3 +1,4 @@
+import type { Claim } from "../../core/checks/claims.ts";
 import { attempt } from "../../core/errors.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { requireRoot } from "../../core/files/root.ts";
@@ -16,7 +17,7 @@ import { usageError } from "../cli/arguments.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { importHint } from "../import/pending.ts";
 import { hostAtHand } from "../install/receipt.ts";
-import { allIntents, intentNamed, latestIntent, sessionIntent, unfinishedIntents } from "../store/find.ts";
+import { allIntents, intentInHand, intentNamed, latestIntent, unfinishedIntents } from "../store/find.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { summaryOf } from "../store/summary.ts";
 import { screenOf } from "../terminal/screen.ts";
@@ -43,7 +44,7 @@ export async function status({ cwd, words, text, has }: Invocation): Promise<Rep
   const jsonOf = jsonFor(host);
   const session = readSession(root, (words[0] && sessionOnStdin()) || callingSession());
   const named = text("intent");
-  const own = has("all") ? undefined : named ? intentNamed(root, named) : sessionIntent(root, session);
+  const own = has("all") ? undefined : named ? intentNamed(root, named) : await intentInHand(root, session);
   // Finding out means a look at every intent, which a session that has its own can do without.
   const hint = own ? undefined : importHint(root);
   const report = (json: object, ...lines: unknown[]) => ({
@@ -69,7 +70,14 @@ export async function status({ cwd, words, text, has }: Invocation): Promise<Rep
     const mermaid = stagesAsMermaid(record?.salvaged?.plan.graph.stages ?? [], found);
     return report({ ...jsonOf(found), mermaid }, mermaid);
   }
-  return report(jsonOf(found), page.full(found), another && page.prose(STATUS_WORDS[language].others), hint);
+  const shown = { ...found, checks: record && !found.problem ? await claimsIn(record) : undefined };
+  return report(jsonOf(shown), page.full(shown), another && page.prose(STATUS_WORDS[language].others), hint);
+}
+
+async function claimsIn(record: IntentRecord): Promise<Claim[] | undefined> {
+  const { intent } = record;
+  if (!Object.values(intent.progress).some(({ report }) => report?.checks.length)) return undefined;
+  return (await import("../checks/present.ts")).claimsNow(record, stagesOf(intent));
 }
 
 /** A host hands its status bar's command a JSON object that names the session. */

@@ -25,18 +25,21 @@ export async function verify({ cwd, text, has }: Invocation): Promise<Report> {
   const format = text("format") ?? "text";
   if (!Object.hasOwn(FORMATS, format))
     throw usageError(`There is no format "${format}".`, suggest(format, Object.keys(FORMATS)));
+  if (has("trust") && has("skip-commands"))
+    throw usageError("--trust runs the commands, and --skip-commands does not.", "Give one of them.");
+  const commands = has("trust") ? "all" : has("skip-commands") ? "none" : "trusted";
   const root = requireRoot(cwd);
-  const verification = await verifyBranch(root, { base: text("base"), trust: has("trust") });
+  const verification = await verifyBranch(root, { base: text("base"), commands });
   const render = (name: string) => FORMATS[name]?.(verification, root) ?? "";
 
   for (const name of ["sarif", "markdown"]) {
     const file = text(name);
     if (file !== undefined) save(resolve(cwd, file), render(name));
   }
-  const { ok, base, findings, checks, records, traces } = verification;
+  const { ok, approved, base, findings, checks, records, traces } = verification;
   const coverage = Object.fromEntries([...traces].map(([id, trace]) => [id, trace.coverage]));
   return {
-    json: { ok, base, findings, checks, intents: records.map(({ ref }) => ref.id), coverage },
+    json: { ok, approved, base, findings, checks, intents: records.map(({ ref }) => ref.id), coverage },
     text: render(format),
     failed: !ok,
   };

@@ -1,11 +1,14 @@
 import { WorkflowError } from "../../core/errors.ts";
 import { listFolder } from "../../core/files/read.ts";
+import { targetOf } from "../../core/files/refs.ts";
+import { repositoryOf } from "../../core/files/root.ts";
 import { type IntentRef, intentsDir } from "../../core/layout.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { byCodeUnit, foldName } from "../../core/text/phrases.ts";
 import type { Session } from "../../memory/sessions/session.ts";
 import { isOldIntent } from "../import/pending.ts";
 import { hasWorkLeft, isSetAside, splitClosed } from "./closed.ts";
+import { loggedLast } from "./order.ts";
 import { IntentRecord } from "./record.ts";
 import { listSpaces } from "./spaces.ts";
 
@@ -51,6 +54,22 @@ export function unfinishedIntents(root: string): IntentRecord[] {
 /** The one that was touched last, in whatever state. */
 export function latestIntent(root: string): IntentRecord | undefined {
   const { open, closed } = splitClosed(root, listIntents(root));
-  const [last] = closed.sort((a, b) => byCodeUnit(b.at, a.at));
-  return [...open, ...(last ? [new IntentRecord(root, last.ref)] : [])].sort(latestFirst)[0];
+  const all = [...open.map(({ ref, lastEventAt }) => ({ ref, at: lastEventAt })), ...closed];
+  // Among those that git cannot tell apart, a time that has yet to come is a fast clock's, and so an earlier one.
+  const now = new Date().toISOString();
+  const timeOf = ({ at }: { at: string }) => (at > now ? "" : at);
+  const [last] = loggedLast(root, all).toSorted((a, b) => byCodeUnit(timeOf(b), timeOf(a)));
+  return last && new IntentRecord(root, last.ref);
+}
+
+export async function branchOf(root: string): Promise<string | undefined> {
+  const repository = repositoryOf(root);
+  return repository && targetOf(repository, "HEAD");
+}
+
+/** The session's intent, unless that is over and the checkout has since gone to a branch where other work waits. */
+export async function intentInHand(root: string, session: Session): Promise<IntentRecord | undefined> {
+  const own = sessionIntent(root, session);
+  if (!own?.salvaged || hasWorkLeft(own) || session.branch === (await branchOf(root))) return own;
+  return unfinishedIntents(root).some(hasWorkLeft) ? undefined : own;
 }

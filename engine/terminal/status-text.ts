@@ -1,5 +1,7 @@
 // An intent's state for the eye. Words carry all of it, so nothing is lost without colour.
 
+import type { Claim } from "../../core/checks/claims.ts";
+import { describeClaims } from "../../core/checks/describe.ts";
 import type { Problem } from "../../core/errors.ts";
 import type { Language } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
@@ -19,6 +21,8 @@ export type Status = (Summary | Nothing) & {
   waiting?: { topic: string; stage?: string }[];
   /** The approved documents that have changed since, which is why stages are stale. */
   changed?: string[];
+  /** The latest claim of each check. */
+  checks?: Claim[];
   problem?: Problem;
 };
 
@@ -99,6 +103,7 @@ export class StatusText {
           "  ",
           this.screen,
         )}`,
+      status.checks && this.prose(describeClaims(status.checks, this.language).join("\n")),
       this.prose(closing.filter(Boolean).join("\n")),
     ]
       .filter(Boolean)

@@ -17,7 +17,7 @@ import { RUN_NEXT } from "../../core/workflow/refusals.ts";
 import type { Report } from "../../memory/sessions/session.ts";
 import { StillRunning } from "../checks/still-running.ts";
 import { type Call, put } from "../conductor/call.ts";
-import { prove, refusal, waitFor, waiverOf } from "../conductor/proof.ts";
+import { proposeWaiver, prove, refusal, waitFor } from "../conductor/proof.ts";
 import { StageWork } from "../conductor/stage-work.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { noteUnitsCode } from "./parallel.ts";
@@ -101,17 +101,17 @@ async function checkAndLand(
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const { takenIn = [] } = worktree.notes;
     if (takenIn.length > 0) await setUp(call, record, worktree);
-    const proof = await prove(call, work, report.afresh ?? false, {
-      root: worktree.root,
-      ...(await worktree.changes()),
-      takenIn,
+    const proof = await prove(record, stage, work.bundle, {
+      unattended: call.session.unattended,
+      afresh: report.afresh && round === 0,
+      site: { root: worktree.root, ...(await worktree.changes()), takenIn },
     });
     if ("kind" in proof) return put(call, proof);
     if (proof.findings.length > 0) {
       if (!report.waive || call.session.unattended)
         throw refusal(work, proof.findings, report.token, call.session.unattended);
       worktree.note({ report: { token: report.token } });
-      await record.commit(waiverOf(proof.findings, report.waive));
+      await proposeWaiver(record, proof.findings, report.waive);
       return "waiver";
     }
     // What a check rewrote is a part of what passed.

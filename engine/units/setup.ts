@@ -74,7 +74,7 @@ export async function setUp({ root, session }: Call, record: IntentRecord, workt
   const named = `The set-up command \`${oneLine(setup.command)}\``;
   if ("kind" in allowed || !allowed.has(setup.command))
     return worktree.note({ setUp: { digest: "", problem: `${named} is not trusted, so it has not run.` } });
-  const runs = new Runs(worktree.root, patienceOf(setup));
+  const runs = new Runs(worktree.root, { patience: patienceOf(setup) });
   const { exitCode, logFile } = await runs.onWorkingTree(setup);
   const problem = exitCode === 0 ? undefined : `${named} failed: see ${worktree.path}/${logFile}`;
   worktree.note({ setUp: { digest, problem } });

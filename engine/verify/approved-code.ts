@@ -1,15 +1,17 @@
-// Whether the branch's code is what a person last approved. No clock has a say: it may have been set back.
+// Whether every changed line of a branch is one that a person approved. No clock has a say: it may have been set back.
+import { type Key, keysOf, type Unapproved, unapprovedIn, unpackKeys } from "../../core/changes/approval.ts";
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { ownPartOfBranch } from "../../core/files/changes.ts";
-import { diffWorkingTree } from "../../core/files/diff.ts";
-import { askGit, namesIn } from "../../core/files/git.ts";
+import { diffCommits, diffWorkingTree } from "../../core/files/diff.ts";
+import { askGit } from "../../core/files/git.ts";
 import { commitsIn, idsOf } from "../../core/files/history.ts";
 import type { Repository } from "../../core/files/root.ts";
+import { groupBy } from "../../core/groups.ts";
 import { eventsDir } from "../../core/layout.ts";
-import { byCodeUnit, listSome } from "../../core/text/phrases.ts";
-import { type Intent, isActive, progressOf, stagesOf } from "../../core/workflow/intent.ts";
-import { type VerifyFinding, warning } from "./findings.ts";
+import { byCodeUnit } from "../../core/text/phrases.ts";
+import { type Intent, isActive } from "../../core/workflow/intent.ts";
+import { loggedLast } from "../store/order.ts";
 
 export interface Branch {
   root: string;
@@ -19,84 +21,124 @@ export interface Branch {
   patches: FilePatch[];
 }
 
-/** How many of an intent's merged slices are looked back over. Each costs a diff. */
-const MOST_SLICES = 10;
+/** One file in one approval. Without `keys` it is known only as a whole. */
+interface ApprovedFile {
+  intent: Intent;
+  path: string;
+  digest: string;
+  keys?: Key[];
+  /** Beyond those in `keys`, it counts the lines of earlier, uncommitted work that the gate said were gone. */
+  removed: number;
+  isLate: boolean;
+}
 
-/**
- * Only the latest intent is held to its approval: an earlier one would take all later work for its own. Where git
- * cannot tell which that is, it is the one that accounts for most of the code.
- */
-export async function auditCode(
-  branch: Branch,
-  intents: Intent[],
-): Promise<{ latest?: Intent; findings: VerifyFinding[] }> {
-  const candidates = loggedLast(branch, intents).map(async (intent) => {
-    const approval = lastApprovalOf(intent);
-    const paths = approval ? await unlikeApproved(branch, intent, approval.files) : [];
-    return { intent, stage: approval?.stage, paths, isSilent: !approval && !isActive(intent) };
+/** `isGone`: a change that was approved only as a whole is not there at all. */
+export type UnapprovedFile = Unapproved & { digest: string; isGone: boolean; approvedDigests: string[] };
+
+/** How many of an intent's commits are looked back over. Each costs a diff. */
+const MOST_COMMITS = 10;
+
+const digestOfPatch = (patch: FilePatch) => summarizeCode([patch]).files[0]?.digest ?? "";
+
+/** The intent that was worked on last. Where git cannot tell, it is the one that accounts for most of the code. */
+export function latestOf({ root, fork, patches }: Branch, intents: readonly Intent[]): Intent | undefined {
+  const candidates = loggedLast(root, intents);
+  if (candidates.length < 2) return candidates[0];
+  const ranked = candidates.map((intent) => {
+    const own = summarizeCode(ownPartOfBranch(root, intent, fork, patches)).files;
+    const unlike = own.filter(({ digest }) => !intent.approvedCode?.files.some((each) => each.digest === digest));
+    return { intent, unlike: unlike.length, isSilent: Number(!intent.approvedCode && !isActive(intent)) };
   });
-  const [latest] = (await Promise.all(candidates)).sort(
-    (a, b) =>
-      Number(a.isSilent) - Number(b.isSilent) ||
-      a.paths.length - b.paths.length ||
-      byCodeUnit(a.intent.ref.id, b.intent.ref.id),
-  );
-  if (!latest?.paths[0]) return { latest: latest?.intent, findings: [] };
-  const { intent, stage, paths } = latest;
-  const message = `Changed since "${stage}" of ${intent.ref.id} was approved: ${listSome(paths, 20)}`;
-  return { latest: intent, findings: [warning("CODE_CHANGED", latest.paths[0], message)] };
+  ranked.sort((a, b) => a.isSilent - b.isSilent || a.unlike - b.unlike || byCodeUnit(a.intent.ref.id, b.intent.ref.id));
+  return ranked[0]?.intent;
 }
 
-/** Those with events that are not committed yet or, failing that, in the last commit that has any. */
-function loggedLast({ root }: Branch, intents: Intent[]): Intent[] {
-  if (intents.length < 2) return intents;
-  const folders = intents.map(({ ref }) => `:(literal)${eventsDir(ref)}`);
-  const listedBy = (...args: string[]) => {
-    const paths = namesIn(askGit(root, [...args, "-z", "--", ...folders]));
-    return intents.filter(({ ref }) => paths.some((path) => path.startsWith(`${eventsDir(ref)}/`)));
-  };
-  const names = ["--name-only", "--no-renames", "--relative"];
-  const uncommitted = new Set([...listedBy("diff", ...names, "HEAD"), ...listedBy("ls-files", "--others")]);
-  if (uncommitted.size > 0) return [...uncommitted];
-  const last = listedBy("log", "--no-show-signature", "-1", "--no-merges", "--topo-order", "--format=", ...names);
-  return last.length > 0 ? last : intents;
-}
-
-type Digests = Map<string, string>;
-
-const digestsOf = (files: readonly { path: string; digest: string }[]): Digests =>
-  new Map(files.flatMap(({ path, digest }) => (digest ? [[path, digest]] : [])));
-
-function lastApprovalOf(intent: Intent): { stage: string; files: Digests } | undefined {
-  const stage = stagesOf(intent).findLast(({ gate, edits_code }) => gate || edits_code)?.slug ?? "";
-  const { approval, shown } = progressOf(intent, stage);
-  const code = approval && shown?.id === approval.id ? shown.subject.code : undefined;
-  return code ? { stage, files: digestsOf(code.files) } : undefined;
-}
-
-async function unlikeApproved(
-  { root, repository, fork, patches }: Branch,
-  intent: Intent,
-  approved: Digests,
-): Promise<string[]> {
-  const ownSince = (base: string | null, all: FilePatch[]) =>
-    digestsOf(summarizeCode(ownPartOfBranch(root, intent, base, all)).files);
-  const now = ownSince(fork, patches);
-  let paths = [...new Set([...now.keys(), ...approved.keys()])].filter((path) => now.get(path) !== approved.get(path));
-  const isExplicable = () => paths.some((path) => approved.has(path));
-
-  for (const base of isExplicable() ? earlierBases(root, intent, fork) : []) {
-    const whole = ownSince(base, await diffWorkingTree(root, repository, base));
-    paths = paths.filter((path) => !approved.has(path) || whole.get(path) !== approved.get(path));
-    if (!isExplicable()) break;
+export async function unapprovedCode(branch: Branch, intents: readonly Intent[]): Promise<UnapprovedFile[]> {
+  const approvals = groupBy(intents.flatMap(filesApprovedIn), ({ path }) => path);
+  const patches = new Map(branch.patches.map((patch) => [patch.path, patch]));
+  const wholeSince = new WholePatches(branch);
+  const found: UnapprovedFile[] = [];
+  for (const path of new Set([...patches.keys(), ...approvals.keys()])) {
+    const patch = patches.get(path) ?? { path, oldPath: path, hunks: [], marks: [] };
+    const [digest, own] = [digestOfPatch(patch), approvals.get(path) ?? []];
+    if (own.some((each) => each.digest === digest && (each.isLate || own.length === 1))) continue;
+    const rest = restOf(branch, patch, own);
+    if (rest && !(await wholeSince.matchOneOf(own)))
+      found.push({ ...rest, digest, approvedDigests: own.map((each) => each.digest) });
   }
-  return paths;
+  return found;
 }
 
-/** Once the base holds a slice of the intent, the gate may have measured from its start, or from an earlier slice. */
-function earlierBases(root: string, { ref, origin }: Intent, fork: string | null): string[] {
-  const start = origin?.base;
-  if (!start || !fork || start === fork) return [];
-  const slices = commitsIn(root, [fork, `^${start}`], `:(literal)${eventsDir(ref)}`);
-  return slices ? [start, ...idsOf(slices).slice(-MOST_SLICES)] : [];
+function filesApprovedIn(intent: Intent): ApprovedFile[] {
+  const unpack = (lines: string | undefined) => (lines === undefined ? undefined : unpackKeys(lines));
+  const atGate = (intent.approvedCode?.files ?? []).map(({ path, digest, removed }) => {
+    return { intent, path, digest, removed, keys: unpack(digest && intent.linesShown?.[digest]), isLate: false };
+  });
+  const late = (intent.lateApprovals ?? []).flatMap(({ files }) =>
+    files.map(({ path, digest, lines }) => ({ intent, path, digest, removed: 0, keys: unpack(lines), isLate: true })),
+  );
+  return [...atGate, ...late];
+}
+
+function restOf(branch: Branch, patch: FilePatch, approvals: readonly ApprovedFile[]) {
+  const known = approvals.map((each) => each.keys ?? keysFromHistory(branch, each, patch));
+  const keys = known.filter((each) => each !== undefined);
+  let rest = unapprovedIn(patch, keys);
+  const isAbsent = patch.hunks.length + patch.marks.length === 0 && known.includes(undefined);
+  const landed = rest.undone.length > 0 || isAbsent ? approvals.flatMap((each) => landedSince(branch, each)) : [];
+  if (landed.length > 0) rest = unapprovedIn(patch, keys, landed);
+  const lostIn = ({ removed }: ApprovedFile, index: number) =>
+    Math.max(removed - (known[index]?.filter((key) => key.startsWith("-")).length ?? removed), 0);
+  const lost = approvals.map(lostIn).reduce((sum, each) => sum + each, 0);
+  const undone = rest.undone.length > lost ? rest.undone : [];
+  const isGone = isAbsent && landed.length === 0;
+  const isClean = rest.patch.hunks.length + rest.patch.marks.length + undone.length === 0;
+  return isClean && !rest.isReordered && !isGone ? undefined : { ...rest, undone, isGone };
+}
+
+/** What the base has gained in the file since the intent started, which may be a part of the intent itself. */
+function landedSince({ root, fork }: Branch, { intent, path }: ApprovedFile): Key[] {
+  const start = intent.origin?.base;
+  if (!start || !fork || start === fork || askGit(root, ["cat-file", "-e", start]) === undefined) return [];
+  return diffCommits(root, [`${fork} ${start}`], [path]).flatMap(keysOf);
+}
+
+/** A long patch, or one in a record of 0.1.0, has only its digest. The tree or a commit may still have it as it was. */
+function keysFromHistory({ root, fork }: Branch, { intent, path, digest, isLate }: ApprovedFile, now: FilePatch) {
+  const keysIn = (patches: FilePatch[]) => {
+    const own = isLate ? patches : ownPartOfBranch(root, intent, fork, patches);
+    const same = own.find((each) => each.path === path && digestOfPatch(each) === digest);
+    return same && keysOf(same);
+  };
+  const commits = () => idsOf(commitsIn(root, ["HEAD", `^${fork}`], `:(literal)${path}`)).slice(-MOST_COMMITS);
+  let keys = keysIn([now]);
+  for (const commit of keys || !fork ? [] : commits())
+    keys ??= keysIn(diffCommits(root, [`${commit} ${fork}`], [path]));
+  return keys;
+}
+
+/** Once the base holds a slice of an intent, its gate may have measured from its start, or from an earlier slice. */
+class WholePatches {
+  private readonly byBase = new Map<string, Promise<FilePatch[]>>();
+
+  constructor(private readonly branch: Branch) {}
+
+  async matchOneOf(approvals: readonly ApprovedFile[]): Promise<boolean> {
+    const { root, repository } = this.branch;
+    for (const { intent, path, digest } of approvals) {
+      for (const base of this.earlierBases(intent)) {
+        const patches = this.byBase.get(base) ?? diffWorkingTree(root, repository, base);
+        this.byBase.set(base, patches);
+        if ((await patches).some((each) => each.path === path && digestOfPatch(each) === digest)) return true;
+      }
+    }
+    return false;
+  }
+
+  private earlierBases({ ref, origin }: Intent): string[] {
+    const [{ root, fork }, start] = [this.branch, origin?.base];
+    if (!start || !fork || start === fork) return [];
+    const slices = commitsIn(root, [fork, `^${start}`], `:(literal)${eventsDir(ref)}`);
+    return slices ? [start, ...idsOf(slices).slice(-MOST_COMMITS)] : [];
+  }
 }

@@ -2,7 +2,7 @@ import { WorkflowError } from "../../core/errors.ts";
 import { askGit } from "../../core/files/git.ts";
 import { commitOf } from "../../core/files/refs.ts";
 import type { Repository } from "../../core/files/root.ts";
-import { forkPoint } from "../../core/files/trunk.ts";
+import { forkPoint, isOnTrunk } from "../../core/files/trunk.ts";
 
 /** Both are null in a repository with no commit. */
 export interface Base {
@@ -18,13 +18,15 @@ export async function findBase(
   repository: Repository,
   given: string | undefined,
   trunk: string | undefined,
+  /** Without a trunk, the last commit will do. */
+  mayGuess: boolean,
 ): Promise<Base> {
   const ask = (...args: string[]) => askGit(repository.top, args);
   const refuse = (message: string) => {
     const isShallow = ask("rev-parse", "--is-shallow-repository") === "true";
     const fix = isShallow
       ? "This clone is shallow: run `git fetch --unshallow` (in GitHub Actions, check out with `fetch-depth: 0`), and pass --base."
-      : "Pass the branch that this one merges into, as in `aidlc verify --base origin/main`.";
+      : "Fetch the branch that this one merges into and pass it, as in `git fetch origin main:refs/remotes/origin/main` and `--base origin/main`.";
     return new WorkflowError({ code: "NO_BASE", message, fix });
   };
 
@@ -38,6 +40,8 @@ export async function findBase(
     const forked = await forkPoint(repository, trunk);
     if (!forked && ask("rev-parse", "--is-shallow-repository") === "true")
       throw refuse("Where this branch began cannot be told.");
+    if (!forked && !mayGuess && !(await isOnTrunk(repository, trunk)))
+      throw refuse("This clone has no trunk that this branch left, so nothing tells what the branch changed.");
     const fork = forked ?? ask("merge-base", "HEAD", "@{upstream}") ?? head;
     return { fork, tip: fork };
   }

@@ -1,70 +1,85 @@
+// What a whole branch puts on trial.
+import { claimOf, redResultsOf } from "../../core/checks/claims.ts";
 import { CONFIG_FILE } from "../../core/layout.ts";
 import { PROJECT_CHECKS } from "../../core/model/checks.ts";
+import type { ChecksConfig } from "../../core/model/config/checks.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { detectChecks } from "../checks/detect.ts";
-import {
-  joinProofs,
-  notRun,
-  proveCommand,
-  provePatterns,
-  reasonToSkip,
-  subjectOf,
-  type Trial,
-} from "../checks/prove.ts";
-import { type CommandCheck, projectCommands, ruleCommand } from "../checks/select.ts";
+import { digestOfSettings } from "../checks/present.ts";
+import { applies, proveAll, provePatterns, UNTRUSTED } from "../checks/prove.ts";
+import type { Runs } from "../checks/runs.ts";
+import { type CommandCheck, projectCommands, ruleCommand, uncoveredCode } from "../checks/select.ts";
+import { changedPathsOf } from "../checks/trial.ts";
 import { trustedCommands } from "../checks/trust.ts";
-import { error, type VerifyFinding, warning } from "./findings.ts";
-import { type Reading, unionOfChecks } from "./judge.ts";
+import { reasonsOf } from "../checks/waivers.ts";
+import type { BranchReading } from "./branch.ts";
+import { error } from "./findings.ts";
+import { unionOfChecks } from "./judge.ts";
+
+export interface BranchCommands {
+  all: CommandCheck[];
+  /** The branch's own settings for the project's commands, stated or detected. */
+  project: ChecksConfig;
+}
+
+/** With `isAudit`, the base's commands run too, so that a branch cannot switch off its own judge. */
+export async function commandsOf(branch: BranchReading, { isAudit = false } = {}): Promise<BranchCommands> {
+  const { root, own, base, patches } = branch;
+  const ofRules = unionOfChecks(own.checks, base.checks).flatMap((check) =>
+    check.kind === "run" ? ruleCommand(check) : [],
+  );
+  const stated = [isAudit ? base.config.checks : undefined, own.config.checks].filter((config) => config !== undefined);
+  // An unattended run has no one to confirm its commands, so they are not in config.
+  const configs = stated.length > 0 ? stated : [detectChecks(root)];
+  const pinned = redOf(branch).flatMap(({ tests }) => tests?.red?.map(({ file }) => file) ?? []);
+  const distinct = new Map<string, CommandCheck>();
+  for (const config of configs)
+    for (const name of PROJECT_CHECKS)
+      for (const check of await projectCommands(root, config, name, [...changedPathsOf(patches), ...pinned]))
+        distinct.set(`${name === "test"} ${check.folder}\0${check.command}`, check);
+  return { all: [...ofRules, ...distinct.values()], project: configs.at(-1) ?? {} };
+}
+
+/** Only the latest intent's: later work may have had good reason to change an earlier one's tests. */
+const redOf = ({ latest }: BranchReading) => (latest ? redResultsOf(latest) : []);
 
 export async function runChecks(
-  trial: Trial,
-  own: Reading,
-  base: Reading,
-  withProjectChecks: boolean,
-  trustAll: boolean,
+  branch: BranchReading,
+  { all, project }: BranchCommands,
+  runs: Runs,
+  toRun: "all" | "trusted" | "none",
 ) {
-  const checks = unionOfChecks(own.checks, base.checks);
-  const changed = (trial.patches ?? []).flatMap(({ path, oldPath }) => [path, oldPath]);
-  const stated = [base.config.checks, own.config.checks].filter((config) => config !== undefined);
-  // An unattended run has no one to confirm its commands, so they are not in config.
-  const configs = !withProjectChecks ? [] : stated.length > 0 ? stated : [detectChecks(trial.root)];
-  const due = configs.flatMap((config) =>
-    PROJECT_CHECKS.map((name) => projectCommands(trial.root, config, name, changed)),
+  const { root, patches, own, base } = branch;
+  const waivers = reasonsOf(branch.intents, branch.waivers);
+  const trusted = trustedCommands(root);
+  const ban = ({ command }: CommandCheck) => {
+    if (toRun === "none") return "--skip-commands leaves it to another job";
+    return toRun === "all" || trusted.includes(command) ? undefined : UNTRUSTED;
+  };
+  const { results, findings } = await proveAll(
+    {
+      root,
+      home: root,
+      patches,
+      base: branch.fork,
+      waivers,
+      red: redOf(branch),
+      runs,
+      commands: all,
+      ban,
+      uncovered: await uncoveredCode(root, project, changedPathsOf(patches)),
+      settings: digestOfSettings(own.config.checks),
+    },
+    provePatterns({ root, patches, waivers }, unionOfChecks(own.checks, base.checks)),
   );
-  const project = (await Promise.all(due)).flat();
-  const distinct = new Map(
-    project.map((check): [string, CommandCheck] => [`${check.folder}\0${check.command}`, check]),
-  );
-
-  const trusted = trustedCommands(trial.root);
-  const proofs = [
-    provePatterns(
-      trial,
-      checks.filter(({ kind }) => kind !== "run"),
-    ),
-  ];
-  const untrusted: VerifyFinding[] = [];
-  for (const check of [...checks.filter(({ kind }) => kind === "run").map(ruleCommand), ...distinct.values()]) {
-    const skipped = reasonToSkip(trial, check);
-    if (!skipped && (trustAll || trusted.includes(check.command))) {
-      proofs.push(await proveCommand(trial, check));
-      continue;
-    }
-    proofs.push(notRun(subjectOf(check), skipped ?? "its command is not trusted"));
-    if (!skipped)
-      untrusted.push(
-        warning(
-          "NOT_TRUSTED",
-          check.check?.file ?? CONFIG_FILE,
-          `\`${oneLine(check.command)}\` was not run: it is not trusted in this clone.`,
-          "Pass --trust where the branch's code may run.",
-        ),
-      );
-  }
-  const { results, findings } = joinProofs(proofs);
-  const broken = findings.map(({ code, file, rule_file, line, message, output }) => ({
-    ...error(code, file ?? rule_file ?? CONFIG_FILE, output ? `${message}\n${output}` : message),
-    line,
-  }));
-  return { results, findings: [...broken, ...untrusted] };
+  const untrusted = all
+    .filter((check) => applies(check, patches) && ban(check) === UNTRUSTED)
+    .map(({ check, command }) =>
+      error(
+        "NOT_TRUSTED",
+        check?.file ?? CONFIG_FILE,
+        `\`${oneLine(command)}\` was not run: it is not trusted in this clone.`,
+      ),
+    );
+  return { claims: results.map(claimOf), findings, untrusted };
 }

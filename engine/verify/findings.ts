@@ -1,4 +1,6 @@
 import type { Problem, VerifyCode } from "../../core/errors.ts";
+import { CONFIG_FILE } from "../../core/layout.ts";
+import type { Finding } from "../../core/model/checks.ts";
 
 export interface VerifyFinding {
   code: VerifyCode;
@@ -27,3 +29,14 @@ export const fromProblem = ({ code, message, fix, file = ".", line }: Problem): 
   ...error(code, file, message, fix),
   line,
 });
+
+/** The findings of one run share its output, so only the first of them carries it. */
+export function fromCheck(finding: Finding, index: number, all: readonly Finding[]): VerifyFinding {
+  const { code, file, rule_file, line, message, output } = finding;
+  const isFirst = output && all[index - 1]?.output !== output;
+  const fix =
+    code === "TEST_WEAKENED"
+      ? "Put the tests back or, if this is meant, have a person run `aidlc check --waive '<reason>'` at a terminal."
+      : undefined;
+  return { ...error(code, file ?? rule_file ?? CONFIG_FILE, isFirst ? `${message}\n${output}` : message, fix), line };
+}

@@ -10,7 +10,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { byCodeUnit, listSome } from "../../core/text/phrases.ts";
 import { approversOf, isAmong } from "../../core/workflow/approvers.ts";
 import { importedApprovals } from "../../core/workflow/imported.ts";
-import { type Intent, isFinished, progressOf, stagesOf } from "../../core/workflow/intent.ts";
+import { type Intent, isFinished, lastGateOf, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { changedSinceApproval } from "../../core/workflow/position.ts";
 import { IntentRecord } from "../store/record.ts";
 import { error, fromProblem, type VerifyFinding, warning } from "./findings.ts";
@@ -27,6 +27,10 @@ export function intentsChangedSince(root: string, fork: string | null): IntentRe
     .map(([space = "", , id = ""]) => new IntentRecord(root, { space, id }))
     .sort((a, b) => byCodeUnit(a.lastEventAt, b.lastEventAt));
 }
+
+/** What was only imported is not this branch's work. */
+export const isWorkedOn = ({ intent, events }: IntentRecord): boolean =>
+  !intent.imported || events.some(({ type }) => type === "RulesDelivered");
 
 export interface Standards {
   fork: string | null;
@@ -52,7 +56,11 @@ export function auditIntent(record: IntentRecord, standards: Standards): VerifyF
   }
   const { intent } = record;
   if (intent.standing === "abandoned") return [];
-  const unfinished = isFinished(intent) ? [] : [warning("UNFINISHED", folder, `${intent.ref.id} is not finished.`)];
+  const state = `${intent.ref.id} is ${intent.standing === "parked" ? "parked, and " : ""}not finished.`;
+  const toFinish = `${intent.standing === "parked" ? `Run \`aidlc restore --intent ${intent.ref.id}\`, then type` : "Type"} /aidlc to finish it.`;
+  const unfinished = isFinished(intent)
+    ? []
+    : [(isWorkedOn(record) ? error : warning)("UNFINISHED", folder, state, toFinish)];
   const graph = record.graphFileAgrees
     ? []
     : [
@@ -64,7 +72,19 @@ export function auditIntent(record: IntentRecord, standards: Standards): VerifyF
         ),
       ];
   const stages = stagesOf(intent).flatMap((stage) => auditStage(record, stage, standards));
-  return [...stages, ...graph, ...unfinished, ...importedOnTrust(intent)];
+  return [...stages, ...graph, ...unfinished, ...importedOnTrust(intent), ...auditLateApprovals(intent, standards)];
+}
+
+function auditLateApprovals(intent: Intent, { configs }: Standards): VerifyFinding[] {
+  return (intent.lateApprovals ?? []).flatMap(({ verdict: { by } }) => {
+    const approvers = configs
+      .map((config) => approversOf(config, lastGateOf(intent)))
+      .find((named) => named && !isAmong(named, by));
+    const message = `Changes to ${intent.ref.id} were approved by ${by ?? "no known identity"}, and need ${approvers?.join(" or ")}.`;
+    return approvers
+      ? error("NOT_APPROVER", eventsDir(intent.ref), message, "Revert the commit of that approval's record.")
+      : [];
+  });
 }
 
 function importedOnTrust(intent: Intent): VerifyFinding[] {

@@ -1,17 +1,18 @@
 // The pull request's page. It keeps apart what was proven, what was only delivered, and what a record merely says.
 
 import { posix } from "node:path";
-import { nameOf } from "../../core/checks/describe.ts";
+import { type Claim, type ClaimState, claimOf, redResultsOf } from "../../core/checks/claims.ts";
+import { detailsOf, gistOf, nameOf } from "../../core/checks/describe.ts";
 import { peekText } from "../../core/files/read.ts";
 import { addTo } from "../../core/groups.ts";
 import { outputsOf } from "../../core/layout.ts";
-import type { CheckResult } from "../../core/model/checks.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
 import type { Gap, Trace } from "../../core/trace/trace.ts";
 import { progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { describeCoverage, describeGaps, describeWithoutIds } from "../trace/wording.ts";
+import { reservationsOf } from "./text.ts";
 import type { Verification } from "./verify.ts";
 
 const MOST_ROWS = 50;
@@ -32,16 +33,17 @@ const section = (heading: string, items: string[]) => (items.length > 0 ? [`### 
 
 export function toMarkdown(verification: Verification): string {
   const { ok, findings, checks, records } = verification;
-  const having = (...outcomes: CheckResult["outcome"][]) =>
-    checks
-      .filter(({ outcome }) => outcomes.includes(outcome))
-      .map((check) =>
-        plain(`${nameOf(check)} (${check.rule_file ?? check.command})${check.note ? `: ${check.note}` : ""}`),
-      );
-  const waivers = records.flatMap(({ intent }) => intent.waivers);
+  const describe = (claim: Claim) =>
+    plain(
+      [`${nameOf(claim)}${claim.rule_file ? ` (${claim.rule_file})` : ""}`, gistOf(claim)].filter(Boolean).join(": "),
+      1500,
+    );
+  const having = (state: ClaimState) => checks.filter((claim) => claim.state === state).map(describe);
+  const waivers = [...records.flatMap(({ intent }) => intent.waivers), ...verification.waivers];
 
   return [
     `## aidlc verify: ${ok ? "passed" : "failed"}`,
+    ...(reservationsOf(verification) ? [`**${reservationsOf(verification).trim()}**`] : []),
     ...section(
       "Findings",
       findings.map(({ level, code, message }) => `**${level}** \`${code}\` ${plain(message)}`),
@@ -52,11 +54,15 @@ export function toMarkdown(verification: Verification): string {
     ]),
     ...section(
       "Recorded as failing before the fix",
-      records.flatMap(({ intent }) => intent.bug.map((run) => plain(`${nameOf(run)}: ${run.note ?? run.command}`))),
+      records.flatMap(({ intent }) => redResultsOf(intent).map(claimOf).map(describe)),
     ),
     ...section("Proven by a check", having("passed")),
+    ...section(
+      "Tests",
+      checks.flatMap((claim) => detailsOf(claim).map((line) => plain(line, 1500))),
+    ),
     ...section("Broken", having("failed")),
-    ...section("Failing on the base too", having("fails-on-base")),
+    ...section("Failing on the base too", having("known-failure")),
     ...section(
       "Waived",
       waivers.flatMap(({ findings: waived, reason, verdict }) =>
@@ -66,8 +72,21 @@ export function toMarkdown(verification: Verification): string {
         ),
       ),
     ),
+    ...section(
+      "Approved after the last gate",
+      records
+        .flatMap(({ intent }) => intent.lateApprovals ?? [])
+        .map(({ files, verdict }) => {
+          const paths = listSome(
+            files.map(({ path }) => path),
+            20,
+          );
+          return `${plain(paths, 1000)}. Recorded as approved by ${plain(verdict.by ?? "an unknown identity")}`;
+        }),
+    ),
     ...section("Kept as it was after an edit", records.flatMap(keptAfterEdits)),
-    ...section("Not run", having("not-run")),
+    ...section("Did not run", having("did-not-run")),
+    ...section("Not applicable, as no changed file matches", having("not-applicable")),
     ...section("Merely delivered", merelyDelivered(verification)),
     "A delivered rule may still not have been obeyed. Approvals are as recorded: who really gave them is for branch protection to prove.",
   ].join("\n\n");

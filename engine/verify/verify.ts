@@ -1,32 +1,36 @@
+import type { Claim } from "../../core/checks/claims.ts";
 import { demandOf, describeCheck } from "../../core/checks/pattern.ts";
-import { WorkflowError } from "../../core/errors.ts";
+import type { VerifyCode } from "../../core/errors.ts";
 import { ownPartOfBranch } from "../../core/files/changes.ts";
-import { loadConfig } from "../../core/files/config.ts";
-import { diffWorkingTree } from "../../core/files/diff.ts";
-import { repositoryOf } from "../../core/files/root.ts";
-import { DEFAULT_SPACE } from "../../core/layout.ts";
-import type { CheckResult } from "../../core/model/checks.ts";
+import type { WaiverRecord } from "../../core/model/events.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { Trace } from "../../core/trace/trace.ts";
-import { type Intent, isFinished, stagesOf, waiversOf } from "../../core/workflow/intent.ts";
+import { isFinished } from "../../core/workflow/intent.ts";
 import { orgCopyProblems, orgLockFile } from "../../memory/rules/org-copy.ts";
 import { Runs } from "../checks/runs.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { listSpaces } from "../store/spaces.ts";
 import { traceOf } from "../trace/trace.ts";
-import { auditCode } from "./approved-code.ts";
-import { findBase } from "./base.ts";
-import { runChecks } from "./checks.ts";
-import { error, type VerifyFinding, warning } from "./findings.ts";
+import { unapprovedCode } from "./approved-code.ts";
+import { type BranchReading, readBranch } from "./branch.ts";
+import { commandsOf, runChecks } from "./checks.ts";
+import { error, fromCheck, type VerifyFinding, warning } from "./findings.ts";
 import { openGapsOf } from "./gaps.ts";
-import { type Jurisdiction, type Reading, readBaseJudge, readJudge } from "./judge.ts";
-import { auditIntent, intentsChangedSince } from "./records.ts";
+import type { Reading } from "./judge.ts";
+import { findingFor } from "./late-changes.ts";
+import { auditIntent, isWorkedOn } from "./records.ts";
 
 export interface Verification {
   ok: boolean;
+  /** Whether the branch has an intent, and a person approved all of it. */
+  approved: boolean;
+  /** Which of the commands were to run. */
+  commands: "all" | "trusted" | "none";
   base: string | null;
   findings: VerifyFinding[];
-  checks: CheckResult[];
+  checks: Claim[];
+  /** Those that were given outside any intent. */
+  waivers: WaiverRecord[];
   /** Those whose records are intact. */
   records: IntentRecord[];
   /** By intent, of those that are not abandoned. */
@@ -35,49 +39,37 @@ export interface Verification {
   rules: Map<string, string>;
 }
 
-export async function verifyBranch(root: string, options: { base?: string; trust: boolean }): Promise<Verification> {
-  const repository = repositoryOf(root);
-  if (!repository) {
-    const message = "This is not a git repository, so there is no branch to verify.";
-    throw new WorkflowError({ code: "NO_BASE", message, fix: "Run it in a git clone of the project." });
-  }
-  const { fork, tip } = await findBase(
-    repository,
-    options.base,
-    (await loadConfig(root).catch(() => undefined))?.trunk,
-  );
-  const patches = await diffWorkingTree(root, repository, fork);
-  const changed = intentsChangedSince(root, fork);
-  const records = changed.filter(({ salvaged, damage }) => salvaged && !damage);
-  const intents = records.map(({ intent }) => intent).filter(({ standing }) => standing !== "abandoned");
-
-  const jurisdiction = jurisdictionOf(root, intents);
-  const own = await readJudge(root, jurisdiction);
-  const base = tip ? await readBaseJudge(root, tip, jurisdiction) : own;
+export async function verifyBranch(
+  root: string,
+  options: { base?: string; commands: Verification["commands"] },
+): Promise<Verification> {
+  const branch = await readBranch(root, options.base);
+  const { fork, patches, changed, records, intents, own, base } = branch;
   const standards = { fork, configs: [base.config, own.config], gatedOnBase: base.gated };
-  const code = await auditCode({ root, repository, fork, patches }, intents);
-
-  const waivers = waiversOf({ waivers: intents.flatMap((intent) => intent.waivers) });
-  const runs = new Runs(root, () => Number.POSITIVE_INFINITY, true);
-  const trial = { root, patches, base: fork, runs, waivers, bug: intents.flatMap(({ bug }) => bug) };
-  const proof = await runChecks(trial, own, base, intents.length > 0, options.trust);
+  // Before any command runs, so that what a command writes is not taken for the branch's code.
+  const approval = await auditApproval(branch);
+  const proof = await runChecks(
+    branch,
+    await commandsOf(branch, { isAudit: true }),
+    new Runs(root, { afresh: true }),
+    options.commands,
+  );
+  const fix = "Pass --trust where the branch's code may run, or --skip-commands if another job runs it.";
 
   const traces = new Map<string, Trace>();
-  // What was only imported is not this branch's work, and has no changes here to trace.
-  const isWorkedOn = ({ intent, events }: IntentRecord) =>
-    !intent.imported || events.some(({ type }) => type === "RulesDelivered");
   for (const record of records.filter((each) => intents.includes(each.intent) && isWorkedOn(each))) {
-    const isPast = isFinished(record.intent) && record.intent !== code.latest;
+    const isPast = isFinished(record.intent) && record.intent !== branch.latest;
     traces.set(record.ref.id, await traceOf(record, ownPartOfBranch(root, record.intent, fork, patches), isPast));
   }
 
   const findings = [
     ...changed.flatMap((record) => auditIntent(record, standards)),
-    ...code.findings,
+    ...approval.findings,
     ...[...traces.values()].flatMap(openGapsOf),
     ...own.faults,
     ...rulesTamperedWith(root, own, base),
-    ...proof.findings,
+    ...proof.findings.map(fromCheck),
+    ...proof.untrusted.map((each) => ({ ...each, fix })),
     ...(options.base === undefined && patches.length + changed.length === 0
       ? [
           warning(
@@ -91,22 +83,45 @@ export async function verifyBranch(root: string, options: { base?: string; trust
   ];
   return {
     ok: findings.every(({ level }) => level !== "error"),
+    approved: approval.approved && findings.every(({ code }) => !WITHOUT_APPROVAL.includes(code)),
+    commands: options.commands,
     base: fork,
     findings,
-    checks: proof.results,
+    checks: proof.claims,
+    waivers: branch.waivers,
     records,
     traces,
     rules: own.rules,
   };
 }
 
-/** Code is construction's work, and that of any other phase in which one of the intents edits it. */
-function jurisdictionOf(root: string, intents: Intent[]): Jurisdiction {
-  const all = listSpaces(root);
-  const withoutIntent = all.includes(DEFAULT_SPACE) ? [DEFAULT_SPACE] : [DEFAULT_SPACE, ...all];
-  const spaces = intents.length > 0 ? intents.map(({ ref }) => ref.space) : withoutIntent;
-  const phases = intents.flatMap(stagesOf).flatMap(({ phase, edits_code }) => (edits_code ? phase : []));
-  return { spaces: [...new Set(spaces)], phases: [...new Set(["construction" as const, ...phases])], intents };
+const WITHOUT_APPROVAL: VerifyCode[] = [
+  "NOT_APPROVED",
+  "NOT_APPROVER",
+  "GATE_DEFERRED",
+  "DOCUMENT_CHANGED",
+  "UNFINISHED",
+];
+
+async function auditApproval(branch: BranchReading): Promise<{ approved: boolean; findings: VerifyFinding[] }> {
+  const { records, intents, patches, latest, base, own } = branch;
+  // A damaged log is an error of its own, and what it approved cannot be told.
+  if (branch.changed.some(({ damage }) => damage)) return { approved: false, findings: [] };
+  if (!records.some(isWorkedOn)) {
+    const isRequired = [base, own].some(({ config }) => config.verify.require === "approval");
+    const message = "This branch has no intent, so no person has approved its changes.";
+    const finding = isRequired
+      ? error("NOT_APPROVED", ".", message, "Do the work under /aidlc.")
+      : warning("NOT_APPROVED", ".", message);
+    return { approved: false, findings: patches.length > 0 ? [finding] : [] };
+  }
+  const fix = !latest
+    ? "Its intent was abandoned. Take the change out, or run `aidlc restore` and finish the work."
+    : intents.every(isFinished)
+      ? "A person runs `aidlc approve`, which shows just what changed, and commits the record."
+      : "Finish the intent: type /aidlc.";
+  const findings = (await unapprovedCode(branch, intents)).map((file) => findingFor(file, fix));
+  return { approved: latest !== undefined && findings.length === 0, findings };
 }
 
 function rulesTamperedWith(root: string, own: Reading, base: Reading): VerifyFinding[] {

@@ -69,12 +69,12 @@ function intentToExport(root: string, named: string | undefined): IntentRecord {
 
 async function dossierOf(record: IntentRecord): Promise<Dossier> {
   const { root, intent } = record;
-  const { patches } = await codeChanges(record);
+  const { patches, look } = await codeChanges(record);
   const approval = lastApproval(intent);
   // Later work must not pass for that of an intent which is over.
   const isOwn = isActive(intent) || (patches && summarizeCode(patches).patch_id === approval?.patch_id);
   const work = [];
-  for (const { slug } of intent.plan.graph.stages) work.push(await stageWork(record, slug));
+  for (const { slug } of intent.plan.graph.stages) work.push(await stageWork(record, slug, look));
   return {
     project: { name: basename(root), language: intentLanguage(intent) },
     exportedAt: new Date().toISOString(),

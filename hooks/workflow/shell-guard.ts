@@ -16,6 +16,11 @@ export async function guardShell(
     const [verb = ""] = args;
     if (args.includes("--help")) continue;
     if (verb === "approve" || verb === "hook") return refuse(PERSON_ONLY);
+    if (verb === "check" && args.some((arg) => /^--(?:trust|waive)\b/.test(arg))) {
+      const fix =
+        "Run `aidlc check` without that flag, or ask the person to run the command at a terminal of their own.";
+      return refuse({ message: "only a person can trust a command or waive a finding.", fix });
+    }
     if (!isConductorVerb(verb)) continue;
 
     if (event.inSubagent) {

@@ -14,6 +14,8 @@ export type Report = z.infer<typeof Report>;
 
 export const Session = z.object({
   intent: z.optional(IntentRef),
+  /** The branch on which it last took a step of that intent. */
+  branch: z.optional(z.string()),
   /** An intent that a command set out to start. It is left here only if that command never ended. */
   starting: z.optional(IntentRef),
   /** The session that this one was cleared or forked from. */

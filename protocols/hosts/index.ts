@@ -40,7 +40,11 @@ export function hostOfShell(): Host | undefined {
 export const callingSession = (): string =>
   setting("AIDLC_SESSION") ?? setting(hostOfShell()?.sessionVariable) ?? "terminal";
 
-export const isAgentShell = (): boolean => HOSTS.some(({ agentVariable }) => setting(agentVariable));
+/** An editor's agent has a real terminal, and says only by these that it is the one who types there. */
+const AGENT_VARIABLES = ["AI_AGENT", "COPILOT_AGENT"];
+
+export const isAgentShell = (): boolean =>
+  [...HOSTS.map(({ agentVariable }) => agentVariable), ...AGENT_VARIABLES].some(setting);
 
 /** The host of the conductor that makes a call. One that leaves no sign may be any agent that reads the shared skill. */
 export const callingHost = ({ root, session }: { root: string; session: { host?: string } }): Host =>

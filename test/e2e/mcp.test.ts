@@ -82,7 +82,17 @@ test("a client gets the rules whole and can search, but no tool approves, even w
   expect(await call("answer", { id: gate.id, option: "Approve" })).toMatchObject({ code: "PERSON_ONLY" });
   expect((await call("status")).state).toBe("waiting");
   atTerminal(project, ["approve"], "y\n");
-  expect(await follow("next")).toMatchObject({ kind: "run-stage", stage: "build" });
+  const build = await follow("next");
+  expect(build).toMatchObject({ kind: "run-stage", stage: "build" });
+
+  // Keeping stale work puts its approvals back, so it is a person's choice, though it is the question's second option.
+  await finish(build);
+  project.write({ [sketch.outputs[0]]: "Another sketch.\n" });
+  await call("next");
+  atTerminal(project, ["approve"], "y\n");
+  const stale = await call("next");
+  expect(stale.topic).toBe("stale");
+  expect(await call("answer", { id: stale.id, option: stale.options[1] })).toMatchObject({ code: "PERSON_ONLY" });
 });
 
 test("with elicitation the gate asks the person, and only their plain choice approves", async () => {

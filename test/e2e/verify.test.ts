@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { stripVTControlCharacters } from "node:util";
 import Ajv from "ajv-draft-04";
 import addFormats from "ajv-formats";
 import { expect, test } from "vitest";
@@ -6,6 +7,7 @@ import { extendChain } from "../../core/chain.ts";
 import { checkRule, PROJECT_RULES } from "../support/checks.ts";
 import { Project, SPACE, stageFile, TWO_STAGES, tempProject } from "../support/project.ts";
 import { Session } from "../support/session.ts";
+import { atTerminal } from "../support/terminal.ts";
 
 const NO_EVAL = checkRule("No eval", "forbid: 'eval\\('");
 
@@ -52,7 +54,7 @@ test("an honest branch passes: in a fresh clone, with CRLF, and after a squash m
   sliced.git("switch", "-c", "rest");
   sliced.git("checkout", whole, "--", ".");
   expect(verdict(sliced.commit())).toEqual([true]);
-  expect(verdict(sliced.write({ "src/lib.js": "// other\n" }))).toEqual([true, "CODE_CHANGED"]);
+  expect(verdict(sliced.write({ "src/lib.js": "// other\n" }))).toEqual([false, "CODE_CHANGED"]);
 
   project.git("switch", "main");
   project.write({ "theirs.js": "eval(theirs)\n" }).commit().git("merge", "--squash", "work");
@@ -60,7 +62,7 @@ test("an honest branch passes: in a fresh clone, with CRLF, and after a squash m
   expect(squashed).toMatchObject({ ok: true, findings: [], intents: [sketch.intent] });
 });
 
-test("it fails for a tampered record or a forbidden line, and points out code changed since approval", () => {
+test("it fails for a tampered record, a forbidden line, or code changed since approval", () => {
   const project = onBranch();
   const { intent, outputs } = finishOn(project);
   const [log] = project.logFiles(intent);
@@ -82,12 +84,18 @@ test("it fails for a tampered record or a forbidden line, and points out code ch
   expect(after({ [log]: project.read(log).replace('"typed"', '"picker"') })).toEqual([false, "LOG_DAMAGED"]);
   expect(after({ [log]: without(2) })).toEqual([false, "LOG_DAMAGED"]);
   expect(after({ [log]: without(-1) })).toEqual([false, "EVENT_REMOVED"]);
-  expect(after({ [log]: without(-1) }, true)).toEqual([false, "NOT_APPROVED", "UNFINISHED"]);
+  expect(after({ [log]: without(-1) }, true)).toEqual([false, "NOT_APPROVED", "UNFINISHED", "CODE_CHANGED"]);
   const undelivered = resealed(lines.map((line) => JSON.parse(line)).filter(({ type }) => type !== "RulesDelivered"));
-  expect(after({ [log]: undelivered }, true)).toEqual([false, "NOT_DELIVERED", "NOT_DELIVERED", "UNFINISHED"]);
+  expect(after({ [log]: undelivered }, true)).toEqual([
+    false,
+    "NOT_DELIVERED",
+    "NOT_DELIVERED",
+    "UNFINISHED",
+    "CODE_CHANGED",
+  ]);
   expect(after({ [outputs[0]]: "Something else.\n" })).toEqual([false, "DOCUMENT_CHANGED"]);
   expect(after({ "src/app.js": "eval(x)\n" })).toEqual([false, "CODE_CHANGED", "FORBIDDEN"]);
-  expect(after({ "src/app.js": "export const one = 3;\n" })).toEqual([true, "CODE_CHANGED"]);
+  expect(after({ "src/app.js": "export const one = 3;\n" })).toEqual([false, "CODE_CHANGED"]);
 
   // The first intent's events are dated after the second's, as when the clock is set back between the two.
   const ahead = resealed(
@@ -96,11 +104,65 @@ test("it fails for a tampered record or a forbidden line, and points out code ch
   );
   expect(after({ [log]: ahead }, true)).toEqual([true]);
   const second = finishOn(project, "add two", { "src/two.js": "export const two = 2;\n" });
+  expect(project.json("status").intent).toBe(second.intent);
   expect(verdict(project)).toEqual([true]);
   const { findings } = project.write({ "src/two.js": "// gone\n" }).json("verify", "--base", "main");
-  expect(findings).toMatchObject([{ message: `Changed since "build" of ${second.intent} was approved: src/two.js` }]);
+  expect(findings).toMatchObject([{ code: "CODE_CHANGED", file: "src/two.js", line: 1 }]);
   project.write({ "src/two.js": "export const two = 2;\n" }).git("reset", "--soft", "main");
   expect(verdict(project.commit())).toEqual([true]);
+});
+
+const app = (...texts) => ({ "src/app.js": texts.map((text) => `${text}\n`).join("") });
+const approveLate = (project) => atTerminal(project, ["approve"], "y\n").stdout;
+
+test("every changed line takes an approval, and `approve` shows just what lacks one", () => {
+  const project = onBranch(app("first", "last"));
+  project.write({ "src/early.js": "// before the intent\n" }).commit();
+  const session = Session.started(project);
+  expect(session.finish(session.begin("two")).question).toContain("not approved with it: src/early.js");
+  const build = session.approve();
+  project.write(app("first", "check", "act", "last"));
+  session.finish(build);
+  session.approve();
+  expect(project.commit().json("verify").findings).toMatchObject([{ code: "CODE_CHANGED", file: "src/early.js" }]);
+  expect(approveLate(project)).not.toContain("app.js");
+  expect(project.commit().json("verify")).toMatchObject({ ok: true, approved: true });
+
+  for (const edit of [app("first", "act", "last"), app("first", "act", "check", "last"), app("check", "act", "last")])
+    expect(verdict(project.write(edit))).toEqual([false, "CODE_CHANGED"]);
+  const shown = approveLate(project.write(app("first", "act", "late", "last")));
+  expect(stripVTControlCharacters(shown).match(/^[+-]\w+/gm)).toEqual(["+late", "-check"]);
+  expect(verdict(project.commit().clone())).toEqual([true]);
+
+  // A second intent rewrites an approved line, and does not cover for one that came between the two.
+  project.write(app("first", "act", "late", "between", "last")).commit();
+  finishOn(project, "again", app("first", "react", "late", "between", "last"));
+  expect(project.json("verify").findings).toMatchObject([{ message: expect.stringMatching(/at line 4\.$/) }]);
+});
+
+test("a resolved conflict costs one command", () => {
+  const project = onBranch();
+  finishOn(project);
+  project.git("switch", "main");
+  project.write(app("export const one = 5;")).commit().git("switch", "work");
+  project.run("git", ["merge", "main"]);
+  expect(verdict(project.write(app("export const one = 7;")).commit())).toEqual([false, "CODE_CHANGED"]);
+  approveLate(project);
+  expect(verdict(project.commit().clone())).toEqual([true]);
+});
+
+test("work that was sent back, parked or abandoned does not verify, and the base can demand an intent", () => {
+  const project = onBranch({ "aidlc/config.yaml": "verify:\n  require: approval\n" });
+  expect(verdict(project.write({ ...app("mine"), "aidlc/config.yaml": "" }))).toEqual([false, "NOT_APPROVED"]);
+  project.git("checkout", ".");
+  finishOn(project);
+  const after = (...args) => {
+    new Session(project).call(...args);
+    return verdict(project);
+  };
+  expect(after("revise", "--note", "No.")).toEqual([false, "UNFINISHED"]);
+  expect(after("park")).toEqual([false, "UNFINISHED"]);
+  expect(after("abandon")).toEqual([false, "CODE_CHANGED"]);
 });
 
 test("a branch cannot switch off its own judge", () => {
@@ -128,6 +190,7 @@ test("a branch cannot switch off its own judge", () => {
     false,
     "GATE_REMOVED",
     "NOT_APPROVER",
+    "CODE_CHANGED",
     "CHECK_DIFFERS",
     "CHECK_DIFFERS",
     "FORBIDDEN",
@@ -138,7 +201,7 @@ test("a branch cannot switch off its own judge", () => {
 test("in CI the base is the pull request's target, whatever trunk the branch names", () => {
   const clone = onBranch().write({ "aidlc/config.yaml": "trunk: work\n", "a.js": "eval(x)\n" }).commit().clone();
   const { stdout } = clone.cli(["verify", "--json"], { env: { GITHUB_BASE_REF: "main" } });
-  expect(JSON.parse(stdout).findings).toMatchObject([{ code: "FORBIDDEN" }]);
+  expect(JSON.parse(stdout).findings).toMatchObject([{ code: "NOT_APPROVED" }, { code: "FORBIDDEN" }]);
 });
 
 test("only a named approver can pass a gate", () => {
@@ -153,9 +216,13 @@ test("only a named approver can pass a gate", () => {
 test("with no intent it still runs the rule checks, and commands only with --trust", () => {
   const project = onBranch({ [PROJECT_RULES]: checkRule("Tidy", "run: touch .git/ran; test ! -e junk") });
   project.write({ junk: "" }).commit();
-  expect(verdict(project)).toEqual([true, "NOT_TRUSTED"]);
+  expect(verdict(project)).toEqual([false, "NOT_APPROVED", "NOT_TRUSTED"]);
+  expect(project.cli(["verify", "--skip-commands"])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("The branch is not approved. No command was run"),
+  });
   expect(project.has(".git/ran")).toBe(false);
-  expect(verdict(project, "--trust")).toEqual([false, "COMMAND_FAILED"]);
+  expect(verdict(project, "--trust")).toEqual([false, "NOT_APPROVED", "COMMAND_FAILED"]);
   project.write({ [PROJECT_RULES]: checkRule("Tidy", "forbid: '['") });
   expect(verdict(project)).toContain("BAD_CHECK");
 });
@@ -189,10 +256,15 @@ test("no git, no commit, a shallow clone and an unknown base each get an answer"
   plain.cli(["init"]);
   expect(plain.json("verify").code).toBe("NO_BASE");
   plain.write({ [PROJECT_RULES]: NO_EVAL, "a.js": "eval(x)\n" }).git("init");
-  expect(plain.json("verify").findings).toMatchObject([{ code: "FORBIDDEN", file: "a.js" }]);
+  expect(plain.json("verify").findings).toContainEqual(expect.objectContaining({ code: "FORBIDDEN", file: "a.js" }));
 
   const project = onBranch().commit();
   expect(project.json("verify", "--base=--output=x").code).toBe("NO_BASE");
+  const single = new Project();
+  project.git("switch", "main");
+  single.git("clone", "--single-branch", "--branch=work", project.root, ".");
+  expect(single.json("verify").code).toBe("NO_BASE");
+  project.git("switch", "work");
   const shallow = new Project();
   shallow.git("clone", "--depth=1", `file://${project.root}`, ".");
   for (const args of [[], ["--base", "main"]]) expect(shallow.json("verify", ...args).fix).toContain("--unshallow");

@@ -5,7 +5,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { extendChain, parseChain } from "../../core/chain.ts";
 import { parsePatch } from "../../core/changes/patch.ts";
-import { failuresIn, foundNoTests, headlineOf } from "../../core/checks/failures.ts";
 import { Config } from "../../core/model/config.ts";
 import { StageHeader } from "../../core/model/method.ts";
 import { splitFrontMatter } from "../../core/text/front-matter.ts";
@@ -163,7 +162,7 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
   },
   "command output": {
     sample: "FAIL a.test.js > b\nnot ok 1 - c (3 ms)\nsrc/a.ts(1,2): error TS1: token=d /home/e https://f:g@h\n",
-    parse: (text) => [failuresIn(text), headlineOf(text), foundNoTests(text), shapeOf(scrubLine(scrub, text, 160))],
+    parse: (text) => shapeOf(scrubLine(scrub, text, 160)),
   },
 };
 

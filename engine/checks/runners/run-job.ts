@@ -2,7 +2,6 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { failuresIn, headlineOf } from "../../../core/checks/failures.ts";
 import { sha256 } from "../../../core/digest.ts";
 import { writeFile } from "../../../core/files/write.ts";
 import type { Results } from "../../../core/model/results.ts";
@@ -31,6 +30,7 @@ export async function runJob(job: Job, inherited: NodeJS.ProcessEnv): Promise<vo
   });
 
   const env = commandEnvironment({ ...inherited, ...job.env });
+  for (const step of job.prepare ?? []) await shell.run(step.command, env, step.command, join(tree.root, step.folder));
   const { command, tests } = job;
   const run = shell.run.bind(shell);
   const { exitCode, results } = await observe({ command, cwd, tree, tests, scratch, env, run }).finally(cleanUp);
@@ -39,8 +39,6 @@ export async function runJob(job: Job, inherited: NodeJS.ProcessEnv): Promise<vo
   const outcome: Outcome = {
     exitCode,
     excerpt: excerptOf(output, results),
-    headline: headlineOf(output),
-    failures: failuresIn(output),
     logFile: job.logFile,
     outputDigest: output && sha256(output),
     results,

@@ -33,12 +33,12 @@ export class Shell {
     this.deadline = Date.now() + seconds * 1000;
   }
 
-  run(line: string, env: NodeJS.ProcessEnv, heading?: string): Promise<Ran> {
+  run(line: string, env: NodeJS.ProcessEnv, heading?: string, cwd = this.cwd): Promise<Ran> {
     return new Promise((resolve) => {
       const output = new Output();
       // A group of its own lets the time limit reach its children.
       const child = spawn(line, {
-        cwd: this.cwd,
+        cwd,
         env,
         shell: true,
         detached: process.platform !== "win32",

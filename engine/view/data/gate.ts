@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { summarizeCode } from "../../../core/changes/ownership.ts";
 import type { FilePatch } from "../../../core/changes/patch.ts";
+import { stagesShownAt } from "../../../core/checks/claims.ts";
 import { digestOf } from "../../../core/digest.ts";
 import { attempt } from "../../../core/errors.ts";
 import { projectPath } from "../../../core/files/paths.ts";
@@ -19,9 +20,10 @@ import { progressOf, stagesUnderGate } from "../../../core/workflow/intent.ts";
 import { type GatePosition, isEditedSincePassing } from "../../../core/workflow/position.ts";
 import { adviceOnRequest, findingOf } from "../../../memory/decisions/advice.ts";
 import { type Catalogue, loadCatalogue } from "../../../memory/decisions/catalogue.ts";
+import { claimsNow } from "../../checks/present.ts";
 import { weakenedRules } from "../../checks/weakened.ts";
 import { codeChanges } from "../../conductor/code-changes.ts";
-import { othersAtGate, resultsUnder } from "../../conductor/gate.ts";
+import { describeNotOwn, othersAtGate } from "../../conductor/gate.ts";
 import { changedPaths } from "../../conductor/gate-diff.ts";
 import { contradictionsAtGate } from "../../conductor/stage-decisions.ts";
 import type { IntentRecord } from "../../store/record.ts";
@@ -35,7 +37,7 @@ import { workspaceDocs } from "./documents.ts";
 
 export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
   const { root, intent, documents, events } = record;
-  const { patches, unknown } = await codeChanges(record);
+  const { patches, unknown, look, notOwn = [] } = await codeChanges(record);
   const trace = await traceAtGate(record, stage, patches);
   const code = patches ? summarizeCode(patches) : null;
   const showing = decide(intent, { type: "ShowGate", code, trace: trace.note }, documents);
@@ -51,9 +53,10 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
   const contradictions = await contradictionsAtGate(root, catalogue, readable, patches ?? []);
   const wishes = events.findLast((event) => event.type === "RevisionRequested" && event.stage === stage.slug);
   const others = await othersAtGate(record, stage, patches ?? []);
+  const checks = await claimsNow(record, stagesShownAt(intent, stage), look);
   const review = {
     // The texts too, since they are read after their digests were taken.
-    seen: digestOf([shown.id, shown.subject, docs]),
+    seen: digestOf([shown.id, shown.subject, docs, checks]),
     topic: "gate",
     stage: stage.slug,
     covers: stagesUnderGate(intent, stage)
@@ -67,12 +70,12 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
     ofOtherUnits: diffsOf((patches ?? []).filter(({ path }) => others.has(path))),
     codeUnknown: unknown,
     sinceShown: shownBefore && changesSince(root, shownBefore, shown.subject, patches ?? []),
-    checks: resultsUnder(intent, stage),
+    checks,
     reviews: await reviewsOf(record, stagesUnderGate(intent, stage)),
     warnings: [
       ...(isEditedSincePassing(intent, stage, documents) ? [await describeEdits(record, stage)] : []),
       ...(trace.note?.gaps.length ? [trace.lines.join("\n")] : []),
-
+      ...(notOwn.length > 0 ? [describeNotOwn(notOwn, intentLanguage(intent))] : []),
       ...(await weakenedRules(root, intent, patches ?? [])),
       ...contradictions.map((each) => findingOf(each, intentLanguage(intent))),
     ],

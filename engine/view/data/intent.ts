@@ -1,17 +1,23 @@
+import { claimsOf } from "../../../core/checks/claims.ts";
+import { digestOfText } from "../../../core/digest.ts";
+import type { Look } from "../../../core/files/loose.ts";
 import { intentLanguage } from "../../../core/language/language.ts";
 import { outputsOf, reviewFile } from "../../../core/layout.ts";
 import type { Stage } from "../../../core/model/graph.ts";
-import { type Intent, progressOf, stagesOf } from "../../../core/workflow/intent.ts";
+import { type Intent, isFinished, progressOf, stagesOf } from "../../../core/workflow/intent.ts";
 import { changedSinceApproval } from "../../../core/workflow/position.ts";
 import { stageOfStep } from "../../../core/workflow/steps.ts";
+import { presentFor } from "../../checks/present.ts";
 import { waitingIn } from "../../consent/waiting.ts";
 import type { IntentRecord } from "../../store/record.ts";
 import { summaryOf } from "../../store/summary.ts";
 import { unitStepsInDoubt } from "../../trace/foresee.ts";
 import { traceOf } from "../../trace/trace.ts";
+import { textAsOf, textNow } from "../../trace/versions.ts";
+import type { Doc } from "../model/content.ts";
 import type { IntentPage, StageRow, StageWork } from "../model/views.ts";
 import type { Checkout } from "./checkouts.ts";
-import { workspaceDocs } from "./documents.ts";
+import { docOf, workspaceDocs } from "./documents.ts";
 import { drawGraph } from "./drawing.ts";
 import { standingOf } from "./standing.ts";
 import { timelineOf } from "./timeline.ts";
@@ -64,7 +70,7 @@ export async function intentPage({ key, worktree }: Checkout, record: IntentReco
   };
 }
 
-export async function stageWork(record: IntentRecord, slug: string): Promise<StageWork> {
+export async function stageWork(record: IntentRecord, slug: string, look?: Look): Promise<StageWork> {
   const { root, ref } = record;
   const intent = record.salvaged ?? record.intent;
   const steps = stepsOf(intent, slug);
@@ -72,11 +78,29 @@ export async function stageWork(record: IntentRecord, slug: string): Promise<Sta
     const { review } = progressOf(intent, step.slug);
     return [...outputsOf(ref, step), ...(review ? [reviewFile(ref, step, review.attempt, review.round)] : [])];
   });
+  const present = await presentFor(root, intent, steps, look);
   const checks = steps.flatMap((step) =>
-    (progressOf(intent, step.slug).report?.checks ?? []).map((result) => ({
-      ...result,
-      folder: result.folder ?? step.unit,
-    })),
+    claimsOf(intent, [step], present).map((claim) => ({ ...claim, folder: claim.folder ?? step.unit })),
   );
-  return { slug, documents: await workspaceDocs(root, paths), checks };
+  return { slug, documents: await asApproved(root, intent, paths), checks };
+}
+
+/** A finished intent never goes stale, so nothing else would tell a later edit from what the person approved. */
+async function asApproved(root: string, intent: Intent, paths: string[]): Promise<Doc[]> {
+  const approved = isFinished(intent)
+    ? stagesOf(intent).flatMap(({ slug }) => progressOf(intent, slug).approval?.documents ?? [])
+    : [];
+  const docs: Doc[] = [];
+  for (const path of paths) {
+    const version = approved.findLast((each) => each.path === path);
+    if (!version?.digest || version.digest === digestOfText(textNow(root, path))) {
+      docs.push(...(await workspaceDocs(root, [path])));
+      continue;
+    }
+    const text = textAsOf(root, version);
+    const message = `${path} was edited after it was approved, and the approved text is not in this clone.`;
+    const problem = { code: "NOT_FOUND", message, fix: "Export it in the checkout where it was approved." } as const;
+    docs.push(text === undefined ? { path, content: [], problem } : await docOf(path, text));
+  }
+  return docs;
 }

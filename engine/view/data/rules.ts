@@ -1,4 +1,5 @@
-import { describeCheck } from "../../../core/checks/pattern.ts";
+import { claimsOf } from "../../../core/checks/claims.ts";
+import { demandOf, describeCheck } from "../../../core/checks/pattern.ts";
 import { attempt, problemOf } from "../../../core/errors.ts";
 import type { RuleLayer, Stage } from "../../../core/model/graph.ts";
 import { hasContent } from "../../../core/text/scan.ts";
@@ -8,6 +9,7 @@ import { parseChecks } from "../../../memory/rules/checks.ts";
 import { dispatchesOf } from "../../../memory/rules/dispatches.ts";
 import { checksOf, ruleSections, textOf } from "../../../memory/rules/sections.ts";
 import { sizeOf } from "../../../memory/rules/size.ts";
+import { presentFor } from "../../checks/present.ts";
 import { compileSpace } from "../../plan.ts";
 import type { IntentRecord } from "../../store/record.ts";
 import { spaceNamed } from "../../store/spaces.ts";
@@ -20,6 +22,7 @@ export async function rulesOf(root: string, record?: IntentRecord): Promise<Rule
   const stages = (intent ? stagesOf(intent) : compileSpace(root, spaceNamed(root)).stages).filter(
     ({ mode }) => mode !== "engine",
   );
+  const present = intent && (await presentFor(root, intent, stages));
   const layers = new Map(stages.flatMap((stage) => stage.rules_in_context).map((layer) => [layer.path, layer]));
   return {
     files: await Promise.all([...layers.values()].map((layer) => ruleFileOf(root, layer))),
@@ -28,7 +31,7 @@ export async function rulesOf(root: string, record?: IntentRecord): Promise<Rule
       phase: stage.phase,
       layers: stage.rules_in_context.map(({ path }) => path),
       deliveries: record ? deliveriesOf(record, stage) : [],
-      results: (intent && progressOf(intent, stage.slug).report?.checks.filter(({ rule_file }) => rule_file)) ?? [],
+      claims: intent && present ? claimsOf(intent, [stage], present).filter(({ rule_file }) => rule_file) : [],
     })),
     current: intent && stages.findLast(({ slug }) => progressOf(intent, slug).attempt > 0)?.slug,
   };
@@ -46,7 +49,7 @@ async function ruleFileOf(root: string, { path, scope }: RuleLayer): Promise<Rul
       .map((section) => ({
         heading: section.heading,
         appliesTo: section.globs,
-        checks: checksOf(section, checks).map(describeCheck),
+        checks: checksOf(section, checks).map((check) => ({ text: describeCheck(check), digest: demandOf(check) })),
       }));
     return { path, scope, ...sizeOf(text), sections, text: await docOf(path, text) };
   } catch (error) {

@@ -53,6 +53,8 @@ function particularsOf(
       return { actor: "reviewer", detail: event.open.join("\n") || undefined };
     case "GateApproved":
       return decidedBy(event.verdict);
+    case "ChangesApproved":
+      return { ...decidedBy(event.verdict), detail: event.files.map(({ path }) => path).join(", ") };
     case "RevisionRequested":
       return { actor: "person", ...(event.verdict && decidedBy(event.verdict)), detail: event.note };
     case "UnitsPlanned":

@@ -1,7 +1,8 @@
 // What the server sends for each view, and what the page sends back.
+
+import type { Claim } from "../../../core/checks/claims.ts";
 import type { Problem } from "../../../core/errors.ts";
 import type { Ask } from "../../../core/model/ask.ts";
-import type { CheckResult } from "../../../core/model/checks.ts";
 import type { AdrLink, Doc, Drawing, FileDiff } from "./content.ts";
 
 export type Language = "en" | "ja";
@@ -72,7 +73,7 @@ export interface Review extends Place {
   ofOtherUnits?: FileDiff[];
   codeUnknown?: string;
   sinceShown?: FileDiff[];
-  checks: CheckResult[];
+  checks: Claim[];
   /** `noted` are remarks that need not hold the work up. */
   reviews: { stage: string; agent: string; open: string[]; noted: string[]; report?: Doc }[];
   warnings: string[];
@@ -150,7 +151,7 @@ export interface IntentPage extends IntentRow {
 export interface StageWork {
   slug: string;
   documents: Doc[];
-  checks: CheckResult[];
+  checks: Claim[];
 }
 
 export interface RuleFile {
@@ -158,7 +159,7 @@ export interface RuleFile {
   scope: string;
   bytes: number;
   tokens: number;
-  sections: { heading: string; appliesTo: string[]; checks: string[] }[];
+  sections: { heading: string; appliesTo: string[]; checks: { text: string; digest: string }[] }[];
   text: Doc;
 }
 
@@ -168,7 +169,7 @@ export interface StageRules {
   layers: string[];
   /** `outdated`: a file has been edited since. */
   deliveries: { at: string; to: "conductor" | "sub-agent"; agent?: string; outdated: boolean }[];
-  results: CheckResult[];
+  claims: Claim[];
 }
 
 export interface Rules {

@@ -142,7 +142,7 @@ export function Evidence({
     <div class="evidence">
       <Section title={t("Checks")}>
         {checks.length > 0 ? (
-          <Checks results={checks} />
+          <Checks claims={checks} />
         ) : (
           <p class="muted small">{t("No check applies to this stage.")}</p>
         )}

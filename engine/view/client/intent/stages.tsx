@@ -105,7 +105,7 @@ export const StageDetail = ({ stage: { requires, changed, reason }, work }: { st
     )}
     {work.checks.length > 0 && (
       <div class="card padded">
-        <Checks results={work.checks} />
+        <Checks claims={work.checks} />
       </div>
     )}
     {work.documents.map((doc) => (

@@ -6,11 +6,11 @@ type Parent = { children?: ComponentChildren };
 type Tone = "good" | "busy" | "waits" | "bad" | "idle" | "off";
 
 const TONES: Record<Tone, string[]> = {
-  good: ["done", "merged", "passed", "failed-as-required", "accepted", "amended", "Healthy"],
+  good: ["done", "merged", "passed", "red", "accepted", "amended", "Healthy"],
   busy: ["running", "reviewing", "proposed"],
-  waits: ["waiting", "waived", "fails-on-base", "Fair"],
+  waits: ["waiting", "waived", "known-failure", "outdated", "did-not-run", "Fair"],
   bad: ["stale", "failed", "damaged", "blocked", "conflict", "Needs Attention", "Critical"],
-  off: ["skipped", "abandoned", "not-run", "superseded", "rejected", "deprecated"],
+  off: ["skipped", "abandoned", "not-applicable", "superseded", "rejected", "deprecated"],
   idle: [],
 };
 

@@ -1,34 +1,48 @@
-import type { CheckResult } from "../../../../core/model/checks.ts";
-import { type Phrase, t } from "../words.ts";
+import type { Claim, ClaimState } from "../../../../core/checks/claims.ts";
+import { detailsOf, gistOf } from "../../../../core/checks/describe.ts";
+import { inLanguage, type Phrase, t } from "../words.ts";
 import { Mark } from "./basics.tsx";
 
 /** What needs attention comes first. */
-const OUTCOMES: Record<CheckResult["outcome"], Phrase> = {
+const STATES: Record<ClaimState, Phrase> = {
   failed: "Failed",
+  outdated: "Not yet run on this code",
+  "did-not-run": "Did not run",
   waived: "Waived",
-  "fails-on-base": "Fails, as it did before this work",
-  "not-run": "Not run",
-  "failed-as-required": "Fails, as it must before the fix",
+  "known-failure": "Fails, as it did before this work",
+  red: "Fails, as it must before the fix",
+  "not-applicable": "No changed file matches",
   passed: "Passed",
 };
 
-const rankOf = ({ outcome }: CheckResult) => Object.keys(OUTCOMES).indexOf(outcome);
+export const byUrgency = (a: { state: ClaimState }, b: { state: ClaimState }): number =>
+  Object.keys(STATES).indexOf(a.state) - Object.keys(STATES).indexOf(b.state);
 
-export const outcomeOf = ({ outcome }: CheckResult): string => t(OUTCOMES[outcome]);
+export const stateInWords = (state: ClaimState): string => t(STATES[state]);
 
-export const Checks = ({ results }: { results: CheckResult[] }) => (
+function wordsFor(claim: Claim): string[] {
+  const language = inLanguage({ en: "en", ja: "ja" } as const);
+  const earlier = claim.state === "outdated" && t("On earlier code: {state}", { state: stateInWords(claim.was) });
+  const asRun = { ...claim, state: claim.was };
+  return [
+    [stateInWords(claim.state), earlier, gistOf(asRun, language)].filter(Boolean).join(" · "),
+    ...detailsOf(asRun, language),
+  ];
+}
+
+export const Checks = ({ claims }: { claims: Claim[] }) => (
   <ul class="facts">
-    {results
-      .toSorted((a, b) => rankOf(a) - rankOf(b))
-      .map((result) => (
-        <li>
-          <Mark state={result.outcome} />
-          <span>
-            {result.rule}
-            {result.folder && ` (${result.folder})`}
-            <small>{[outcomeOf(result), result.note ?? result.command].filter(Boolean).join(" · ")}</small>
-          </span>
-        </li>
-      ))}
+    {claims.toSorted(byUrgency).map((claim) => (
+      <li>
+        <Mark state={claim.state} />
+        <span>
+          {claim.rule}
+          {claim.folder && ` (${claim.folder})`}
+          {wordsFor(claim).map((line) => (
+            <small>{line}</small>
+          ))}
+        </span>
+      </li>
+    ))}
   </ul>
 );

@@ -1,7 +1,8 @@
+import type { ClaimState } from "../../../../core/checks/claims.ts";
 import { formatBytes } from "../../../../core/limits.ts";
 import type { RuleFile, StageRules } from "../../model/views.ts";
 import { Bar, Empty, Mark, nameOf, Plain } from "../parts/basics.tsx";
-import { outcomeOf } from "../parts/checks.tsx";
+import { byUrgency, stateInWords } from "../parts/checks.tsx";
 import { Prose } from "../parts/document.tsx";
 import { t, term } from "../words.ts";
 
@@ -12,7 +13,7 @@ export const totalOf = (files: RuleFile[], unit: "bytes" | "tokens"): number =>
   files.reduce((sum, file) => sum + file[unit], 0);
 
 /** `whole` is the size that its bar is a share of. */
-export function Layer({ file, whole, results }: { file: RuleFile; whole: number; results?: StageRules["results"] }) {
+export function Layer({ file, whole, claims = [] }: { file: RuleFile; whole: number; claims?: StageRules["claims"] }) {
   const { path, scope, bytes, sections, text } = file;
   return (
     <article class="card file">
@@ -36,7 +37,14 @@ export function Layer({ file, whole, results }: { file: RuleFile; whole: number;
       {sections.length > 0 && (
         <ul class="rows">
           {sections.map(({ heading, appliesTo, checks }) => {
-            const result = results?.find(({ rule, rule_file }) => rule === heading && rule_file === path);
+            const own = claims.filter(({ rule, rule_file }) => rule === heading && rule_file === path);
+            // A heading is only as good as the worst of its checks, and a check with no claim has yet to run.
+            const [worst] = checks
+              .flatMap(({ digest }): { state: ClaimState }[] => {
+                const its = own.filter(({ check }) => check === undefined || check === digest);
+                return its.length > 0 ? its : [{ state: "outdated" }];
+              })
+              .sort(byUrgency);
             return (
               <li class="row">
                 <span class="grow">
@@ -44,17 +52,17 @@ export function Layer({ file, whole, results }: { file: RuleFile; whole: number;
                   {appliesTo.length > 0 && <small>{t("Applies to {paths}", { paths: appliesTo.join(", ") })}</small>}
                   {checks.map((check) => (
                     <small class="path">
-                      <Plain text={check} />
+                      <Plain text={check.text} />
                     </small>
                   ))}
                 </span>
                 <span class="trail">
-                  {result && <Mark state={result.outcome} />}
-                  {result?.outcome === "passed"
+                  {worst && <Mark state={worst.state} />}
+                  {worst?.state === "passed"
                     ? t("Proven by its check")
-                    : result
-                      ? outcomeOf(result)
-                      : t(checks.length > 0 ? "Has a check" : "No check")}
+                    : worst
+                      ? stateInWords(worst.state)
+                      : t("No check")}
                 </span>
               </li>
             );

@@ -81,7 +81,7 @@ function Rules({ page: { files, stages, current, intents, intent } }: { page: Ru
               })}
             >
               {layers.map((file) => (
-                <Layer key={file.path} file={file} whole={bytes} results={stage.results} />
+                <Layer key={file.path} file={file} whole={bytes} claims={stage.claims} />
               ))}
             </Section>
             <Section title={t("Delivered")}>

@@ -1,0 +1,106 @@
+// Which of a branch's changed lines no person has approved. Lines are matched by file and text, never by position, so an
+// approval outlives a rebase.
+import { sha256 } from "../digest.ts";
+import { addTo } from "../groups.ts";
+import { type FilePatch, LINE_ENDS, type PatchLine, RENAMED } from "./patch.ts";
+
+/** A changed line or mark: its sign, and then six characters of its hash. */
+export type Key = string;
+
+const KEY_LENGTH = 7;
+/** A longer patch, such as a lock file's, is approved only as a whole, so that the log stays small. */
+const MOST_KEYS = 2000;
+
+type Change = { sign: string; text: string };
+
+export const keyOfLine = ({ sign, text }: Change): Key =>
+  sign +
+  Buffer.from(sha256(text).slice(0, 10), "hex")
+    .toString("base64url")
+    .slice(0, KEY_LENGTH - 1);
+const keyOfMark = ({ sign, text }: Change) => keyOfLine({ sign, text: `\0${text}` });
+const opposite = (key: Key) => (key.startsWith("+") ? "-" : "+") + key.slice(1);
+/** These have no opposite, so a series of patches does not add up to their sum. */
+const UNCOUNTABLE = [RENAMED, LINE_ENDS].map((text) => keyOfMark({ sign: "+", text }));
+
+export const keysOf = ({ hunks, marks }: FilePatch): Key[] => [
+  ...hunks.flat().flatMap((line) => (line.sign === " " ? [] : keyOfLine(line))),
+  ...marks.map(keyOfMark),
+];
+
+/** Nothing for a list that is too long to keep. */
+export const packKeys = (keys: readonly Key[]): string | undefined =>
+  keys.length > MOST_KEYS ? undefined : keys.join("");
+export const unpackKeys = (packed: string): Key[] => packed.match(new RegExp(`.{${KEY_LENGTH}}`, "g")) ?? [];
+
+/** A multiset. */
+class Bag {
+  private readonly counts = new Map<Key, number>();
+
+  constructor(keys: readonly Key[]) {
+    for (const key of keys) this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
+  }
+
+  take(key: Key): boolean {
+    const count = this.counts.get(key) ?? 0;
+    if (count > 0) this.counts.set(key, count - 1);
+    return count > 0;
+  }
+}
+
+/** What remains of `keys` once each has cancelled one that is its opposite. */
+function netOf(keys: readonly Key[]): Key[] {
+  const opposites = new Bag(keys.map(opposite));
+  return keys.filter((key) => !opposites.take(key) && !UNCOUNTABLE.includes(key));
+}
+
+export interface Unapproved {
+  /** The patch with every approved line as context. */
+  patch: FilePatch;
+  /** The approved changes that the file no longer has, each as the change that took it back. */
+  undone: Key[];
+  /** Approved lines stand in another order than they did. */
+  isReordered: boolean;
+}
+
+/** `approvals` are the keys that each approval of the file had. `landed` are the changes that the base has taken since. */
+export function unapprovedIn(patch: FilePatch, approvals: readonly Key[][], landed: readonly Key[] = []): Unapproved {
+  const approved = new Bag(approvals.flat());
+  const beyond = patch.hunks.flat().filter((line) => line.sign !== " " && !approved.take(keyOfLine(line)));
+  // git may pair blank lines and braces in one way for two changes, and in another for their sum.
+  const isFiller = ({ text }: PatchLine) => !/[\p{L}\p{N}]/u.test(text);
+  const fillers = new Bag(beyond.filter(isFiller).map((line) => opposite(keyOfLine(line))));
+  const unseen = new Set(beyond.filter((line) => !isFiller(line) || !fillers.take(keyOfLine(line))));
+  const asShown = (line: PatchLine): PatchLine[] =>
+    unseen.has(line) ? [line] : line.sign === "-" ? [] : [{ ...line, sign: " " }];
+  const rest = {
+    ...patch,
+    hunks: patch.hunks.map((hunk) => hunk.flatMap(asShown)).filter((hunk) => hunk.some(({ sign }) => sign !== " ")),
+    marks: patch.marks.filter((mark) => !approved.take(keyOfMark(mark))),
+  };
+
+  const [keys, inBase] = [keysOf(patch), new Bag(netOf(landed))];
+  const missing = netOf([...approvals.flat(), ...keysOf(rest), ...keys.map(opposite)]).filter(
+    (key) => !inBase.take(key),
+  );
+  return {
+    patch: rest,
+    undone: missing.map(opposite),
+    isReordered: approvals.some((each) => differInOrder(each, keys)),
+  };
+}
+
+/** Only an added line that is on each side once can be told from its like. */
+function differInOrder(approved: readonly Key[], now: readonly Key[]): boolean {
+  const placesIn = (keys: readonly Key[]) => {
+    const places = new Map<Key, number[]>();
+    for (const [index, key] of keys.entries()) if (key.startsWith("+")) addTo(places, key, index);
+    return places;
+  };
+  const current = placesIn(now);
+  const order = [...placesIn(approved)].flatMap(([key, { length }]) => {
+    const places = current.get(key) ?? [];
+    return length === 1 && places.length === 1 ? places : [];
+  });
+  return order.some((place, index) => place < (order[index - 1] ?? 0));
+}

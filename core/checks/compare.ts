@@ -1,0 +1,64 @@
+// Holds one run's results against another's. Where two things cannot be told to be the same, they differ.
+import { groupBy } from "../groups.ts";
+import type { Counts } from "../model/checks.ts";
+import type { Diagnostic, TestResult } from "../model/results.ts";
+
+/** The path that a file has now, given the one that it had on the base. */
+export type Renamed = (path: string) => string;
+
+export const isFailing = ({ outcome }: TestResult): boolean => outcome === "failed" || outcome === "broken";
+
+export function countsOf(tests: readonly TestResult[]): Counts {
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const { outcome } of tests) counts[outcome === "broken" ? "failed" : outcome]++;
+  return counts;
+}
+
+/** For each test of `tests`, the same one in `others`. Of two with one name, the first goes with the first. */
+export function counterparts(
+  tests: readonly TestResult[],
+  others: readonly TestResult[],
+  renamed: Renamed = (path) => path,
+): Map<TestResult, TestResult> {
+  const waiting = groupBy(others.toReversed(), ({ file, name }) => `${renamed(file)}\0${name}`);
+  const pairs = new Map<TestResult, TestResult>();
+  for (const test of tests) {
+    const other = waiting.get(`${test.file}\0${test.name}`)?.pop();
+    if (other) pairs.set(test, other);
+  }
+  return pairs;
+}
+
+/** A message less its numbers and paths, which differ between two runs of one failure. */
+const shapeOf = (message: string) => (message.split("\n", 1)[0] ?? "").replace(/\S*[\d/\\]\S*/g, "#");
+
+/**
+ * Whether a test fails as it did on the base. One that fails there in other words may fail only for being in a copy.
+ * `lacking` is what the project has and that copy has not: then not even a number may differ.
+ */
+export function failsAlike(now: TestResult, before: TestResult | undefined, lacking: readonly string[]): boolean {
+  if (before?.outcome !== now.outcome) return false;
+  const [said, saidBefore] = [now.message ?? "", before.message ?? ""];
+  if (lacking.length === 0) return shapeOf(said) === shapeOf(saidBefore);
+  const namesLack = lacking.some((path) => saidBefore.includes(path.slice(path.lastIndexOf("/") + 1)));
+  return said !== "" && said === saidBefore && !namesLack;
+}
+
+/** What stays the same of a diagnostic when lines are added above it. */
+export const essenceOf = ({ message }: Diagnostic): string => message.replace(/\bline \d+|:\d+(?::\d+)?\b/g, "");
+
+/**
+ * The diagnostics that their file did not have on the base, or had less often. Of several alike, those on `changed`
+ * lines count as the new ones.
+ */
+export function newDiagnostics(
+  now: readonly Diagnostic[],
+  before: readonly Diagnostic[],
+  renamed: Renamed,
+  isOnChangedLine: (diagnostic: Diagnostic) => boolean,
+): Diagnostic[] {
+  const old = groupBy(before, (each) => `${renamed(each.file)}\0${essenceOf(each)}`);
+  return now
+    .toSorted((a, b) => Number(isOnChangedLine(a)) - Number(isOnChangedLine(b)))
+    .filter((each) => !old.get(`${each.file}\0${essenceOf(each)}`)?.pop());
+}

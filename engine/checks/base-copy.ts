@@ -1,0 +1,179 @@
+// The base, in the project's own environment. A test that fails in the copy for want of an ignored file, or because the
+// copy reaches the changed code, would let a new failure pass for an old one. So the copy gets what git ignores, less
+// whatever may have been made from the change, and says what it lacks.
+import {
+  constants,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { delimiter, dirname, isAbsolute, join, posix, relative, sep } from "node:path";
+import { digestOf, sha256 } from "../../core/digest.ts";
+import { orNothing } from "../../core/errors.ts";
+import { copyCommit, removeCopy } from "../../core/files/commit-copy.ts";
+import { askGit, git, namesIn } from "../../core/files/git.ts";
+import { PROJECT_CODE } from "../../core/files/index-copy.ts";
+import { peekText } from "../../core/files/read.ts";
+import { commonDirOf } from "../../core/files/refs.ts";
+import { repositoryOf } from "../../core/files/root.ts";
+import { MIB } from "../../core/limits.ts";
+
+export interface Base {
+  /** The checkout whose environment it is given: the project's, also for a unit's worktree. */
+  home: string;
+  commit: string;
+  /** The files that the work has changed. */
+  changed: readonly string[];
+  /** The trusted commands that make the build output again. */
+  builds: { command: string; folder: string }[];
+}
+
+export interface BaseCopy {
+  tree: string;
+  scratch: string;
+  env: Record<string, string>;
+  /** What has to run in the copy before its command. */
+  prepare: Base["builds"];
+  lacking: string[];
+}
+
+const DEPENDENCIES = /(?:^|\/)(?:node_modules|\.venv|venv|vendor|\.yarn\/(?:cache|unplugged))$/;
+/** Tools make these again as they need them. */
+const CACHES =
+  /(?:^|\/)(?:__pycache__|\.[\w-]*cache|\.turbo|\.nx|\.gradle|\.tox|\.nox|\.hypothesis|\.nyc_output|\.idea|\.claude|coverage|htmlcov|target|\.coverage|\.DS_Store|[^/]+\.(?:log|pyc|tsbuildinfo))$/;
+const BUILD_OUTPUT = /(?:^|\/)(?:dist|build|out|lib|esm|cjs|bin|obj|\.next|\.nuxt|\.output|\.svelte-kit)$/;
+const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|class|jar|so|dylib|dll|node|wasm|o|a)$/;
+const SETTINGS = /(?:^|\/)\.env(?:\.[^/]*)?$/;
+const MOST_BORROWED = { files: 20_000, bytes: 500 * MIB };
+
+const ignoredIn = (root: string): string[] =>
+  namesIn(git(root, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", ...PROJECT_CODE]))
+    .map((path) => path.replace(/\/$/, ""))
+    .filter((path, index, all) => !all[index + 1]?.startsWith(`${path}/`) || BUILD_OUTPUT.test(path))
+    .filter((path) => !CACHES.test(path) && !isGradleOutput(root, path));
+
+const isGradleOutput = (root: string, path: string) =>
+  posix.basename(path) === "build" && ["", ".kts"].some((end) => existsSync(join(root, `${path}.gradle${end}`)));
+
+/** Changes when dependencies are first installed or a settings file is edited, after which the base runs again. */
+export function environmentOf(root: string): string {
+  const telling = ignoredIn(root).filter((path) => DEPENDENCIES.test(path) || SETTINGS.test(path));
+  return digestOf(telling.map((path) => [path, SETTINGS.test(path) && sha256(peekText(root, path) ?? "")]));
+}
+
+/** `overlay` are files of the working tree that the copy is to have in place of the base's. */
+export function copyBase(base: Base, folder: string, overlay: { from: string; paths: readonly string[] }): BaseCopy {
+  const { root: tree, scratch } = copyCommit(base.home, base.commit);
+  try {
+    giveHistory(base, scratch);
+    const lacking = [...borrowIgnored(base, tree), ...borrowSubmodules(base, tree)];
+    for (const path of overlay.paths) {
+      rmSync(join(tree, path), { force: true, recursive: true });
+      if (existsSync(join(overlay.from, path))) cpSync(join(overlay.from, path), join(tree, path), { recursive: true });
+    }
+    const prepare = lacking.some((path) => BUILD_OUTPUT.test(path)) ? base.builds : [];
+    return { tree, scratch, env: variablesFor(tree, folder, base.changed), prepare, lacking };
+  } catch (error) {
+    removeCopy({ scratch });
+    throw error;
+  }
+}
+
+/** Tests and build tools ask git about their checkout. It is a repository of its own, so the project's keeps no trace. */
+function giveHistory({ home, commit }: Base, scratch: string): void {
+  const repository = repositoryOf(home);
+  if (!repository) return;
+  const gitDir = join(scratch, "tree/.git");
+  for (const folder of ["objects/info", "refs"]) mkdirSync(join(gitDir, folder), { recursive: true });
+  writeFileSync(join(gitDir, "objects/info/alternates"), `${join(commonDirOf(repository), "objects")}\n`);
+  writeFileSync(join(gitDir, "HEAD"), `${commit}\n`);
+  renameSync(join(scratch, "index"), join(gitDir, "index"));
+}
+
+/** Returns what it left out. */
+function borrowIgnored({ home, changed }: Base, tree: string): string[] {
+  const times = changed.flatMap((path) => lstatSync(join(home, path), { throwIfNoEntry: false })?.mtimeMs ?? []);
+  const firstEdit = times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+  const room = { ...MOST_BORROWED };
+  const lacking: string[] = [];
+  const borrow = (path: string): void => {
+    const [own, copy] = [join(home, path), join(tree, path)];
+    const stats = lstatSync(own, { throwIfNoEntry: false });
+    if (!stats || CACHES.test(path) || lacking.some((each) => path.startsWith(`${each}/`))) return;
+    if (lstatSync(copy, { throwIfNoEntry: false }) && !stats.isDirectory()) return;
+    mkdirSync(dirname(copy), { recursive: true });
+    const mayComeFromChange = stats.isDirectory()
+      ? BUILD_OUTPUT.test(path)
+      : CODE.test(path) && stats.mtimeMs >= firstEdit;
+    if (DEPENDENCIES.test(path)) {
+      if (existsSync(own) && !existsSync(copy)) borrowDependencies(realpathSync.native(home), tree, own, copy);
+    } else if (mayComeFromChange || --room.files < 0 || stats.size > room.bytes) lacking.push(path);
+    else if (stats.isDirectory()) {
+      mkdirSync(copy, { recursive: true });
+      for (const name of readdirSync(own)) if (room.files >= 0) borrow(`${path}/${name}`);
+    } else {
+      room.bytes -= stats.size;
+      // A copy, and no link: what the base's tests write must not reach the project's own files.
+      const options = { mode: constants.COPYFILE_FICLONE, verbatimSymlinks: true, preserveTimestamps: true };
+      if (orNothing(() => cpSync(own, copy, options) ?? true) === undefined) lacking.push(path);
+    }
+  };
+  ignoredIn(home).forEach(borrow);
+  return lacking;
+}
+
+function borrowSubmodules({ home, commit, changed }: Base, tree: string): string[] {
+  if (!existsSync(join(tree, ".gitmodules"))) return [];
+  const entries = namesIn(askGit(home, ["ls-tree", "-r", "-z", commit]));
+  const paths = entries.flatMap((entry) => /^160000 [^\t]+\t(.+)/s.exec(entry)?.[1] ?? []);
+  for (const path of paths.filter((each) => !changed.includes(each) && existsSync(join(home, each)))) {
+    rmSync(join(tree, path), { force: true, recursive: true });
+    symlinkSync(join(home, path), join(tree, path), "junction");
+  }
+  return paths.filter((path) => changed.includes(path));
+}
+
+/** Installing them again would need the network. A workspace's own package is linked to the copy of it. */
+function borrowDependencies(root: string, tree: string, own: string, copy: string): void {
+  if (!/(?:node_modules|[\\/]@[^\\/]+)$/.test(own)) {
+    symlinkSync(own, copy, "junction");
+    return;
+  }
+  mkdirSync(copy);
+  for (const entry of readdirSync(own, { withFileTypes: true })) {
+    const [installed, link] = [join(own, entry.name), join(copy, entry.name)];
+    if (entry.isDirectory() && entry.name.startsWith("@")) borrowDependencies(root, tree, installed, link);
+    else if (entry.isFile()) copyFileSync(installed, link);
+    else if (existsSync(installed) && !CACHES.test(entry.name)) {
+      const place = entry.isSymbolicLink() ? relative(root, realpathSync.native(installed)) : "..";
+      const isWorkspace = !isAbsolute(place) && !place.split(sep).some((name) => ["..", "node_modules"].includes(name));
+      symlinkSync(isWorkspace ? join(tree, place) : installed, link, "junction");
+    }
+  }
+}
+
+/** Python's path comes before an editable install, which leads back to the changed code. */
+function variablesFor(tree: string, folder: string, changed: readonly string[]): Record<string, string> {
+  const isPackage = (path: string) => ["pyproject.toml", "setup.py"].some((name) => existsSync(join(tree, path, name)));
+  const packageOf = (path: string): string => (path === "." || isPackage(path) ? path : packageOf(posix.dirname(path)));
+  const packages = changed.filter((path) => path.endsWith(".py")).map((path) => packageOf(posix.dirname(path)));
+  const importRoots = [folder, ...packages].map((path) => {
+    const sources = join(tree, path, "src");
+    return existsSync(sources) && !existsSync(join(sources, "__init__.py")) ? sources : join(tree, path);
+  });
+  return {
+    PYTHONPATH: [...new Set([...importRoots, process.env.PYTHONPATH])].filter(Boolean).join(delimiter),
+    // Neither uv nor pnpm may point the borrowed dependencies at the copy.
+    UV_NO_SYNC: "1",
+    npm_config_verify_deps_before_run: "false",
+    pnpm_config_verify_deps_before_run: "false",
+  };
+}

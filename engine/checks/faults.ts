@@ -1,0 +1,105 @@
+// The ways in which a run of a command goes wrong, each as something that a person can read and waive.
+import { essenceOf, isFailing } from "../../core/checks/compare.ts";
+import { nameOf } from "../../core/checks/describe.ts";
+import { diagnosticLabel, testLabel } from "../../core/checks/labels.ts";
+import { digestOf } from "../../core/digest.ts";
+import { placeOf } from "../../core/errors.ts";
+import type { Finding } from "../../core/model/checks.ts";
+import type { Diagnostic, TestResult } from "../../core/model/results.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import type { Outcome } from "./job.ts";
+import type { CommandCheck } from "./select.ts";
+import type { Fault } from "./trial.ts";
+
+export const NO_TEST_RAN = "it ran no test";
+
+/** The faults of one run. `code` is the digest of the tree that it ran on. */
+export class FaultsOfRun {
+  private readonly seen = new Map<string, number>();
+
+  constructor(
+    private readonly check: CommandCheck,
+    private readonly outcome: Outcome,
+    private readonly code: string,
+  ) {}
+
+  /** Why the run says nothing about the code, if so. */
+  get obstacle(): { cause: string; fix: string } | undefined {
+    const { exitCode, results } = this.outcome;
+    if (exitCode === null) {
+      const cause = `it was stopped at its limit of ${this.check.seconds} seconds`;
+      return { cause, fix: "Mend what hangs, or raise `timeout`." };
+    }
+    const ranNone = results.runners.length > 0 && results.tests.every(({ outcome }) => outcome === "skipped");
+    const fix = "Add a test where the runner looks for them, or correct the command in aidlc/config.yaml.";
+    const [hidden] = exitCode === 0 && !results.tests.some(isFailing) ? results.gaps : [];
+    if (hidden && !results.trouble) return { cause: hidden, fix: "Mend that, so that all of it runs and can fail." };
+    return results.trouble ?? (ranNone ? { cause: NO_TEST_RAN, fix } : undefined);
+  }
+
+  notRun({ cause, fix }: { cause: string; fix: string }): Fault {
+    const what = cause.replace(/\.$/, "");
+    return this.whole("CHECK_NOT_RUN", what, `${this.title} did not run: ${this.command}: ${what}. ${fix}`);
+  }
+
+  /** A failure of which only the exit code and the output are known. */
+  unexplained(why = ""): Fault {
+    const what = `exited with ${this.outcome.exitCode}`;
+    const message = `${this.title} fails: ${this.command} ${what}.${why && ` ${why}`}`;
+    return this.whole("COMMAND_FAILED", `${this.command} ${what}`, message);
+  }
+
+  /**
+   * Nothing tells two such runs apart but their output and their tree, so a waiver holds while one of those is the
+   * same.
+   */
+  whole(code: Finding["code"], label: string, message: string): Fault {
+    const { command, folder } = this.check;
+    const { exitCode, outputDigest } = this.outcome;
+    const ids = [this.code, outputDigest]
+      .filter(Boolean)
+      .map((same) => digestOf([command, folder, exitCode, same], 12));
+    return { ids, label, finding: { ...this.finding, code, message: `${message} ${this.pointer}` } };
+  }
+
+  ofTest(test: TestResult, why = ""): Fault {
+    const said = test.outcome === "broken" ? ` did not run (${oneLine(test.message ?? "it is broken", 160)})` : "";
+    return this.listed([test.file, test.name], oneLine(testLabel(test), 300) + said, { file: test.file }, why);
+  }
+
+  ofDiagnostic(diagnostic: Diagnostic, why = ""): Fault {
+    const { file, line } = diagnostic;
+    return this.listed([file, essenceOf(diagnostic)], oneLine(diagnosticLabel(diagnostic), 300), { file, line }, why);
+  }
+
+  private listed(identity: string[], label: string, place: Pick<Finding, "file" | "line">, why: string): Fault {
+    // A waiver of one does not cover a second that reads the same.
+    const nth = this.seen.get(identity.join("\0")) ?? 0;
+    this.seen.set(identity.join("\0"), nth + 1);
+    return {
+      ids: [digestOf([this.check.rule, identity, nth], 12)],
+      label,
+      heading: `${this.title} fails (${this.command})`,
+      finding: { ...this.finding, ...place, message: [why, this.pointer].filter(Boolean).join(" ") },
+    };
+  }
+
+  private get title(): string {
+    const { check } = this.check;
+    return `"${nameOf(this.check)}"${check ? ` (${placeOf(check.file, check.line)})` : ""}`;
+  }
+
+  private get command(): string {
+    return `\`${oneLine(this.check.command, 300)}\``;
+  }
+
+  private get pointer(): string {
+    return `Its whole output is in ${this.outcome.logFile}`;
+  }
+
+  private get finding(): Fault["finding"] {
+    const { rule, check, command } = this.check;
+    const place = { rule_file: check?.file, file: check?.file, line: check?.line };
+    return { code: "COMMAND_FAILED", rule, ...place, command, output: this.outcome.excerpt };
+  }
+}

@@ -1,0 +1,52 @@
+// The tree and the checks as they are now, against which the record's results become claims.
+import { type Claim, claimsOf, type Present } from "../../core/checks/claims.ts";
+import { demandOf } from "../../core/checks/pattern.ts";
+import { digestOf } from "../../core/digest.ts";
+import { loadConfig } from "../../core/files/config.ts";
+import type { Look } from "../../core/files/loose.ts";
+import { peekText } from "../../core/files/read.ts";
+import { digestOfTree } from "../../core/files/snapshot.ts";
+import type { CheckResult } from "../../core/model/checks.ts";
+import type { ChecksConfig } from "../../core/model/config/checks.ts";
+import type { Stage } from "../../core/model/graph.ts";
+import { type Intent, progressOf } from "../../core/workflow/intent.ts";
+import { SameCode } from "./same-code.ts";
+
+/** How long to wait for a command is no part of what it checks. */
+export const digestOfSettings = ({ timeout: _, wait: __, setup: ___, ...commands }: ChecksConfig = {}): string =>
+  digestOf(commands, 12);
+
+/** What the record says of `stages`, as of now. `look` spares a second run of git. */
+export async function claimsNow(
+  { root, intent }: { root: string; intent: Intent },
+  stages: readonly Stage[],
+  look?: Look,
+): Promise<Claim[]> {
+  return claimsOf(intent, stages, await presentFor(root, intent, stages, look));
+}
+
+/** It looks only at what the results of `stages` rest on, so with none it costs nothing. */
+export async function presentFor(
+  root: string,
+  intent: Intent,
+  stages: readonly Stage[],
+  look?: Look,
+): Promise<Present> {
+  const results = stages.flatMap(({ slug }) => progressOf(intent, slug).report?.checks ?? []);
+  // Where git cannot tell, nothing is known to be current.
+  const tree = results.some(({ code_digest }) => code_digest) ? await digestOfTree(root, look).catch(() => "") : "";
+  const sameCode = new SameCode(root);
+  const current = new Set<string>();
+  for (const file of new Set(results.map(({ rule_file }) => rule_file)))
+    for (const check of await digestsIn(root, file).catch(() => [])) current.add(`${file} ${check}`);
+  return {
+    isTree: (digest) => digest === tree || sameCode.original(digest) === sameCode.original(tree),
+    hasCheck: ({ rule_file, check }: CheckResult) => check === undefined || current.has(`${rule_file} ${check}`),
+  };
+}
+
+async function digestsIn(root: string, ruleFile: string | undefined): Promise<string[]> {
+  if (!ruleFile) return [digestOfSettings((await loadConfig(root)).checks)];
+  const { checksIn } = await import("../../memory/rules/checks.ts");
+  return (await checksIn(root, ruleFile, peekText(root, ruleFile) ?? "")).map(demandOf);
+}

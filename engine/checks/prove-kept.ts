@@ -1,0 +1,162 @@
+// That the tests are as strong as they were: in their source, in what ran against the base, and in the red ones.
+import { isAdded } from "../../core/changes/patch.ts";
+import { counterparts } from "../../core/checks/compare.ts";
+import { sampleOf, testLabel } from "../../core/checks/labels.ts";
+import { isAmongTests } from "../../core/checks/test-files.ts";
+import { digestOf } from "../../core/digest.ts";
+import { placeOf } from "../../core/errors.ts";
+import { groupBy } from "../../core/groups.ts";
+import type { RedTest } from "../../core/model/checks.ts";
+import { SUITE_SEPARATOR, type TestResult } from "../../core/model/results.ts";
+import type { Weakening } from "../../core/model/test-changes.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import { type CommandRun, hasResult } from "./prove-command.ts";
+import { declares, isReadable } from "./syntax/compare.ts";
+import { declaredIn, digestOfDeclared, digestOfTest, finderOf } from "./test-changes.ts";
+import { type Fault, judge, type Proof, type Trial } from "./trial.ts";
+
+/** The name of this check in the record. */
+const TESTS_KEPT = "tests not weakened";
+
+const WEAKENED: Record<Weakening["kind"], string> = {
+  removed: "was removed",
+  skipped: "is skipped",
+  focused: "is focused, so others do not run",
+  "expected-to-fail": "is marked as expected to fail",
+  "not-collected": "is no longer collected",
+  "assertion-dropped": "lost an assertion",
+  "assertion-loosened": "has a looser assertion",
+  "assertion-swallowed": "swallows an assertion's failure",
+  "assertion-vacuous": "has an assertion that cannot fail",
+  "assertion-unreachable": "has an assertion that is never reached",
+  "failure-ignored": "now ignores a failure",
+};
+
+const DOCUMENT = /\.(?:md|mdx|rst|txt|png|jpe?g|gif|svg|css|scss|html)$/i;
+/** Code that says which tests run. Rust keeps its tests, and the list of their modules, in any file. */
+const STEERS_TESTS =
+  /(?:^|\/)(?:conftest|noxfile|setup)\.py$|[.-](?:config|conf|workspace|setup)\.\w+$|(?:^|\/)(?:\.|scripts?\/)|\.rs$/;
+
+/** Whether a test that passed on the base may have stopped running. Only the base's own results can tell then. */
+export function mayHaveLostTests({ patches = [], red }: Trial, { outcome }: CommandRun): boolean {
+  const steers = patches.some((patch) =>
+    [patch.path, patch.oldPath].some((path) => {
+      if (STEERS_TESTS.test(path)) return true;
+      return isAmongTests(path) ? !isAdded(patch) || !isReadable(path) : !isReadable(path) && !DOCUMENT.test(path);
+    }),
+  );
+  const skips = outcome.results.tests.some(({ outcome }) => outcome === "skipped");
+  return steers || red.length > 0 || (skips && patches.some(({ path }) => !DOCUMENT.test(path)));
+}
+
+function faultIn(file: string, identity: unknown[], label: string, line?: number): Fault {
+  return {
+    ids: [digestOf(["weakened", file, identity], 12)],
+    label: oneLine(label, 400),
+    heading: "Tests were weakened",
+    finding: { code: "TEST_WEAKENED", rule: TESTS_KEPT, file, line },
+  };
+}
+
+/** Nothing where the work has not touched a test. */
+export function proveKept(trial: Trial, runs: readonly CommandRun[], unpinned: readonly Fault[]): Proof {
+  const { weakenings, expectations, altered } = trial.testChanges;
+  const inSource = weakenings.map(({ kind, file, line, test, detail }) => {
+    const label = `${testLabel({ file, name: test })} ${WEAKENED[kind]}${detail ? ` (${oneLine(detail, 120)})` : ""}`;
+    return faultIn(file, [test, kind, detail], label, line);
+  });
+  const lost = lostTests(trial, runs).map(({ file, name }) =>
+    faultIn(file, [name], `${testLabel({ file, name })} passed on the base, and no longer runs`),
+  );
+  const faults = [...unpinned, ...inSource, ...lost];
+  if (faults.length + expectations.length + altered.length === 0) return { results: [], findings: [] };
+  const changed = expectations.map(
+    ({ file, line, test, before, after }) =>
+      `${placeOf(file, line)} ${oneLine(test, 60)}: ${oneLine(before, 80)} → ${oneLine(after, 80)}`,
+  );
+  return judge(trial, { rule: TESTS_KEPT, expectations: sampleOf(changed) }, faults);
+}
+
+const titleOf = ({ name }: TestResult) => name.split(SUITE_SEPARATOR).at(-1) ?? "";
+const didRun = ({ outcome }: TestResult) => outcome !== "skipped";
+
+/** A weakening names a test or a suite by its own title alone. */
+function isAbout({ file, test: title }: Weakening, result: TestResult): boolean {
+  const path = result.name.split(SUITE_SEPARATOR);
+  const isAt = (depth: number) => declares({ file, title, suites: path.slice(0, depth), line: 0, digest: "" }, result);
+  return path.some((each, depth) => each === title || isAt(depth));
+}
+
+/** The tests that passed on the base and did not run now, less those that were moved or renamed or are named already. */
+function lostTests(trial: Trial, runs: readonly CommandRun[]): TestResult[] {
+  const compared = runs.filter(({ onBase, outcome }) => onBase && hasResult(onBase) && !outcome.results.trouble);
+  const before = compared.flatMap(({ onBase }) => onBase?.outcome.results.tests ?? []).filter(didRun);
+  if (before.length === 0) return [];
+  const now = runs.flatMap(({ outcome }) => outcome.results.tests).filter(didRun);
+  const kept = counterparts(now, before);
+  const stillThere = new Set(kept.values());
+  // What a file that does not load keeps from running is told as that file's failure.
+  const broken = now.filter(({ outcome }) => outcome === "broken").map(({ file }) => file);
+  const isInBroken = ({ file }: TestResult) => broken.some((path) => file === path || file.startsWith(`${path}/`));
+  const gone = before.filter((test) => test.outcome === "passed" && !stillThere.has(test) && !isInBroken(test));
+  if (gone.length === 0) return [];
+
+  const { added, altered, weakenings } = trial.testChanges;
+  const named = groupBy(
+    weakenings.filter(({ kind }) => !kind.startsWith("assertion")),
+    ({ file }) => file,
+  );
+  const [addedAs, alteredAs] = [finderOf(added), finderOf(altered.map(({ before }) => before))];
+  const successors = new Map(altered.map(({ before, after }) => [before, after]));
+
+  // Each result that is new, and is not that of a new test, can stand for one that has gone.
+  const spare = now.filter((test) => !kept.has(test) && addedAs(test).length === 0);
+  const [byFile, byTitle] = [groupBy(spare, ({ file }) => file), groupBy(spare, titleOf)];
+  const taken = new Set<TestResult>();
+  const take = (candidates: TestResult[] = []) => {
+    let found = candidates.pop();
+    while (found && taken.has(found)) found = candidates.pop();
+    if (found) taken.add(found);
+    return found !== undefined;
+  };
+  const filesOf = (test: TestResult) => [
+    ...alteredAs(test).flatMap((each) => successors.get(each)?.file ?? []),
+    // A title that is made from data changes with the data.
+    ...(isReadable(test.file) ? [test.file] : []),
+  ];
+  return gone
+    .filter((test) => !named.get(test.file)?.some((weakening) => isAbout(weakening, test)))
+    .filter((test) => !take(byTitle.get(titleOf(test))))
+    .filter((test) => !filesOf(test).some((file) => take(byFile.get(file))));
+}
+
+/** The results of the red tests, and a fault for each that is not as it was approved or, with `haveRun`, did not run. */
+export async function followRed(trial: Trial, runs: readonly CommandRun[], haveRun: boolean) {
+  const results = runs.flatMap(({ outcome }) => outcome.results.tests);
+  const green: TestResult[] = [];
+  const faults: Fault[] = [];
+  for (const pinned of trial.red.flatMap(({ tests }) => tests?.red ?? [])) {
+    const { isAsApproved, own } = await whatBecameOf(trial, pinned, results);
+    const fault = (what: string, state: string) =>
+      faults.push(faultIn(pinned.file, [pinned, state], `${testLabel(pinned)} pins the bug, and ${what}`));
+    const isHidden = results.some(({ outcome, file }) => outcome === "broken" && pinned.file.startsWith(file));
+    if (!isAsApproved) fault("is no longer as it was approved", await digestOfTest(trial.root, pinned));
+    else if (haveRun && pinned.name && !isHidden && !(own.length > 0 && own.every(didRun))) fault("no longer runs", "");
+    else green.push(...own.filter(({ outcome }) => outcome === "passed"));
+  }
+  return { green, faults };
+}
+
+async function whatBecameOf({ root, patches = [] }: Trial, pinned: RedTest, results: readonly TestResult[]) {
+  const inPlace = results.filter(({ file, name }) => file === pinned.file && name === pinned.name);
+  const isUntouched = (await digestOfTest(root, pinned)) === pinned.digest;
+  if (isUntouched) return { isAsApproved: true, own: inPlace };
+
+  // It may have been moved or renamed, which leaves the digest of its declaration as it was.
+  for (const file of new Set([pinned.file, ...patches.map(({ path }) => path).filter(isAmongTests)])) {
+    const same = (await declaredIn(root, file)).filter((each) => digestOfDeclared([each]) === pinned.digest);
+    const declarationsOf = finderOf(same);
+    if (same.length > 0) return { isAsApproved: true, own: results.filter((test) => declarationsOf(test).length > 0) };
+  }
+  return { isAsApproved: false, own: inPlace };
+}

@@ -1,0 +1,59 @@
+// The tests as the syntax trees of the changed files declare them, and which of a run's results each one gave.
+import { type FilePatch, isAdded, textBefore } from "../../core/changes/patch.ts";
+import { digestOf, digestOfText } from "../../core/digest.ts";
+import { textAt } from "../../core/files/commit-copy.ts";
+import { peekSource } from "../../core/files/read.ts";
+import { groupBy } from "../../core/groups.ts";
+import { LIMITS } from "../../core/limits.ts";
+import type { DeclaredTest, FileVersions, TestChanges } from "../../core/model/test-changes.ts";
+import { bearsOnTests, compareTests, declares, isReadable, testsIn } from "./syntax/compare.ts";
+
+type Named = { file: string; name: string };
+
+const textOf = (root: string, path: string) => peekSource(root, path, LIMITS.document);
+
+/** `start` is the commit that has the changes which a patch takes back. */
+export function testChangesIn(root: string, patches: readonly FilePatch[], start: string | null): Promise<TestChanges> {
+  const beforeOf = (patch: FilePatch, after = "") => {
+    if (patch.takesBack) return start ? textAt(root, start, patch.oldPath) : undefined;
+    return isAdded(patch) ? undefined : textBefore(patch, after);
+  };
+  const versions = patches
+    .filter(({ path, oldPath }) => bearsOnTests(path) || bearsOnTests(oldPath))
+    .flatMap((patch): FileVersions[] => {
+      const { path, oldPath } = patch;
+      const after = textOf(root, path);
+      const before = beforeOf(patch, after);
+      // git pairs files by their likeness, which says nothing of whether a test is still there.
+      if (path === oldPath) return [{ path, before, after }];
+      return [
+        { path: oldPath, before },
+        { path, after },
+      ];
+    });
+  return compareTests(versions.filter(({ path }) => bearsOnTests(path)));
+}
+
+/** Finds the declarations, among `declared`, that a result is a run of. */
+export function finderOf(declared: readonly DeclaredTest[]): (result: Named) => DeclaredTest[] {
+  const byFile = groupBy(declared, ({ file }) => file);
+  // Where a runner names a folder, any file in it may hold the test.
+  const near = ({ file }: Named) => byFile.get(file) ?? (isReadable(file) ? [] : declared);
+  return (result) => near(result).filter((each) => declares(each, result));
+}
+
+export async function declaredIn(root: string, file: string): Promise<DeclaredTest[]> {
+  return isReadable(file) ? testsIn(file, textOf(root, file) ?? "") : [];
+}
+
+export const digestOfDeclared = (declared: readonly DeclaredTest[]): string =>
+  digestOf(
+    declared.map(({ digest }) => digest),
+    12,
+  );
+
+/** By which to tell later whether a test is still as it was: its declaration or, failing that, its whole file. */
+export async function digestOfTest(root: string, test: Named): Promise<string> {
+  const declared = test.name ? finderOf(await declaredIn(root, test.file))(test) : [];
+  return declared.length > 0 ? digestOfDeclared(declared) : digestOfText(textOf(root, test.file) ?? "").slice(0, 12);
+}

@@ -1,0 +1,127 @@
+// What is put on trial, and how the faults that are found in it become a result and findings.
+import type { FilePatch } from "../../core/changes/patch.ts";
+import type { Renamed } from "../../core/checks/compare.ts";
+import { sampleOf } from "../../core/checks/labels.ts";
+import { demandOf } from "../../core/checks/pattern.ts";
+import { type Group, groupBy } from "../../core/groups.ts";
+import type { Check, CheckResult, Finding } from "../../core/model/checks.ts";
+import type { TestChanges } from "../../core/model/test-changes.ts";
+import type { Base } from "./base-copy.ts";
+import type { Runnable, Runs } from "./runs.ts";
+import type { CommandCheck } from "./select.ts";
+
+export interface Trial {
+  root: string;
+  /** Absent outside git. */
+  patches: FilePatch[] | undefined;
+  /** Absent outside git, and before the first commit. */
+  base: Base | undefined;
+  testChanges: TestChanges;
+  /** The reason for each fault that a person has waived, by the fault's id. */
+  waivers: ReadonlyMap<string, string>;
+  /** The test runs that pin the bug, whose tests have to pass now. */
+  red: readonly CheckResult[];
+  runs: Runs;
+}
+
+export interface Proof {
+  results: CheckResult[];
+  findings: Finding[];
+}
+
+export type Subject = Omit<CheckResult, "outcome">;
+
+/** One thing that is wrong, and that a person can waive by itself. */
+export interface Fault {
+  /** A waiver of any of them covers it. */
+  ids: string[];
+  /** What it is, in a few words. */
+  label: string;
+  /** Faults with the same heading are shown in one finding. With none, the finding's message says it all. */
+  heading?: string;
+  finding: Omit<Finding, "id" | "covers" | "message"> & { message?: string };
+}
+
+/** A waiver covers only what was shown, so a finding names no more faults than fit on a line of the question. */
+const MOST_BYTES_OF_LABELS = 360;
+
+export const joinProofs = (proofs: readonly Proof[]): Proof => ({
+  results: proofs.flatMap(({ results }) => results),
+  findings: proofs.flatMap(({ findings }) => findings),
+});
+
+export const resultOnly = (subject: Subject, outcome: CheckResult["outcome"], note?: string): Proof => ({
+  results: [{ ...subject, outcome, note }],
+  findings: [],
+});
+
+export const subjectOfRule = (check: Check): Subject => ({
+  rule: check.rule,
+  rule_file: check.file,
+  check: demandOf(check),
+});
+
+export const subjectOf = ({ rule, check, command, folder }: CommandCheck): Subject => ({
+  ...(check ? subjectOfRule(check) : { rule }),
+  command,
+  folder: folder || undefined,
+});
+
+export const isTestCommand = ({ rule, check }: CommandCheck): boolean => !check && rule === "test";
+
+export function runnableOf(check: CommandCheck, request: Runnable["tests"] = {}): Runnable {
+  const { command, folder, seconds, report } = check;
+  return { command, folder, seconds, tests: isTestCommand(check) ? { report, ...request } : undefined };
+}
+
+export const changedPathsOf = (patches: readonly FilePatch[] = []): string[] => [
+  ...new Set(patches.flatMap(({ path, oldPath }) => [path, oldPath])),
+];
+
+export function renamesIn({ patches = [] }: Trial): Renamed {
+  const moved = new Map(patches.map(({ oldPath, path }) => [oldPath, path]));
+  return (path) => moved.get(path) ?? path;
+}
+
+/** Passed with no fault, waived if a person has accepted every one, and otherwise `outcome`. */
+export function judge(
+  { waivers }: Pick<Trial, "waivers">,
+  subject: Subject,
+  faults: readonly Fault[],
+  outcome: "failed" | "not-run" = "failed",
+): Proof {
+  if (faults.length === 0) return resultOnly(subject, "passed");
+  const reasonFor = ({ ids }: Fault) => ids.map((id) => waivers.get(id)).find((reason) => reason !== undefined);
+  const open = faults.filter((fault) => reasonFor(fault) === undefined);
+  const withLabels = (some: readonly Fault[]) => ({ ...subject, found: sampleOf(some.map(({ label }) => label)) });
+  if (open.length > 0) return { ...resultOnly(withLabels(open), outcome), findings: findingsOf(open) };
+  return resultOnly(withLabels(faults), "waived", [...new Set(faults.map(reasonFor))].join("; "));
+}
+
+function findingsOf(faults: readonly Fault[]): Finding[] {
+  const groups = groupBy(faults, ({ heading, finding }) => JSON.stringify([heading, finding.file]));
+  return [...groups.values()].flatMap(inLines).map((shown) => {
+    const [{ heading, finding }] = shown;
+    const [id = "", ...covers] = shown.flatMap(({ ids }) => ids);
+    const list = heading && `${heading}: ${labelsOf(shown)}.`;
+    return {
+      id,
+      ...(covers.length > 0 && { covers }),
+      ...finding,
+      message: [list, finding.message].filter(Boolean).join(" "),
+    };
+  });
+}
+
+const labelsOf = (faults: readonly Fault[]) => faults.map(({ label }) => label).join("; ");
+
+function inLines(faults: readonly Fault[]): Group<Fault>[] {
+  const lines: Group<Fault>[] = [];
+  for (const fault of faults) {
+    const line = lines.at(-1);
+    if (line && fault.heading && Buffer.byteLength(labelsOf([...line, fault])) <= MOST_BYTES_OF_LABELS)
+      line.push(fault);
+    else lines.push([fault]);
+  }
+  return lines;
+}

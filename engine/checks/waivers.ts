@@ -1,0 +1,50 @@
+// What people have accepted: in an intent's log or, where there is no intent, in a file of its own.
+import { digestOf } from "../../core/digest.ts";
+import { askGit, gitIdentity, namesIn } from "../../core/files/git.ts";
+import { listFolder, readJson } from "../../core/files/read.ts";
+import { writeFile } from "../../core/files/write.ts";
+import { WAIVERS } from "../../core/layout.ts";
+import type { CheckResult, Finding } from "../../core/model/checks.ts";
+import { type Waiver, WaiverRecord } from "../../core/model/events.ts";
+import type { Intent } from "../../core/workflow/intent.ts";
+
+/** A person reads them all before agreeing. */
+const MOST_WAIVED = 40;
+
+export const waiverOf = (findings: readonly Finding[], reason: string): Waiver => ({
+  topic: "waiver",
+  findings: findings.slice(0, MOST_WAIVED).map(({ id, covers, message }) => ({ id, covers, message })),
+  reason,
+});
+
+/** One that the base has was given for other work, and would let the same test be weakened again for ever. */
+export function recordedWaivers(root: string, base: string | null): WaiverRecord[] {
+  const paths = listFolder(root, WAIVERS).map(({ name }) => `${WAIVERS}/${name}`);
+  const old = paths.length > 0 && base ? namesIn(askGit(root, ["ls-tree", "-rz", "--name-only", base, WAIVERS])) : [];
+  return paths.filter((path) => !old.includes(path)).flatMap((path) => readJson(root, path, WaiverRecord) ?? []);
+}
+
+/** Returns the file, which is to be committed with the change. */
+export function recordWaiver(root: string, { findings, reason }: Waiver): string {
+  const at = new Date().toISOString();
+  const record: WaiverRecord = { v: 1, at, findings, reason, verdict: { via: "terminal", by: gitIdentity(root) } };
+  const file = `${WAIVERS}/${at.slice(0, 10)}-${digestOf(record, 8)}.json`;
+  writeFile(root, file, `${JSON.stringify(record, null, 2)}\n`);
+  return file;
+}
+
+/** 0.1.0 named a waived failure by lines of its output. Its record also has the tree, so the waiver holds for that. */
+export const idOfOldWaiver = ({ command, folder, exit_code, code_digest }: Omit<CheckResult, "outcome">): string =>
+  digestOf(["0.1.0", command, folder, exit_code, code_digest], 12);
+
+/** The reason for each fault that a person has waived. */
+export function reasonsOf(intents: readonly Intent[], recorded: readonly WaiverRecord[]): Map<string, string> {
+  const given = [...intents.flatMap(({ waivers }) => waivers), ...recorded].flatMap(({ findings, reason }) =>
+    findings.flatMap(({ id, covers = [] }) => [id, ...covers].map((each) => [each, reason] as const)),
+  );
+  const old = intents
+    .flatMap(({ progress }) => Object.values(progress).flatMap(({ report }) => report?.checks ?? []))
+    .filter(({ outcome, command, check }) => outcome === "waived" && command && !check)
+    .map((result) => [idOfOldWaiver(result), result.note ?? ""] as const);
+  return new Map([...given, ...old]);
+}
