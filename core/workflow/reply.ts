@@ -1,3 +1,4 @@
+import type { ProjectCheckName } from "../model/checks.ts";
 import { foldName } from "../text/phrases.ts";
 
 /** `explicit` counts while the question is open; `loose` could answer anything, so only as the first reply to it. */
@@ -50,3 +51,45 @@ export const mentionsOption = (message: string, options: readonly string[]): boo
 /** The declining option in its own words or, as the first reply, a plain no. */
 export const isRefusal = (message: string, option: string | undefined, isFirstReply: boolean): boolean =>
   namesOption(message, option) || (isFirstReply && /^(?:no?|いいえ|却下)$/.test(wordsOf(message)));
+
+/** What a person types to replace a project's command: `test: pnpm vitest run`, `web test: …`, `test 2: …`, `lint: none`. */
+export interface Correction {
+  /** As typed, and empty for the root. */
+  folder: string;
+  kind: ProjectCheckName | "setup";
+  /** Which of a list, from 1. */
+  number?: number;
+  /** Empty for none. */
+  command: string;
+  /** The command stood between backticks, so the person means it as one. */
+  isQuoted: boolean;
+}
+
+const CORRECTION = /^(?:(\S.{0,300}?)\s)??(test|lint|types|build|setup)(?: ([1-9]))? ?(?::\s|：)\s*(?:\$ )?(\S.*)$/i;
+/** A terminal takes one line, so a semicolon before another label parts two corrections as a new line does. */
+const BETWEEN = /[\r\n]+|[;；] ?(?=(?:[^\s;]+ )?(?:test|lint|types|build|setup)(?: [1-9])? ?(?::\s|：))/i;
+const LONGEST_CORRECTIONS = 4000;
+
+/** The corrections that make up a whole message, beside any assent. Nothing if it says anything else. */
+export function correctionsIn(message: string): Correction[] | undefined {
+  if (message.length > LONGEST_CORRECTIONS || !/[:：]/.test(message)) return undefined;
+  const corrections: Correction[] = [];
+  for (const line of message.replace(/^\s*\/aidlc\s+/, "").split(BETWEEN)) {
+    const part = line.trim();
+    if (!part || assentIn(part) !== "none") continue;
+    const whole = inBackticks(part);
+    const [, folder = "", kind, number, typed = ""] = CORRECTION.exec(whole ?? part) ?? [];
+    if (!kind) return undefined;
+    const quoted = inBackticks(typed);
+    corrections.push({
+      folder,
+      kind: kind.toLowerCase() as Correction["kind"],
+      number: number ? Number(number) : undefined,
+      command: /^(?:none|なし|無し)[.。]?$/i.test(quoted ?? typed) ? "" : (quoted ?? typed),
+      isQuoted: (quoted ?? whole) !== undefined,
+    });
+  }
+  return corrections.length > 0 ? corrections : undefined;
+}
+
+const inBackticks = (text: string) => /^`([^`]+)`$/.exec(text)?.[1]?.trim();

@@ -1,144 +1,91 @@
 // The commands with which a project tests, lints, type-checks and builds itself, as its own files state them.
-import { posix } from "node:path";
-import * as z from "zod/mini";
-import { askGit, namesIn } from "../../core/files/git.ts";
-import { peekText } from "../../core/files/read.ts";
-import { LIMITS } from "../../core/limits.ts";
+import { PROJECT_CHECKS, type ProjectCheckName } from "../../core/model/checks.ts";
 import type { ChecksConfig, Commands } from "../../core/model/config/checks.ts";
-import { globMatcher } from "../../core/text/globs.ts";
-import { jsonIn } from "../../core/text/json.ts";
+import { byCodeUnit } from "../../core/text/phrases.ts";
+import { programIn } from "./detect/languages.ts";
+import { MAKEFILES, makeCommands } from "./detect/make.ts";
+import { isPackage } from "./detect/project.ts";
+import { type Step, stepsOf } from "./detect/steps.ts";
+import { Survey } from "./detect/survey.ts";
 
-type Read = (path: string) => string | undefined;
+/** A longer list than this is not something that a person can look over. */
+const MOST_PACKAGES = 500;
 
-export const MANIFESTS = [
-  "package.json",
-  "pyproject.toml",
-  "setup.py",
-  "go.mod",
-  "Cargo.toml",
-  "pom.xml",
-  "build.gradle",
-  "build.gradle.kts",
-];
-export const NOT_A_PACKAGE =
-  /(?:^|\/)(?:node_modules|vendor|fixtures?|__fixtures__|testdata|examples?|templates?|tests?)(?:\/|$)/;
-/** A longer list than this is not something that a person can confirm at a glance. */
-const MOST_PACKAGES = 200;
-
-const PackageJson = z.object({
-  scripts: z.catch(z.record(z.string(), z.unknown()), {}),
-  packageManager: z.catch(z.string(), ""),
-  workspaces: z.catch(z.union([z.array(z.string()), z.object({ packages: z.array(z.string()) })]), []),
-});
-
-const packageJsonIn = (text = "") => PackageJson.safeParse(jsonIn(text)).data;
-
-export function detectChecks(root: string, read: Read = workingFile(root)): ChecksConfig {
-  const own = commandsIn(".", read);
-  const isMember = membership(read, Object.keys(own).length > 0);
-  const manifests =
-    isMember &&
-    askGit(root, [
-      "ls-files",
-      "-z",
-      "--cached",
-      "--others",
-      "--exclude-standard",
-      "--",
-      ...MANIFESTS.map((name) => `*/${name}`),
-    ]);
-  const folders = new Set(namesIn(manifests || "").map(posix.dirname));
+/** From the working tree, or from the files of a commit. */
+export function detectChecks(root: string, commit?: string): ChecksConfig {
+  const survey = new Survey(root, commit);
+  const tested = survey.tree
+    .foldersWith(new RegExp(`^(?:${MAKEFILES.join("|")})$`))
+    .filter((folder) => isPackage({ folder }) && makeCommands(survey.tree, folder, "test").length > 0);
+  const folders = new Set([...survey.projects.filter(isPackage).map(({ folder }) => folder), ...tested]);
+  const own = commandsIn(survey, "");
+  // A product's own website is seldom installed, so its build would fail whatever the change.
+  const isWebsite = (folder: string, { test }: Commands) =>
+    Object.keys(own).length > 0 &&
+    !test &&
+    survey.in(folder).every(({ workspace }) => workspace === undefined) &&
+    /(?:^|\/)(?:website|site|www)$/.test(folder);
   const packages = [...folders]
-    .filter((folder) => isMember?.(folder))
-    .sort()
-    .slice(0, MOST_PACKAGES)
-    .map((folder) => [folder, commandsIn(folder, read)] as const)
-    .filter(([, commands]) => Object.keys(commands).length > 0);
+    .filter(Boolean)
+    .sort(byCodeUnit)
+    .map((folder) => [folder, commandsIn(survey, folder)] as const)
+    .filter(([folder, commands]) => Object.keys(commands).length > 0 && !isWebsite(folder, commands))
+    .slice(0, MOST_PACKAGES);
   return packages.length > 0 ? { ...own, packages: Object.fromEntries(packages) } : own;
 }
 
-const workingFile =
-  (root: string): Read =>
-  (path) => {
-    return peekText(root, path, LIMITS.definitionFile);
-  };
-
-/** Which folders are packages; nothing if this is one project. */
-function membership(read: Read, hasOwnCommands: boolean): ((folder: string) => boolean) | undefined {
-  const declared = packageJsonIn(read("package.json"))?.workspaces ?? [];
-  const pnpm = [...(read("pnpm-workspace.yaml") ?? "").matchAll(/^\s*-\s*['"]?([^'"\s#]+)/gm)].map(
-    ([, glob = ""]) => glob,
-  );
-  const globs = [...(Array.isArray(declared) ? declared : declared.packages), ...pnpm];
-  if (globs.length > 0) {
-    const matches = globMatcher(globs);
-    return (folder) => matches(folder) && !/(?:^|\/)(?:node_modules|fixtures?|__fixtures__)\//.test(folder);
-  }
-  const isWorkspace =
-    read("go.work") !== undefined ||
-    /^\[(?:tool\.uv\.)?workspace\]/m.test(`${read("Cargo.toml")}\n${read("pyproject.toml")}`);
-  return isWorkspace || !hasOwnCommands ? (folder) => !NOT_A_PACKAGE.test(folder) : undefined;
-}
-
-function commandsIn(folder: string, read: Read): Commands {
-  const here: Read = (name) => read(posix.join(folder, name));
-  // Later ones win: a project's own scripts know more than a language's defaults.
-  const found = [compiledCommands(here), pythonCommands(here, read), makeCommands(here), nodeCommands(here, read)];
-  return Object.fromEntries(found.flatMap(Object.entries).filter(([, command]) => command));
-}
-
-const SCRIPT_NAMES = {
-  test: ["test"],
-  lint: ["lint"],
-  types: ["typecheck", "type-check", "check-types", "types", "tsc"],
-  build: ["build"],
-};
-
-function nodeCommands(here: Read, read: Read): Commands {
-  const scripts = packageJsonIn(here("package.json"))?.scripts;
-  if (!scripts) return {};
-  const isReal = (name: string) => typeof scripts[name] === "string" && !/no test specified/.test(scripts[name]);
-  const locked = Object.entries({ pnpm: "pnpm-lock.yaml", yarn: "yarn.lock", bun: "bun.lock" }).find(
-    ([, file]) => read(file) !== undefined,
-  );
-  const manager =
-    /^(?:npm|pnpm|yarn|bun)(?=@)/.exec(packageJsonIn(read("package.json"))?.packageManager ?? "")?.[0] ??
-    locked?.[0] ??
-    "npm";
-  const commandFor = (name?: string) =>
-    name && (name === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${name}`);
+function commandsIn(survey: Survey, folder: string): Commands {
   return Object.fromEntries(
-    Object.entries(SCRIPT_NAMES).map(([check, names]) => [check, commandFor(names.find(isReal))]),
+    PROJECT_CHECKS.flatMap((kind) => {
+      const commands = commandsOfKind(survey, folder, kind);
+      return commands.length > 0 ? [[kind, commands.length > 1 ? commands : commands[0]]] : [];
+    }),
   );
 }
 
-function makeCommands(here: Read): Commands {
-  const makefile = here("Makefile") ?? "";
-  const target = (names: string[]) =>
-    names.filter((name) => new RegExp(`^${name}:`, "m").test(makefile)).map((name) => `make ${name}`)[0];
-  return Object.fromEntries(Object.entries(SCRIPT_NAMES).map(([check, names]) => [check, target(names)]));
-}
-
-function pythonCommands(here: Read, read: Read): Commands {
-  const files = ["pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt"]
-    .map(here)
-    .join("\n");
-  const uses = (tool: string, own: string) => new RegExp(`\\b${tool}\\b`).test(files) || here(own) !== undefined;
-  const locks = (file: string) => (here(file) ?? read(file)) !== undefined;
-  const prefix = locks("uv.lock") ? "uv run " : locks("poetry.lock") ? "poetry run " : "";
-  return {
-    test: uses("pytest", "pytest.ini") ? `${prefix}pytest` : undefined,
-    lint: uses("ruff", "ruff.toml") ? `${prefix}ruff check` : undefined,
-    types: uses("mypy", "mypy.ini") ? `${prefix}mypy .` : undefined,
+/** One command for each language in the folder. A project's own script or target wins over the language's default. */
+function commandsOfKind(survey: Survey, folder: string, kind: ProjectCheckName): string[] {
+  const projects = survey.in(folder);
+  const best = (commands: string[] = []) => {
+    const usable = commands
+      .map((command) => ({ command, steps: stepsOf(survey, folder, command) }))
+      .filter(({ steps }) => kind !== "lint" || steps.length === 0 || !steps.every(rewritesFiles));
+    return usable.find(({ steps }) => !steps.some(keepsWatching)) ?? usable[0] ?? [];
   };
+  const offeredBy = (isScripted: boolean) =>
+    projects.filter(({ family }) => (family === "node") === isScripted).flatMap((each) => best(each.commands()[kind]));
+  const offers = [...offeredBy(true), best(makeCommands(survey.tree, folder, kind)), ...offeredBy(false)].flat();
+
+  const calls = (outer: Step[], inner: Step[]) =>
+    inner.length < outer.length && inner.every(({ key }) => outer.some((step) => step.key === key));
+  // Where the folder has one language, a program that is not known is taken to be for that one.
+  const [onlyFamily, another] = new Set(projects.map(({ family }) => family));
+  const [commands, served] = [[] as string[], new Set<Step["family"]>()];
+  for (const { command, steps } of offers.filter((offer) => !offers.some((other) => calls(other.steps, offer.steps)))) {
+    const families = steps.map((step) => step.family ?? (another ? undefined : onlyFamily));
+    if (commands.length > 0 && families.every((family) => served.has(family))) continue;
+    commands.push(command);
+    // What it runs in a package below says nothing of this folder's own code.
+    for (const [index, step] of steps.entries()) if (step.folder === folder) served.add(families[index]);
+  }
+  return commands;
 }
 
-function compiledCommands(here: Read): Commands {
-  const has = (name: string) => here(name) !== undefined;
-  if (has("go.mod")) return { test: "go test ./...", lint: "go vet ./..." };
-  if (has("Cargo.toml")) return { test: "cargo test" };
-  if (has("pom.xml")) return { test: `${has("mvnw") ? "./mvnw" : "mvn"} -q test` };
-  return has("build.gradle") || has("build.gradle.kts")
-    ? { test: `${has("gradlew") ? "./gradlew" : "gradle"} test` }
-    : {};
+const keepsWatching = ({ words }: Step) => words.some((word) => /^--watch(?:All)?(?:=true)?$|^watch$/.test(word));
+
+/** A formatter or a fixer mends what it finds and then passes, so it checks nothing and edits the person's files. */
+function rewritesFiles({ words, passed }: Step): boolean {
+  const given = [...words.map(programIn), ...passed];
+  if (
+    given.some((word) =>
+      /^--(?:check|diff|dry-run|no-fix|fix=false|exit-non-zero-on-fix|set-exit-if-changed)/.test(word),
+    )
+  )
+    return false;
+  const line = given.join(" ");
+  return (
+    given.some((word) => /^--(?:fix(?:-only)?|write|apply(?:-unsafe)?|in-place)$/.test(word)) ||
+    /(?:^| )(?:black|isort|ruff format|(?:cargo|go|deno|dprint) fmt)(?: |$)/.test(line) ||
+    /(?:^| )(?:prettier|gofmt|goimports|gofumpt) (?:.* )?-w(?: |$)/.test(line)
+  );
 }

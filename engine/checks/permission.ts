@@ -6,35 +6,42 @@ import { readText } from "../../core/files/read.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import { forkPoint } from "../../core/files/trunk.ts";
 import { APPROVE, intentLanguage, type Language, wording } from "../../core/language/language.ts";
+import { listIn } from "../../core/language/phrases.ts";
 import { CONFIG_FILE } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
-import type { ChecksConfig } from "../../core/model/config/checks.ts";
+import { PROJECT_CHECKS } from "../../core/model/checks.ts";
+import { type ChecksConfig, commandsOf } from "../../core/model/config/checks.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
+import { oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
-import { askConsent, declinedConsents, editOf } from "../consent/consent.ts";
+import { askConsent, type Consent, declinedConsents, editOf } from "../consent/consent.ts";
 import type { IntentRecord } from "../store/record.ts";
-import { detectChecks } from "./detect.ts";
 import { allCommandsOf, type CommandCheck } from "./select.ts";
 import { trustedCommands } from "./trust.ts";
 
 const WORDS = wording(
   {
     mayRun: (one: boolean): string =>
-      one
-        ? "May aidlc run this command to check the work? It remembers the exact text in this clone, and asks again if that changes."
-        : "May aidlc run these commands to check the work? It remembers their exact texts in this clone, and asks again if one changes.",
-    saves: (file: string) => ` Approving also writes the checks found in the project's files to ${file}.`,
+      `May aidlc run ${one ? "this command" : "these commands"} to check the work? It remembers the exact text in this clone.`,
+    saves: (file: string) => ` Approving saves what it detected to ${file}.`,
+    correct: (label: string) => ` To correct one, reply \`${label}: <command>\` or \`${label}: none\`.`,
+    rule: (title: string) => `rule "${title}"`,
     decline: (one: boolean): string => (one ? "Do not run it" : "Do not run them"),
   },
   {
     mayRun: () =>
-      "作業のチェックのため、次のコマンドを aidlc が実行してよいですか？ 許可はこのクローン内でコマンドの文字列ごとに記憶し、文字列が変われば再度確認します。",
-    saves: (file) => `承認すると、プロジェクトから検出したチェックを ${file} にも保存します。`,
+      "作業のチェックのため、次のコマンドを aidlc が実行してよいですか？ 許可はこのクローン内でコマンドの文字列ごとに記憶します。",
+    saves: (file) => `承認すると、検出したコマンドを ${file} に保存します。`,
+    correct: (label) => `直すには \`${label}: <コマンド>\` または \`${label}: なし\` と返信してください。`,
+    rule: (title) => `ルール「${title}」`,
     decline: () => "実行しない",
   },
 );
+
+/** Of the packages that share a command. */
+const MOST_NAMED = 4;
 
 interface Situation {
   record: IntentRecord;
@@ -88,25 +95,63 @@ export async function askToTrust(
   const isOpen = (command: string) => !declined.includes(command) && (confirms || !trusted.has(command));
   if (!due.some(({ command }) => wanted.has(command) && isOpen(command))) return undefined;
 
-  const file = configFileIn(root) ?? CONFIG_FILE;
   const trust = itemsWithin([...wanted].filter(isOpen), 20 * KIB);
   const isOne = trust.length === 1;
   const words = WORDS[language];
+  const uses = usesProject ? usesIn(project) : [];
+  const ruleUses = due.flatMap(({ command, check }) =>
+    check ? { command, label: words.rule(oneLine(check.rule, 60)) } : [],
+  );
+  const labelOf = (command: string) => {
+    const labels = [...uses, ...ruleUses].flatMap((use) => (use.command === command ? use.label : []));
+    return listIn(language, [...new Set(labels)], MOST_NAMED);
+  };
+  const example = uses.find(({ command }) => trust.includes(command))?.label;
+  const config = example ? await configWith(root, detected ? project : undefined) : undefined;
   return askConsent(root, {
     topic: "trust",
     subject: intent ?? "check",
-    question: words.mayRun(isOne) + (confirms ? words.saves(file) : ""),
+    question:
+      words.mayRun(isOne) +
+      (confirms && config ? words.saves(config.path) : "") +
+      (example ? words.correct(example) : ""),
     options: [APPROVE[language], words.decline(isOne)],
     trust,
-    edits: confirms ? [editOf(root, file, await withChecks(readText(root, file) ?? "", project))] : [],
+    labels: trust.map(labelOf),
+    ofRules: ruleUses.map(({ command }) => command),
+    edits: confirms && config ? [config] : [],
+    config,
   });
 }
 
-async function withChecks(config: string, checks: ChecksConfig): Promise<string> {
-  const { stringify } = await import("yaml");
-  const rest = config.replace(/^checks:[ \t]*$/im, "").trimEnd();
-  const text = `${rest && `${rest}\n\n`}${stringify({ checks })}`;
-  return withEol(text, eolOf(config));
+/** The name by which a person corrects a command, such as `web test`. No folder's name can pass for a command's line. */
+const labelFor = (folder: string, kind: string, number?: number): string =>
+  [oneLine(folder).replace(/^\$|`/g, "?"), kind, number].filter(Boolean).join(" ");
+
+function usesIn(project: ChecksConfig): { command: string; label: string }[] {
+  const checks = PROJECT_CHECKS.flatMap((kind) =>
+    commandsOf(project, kind).map(({ folder, command, number }) => ({
+      command,
+      label: labelFor(folder, kind, number),
+    })),
+  );
+  return project.setup ? [...checks, { command: project.setup, label: "setup" }] : checks;
+}
+
+/** The config as it is or, given commands that it does not hold yet, as it would be with them. */
+export async function configWith(root: string, checks?: ChecksConfig): Promise<Consent["edits"][number]> {
+  const file = configFileIn(root) ?? CONFIG_FILE;
+  const text = readText(root, file) ?? "";
+  if (!checks) return editOf(root, file, text);
+  const { isMap, parseDocument, stringify } = await import("yaml");
+  const document = parseDocument(text);
+  // Nothing can follow a config that is written as `{ … }`.
+  if (isMap(document.contents) && document.contents.flow) {
+    document.set("checks", checks);
+    return editOf(root, file, withEol(document.toString(), eolOf(text)));
+  }
+  const rest = text.replace(/^checks:[ \t]*$/im, "").trimEnd();
+  return editOf(root, file, withEol(`${rest && `${rest}\n\n`}${stringify({ checks })}`, eolOf(text)));
 }
 
 /** With no one to ask, what the team has already merged stands in for a person's trust. */
@@ -120,7 +165,7 @@ async function commandsOnTrunk({ root, intent }: IntentRecord, wanted: CommandCh
   const read = (path: string) => textAt(root, trunk, path);
   const file = configFileIn(root) ?? CONFIG_FILE;
   const config = await parseConfig(file, read(file) ?? "").catch(() => undefined);
-  const commands = allCommandsOf(config?.checks ?? detectChecks(root, read));
+  const commands = allCommandsOf(config?.checks ?? (await import("./detect.ts")).detectChecks(root, trunk));
   for (const path of new Set(wanted.flatMap(({ check }) => check?.file ?? []))) {
     const checks = await parseChecks(path, read(path) ?? "").catch(() => []);
     commands.push(...checks.flatMap(({ kind, value }) => (kind === "run" ? value : [])));

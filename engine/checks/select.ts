@@ -1,6 +1,5 @@
-import { posix } from "node:path";
 import { type Check, PROJECT_CHECKS, type ProjectCheckName } from "../../core/model/checks.ts";
-import type { ChecksConfig } from "../../core/model/config/checks.ts";
+import { type ChecksConfig, commandsOf, packageFolder } from "../../core/model/config/checks.ts";
 import type { Runnable } from "./runs.ts";
 
 /** A command that is a check: a rule's `run`, or one of the project's own. */
@@ -25,44 +24,46 @@ export const ruleCommand = (check: Check): CommandCheck => ({
 });
 
 /**
- * The project's commands of one kind that a change calls for: each changed package's, and the root's for a change
- * outside all packages or where no package has such a command. With no change to go by, the whole project's.
+ * The project's commands of one kind that a change calls for, in dependency order: those of the changed packages, of
+ * all that use them, and of the folders above them wherever those may cover the change. A command is left out if the
+ * others run all that it would. With no change to go by, the whole project's.
  */
 export async function projectCommands(
-  _root: string,
+  root: string,
   config: ChecksConfig,
   name: ProjectCheckName,
   changed: readonly string[],
 ): Promise<CommandCheck[]> {
-  const packages = Object.entries(config.packages ?? {})
-    .map(([folder, commands]) => ({
-      folder: posix.join(folder.replaceAll("\\", "/"), ".").replace(/\/$/, ""),
-      command: commands[name],
-      report: commands.test_report,
-    }))
-    .sort((a, b) => b.folder.length - a.folder.length);
-  const whole = { folder: "", command: config[name], report: config.test_report };
-  const ownerOf = (path: string) => packages.find(({ folder }) => path.startsWith(`${folder}/`)) ?? whole;
-
-  const everything = whole.command ? [whole] : packages;
-  const chosen =
-    changed.length > 0 && packages.some(({ command }) => command) ? [...new Set(changed.map(ownerOf))] : everything;
   const seconds = config.timeout ?? DEFAULT_SECONDS.project;
-  return chosen.flatMap(({ folder, command, report }) =>
-    command ? { rule: name, command, folder, seconds, ...(name === "test" && report && { report }) } : [],
+  const all = commandsOf(config, name).map(
+    ({ folder, command, report }): CommandCheck => ({
+      rule: name,
+      command,
+      folder,
+      seconds,
+      ...(report && { report }),
+    }),
+  );
+  const packages = Object.keys(config.packages ?? {}).map(packageFolder);
+  // A project of one part costs no look at its files.
+  if (all.every(({ folder }) => folder === "")) return all;
+
+  const { chooseCommands } = await import("./detect/choose.ts");
+  const paths = [...new Set(changed)].map((path) => path.replace(/^\.\//, "/"));
+  const isUntouched = (folder: string) =>
+    folder && paths.length > 0 && !paths.some((path) => path.startsWith(`${folder}/`));
+  return chooseCommands(root, all, packages, paths).map((check) =>
+    isUntouched(check.folder) ? { ...check, isDependent: true } : check,
   );
 }
 
-/** The changed source files that no test command covers. */
+/** The changed source files that no test command covers, by folder and by language. Deleted ones are left out. */
 export async function uncoveredCode(root: string, config: ChecksConfig, changed: readonly string[]): Promise<string[]> {
-  const sources = [...new Set(changed)].filter((path) => /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt)$/.test(path));
-  const covering = await Promise.all(sources.map((path) => projectCommands(root, config, "test", [path])));
-  return sources.filter((_, index) => covering[index]?.length === 0);
+  const { filesNotCovered } = await import("./detect/choose.ts");
+  return filesNotCovered(root, commandsOf(config, "test"), changed);
 }
 
 export function allCommandsOf(config: ChecksConfig): string[] {
-  const checks = [config, ...Object.values(config.packages ?? {})].flatMap((own) =>
-    PROJECT_CHECKS.flatMap((name) => own[name] || []),
-  );
+  const checks = PROJECT_CHECKS.flatMap((name) => commandsOf(config, name)).map(({ command }) => command);
   return [...new Set([...checks, ...(config.setup ? [config.setup] : [])])];
 }

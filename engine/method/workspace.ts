@@ -8,36 +8,8 @@ import { filesWithoutGit } from "../../core/files/walk.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Provider } from "../../core/model/events.ts";
 import { listSome, oneLine, plural } from "../../core/text/phrases.ts";
-import { MANIFESTS, NOT_A_PACKAGE } from "../checks/detect.ts";
-
-const LANGUAGES: Record<string, string> = {
-  TypeScript: "ts tsx mts cts",
-  JavaScript: "js jsx mjs cjs",
-  Python: "py",
-  Go: "go",
-  Rust: "rs",
-  Java: "java",
-  Kotlin: "kt",
-  Scala: "scala",
-  "C#": "cs",
-  C: "c h",
-  "C++": "cc cpp cxx hpp",
-  Ruby: "rb",
-  PHP: "php",
-  Swift: "swift",
-  Dart: "dart",
-  Elixir: "ex exs",
-  Vue: "vue",
-  Svelte: "svelte",
-  HTML: "html",
-  SQL: "sql",
-  Shell: "sh",
-  Terraform: "tf",
-  Bicep: "bicep",
-};
-const LANGUAGE_OF = new Map(
-  Object.entries(LANGUAGES).flatMap(([name, endings]) => endings.split(" ").map((ending) => [`.${ending}`, name])),
-);
+import { languageOf } from "../checks/detect/languages.ts";
+import { isPackage, MANIFESTS } from "../checks/detect/project.ts";
 
 const PROVIDER_SIGNS: Record<Provider, RegExp> = {
   aws: /aws-sdk|aws-cdk|boto3|provider "aws"|hashicorp\/aws|cdk\.json|samconfig|software\.amazon/,
@@ -59,13 +31,15 @@ export function detectWorkspace(root: string): Workspace {
   const files = (listed === undefined ? filesWithoutGit(root) : namesIn(listed)).filter(
     (path) => !/(?:^|\/)(?:\.[^/]+|node_modules|vendor)\//.test(path),
   );
-  const manifests = files.filter((path) => MANIFESTS.includes(posix.basename(path)) && !NOT_A_PACKAGE.test(path));
+  const manifests = files.filter(
+    (path) => MANIFESTS.includes(posix.basename(path)) && isPackage({ folder: posix.dirname(path) }),
+  );
   const folders = manifests.map(posix.dirname);
 
   const packages: Workspace["packages"] = new Map();
   const owners = new Map<string, string>();
   for (const path of files) {
-    const [language, folder] = [LANGUAGE_OF.get(posix.extname(path).toLowerCase()), posix.dirname(path)];
+    const [language, folder] = [languageOf(path), posix.dirname(path)];
     if (!language) continue;
     const owner = owners.get(folder) ?? packageOf(path, folders);
     owners.set(folder, owner);

@@ -7,14 +7,14 @@ import { intentDir } from "../../core/layout.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import { oneLine, printable } from "../../core/text/phrases.ts";
 import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
-import { assentIn, isRefusal, namesOption } from "../../core/workflow/reply.ts";
+import { assentIn, correctionsIn, isRefusal, namesOption } from "../../core/workflow/reply.ts";
 import { asTyped } from "../../protocols/hosts/typed.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { openGate } from "../conductor/gate.ts";
 import { askProposal } from "../conductor/proposal.ts";
 import { onlyOf } from "../conductor/standing.ts";
 import { withDiff } from "../conductor/trace-asks.ts";
-import { openConsents } from "../consent/consent.ts";
+import { correctConsent, openConsents } from "../consent/consent.ts";
 import { settleAsk } from "../consent/settle.ts";
 import { hostAtHand } from "../install/receipt.ts";
 import { intentNamed, unfinishedIntents } from "../store/find.ts";
@@ -119,6 +119,11 @@ export async function askAtTerminal(
   record?: IntentRecord,
 ): Promise<{ approved: boolean; declined: boolean }> {
   const reply = await replyTo(root, ask, isJson, record);
+  const corrections = ask.topic === "trust" && correctionsIn(reply);
+  if (corrections) {
+    await correctConsent(root, ask.id, corrections);
+    return { approved: true, declined: false };
+  }
   const approved = isYes(reply, ask);
   const declined = isRefusal(reply, ask.options[1], true);
 

@@ -15,12 +15,14 @@ export const KEY_MEANINGS: Record<string, Record<string, string>> = {
     "rules.resend": "`always` sends all rules with every stage, even to a context that holds them",
     "rules.outside_workflows":
       "With no intent active: rules at session start, reminders, and word of a broken `forbid`",
-    "checks.test": "The command that runs the tests",
+    "checks.test": "The command that runs the tests. This key and the next three also take a list of commands",
     "checks.lint": "The command that runs the linter",
     "checks.types": "The command that checks types",
     "checks.build": "The command that builds",
-    "checks.setup": "The command that prepares a unit's worktree. Without it, the lock file suggests one",
-    "checks.packages": "A package's own `test`, `lint`, `types` and `build`, by its folder",
+    "checks.test_report": "The JUnit XML or TAP file that `test` writes, for a runner that aidlc does not know",
+    "checks.setup":
+      'The command that prepares a unit\'s worktree. Without it, the lock files suggest them; `""` is none',
+    "checks.packages": "A package's own `test`, `lint`, `types`, `build` and `test_report`, by its folder",
     "checks.timeout": "Seconds for each command. Without it, 900",
     "checks.wait": "Seconds before `report` answers `wait`. Without it, 15, rising to 90",
     "knowledge.folders": "Folders whose Markdown, text, reStructuredText and AsciiDoc serve every agent and space",

@@ -2,11 +2,11 @@
 import type { Ask } from "../../core/model/directives.ts";
 import type { HookReply, PickerQuestion } from "../../core/model/hook.ts";
 import { foldName } from "../../core/text/phrases.ts";
-import { assentIn } from "../../core/workflow/reply.ts";
+import { assentIn, correctionsIn } from "../../core/workflow/reply.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { refuse, tell } from "../notices.ts";
 import { changeSession, type Scene } from "../scene.ts";
-import { openAsk, recordVerdict } from "./verdict.ts";
+import { openAsk, recordCorrections, recordVerdict } from "./verdict.ts";
 
 const squeezed = (text: string) => text.normalize("NFKC").replace(/\\n|\s+/g, "");
 
@@ -40,8 +40,14 @@ export async function afterPicker(scene: Scene, questions: PickerQuestion[]): Pr
   changeSession(scene, (session) => {
     if (session.asked && questions.some(({ answer }) => answer)) session.asked.replies++;
   });
-  const answer = questions.find((each) => isOwnQuestion(ask, each))?.answer?.trim();
-  if (!answer) return {};
+  const own = questions.find((each) => isOwnQuestion(ask, each));
+  const answer = own?.answer?.trim();
+  if (!own || !answer) return {};
+
+  // An option that the agent added holds the agent's words, even once the person has picked it.
+  const isAdded = (option: string) => correctionsIn(option) !== undefined && answer.includes(option.trim());
+  const corrections = ask.topic === "trust" && !own.options.some(isAdded) && correctionsIn(answer);
+  if (corrections) return recordCorrections(scene, ask, corrections);
 
   const chosen = ask.options.map(labelOf).indexOf(labelOf(answer));
   const accepted = chosen === 0 || (chosen < 0 && assentIn(answer) !== "none");

@@ -1,12 +1,12 @@
 import { languageWritten } from "../../core/language/language.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { PLAN_MODE } from "../../core/workflow/refusals.ts";
-import { assentIn, isRefusal, mentionsOption, namesOption } from "../../core/workflow/reply.ts";
+import { assentIn, correctionsIn, isRefusal, mentionsOption, namesOption } from "../../core/workflow/reply.ts";
 import { wasScheduled } from "../../memory/sessions/scheduled.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { tell } from "../notices.ts";
 import { activeWork, changeSession, type Scene } from "../scene.ts";
-import { isChoice, openAsk, recordVerdict } from "./verdict.ts";
+import { isChoice, openAsk, recordCorrections, recordVerdict } from "./verdict.ts";
 
 export async function onPrompt(scene: Scene, event: HookEvent<"prompt">): Promise<HookReply> {
   if (event.inSubagent) return {};
@@ -15,17 +15,23 @@ export async function onPrompt(scene: Scene, event: HookEvent<"prompt">): Promis
   const scheduled = wasScheduled(scene.root, text);
   const fromPerson = !event.automated && !scheduled;
   const { asked } = scene.session;
+  const typed = asked?.ask.topic === "trust" && fromPerson ? correctionsIn(text) : undefined;
+  const corrections = typed && (await openAsk(scene)) ? typed : undefined;
+  // An answer is neither a request to keep nor a sign of the person's language.
+  const isAnswer = assent !== "none" || corrections !== undefined;
 
-  if (!event.automated) savePrompt(scene.root, scene.sessionId, assent === "none" ? text : "");
+  if (!event.automated) savePrompt(scene.root, scene.sessionId, isAnswer ? "" : text);
   changeSession(scene, (session) => {
     session.heard = true;
     session.transcript = event.transcript;
     session.planMode = event.planMode;
     session.move = undefined;
-    if (fromPerson && assent === "none") session.language = languageWritten(text) ?? session.language;
+    if (fromPerson && !isAnswer) session.language = languageWritten(text) ?? session.language;
     // A bare /aidlc asks to be shown the question, so the next message is a first reply again.
     if (session.asked && fromPerson) session.asked.replies = text.trim() === "/aidlc" ? 0 : session.asked.replies + 1;
   });
+
+  if (asked && corrections) return recordCorrections(scene, asked.ask, corrections);
 
   // A gate is declined by saying what to change, not by an option.
   const declines = asked && asked.ask.topic !== "gate" && isRefusal(text, asked.ask.options[1], asked.replies === 0);

@@ -2,6 +2,7 @@ import { attempt, problemOf } from "../../core/errors.ts";
 import { askLanguage, wording } from "../../core/language/language.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { HookReply } from "../../core/model/hook.ts";
+import type { Correction } from "../../core/workflow/reply.ts";
 import { tell } from "../notices.ts";
 import { changeSession, type Scene } from "../scene.ts";
 
@@ -10,11 +11,13 @@ const WORDS = wording(
     recorded: (accepted: boolean, subject: string) =>
       `aidlc recorded your ${accepted ? "approval" : "refusal"} of "${subject}".`,
     chose: (option: string) => `aidlc recorded your choice: ${option}.`,
+    corrected: "aidlc saved your correction, and trusts the commands as corrected.",
     notRecorded: "aidlc did not record your answer.",
   },
   {
     recorded: (accepted, subject) => `aidlc: 「${subject}」の${accepted ? "承認" : "却下"}を記録しました。`,
     chose: (option) => `aidlc: 「${option}」を記録しました。`,
+    corrected: "aidlc: 修正を保存し、修正後のコマンドの実行を許可しました。",
     notRecorded: "aidlc: 回答は記録されませんでした。",
   },
 );
@@ -40,20 +43,10 @@ export async function recordVerdict(
   const { gitIdentity } = await import("../../core/files/git.ts");
   const { settleAsk } = await import("../../engine/consent/settle.ts");
   const words = WORDS[askLanguage(ask)];
-  try {
-    await settleAsk(scene.root, scene.session.intent, ask, accepted, { via, by: gitIdentity(scene.root) });
-  } catch (error) {
-    const { code, message, fix } = problemOf(error);
-    if (code === "INTERNAL") throw error;
-    return tell(`the answer was not recorded. ${message} ${fix}`, `${words.notRecorded} ${message}`);
-  }
-  // The verdict is in the log, and is acknowledged whatever becomes of the session.
-  attempt(() =>
-    changeSession(scene, (session) => {
-      session.asked = undefined;
-      session.move &&= "agent";
-    }),
+  const refused = await record(scene, ask, () =>
+    settleAsk(scene.root, scene.session.intent, ask, accepted, { via, by: gitIdentity(scene.root) }),
   );
+  if (refused) return refused;
   if (isChoice(ask)) {
     const option = ask.options[accepted ? 0 : 1] ?? "";
     return tell(`recorded the person's choice "${option}". Run \`aidlc next\`.`, words.chose(option));
@@ -61,4 +54,32 @@ export async function recordVerdict(
   const what = `${accepted ? "approval" : "refusal"} of "${ask.stage ?? ask.topic}"`;
   const command = ask.topic === "lesson" ? "aidlc retro" : "aidlc next";
   return tell(`recorded the person's ${what}. Run \`${command}\`.`, words.recorded(accepted, ask.stage ?? ask.topic));
+}
+
+/** For words that the person themself typed in answer to a trust question. */
+export async function recordCorrections(scene: Scene, ask: Ask, corrections: Correction[]): Promise<HookReply> {
+  const { correctConsent } = await import("../../engine/consent/consent.ts");
+  return (
+    (await record(scene, ask, () => correctConsent(scene.root, ask.id, corrections))) ??
+    tell("saved and trusted the person's corrected commands. Run `aidlc next`.", WORDS[askLanguage(ask)].corrected)
+  );
+}
+
+/** Returns a reply only if the answer was refused. */
+async function record(scene: Scene, ask: Ask, settle: () => Promise<void>): Promise<HookReply | undefined> {
+  try {
+    await settle();
+  } catch (error) {
+    const { code, message, fix } = problemOf(error);
+    if (code === "INTERNAL") throw error;
+    return tell(`the answer was not recorded. ${message} ${fix}`, `${WORDS[askLanguage(ask)].notRecorded} ${message}`);
+  }
+  // The answer is on record, and is acknowledged whatever becomes of the session.
+  attempt(() =>
+    changeSession(scene, (session) => {
+      session.asked = undefined;
+      session.move &&= "agent";
+    }),
+  );
+  return undefined;
 }

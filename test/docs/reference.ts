@@ -26,7 +26,8 @@ export const keysOf = ({ properties, required = [] }, prefix = "") =>
 
 const TYPE_NAMES = { string: "text", boolean: "`true`, `false`", object: "map" };
 
-function valuesOf({ type, items, enum: values }) {
+function valuesOf({ type, items, enum: values, anyOf }) {
+  if (anyOf) return anyOf.map(valuesOf).join(" or ");
   if (type === "array") return items.enum ? `list of ${valuesOf(items)}` : "list";
   return values?.map(code).join(", ") ?? TYPE_NAMES[type] ?? type;
 }

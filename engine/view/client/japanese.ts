@@ -112,6 +112,8 @@ export const JAPANESE = {
   "Request changes": "修正を依頼",
   "move through the text": "で移動",
   comments: "でコメント",
+  "Corrections, one a line": "コマンドの修正（1行に1つ）",
+  "Approve as corrected": "修正して承認",
   "A note for the agent": "エージェントへのメモ",
 
   // Intent

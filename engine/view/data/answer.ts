@@ -3,7 +3,9 @@ import { WorkflowError } from "../../../core/errors.ts";
 import { gitIdentity } from "../../../core/files/git.ts";
 import type { Verdict } from "../../../core/model/events.ts";
 import { oneLine, printable } from "../../../core/text/phrases.ts";
+import { correctionsIn } from "../../../core/workflow/reply.ts";
 import { openGate } from "../../conductor/gate.ts";
+import { correctConsent, NOT_A_CORRECTION } from "../../consent/consent.ts";
 import { settleAsk } from "../../consent/settle.ts";
 import { journalRevision } from "../../lessons/stage-runs.ts";
 import type { Answer, Comment } from "../model/views.ts";
@@ -32,6 +34,12 @@ export async function answer(checkout: Checkout, { id, seen, choice, stage, note
   if (choice !== "approve" && ("gate" in ask ? choice !== "revise" || !wishes : choice === "revise")) {
     const message = "A gate is declined by saying what should change, and any other question by declining it.";
     throw new WorkflowError({ code: "USAGE", message, fix: "Add a comment or a note, or pick another answer." });
+  }
+
+  if (choice === "approve" && pending.review.takesCorrections && note?.trim()) {
+    const corrections = correctionsIn(note);
+    if (!corrections) throw new WorkflowError(NOT_A_CORRECTION);
+    return correctConsent(root, ask.id, corrections);
   }
 
   // Opening the gate logs what was shown, and keeps its text for comparing with the next showing.

@@ -6,7 +6,7 @@ import type { Proposal } from "../../../core/model/events.ts";
 import type { GatePosition } from "../../../core/workflow/position.ts";
 import { codeChanges } from "../../conductor/code-changes.ts";
 import { askProposal } from "../../conductor/proposal.ts";
-import { editsOf, openConsents } from "../../consent/consent.ts";
+import { editsOf, openConsents, takesCorrections } from "../../consent/consent.ts";
 import { waitingIn } from "../../consent/waiting.ts";
 import { listIntents } from "../../store/find.ts";
 import { IntentRecord } from "../../store/record.ts";
@@ -43,7 +43,10 @@ export async function pendingAt({ key, root, worktree }: Checkout, id: string): 
     const code = editsOf(root, id).map(({ path, text }) => diffOfTexts(path, peekText(root, path) ?? "", text));
     // Its question was worded when it was stored, and every consent is agreed to with the same word.
     const worded = (language: Language) => ({ ...consent, options: consent.options.with(0, APPROVE[language]) });
-    return { ask: consent, review: questionOf(consent, code, worded) };
+    return {
+      ask: consent,
+      review: { ...questionOf(consent, code, worded), takesCorrections: takesCorrections(root, id) },
+    };
   }
   const ref = listIntents(root).find((each) => each.id === id);
   const record = ref && new IntentRecord(root, ref);

@@ -62,6 +62,8 @@ export interface Review extends Place {
   request?: string;
   /** Of anything but a gate. */
   question?: Record<Language, Pick<Ask, "question" | "options">>;
+  /** Set for a trust question whose commands the person may correct, in the note of an approval. */
+  takesCorrections?: boolean;
   worktree?: string;
 
   approvers?: string[];

@@ -18,7 +18,8 @@ export function Decision({ review, draft, isOutdated, onDraft, onEdit, onAnswere
   const { checkout, id, seen, stage, approvers } = review;
   const question = review.question && inLanguage(review.question);
   const { busy, trouble, send } = useDeciding("answer");
-  const hasWishes = draft.comments.length > 0 || draft.note.trim() !== "";
+  const hasWishes = !question && (draft.comments.length > 0 || draft.note.trim() !== "");
+  const corrections = review.takesCorrections ? draft.note.trim() : "";
 
   async function choose(choice: Answer["choice"]) {
     if (
@@ -27,8 +28,8 @@ export function Decision({ review, draft, isOutdated, onDraft, onEdit, onAnswere
       !confirm(t("Approve as it stands? Your comments will not reach the agent."))
     )
       return;
-    if (!(await send({ checkout, id, seen, stage, choice, ...(choice === "revise" && draft) } satisfies Answer)))
-      return;
+    const words = choice === "revise" ? draft : corrections ? { note: corrections } : {};
+    if (!(await send({ checkout, id, seen, stage, choice, ...words } satisfies Answer))) return;
     onDraft(NO_DRAFT);
     onAnswered(choice);
   }
@@ -41,6 +42,16 @@ export function Decision({ review, draft, isOutdated, onDraft, onEdit, onAnswere
       )}
       {!mayDecide() && <ReadOnly />}
       {mayDecide() && !question && <Wishes draft={draft} onDraft={onDraft} onEdit={onEdit} />}
+      {mayDecide() && review.takesCorrections && (
+        <textarea
+          rows={2}
+          spellcheck={false}
+          aria-label={t("Corrections, one a line")}
+          placeholder={t("Corrections, one a line")}
+          value={draft.note}
+          onInput={(event) => onDraft({ ...draft, note: event.currentTarget.value })}
+        />
+      )}
       <Alert trouble={trouble} />
       {mayDecide() && (
         <div class="actions">
@@ -64,7 +75,7 @@ export function Decision({ review, draft, isOutdated, onDraft, onEdit, onAnswere
             disabled={busy || isOutdated}
             onClick={() => choose("approve")}
           >
-            {question?.options[0] ?? t("Approve")}
+            {corrections ? t("Approve as corrected") : (question?.options[0] ?? t("Approve"))}
           </button>
         </div>
       )}

@@ -1,0 +1,114 @@
+// A project's files as detection sees them: in the working tree, or as a commit has them. The root folder is "".
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import picomatch from "picomatch/posix";
+import { parse as parseToml } from "smol-toml";
+import { orNothing } from "../../../core/errors.ts";
+import { textAt } from "../../../core/files/commit-copy.ts";
+import { askGit, namesIn } from "../../../core/files/git.ts";
+import { peekSource } from "../../../core/files/read.ts";
+import { filesWithoutGit } from "../../../core/files/walk.ts";
+import { LIMITS } from "../../../core/limits.ts";
+import { withoutBom } from "../../../core/text/encoding.ts";
+import { byCodeUnit } from "../../../core/text/phrases.ts";
+
+export class Tree {
+  readonly files: readonly string[];
+  private readonly listed: ReadonlySet<string>;
+  private readonly texts = new Map<string, string | undefined>();
+
+  constructor(
+    readonly root: string,
+    private readonly commit?: string,
+  ) {
+    const listing = commit
+      ? (askGit(root, ["ls-tree", "-r", "-z", "--name-only", commit]) ?? "")
+      : askGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+    this.listed = new Set(listing === undefined ? filesWithoutGit(root) : namesIn(listing));
+    this.files = [...this.listed].filter((path) => !/(?:^|\/)node_modules\//.test(path));
+  }
+
+  /** In the working tree, a file that git ignores counts too, as a lock file may be. */
+  has(folder: string, name: string): boolean {
+    const path = inFolder(folder, name);
+    return this.commit ? this.listed.has(path) : existsSync(join(this.root, path));
+  }
+
+  /** Without a BOM, and with plain line ends. */
+  read(folder: string, name: string): string | undefined {
+    const path = inFolder(folder, name);
+    if (!this.texts.has(path) && this.has(folder, name)) {
+      const { root, commit } = this;
+      const text = commit ? textAt(root, commit, path) : peekSource(root, path, LIMITS.definitionFile);
+      this.texts.set(path, text && withoutBom(text).replaceAll("\r\n", "\n"));
+    }
+    return this.texts.get(path);
+  }
+
+  /** A file that is absent or malformed says nothing. */
+  toml(folder: string, name: string): unknown {
+    return orNothing(() => parseToml(this.read(folder, name) ?? ""));
+  }
+
+  /** Each match of an extended regular expression in the working tree's files of some kinds, with the file's folder. */
+  search(pattern: string, globs: readonly string[]): { folder: string; match: string }[] {
+    const plain = ["--no-color", "--no-line-number", "--no-column", "--no-full-name", "-z", "-o", "-I"];
+    // On the input, since a large workspace's names would overflow a command line.
+    const found = askGit(this.root, ["grep", ...plain, "--untracked", "-E", "-f", "-", "--", ...globs], {
+      input: pattern,
+    });
+    return (found?.split("\n") ?? []).map((line) => {
+      const [path = "", match = ""] = line.split("\0");
+      return { folder: parentOf(path), match };
+    });
+  }
+
+  /** Sorted, so that a folder comes before those within it. */
+  foldersWith(name: RegExp): string[] {
+    const found = this.files.filter((path) => name.test(nameOf(path)) && this.has("", path));
+    return [...new Set(found.map(parentOf))].sort(byCodeUnit);
+  }
+}
+
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+export const parentOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+
+/** Where a relative path leads from a folder, however a person or a manifest spelt it. */
+export const inFolder = (folder: string, path: string): string =>
+  posix.join(folder || ".", path.replaceAll("\\", "/"), ".").replace(/^\.$/, "");
+
+export const isWithin = (path: string, folder: string): boolean =>
+  folder === "" || path === folder || path.startsWith(`${folder}/`);
+
+/** The folder, then each one above it. */
+export const upwardsFrom = (folder: string): string[] => (folder ? [folder, ...upwardsFrom(parentOf(folder))] : [""]);
+
+/** The way from a folder to a file at or above it, as a shell needs it to run the file. */
+export const wayUp = (from: string, to: string, name: string): string =>
+  `${"../".repeat(upwardsFrom(from).indexOf(to)) || "./"}${name}`;
+
+/** Whether a workspace's list of members names a folder. Unlike in .gitignore, a name stands for that folder alone. */
+export function memberMatcher(workspace: string, globs: readonly string[]): (folder: string) => boolean {
+  const matcher = (some: string[]) => picomatch(some.map((glob) => inFolder("", glob)).filter(Boolean));
+  const isIn = matcher(globs.filter((glob) => !glob.startsWith("!")));
+  const isOut = matcher(globs.flatMap((glob) => (glob.startsWith("!") ? glob.slice(1) : [])));
+  return (folder) => {
+    const path = folder.slice(workspace ? workspace.length + 1 : 0);
+    return folder !== workspace && isWithin(folder, workspace) && isIn(path) && !isOut(path);
+  };
+}
+
+/** What parsed JSON, YAML or TOML holds under some keys, in whatever shape the file really has. */
+export const valueAt = (data: unknown, ...keys: string[]): unknown =>
+  keys.reduce((inner, key) => new Map(entriesOf(inner)).get(key), data);
+
+export const entriesOf = (data: unknown): [string, unknown][] =>
+  typeof data === "object" && data !== null ? Object.entries(data) : [];
+
+/** The text itself, or the texts of a list. */
+export const textsOf = (data: unknown): string[] => [data].flat().filter((each) => typeof each === "string");
+
+/** A pattern for `search` that matches any of these texts. */
+export const anyOf = (texts: readonly string[]): string =>
+  `(${texts.map((text) => text.replace(/[^\w@/-]/g, ".")).join("|")})`;
