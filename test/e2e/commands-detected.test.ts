@@ -8,6 +8,7 @@ import { checkRule, PROJECT_RULES, trusting } from "../support/checks.ts";
 import { AIDLC, CLEAN_ENV, tempFolder, tempProject } from "../support/project.ts";
 import { Session } from "../support/session.ts";
 import { atTerminal } from "../support/terminal.ts";
+import { cutIntoUnits, LARGE_WORK } from "../support/units.ts";
 import { viewAtTerminal } from "../support/view.ts";
 
 const manifest = (scripts, rest = {}) => JSON.stringify({ scripts, ...rest });
@@ -207,4 +208,30 @@ test("a correction keeps a rule's command and the rest of the config, unless the
   session.prompt("test: node --test");
   expect(project.read("aidlc/config.yaml")).toBe("# Ours\nchecks:\n  test: node --test\nguard: warn\n");
   expect(session.next().topic).toBe("gate");
+});
+
+test("a unit's worktree is set up for each lock file, or as the person corrects that", () => {
+  const project = tempProject({
+    ...LARGE_WORK,
+    ".gitignore": "installed\n",
+    "uv.lock": "",
+    "web/bun.lockb": "",
+    "aidlc/config.yaml": "checks:\n  packages:\n    web:\n      build: node -e 0\n",
+  });
+  const session = Session.started(project);
+  const slice = cutIntoUnits(session, "large");
+  project.write({ "web/catalog.js": "// catalog\n" });
+  trusting(session, session.finish(slice));
+  const choice = session.approve();
+  project.git("add", "web");
+  project.git("commit", "-m", "Slice");
+  session.pick(choice, "One gate for all");
+  expect(session.next().question).toContain(
+    "\nsetup:\n$ uv sync --frozen\nsetup (web):\n$ bun install --frozen-lockfile",
+  );
+
+  session.prompt("setup: touch installed");
+  const [{ worktree }] = session.next().units;
+  expect(project.has(`${worktree}/installed`)).toBe(true);
+  expect(trustedIn(project)).toEqual(["node -e 0", "touch installed"]);
 });
