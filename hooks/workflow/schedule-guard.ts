@@ -1,6 +1,6 @@
 import type { HookReply } from "../../core/model/hook.ts";
 import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
-import { assentIn } from "../../core/workflow/reply.ts";
+import { assentIn, correctionsIn } from "../../core/workflow/reply.ts";
 import { rememberScheduled } from "../../memory/sessions/scheduled.ts";
 import { refuse } from "../notices.ts";
 import { activeWork, type Scene } from "../scene.ts";
@@ -8,6 +8,8 @@ import { openAsk } from "./verdict.ts";
 
 /** Outside a workflow the prompt is let through but remembered, since a gate may be open by the time it fires. */
 export async function guardSchedule(scene: Scene, prompt: string): Promise<HookReply> {
+  // "build: see to it" is a fair thing to schedule, but must not come back as the person's own command.
+  if (correctionsIn(prompt)) rememberScheduled(scene.root, prompt);
   if (assentIn(prompt) === "none") return {};
   if ((await activeWork(scene)) || (await openAsk(scene)))
     return refuse({ ...PERSON_ONLY, message: "a scheduled prompt cannot approve." });

@@ -117,6 +117,8 @@ test("the person corrects commands in chat, and the agent cannot", () => {
 
   expect(session.call("answer", ask.id, CORRECTION).kind).toBe("error");
   session.prompt(CORRECTION, { agent_id: "helper" });
+  session.beforeTool("ScheduleWakeup", { prompt: "test: node -e 0" });
+  session.prompt("test: node -e 0");
   session.pick({ ...ask, options: [...ask.options, CORRECTION] }, CORRECTION);
   expect(session.prompt("test: why is that one there?").toPerson).toContain("does not read as a command");
   expect(trustedIn(project)).toEqual([]);
