@@ -19,7 +19,7 @@ import { delimiter, dirname, isAbsolute, join, posix, relative, sep } from "node
 import { digestOf, sha256 } from "../../core/digest.ts";
 import { orNothing } from "../../core/errors.ts";
 import { copyCommit, removeCopy } from "../../core/files/commit-copy.ts";
-import { askGit, git, namesIn } from "../../core/files/git.ts";
+import { askGit, git, isIgnored, namesIn } from "../../core/files/git.ts";
 import { PROJECT_CODE } from "../../core/files/index-copy.ts";
 import { peekText } from "../../core/files/read.ts";
 import { commonDirOf } from "../../core/files/refs.ts";
@@ -67,6 +67,16 @@ const isGradleOutput = (root: string, path: string) =>
 export function environmentOf(root: string): string {
   const telling = ignoredIn(root).filter((path) => DEPENDENCIES.test(path) || SETTINGS.test(path));
   return digestOf(telling.map((path) => [path, SETTINGS.test(path) && sha256(peekText(root, path) ?? "")]));
+}
+
+/** A unit's worktree starts without what git ignores, and its tests need the project's settings as the base's do. */
+export function lendSettings(home: string, worktree: string): void {
+  for (const path of ignoredIn(home).filter((each) => SETTINGS.test(each))) {
+    const isWanted = existsSync(dirname(join(worktree, path))) && !existsSync(join(worktree, path));
+    // Where the worktree would not ignore it, it would be merged as the unit's work.
+    if (isWanted && isIgnored(worktree, path) && lstatSync(join(home, path)).isFile())
+      copyFileSync(join(home, path), join(worktree, path));
+  }
 }
 
 /** `overlay` are files of the working tree that the copy is to have in place of the base's. */

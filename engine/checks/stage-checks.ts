@@ -13,6 +13,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { placeOfStage, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
 import type { IntentRecord } from "../store/record.ts";
+import { lendSettings } from "./base-copy.ts";
 import { mayRun } from "./permission.ts";
 import { digestOfSettings } from "./present.ts";
 import { applies, proveAll, provePatterns, UNTRUSTED } from "./prove.ts";
@@ -87,6 +88,7 @@ export async function proveStage(
 
   const needsTests = mustFail !== undefined || names.includes("test");
   const uncovered = needsTests ? await uncoveredCode(root, project, changedPathsOf(patches)) : undefined;
+  if (site && due.length > 0) lendSettings(home, root);
   const runs = new Runs(root, { patience: patienceOf(project), ...options });
   const settings = digestOfSettings(configured);
   const given = { root, home, patches, base, waivers, red, runs, commands, ban, mustFail, uncovered, settings };

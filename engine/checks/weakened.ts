@@ -87,7 +87,8 @@ export async function weakenedRules(root: string, intent: Intent, patches: reado
 /** The red tests themselves are held to what was approved. This names what else changed, such as their data. */
 function changedSinceRed(intent: Intent, patches: readonly FilePatch[], language: Language): string[] {
   const stage = stagesOf(intent).findLast(({ checks }) => checks.includes("failing-test"));
-  const then = (stage && redResultsOf(intent).length > 0 && progressOf(intent, stage.slug).shown?.subject.code?.files) || [];
+  const then =
+    (stage && redResultsOf(intent).length > 0 && progressOf(intent, stage.slug).shown?.subject.code?.files) || [];
   if (then.length === 0) return [];
   const now = new Map(summarizeCode(patches).files.map(({ path, digest }) => [path, digest]));
   const changed = then

@@ -84,12 +84,13 @@ if (texts.filter((text) => text.includes("PORT")).length > 1) { console.log("not
 `;
 
 /** A shop whose first slice is approved and committed, with the other units just sent out. */
-function swarmOf(needs, { gates = "One gate for all", setup = "" } = {}) {
+function swarmOf(needs, { gates = "One gate for all", setup = "", test = "node check.mjs", files = {} } = {}) {
   const project = tempProject({
     ...LARGE_WORK,
     ".gitignore": "installed\n",
     "check.mjs": CHECK,
-    "aidlc/config.yaml": `checks:\n  test: node check.mjs\n  setup: ${setup}\n`,
+    "aidlc/config.yaml": `checks:\n  test: ${test}\n  setup: ${setup}\n`,
+    ...files,
   });
   const session = Session.started(project);
   const slice = cutIntoUnits(session, "large", unitsDocument(needs));
@@ -158,6 +159,21 @@ test("a conflict stays in its worktree, and two units that pass apart must pass 
   expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
   expect(project.git("for-each-ref", "--format=%(refname) %(objectname)")).toBe(`refs/heads/main ${head}`);
   expect(project.git("diff", "--cached")).toBe("");
+});
+
+test("a unit is not merged when it breaks a test, whatever fails on the base or needs an ignored file", () => {
+  const suite = `import assert from "node:assert";\nimport { readFileSync } from "node:fs";\nimport { test } from "node:test";
+test("long broken", () => assert.fail("old"));
+test("the app has the setting", () => assert.ok(readFileSync("src/app.js", "utf8").includes(readFileSync(".env", "utf8"))));\n`;
+  const files = { ".gitignore": ".env\n", ".env": "one", "test/app.test.mjs": suite };
+  const { swarm, build, report } = swarmOf(undefined, { test: "node --test", files });
+  const [cart, search] = swarm.units;
+  build(cart, { "src/app.js": "// cart\n" });
+  expect(report(cart).message).toMatch(
+    /is not merged. "test" fails .*: test\/app.test.mjs > the app has the setting\. /,
+  );
+  build(cart, { "src/app.js": "// one cart\n" });
+  expect(report(cart).units).toEqual([search]);
 });
 
 test("a failing unit blocks only what depends on it, and can be retried, taken over or skipped", () => {
