@@ -1,5 +1,6 @@
+import { chardet } from "jschardet";
 import { decodeUtf8 } from "../core/files/read.ts";
-import { decodeAs, decodeUtf16, looksBinary } from "../core/text/encoding.ts";
+import { decodeAs, decodeUtf16 } from "../core/text/encoding.ts";
 
 export interface Decoded {
   text: string;
@@ -7,28 +8,49 @@ export interface Decoded {
   encoding?: string;
 }
 
-const SAMPLE = 4096;
+/**
+ * The library's name for each encoding that is read, and the platform's. Among all that it knows, it would take English
+ * with a few accents for one of dozens of rare code pages.
+ */
+const ENCODINGS: Record<string, string> = {
+  "utf-8": "UTF-8",
+  "utf-16-le": "UTF-16LE",
+  "utf-16-be": "UTF-16BE",
+  cp932: "Shift_JIS",
+  euc_jis_2004: "EUC-JP",
+  iso2022_jp_2: "ISO-2022-JP",
+  gb18030: "GB18030",
+  big5hkscs: "Big5",
+  cp949: "EUC-KR",
+  cp1251: "Windows-1251",
+  cp1252: "Windows-1252",
+};
 
 /** A text in whichever encoding it was saved. `declared` is the one that the file itself names. */
 export function decode(bytes: Buffer, declared?: string): Decoded | "binary" | "unknown" {
-  const wide = decodeUtf16(bytes);
-  if (wide !== undefined) return { text: wide, encoding: "UTF-16" };
-  if (bytes.includes(0) || looksBinary(bytes.toString("latin1", 0, SAMPLE))) return "binary";
-  // It uses seven bits, so it would pass as UTF-8.
-  const jis = bytes.includes("\x1b$B") ? decodeAs("ISO-2022-JP", bytes) : undefined;
-  if (jis !== undefined) return { text: jis, encoding: "ISO-2022-JP" };
   const utf8 = decodeUtf8(bytes);
-  if (utf8 !== undefined) return { text: utf8 };
-
-  const asDeclared = declared && decodeAs(declared, bytes);
+  // The usual file need not load the library. UTF-16 and ISO-2022-JP can pass as UTF-8, but not without these two.
+  if (utf8 !== undefined && !utf8.includes("\0") && !utf8.includes("\x1b$")) return { text: utf8 };
+  const marked = decodeUtf16(bytes);
+  if (marked !== undefined) return { text: marked, encoding: "UTF-16" };
+  const asDeclared = declared && utf8 === undefined && decodeAs(declared, bytes);
   if (asDeclared) return { text: asDeclared, encoding: declared };
-  for (const encoding of ["EUC-JP", "Shift_JIS"]) {
-    const text = decodeAs(encoding, bytes);
-    // Other encodings often pass as these two, but then give no kana and no run of everyday kanji.
-    if (text && (encoding === "EUC-JP" ? /[ぁ-ヶ]/ : /[ぁ-ヶ]|[一-龠]{3}/).test(text)) return { text, encoding };
-  }
-  // Western text has its accents one or two at a time, and none of them spells a character of UTF-8.
-  const isWestern = !/[\x80-\xff]{4}|[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}/.test(bytes.toString("latin1"));
-  const western = isWestern && decodeAs("windows-1252", bytes);
-  return western ? { text: western, encoding: "Windows-1252" } : "unknown";
+
+  const options = {
+    includeEncodings: [...Object.keys(ENCODINGS), "ascii"],
+    noMatchEncoding: "ascii",
+    compatNames: false,
+  };
+  const found = chardet.detect(bytes.includes(0) ? bytes : withoutAsciiLines(bytes), options).encoding;
+  if (found === null) return "binary";
+  const encoding = ENCODINGS[found];
+  const text = encoding && decodeAs(encoding, bytes);
+  if (!text) return "unknown";
+  return found === "utf-8" ? { text } : { text, encoding };
+}
+
+/** They read the same in every encoding, and would drown a few lines of Japanese in a page of English. */
+function withoutAsciiLines(bytes: Buffer): Buffer {
+  const lines = bytes.toString("latin1").split("\n");
+  return Buffer.from(lines.filter((line) => /[^\t\r -~]/.test(line)).join("\n"), "latin1");
 }

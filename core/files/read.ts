@@ -48,7 +48,7 @@ export function readText(root: string, path: string, limit?: number): string | u
   if (!bytes) return undefined;
   const text = decodeUtf8(bytes);
   // UTF-16 of plain English is also valid UTF-8, with a NUL beside every letter.
-  const isUtf16 = decodeUtf16(bytes) !== undefined;
+  const isUtf16 = decodeUtf16(bytes) !== undefined || (bytes[0] === 0) !== (bytes[1] === 0);
   if (text !== undefined && !isUtf16) return text;
   throw trouble("NOT_UTF8", path, isUtf16 ? "is UTF-16, not UTF-8" : "is not UTF-8", "Save it again as UTF-8.");
 }

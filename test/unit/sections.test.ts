@@ -35,14 +35,23 @@ test("anchors are those of GitHub", () => {
   ]);
 });
 
+const ENGLISH = "Most of this page is in English.\n".repeat(10_000);
+
 test.each([
   [Buffer.from("\uFEFFplain"), { text: "plain" }],
-  [Buffer.from("No mark\n", "utf16le"), { text: "No mark\n", encoding: "UTF-16" }],
+  [Buffer.from("No mark\n", "utf16le"), { text: "No mark\n", encoding: "UTF-16LE" }],
   [Buffer.from("\uFEFF請求書", "utf16le").swap16(), { text: "請求書", encoding: "UTF-16" }],
   [SHIFT_JIS, { text: "# 請求\n\n消費税は切り捨てる。\n", encoding: "Shift_JIS" }],
   [Buffer.from("c0c1b5e1a4cf", "hex"), { text: "請求は", encoding: "EUC-JP" }],
   [Buffer.from("Gr\xf6\xdfe \x93caf\xe9\x94", "latin1"), { text: "Größe “café”", encoding: "Windows-1252" }],
-  [Buffer.from("cff0e8e2e5f2", "hex"), "unknown"],
+  [Buffer.from("# Caf\xe9 menu\n", "latin1"), { text: "# Café menu\n", encoding: "Windows-1252" }],
+  [Buffer.from("\x1b$B@A5a$O\x1b(B"), { text: "請求は", encoding: "ISO-2022-JP" }],
+  [
+    Buffer.concat([Buffer.from(ENGLISH), SHIFT_JIS]),
+    { text: `${ENGLISH}# 請求\n\n消費税は切り捨てる。\n`, encoding: "Shift_JIS" },
+  ],
+  [Buffer.from("cff0e8e2e5f22c20ece8f0", "hex"), { text: "Привет, мир", encoding: "Windows-1251" }],
+  [Buffer.concat([Buffer.from("請求は切り捨てる。消費税も同じ。"), Buffer.from([0xe9])]), "unknown"],
   [Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"), "binary"],
 ])("tells the encoding of sample %#", (bytes, expected) => {
   expect(decode(bytes)).toEqual(expected);
