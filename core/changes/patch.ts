@@ -19,7 +19,20 @@ export interface FilePatch {
   lost?: number;
   /** It takes back changes from before the intent, so not all of its hunks have a place in the file. */
   takesBack?: true;
+  /** For checks alone. It is in no digest, so an approval does not depend on what this clone has fetched. */
+  unlisted?: Unlisted;
 }
+
+export interface Unlisted {
+  /** The new lines of a text for which the hunks have none, or have those of a pointer into Git LFS. */
+  added?: { text: string; number: number }[];
+  /** The whole text, where the working tree lacks it. */
+  text?: string;
+  /** Why the text cannot be read here, and what to do about it. */
+  cause?: string;
+}
+
+export const isBinaryMark = ({ text }: FilePatch["marks"][number]): boolean => text.startsWith("binary ");
 
 export const RENAMED = "renamed";
 export const LINE_ENDS = "line ends";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import * as z from "zod/mini";
-import { type FilePatch, LINE_ENDS, parsePatch } from "../changes/patch.ts";
+import { type FilePatch, isBinaryMark, LINE_ENDS, parsePatch } from "../changes/patch.ts";
 import { hunksBetween } from "../changes/text-hunks.ts";
 import { digestOf } from "../digest.ts";
 import { attempt } from "../errors.ts";
@@ -14,6 +14,7 @@ import { digestOfLoose, editsIn, type Look, lookAt } from "./loose.ts";
 import { readBytes } from "./read.ts";
 import type { Repository } from "./root.ts";
 import { buildId } from "./shipped.ts";
+import { withUnlisted } from "./unlisted.ts";
 import { makeFolder } from "./write.ts";
 
 // Everything that a person's git config could change about the output is pinned.
@@ -22,6 +23,7 @@ const SETTINGS = [
   "core.bigFileThreshold=20m",
   "core.splitIndex=false",
   "core.safecrlf=false",
+  "index.sparse=false",
   "diff.suppressBlankEmpty=false",
 ].flatMap((setting) => ["-c", setting]);
 const FORMAT = [
@@ -57,9 +59,11 @@ export async function diffWorkingTree(
   const kept = key ? cache.get("latest") : undefined;
   if (kept && kept.key === key) return kept.patches;
 
-  const patches = askForDiff(root, repository, base, loose?.some(({ state }) => state === "??") ?? true);
-  // A file may have been saved while git was reading.
-  if (key && stateNow() === state) cache.put("latest", { key, patches });
+  const patches = askForDiff(root, repository, base, loose?.some(({ state }) => state === "??") ?? true).map((patch) =>
+    withUnlisted(root, repository, patch),
+  );
+  // A file may have been saved while git was reading, and what is unlisted may be fetched with no change to any.
+  if (key && !patches.some(({ unlisted }) => unlisted) && stateNow() === state) cache.put("latest", { key, patches });
   return patches;
 }
 
@@ -100,7 +104,17 @@ function withSubmoduleEdits(root: string, patch: FilePatch): FilePatch {
 
 /** Listing a file stores an empty object. Where a sandbox keeps `.git` read-only, that goes to a folder of our own. */
 function listNewFiles(root: string, env: Record<string, string>): Record<string, string> {
-  const add = [...SETTINGS, "add", "--intent-to-add", "--ignore-errors", "--ignore-removal", ...PROJECT_CODE];
+  // git would pass over a new file outside a sparse checkout, and older ones have no flag against that.
+  const add = [
+    ...SETTINGS,
+    "-c",
+    "core.sparseCheckout=false",
+    "add",
+    "--intent-to-add",
+    "--ignore-errors",
+    "--ignore-removal",
+    ...PROJECT_CODE,
+  ];
   if (askGit(root, add, { env }) !== undefined) return env;
   const objects = resolve(root, git(root, ["rev-parse", "--git-path", "objects"]).trim());
   makeFolder(root, OWN_OBJECTS);
@@ -125,9 +139,7 @@ const BINARY = "binary ";
 
 /** The file as it is now, if git gave no lines for it. */
 const bytesIfBinary = (root: string, { path, marks }: FilePatch) =>
-  marks.some(({ text }) => text.startsWith(BINARY))
-    ? attempt(() => readBytes(root, path, LIMITS.document)).value
-    : undefined;
+  marks.some(isBinaryMark) ? attempt(() => readBytes(root, path, LIMITS.document)).value : undefined;
 
 /** To git, UTF-16 is binary. Commits get their lines too, or a teammate's would pass for the intent's own. */
 function withUtf16Lines(root: string, patch: FilePatch, now: Buffer, isUncommitted: boolean): FilePatch {

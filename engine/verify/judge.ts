@@ -81,7 +81,16 @@ export async function readJudge(root: string, { spaces, phases, intents }: Juris
 
 /** The same readers, on a copy of the base's workspace and of whatever there may state a check. */
 export async function readBaseJudge(root: string, commit: string, jurisdiction: Jurisdiction): Promise<Reading> {
-  const mentions = askGit(root, ["grep", "-lziE", "(```|~~~) *check", commit, "--", "."]);
+  const mentions = askGit(root, [
+    "grep",
+    "--no-color",
+    "--no-full-name",
+    "-lziE",
+    "(```|~~~)[[:blank:]]*check",
+    commit,
+    "--",
+    ".",
+  ]);
   const folders = namesIn(mentions).flatMap((hit) => /^\w+:(.+)\//.exec(hit)?.[1] ?? []);
   const { root: copy, scratch } = copyCommit(root, commit, [
     WORKSPACE,

@@ -1,5 +1,5 @@
 import { Script } from "node:vm";
-import { type FilePatch, RENAMED } from "../../core/changes/patch.ts";
+import { type FilePatch, isBinaryMark, RENAMED } from "../../core/changes/patch.ts";
 import { compilePattern, demandOf } from "../../core/checks/pattern.ts";
 import { digestOf } from "../../core/digest.ts";
 import { placeOf } from "../../core/errors.ts";
@@ -13,6 +13,8 @@ export interface ChangedFile {
   /** Where it was, if the change moved it. */
   movedFrom?: string;
   added: { text: string; number: number }[];
+  /** Set for a text that cannot be read here. `digest` is of its change. */
+  unread?: { cause: string; digest: string; isEdited: boolean };
   /** The whole file as it is now; nothing if it is gone or is not text. */
   text(): string | undefined;
 }
@@ -21,22 +23,27 @@ export function changedFilesOf(
   patches: readonly FilePatch[],
   read: (path: string) => string | undefined,
 ): ChangedFile[] {
-  return patches.map(({ path, oldPath, hunks, marks }) => {
+  return patches.map(({ path, oldPath, hunks, marks, unlisted }) => {
+    const [cause, isEdited] = [unlisted?.cause, hunks.length > 0 || marks.some(isBinaryMark)];
     let known: { text: string | undefined } | undefined;
     return {
       path,
       movedFrom: marks.some(({ text }) => text === RENAMED) ? oldPath : undefined,
-      added: hunks
-        .flat()
-        .filter(({ sign }) => sign === "+")
-        .map((line) => (line.number === 1 ? { ...line, text: withoutBom(line.text) } : line)),
+      unread: cause ? { cause, digest: digestOf([hunks, marks]), isEdited } : undefined,
+      added: cause ? [] : (unlisted?.added ?? addedIn(hunks)),
       text() {
-        known ??= { text: read(path) };
+        known ??= { text: cause ? undefined : (unlisted?.text ?? read(path)) };
         return known.text;
       },
     };
   });
 }
+
+const addedIn = (hunks: FilePatch["hunks"]) =>
+  hunks
+    .flat()
+    .filter(({ sign }) => sign === "+")
+    .map((line) => (line.number === 1 ? { ...line, text: withoutBom(line.text) } : line));
 
 /** A check never judges the document that states it, which has to spell out what it forbids. */
 function reachOf(check: Check): (path: string) => boolean {
@@ -53,9 +60,29 @@ export function filesUnder<File extends { path: string; oldPath?: string }>(
   return files.filter(({ path, oldPath = path }) => reaches(path) || (check.kind === "run" && reaches(oldPath)));
 }
 
+const wasMovedInto = (check: Check, { movedFrom }: ChangedFile) =>
+  movedFrom !== undefined && !reachOf(check)(movedFrom);
+
+/** A file that the check should judge and cannot must not pass for one that keeps to it. */
+function notJudged(check: Check, file: ChangedFile): Finding[] {
+  const { path, unread } = file;
+  if (!unread || (check.kind === "forbid" && !unread.isEdited && !wasMovedInto(check, file))) return [];
+  const rule = `"${oneLine(check.rule)}" (${placeOf(check.file, check.line)})`;
+  return [
+    {
+      id: digestOf([demandOf(check), path, unread.digest], 8),
+      code: "CHECK_NOT_RUN",
+      rule: check.rule,
+      rule_file: check.file,
+      message: `${rule} did not run on ${oneLine(path, 300)}: ${unread.cause}`,
+      file: path,
+    },
+  ];
+}
+
 /** All of a file is new to a check whose reach it was moved into. */
 function linesNewTo(check: Check, file: ChangedFile): ChangedFile["added"] {
-  const text = file.movedFrom !== undefined && !reachOf(check)(file.movedFrom) ? file.text() : undefined;
+  const text = wasMovedInto(check, file) ? file.text() : undefined;
   if (!text) return file.added;
   return text
     .replace(/\n$/, "")
@@ -71,8 +98,9 @@ export function matchPattern(
 ): Finding[] | undefined {
   const isJudged = (file: ChangedFile) =>
     (check.kind === "forbid" && file.added.length > 0) || file.text() !== undefined;
-  const files = filesUnder(check, changed).filter(isJudged);
-  if (files.length === 0) return undefined;
+  const under = filesUnder(check, changed);
+  const [files, unjudged] = [under.filter(isJudged), under.flatMap((file) => notJudged(check, file))];
+  if (files.length + unjudged.length === 0) return undefined;
 
   const pattern = compilePattern(check.value);
   const finding = (code: Finding["code"], cause: string, file?: string, line?: number, text = ""): Finding => ({
@@ -100,13 +128,14 @@ export function matchPattern(
       ),
     ];
   }
-  return files.flatMap(({ path }, index) =>
+  const found = files.flatMap(({ path }, index) =>
     (hits[index] ?? []).map(({ text, number }) =>
       check.kind === "forbid"
         ? finding("FORBIDDEN", oneLine(text, 160) + noteOnSlashes(check, text), path, number, text)
         : finding("REQUIRED", `nothing in the file matches ${oneLine(check.value)}`, path, number),
     ),
   );
+  return [...found, ...unjudged];
 }
 
 /** Whoever wrote `/tmp/` may have meant the folder, and would wonder at a finding on `tmpName`. */

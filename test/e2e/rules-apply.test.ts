@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkRule, PROJECT_RULES } from "../support/checks.ts";
@@ -67,6 +68,54 @@ test("code that is moved under a check is new to it, and code that moves within 
   project.git("mv", "src/rates.js", "src/billing/rates.js");
   project.git("mv", "src/billing/old.js", "src/billing/older.js");
   expect(errorsIn(project)).toEqual(["FORBIDDEN src/billing/rates.js:2"]);
+});
+
+test("files outside a sparse checkout are judged, be they new, edited or committed", () => {
+  const project = onBranch({ [PROJECT_RULES]: noFloats("require: '^// Ours'", "in: lib/**"), "lib/old.js": FLOAT });
+  project.write({ "lib/committed.js": "one\n" }).commit();
+  project.git("sparse-checkout", "set", "--sparse-index", "src", "aidlc", ".claude");
+  project.write({ "lib/new.js": `// Ours\n${FLOAT}`, "lib/old.js": `// Ours\n${FLOAT}parseFloat(more)\n` });
+  expect(errorsIn(project)).toEqual([
+    "FORBIDDEN lib/new.js:2",
+    "FORBIDDEN lib/old.js:3",
+    "REQUIRED lib/committed.js:1",
+  ]);
+});
+
+test("a text is judged where git shows none of its lines, or the check says that it did not run", () => {
+  const project = tempProject({ [PROJECT_RULES]: noFloats(), ".gitattributes": "data/* filter=lfs\n" });
+  // The pointers and the store are those of Git LFS, which need not be installed for that.
+  const pointerTo = (id) => `version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize 1\n`;
+  const idOf = (text) => createHash("sha256").update(text).digest("hex");
+  const [id, missing] = [idOf(FLOAT), pointerTo(idOf("elsewhere"))];
+  project.write({
+    [`.git/lfs/objects/${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`]: FLOAT,
+    "data/old.sql": pointerTo(id),
+  });
+  project.commit().git("switch", "-c", "work");
+  project.write({ "data/far.sql": missing, "data/far.png": missing }).commit();
+  project.write({
+    ".git/clean.js": `const bytes = fs.readFileSync(0), id = crypto.createHash("sha256").update(bytes).digest("hex");
+      process.stdout.write(/^version /.test(bytes) ? bytes : ${JSON.stringify(pointerTo("ID"))}.replace("ID", id));`,
+    "data/old.sql": `${FLOAT}parseFloat(more)\n`,
+    "src/nul.js": `const none = "\0";\n${FLOAT}`,
+    "big.txt": "a line\n".repeat(3_100_000),
+    "big.bin": Buffer.alloc(21 * 2 ** 20),
+  });
+  project.git("config", "filter.lfs.clean", 'node -e "$(cat .git/clean.js)"');
+  expect(errorsIn(project)).toEqual([
+    "CHECK_NOT_RUN big.txt",
+    "CHECK_NOT_RUN data/far.sql",
+    "FORBIDDEN data/old.sql:2",
+    "FORBIDDEN src/nul.js:2",
+  ]);
+});
+
+test("a branch cannot delete a decision record's check, whatever git's colours", () => {
+  const project = onBranch({ "docs/adr/0001-cents.md": `# Money\n\nStatus: Accepted\n\n${noFloats()}` });
+  project.git("config", "color.ui", "always");
+  project.write({ "src/a.js": FLOAT }).remove("docs");
+  expect(errorsIn(project)).toEqual(["FORBIDDEN src/a.js:1"]);
 });
 
 test("a decision record's check is never passed over, unless the record was retired", () => {

@@ -23,6 +23,7 @@ import { parseStateFile } from "../../engine/import/state-file.ts";
 import { parseTrail } from "../../engine/import/trail.ts";
 import { editEntries } from "../../engine/install/entries.ts";
 import { editSections } from "../../engine/install/sections.ts";
+import { offersIn, outlineOf as outlineOfRules } from "../../engine/people/rules/foreign/offers.ts";
 import { effectsOf } from "../../hooks/shell/effects.ts";
 import { installedBy } from "../../memory/decisions/dependencies.ts";
 import { parseRecord } from "../../memory/decisions/record.ts";
@@ -73,6 +74,12 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
     sample:
       "---\na: b\n---\n# T #\n\nt\n===\n- a\n  ```js\n  b\n  ```\n<!-- c --> d\n## Q\nRecommended: a\nAnswer: b\nc [d](e%20f.md#g)\n[h]: <i.md>\n",
     parse: (text) => [hasContent(text), questionsIn(text), sectionsOf(text, "rst"), terms(text), linksIn(text)],
+  },
+  "another tool's rules": {
+    sample:
+      "<!-- a -->\n---\nglobs: *.ts, b/**\npaths:\n  - 'c'\n---\n# T\n## S\nSee @d.md, [e](f.md) and [g].\n\n[g]: h.md\n",
+    parse: (text) =>
+      offersIn(tmpdir(), outlineOfRules({ path: "w/AGENTS.md", text, folder: "w", linked: false }), "l.md"),
   },
   "rule file": {
     sample: "# R\n## M\nApplies to: src/**, *.ts\n- Never `x`.\n```check\nforbid: 'a\\('\nin: [*.ts, !b] # c\n```\n",
