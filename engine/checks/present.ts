@@ -48,5 +48,7 @@ export async function presentFor(
 async function digestsIn(root: string, ruleFile: string | undefined): Promise<string[]> {
   if (!ruleFile) return [digestOfSettings((await loadConfig(root)).checks)];
   const { checksIn } = await import("../../memory/rules/checks.ts");
-  return (await checksIn(root, ruleFile, peekText(root, ruleFile) ?? "")).map(demandOf);
+  const notCheckedOut = async () => (await import("../../memory/decisions/sparse.ts")).recordsNotCheckedOut(root);
+  const text = peekText(root, ruleFile) ?? (await notCheckedOut()).find(({ path }) => path === ruleFile)?.text;
+  return (await checksIn(root, ruleFile, text ?? "")).map(demandOf);
 }

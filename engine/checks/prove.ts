@@ -70,7 +70,8 @@ export function provePatterns(
           label: placeOf(finding.file ?? check.file, finding.line),
           finding,
         }));
-        return judge({ waivers }, subjectOfRule(check), faults);
+        const isBroken = found.some(({ id, code }) => code !== "CHECK_NOT_RUN" && !waivers.has(id));
+        return judge({ waivers }, subjectOfRule(check), faults, isBroken ? "failed" : "not-run");
       }),
   );
 }

@@ -1,6 +1,7 @@
 import { readText } from "../../core/files/read.ts";
 import type { Check } from "../../core/model/checks.ts";
 import { recordsWithChecks } from "../../memory/decisions/catalogue.ts";
+import { recordsNotCheckedOut } from "../../memory/decisions/sparse.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
 
 /** The checks in some rule files, and in every live decision record. */
@@ -12,6 +13,7 @@ export async function checksInForce(
   const paths = await recordsWithChecks(root, search);
   const records = paths.map((path) => ({ path, text: readText(root, path) ?? "" }));
   const checks: Check[] = [];
-  for (const { path, text } of [...rules, ...records]) checks.push(...(await checksIn(root, path, text)));
+  for (const { path, text } of [...rules, ...records, ...(await recordsNotCheckedOut(root))])
+    checks.push(...(await checksIn(root, path, text)));
   return checks;
 }

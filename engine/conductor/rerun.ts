@@ -10,7 +10,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { clip } from "../../core/text/wire.ts";
 import { progressOf } from "../../core/workflow/intent.ts";
 import type { GatePosition } from "../../core/workflow/position.ts";
-import { readBundle } from "../../memory/rules/bundle.ts";
+import { rulesOfStage } from "../../memory/rules/bundle.ts";
 import { checksInForce } from "../checks/sources.ts";
 import type { StageOptions } from "../checks/stage-checks.ts";
 import type { IntentRecord } from "../store/record.ts";
@@ -29,7 +29,7 @@ export async function needsRerun(
   if (claims.some(({ state }) => state === "outdated")) return true;
 
   // A rule file that cannot be read is for the next stage to refuse. It must not keep a person from deciding.
-  const rules = attempt(() => readBundle(root, stage.rules_in_context)).value?.files ?? [];
+  const rules = attempt(() => rulesOfStage(root, stage)).value?.files ?? [];
   const checks = await checksInForce(root, rules, { thorough: false }).catch(() => []);
   return checks.some(
     (each) => !claims.some(({ rule_file, check }) => rule_file === each.file && (!check || check === demandOf(each))),
@@ -43,7 +43,7 @@ export async function rerunChecks(
   options: StageOptions,
 ): Promise<Ask | undefined> {
   const { prove } = await import("./proof.ts");
-  const proof = await prove(record, stage, readBundle(record.root, stage.rules_in_context), options);
+  const proof = await prove(record, stage, rulesOfStage(record.root, stage), options);
   if ("kind" in proof) return proof;
   const cause = clip(proof.findings.map(({ message }) => message).join(" "), KIB);
   const outcome = cause ? { cause } : { checks: proof.results, patchId: proof.patchId };

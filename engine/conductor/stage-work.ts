@@ -7,7 +7,7 @@ import type { Command } from "../../core/workflow/command.ts";
 import { progressOf } from "../../core/workflow/intent.ts";
 import type { WorkPosition } from "../../core/workflow/position.ts";
 import { BAD_TOKEN, inactive } from "../../core/workflow/refusals.ts";
-import { type Bundle, readBundle } from "../../memory/rules/bundle.ts";
+import { type Bundle, rulesOfStage } from "../../memory/rules/bundle.ts";
 import type { IntentRecord } from "../store/record.ts";
 import type { Call } from "./call.ts";
 
@@ -29,7 +29,7 @@ export class StageWork {
     readonly record: IntentRecord,
     protected readonly position: WorkPosition,
   ) {
-    this.bundle = readBundle(call.root, position.stage.rules_in_context);
+    this.bundle = rulesOfStage(call.root, position.stage);
     this.key = signingKey(call.root);
   }
 

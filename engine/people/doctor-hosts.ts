@@ -6,6 +6,7 @@ import { allSessions, readSession } from "../../memory/sessions/store.ts";
 import { type Guarantee, guaranteesOf } from "../../protocols/hosts/guarantees.ts";
 import type { Diagnosis, Host } from "../../protocols/hosts/host.ts";
 import { callingSession, hostOfShell } from "../../protocols/hosts/index.ts";
+import { diagnoseSetUp } from "../install/diagnose.ts";
 import { installedHosts } from "../install/receipt.ts";
 import { table } from "../terminal/table.ts";
 
@@ -14,7 +15,7 @@ export interface HostReport {
   title: string;
   /** The release that aidlc's own tests run. */
   tested: string | null;
-  hooks: "none" | "never fired" | "firing" | "silent";
+  hooks: "none" | "never fired" | "firing" | "silent" | "off";
   guarantees: Guarantee[];
 }
 
@@ -35,13 +36,23 @@ function hooksOf(root: string, host: Host): HostReport["hooks"] {
   return latest ? (latest.vouched ? "firing" : "silent") : "never fired";
 }
 
-export const reportOn = (root: string, host: Host): HostReport => ({
-  name: host.name,
-  title: host.title,
-  tested: host.tested ?? null,
-  hooks: hooksOf(root, host),
-  guarantees: guaranteesOf(host, hooksOf(root, host) !== "silent"),
-});
+const STOPS_HOOKS: Diagnosis["code"][] = ["HOOKS_MISSING", "HOOKS_DISABLED", "HOOKS_UNTRUSTED"];
+
+export async function reportOn(root: string, host: Host): Promise<HostReport> {
+  // Settings that cannot be read, which `doctor` reports, run no hook either.
+  const isOff = await diagnoseSetUp(root, host).then(
+    (problems) => problems.some(({ code }) => STOPS_HOOKS.includes(code)),
+    () => true,
+  );
+  const hooks = host.dialect && isOff ? "off" : hooksOf(root, host);
+  return {
+    name: host.name,
+    title: host.title,
+    tested: host.tested ?? null,
+    hooks,
+    guarantees: guaranteesOf(host, hooks !== "off" && hooks !== "silent"),
+  };
+}
 
 export function diagnoseSilence(root: string, host: Host): Diagnosis[] {
   if (hooksOf(root, host) !== "silent") return [];
@@ -53,6 +64,7 @@ export function diagnoseSilence(root: string, host: Host): Diagnosis[] {
 const HOOKS = {
   none: "no hooks",
   "never fired": "hooks registered, but never fired here yet",
+  off: "hooks are off",
   firing: "hooks fire",
   silent: "hooks registered, but silent",
 };

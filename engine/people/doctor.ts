@@ -43,7 +43,7 @@ export async function doctor({ cwd, has }: Invocation): Promise<Report> {
   const hosts = root ? hostsToExamine(root) : [];
   const verdict =
     lines.join("\n") || "✓ The set-up, the rules and the records are in order. Type /aidlc <request> to start work.";
-  const reports = root ? hosts.map((host) => reportOn(root, host)) : [];
+  const reports = root ? await Promise.all(hosts.map((host) => reportOn(root, host))) : [];
   const health = root ? await healthOf(root) : { json: { score: null, band: null }, text: "" };
   const forHost = (text: string) => asTyped(text, root ? hostAtHand(root) : DEFAULT_HOST);
   return {

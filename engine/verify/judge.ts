@@ -12,6 +12,7 @@ import { Config } from "../../core/model/config.ts";
 import type { Phase } from "../../core/model/graph.ts";
 import type { Intent } from "../../core/workflow/intent.ts";
 import { recordsWithChecks } from "../../memory/decisions/catalogue.ts";
+import { recordsNotCheckedOut } from "../../memory/decisions/sparse.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
 import { orgLockFile } from "../../memory/rules/org-copy.ts";
@@ -76,6 +77,8 @@ export async function readJudge(root: string, { spaces, phases, intents }: Juris
       if (gate) reading.gated.add(`${ref.id}/${slug}`);
   }
   for (const path of await recordsWithChecks(root, { thorough: true })) await readChecks(path, false);
+  for (const { path, text } of await recordsNotCheckedOut(root).catch(() => []))
+    await noting(async () => reading.checks.push(...(await parseChecks(path, text))));
   return reading;
 }
 

@@ -3,7 +3,7 @@ import type { HookReply, ToolCall } from "../../core/model/hook.ts";
 import { languageOf } from "../../core/workflow/language.ts";
 import { stagePositionOf } from "../../core/workflow/position.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
-import { readBundle } from "../../memory/rules/bundle.ts";
+import { rulesOfStage } from "../../memory/rules/bundle.ts";
 import { noteDispatch } from "../../memory/rules/dispatches.ts";
 import { stampFor } from "../../memory/rules/stamp.ts";
 import { refuse } from "../notices.ts";
@@ -19,7 +19,7 @@ export async function stampDispatch(scene: Scene, tool: Extract<ToolCall, { kind
     const work = await activeWork(scene);
     const stage = work && stagePositionOf(work.intent, work.record.documents)?.stage;
     if (!work || !stage) return {};
-    const bundle = readBundle(scene.root, stage.rules_in_context);
+    const bundle = rulesOfStage(scene.root, stage);
     const language = languageOf(work.intent);
     const stamp = bundle.files.length > 0 ? [stampFor(stageOfStep(stage.slug), bundle)] : [];
     if (stamp.length > 0 && !tool.isNotice)

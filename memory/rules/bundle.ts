@@ -3,11 +3,11 @@ import { WorkflowError } from "../../core/errors.ts";
 import { listFolder, readText } from "../../core/files/read.ts";
 import { DEFAULT_SPACE, spaceDir } from "../../core/layout.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
-import { LAYERS, type RuleLayer } from "../../core/model/graph.ts";
+import { LAYERS, type RuleLayer, type Stage } from "../../core/model/graph.ts";
 import { refuseConflict } from "../../core/text/conflicts.ts";
 import { shellWord } from "../../core/text/phrases.ts";
 import { hasContent } from "../../core/text/scan.ts";
-import { layersIn, phaseOfFile } from "./layers.ts";
+import { layersIn } from "./layers.ts";
 
 export interface RuleFile {
   path: string;
@@ -25,8 +25,19 @@ export interface Bundle {
 
 export const PRECEDENCE = "Where rules disagree, the later file wins: phase over project over team over org.";
 
+/** An intent's plan names the files that there were at its start. One that was added since binds as well. */
+export function rulesOfStage(root: string, { rules_in_context: planned, phase }: Stage): Bundle {
+  const later = (planned[0] ? layersIn(root, spaceOf(planned[0].path))(phase) : []).filter(
+    ({ path }) => !isRequired(path) && !planned.some((layer) => layer.path === path),
+  );
+  return readBundle(
+    root,
+    [...planned, ...later].sort((a, b) => LAYERS.indexOf(a.scope) - LAYERS.indexOf(b.scope)),
+  );
+}
+
 export function readBundle(root: string, layers: readonly RuleLayer[]): Bundle {
-  const files = withLaterFiles(root, layers).flatMap((layer) => {
+  const files = layers.flatMap((layer) => {
     const text = readText(root, layer.path, LIMITS.rulesPerStage);
     if (text === undefined) throw missing(root, layer);
     refuseConflict(layer.path, text);
@@ -45,22 +56,6 @@ export function readBundle(root: string, layers: readonly RuleLayer[]): Bundle {
 }
 
 const spaceOf = (path: string) => path.split("/")[2] ?? DEFAULT_SPACE;
-
-/** An intent's plan names the files that there were at its start. One that was added since binds as well. */
-function withLaterFiles(root: string, planned: readonly RuleLayer[]): readonly RuleLayer[] {
-  const [first, second] = planned;
-  // A single file is read for its own sake, and is no stage's list.
-  if (!first || !second) return planned;
-  const phase = planned.map(({ path }) => phaseOfFile(path)).find(Boolean);
-  const later = layersIn(
-    root,
-    spaceOf(first.path),
-  )(phase ?? "construction").filter(
-    ({ path, scope }) =>
-      (phase || scope !== "phase") && !isRequired(path) && !planned.some((layer) => layer.path === path),
-  );
-  return [...planned, ...later].sort((a, b) => LAYERS.indexOf(a.scope) - LAYERS.indexOf(b.scope));
-}
 
 const isRequired = (path: string) => /^(?:[^/]+\/){4}(?:org|team|project)\.md$/i.test(path);
 

@@ -135,6 +135,18 @@ test("a decision record's check is never passed over, unless the record was reti
   expect(errorsIn(project)).toEqual(["NOT_UTF8 docs/adr/0003-café.md"]);
 });
 
+test("doctor ticks no guard while the host's hooks are switched off", () => {
+  const project = tempProject();
+  expect(project.cli(["doctor"]).stdout).toMatch(/✓ +Edits are guarded/);
+  project.write({ ".claude/settings.local.json": '{ "disableAllHooks": true }' });
+  const [{ hooks, guarantees }] = project.json("doctor").hosts;
+  expect(hooks).toBe("off");
+  expect(guarantees.filter(({ holds }) => holds).map(({ name }) => name)).toEqual([
+    "Rules arrive whole",
+    "Only a person approves",
+  ]);
+});
+
 test("one skill serves every host whose folder of skills is a link to Claude Code's", () => {
   const project = tempProject({ ".agents/.keep": "" });
   symlinkSync("../.claude/skills", project.path(".agents/skills"));
@@ -143,4 +155,18 @@ test("one skill serves every host whose folder of skills is a link to Claude Cod
   const skill = project.read(".agents/skills/aidlc/SKILL.md");
   expect(skill).toMatch(/disable-model-invocation: true[\s\S]*`\$aidlc`[\s\S]*AskUserQuestion; without that tool/);
   expect(skill).not.toContain("$ARGUMENTS");
+});
+
+test("a phase's first rule file binds work under way, and so does a record outside a sparse checkout", () => {
+  const record = `# 1. No eval\n\nStatus: accepted\n\n${checkRule("Decision", "forbid: eval")}`;
+  const project = onBranch({ "docs/adr/0001-no-eval.md": record });
+  project.git("sparse-checkout", "set", "src", "aidlc", ".claude");
+  const session = Session.started(project);
+  session.begin("quick");
+  project.write({ [`${MEMORY}/phases/construction.md`]: noFloats(), "src/app.js": `eval(${FLOAT})\n` });
+  const stage = session.next();
+  expect(session.finish(stage).findings).toMatchObject([{ rule: "No floats" }, { rule: "Decision" }]);
+  project.write({ "src/app.js": "// clean\n" });
+  session.finish(stage);
+  expect(session.approve().kind).toBe("done");
 });

@@ -27,15 +27,11 @@ export function add({ cwd, words, text, has }: Invocation): Report {
 
   const space = spaceNamed(root, text("space") ?? given.flags?.space);
   const layer = layerToEdit(root, space, text("layer"));
-  // An intent finds a phase's later files through one that its plan names, so it misses the phase's first.
-  const isFirst =
-    layer.scope === "phase" && !readEveryLayer(root, space).some(({ path }) => phaseOfFile(path) === layer.name);
-  const from = isFirst ? "in new work, and in work under way after `aidlc next --replan`" : "from now on";
   const added = addRule(root, layer, rule, text("section"));
   return {
     json: { added, layer: layer.name, path: layer.path, rule },
     text: added
-      ? `Added to ${layer.path}: ${oneLine(rule)}\nIt binds ${from}. Commit the file to share it.`
+      ? `Added to ${layer.path}: ${oneLine(rule)}\nIt binds from now on. Commit the file to share it.`
       : `${layer.path} has this rule already. Nothing was added.`,
   };
 }

@@ -4,7 +4,7 @@ import { requireRoot } from "../../../core/files/root.ts";
 import type { RuleLayer } from "../../../core/model/graph.ts";
 import { suggest } from "../../../core/text/nearest.ts";
 import { foldName, oneLine } from "../../../core/text/phrases.ts";
-import { PRECEDENCE, readBundle } from "../../../memory/rules/bundle.ts";
+import { PRECEDENCE, rulesOfStage } from "../../../memory/rules/bundle.ts";
 import { parseChecks } from "../../../memory/rules/checks.ts";
 import { checksOf, ruleSections, textOf } from "../../../memory/rules/sections.ts";
 import { describeSize, sizeOf } from "../../../memory/rules/size.ts";
@@ -24,7 +24,7 @@ export async function explain({ cwd, words: [typed = ""], text }: Invocation): P
     throw new WorkflowError({ code: "UNKNOWN_STAGE", message, fix: suggest(typed, slugs) });
   }
 
-  const { files } = readBundle(root, stage.rules_in_context);
+  const { files } = rulesOfStage(root, stage);
   const layers = stage.rules_in_context.map((layer) => ({
     ...layer,
     text: files.find(({ path }) => path === layer.path)?.text ?? "",

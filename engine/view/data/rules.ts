@@ -4,7 +4,7 @@ import { attempt, problemOf } from "../../../core/errors.ts";
 import type { RuleLayer, Stage } from "../../../core/model/graph.ts";
 import { hasContent } from "../../../core/text/scan.ts";
 import { progressOf, stagesOf } from "../../../core/workflow/intent.ts";
-import { readBundle } from "../../../memory/rules/bundle.ts";
+import { readBundle, rulesOfStage } from "../../../memory/rules/bundle.ts";
 import { parseChecks } from "../../../memory/rules/checks.ts";
 import { dispatchesOf } from "../../../memory/rules/dispatches.ts";
 import { checksOf, ruleSections, textOf } from "../../../memory/rules/sections.ts";
@@ -67,7 +67,7 @@ function deliveriesOf({ root, ref, entries }: IntentRecord, stage: Stage): Stage
   const toSubAgents = dispatchesOf(root, ref).flatMap(({ at, stage: slug, agent, bundle }) =>
     slug === stage.slug ? { at, bundle, agent, to: "sub-agent" as const } : [],
   );
-  const now = attempt(() => readBundle(root, stage.rules_in_context)).value?.digest;
+  const now = attempt(() => rulesOfStage(root, stage)).value?.digest;
   return [...toConductor, ...toSubAgents]
     .map(({ bundle, ...delivery }) => ({ ...delivery, outdated: bundle !== now }))
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
