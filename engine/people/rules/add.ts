@@ -2,8 +2,6 @@ import { WorkflowError } from "../../../core/errors.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import { addRule, layerToEdit } from "../../../memory/rules/append.ts";
-import { phaseOfFile } from "../../../memory/rules/layers.ts";
-import { readEveryLayer } from "../../../memory/rules/own.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import { usageError } from "../../cli/arguments.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
