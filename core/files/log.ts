@@ -17,7 +17,7 @@ const Cursor = z.object({ file: z.string(), head: z.string(), bytes: z.number() 
 /** Past this, `add` starts a new file, so that whoever follows the log has only a small one to read again. */
 const FULL_FILE = 64 * KIB;
 
-interface LogFile {
+export interface LogFile {
   file: string;
   text: string;
 }
@@ -53,6 +53,11 @@ export class Log<Event extends object> {
     if (last && isSame) return last.chain;
     this.lastRead = { files, chain: this.resumed(files) ?? parseChain(files, this.schema) };
     return this.lastRead.chain;
+  }
+
+  /** The files as they were last read. */
+  get texts(): readonly LogFile[] {
+    return this.lastRead?.files ?? [];
   }
 
   readWhole(): Chain<Event> {

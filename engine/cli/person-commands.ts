@@ -44,9 +44,10 @@ export const PERSON_COMMANDS: Record<string, PersonCommand> = {
     report: async (invocation) => (await import("../view/command.ts")).view(invocation),
   },
   doctor: {
-    usage: "[--fix]",
-    summary: "Check the set-up and the records; with --fix, repair what is safe to repair",
-    flags: { fix: "switch" },
+    usage: "[--fix] [--discard]",
+    summary:
+      "Check the set-up and the records; with --fix, repair what is safe to repair; with --discard, let go of lost events",
+    flags: { fix: "switch", discard: "switch" },
     report: async (invocation) => (await import("../people/doctor.ts")).doctor(invocation),
   },
   compile: {

@@ -8,13 +8,15 @@ import type { Message } from "../../core/model/directives.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { deferredStages, type Intent } from "../../core/workflow/intent.ts";
+import { bringIntoSight } from "../store/ignored.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { codeChanges } from "./code-changes.ts";
 
 export async function doneMessage(record: IntentRecord): Promise<Message> {
   const { root, ref, intent } = record;
   const folder = intentDir(ref);
-  if (askGit(root, ["status", "--porcelain", "--ignored", "--", `:(literal)${folder}`]) === "") {
+  const status = askGit(root, ["status", "--porcelain", "--ignored", "--", `:(literal)${folder}`]);
+  if (status === "") {
     return { kind: "done", message: `Done, and its record in ${folder} is committed.`, intent: ref.id, commit: [] };
   }
   const { patches } = await codeChanges(record);
@@ -23,7 +25,8 @@ export async function doneMessage(record: IntentRecord): Promise<Message> {
     intent.plan.graph.stages.some(({ codebase }) => codebase) && listFolder(root, codebaseDir(ref.space)).length > 0;
   // The journal's entry for the last stage is written only after this message.
   const shared = [journalDir(ref.space), ...(notes ? [codebaseDir(ref.space)] : [])];
-  const records = [folder, ...shared, ...rulesChanged(record)];
+  const { added = [], advice = [] } = /^!! /m.test(status ?? "") ? bringIntoSight(record) : {};
+  const records = [folder, ...shared, ...added, ...rulesChanged(record)];
   makeFolder(root, journalDir(ref.space));
   const named = code.map((path) => oneLine(path, 300));
   const what = `${code.length > 0 ? `${listSome(named, 10)} together with ` : ""}the record: ${records.join(", ")}`;
@@ -31,6 +34,7 @@ export async function doneMessage(record: IntentRecord): Promise<Message> {
     kind: "done",
     message: [
       `Done. ${patches ? "Ready to commit:" : "Keep the changed code with"} ${what}.`,
+      ...advice,
       ...afterwords(intent),
     ].join(" "),
     intent: ref.id,

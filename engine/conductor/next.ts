@@ -7,7 +7,7 @@ import { type Intent, isActive } from "../../core/workflow/intent.ts";
 import { makeKnowledgeFolder } from "../../knowledge/folder.ts";
 import { forgetContext, type Work } from "../../memory/sessions/session.ts";
 import { importHint } from "../import/pending.ts";
-import { intentInHand, intentNamed, sessionIntent, unfinishedIntents } from "../store/find.ts";
+import { intentInHand, intentNamed, listIntents, sessionIntent, unfinishedIntents } from "../store/find.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { type Call, putOpenQuestion } from "./call.ts";
 import type { RouteChange } from "./replan.ts";
@@ -50,6 +50,7 @@ export async function next(call: Call, { intent, resend, replan }: NextOptions =
     return nothingToDo(call);
   }
   if (others.length > 0) return askWhichIntent(call, [record, ...others]);
+  await record.refuseLoss();
   record.provideGraph();
   if (replan) return (await import("./replan.ts")).replan(call, record, replan);
   return (await resumedReport(call, record)) ?? currentStep(call, record);
@@ -70,7 +71,10 @@ export async function request(call: Call, work: Work): Promise<Directive> {
   const record = sessionIntent(call.root, call.session);
   const current = record?.salvaged;
   if (record && current && current.standing !== "abandoned") {
-    if (current.request === work.request && current.ref.space === work.space) return currentStep(call, record);
+    if (current.request === work.request && current.ref.space === work.space) {
+      await record.refuseLoss();
+      return currentStep(call, record);
+    }
     if (isActive(current)) return askIfNew(call, current, work);
   }
   return (await import("./start.ts")).startWork(call, work);
@@ -94,10 +98,12 @@ async function askWhichIntent(call: Call, records: IntentRecord[]): Promise<Dire
   return putOpenQuestion(call, { topic: "intent", question, options: Object.keys(details), details });
 }
 
-function nothingToDo({ root, session }: Call): Directive {
+async function nothingToDo({ root, session }: Call): Promise<Directive> {
+  const { allLosses, lossProblem } = await import("../store/lost.ts");
+  const [lost] = allLosses(root, listIntents(root)).map(lossProblem);
   const absent =
     session.intent &&
     `${session.intent.id} is not on this branch: go back to its branch, or pop its stash. If its log was deleted, run \`aidlc doctor --fix\`.`;
-  const message = `${absent ?? importHint(root) ?? "No work is in progress."} To start new work: /aidlc <request>, or \`aidlc next "<request>"\`.`;
+  const message = `${(lost && `${lost.message} ${lost.fix}`) ?? absent ?? importHint(root) ?? "No work is in progress."} To start new work: /aidlc <request>, or \`aidlc next "<request>"\`.`;
   return { kind: "print", message };
 }

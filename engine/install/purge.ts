@@ -1,14 +1,20 @@
 // What `uninstall` takes beyond the hosts' files: the state that a clone's worktrees share and, if asked, the workspace.
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { WorkflowError } from "../../core/errors.ts";
-import { askGit, git } from "../../core/files/git.ts";
+import { askGit, git, namesIn } from "../../core/files/git.ts";
 import { locate } from "../../core/files/paths.ts";
+import { peekText } from "../../core/files/read.ts";
 import { repositoryOf } from "../../core/files/root.ts";
+import { filesBelow } from "../../core/files/walk.ts";
 import { CONFIG_FILE, LOCAL, SPACES, WORKSPACE } from "../../core/layout.ts";
 import { shellWord } from "../../core/text/phrases.ts";
+import { defaultTextAt } from "../../memory/rules/layers.ts";
 import { checkoutHolding, checkoutsOf } from "../../memory/sessions/checkouts.ts";
 import { cloneHomeOf } from "../../memory/sessions/peers/roster.ts";
+import { gitHome } from "../store/copy.ts";
+import { KEEP_RECORDS, RECORDS_KEEPER } from "../store/ignored.ts";
+import { ignoredIn, KEPT } from "../units/ignored.ts";
 import { isCovered, WORKSPACE_COVER } from "./hide.ts";
 import type { Step } from "./plan.ts";
 import { isSetUp } from "./set-up.ts";
@@ -33,7 +39,12 @@ export function sharedState(root: string): Step[] {
 function holdsWork(root: string, worktree: string): boolean {
   const head = askGit(worktree, ["rev-parse", "HEAD"]);
   const isClean = askGit(worktree, ["status", "--porcelain", "--untracked-files=normal"]) === "";
-  return !head || !isClean || askGit(root, ["merge-base", "--is-ancestor", head, "HEAD"]) === undefined;
+  return (
+    !head ||
+    !isClean ||
+    ignoredIn(worktree).length > 0 ||
+    askGit(root, ["merge-base", "--is-ancestor", head, "HEAD"]) === undefined
+  );
 }
 
 /** Only what aidlc keeps there: the folder may hold the team's other files. */
@@ -51,6 +62,32 @@ export function workspace(root: string): Step[] {
   return [SPACES, CONFIG_FILE, LOCAL, ...(isCovered(root) ? [WORKSPACE_COVER] : [])].flatMap((path) =>
     removal(root, path),
   );
+}
+
+/** This checkout's copy of the logs, which would offer a purged intent back to the next set-up. */
+export function copyOfLogs(root: string): Step[] {
+  const home = gitHome(root);
+  return home ? removal(home.base, home.folder) : [];
+}
+
+/** What a purge would delete for good: what no commit holds as it is, and `init` would not write again. */
+export function uncommittedFiles(root: string): string[] {
+  const places = [SPACES, CONFIG_FILE, `${LOCAL}/saves`, KEPT];
+  const listed = (...args: string[]) => askGit(root, [...args, "--", ...places]);
+  const changed = listed("diff", "--name-only", "--no-renames", "--relative", "-z", "HEAD");
+  const present = places.flatMap((path) =>
+    statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory() ? filesBelow(root, path) : path,
+  );
+  // Without git, or before the first commit, nothing is committed.
+  const loose = changed === undefined ? present : [changed, listed("ls-files", "-z", "--others")].flatMap(namesIn);
+  return [...new Set(loose)].filter((path) => existsSync(join(root, path)) && !isAsShipped(root, path));
+}
+
+function isAsShipped(root: string, path: string): boolean {
+  const [, phases, name] = /^aidlc\/spaces\/[^/]+\/memory\/(phases\/)?([^/]+)\.md$/.exec(path) ?? [];
+  const scope = phases ? "phase" : (["org", "team", "project"] as const).find((layer) => layer === name);
+  const shipped = scope ? defaultTextAt({ scope, path }) : path === RECORDS_KEEPER ? KEEP_RECORDS : "";
+  return peekText(root, path) === shipped;
 }
 
 /** Through git, so that it forgets them too. Their branches stay. */

@@ -1,19 +1,20 @@
 import { problemOf, WorkflowError } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { git } from "../../core/files/git.ts";
+import { readBytes } from "../../core/files/read.ts";
 import { findRoot, repositoryOf, requireRoot } from "../../core/files/root.ts";
 import { isKeyExposed, KEY_FILE } from "../../core/files/secrets.ts";
 import { trunkNamed } from "../../core/files/trunk.ts";
 import { CONFIG_FILE, graphFile, LOCAL } from "../../core/layout.ts";
 import { PHASES, type RuleLayer } from "../../core/model/graph.ts";
-import { paragraphs, plural } from "../../core/text/phrases.ts";
+import { listSome, paragraphs, plural } from "../../core/text/phrases.ts";
 import { isActive } from "../../core/workflow/intent.ts";
 import { readBundle } from "../../memory/rules/bundle.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
 import { HOOK_FAILURES_FILE, recentHookFailures } from "../../memory/sessions/hook-failures.ts";
 import type { Diagnosis } from "../../protocols/hosts/host.ts";
-import { DEFAULT_HOST } from "../../protocols/hosts/index.ts";
+import { DEFAULT_HOST, hostOfShell } from "../../protocols/hosts/index.ts";
 import { asTyped } from "../../protocols/hosts/typed.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { importAdvice } from "../import/advice.ts";
@@ -21,8 +22,10 @@ import { diagnoseSetUp } from "../install/diagnose.ts";
 import { hostAtHand } from "../install/receipt.ts";
 import { compileSpace } from "../plan.ts";
 import { examineConflicts } from "../repair/conflicts.ts";
-import { lostEventRepairs } from "../repair/logs.ts";
+import { hasLocalOnlyEvents, unwritableHome } from "../repair/copies.ts";
 import { allIntents, listIntents } from "../store/find.ts";
+import { forcedAdd, ignoredParts, RECORDS_KEEPER } from "../store/ignored.ts";
+import { allLosses, cutShortFiles, cutShortProblem, lossProblem } from "../store/lost.ts";
 import { IntentRecord } from "../store/record.ts";
 import { listSpaces, spaceNamed } from "../store/spaces.ts";
 import { describeHost, diagnoseSilence, hostsToExamine, reportOn } from "./doctor-hosts.ts";
@@ -32,7 +35,7 @@ import { healthOf } from "./journal/health.ts";
 type Examination = () => Diagnosis[] | undefined | Promise<Diagnosis[] | undefined>;
 
 export async function doctor({ cwd, has }: Invocation): Promise<Report> {
-  const repaired = has("fix") ? (await import("../repair/repair.ts")).repair(requireRoot(cwd)) : undefined;
+  const repaired = has("fix") || has("discard") ? await mend(requireRoot(cwd), has) : undefined;
   const done = (repaired ?? []).map(
     ({ file, action, copy }) => `✓ ${file}: ${action}${copy ? `\n  As it was: ${copy}` : ""}`,
   );
@@ -45,11 +48,17 @@ export async function doctor({ cwd, has }: Invocation): Promise<Report> {
     lines.join("\n") || "✓ The set-up, the rules and the records are in order. Type /aidlc <request> to start work.";
   const reports = root ? await Promise.all(hosts.map((host) => reportOn(root, host))) : [];
   const health = root ? await healthOf(root) : { json: { score: null, band: null }, text: "" };
+  const notes = root ? notesOnCopy(root) : [];
   const forHost = (text: string) => asTyped(text, root ? hostAtHand(root) : DEFAULT_HOST);
   return {
-    json: { ok: problems.length === 0, problems, repaired, hosts: reports, health: health.json },
-    text: paragraphs(done.join("\n"), forHost(verdict), ...reports.map(describeHost), forHost(health.text)),
+    json: { ok: problems.length === 0, problems, notes, repaired, hosts: reports, health: health.json },
+    text: paragraphs(done.join("\n"), forHost(verdict), ...notes, ...reports.map(describeHost), forHost(health.text)),
   };
+}
+
+async function mend(root: string, has: Invocation["has"]) {
+  const { discardLosses, repair } = await import("../repair/repair.ts");
+  return [...(has("discard") ? discardLosses(root) : []), ...(has("fix") ? repair(root) : [])];
 }
 
 async function examine(...examinations: Examination[]): Promise<Diagnosis[]> {
@@ -88,6 +97,8 @@ function examineProject(root: string): Promise<Diagnosis[]> {
     () => examine(...listSpaces(root).map((space) => () => examineSpace(root, space))),
     () => examine(...allIntents(root).map((record) => () => examineIntent(record))),
     () => examineLostEvents(root),
+    () => examineCopy(root),
+    () => examineIgnored(root),
     () => examineConflicts(root),
     () => examineRepository(root),
     () => examineKey(root),
@@ -122,13 +133,35 @@ async function examineIntent(record: IntentRecord): Promise<Diagnosis[]> {
 }
 
 function examineLostEvents(root: string): Diagnosis[] {
-  const undamaged = listIntents(root).filter((ref) => !new IntentRecord(root, ref).damage);
-  return lostEventRepairs(root, undamaged).map(({ file }) => ({
-    code: "LOG_DAMAGED",
-    file,
-    message: `${file} has lost events that git has.`,
-    fix: "Run `aidlc doctor --fix`, which puts them back.",
-  }));
+  const intents = listIntents(root);
+  const undamaged = intents.filter((ref) => !new IntentRecord(root, ref).damage);
+  return [...allLosses(root, intents).map(lossProblem), ...cutShortFiles(root, undamaged).map(cutShortProblem)];
+}
+
+const UNSAFE_COPY = `so the copy of uncommitted events is in ${LOCAL}, which \`git clean -x\` deletes`;
+
+/** A sandbox is no fault of the project's, so there it is only told. */
+function examineCopy(root: string): Diagnosis[] {
+  const file = hostOfShell()?.sandboxed ? undefined : unwritableHome(root);
+  if (!file) return [];
+  const fix =
+    "Allow writing there, or move away the file that stands in its way. Until then, commit the records often.";
+  return [{ code: "FILE_UNWRITABLE", file, message: `${file} cannot be written, ${UNSAFE_COPY}.`, fix }];
+}
+
+const notesOnCopy = (root: string): string[] =>
+  examineCopy(root).length === 0 && (unwritableHome(root) || hasLocalOnlyEvents(root))
+    ? [`The agent's commands cannot write to .git, ${UNSAFE_COPY}. Commit the records often.`]
+    : [];
+
+function examineIgnored(root: string): Diagnosis[] {
+  const parts = ignoredParts(root, allIntents(root));
+  if (parts.length === 0) return [];
+  const fix = readBytes(root, RECORDS_KEEPER)
+    ? `Run \`${forcedAdd(parts)}\`.`
+    : `Run \`aidlc init\`, which adds ${RECORDS_KEEPER}, and commit the records again.`;
+  const message = `git ignores ${listSome(parts, 3)}, so a commit leaves the record incomplete.`;
+  return [{ code: "FILE_MISSING", file: parts[0], message, fix }];
 }
 
 function examineRepository(root: string): Diagnosis[] {

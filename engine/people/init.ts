@@ -1,4 +1,5 @@
 import { loadConfig } from "../../core/files/config.ts";
+import { readBytes } from "../../core/files/read.ts";
 import { likelyRoot } from "../../core/files/root.ts";
 import { signingKey } from "../../core/files/secrets.ts";
 import { DEFAULT_SPACE, memoryDir } from "../../core/layout.ts";
@@ -14,9 +15,12 @@ import { hostsInUse, hostsNamed, offerHosts } from "../install/choose-hosts.ts";
 import { hooksLeftOut } from "../install/diagnose.ts";
 import { coverWorkspace, isCovered, WORKSPACE_COVER } from "../install/hide.ts";
 import { carryOut, type Step, stepTo } from "../install/plan.ts";
+import { RECEIPTS } from "../install/receipt.ts";
 import { changesAnything, changesOf, linesOf } from "../install/report.ts";
 import { hostsIn, planForUser, planSetUp } from "../install/set-up.ts";
+import { KEEP_RECORDS, RECORDS_KEEPER } from "../store/ignored.ts";
 import { spaceToCreate } from "../store/spaces.ts";
+import { refuseUnseen } from "../store/sparse.ts";
 import { isPersonWatching } from "../terminal/prompt.ts";
 
 export async function init(invocation: Invocation): Promise<Report> {
@@ -43,7 +47,10 @@ export async function init(invocation: Invocation): Promise<Report> {
     ...(isLocal || personal.length > 0 ? await planSetUp({ ...order, scope: "local", hosts: local, alsoHidden }) : []),
     ...(isLocal ? [] : await planSetUp({ ...order, scope: "project", hosts: project })),
     ...layers,
+    ...(isLocal || readBytes(root, RECORDS_KEEPER) ? [] : stepTo(root, RECORDS_KEEPER, KEEP_RECORDS)),
   ];
+  const created = steps.flatMap((step) => (step.root === root && step.change === "created" ? step.path : []));
+  refuseUnseen(root, [RECEIPTS.project, ...created]);
   if (!has("dry-run")) {
     // First, since the local folder that this makes keeps an interrupted write's draft out of git's sight.
     signingKey(root);

@@ -1,13 +1,17 @@
+import { WorkflowError } from "../../core/errors.ts";
 import { findRoot, likelyRoot } from "../../core/files/root.ts";
-import { WORKSPACE } from "../../core/layout.ts";
+import { SPACES, WORKSPACE } from "../../core/layout.ts";
+import { listSome, printable } from "../../core/text/phrases.ts";
 import { HOSTS } from "../../protocols/hosts/index.ts";
 import { usageError } from "../cli/arguments.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { hostsNamed } from "../install/choose-hosts.ts";
 import { carryOut, type Step } from "../install/plan.ts";
-import { removeUnitWorktrees, sharedState, workspace } from "../install/purge.ts";
+import { copyOfLogs, removeUnitWorktrees, sharedState, uncommittedFiles, workspace } from "../install/purge.ts";
+import { RECEIPTS, readReceipt } from "../install/receipt.ts";
 import { changesAnything, changesOf, linesOf } from "../install/report.ts";
 import { hostsIn, pathsWanted, planForUser, planSetUp, type Scope } from "../install/set-up.ts";
+import { refuseUnseen } from "../store/sparse.ts";
 import { confirm, isPersonWatching } from "../terminal/prompt.ts";
 
 export async function uninstall(invocation: Invocation): Promise<Report> {
@@ -28,6 +32,10 @@ export async function uninstall(invocation: Invocation): Promise<Report> {
   }
 
   const root = likelyRoot(cwd);
+  if (!has("local")) {
+    const added = Object.keys(readReceipt(root, RECEIPTS.project)?.files ?? {});
+    refuseUnseen(root, [RECEIPTS.project, ...added, ...(has("purge") ? [SPACES] : [])]);
+  }
   const staying = (scope: Scope) => hostsIn(root, scope).filter((host) => !leaving.includes(host));
   const scopes: Scope[] = has("local") ? ["local"] : ["local", "project"];
   const remaining = [...staying("local"), ...(has("local") ? hostsIn(root, "project") : staying("project"))];
@@ -43,10 +51,10 @@ export async function uninstall(invocation: Invocation): Promise<Report> {
     steps.push(...planned.filter(({ change, path }) => change !== "kept" || !inUse.includes(path)));
   }
   if (remaining.length === 0) steps.push(...sharedState(root));
-  if (has("purge")) steps.push(...workspace(root));
+  if (has("purge")) steps.push(...copyOfLogs(root), ...workspace(root));
 
   if (!has("dry-run")) {
-    if (has("purge") && changesAnything(steps)) await confirmPurge(root, has("json"));
+    if (has("purge") && changesAnything(steps)) await confirmPurge(root, has);
     carryOut(steps);
   }
   const staysBehind = remaining.length === 0 && !has("purge") && findRoot(cwd);
@@ -57,10 +65,20 @@ export async function uninstall(invocation: Invocation): Promise<Report> {
   return reportOf(invocation, root, steps, from, advice);
 }
 
-async function confirmPurge(root: string, isQuiet: boolean): Promise<void> {
-  const question = `Delete the rules, knowledge and records in ${WORKSPACE}/ too? Git can bring back only what is committed.`;
-  if (isPersonWatching() && !isQuiet && !(await confirm(question))) {
-    throw usageError("Nothing was removed.", "Without --purge, the workspace stays.");
+async function confirmPurge(root: string, has: Invocation["has"]): Promise<void> {
+  const files = uncommittedFiles(root);
+  const loss =
+    files.length > 0 ? `Git cannot bring back ${printable(listSome(files, 5))}.` : "All of them are committed.";
+  if (isPersonWatching() && !has("json")) {
+    if (!(await confirm(`Delete the rules, knowledge and records in ${WORKSPACE}/ too? ${loss}`)))
+      throw usageError("Nothing was removed.", "Without --purge, the workspace stays.");
+  } else if (files.length > 0 && !has("force")) {
+    throw new WorkflowError({
+      code: "LOCAL_EDITS",
+      file: files[0],
+      message: `${loss} Nothing was removed.`,
+      fix: "Commit or move what you want to keep. To delete it, run `aidlc uninstall --purge` in a terminal of your own, which asks; a script adds --force.",
+    });
   }
   removeUnitWorktrees(root);
 }

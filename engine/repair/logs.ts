@@ -1,15 +1,11 @@
 // Every line of a log is sealed and names those before it, so a repair can be proved to be the log as it was written.
 import type * as z from "zod/mini";
 import { parseChain, parseLines } from "../../core/chain.ts";
-import { askGit, blobOf, namesIn } from "../../core/files/git.ts";
 import { Log } from "../../core/files/log.ts";
-import { peekText } from "../../core/files/read.ts";
-import { eventsDir, type IntentRef, SPACES } from "../../core/layout.ts";
 import { isConflictMarker } from "../../core/text/conflict-marker.ts";
+import { sealsIn } from "../store/copy.ts";
 import type { Repair } from "./model.ts";
 import { committedFiles, committedTexts, firstOf } from "./versions.ts";
-
-const sealsIn = (text: string) => text.match(/"hash":"[0-9a-f]{32}"/g) ?? [];
 
 /** Nothing unless the log is whole afterwards: half a repair would only hide what happened. */
 export function logRepairs<Event extends object>(root: string, folder: string, schema: z.ZodMiniType<Event>): Repair[] {
@@ -48,22 +44,6 @@ export function logRepairs<Event extends object>(root: string, folder: string, s
     if (makeWhole(repairs)) return repairs;
   }
   return [];
-}
-
-/**
- * A log that has lost its newest events still holds together, so only git can tell. It is asked for the index's
- * version, since a removal that someone has staged is meant.
- */
-export function lostEventRepairs(root: string, intents: readonly IntentRef[]): Repair[] {
-  const changed = namesIn(askGit(root, ["ls-files", "-z", "--modified", "--", `${SPACES}/*/events/*.jsonl`]));
-  return changed
-    .filter((file) => intents.some((ref) => file.startsWith(`${eventsDir(ref)}/`)))
-    .flatMap((file) => {
-      const content = blobOf(root, `:./${file}`)?.toString() ?? "";
-      const [left, stored] = [sealsIn(peekText(root, file) ?? ""), new Set(sealsIn(content))];
-      const isCutShort = left.length < stored.size && left.every((seal) => stored.has(seal));
-      return isCutShort ? { file, action: "put back as it was committed", content } : [];
-    });
 }
 
 /** A line that both sides have is kept once. */

@@ -7,11 +7,15 @@ import { isKeyExposed, KEY_FILE, randomHex } from "../../core/files/secrets.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { eventsDir, graphFile, journalDir, LOCAL } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
+import { plural } from "../../core/text/phrases.ts";
 import { Entry } from "../../memory/lessons/entry.ts";
+import { folderIn, homesOf } from "../store/copy.ts";
 import { allIntents, listIntents } from "../store/find.ts";
+import { allLosses, cutShortFiles } from "../store/lost.ts";
 import { listSpaces } from "../store/spaces.ts";
 import { baselineRepairs, receiptRepairs } from "./conflicts.ts";
-import { logRepairs, lostEventRepairs } from "./logs.ts";
+import { linesOf, lossRepairs, repairsFromCopy } from "./copies.ts";
+import { logRepairs } from "./logs.ts";
 import type { Repair } from "./model.ts";
 
 export interface Repaired {
@@ -21,8 +25,10 @@ export interface Repaired {
   copy?: string;
 }
 
+const folderForCopies = () => `${LOCAL}/repairs/${new Date().toISOString().slice(0, 10)}-${randomHex(4)}`;
+
 export function repair(root: string): Repaired[] {
-  const copies = `${LOCAL}/repairs/${new Date().toISOString().slice(0, 10)}-${randomHex(4)}`;
+  const copies = folderForCopies();
   const carryOut = ({ file, action, content, isDisposable }: Repair): Repaired => {
     const before = isDisposable ? undefined : readBytes(root, file);
     const copy = before && `${copies}/${file}`;
@@ -31,10 +37,22 @@ export function repair(root: string): Repaired[] {
     else writeFile(root, file, content);
     return { file, action, copy };
   };
-  // In this order, since graphs and baselines are judged by the logs.
-  return [leftovers, exposedKey, lostEvents, logs, graphs, baselineRepairs, receiptRepairs].flatMap((find) =>
+  // In this order, since uncommitted events build on committed ones, and graphs and baselines are judged by the logs.
+  const ofLogs = [cutShort, logs, uncommittedDamage, losses];
+  return [leftovers, exposedKey, ...ofLogs, graphs, baselineRepairs, receiptRepairs].flatMap((find) =>
     find(root).map(carryOut),
   );
+}
+
+/** `doctor --discard`: the person lets go of the events that the logs have lost. The next event starts a new copy. */
+export function discardLosses(root: string): Repaired[] {
+  const copies = folderForCopies();
+  return allLosses(root, listIntents(root)).map(({ ref, events }) => {
+    const [file, copy] = [eventsDir(ref), `${copies}/${ref.id}.jsonl`];
+    writeFile(root, copy, linesOf(events));
+    for (const home of homesOf(root)) remove(home.base, folderIn(home, ref));
+    return { file, action: `let go of ${plural(events.length, "lost event")}`, copy };
+  });
 }
 
 function leftovers(root: string): Repair[] {
@@ -49,7 +67,17 @@ function leftovers(root: string): Repair[] {
 const exposedKey = (root: string): Repair[] =>
   isKeyExposed(root) ? [{ file: KEY_FILE, action: "removed, so that a private one is made", isDisposable: true }] : [];
 
-const lostEvents = (root: string): Repair[] => lostEventRepairs(root, listIntents(root));
+const cutShort = (root: string): Repair[] =>
+  cutShortFiles(root, listIntents(root)).map(({ file, text }) => ({
+    file,
+    action: "put back as it was committed",
+    content: text,
+  }));
+
+const uncommittedDamage = (root: string): Repair[] => listIntents(root).flatMap((ref) => repairsFromCopy(root, ref));
+
+const losses = (root: string): Repair[] =>
+  allLosses(root, listIntents(root)).flatMap((loss) => lossRepairs(root, loss));
 
 const logs = (root: string): Repair[] => [
   ...listIntents(root).flatMap((ref) => logRepairs(root, eventsDir(ref), IntentEvent)),

@@ -19,6 +19,7 @@ import {
   type StepPosition,
 } from "../../core/workflow/position.ts";
 import { type Checkpoint, isWorthACheckpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
+import { isCopyAhead, keepCopy } from "./copy.ts";
 import { documentsIn, refuseConflicted } from "./documents.ts";
 import { KnownDigests } from "./known-digests.ts";
 
@@ -102,7 +103,15 @@ export class IntentRecord {
   async start(events: [EventOf<"IntentStarted">, ...IntentEvent[]]): Promise<void> {
     await this.log.append(() => events);
     this.load(this.log.read());
+    keepCopy(this.root, this.ref, this.log.texts);
     this.writeGraph();
+  }
+
+  /** A log that has lost its newest events still holds together, and the work would go on as if they had never been. */
+  async refuseLoss(): Promise<void> {
+    if (this.damage || !isCopyAhead(this.root, this.ref, this.log.texts)) return;
+    const lost = (await import("./lost.ts")).lostFrom(this.root, this.ref);
+    if (lost) throw new WorkflowError(lost);
   }
 
   /** What `commit` would log. It refuses now what that would refuse, before slow work is done for it. */
@@ -114,9 +123,10 @@ export class IntentRecord {
 
   /** Decides against the log as it is on disk, and returns once the outcome is flushed. */
   async commit(command: Command): Promise<void> {
+    const isWayOut = command.type === "Park" || command.type === "Abandon";
+    if (!isWayOut) await this.refuseLoss();
     await this.log.append((chain) => {
       this.load(chain);
-      const isWayOut = command.type === "Park" || command.type === "Abandon";
       const intent = (isWayOut && this.damage?.code === "LOG_DAMAGED" && this.salvaged) || this.intent;
       const decision = decide(intent, command, this.documents);
       if ("refused" in decision) throw new WorkflowError(decision.refused);
@@ -127,6 +137,7 @@ export class IntentRecord {
     });
     const graph = this.folded?.plan.graph;
     this.load(this.log.read());
+    keepCopy(this.root, this.ref, this.log.texts);
     if (JSON.stringify(graph) !== JSON.stringify(this.folded?.plan.graph)) this.writeGraph();
     else this.provideGraph();
   }

@@ -53,6 +53,8 @@ export async function mergeUnit(
   { token, waive, afresh }: Report,
 ): Promise<Directive | undefined> {
   const { position, worktree } = member;
+  // Made again and merged at once, it would pass for built with none of its work. The next step sends it out anew.
+  if (!worktree.exists && !worktree.notes.report) return undefined;
   worktree.note({ report: { token, waive } });
   try {
     const detour = await checkAndLand(call, new StageWork(call, record, position), worktree, { token, waive, afresh });
@@ -67,6 +69,8 @@ export async function mergeUnit(
   }
   worktree.note({ report: undefined });
   await noteUnitsCode(record, position.stage);
+  const { handedOver } = worktree.notes;
+  if (handedOver) call.session.warnings.push(handedOver);
   worktree.removeIfMerged();
   return restOfWave(call, record);
 }

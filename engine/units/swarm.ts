@@ -36,7 +36,7 @@ export async function invokeSwarm(call: Call, record: IntentRecord, wave: Member
     for (const warning of [...stage.context_warnings, member.worktree.notes.setUp?.problem])
       if (warning) warnings.add(warning);
     await work.logDelivery({ apart: true });
-    member.worktree.note({ sent: roundOf(member) });
+    member.worktree.note({ sent: roundOf(member), isUnused: undefined });
   }
   return { ...(await swarmOf(call, record, wave, areNew)), context_warnings: [...warnings].slice(0, 6) };
 }

@@ -69,6 +69,7 @@ export async function prepareWave(
 
   // The lead last, since its note is what says that the wave is chosen.
   for (const { position, worktree } of wave.toReversed()) {
+    if (position.started && !worktree.exists) call.session.warnings.push(deletionOf(worktree));
     worktree.create();
     worktree.note({ step: { slug: position.stage.slug, attempt: position.attempt }, kept: undefined });
   }
@@ -76,8 +77,13 @@ export async function prepareWave(
   const fresh = wave.filter(({ position, worktree }) => !position.started || !worktree.notes.setUp);
   const outcomes = await Promise.allSettled(fresh.map(({ worktree }) => setUp(call, record, worktree)));
   const [failed] = outcomes.filter((outcome) => outcome.status === "rejected");
-  return failed && (await import("../conductor/proof.ts")).waitFor(failed.reason);
+  if (failed) return (await import("../conductor/proof.ts")).waitFor(failed.reason);
+  for (const { worktree } of fresh) worktree.spareSetUp();
+  return undefined;
 }
+
+const deletionOf = ({ unit }: Worktree) =>
+  `Tell the person that the worktree of "${unit}" was deleted. It is made again with what had been reported; the rest has to be built again.`;
 
 async function chooseWave(call: Call, record: IntentRecord, lead: WorkPosition): Promise<Member[]> {
   const company = companyOf(record, lead);

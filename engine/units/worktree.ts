@@ -13,9 +13,13 @@ import { locate } from "../../core/files/paths.ts";
 import { listFolder, readBytes, readJson } from "../../core/files/read.ts";
 import { commonDirOf, isMidMerge } from "../../core/files/refs.ts";
 import { type Repository, repositoryOf } from "../../core/files/root.ts";
+import { randomHex } from "../../core/files/secrets.ts";
 import { discard, prepare, remove, removeEmptyFolders, writeFile } from "../../core/files/write.ts";
+import { groupBy } from "../../core/groups.ts";
 import { type IntentRef, LOCAL, SPACES, WORKSPACE, worktreeDir } from "../../core/layout.ts";
+import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { Report } from "../../memory/sessions/session.ts";
+import { handOver, ignoredIn, KEPT } from "./ignored.ts";
 
 /** What this checkout knows of a worktree beyond what git does. */
 const Notes = z.object({
@@ -23,6 +27,8 @@ const Notes = z.object({
   step: z.optional(z.object({ slug: z.string(), attempt: z.number() })),
   /** A digest of what the set-up command last ran for, and how that failed. */
   setUp: z.optional(z.object({ digest: z.string(), problem: z.optional(z.string()) })),
+  /** Set from its making until a sub-agent is sent to it, or it is reported. */
+  isUnused: z.optional(z.boolean()),
   /** The attempt and retry that the conductor was last told to send a sub-agent for. */
   sent: z.optional(z.string()),
   /** The files that have been merged in from the project. */
@@ -31,6 +37,10 @@ const Notes = z.object({
   report: z.optional(Report),
   /** The files of a conflict that has been told, from the repository's top. */
   conflicts: z.optional(z.array(z.string())),
+  /** Digests of the ignored files and folders that need no keeping as they are: set-up made them, or the project has them. */
+  spare: z.optional(z.record(z.string(), z.string())),
+  /** What became of the unit's ignored files, for the person. */
+  handedOver: z.optional(z.string()),
   /** Its unit has no more use for it, but it holds work that was never merged. */
   kept: z.optional(z.boolean()),
 });
@@ -111,7 +121,7 @@ export class Worktree {
     }
     // Without an index it was cut short before anyone could work in it.
     if (this.exists && existsSync(this.own.gitDir)) rmSync(top, { recursive: true });
-    this.note({ setUp: undefined, conflicts: undefined });
+    this.note({ setUp: undefined, conflicts: undefined, sent: undefined, spare: undefined, isUnused: true });
     run(this.project, ["worktree", "add", "--force", "--force", top, this.branch]);
   }
 
@@ -139,7 +149,7 @@ export class Worktree {
     run(this.root, ["reset", "--quiet", "HEAD", "--", WORKSPACE]);
     if (isMidMerge(this.own) || askGit(this.top, ["diff", "--cached", "--quiet"]) === undefined)
       run(this.root, ["commit", "--quiet", "--message", `Build the unit ${this.unit}`]);
-    this.note({ conflicts: undefined });
+    this.note({ conflicts: undefined, isUnused: undefined });
   }
 
   /** The unit's own changes, and the state of the project that they are against. */
@@ -215,8 +225,15 @@ export class Worktree {
         renameSync(join(drafts, path), join(top, path));
       }
       run(this.root, ["update-ref", this.baseRef, "HEAD"]);
+      this.handOverIgnored();
       return true;
     });
+  }
+
+  /** Until anyone has worked in it, all that git ignores there is what the set-up command made. */
+  spareSetUp(): void {
+    const { setUp, isUnused } = this.notes;
+    if (setUp && isUnused) this.note({ spare: digestsOf(ignoredIn(this.top)) });
   }
 
   /** Removes it with its branch, unless either holds work that the project lacks, and says whether it did. */
@@ -227,7 +244,7 @@ export class Worktree {
     const isClean = () => askGit(this.root, ["status", "--porcelain", "--untracked-files=normal", ...ALL_CODE]) === "";
     if (tip && !isMerged(this.project, tip)) return false;
     const holdsNothing = this.exists
-      ? isClean() && isMerged(this.root, "HEAD") && this.strayDocuments.length === 0
+      ? isClean() && isMerged(this.root, "HEAD") && this.strayDocuments.length === 0 && this.ignoredWork.length === 0
       : listFolder(this.project, this.folder).length === 0;
     if (!holdsNothing) return false;
 
@@ -244,6 +261,38 @@ export class Worktree {
     // While the notes are there, each step tries again.
     if (areRefsGone) remove(this.project, `${this.folder}.json`);
     return true;
+  }
+
+  private get ignoredWork() {
+    const { spare = {} } = this.notes;
+    return ignoredIn(this.top).filter(({ path, digest }) => spare[path] !== digest);
+  }
+
+  /** The project gets them as it would have from a unit that was built in place, except that none of its own is replaced. */
+  private handOverIgnored(): void {
+    const work = this.ignoredWork;
+    if (work.length === 0) return;
+    const aside = `${KEPT}/${basename(this.folder)}-${randomHex(4)}`;
+    const draft = prepare(this.project, `${LOCAL}/tmp/ignored`);
+    const destination = { top: this.repository.top, aside: join(this.project, aside), draft };
+    const outcomes = groupBy(
+      work.flatMap(({ files }) => files),
+      (file) => handOver(file, this.top, destination),
+    );
+    const named = (files: string[]) =>
+      listSome(
+        files.map((file) => oneLine(file, 120)),
+        5,
+      );
+    const told = [...outcomes].map(([outcome, files]) =>
+      outcome === "brought"
+        ? `Now in the project, though no gate shows them and no commit will hold them: ${named(files)}.`
+        : `Kept in ${aside}, since the project has its own: ${named(files)}.`,
+    );
+    this.note({
+      spare: { ...this.notes.spare, ...digestsOf(work) },
+      handedOver: `Tell the person that the unit "${this.unit}" made files that git ignores. ${told.join(" ")}`,
+    });
   }
 
   private noteConflicts(): string[] {
@@ -304,6 +353,9 @@ export class Worktree {
       : run(this.project, ["commit-tree", tree, "-p", commit, "-m", "The project as it stands"]);
   }
 }
+
+const digestsOf = (ignored: { path: string; digest: string }[]) =>
+  Object.fromEntries(ignored.map(({ path, digest }) => [path, digest]));
 
 const statsOf = (folder: string, path: string) =>
   existsSync(join(folder, path)) ? lstatSync(join(folder, path)) : undefined;

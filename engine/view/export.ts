@@ -1,11 +1,11 @@
 // One intent as a single file that needs no server and runs no script.
 
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
 import { summarizeCode } from "../../core/changes/ownership.ts";
-import { WorkflowError } from "../../core/errors.ts";
+import { orNothing, WorkflowError } from "../../core/errors.ts";
 import { projectPath } from "../../core/files/paths.ts";
 import { errnoOf } from "../../core/files/read.ts";
 import { packageRoot } from "../../core/files/root.ts";
@@ -30,10 +30,10 @@ import { contentPolicy } from "./policy.ts";
 export async function exportIntent(root: string, { cwd, text }: Invocation): Promise<Report> {
   const typed = text("export") ?? "";
   const file = resolve(cwd, typed);
-  if ((existsSync(file) && !/\.html?$/i.test(file)) || isRecord(projectPath(root, file) ?? "")) {
+  if ((existsSync(file) && !isReplaceable(file)) || isRecord(projectPath(root, file) ?? "")) {
     throw usageError(
-      `"${typed}" is not a place for an HTML file, and was left as it is.`,
-      "Name a file such as review.html.",
+      `"${typed}" is neither new nor an earlier export, and was left as it is.`,
+      "Name a file that does not exist yet, such as review.html.",
     );
   }
   const record = intentToExport(root, text("intent"));
@@ -55,6 +55,12 @@ export async function exportIntent(root: string, { cwd, text }: Invocation): Pro
     json: { intent: record.ref.id, file: typed, bytes },
     text: printable(`Wrote ${record.ref.id} to ${typed} (${formatBytes(bytes)}).`),
   };
+}
+
+/** An export is known by its policy and its date line. An empty file is what `mktemp` gives a script. */
+function isReplaceable(file: string): boolean {
+  const text = orNothing(() => (statSync(file).isFile() ? readFileSync(file, "utf8") : undefined));
+  return text === "" || [contentPolicy(), 'exported">'].every((mark) => text?.includes(mark));
 }
 
 function intentToExport(root: string, named: string | undefined): IntentRecord {

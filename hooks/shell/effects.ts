@@ -76,15 +76,15 @@ function gitCommandOf(words: string[], startDir: string | undefined) {
   return { program: isHarmless ? "" : `git ${words[at]}`, args, cwd };
 }
 
-/** Built anew from the options that choose files, so that nothing in the line can make it a real run. */
+/** Built anew from the options that choose files, so that nothing in the line can make it a real run. A second `-f` chooses inner repositories. */
 function dryRunOfClean(args: string[]): string[] {
   const takesPattern = /^(?:-[dfiqxX]*e|--exclude)$/;
   const choices = args.flatMap((arg, index) => {
     if (takesPattern.test(args[index - 1] ?? "")) return `--exclude=${arg}`;
-    if (arg.startsWith("--exclude=")) return arg;
+    if (arg.startsWith("--exclude=") || arg === "--force") return arg;
     const [, letters = "", pattern] = /^-([dfiqxX]*)(?:e(.*))?$/.exec(arg) ?? [];
     return [
-      ...(letters.match(/[dxX]/g) ?? []).map((letter) => `-${letter}`),
+      ...(letters.match(/[dfxX]/g) ?? []).map((letter) => `-${letter}`),
       ...(pattern ? [`--exclude=${pattern}`] : []),
     ];
   });

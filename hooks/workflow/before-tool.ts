@@ -8,7 +8,12 @@ export async function beforeTool(scene: Scene, event: HookEvent<"before-tool">):
     case "edit":
       return guardWrites(scene, event, [tool.path]);
     case "shell":
-      if (!scene.session.intent && !/aidlc/i.test(`${tool.command} ${event.cwd.replace(scene.root, "")}`)) return {};
+      // A session with no intent can still clean away another's units.
+      if (
+        !scene.session.intent &&
+        !/aidlc|\bgit\b.*\bclean\b/i.test(`${tool.command} ${event.cwd.replace(scene.root, "")}`)
+      )
+        return {};
       return (await import("./shell-guard.ts")).guardShell(scene, event, tool);
     case "dispatch":
       return scene.session.intent ? (await import("./dispatch.ts")).stampDispatch(scene, tool) : {};

@@ -1,25 +1,40 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { askGit } from "../../core/files/git.ts";
 import { projectPath } from "../../core/files/paths.ts";
-import { eventsDir } from "../../core/layout.ts";
+import { peekFolder } from "../../core/files/walk.ts";
+import { eventsDir, WORKSPACE, WORKTREES } from "../../core/layout.ts";
 import type { HookReply } from "../../core/model/hook.ts";
 import { refuse } from "../notices.ts";
 import { activeWork, type Scene } from "../scene.ts";
 import type { Effects } from "../shell/effects.ts";
 
-/** Until it is committed, an intent's log is just another untracked file to `git clean`. */
+/** To `git clean`, an uncommitted log is just another untracked file, and with `-ff` so is a unit's worktree. */
 export async function guardCleanings(scene: Scene, cleanings: Effects["cleanings"]): Promise<HookReply> {
-  const work = await activeWork(scene);
-  if (!work) return {};
-  const log = `${eventsDir(work.intent.ref)}/`;
-  const doomed = cleanings.flatMap(({ cwd, args }) => {
+  const { root } = scene;
+  const ref = (await activeWork(scene))?.intent.ref;
+  // Whichever intent they belong to: a worktree that holds nothing of use has been removed.
+  const worktrees = peekFolder(root, WORKTREES)
+    .map(({ name }) => `${WORKTREES}/${name}`)
+    .filter((folder) => existsSync(join(root, folder, ".git")));
+  if (!ref && worktrees.length === 0) return {};
+
+  for (const { cwd, args } of cleanings) {
     const listing = askGit(cwd, ["-c", "core.quotePath=false", ...args], { env: { LC_ALL: "C" } }) ?? "";
-    return [...listing.matchAll(/^Would remove (.+)/gm)].flatMap(
-      ([, path = ""]) => projectPath(scene.root, path, cwd) ?? [],
+    const doomed = [...listing.matchAll(/^Would remove (.+)/gm)].flatMap(
+      ([, path = ""]) => projectPath(root, path, cwd) ?? [],
     );
-  });
-  if (!doomed.some((path) => log.startsWith(`${path}/`) || path.startsWith(log))) return {};
-  return refuse({
-    message: `this would delete the uncommitted record of ${work.intent.ref.id}.`,
-    fix: "Add `-e aidlc` to the `git clean`, or name the paths to clean.",
-  });
+    const takesAllOf = (folder: string) => doomed.some((path) => `${folder}/`.startsWith(`${path}/`));
+    const worktree = worktrees.find(takesAllOf);
+    const takesLog =
+      ref && (takesAllOf(eventsDir(ref)) || doomed.some((path) => path.startsWith(`${eventsDir(ref)}/`)));
+    if (!worktree && !takesLog) continue;
+    // With `-X` a pattern adds to what is removed, so there the way to spare a folder is the opposite one.
+    const spared = args.includes("-X") ? `'!**/${WORKSPACE}/**'` : WORKSPACE;
+    return refuse({
+      message: `this would delete ${worktree ? `a unit's unmerged work in ${worktree}` : `the uncommitted record of ${ref?.id}`}.`,
+      fix: `Add \`-e ${spared}\` to the \`git clean\`, or name the paths to clean.`,
+    });
+  }
+  return {};
 }

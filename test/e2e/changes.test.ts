@@ -49,12 +49,12 @@ test("a gate and its approval survive a clean rebase", () => {
   expect(Session.started(project.clone()).status().state).toBe("done");
 });
 
-test("working on while the newest events are stashed loses nothing", () => {
+test("parking while the newest events are stashed loses nothing", () => {
   const { project, session, stage } = midStage();
   project.commit();
   session.finish(stage);
   project.git("stash", "-u");
-  expect(session.next().kind).toBe("run-stage");
+  expect(session.next().code).toBe("LOG_DAMAGED");
   session.call("park");
   project.git("stash", "pop");
   expect(session.call("restore").topic).toBe("gate");

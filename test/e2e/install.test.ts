@@ -70,7 +70,7 @@ test("init for every host, then uninstall, gives back the same bytes, here and i
   expect(teammate.has(`${SPACE}/memory/org.md`)).toBe(true);
 
   new Session(project.write({ ".git/aidlc/trust.json": "[]" })).begin("quick");
-  expect(project.cli(["uninstall", "--purge"]).status).toBe(0);
+  expect(project.cli(["uninstall", "--purge", "--force"]).status).toBe(0);
   expect(contentsOf(project)).toEqual(before);
   expect(project.json("uninstall").files).toEqual([]);
 });
@@ -110,7 +110,7 @@ test("--local shows nothing to git, also after work, an upgrade and an uninstall
 
   project.cli(["uninstall"]);
   expect(view()).toBe(seen);
-  project.cli(["uninstall", "--purge"]);
+  project.cli(["uninstall", "--purge", "--force"]);
   expect(contentsOf(project)).toEqual(before);
 });
 

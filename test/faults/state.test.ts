@@ -75,6 +75,9 @@ test("doctor --fix repairs what has one right outcome, and leaves an event that 
 
   const edited = story.read(uncommitted).replace("typed", "picker");
   story.write({ [uncommitted]: edited });
+  expect(story.json("doctor", "--fix")).toMatchObject({ ok: true, repaired: [{ file: uncommitted }] });
+  expectSoundRecords(story, moment.before);
+  story.write({ [uncommitted]: edited }).remove(".git/aidlc/events");
   expect(story.json("doctor", "--fix")).toMatchObject({ repaired: [], problems: [{ code: "LOG_DAMAGED" }] });
   expect(story.read(uncommitted)).toBe(edited);
   const allowed = JSON.parse(story.read(".claude/settings.json")).permissions.allow;

@@ -1,0 +1,27 @@
+// A sparse checkout hides committed files. One that is written in the place of such a file replaces it at the next commit.
+import { existsSync } from "node:fs";
+import { join, relative, sep } from "node:path";
+import { WorkflowError } from "../../core/errors.ts";
+import { askGit, namesIn } from "../../core/files/git.ts";
+import { repositoryOf } from "../../core/files/root.ts";
+import { listSome, shellWord } from "../../core/text/phrases.ts";
+
+/** `paths` are the files and folders that a command has to see, before it writes to them. */
+export function refuseUnseen(root: string, paths: readonly string[]): void {
+  const repository = repositoryOf(root);
+  if (!repository || paths.length === 0 || !existsSync(join(repository.gitDir, "info/sparse-checkout"))) return;
+  const unseen = namesIn(askGit(root, ["--literal-pathspecs", "ls-files", "-z", "-t", "--", ...paths]))
+    .flatMap((row) => (row.startsWith("S ") ? row.slice(2) : []))
+    .filter((path) => !existsSync(join(root, path)));
+  if (unseen.length === 0) return;
+
+  const names = [...new Set(unseen.map((path) => path.replace(/\/.*/s, "")))];
+  const places = names.map((name) => shellWord(relative(repository.top, join(root, name)).replaceAll(sep, "/")));
+  const git = process.cwd() === repository.top ? "git" : `git -C ${shellWord(repository.top)}`;
+  throw new WorkflowError({
+    code: "FILE_MISSING",
+    file: unseen[0],
+    message: `This sparse checkout leaves out the team's files in ${listSome(names, 10)}. Nothing was changed.`,
+    fix: `Run \`${git} sparse-checkout add ${places.join(" ")}\`, then run the command again.`,
+  });
+}

@@ -1,0 +1,94 @@
+// What git ignores in a unit's worktree. No merge carries it, and it may be the unit's work all the same: a `.env`, or
+// source code that happens to lie under an ignored name.
+import {
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { dirname, join, posix } from "node:path";
+import { digestOf } from "../../core/digest.ts";
+import { orNothing } from "../../core/errors.ts";
+import { git, namesIn } from "../../core/files/git.ts";
+import { locate } from "../../core/files/paths.ts";
+import { LOCAL, SPACES } from "../../core/layout.ts";
+
+/** Tools make these again, and some hold paths that are right only where they were made. `build` or `data` may be anyone's. */
+const MADE_BY_TOOLS =
+  /^(?:node_modules|__pycache__|\.(?:DS_Store|cache|coverage|dart_tool|eslintcache|gradle|next|nuxt|nyc_output|parcel-cache|svelte-kit|terraform|tox|turbo)|.+\.(?:egg-info|pyc|tsbuildinfo))$/;
+/** A folder with one of these is a cache or a Python environment, whatever its name. */
+const TOOLS_MARKS = ["CACHEDIR.TAG", "pyvenv.cfg"];
+
+/** Where a unit's ignored file goes if the project has another of that name. */
+export const KEPT = `${LOCAL}/kept`;
+
+interface Ignored {
+  /** A file or a folder, from the worktree's top. */
+  path: string;
+  files: string[];
+  /** Changes whenever one of the files does. */
+  digest: string;
+}
+
+/** Not what tools make again, nor the worktree's copy of the workspace. */
+export function ignoredIn(top: string): Ignored[] {
+  const listed = namesIn(git(top, ["status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=normal"]));
+  return listed
+    .flatMap((row) => (row.startsWith("!! ") ? row.slice(3).replace(/\/$/, "") : []))
+    .filter((path) => !isBelowToolsFolder(top, path))
+    .flatMap((path) => {
+      const found = filesAt(top, path);
+      return found.length > 0 ? { path, files: found.map(({ file }) => file), digest: digestOf(found, 16) } : [];
+    });
+}
+
+const isToolsOwn = (top: string, path: string) =>
+  MADE_BY_TOOLS.test(posix.basename(path)) ||
+  [LOCAL, SPACES].some((folder) => `/${path}`.endsWith(`/${folder}`)) ||
+  TOOLS_MARKS.some((mark) => existsSync(join(top, path, mark)));
+
+/** A cache that ignores itself from within is listed file by file. */
+function isBelowToolsFolder(top: string, path: string): boolean {
+  const folder = posix.dirname(path);
+  return folder !== "." && (isToolsOwn(top, folder) || isBelowToolsFolder(top, folder));
+}
+
+function filesAt(top: string, path: string): { file: string; stamp: string }[] {
+  const stats = lstatSync(join(top, path), { throwIfNoEntry: false });
+  if (!stats || isToolsOwn(top, path)) return [];
+  if (stats.isDirectory()) return readdirSync(join(top, path)).flatMap((name) => filesAt(top, `${path}/${name}`));
+  return stats.isFile() || stats.isSymbolicLink() ? [{ file: path, stamp: `${stats.size} ${stats.mtimeMs}` }] : [];
+}
+
+/** Copies a file of the worktree to the same path in the project or, if something else is there, below `aside`. Says which. */
+export function handOver(file: string, from: string, { top, aside, draft }: Destination): "brought" | "aside" {
+  const [source, target] = [join(from, file), join(top, file)];
+  const statsOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
+  const contentOf = (path: string) =>
+    statsOf(path)?.isSymbolicLink() ? Buffer.from(readlinkSync(path)) : readFileSync(path);
+  // A look fails where a folder on the way is a file, or a link that leaves the project.
+  const isFree = orNothing(() => locate(top, posix.dirname(file)) && !statsOf(target));
+  if (!isFree && orNothing(() => contentOf(source).equals(contentOf(target)))) return "brought";
+
+  // Through a draft, since half a file would pass for the person's own after a crash.
+  rmSync(draft, { force: true });
+  if (statsOf(source)?.isSymbolicLink()) symlinkSync(readlinkSync(source), draft);
+  else copyFileSync(source, draft);
+  const place = isFree ? target : join(aside, file);
+  mkdirSync(dirname(place), { recursive: true });
+  renameSync(draft, place);
+  return isFree ? "brought" : "aside";
+}
+
+/** Real paths. */
+interface Destination {
+  top: string;
+  aside: string;
+  draft: string;
+}
