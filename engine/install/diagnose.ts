@@ -1,6 +1,7 @@
 import type { Diagnosis, Host } from "../../protocols/hosts/host.ts";
+import { formatterFiles } from "./formatters.ts";
 import { trackedAmong } from "./hide.ts";
-import { hostsIn } from "./set-up.ts";
+import { hostsIn, planSetUp } from "./set-up.ts";
 
 const NO_HOOKS = "HOOKS_MISSING";
 
@@ -12,6 +13,16 @@ export async function diagnoseSetUp(root: string, host: Host): Promise<Diagnosis
   const isBarred = ({ code, file }: Diagnosis) =>
     isLocal && code === NO_HOOKS && file !== undefined && trackedAmong(root, [file]).length > 0;
   return problems.map((problem) => (isBarred(problem) ? { ...problem, fix } : problem));
+}
+
+/** For a formatter that came after the set-up, or a set-up from a release that told none. */
+export async function notesOnFormatters(root: string): Promise<string[]> {
+  const [files, hosts] = [formatterFiles(root), hostsIn(root, "project")];
+  const steps = files.length > 0 ? await planSetUp({ root, scope: "project", hosts, force: false }) : [];
+  const untold = steps.flatMap(({ path, change }) => (files.includes(path) && change !== "kept" ? path : []));
+  return untold.length > 0
+    ? [`The project's lint may fail on aidlc's files. Run \`aidlc init\`, which lists them in ${untold.join(", ")}.`]
+    : [];
 }
 
 /** For `init` to say at once. Of a shared file that it could not add hooks to, its list has told already. */

@@ -1,4 +1,5 @@
 import { digestOfText } from "../../core/digest.ts";
+import { digestOfWording } from "../../core/unformatted.ts";
 
 /** The digests of what aidlc put into one file, by where it stands: `file`, a section's marker, or a JSON pointer. */
 export type Added = Record<string, string[]>;
@@ -24,3 +25,7 @@ export interface Edited {
 }
 
 export const fingerprint = (text: string): string => digestOfText(text).slice(0, 8);
+
+/** What a formatter has done to a text is no edit. In a script, that includes adding and dropping brackets. */
+export const wordingPrint = (path: string, text: string): string =>
+  digestOfWording(path, path.endsWith(".js") ? text.replace(/[()]/g, " ") : text).slice(0, 8);

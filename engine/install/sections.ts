@@ -3,15 +3,17 @@ import { parse, TomlError } from "smol-toml";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
 import { badSettings } from "../../protocols/hosts/install/json.ts";
 import { type Section, valueAt } from "../../protocols/hosts/install/wants.ts";
-import { type Added, type Change, type Edited, fingerprint } from "./edit.ts";
+import { type Added, type Change, type Edited, fingerprint, wordingPrint } from "./edit.ts";
 
 const labelOf = ({ name }: Section) => (name ? `aidlc ${name}` : "aidlc");
 
 const marker = (path: string, label: string, end: "begin" | "end") =>
   /\.mdc?$/i.test(path) ? `<!-- ${label}: ${end} -->` : `# ${label}: ${end}`;
 
-/** A formatter may put blank lines beside the markers, which is no edit. */
-const bodyPrint = (body: string) => fingerprint(body.trim());
+/** A formatter may put blank lines beside the markers, or wrap the lines between them, which is no edit. */
+const bodyPrints = (path: string, body: string) => [
+  ...new Set([fingerprint(body.trim()), wordingPrint(path, body.trim())]),
+];
 
 function find(path: string, text: string, label: string) {
   const [begin, end] = [marker(path, label, "begin"), marker(path, label, "end")];
@@ -78,8 +80,9 @@ export function editSections({ path, text, wanted, known, added, force }: Change
   for (const label of new Set([...wanted.map(labelOf), ...Object.keys(added ?? {}), ...known.map(labelOf)])) {
     const section = wanted.find((each) => labelOf(each) === label);
     const found = find(path, text, label);
-    const unedited = [...(added?.[label] ?? []), ...known.map((each) => bodyPrint(each.text))];
-    if (found && !force && !unedited.includes(bodyPrint(found.body))) {
+    const unedited = [...(added?.[label] ?? []), ...known.flatMap((each) => bodyPrints(path, each.text))];
+    const isAmong = (prints: string[]) => found && bodyPrints(path, found.body).some((print) => prints.includes(print));
+    if (found && !force && !isAmong(unedited)) {
       clashes.push(`its section "${label}" was edited`);
       if (section) nowAdded[label] = added?.[label] ?? [];
       continue;
@@ -89,11 +92,11 @@ export function editSections({ path, text, wanted, known, added, force }: Change
       text = without;
       continue;
     }
-    const isCurrent = found && bodyPrint(found.body) === bodyPrint(section.text);
+    const isCurrent = isAmong(bodyPrints(path, section.text));
     const placed = found ? found.before + blockOf(section, eolOf(text)) + found.after : withSection(text, section);
     if (isCurrent || fits(path, without, placed, section)) {
       if (!isCurrent) text = placed;
-      nowAdded[label] = [bodyPrint(section.text)];
+      nowAdded[label] = bodyPrints(path, section.text);
     } else
       clashes.push(
         `it has its own ${section.text

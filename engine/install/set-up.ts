@@ -12,6 +12,7 @@ import { DEFAULT_HOST, HOSTS } from "../../protocols/hosts/index.ts";
 import type { Setting, Want } from "../../protocols/hosts/install/wants.ts";
 import { loadAgents } from "../../protocols/load.ts";
 import { listSpaces } from "../store/spaces.ts";
+import { withFormatters } from "./formatters.ts";
 import { hide, trackedAmong } from "./hide.ts";
 import { plan, type Step, stepTo } from "./plan.ts";
 import { RECEIPTS, type Receipt, readReceipt, receiptText } from "./receipt.ts";
@@ -35,7 +36,10 @@ const agentsOf = (root: string): AgentDefinition[] => [
 
 async function wantsOf(hosts: readonly Host[], setting: Setting): Promise<Want[]> {
   const installers = await Promise.all(hosts.map((host) => host.installer()));
-  return installers.flatMap((installer) => installer.wants(setting));
+  return withFormatters(
+    setting.root,
+    installers.flatMap((installer) => installer.wants(setting)),
+  );
 }
 
 export const pathsWanted = async (root: string, scope: Scope, hosts: Host[]): Promise<string[]> =>

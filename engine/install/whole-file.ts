@@ -1,14 +1,24 @@
 import { eolOf, withEol } from "../../core/text/encoding.ts";
 import type { WholeFile } from "../../protocols/hosts/install/wants.ts";
 import { hasIntactSeal } from "../../protocols/hosts/sealed.ts";
-import { type Change, type Edited, fingerprint } from "./edit.ts";
+import { type Change, type Edited, fingerprint, wordingPrint } from "./edit.ts";
 
-export function editWholeFile({ text, wanted: [wanted], known, added, force }: Change<WholeFile>): Edited {
-  const unedited = [...(added?.file ?? []), ...known.map((file) => fingerprint(file.text))];
-  const isOurs = text === "" || unedited.includes(fingerprint(text)) || hasIntactSeal(text);
+/** Where a receipt has no print of the wording: all that a formatter usually does to these files is to add a blank line. */
+const isSealed = (text: string) => hasIntactSeal(text) || hasIntactSeal(text.replace(/(\n---\r?\n)\r?\n/, "$1"));
+
+export function editWholeFile({ path, text, wanted: [wanted], known, added, force }: Change<WholeFile>): Edited {
+  const printsOf = (each: string) => [fingerprint(each), wordingPrint(path, each)];
+  const unedited = [...(added?.file ?? []), ...known.flatMap((file) => printsOf(file.text))];
+  const isOurs = text === "" || printsOf(text).some((print) => unedited.includes(print)) || isSealed(text);
   if (isOurs || (force && (wanted || added))) {
     if (!wanted) return { text: "", added: {}, clashes: [] };
-    return { text: withEol(wanted.text, eolOf(text)), added: { file: [fingerprint(wanted.text)] }, clashes: [] };
+    // The project's layout stays for as long as the words are this release's.
+    const isCurrent = !force && wordingPrint(path, text) === wordingPrint(path, wanted.text);
+    return {
+      text: isCurrent ? text : withEol(wanted.text, eolOf(text)),
+      added: { file: printsOf(wanted.text) },
+      clashes: [],
+    };
   }
   if (!wanted) return { text, added: {}, clashes: added ? ["it was edited"] : [] };
   if (!added) return { text, added: {}, clashes: ["it differs from this release's"] };

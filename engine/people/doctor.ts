@@ -18,7 +18,7 @@ import { DEFAULT_HOST, hostOfShell } from "../../protocols/hosts/index.ts";
 import { asTyped } from "../../protocols/hosts/typed.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { importAdvice } from "../import/advice.ts";
-import { diagnoseSetUp } from "../install/diagnose.ts";
+import { diagnoseSetUp, notesOnFormatters } from "../install/diagnose.ts";
 import { hostAtHand } from "../install/receipt.ts";
 import { compileSpace } from "../plan.ts";
 import { examineConflicts } from "../repair/conflicts.ts";
@@ -48,7 +48,8 @@ export async function doctor({ cwd, has }: Invocation): Promise<Report> {
     lines.join("\n") || "✓ The set-up, the rules and the records are in order. Type /aidlc <request> to start work.";
   const reports = root ? await Promise.all(hosts.map((host) => reportOn(root, host))) : [];
   const health = root ? await healthOf(root) : { json: { score: null, band: null }, text: "" };
-  const notes = root ? notesOnCopy(root) : [];
+  // A set-up that cannot be planned is among the problems already.
+  const notes = root ? [...notesOnCopy(root), ...(await notesOnFormatters(root).catch(() => []))] : [];
   const forHost = (text: string) => asTyped(text, root ? hostAtHand(root) : DEFAULT_HOST);
   return {
     json: { ok: problems.length === 0, problems, notes, repaired, hosts: reports, health: health.json },

@@ -1,16 +1,21 @@
 import { digestOfText, sha256 } from "../../core/digest.ts";
+import { Log, type LogFile } from "../../core/files/log.ts";
 import { decodeUtf8, peekText, readBytes } from "../../core/files/read.ts";
+import { eventsDir } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { IntentEvent } from "../../core/model/events.ts";
 import { refuseConflict } from "../../core/text/conflicts.ts";
 import { hasContent } from "../../core/text/scan.ts";
+import { toJsonLine } from "../../core/text/wire.ts";
+import { digestOfWording } from "../../core/unformatted.ts";
 import type { Documents } from "../../core/workflow/intent.ts";
 import type { KnownDigests } from "./known-digests.ts";
 
-/** Stage outputs as they are on disk, each read at most once. */
-export function documentsIn(root: string, earlier?: KnownDigests): Documents {
+/** Stage outputs as they are on disk, each read at most once. A caller that has read their intent's log passes it. */
+export function documentsIn(root: string, earlier?: KnownDigests, log?: () => readonly LogFile[]): Documents {
   const known = new Map<string, string | undefined>();
   return (path) => {
-    const read = () => digestOfDocument(root, path);
+    const read = () => digestOfDocument(root, path, log ?? (() => logAbove(root, path)));
     if (!known.has(path)) known.set(path, earlier ? earlier.digestOf(path, read) : read());
     return known.get(path);
   };
@@ -21,10 +26,20 @@ export function refuseConflicted(root: string, paths: readonly string[]): void {
   for (const path of paths) refuseConflict(path, peekText(root, path, LIMITS.document) ?? "");
 }
 
-function digestOfDocument(root: string, path: string): string | undefined {
+function logAbove(root: string, path: string): LogFile[] {
+  const [, space, id] = /^aidlc\/spaces\/([^/]+)\/intents\/([^/]+)\//.exec(path) ?? [];
+  const log = space && id ? new Log(root, eventsDir({ space, id }), IntentEvent) : undefined;
+  return log?.files().map((file) => ({ file, text: log.textOf(file) })) ?? [];
+}
+
+/** Of its wording, so that formatting it voids no approval. Release 0.1 logged that of its letters, which holds while they stay. */
+function digestOfDocument(root: string, path: string, log: () => readonly LogFile[]): string | undefined {
   const bytes = readBytes(root, path, LIMITS.document);
   if (!bytes) return undefined;
   const text = decodeUtf8(bytes);
   if (text === undefined) return sha256(bytes);
-  return hasContent(text) ? digestOfText(text) : undefined;
+  if (!hasContent(text)) return undefined;
+  const digest = digestOfText(text);
+  const logged = toJsonLine({ path, digest }).slice(1, -1);
+  return log().some((file) => file.text.includes(logged)) ? digest : digestOfWording(path, text);
 }

@@ -40,7 +40,7 @@ export class IntentRecord {
     this.checkpoint = readCheckpoint(root, ref);
     // Work that has no checkpoint yet has few documents.
     this.digests = this.checkpoint && new KnownDigests(root, ref);
-    this.documents = documentsIn(root, this.digests);
+    this.documents = documentsIn(root, this.digests, () => this.log.texts);
     this.log = new Log(root, eventsDir(ref), IntentEvent, this.checkpoint?.mark);
     this.chain = { entries: [] };
     this.load(this.log.read());

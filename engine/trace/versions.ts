@@ -9,11 +9,15 @@ import { peekText } from "../../core/files/read.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { FileDigest } from "../../core/model/events.ts";
 import { withoutBom } from "../../core/text/encoding.ts";
+import { digestOfWording } from "../../core/unformatted.ts";
 
 const MOST_COMMITS = 40;
 
 const keptIn = (root: string) => new Cache(root, "shown", z.string());
 const withPlainEnds = (text: string) => withoutBom(text).replaceAll("\r\n", "\n");
+
+const isVersion = (text: string, { path, digest }: FileDigest) =>
+  digestOfWording(path, text) === digest || digestOfText(text) === digest;
 
 export function textNow(root: string, path: string): string {
   return withPlainEnds(peekText(root, path, LIMITS.document) ?? "");
@@ -22,19 +26,21 @@ export function textNow(root: string, path: string): string {
 export function keepTexts(root: string, documents: readonly FileDigest[]): void {
   for (const { path, digest } of documents) {
     const text = textNow(root, path);
-    if (digestOfText(text) === digest) keptIn(root).put(digestOf([path, digest]), text);
+    if (isVersion(text, { path, digest })) keptIn(root).put(digestOf([path, digest]), text);
   }
 }
 
-/** Nothing if this checkout never showed it and no commit has it. */
+/** Nothing if the file has changed, this checkout never showed it, and no commit has it. */
 export function textAsOf(root: string, { path, digest }: FileDigest): string | undefined {
   const [kept, key] = [keptIn(root), digestOf([path, digest])];
   const known = kept.get(key);
   if (known !== undefined) return known;
+  const now = textNow(root, path);
+  if (isVersion(now, { path, digest })) return now;
   const log = ["log", "--no-show-signature", `--max-count=${MOST_COMMITS}`, "--format=%H", "--", `:(literal)${path}`];
   for (const commit of askGit(root, log)?.split("\n") ?? []) {
     const text = attempt(() => git(root, ["cat-file", "blob", `${commit}:./${path}`])).value;
-    if (text !== undefined && digestOfText(text) === digest) return kept.put(key, withPlainEnds(text));
+    if (text !== undefined && isVersion(text, { path, digest })) return kept.put(key, withPlainEnds(text));
   }
   return undefined;
 }

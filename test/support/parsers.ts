@@ -16,6 +16,7 @@ import { terms } from "../../core/text/tokens.ts";
 import { parseYaml } from "../../core/text/yaml.ts";
 import { mentionsInTest } from "../../core/trace/ids.ts";
 import { readSources } from "../../core/trace/reading.ts";
+import { digestOfWording } from "../../core/unformatted.ts";
 import { Slices } from "../../core/units/slices.ts";
 import { assentIn, isRefusal } from "../../core/workflow/reply.ts";
 import { splitFlags } from "../../engine/cli/typed-flags.ts";
@@ -69,6 +70,10 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
   "shell command": {
     sample: `cd a && X=1 npx aidlc next "b $(c)" | tee d; sed -i -e s/a/b/ e > f\ngit clean -fd; npm i g@1; cat <<E\nh\nE`,
     parse: (text) => [effectsOf(text, "/p"), installedBy(text)],
+  },
+  wording: {
+    sample: "---\na: 'b'\n---\nT\n=\n> * _a_ `b`\n>   1. c\n\na | b\n-|-\n\n```js\nf((x) => { 'a': 1, });\n```\n",
+    parse: (text) => ["a.md", "a.yaml", "a.js"].map((path) => digestOfWording(path, text)),
   },
   "Markdown lines": {
     sample:

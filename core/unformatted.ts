@@ -1,0 +1,192 @@
+// What a text says, apart from how a formatter lays it out. Logs and receipts hold digests of this, so its result for a
+// given text must never change. It reads line by line, since hooks have no time to load a Markdown parser. Where it is
+// in doubt it keeps a difference: that costs a second approval, and the opposite would let a change pass unseen.
+import { sha256 } from "./digest.ts";
+import { splitLines, withoutBom } from "./text/encoding.ts";
+
+const MARKDOWN = /^(?:mdc?|markdown)$/;
+
+/** The same for a text before and after formatting. The file's name says what kind of text it is. */
+export function digestOfWording(path: string, text: string): string {
+  const [kind, lines] = [path.slice(path.lastIndexOf(".") + 1).toLowerCase(), splitLines(withoutBom(text))];
+  return sha256(MARKDOWN.test(kind) ? markdown(lines) : code(kind, lines));
+}
+
+/** Stands for a piece of structure. No word can pass for one, since words are set apart by single spaces. */
+const mark = (name: string) => `\n${name}\n`;
+const indentOf = (line: string) => line.length - line.trimStart().length;
+const squeezed = (text: string) => text.replace(/\s+/g, " ").trim();
+
+const QUOTED = /"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'/;
+const TOKEN = new RegExp(`${QUOTED.source}|[\\p{L}\\p{N}_$]+|\\S`, "gu");
+const BRACED = /^(?:[cm]?[jt]sx?|javascript|typescript|json[c5]?|css|scss|less|graphql|gql|html|vue)$/;
+
+/** With either kind of quotes, and without a comma before a closing bracket. */
+function tokensOf(text: string): string[] {
+  const tokens = (text.match(TOKEN) ?? []).map((token) =>
+    /^["']./.test(token) ? `"${token.slice(1, -1).replace(/\\(["'])/g, "$1")}"` : token,
+  );
+  return tokens.filter((token, at) => token !== "," || !/^[\])}]$/.test(tokens[at + 1] ?? ""));
+}
+
+/** Formatters rewrite the languages that they know, also inside a fence. Any other counts to the letter. */
+function code(language: string, lines: string[]): string {
+  if (/^ya?ml$/.test(language)) return yaml(lines);
+  if (!BRACED.test(language))
+    return lines
+      .map((line) => line.trimEnd())
+      .join("\n")
+      .trimEnd();
+  const tokens = tokensOf(lines.join("\n")).filter((token) => token !== ";" && token !== ",");
+  // A key may gain or lose its quotes, and a lone parameter its brackets.
+  return tokens
+    .join(" ")
+    .replace(/"([\w$]{1,80})" :/g, "$1 :")
+    .replace(/\( ([\w$]{1,80}) \) = >/g, "$1 = >");
+}
+
+/** How deep a line is nested counts, and not by how many spaces. A long value may be folded onto further lines. */
+function yaml(lines: string[]): string {
+  const [levels, entries]: [number[], string[]] = [[], []];
+  for (const line of lines) {
+    if (entries.length > 0 && !/^\s*(?:-(?:\s|$)|#|[^\s:]+:(?:\s|$))/.test(line)) {
+      entries[entries.length - 1] += ` ${line}`;
+      continue;
+    }
+    // A list may stand level with its key, or further in.
+    const indent = indentOf(line) + (line.trimStart().startsWith("-") ? 0.5 : 0);
+    while ((levels.at(-1) ?? -1) >= indent) levels.pop();
+    entries.push(`${levels.push(indent)} ${line}`);
+  }
+  return entries.map((entry) => tokensOf(entry).join(" ")).join("\n");
+}
+
+const CJK = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\u3000-\\u303f\\u30fc\\uff00-\\uffef";
+/** These scripts have no spaces, so a line may break anywhere in them. */
+const SPACE_BY_CJK = new RegExp(`(?<=[${CJK}]) | (?=[${CJK}])`, "gu");
+
+function inline(text: string): string {
+  const prose = (part: string) =>
+    part
+      .replace(/\\([!-/:-@[-`{-~])/g, "$1")
+      .replace(/(?<![\p{L}\p{N}_])_+|(?<!_)_+(?![\p{L}\p{N}_])/gu, (run) => "*".repeat(run.length))
+      .replace(/<(https?:[^\s<>]+|[\w.+-]+@[\w.-]+)>/g, "$1")
+      .replace(SPACE_BY_CJK, "");
+  // Every second part is a code span.
+  return squeezed(text)
+    .split("`")
+    .map((part, at) => (at % 2 === 0 ? prose(part) : part))
+    .join("`");
+}
+
+const cellsOf = (row: string) => row.replace(/^\||\|$/g, "").split(/(?<!\\)\|/);
+const isDelimiterRow = (line = "") =>
+  line.includes("|") && cellsOf(line.trim()).every((cell) => /^:?-+:?$/.test(cell.trim()));
+const heading = (level: number, title: string) =>
+  mark(`h${level} ${inline(title).replace(/ #+$/, "").replace(/[.:]$/, "")}`);
+
+function markdown(all: string[], isExample = false): string {
+  const end = all[0] === "---" ? all.indexOf("---", 1) : -1;
+  const reader = new Blocks(all.slice(end + 1), isExample);
+  return (end > 0 ? mark(yaml(all.slice(1, end))) : "") + reader.read();
+}
+
+class Blocks {
+  private readonly said: string[] = [];
+  /** The lines of the paragraph that is being read. */
+  private paragraph: string[] = [];
+  /** The list items that are open, outermost first, each with the column at which its text starts. */
+  private readonly items: { column: number; isNumbered: boolean }[] = [];
+  private quotes = 0;
+  private isInTable = false;
+  private at = 0;
+
+  constructor(
+    private readonly lines: string[],
+    /** Whether this is Markdown in a fence. One level of that is followed, so that no text can nest without end. */
+    private readonly isExample: boolean,
+  ) {}
+
+  read(): string {
+    for (; this.at < this.lines.length; this.at++) {
+      const { depth, line } = unquoted(this.lines[this.at]);
+      if (line.trim() === "") {
+        this.say("");
+        continue;
+      }
+      // A paragraph may go on without its `>`.
+      if (depth > this.quotes || (depth < this.quotes && this.paragraph.length === 0)) {
+        this.say(mark(`quote ${depth}`));
+        this.quotes = depth;
+      }
+      this.readLine(line.replace(/^\t+/, (tabs) => "    ".repeat(tabs.length)));
+    }
+    this.say("");
+    return this.said.join("");
+  }
+
+  private say(structure: string): void {
+    if (this.paragraph.length > 0) this.said.push(`${inline(this.paragraph.join(" "))} `);
+    this.paragraph = [];
+    this.isInTable = false;
+    this.said.push(structure);
+  }
+
+  private readLine(line: string): void {
+    const [text, indent] = [line.trim(), indentOf(line)];
+    const open = this.items.findLastIndex(({ column }) => column <= indent) + 1;
+    const inset = indent - (this.items[open - 1]?.column ?? 0);
+    const isUnderline = this.paragraph.length > 0 && open === this.items.length && /^(?:=+|-+)$/.test(text);
+    if (this.paragraph.length === 0 && inset >= 4) this.say(mark(`code ${inset} ${text}`));
+    else if (isUnderline) this.say(heading(text.startsWith("=") ? 1 : 2, this.paragraph.splice(0).join(" ")));
+    else this.readBlock(text, indent, open);
+  }
+
+  /** `open` counts the list items that the line is indented into. */
+  private readBlock(text: string, indent: number, open: number): void {
+    const isRule = /^(?:-{3,}|\*{3,}|_{3,})$/.test(text.replaceAll(" ", ""));
+    const [bullet, number] = (!isRule && /^(?:[-*+]|(\d{1,9})[.)])(?:[ \t]+|$)/.exec(text)) || [];
+    if (bullet === undefined) {
+      const wasIn = this.paragraph.length > 0;
+      if (isRule) this.say(mark("rule"));
+      else this.readText(text, indent);
+      if (!wasIn || this.paragraph.length === 0) this.items.length = open;
+      return;
+    }
+    // Formatters number a list anew, from its first number on.
+    const first = this.items[open]?.isNumbered ? "next" : Number(number);
+    this.say(mark(`item ${open} ${number ? first : ""}`));
+    this.items.splice(open, this.items.length, { column: indent + bullet.length, isNumbered: Boolean(number) });
+    this.readText(text.slice(bullet.length).replace(/^\[X\]/, "[x]"), indent + bullet.length);
+  }
+
+  private readText(text: string, indent: number): void {
+    const [, fence] = /^(`{3,}(?!.*`)|~{3,})/.exec(text) ?? [];
+    const [, hashes] = /^(#{1,6})(?:\s|$)/.exec(text) ?? [];
+    const startsTable = !this.isInTable && text.includes("|") && isDelimiterRow(unquoted(this.lines[this.at + 1]).line);
+    if (fence) this.readFence(fence, text.slice(fence.length).trim(), indent);
+    else if (hashes) this.say(heading(hashes.length, text.slice(hashes.length)));
+    else if (this.isInTable || startsTable) {
+      this.say(mark(`row ${cellsOf(text).map(inline).join("\t").trimEnd()}`));
+      if (startsTable) this.at++;
+      this.isInTable = true;
+    } else this.paragraph.push(text.replace(/\\$/, ""));
+  }
+
+  private readFence(fence: string, info: string, indent: number): void {
+    const body: string[] = [];
+    while (++this.at < this.lines.length) {
+      const line = this.quotes > 0 ? unquoted(this.lines[this.at]).line : (this.lines[this.at] ?? "");
+      if (line.trim().startsWith(fence) && /^[`~]+$/.test(line.trim())) break;
+      body.push(line.slice(Math.min(indent, indentOf(line))));
+    }
+    const language = info.replace(/\s.*/, "").toLowerCase();
+    const content = MARKDOWN.test(language) && !this.isExample ? markdown(body, true) : code(language, body);
+    this.say(mark(`fence ${info} ${JSON.stringify(content)}`));
+  }
+}
+
+function unquoted(line = ""): { depth: number; line: string } {
+  const [prefix = ""] = /^(?: {0,3}> ?){1,20}/.exec(line) ?? [];
+  return { depth: prefix.split(">").length - 1, line: line.slice(prefix.length) };
+}

@@ -1,0 +1,144 @@
+// No one layout pleases every project's formatter, and a record must stay as it was written. So each formatter that
+// the project uses is told to leave aidlc's files alone, in its own way, and `uninstall` takes that out again.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { attempt } from "../../core/errors.ts";
+import { peekText } from "../../core/files/read.ts";
+import { groupBy } from "../../core/groups.ts";
+import { CONFIG_FILE, WORKSPACE } from "../../core/layout.ts";
+import { parseJsonc } from "../../protocols/hosts/install/json.ts";
+import { type Entries, type Section, valueAt, type Want } from "../../protocols/hosts/install/wants.ts";
+
+interface Formatter {
+  /** How a dependency, a script or a commit hook names it. */
+  named: RegExp;
+  /** The names of its own files, without their endings. */
+  configs: string[];
+  /** `paths` are from the project's root, and may end in `*`. */
+  leaveAlone(paths: string[], root: string): Want[];
+  /** The comments around a part of a Markdown file that it is to pass over. */
+  around?: [string, string];
+}
+
+const ENDINGS = ["", ".json", ".jsonc", ".json5", ".yaml", ".yml", ".toml", ".js", ".cjs", ".mjs", ".ts", ".mts"];
+const PLACES_OF_USE = ["package.json", CONFIG_FILE, ".pre-commit-config.yaml", "lefthook.yml", "Makefile", "justfile"];
+
+const firstOf = (root: string, names: string[]) => names.find((name) => existsSync(join(root, name)));
+
+const ignoreFile = (path: string, paths: string[]): Section => ({
+  kind: "section",
+  path,
+  text: paths.map((each) => `/${each}`).join("\n"),
+});
+
+const listed = (path: string, at: string[], values: unknown[]): Entries => ({
+  kind: "entries",
+  path,
+  entries: values.map((value) => ({ at, value, inList: true })),
+});
+
+function forBiome(paths: string[], root: string): Want[] {
+  const path = firstOf(root, ["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"]) ?? "biome.json";
+  const text = peekText(root, path) ?? "";
+  const isFirstVersion = /\/schemas\/1\.|"@biomejs\/biome":\s*"\D?1\./.test(text + peekText(root, "package.json"));
+  const [globs, off] = [paths.map((each) => (each === WORKSPACE ? `${each}/**` : each)), { enabled: false }];
+  const override = isFirstVersion
+    ? { include: globs.map((glob) => `./${glob}`), formatter: off, linter: off }
+    : { includes: globs, formatter: off, linter: off, assist: off };
+  // Only this list keeps Biome from the settings in a unit's worktree. To start it would change what else is checked.
+  const at = ["files", "includes"];
+  const hasList = valueAt(attempt(() => parseJsonc(path, text)).value, at) !== undefined;
+  return [listed(path, ["overrides"], [override]), listed(path, at, hasList ? [`!${WORKSPACE}`] : [])];
+}
+
+function forDprint(paths: string[], root: string): Want[] {
+  const path = firstOf(root, ["dprint.json", "dprint.jsonc", ".dprint.json", ".dprint.jsonc"]);
+  return path
+    ? [
+        listed(
+          path,
+          ["excludes"],
+          paths.map((each) => `./${each}`),
+        ),
+      ]
+    : [];
+}
+
+/** The project's own options may be a script, so each folder gets options of its own, which add to those. */
+function forMarkdownlintCli2(paths: string[]): Want[] {
+  const globs = paths.flatMap((path) =>
+    path === WORKSPACE ? `${path}/**` : /\/.*(?:\.md|\*)$/.test(path) ? path : [],
+  );
+  return [...groupBy(globs, (glob) => glob.replace(/\/.*/, ""))].map(([folder, below]) =>
+    listed(
+      `${folder}/.markdownlint-cli2.jsonc`,
+      ["ignores"],
+      below.map((glob) => glob.slice(folder.length + 1)),
+    ),
+  );
+}
+
+const MARKDOWNLINT: Formatter["around"] = ["markdownlint-capture --><!-- markdownlint-disable", "markdownlint-restore"];
+
+const FORMATTERS: Formatter[] = [
+  {
+    named: /\b(?:prettier|oxfmt)\b/,
+    configs: [".prettierrc", "prettier.config", ".prettierignore", ".oxfmtrc", "oxfmt.config"],
+    leaveAlone: (paths) => [ignoreFile(".prettierignore", paths)],
+    around: ["prettier-ignore-start", "prettier-ignore-end"],
+  },
+  { named: /@biomejs\/biome|\bbiome (?:check|ci|format)/, configs: ["biome", ".biome"], leaveAlone: forBiome },
+  {
+    named: /\bdprint\b/,
+    configs: ["dprint", ".dprint"],
+    leaveAlone: forDprint,
+    around: ["dprint-ignore-start", "dprint-ignore-end"],
+  },
+  {
+    named: /\bmarkdownlint(?!-cli2)\b/,
+    configs: [".markdownlint", ".markdownlintrc", ".markdownlintignore"],
+    leaveAlone: (paths) => [ignoreFile(".markdownlintignore", paths)],
+    around: MARKDOWNLINT,
+  },
+  {
+    named: /\bmarkdownlint-cli2\b/,
+    configs: [".markdownlint", ".markdownlint-cli2"],
+    leaveAlone: forMarkdownlintCli2,
+    around: MARKDOWNLINT,
+  },
+];
+
+function formattersIn(root: string): Formatter[] {
+  const uses = PLACES_OF_USE.map((path) => peekText(root, path) ?? "").join("\n");
+  const hasFile = (name: string) =>
+    firstOf(
+      root,
+      ENDINGS.map((ending) => name + ending),
+    );
+  return FORMATTERS.filter(({ named, configs }) => named.test(uses) || configs.some(hasFile));
+}
+
+/** The files in which the project's formatters are told what to leave alone. */
+export const formatterFiles = (root: string): string[] =>
+  formattersIn(root).flatMap(({ leaveAlone }) => leaveAlone([WORKSPACE], root).map(({ path }) => path));
+
+/** A Markdown file with a section of aidlc's is the team's prose, and stays under their formatter but for that section. */
+const isInProse = (want: Want): want is Section => want.kind === "section" && want.path.endsWith(".md");
+
+/** The hosts' wants, and what keeps the project's formatters off them and off the workspace. */
+export function withFormatters(root: string, wants: Want[]): Want[] {
+  const formatters = wants.length > 0 ? formattersIn(root) : [];
+  const written = wants.flatMap((want) => (isInProse(want) ? [] : want.path.replace(/(?<=\/agents?\/aidlc-).*/, "*")));
+  const own = [WORKSPACE, ...new Set(written)];
+  // What is added to a formatter's settings is not in the project's layout either.
+  const settings = formatters
+    .flatMap(({ leaveAlone }) => leaveAlone(own, root))
+    .flatMap(({ kind, path }) => (kind === "entries" && !path.startsWith(`${WORKSPACE}/`) ? path : []));
+  const comments = [...new Set(formatters.flatMap(({ around }) => (around ? [around] : [])))];
+  const passedOver = (text: string) =>
+    comments.reduce((inner, [start, end]) => `<!-- ${start} -->\n\n${inner.trim()}\n\n<!-- ${end} -->`, text);
+  return [
+    ...wants.map((want) => (isInProse(want) ? { ...want, text: passedOver(want.text) } : want)),
+    ...formatters.flatMap(({ leaveAlone }) => leaveAlone([...own, ...new Set(settings)], root)),
+  ];
+}
