@@ -263,9 +263,14 @@ export class Worktree {
     return true;
   }
 
+  /** Not what the project has too, such as the settings that were lent for the checks. */
   private get ignoredWork() {
     const { spare = {} } = this.notes;
-    return ignoredIn(this.top).filter(({ path, digest }) => spare[path] !== digest);
+    const isNew = (file: string) => !isSameFile(this.repository.top, this.top, file);
+    return ignoredIn(this.top)
+      .filter(({ path, digest }) => spare[path] !== digest)
+      .map((ignored) => ({ ...ignored, files: ignored.files.filter(isNew) }))
+      .filter(({ files }) => files.length > 0);
   }
 
   /** The project gets them as it would have from a unit that was built in place, except that none of its own is replaced. */

@@ -161,7 +161,8 @@ test("a unit's ignored files outlive its merge, and git clean may not take its w
     expect(project.run("sh", ["-c", `${line} ${option} --dry-run`]).stdout).toBe("Would remove mine.local\n");
   }
 
-  const made = [".env", "src/data/x.js", "mine.local", "node_modules/a/index.js", "src/cart.js"];
+  project.write({ "lent.local": "the unit's\n" });
+  const made = ["lent.local", ".env", "src/data/x.js", "mine.local", "node_modules/a/index.js", "src/cart.js"];
   new Project(project.path(cart.worktree)).write(Object.fromEntries(made.map((path) => [path, "the unit's\n"])));
   project.write({ [cart.outputs[0]]: "Built.\n", [search.outputs[0]]: "Built.\n" });
   session.call("report", cart.report_token);
