@@ -23,9 +23,9 @@ export async function probeFiles(root) {
       logLevel: "warning",
     });
   const built = await Promise.all([
-    bundle(["preload", "around", "node-test-file"], ""),
-    // Jest and node:test want the function itself to be the module.
-    bundle(["jest-circus", "node-test-reporter"], "module.exports = module.exports.default;"),
+    bundle(["preload", "around", "node-test-file", "node-test-reporter"], ""),
+    // Jest wants the function itself to be the module.
+    bundle(["jest-circus"], "module.exports = module.exports.default;"),
   ]);
   return [
     ...built.flatMap(({ outputFiles }) => outputFiles).map(({ path, text }) => [basename(path), text]),

@@ -60,6 +60,11 @@ describe("after a failure", () => {
     expect(project.has("lint.js")).toBe(true);
   });
 
+  test("tests behind an exit that only sometimes happens are a gap", () => {
+    const run = runCommand(projectWith(FILES), "test -f skip && exit 0; node lint.js && node --test");
+    expect(run.gaps).not.toEqual([]);
+  });
+
   test("a Makefile's line that calls make among other things is not carried out by looking at it", () => {
     const project = projectWith({
       ...FILES,

@@ -144,7 +144,7 @@ test("reaches node:test under tsx, and in a file that is run as a script", () =>
     "a.test.ts": 'import { test } from "node:test";\nconst one: number = 1;\ntest("typed", () => void one);',
     "b.test.js": `${RUNNERS["node:test"].head} test("plain", ${FAIL});`,
   });
-  const run = runTests(project, "tsx --test a.test.ts && node b.test.js");
+  const run = runTests(project, "tsx --test --test-force-exit a.test.ts && node b.test.js");
   expect(run).toMatchObject({ lines: ["passed a.test.ts: typed", "failed b.test.js: plain"], gaps: [] });
 });
 

@@ -69,6 +69,16 @@ describe.skipIf(lacks("pytest"))("pytest", () => {
     ]);
   });
 
+  test("is reached where a Makefile calls it by its path, with a PYTHONPATH of its own", () => {
+    const project = projectWith({
+      Makefile: "test:\n\tPYTHONPATH=. .venv/bin/pytest\n",
+      ".venv/bin/other": "",
+      "test_a.py": "def test_a(): assert 0\n",
+    });
+    project.run("sh", ["-c", 'ln -s "$(command -v pytest)" .venv/bin/pytest']);
+    expect(runTests(project, "make test")).toMatchObject({ lines: ["failed test_a.py: test_a"], gaps: [] });
+  });
+
   test("says what kept tests from running", () => {
     const exiting = (call) =>
       runTests(

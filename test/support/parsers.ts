@@ -19,6 +19,14 @@ import { readSources } from "../../core/trace/reading.ts";
 import { digestOfWording } from "../../core/unformatted.ts";
 import { Slices } from "../../core/units/slices.ts";
 import { assentIn, isRefusal } from "../../core/workflow/reply.ts";
+import { parseCargoOutput } from "../../engine/checks/runners/cargo.ts";
+import { complaintsIn } from "../../engine/checks/runners/diagnostics.ts";
+import { parseGoEvents } from "../../engine/checks/runners/go.ts";
+import { parseJUnit } from "../../engine/checks/runners/junit.ts";
+import { rulesBehind } from "../../engine/checks/runners/make.ts";
+import { stepsOf } from "../../engine/checks/runners/steps.ts";
+import { parseTap } from "../../engine/checks/runners/tap.ts";
+import { Tree } from "../../engine/checks/runners/tree.ts";
 import { splitFlags } from "../../engine/cli/typed-flags.ts";
 import { parseStateFile } from "../../engine/import/state-file.ts";
 import { parseTrail } from "../../engine/import/trail.ts";
@@ -167,6 +175,38 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
         [gemini.at(path), gemini.first(path), gemini.last(path), gemini.read(path, { kind: "assistant" })],
         [hasSpokenSince(path, 0), hasLostContext(Notes.parse({}), path)],
       ]),
+  },
+  diagnostics: {
+    sample:
+      "a.ts(1,2): error TS1: b\nc.js\n  1:2  error  d  e\nerror: f\n --> g.rs:1:2\nh.py:1: i\nj.ts:1:2 lint/k ━\n\n  × l\n",
+    parse: (text) => complaintsIn(text.split("\n")),
+  },
+  "JUnit XML": {
+    sample:
+      '<testsuite name="a" failures="1"><testcase name="b"><failure message="c"><![CDATA[d]]></failure></testcase></testsuite>',
+    parse: (text) => parseJUnit([text]),
+  },
+  TAP: {
+    sample: "TAP version 14\n# Subtest: a\n    not ok 1 - b\n    1..1\nnot ok 1 - a\nok 2 # SKIP\n1..2\n",
+    parse: (text) => parseTap([text]),
+  },
+  "go test events": {
+    sample:
+      '{"Action":"run","Package":"a","Test":"B"}\n{"Action":"output","Package":"a","Output":"PASS\\n"}\nFAIL\tc [build failed]\n',
+    parse: (text) => parseGoEvents(text.split("\n")),
+  },
+  "cargo test output": {
+    sample:
+      "  Running a.rs (b-1)\nrunning 1 test\ntest c ... FAILED\n---- c stdout ----\nd\nfailures:\ntest result: FAILED. 0 passed; 1 failed; 0 ignored;\n",
+    parse: (text) => parseCargoOutput(text.split("\n")),
+  },
+  "make's database": {
+    sample: ".DEFAULT_GOAL := a\na: b | c\n\td\n%.o: %.c\n\te\n",
+    parse: (text) => rulesBehind([], text),
+  },
+  "steps of a command": {
+    sample: "cd a && X=1 npx eslint . || exit 1; (uv run pytest | tee b) && sh -c 'c8 -r d node --test'",
+    parse: (text) => stepsOf(text, "/p", new Tree("/p"), {}),
   },
   log: {
     sample: extendChain([], [JOURNAL_ENTRY], "2026-01-01T00:00:00.000Z"),

@@ -1,12 +1,11 @@
 // Reads what `cargo test` printed. Stable Rust has no report, so the result lines are held against their totals.
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { orNothing } from "../../../core/errors.ts";
 import { SUITE_SEPARATOR, type TestResult } from "../../../core/model/results.ts";
 import { withoutColours } from "../../../core/text/colours.ts";
 import { diagnosticsIn } from "./diagnostics.ts";
 import { OUTPUT_FILE } from "./probes/exchange.ts";
-import { CARGO_TARGETS_FILE } from "./probes/launch.ts";
+import { CARGO_MANIFEST_FILE } from "./probes/launch.ts";
 import { crashed, linesOf, type Reading, type Start } from "./reading.ts";
 import type { Tree } from "./tree.ts";
 
@@ -16,7 +15,7 @@ type Verdict = "passed" | "failed" | "skipped";
 interface Binary {
   /** Its first source file, from its package's folder. Absent for doc tests. */
   source?: string;
-  crate: string;
+  program?: string;
   tests: { name: string; verdict: Verdict }[];
   said: Map<string, string>;
   /** How many blocks of tests began and have no totals yet. */
@@ -25,13 +24,9 @@ interface Binary {
   hasFailed: boolean;
 }
 
-interface Metadata {
-  workspace_root: string;
-  packages: { manifest_path: string; targets: { name: string; src_path: string }[] }[];
-}
-
 const VERDICTS: Record<string, Verdict> = { ok: "passed", FAILED: "failed", ignored: "skipped" };
-const HEADING = /^ +(?:Running (?:unittests )?(.+) \(.*[\\/]([^\\/]+)-[0-9a-f]+(?:\.exe)?\)|Doc-tests (\S+))$/;
+/** After a test that ended its process, it follows on that test's unfinished line. */
+const HEADING = /^(?:test \S+ \.\.\.)? +(?:Running (?:unittests )?(.+?\.rs) \((.+)\)|Doc-tests \S+)$/;
 const TOTALS = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored;/;
 
 export function parseCargoOutput(lines: Iterable<string>): { binaries: Binary[]; buildOutput: string } {
@@ -46,9 +41,9 @@ export function parseCargoOutput(lines: Iterable<string>): { binaries: Binary[];
     const binary = binaries.at(-1);
     const heading = quoted === undefined || !binary?.open ? HEADING.exec(line) : null;
     if (heading) {
-      const [, source, crate = heading[3] ?? ""] = heading;
+      const [, source, program] = heading;
       const totals = { passed: 0, failed: 0, skipped: 0 };
-      binaries.push({ source, crate, tests: [], said: new Map(), open: 0, totals, hasFailed: false });
+      binaries.push({ source, program, tests: [], said: new Map(), open: 0, totals, hasFailed: false });
       [awaited, quoted] = [undefined, undefined];
     } else if (!binary) buildOutput += `${line}\n`;
     else if (/^---- .+ stdout ----$/.test(line)) quoted = line.slice("---- ".length, -" stdout ----".length);
@@ -77,8 +72,9 @@ export function parseCargoOutput(lines: Iterable<string>): { binaries: Binary[];
 
 export function readCargo(start: Start, tree: Tree): Reading {
   const { binaries, buildOutput } = parseCargoOutput(linesOf(join(start.folder, OUTPUT_FILE)));
-  const metadata = orNothing((): Metadata => JSON.parse(tree.textOf(join(start.folder, CARGO_TARGETS_FILE))));
-  const workspace = metadata?.workspace_root ?? start.cwd;
+  const workspace = dirname(
+    tree.textOf(join(start.folder, CARGO_MANIFEST_FILE)).trim() || join(start.cwd, "Cargo.toml"),
+  );
   if (start.exitCode === undefined) return crashed(start);
   if (binaries.length === 0 && start.exitCode !== 0) {
     const { diagnostics } = diagnosticsIn(buildOutput, workspace, tree);
@@ -90,7 +86,7 @@ export function readCargo(start: Start, tree: Tree): Reading {
 
   const gaps: string[] = [];
   const tests = binaries.flatMap((binary): TestResult[] => {
-    const root = rootFileOf(binary, metadata) ?? resolve(start.cwd, binary.source ?? ".");
+    const root = rootFileOf(binary, start.cwd, workspace, tree);
     const results = binary.tests.map((test) => resultOf(test, binary, { root, workspace }, tree));
     if (binary.open <= 0 && (!binary.hasFailed || binary.totals.failed > 0)) return results;
     const file = tree.pathOf(root);
@@ -102,22 +98,17 @@ export function readCargo(start: Start, tree: Tree): Reading {
     Object.entries(totals).every(([verdict, total]) => own.filter((test) => test.verdict === verdict).length === total);
   const odd = binaries.find((binary) => !addsUp(binary));
   const trouble = odd && {
-    cause: `The result lines of cargo for ${odd.crate} do not add up to its totals.`,
+    cause: `The result lines of cargo for ${odd.source ?? "doc tests"} do not add up to its totals.`,
     fix: "Keep tests from writing straight to the terminal, and use cargo's default format.",
   };
   return { tests, gaps, trouble };
 }
 
-function rootFileOf({ crate, source }: Binary, metadata?: Metadata): string | undefined {
-  const found = metadata?.packages.flatMap(({ manifest_path, targets }) =>
-    targets.filter(
-      ({ name, src_path }) =>
-        name.replaceAll("-", "_") === crate.replaceAll("-", "_") &&
-        (!source || resolve(dirname(manifest_path), source) === src_path),
-    ),
-  );
-  // Two packages may each have a `tests/it.rs`, which cargo's output does not tell apart.
-  return found?.length === 1 ? found[0]?.src_path : undefined;
+/** Cargo names the file from its package's folder, and not the package. The list of sources beside the program does. */
+function rootFileOf({ program, source }: Binary, cwd: string, workspace: string, tree: Tree): string {
+  if (!program || !source) return cwd;
+  const listed = /: ((?:\\ |\S)+)/.exec(tree.textOf(resolve(cwd, program.replace(/(?:\.exe)?$/, ".d"))))?.[1];
+  return listed ? resolve(workspace, listed.replaceAll("\\ ", " ")) : resolve(cwd, source);
 }
 
 function resultOf(
@@ -138,7 +129,7 @@ function resultOf(
   }
   // A doc test is named `file - item (line 3)`, and its line moves with every edit above it.
   const [file = "", ...item] = name.replace(/ ?\(line \d+\)$/, "").split(/ -(?: |$)/);
-  const path = tree.fileAt(workspace, file) ?? tree.fileAt(dirname(dirname(root)), file) ?? tree.pathOf(root);
+  const path = tree.fileAt(workspace, file) ?? tree.pathOf(root);
   return { file: path, name: ["doc", ...item].filter(Boolean).join(SUITE_SEPARATOR), ...result };
 }
 

@@ -20,12 +20,12 @@ export interface FailedCommand extends Ran {
   tested: ReadonlyMap<Step, boolean>;
   isTestCommand: boolean;
   tree: Tree;
-  runAlone(step: Step, line: string): Promise<Ran>;
+  runAlone(step: Step): Promise<Ran>;
 }
 
 export const quoted = ({ text }: Pick<Step, "text">): string => `\`${oneLine(text, 80)}\``;
 
-const isSafe = ({ role }: Step) => role.kind === "tests" || role.kind === "checker";
+export const isSafe = ({ role }: Step): boolean => role.kind === "tests" || role.kind === "checker";
 
 export async function finishChain(command: FailedCommand): Promise<Reading[]> {
   const { steps, tested, tree } = command;
@@ -48,11 +48,11 @@ export async function finishChain(command: FailedCommand): Promise<Reading[]> {
           ? faultsOf(step, command, tree, isTests)
           : { gaps: [`${quoted(step)} failed, or did not run.`] };
       return [...readings, own, { gaps: suspects }];
-    } else if (isStopped || !step.alone || (hasFailed && !isSafe(step))) {
+    } else if (isStopped || !step.surround || (hasFailed && !isSafe(step))) {
       readings.push({ gaps: [`${quoted(step)} did not run, since a step before it failed.`] });
       isStopped ||= !step.isInLint;
     } else {
-      const ran = await command.runAlone(step, step.alone);
+      const ran = await command.runAlone(step);
       if (ran.exitCode === 0) continue;
       hasFailed = true;
       // A runner that started has its own report.
@@ -68,7 +68,7 @@ export async function finishChain(command: FailedCommand): Promise<Reading[]> {
 
 /** With no failure found so far: whether there is nothing to gain from running this step again by itself. */
 function isPlainlyTheCause({ steps, tested }: FailedCommand, step: Step, later: readonly Step[]): boolean {
-  if (steps.length === 1 || !step.alone) return true;
+  if (steps.length === 1 || !step.surround) return true;
   // A checker is run again for the sake of an output that is only its own. Another package's tests may not have begun.
   if (step.role.kind === "checker" || (step.role.kind === "tests" && (step.role.runner || tested.size > 0)))
     return false;

@@ -20,6 +20,7 @@ import { programOf } from "./programs.ts";
 import { RUNNERS, runnerNames } from "./table.ts";
 
 const PLUGIN = "aidlc_pytest";
+const RESTORE_FILE = "restore.sh";
 /** A script may set `NODE_OPTIONS` or `PYTHONPATH` anew just before one of these. Their shims put the probes back. */
 const INTERPRETERS = ["node", "python", "python3", "pytest", "py.test", "coverage", "uv", "poetry", "pdm", "pipenv"];
 
@@ -44,7 +45,10 @@ export function installProbes(scratch: string, request: Request, env: NodeJS.Pro
   const folders = process.platform === "win32" ? [] : (env[pathKeyOf(env)] ?? "").split(delimiter);
   const isInstalled = (name: string) =>
     folders.some((folder) => orNothing(() => accessSync(join(folder, name), constants.X_OK) === undefined));
-  for (const name of INTERPRETERS.filter(isInstalled)) write(`${SHIMS_FOLDER}/${name}`, interpreterShim(scratch, name));
+  write(RESTORE_FILE, restoringScript(scratch));
+  for (const name of INTERPRETERS.filter(isInstalled)) {
+    write(`${SHIMS_FOLDER}/${name}`, `#!/bin/sh\nset -- ${name} "$@"\n. ${shellWord(join(scratch, RESTORE_FILE))}\n`);
+  }
   for (const runner of runnerNames()) {
     for (const name of RUNNERS[runner].around?.filter(isInstalled) ?? []) {
       write(`${SHIMS_FOLDER}/${name}`, `#!/bin/sh\nexec ${around(scratch, runner)} ${name} "$@"\n`);
@@ -58,17 +62,21 @@ export function installProbes(scratch: string, request: Request, env: NodeJS.Pro
 const around = (scratch: string, runner: string) =>
   [process.execPath, join(scratch, AROUND_FILE), runner].map(shellWord).join(" ");
 
-/** It takes itself off PATH, since a version manager's own shim would otherwise find it again, without end. */
-const interpreterShim = (scratch: string, name: string) => `#!/bin/sh
-shims=${shellWord(join(scratch, SHIMS_FOLDER))} plugin=${shellWord(join(scratch, PYTHON_FOLDER))} preload=${shellWord(preloadOption(scratch))}
+/**
+ * Runs its arguments with the probes back in the environment. It takes the shims off PATH, since a version manager's own
+ * shim would otherwise find ours again, without end.
+ */
+const restoringScript = (
+  scratch: string,
+) => `shims=${shellWord(join(scratch, SHIMS_FOLDER))} plugin=${shellWord(join(scratch, PYTHON_FOLDER))} preload=${shellWord(preloadOption(scratch))}
 rest=":$PATH:"
 while case $rest in *":$shims:"*) true ;; *) false ;; esac; do rest="\${rest%%":$shims:"*}:\${rest#*":$shims:"}"; done
 rest=\${rest#:}
 PATH=\${rest%:}
 case $NODE_OPTIONS in *"$preload"*) ;; *) export NODE_OPTIONS="$preload\${NODE_OPTIONS:+ $NODE_OPTIONS}" ;; esac
 case $PYTHONPATH in *"$plugin"*) ;; *) export PYTHONPATH="$plugin\${PYTHONPATH:+:$PYTHONPATH}" ;; esac
-case "${name} $1 $2" in py*test\\ * | *" pytest") [ -z "$PYTEST_DISABLE_PLUGIN_AUTOLOAD" ] || export PYTEST_PLUGINS="${PLUGIN}\${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}" ;; esac
-exec ${name} "$@"
+case "\${1##*/} $2 $3" in py*test\\ * | *" pytest") [ -z "$PYTEST_DISABLE_PLUGIN_AUTOLOAD" ] || export PYTEST_PLUGINS="${PLUGIN}\${PYTEST_PLUGINS:+,$PYTEST_PLUGINS}" ;; esac
+exec "$@"
 `;
 
 /** No shim on PATH is asked for a program that is called by its path, as `./gradlew` is. So the line gets the probe. */
@@ -81,6 +89,8 @@ export function withProbesAround(line: string, scratch: string): string {
     const name = command.type === "Command" ? command.name : undefined;
     if (!name?.value.includes("/")) return text;
     const runner = runnerNames().find((each) => RUNNERS[each].around?.includes(programOf(name.value)));
-    return runner ? `${text.slice(0, name.pos)}${around(scratch, runner)} ${text.slice(name.pos)}` : text;
+    if (!runner && !INTERPRETERS.includes(programOf(name.value))) return text;
+    const probe = runner ? around(scratch, runner) : `sh ${shellWord(join(scratch, RESTORE_FILE))}`;
+    return `${text.slice(0, name.pos)}${probe} ${text.slice(name.pos)}`;
   }, line);
 }

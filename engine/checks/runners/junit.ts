@@ -1,5 +1,6 @@
 // JUnit XML, in the dialects of Surefire, Gradle and the many runners that copy them.
 import { SaxesParser } from "saxes";
+import { orNothing } from "../../../core/errors.ts";
 import type { TestResult } from "../../../core/model/results.ts";
 
 export interface JUnitCase extends Pick<TestResult, "name" | "outcome"> {
@@ -55,7 +56,10 @@ export function parseJUnit(pieces: Iterable<string>): JUnitCase[] | undefined {
       cases.push({ name: "", className: suite.name, suites: [], file: suite.file, outcome: "broken", said: "" });
     }
   });
-  for (const piece of pieces) if (isSound) parser.write(piece);
-  parser.close();
-  return isReport && isSound ? cases : undefined;
+  // The parser throws, and reports no error, at half a surrogate pair.
+  return orNothing(() => {
+    for (const piece of pieces) if (isSound) parser.write(piece);
+    parser.close();
+    return isReport && isSound ? cases : undefined;
+  });
 }

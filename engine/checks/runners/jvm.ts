@@ -64,7 +64,8 @@ function read(start: Start, tree: Tree, tool: BuildTool): Reading {
     const line = withoutColours(raw);
     const gap = tool.gapIn(line);
     if (gap) gaps.add(gap);
-    if (tool.compileError.test(line)) compileErrors.add(line);
+    // An old Gradle prints the first error straight after the name of its task.
+    if (tool.compileError.test(line)) compileErrors.add(line.replace(/^:[\w:-]+(?=\/)/, ""));
     hasNoTests ||= tool.noTests.test(line);
     hasReused ||= tool.reused.test(line);
   }
@@ -109,6 +110,17 @@ function read(start: Start, tree: Tree, tool: BuildTool): Reading {
 const SET_UP =
   /RunBefores\.invokeMethod|invokeBefore(?:Each|All)Method|\.createTest\(|invokeTestClassConstructor|invokeConfigurationMethod/;
 
+/** Surefire calls any exception an error, also one from the code under test. So the stack tells whether the test ran. */
+function failedAroundTest(stack: string, name: string, className: string): boolean {
+  const method = /^(\w+)(?:$|[([])/.exec(name)?.[1];
+  const isInTest =
+    !method ||
+    stack.includes(`.${method}(`) ||
+    stack.includes(`$${method}$`) ||
+    /invokeTest(?:Template)?Method/.test(stack);
+  return SET_UP.test(stack) || (!isInTest && stack.includes(`at ${className}.`));
+}
+
 function resultOf(each: JUnitCase, module: string, sources: ReadonlyMap<string, string[]>, tree: Tree): TestResult {
   const { className, name, said } = each;
   const [outer = "", ...nested] = className.split("$");
@@ -123,9 +135,9 @@ function resultOf(each: JUnitCase, module: string, sources: ReadonlyMap<string, 
   ];
   const result = { file: tree.pathOf(source ?? module), name: titles.join(SUITE_SEPARATOR) };
   if (said === undefined) return { ...result, outcome: each.outcome };
-  // Surefire calls any exception an error, also one from the code under test. So the stack tells whether the test ran.
-  const method = `.${name.replace(/[([].*/, "")}(`;
-  const isSetUp =
-    SET_UP.test(said) || (/\.(?:setUp|setup|before\w*|<init>|<clinit>)\(/.test(said) && !said.includes(method));
-  return { ...result, outcome: isWholeClass || isSetUp ? "broken" : "failed", message: tree.message(said) };
+  return {
+    ...result,
+    outcome: isWholeClass || failedAroundTest(said, name, outer) ? "broken" : "failed",
+    message: tree.message(said),
+  };
 }

@@ -1,7 +1,7 @@
 // Runs a command and works out its results.
 import { resolve } from "node:path";
 import type { Results, TestRequest } from "../../../core/model/results.ts";
-import { finishChain, missingProgram, quoted, type Ran, unseenSteps } from "./chain.ts";
+import { finishChain, isSafe, missingProgram, quoted, type Ran, unseenSteps } from "./chain.ts";
 import { installProbes, withProbesAround } from "./install-probes.ts";
 import { mergeReadings } from "./merge.ts";
 import { readNamedReport } from "./named-report.ts";
@@ -32,10 +32,9 @@ export async function observe(observation: Observation): Promise<{ exitCode: num
     const only = tests.only && [...new Set(tests.only.map(({ file }) => absolute(file)))];
     installProbes(scratch, { only, cover: tests.cover?.map(absolute) ?? [] }, env);
   }
-  const run = (line: string, heading?: string) =>
-    observation.run(hasProbes ? withProbesAround(line, scratch) : line, env, heading);
+  const watched = (line: string) => (hasProbes ? withProbesAround(line, scratch) : line);
 
-  const first = await run(command);
+  const first = await observation.run(watched(command), env);
   const { exitCode } = first;
   if (exitCode === null) return { exitCode, results: mergeReadings([{ trouble: stopped(command) }], tree) };
 
@@ -56,12 +55,21 @@ export async function observe(observation: Observation): Promise<{ exitCode: num
 
   // The steps that were reached for certain, so that a runner among them must have started.
   const reached = new Set(exitCode === 0 || steps.length === 1 ? steps : []);
-  const runAlone = async (step: Step, line: string) => {
-    const ran = await run(line, `Run by itself after the failure: ${step.text}`);
+  const runAlone = async (step: Step) => {
+    const line = step.surround?.(watched(step.text)) ?? "false";
+    const ran = await observation.run(line, env, `Run by itself: ${step.text}`);
     reached.add(step);
     note([step], ran);
     return ran;
   };
+  // Deep in a script, a runner that is called by its path may have slipped past the probes.
+  for (const step of exitCode === 126 || exitCode === 127 || record.hasStrays ? [] : [...reached]) {
+    // Any other kind of step may have been a condition for those after it.
+    if (!isSafe(step)) break;
+    const canWatch =
+      step.role.kind === "tests" && step.surround && step.text !== command && watched(step.text) !== step.text;
+    if (canWatch && !record.tested.has(step)) await runAlone(step);
+  }
   let chain: Reading[] = [];
   if (exitCode === 126 || exitCode === 127) chain = [{ trouble: missingProgram({ text: command }, exitCode) }];
   else if (exitCode !== 0 && record.hasStrays) chain = [{ gaps: [unseenSteps({ text: command })] }];

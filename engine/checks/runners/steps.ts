@@ -14,8 +14,8 @@ export interface Step {
   text: string;
   role: Role;
   cwd: string;
-  /** A shell line that runs this step alone, from the command's folder. Absent if no line would surely do the same. */
-  alone?: string;
+  /** Makes of its text a line that runs it alone, from the command's folder. Absent if no line would surely do the same. */
+  surround?: (line: string) => string;
   /** Whether it is part of a script that only looks for faults, so that no later step needs what it makes. */
   isInLint: boolean;
   /** The packages of a workspace run side by side, each in a lane that extends the lane of the call. */
@@ -33,8 +33,7 @@ export interface Called {
   surround(line: string): string;
 }
 
-interface Context extends Pick<Step, "cwd" | "isInLint" | "lane"> {
-  surround?: (line: string) => string;
+interface Context extends Pick<Step, "cwd" | "isInLint" | "lane" | "surround"> {
   depth: number;
   tree: Tree;
   env: NodeJS.ProcessEnv;
@@ -87,7 +86,7 @@ function stepsOfList(statements: readonly Statement[], source: string, outer: Co
       const isTests = inner.length > 0 && inner.every(({ role }) => role.kind === "tests");
       steps.push(
         ...(isTests
-          ? inner.map((step) => ({ ...step, alone: undefined }))
+          ? inner.map((step) => ({ ...step, surround: undefined }))
           : [{ ...unseen(text, context), role: { kind: "other" as const } }]),
       );
     } else if (node.type === "Command" && node.name?.value === "exit" && node === sequence.at(-1)) break;
@@ -160,7 +159,7 @@ function stepsOfCommand(command: Command, source: string, context: Context): Ste
   // With no script of that name, these start a package's program.
   if (/^(?:yarn|pnpm)$/.test(words[0] ?? "") && roleOf(unwrapped(words.slice(1))).kind !== "other")
     words = unwrapped(words.slice(1));
-  return [{ text, role: roleOf(words), cwd, isInLint, lane, alone: surround?.(text) }];
+  return [{ text, role: roleOf(words), cwd, isInLint, lane, surround }];
 }
 
 const assignmentsIn = (written: readonly string[], words: readonly string[]) =>

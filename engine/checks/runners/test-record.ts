@@ -40,6 +40,8 @@ export class TestRecord {
       const runner = step.role.kind === "tests" ? step.role.runner : undefined;
       if (!runner || !RUNNERS[runner].reportsInTree || this.tested.has(step)) continue;
       if (ran.exitCode !== 0 && !/BUILD (?:SUCCESS|FAIL)|Tests run:/.test(ran.output)) continue;
+      // Run again with a probe around it, Gradle will not spare itself the tests.
+      if (step.surround && ran.exitCode === 0 && /:test\w* (?:UP-TO-DATE|FROM-CACHE)/.test(ran.output)) continue;
       const own = join(this.scratch, `unwatched-${this.read.size}`);
       mkdirSync(own);
       writeFileSync(join(own, OUTPUT_FILE), ran.output);

@@ -39,6 +39,10 @@ def pytest_load_initial_conftests(early_config):
     global has_started
     options = early_config.known_args_namespace
     only_lists = ("help", "version", "collectonly", "markers", "showfixtures")
+    # A worker of pytest-xdist hands its results to the process that started it.
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        has_started = True
+        remove_probes()
     if has_started or any(getattr(options, name, False) for name in only_lists):
         yield
         return

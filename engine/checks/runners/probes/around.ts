@@ -10,7 +10,7 @@ import { valuesOf, withOptions, withoutFlags } from "./arguments.ts";
 import { removeProbes } from "./environment.ts";
 import { noteStart, OUTPUT_FILE, requestIn } from "./exchange.ts";
 import { goTest } from "./go.ts";
-import { ask, CARGO_TARGETS_FILE, type Call, type Launch } from "./launch.ts";
+import { ask, CARGO_MANIFEST_FILE, type Call, type Launch } from "./launch.ts";
 
 /** Without it, Gradle would skip tests that it holds to be up to date, and leave the reports of an earlier run. */
 const GRADLE_SCRIPT = `allprojects {
@@ -30,13 +30,13 @@ const LAUNCHES = {
     // Each of these would take the result lines away, or mix a test's own output into them.
     const plain = withoutFlags(args, "--no-fail-fast", "-q", "--quiet", "--nocapture", "--no-capture");
     const manifest = valuesOf(args, "--manifest-path").map((path) => `--manifest-path=${path}`);
-    const metadata = ask(program, ["metadata", "--no-deps", "--offline", "--format-version=1", ...manifest]);
-    if (metadata) writeFileSync(join(folder, CARGO_TARGETS_FILE), metadata);
+    const top = ask(program, ["locate-project", "--workspace", "--message-format=plain", ...manifest]);
+    if (top) writeFileSync(join(folder, CARGO_MANIFEST_FILE), top);
     return { args: withOptions(plain, "--no-fail-fast"), env: { CARGO_TERM_QUIET: "false", RUST_TEST_NOCAPTURE: "0" } };
   },
   maven: ({ args }) => {
     const own = withoutFlags(args, "-ff", "--fail-fast", "-fae", "--fail-at-end");
-    return { args: ["--fail-at-end", ...own, "-Dsurefire.skipAfterFailureCount=0"] };
+    return { args: ["--fail-at-end", ...own, "-Dsurefire.skipAfterFailureCount=0", "-DtrimStackTrace=false"] };
   },
   gradle: ({ args, folder }) => {
     const script = join(folder, "init.gradle");

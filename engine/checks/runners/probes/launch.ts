@@ -4,8 +4,8 @@ import { closeSync, fstatSync, readSync } from "node:fs";
 import { openScratch } from "../../../../core/files/scratch.ts";
 import type { Request } from "./exchange.ts";
 
-/** Beside the report: what `cargo metadata` said, and a line with the import path and the folder of each Go package. */
-export const CARGO_TARGETS_FILE = "metadata.json";
+/** Beside the report: the path of cargo's top manifest, and a line with the import path and the folder of each Go package. */
+export const CARGO_MANIFEST_FILE = "manifest-path";
 export const GO_PACKAGES_FILE = "packages.tsv";
 export const GO_PROFILE_FILE = "cover.out";
 

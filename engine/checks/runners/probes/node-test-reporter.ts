@@ -1,8 +1,9 @@
-// A reporter for node:test, from Node 20 on, whose output is the report.
-import { resolve } from "node:path";
+// A reporter for node:test, from Node 20 on.
+import { openSync, writeSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SUITE_SEPARATOR, type TestResult } from "../../../../core/model/results.ts";
-import { asLine, opening } from "./exchange.ts";
+import { asLine, opening, REPORT_FILE } from "./exchange.ts";
 
 interface Failure {
   message?: string;
@@ -27,7 +28,15 @@ interface TestEvent {
 const LATE_ERROR = /^(?:Error|Warning): .*(?:asynchronous activity|uncaughtException|unhandledRejection)/;
 const MOST_ERROR_OUTPUT = 20_000;
 
-export default async function* report(events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
+/** It writes the report itself, since under `--test-force-exit` Node 20 exits before a reporter's output is stored. */
+export const reporterInto = (folder: string) =>
+  async function* (events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
+    const descriptor = openSync(join(folder, REPORT_FILE), "a");
+    for await (const line of linesOf(events)) writeSync(descriptor, line);
+    yield "";
+  };
+
+async function* linesOf(events: AsyncIterable<TestEvent>): AsyncGenerator<string> {
   const open: { title: string; below: Set<TestResult["outcome"]> }[] = [];
   const errorOutput = new Map<string, string>();
   for await (const { type, data } of events) {
@@ -37,6 +46,8 @@ export default async function* report(events: AsyncIterable<TestEvent>): AsyncGe
       errorOutput.set(file, `${errorOutput.get(file) ?? ""}${data.message}\n`.slice(-MOST_ERROR_OUTPUT));
     } else if (type === "test:diagnostic" && LATE_ERROR.test(data.message ?? "")) {
       yield asLine({ gap: `node:test caught an error outside any test: ${opening(data.message)}` });
+    } else if (type === "test:diagnostic" && !data.file && data.message?.startsWith("duration_ms ")) {
+      yield asLine({ end: true });
     } else if (type === "test:pass" || type === "test:fail") {
       const error = data.details?.error;
       // Node makes a test of a file that failed by itself, and of one that holds no test.
@@ -54,7 +65,6 @@ export default async function* report(events: AsyncIterable<TestEvent>): AsyncGe
       yield asLine({ test: { file, name, outcome, message } });
     }
   }
-  yield asLine({ end: true });
 }
 
 const said = (error?: Failure) =>

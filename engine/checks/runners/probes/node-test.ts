@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { valuesOf, withoutFlags, withoutOptions } from "./arguments.ts";
 import { removeProbes } from "./environment.ts";
-import { addToReport, type Entry, isScript, noteStart, REPORT_FILE, requestIn } from "./exchange.ts";
+import { addToReport, type Entry, isScript, noteStart, requestIn } from "./exchange.ts";
 import { ENDINGS_FILE, type Ending } from "./node-test-file.ts";
 import { v8Coverage } from "./v8-coverage.ts";
 
@@ -42,11 +42,14 @@ export function runNodeTest(scratch: string): never {
 /** With more than one reporter, Node wants a destination for each. */
 function reporterOptions(own: readonly string[], folder: string): string[] {
   const given = [...(process.env.NODE_OPTIONS ?? "").split(" "), ...own];
+  const reporter = join(folder, "reporter.cjs");
+  const shipped = JSON.stringify(join(import.meta.dirname, "node-test-reporter.cjs"));
+  writeFileSync(reporter, `module.exports = require(${shipped}).reporterInto(__dirname);\n`);
   return [
     ...(valuesOf(given, "--test-reporter").length === 0 ? ["--test-reporter=spec"] : []),
     ...(valuesOf(given, "--test-reporter-destination").length === 0 ? ["--test-reporter-destination=stdout"] : []),
-    `--test-reporter=${pathToFileURL(join(import.meta.dirname, "node-test-reporter.cjs"))}`,
-    `--test-reporter-destination=${join(folder, REPORT_FILE)}`,
+    `--test-reporter=${pathToFileURL(reporter)}`,
+    `--test-reporter-destination=${join(folder, "unused")}`,
   ];
 }
 
@@ -57,7 +60,7 @@ function earlyEndings(folder: string): Entry[] {
   const endings = new Map(lines.map((line): [string, Ending] => JSON.parse(line)));
   return [...endings].flatMap(([file, ending]): Entry[] => {
     if (ending === "whole") return [];
-    const message = ending === "exit" ? "process.exit() was called" : "its process was killed";
+    const message = ending === "exit" ? "process.exit() was called" : "its process crashed";
     return [
       { test: { file, name: "", outcome: "broken", message } },
       { gap: `${file} ended early, since ${message}, so some of its tests may not have run` },

@@ -1,4 +1,4 @@
-// The probe for vitest 1 to 4: a reporter, added through the arguments of the process.
+// The probe for vitest 1 to 5: a reporter, added through the arguments of the process.
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative } from "node:path";
@@ -35,6 +35,7 @@ interface Task {
 type Specification = { moduleId: string } | [project: unknown, file: string];
 
 interface Vitest {
+  version?: string;
   config: { root: string; passWithNoTests?: boolean; coverage: { enabled?: boolean; provider?: string } };
   state: { getFiles(): (Task & { filepath: string; projectName?: string })[]; getUnhandledErrors(): Problem[] };
   runFiles(specifications: Specification[], ...rest: unknown[]): Promise<unknown>;
@@ -74,14 +75,16 @@ class Reporter {
   async onInit(vitest: Vitest): Promise<void> {
     this.vitest = vitest;
     if (this.request.only) narrow(vitest, this.request.only);
-    if (!vitest.config.coverage.enabled) await startCoverage(vitest, this.folder, this.request.cover);
+    const handsOverCoverage = Number.parseInt(vitest.version ?? "1", 10) >= 3;
+    if (handsOverCoverage && !vitest.config.coverage.enabled)
+      await startCoverage(vitest, this.folder, this.request.cover);
   }
 
   onCoverage(map: CoverageMap): void {
     if (typeof map?.files === "function") addToReport(this.folder, coverageEntries(map, this.request));
   }
 
-  /** Vitest 1 and 2 call this, 4 calls `onTestRunEnd`, and 3 calls both. */
+  /** Vitest 1 and 2 call this, 3 also calls `onTestRunEnd`, and later ones only that. */
   onFinished(): void {
     this.onTestRunEnd();
   }
