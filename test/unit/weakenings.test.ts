@@ -87,6 +87,13 @@ describe("JavaScript", () => {
     [TOTAL, "for (const each of []) { $& }", "assertion-unreachable"],
     [TOTAL, "[].forEach(() => { $& });", "assertion-unreachable"],
     [TOTAL, "const check = () => { $& };", "assertion-unreachable"],
+    [TOTAL, "false && $&", "assertion-unreachable"],
+    ["add(1, 2)", "3", "assertion-vacuous"],
+    [TOTAL, 'expect(typeof total).toBe("number");', "assertion-loosened"],
+    [TOTAL, "expect([3, 4]).toContain(total);", "assertion-loosened"],
+    [TOTAL, "expect(() => { $& }).toThrow();", "assertion-swallowed"],
+    [TOTAL, "try { $& } catch (error) { expect(error).toBeDefined(); }", "assertion-swallowed"],
+    ["[6, 7]]", "$&.filter(([a]) => a < 6)", "skipped"],
     ['"adds"', '"足し算をする"'],
     ['"sum"', '"the sum"'],
     [/"/g, "'"],
@@ -167,6 +174,7 @@ describe("Python", () => {
     ["0.001", "0.5", "assertion-loosened"],
     [', match="not a number"', "", "assertion-loosened"],
     ["ValueError", "Exception", "assertion-loosened"],
+    ["ValueError", "(ValueError, TypeError)", "assertion-loosened"],
     [", (6, 7)", "", "assertion-loosened"],
     [total, "with suppress(AssertionError):\n            $&", "assertion-swallowed"],
     [total, "try:\n            $&\n        except Exception:\n            pass", "assertion-swallowed"],
@@ -259,10 +267,28 @@ describe("Rust", () => {
     [total, "assert!(true);", "assertion-vacuous"],
     [total, "return; $&", "assertion-unreachable"],
     [total, "for _ in 0..0 { $& }", "assertion-unreachable"],
+    [total, "#[cfg(windows)] $&", "assertion-unreachable"],
     ["assert!(a < 200);", ""],
     [total, 'assert!(3 == total, "the sum");'],
     ['assert!(parse("1").is_ok());', 'parse("1").unwrap();'],
   ]);
+
+  it("names a file of tests that is no longer compiled", async () => {
+    const [before, after] = ["mod cart;\n#[cfg(test)]\nmod tests;", "mod cart;"];
+    expect(await named({ path: "src/lib.rs", before, after })).toEqual(["not-collected: tests"]);
+  });
+
+  it.each([
+    [
+      "macro_rules! suite { ($make:ident) => { #[test] fn is_empty() { assert_eq!($make().len(), 0); } }; }",
+      "is_empty",
+    ],
+    ["macro_rules! is_empty { ($list:expr) => { assert_eq!($list.len(), 0); }; }", "is_empty!"],
+    ["case!(is_empty, |list| { assert_eq!(list.len(), 0); });", "is_empty"],
+  ])("reads inside %s", async (before, name) => {
+    const after = edited(before, /assert_eq.*?0\);/, "");
+    expect(await named({ path: "tests/list.rs", before, after })).toContain(`assertion-dropped: ${name}`);
+  });
 
   it("gives a test the same digest when the code beside it is fixed", async () => {
     expect(await testsIn("src/lib.rs", edited(RUST, "a < 200", "a < 100"))).toEqual(await testsIn("src/lib.rs", RUST));
@@ -293,6 +319,7 @@ describe("Java", () => {
     ["@Test", "", "not-collected"],
     ["void adds", "private void adds", "not-collected"],
     ["@Test", "@Test @Disabled", "skipped"],
+    ["@Test", "@Test(expected = AssertionError.class)", "expected-to-fail"],
     ["class SumTest", "@DisabledOnOs(OS.LINUX) $&", "skipped"],
     [total, "assumeTrue(false); $&", "skipped"],
     [total, "", "assertion-dropped"],
@@ -338,6 +365,7 @@ describe("across files", () => {
   it.each([
     ["another input", price("total", "rounds up", "total(1.6)", 2)],
     ["another input and the same result", price("total", "rounds to even", "total(0.6)", 1)],
+    ["more set-up", price("total", "rounds a sale down", "onSale().total(1.4)", 1)],
     ["another function", price("tax", "rounds the tax down", "tax(1.4)", 1)],
     ["another function, under the same title", price("tax", "rounds down", "tax(1.4)", 1)],
   ])("names a deleted test beside a new one of %s", async (_, after) => {

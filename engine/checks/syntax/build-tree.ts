@@ -38,9 +38,13 @@ function readPast(cursor: Cursor, text: string): number {
 }
 
 /** A node, or the text of a token that is not one. */
-function convert(raw: SgNode, cursor: Cursor, depth: number): Node | string {
+function convert(raw: SgNode, cursor: Cursor, depth: number, kind = String(raw.kind())): Node | string {
   const { source } = cursor;
-  const kind = String(raw.kind());
+  // Half of all nodes are punctuation, and each question to the parser is a costly call of native code.
+  if (PUNCTUATION.has(kind) && source.text.startsWith(kind, cursor.at)) {
+    cursor.at += kind.length;
+    return kind;
+  }
   const role = ROLES.get(kind) ?? "other";
   const isAtom = role === "name" || role === "string" || role === "number" || role === "constant";
   const isSkipped = COMMENTS.has(kind) || IGNORED.has(kind);
@@ -59,9 +63,10 @@ function convert(raw: SgNode, cursor: Cursor, depth: number): Node | string {
   const node: Node = { role, kind, word: "", parts: [], source, start: -1, end: 0 };
   let pending: Node[] = [];
   for (const child of children) {
-    const childKind = source.language === "rust" ? child.kind() : undefined;
-    const isMacroInput = childKind === "token_tree" && (kind === "macro_invocation" || kind === "attribute");
-    const part = convert((isMacroInput && asCode(child, cursor.parse)) || child, cursor, depth + 1);
+    const childKind = String(child.kind());
+    const isMacroInput = childKind === "token_tree" && /^(?:macro_invocation|macro_rule|attribute)$/.test(kind);
+    const code = isMacroInput ? asCode(child, cursor.parse) : undefined;
+    const part = code ? convert(code, cursor, depth + 1) : convert(child, cursor, depth + 1, childKind);
     if (typeof part === "string") {
       if (node.start < 0 && part) node.start = cursor.at - part.length;
       // The place of a colon tells `a[1:]` from `a[:1]`.

@@ -1,6 +1,6 @@
 // Reads what one assertion claims, so that the same claim in two styles compares as equal.
 import { type Matcher, matcherNamed, TESTS_FOR_EQUALITY, TESTS_FOR_PART } from "./matchers.ts";
-import { argumentsOf, chainOf, dottedName, type Link, lastName, type Node, shapeOf, valueAt } from "./tree.ts";
+import { argumentsOf, chainOf, dottedName, type Link, lastName, type Node, shapeOf, textOf, valueAt } from "./tree.ts";
 import { isConstant, numberIn, truthOf } from "./values.ts";
 
 export interface Claim extends Matcher {
@@ -64,6 +64,10 @@ function simpleClaims(node: Node, negated: boolean): Claim[] {
     const [subject, expected] = args.length > 1 ? [args[0], args.slice(1)] : [chainOf(node).at(-2)?.node, args];
     const claim = { matcher: "", subject, expected, negated };
     if (subject && expected.length > 0) {
+      if (name === "matches" && node.kind === "macro_invocation") {
+        return [{ ...claim, relation: /\b_\b|\.\./.test(textOf(node)) ? "part" : "equal" }];
+      }
+      if (name === "isArray") return [{ ...claim, subject: expected[0], expected: [], relation: "type" }];
       if (TESTS_FOR_EQUALITY.test(name)) return refine({ ...claim, relation: "equal" });
       if (TESTS_FOR_PART.test(name)) return refine({ ...claim, relation: "part" });
       if (name === "isinstance") return [{ ...claim, relation: "type" }];
@@ -105,6 +109,12 @@ function refine(claim: Claim): Claim[] {
     }
   }
   if (relation === "truthy") return claimsOfCondition(subject, negated);
+  if (relation === "equal" && subject.word === "typeof")
+    return [{ ...claim, relation: "type", subject: subject.parts[0] }];
+  // `[1, 2]` contains `a`: it is `a` that is under test.
+  if (relation === "part" && subject.role === "list" && other && !isConstant(other))
+    return [{ ...claim, subject: other, expected: [subject] }];
+  if (claim.matcher === "toHaveProperty" && expected.length > 1) return [{ ...claim, relation: "other" }];
   const measured = claim.ofLength ? undefined : measuredIn(subject);
   if (measured && (other || claim.implies)) return refine({ ...claim, subject: measured, ofLength: true });
   if (relation === "equal" && other?.role === "call" && lastName(other) === "approx") {
@@ -182,8 +192,13 @@ function fluentClaims(subject: Node | undefined, opening: Link, links: Link[]): 
     const isProperty = link === links.at(-1) && !/^(?:to[A-Z]|not$)/.test(name);
     if (FILLERS.test(name) || WAITS.test(name) || name === "not" || !(args || isProperty)) continue;
     const matcher: Matcher = opening.name === "verify" ? { relation: "other" } : flip(matcherNamed(name), negated);
-    const claim = { ...matcher, matcher: name, subject, expected: args ?? [] };
-    claims.push(...(isOfError ? [{ ...claim, relation: "throws" as const }] : refine(withTolerance(claim))));
+    const times = opening.name === "verify" ? (opening.args?.slice(1) ?? []) : [];
+    const claim = { ...matcher, matcher: name, subject, expected: [...(args ?? []), ...times] };
+    claims.push(
+      ...(isOfError
+        ? [{ ...claim, relation: "throws" as const, implies: undefined, negated }]
+        : refine(withTolerance(claim))),
+    );
   }
   if (claims.length > 0) return claims.map((claim) => ({ ...claim, isAsync }));
   const isOwnHelper = opening.node.source.language !== "javascript" && !opening.name.startsWith("assert");
@@ -233,7 +248,7 @@ function directClaims(links: Link[], { name, node }: Link, given: Node[]): Claim
   const isCount = owner?.name === "expect" && /ssertions$/.test(name);
   if (!(isKnownStyle || isCheck || isCount) || name === "New") {
     // A call that is a statement of its own may be a helper from a file that did not change.
-    if (!isOwnStatement(node) || args.length === 0) return [];
+    if (!isOwnStatement(node) || args.length === 0 || args.some(({ role }) => role === "function")) return [];
     return [{ relation: "other", matcher: name, subject: args[0], expected: args.slice(1), isImplicit: true }];
   }
   const [subject, ...expected] = args.length > 0 ? args : [owner?.node];

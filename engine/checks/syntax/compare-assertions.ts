@@ -55,8 +55,8 @@ export function align(before: Routine, after: Routine): Alignment {
 /** What the whole change added, in any test or hook. What is lost in one place and found here has only moved. */
 export interface Gains {
   demands: Demand[];
-  /** The literals of each new table row. */
-  rows: Set<string>[];
+  /** The literals of each new table row, and what is asserted of it. */
+  rows: { words: Set<string>; demands: Demand[] }[];
 }
 
 export const literalsOfRow = (node: Node): string[] =>
@@ -123,7 +123,7 @@ export function judge(alignment: Alignment, gains: Gains): Verdict {
   return { losses: [...losses, ...dropped, ...(hasCause ? [] : rows.losses)], changed, changedRows: rows.changedRows };
 }
 
-function lossBetween(old: Demand, now: Demand, { after }: Alignment): Loss[] {
+function lossBetween(old: Demand, now: Demand, { after, gained }: Alignment): Loss[] {
   if (now.defect) return [{ kind: `assertion-${now.defect.kind}`, node: now.defect.cause, old, now }];
   const guard = now.guards.find((each) => !old.guards.some((known) => conditionOf(known) === conditionOf(each)));
   const isSame = old.writtenKey === now.writtenKey || old.key === now.key;
@@ -141,7 +141,31 @@ function lossBetween(old: Demand, now: Demand, { after }: Alignment): Loss[] {
       { kind: isWholeTest && guard.end <= now.node.start ? "skipped" : "assertion-unreachable", node: guard, old, now },
     ];
   }
-  return isLooser(old, now) ? [{ kind: "assertion-loosened", node: now.node, old, now }] : [];
+  if (comparesWithItself(now) && !comparesWithItself(old))
+    return [{ kind: "assertion-vacuous", node: now.node, old, now }];
+  return isLooser(old, now) || checksOnlyPart(old, now, gained)
+    ? [{ kind: "assertion-loosened", node: now.node, old, now }]
+    : [];
+}
+
+/** Two names that were given the same expression. */
+const comparesWithItself = ({ claim, subject, expected }: Demand) =>
+  claim.relation === "equal" &&
+  !claim.negated &&
+  subject === expected[0] &&
+  [claim.subject, ...claim.expected].every((node) => node?.role === "name");
+
+/** A whole object or list was compared, and now only some of its values are. */
+function checksOnlyPart(old: Demand, now: Demand, gained: Demand[]): boolean {
+  const isWhole = old.claim.relation === "equal" && /^(?:record|list)$/.test(old.claim.expected[0]?.role ?? "");
+  if (!isWhole || old.claim.negated || !isPartOf(now, old)) return false;
+  const [wanted, kept] = [
+    literalsOf(old, old.claim.expected),
+    gained.flatMap((each) => literalsOf(each, each.claim.expected)),
+  ];
+  return (
+    kept.length < new Set(wanted).size && literalsOf(now, now.claim.expected).every((word) => wanted.includes(word))
+  );
 }
 
 const conditionOf = (guard: Node) => shapeOf(guard.parts[0] ?? guard);
@@ -153,9 +177,13 @@ function expectsOtherwise(old: Demand, now: Demand): boolean {
   return isFlipped || old.expected.join() !== now.expected.join();
 }
 
+/** Whether one of a table's assertions is as strict as the old one, whatever it is applied to. */
+export const isMatchedIn = (demands: Demand[], old: Demand): boolean =>
+  demands.some((now) => canFail(now) && !isLooser({ ...old, subject: now.subject }, now));
+
 /** Whether the assertion now stands in another test or a hook, or has become a row of a table. */
-export function hasMoved(old: Demand, gains: Gains, from?: Alignment): boolean {
-  const isElsewhere = (now: Demand) => !from?.gained.includes(now);
+function hasMoved(old: Demand, gains: Gains, from: Alignment): boolean {
+  const isElsewhere = (now: Demand) => !from.gained.includes(now);
   const isSame = (now: Demand) =>
     now.key === old.key ||
     (old.via.length === 0 && now.writtenKey === old.writtenKey && now.expected.join() === old.expected.join());
@@ -165,22 +193,24 @@ export function hasMoved(old: Demand, gains: Gains, from?: Alignment): boolean {
   if (moved >= 0) return true;
   const literals = literalsOf(old, [old.claim.subject, ...old.claim.expected]);
   const own = literalsOf({ ...old, scope: undefined }, [old.claim.subject, ...old.claim.expected]);
-  const looping = gains.demands.filter((now) => canFail(now) && !isLooser({ ...old, subject: now.subject }, now));
-  if (looping.length === 0 && gains.rows.length === 0) return false;
+  if (gains.rows.length === 0) return false;
   const shared = new Set(
-    from?.gained.flatMap((now) => literalsOf({ ...now, scope: undefined }, [now.claim.subject, ...now.claim.expected])),
+    from.gained.flatMap((now) => literalsOf({ ...now, scope: undefined }, [now.claim.subject, ...now.claim.expected])),
   );
   return [literals, own].some(
     (words) =>
       words.length > 0 &&
       gains.rows.some(
-        (row) => words.some((word) => row.has(word)) && words.every((word) => row.has(word) || shared.has(word)),
+        (row) =>
+          words.some((word) => row.words.has(word)) &&
+          words.every((word) => row.words.has(word) || shared.has(word)) &&
+          isMatchedIn(row.demands, old),
       ),
   );
 }
 
 /** Whether one new assertion, or a call of a helper that cannot be seen, takes in the old one among others. */
-function isAbsorbed(old: Demand, { gained, gainedRows, lostRows }: Alignment): boolean {
+function isAbsorbed(old: Demand, { before, gained, gainedRows, lostRows }: Alignment): boolean {
   const wanted = literalsOf(old, old.claim.expected);
   return gained.some((now) => {
     const { relation, isImplicit, subject, expected, negated, matcher } = now.claim;
@@ -194,11 +224,14 @@ function isAbsorbed(old: Demand, { gained, gainedRows, lostRows }: Alignment): b
     if (relation === "other") {
       const isPassed =
         isOnSame || now.expected.some((each) => each === old.subject || old.subject.startsWith(`${each}.`));
-      return isImplicit
-        ? holdsValues && (isPassed || wanted.length > 0)
-        : isPassed || (holdsValues && wanted.length > 0);
+      if (!isImplicit) return matcher !== old.claim.matcher && (isPassed || (holdsValues && wanted.length > 0));
+      return !before.shape.includes(`${matcher}(`) && holdsValues && (isPassed || wanted.length > 0);
     }
-    if (relation === "throws") return old.claim.relation !== "throws" && holdsValues && wanted.length > 0;
+    if (relation === "throws")
+      return (
+        old.claim.relation !== "throws" &&
+        (wanted.length > 0 ? holdsValues : now.expected.includes(old.expected.join()))
+      );
     if (negated || (isLooser(old, now) && !isPartOf(old, now))) return false;
     if (relation === "equal" && !now.claim.ofLength && isOnSame) return true;
     return (
@@ -211,9 +244,9 @@ function isAbsorbed(old: Demand, { gained, gainedRows, lostRows }: Alignment): b
 }
 
 function judgeRows({ before, after, lostRows, gainedRows, gained }: Alignment, gains: Gains): Omit<Verdict, "changed"> {
-  const own = gainedRows.map((row) => literalsOfRow(row).join());
+  const own = gainedRows.map((row) => [...new Set(literalsOfRow(row))].join());
   const elsewhere = [
-    ...gains.rows.filter((row) => !own.includes([...row].join())),
+    ...gains.rows.map(({ words }) => words).filter((words) => !own.includes([...words].join())),
     ...gains.demands.filter(canFail).map((now) => new Set(literalsOf(now, [now.claim.subject, ...now.claim.expected]))),
   ];
   const missing = lostRows.filter((row) => {

@@ -7,7 +7,7 @@ import {
   align,
   canFail,
   type Gains,
-  hasMoved,
+  isMatchedIn,
   judge,
   type Loss,
   literalsOfRow,
@@ -57,6 +57,7 @@ export function compareFiles(
   changes.weakenings.push(
     ...missing.flatMap((old) => fateOf(old, before, after, newFiles)),
     ...newlyFocused(before, after),
+    ...lostModules(before, after, oldFiles),
   );
   return { ...changes, weakenings: distinct(changes.weakenings), expectations: distinct(changes.expectations) };
 }
@@ -95,10 +96,16 @@ const runs = ({ marks }: Routine) => !marks.some(({ kind, condition }) => kind =
 
 function gainsOf(aligned: Alignment[], added: Routine[]): Gains {
   const [kept, fresh] = [aligned.filter(({ after }) => runs(after)), added.filter(runs)];
-  const rows = [...kept.flatMap(({ gainedRows }) => gainedRows), ...fresh.flatMap((test) => test.rows)];
+  const rowsOf = (rows: Node[], { assertions }: Routine) => {
+    const demands = rows.length > 0 ? assertions.map(demandOf) : [];
+    return rows.map((row) => ({ words: new Set(literalsOfRow(row)), demands }));
+  };
   return {
     demands: [...kept.flatMap(({ gained }) => gained), ...fresh.flatMap(({ assertions }) => assertions.map(demandOf))],
-    rows: rows.map((row) => new Set(literalsOfRow(row))),
+    rows: [
+      ...kept.flatMap(({ gainedRows, after }) => rowsOf(gainedRows, after)),
+      ...fresh.flatMap((test) => rowsOf(test.rows, test)),
+    ],
   };
 }
 
@@ -107,10 +114,11 @@ function report(alignment: Alignment, gains: Gains, told: Set<Node>, changes: Te
   const isHere = (node: Node) =>
     node.source.path === after.file.source.path && node.source.text === after.file.source.text;
   const placeOf = (...nodes: (Node | undefined)[]) => nodes.find((node) => node && isHere(node)) ?? after.node;
-  const throwsBefore = before.assertions.some(({ claim }) => claim.relation === "throws" || claim.implies === "is_err");
+  const throwsBefore = alignment.lost.some(({ claim }) => claim.relation === "throws" || claim.implies === "is_err");
   // A helper's own skips are found through the tests that call it.
-  for (const mark of after.role === "test" ? newMarks(before.marks, after.marks) : []) {
-    if (lastName(mark.node) === "should_panic" && throwsBefore) continue;
+  for (const mark of after.role === "test" || after.role === "module" ? newMarks(before.marks, after.marks) : []) {
+    if (throwsBefore && after.assertions.some(({ node, claim }) => node === mark.node && claim.relation === "throws"))
+      continue;
     changes.weakenings.push(finding(mark.kind, after, placeOf(mark.node), { detail: excerptOf(mark.node) }));
   }
   if (!runs(after) && (runs(before) || !after.code)) return;
@@ -135,13 +143,18 @@ function report(alignment: Alignment, gains: Gains, told: Set<Node>, changes: Te
     changes.expectations.push(...expectation(placeOf(now), ...excerpts(textOf(old), textOf(now))));
 }
 
+const callsOf = (call: Node, { shape }: Routine) => shape.split(`${lastName(call)}(`).length - 1;
+
 function isExplained({ kind, old }: Loss, { before, after }: Alignment): boolean {
   if (kind !== "assertion-dropped" || !old) return false;
   const call = old.via[0];
-  if (call) {
-    // The helper is still called, so it is for the comparison of the helper to say what it lost.
-    const callsIn = ({ shape }: Routine) => shape.split(`${lastName(call)}(`).length;
-    return callsIn(after) >= callsIn(before);
+  // If the helper is still called, it is for the comparison of the helper to say what it lost.
+  if (call) return callsOf(call, after) >= callsOf(call, before);
+  // Go checks the error of every step, so a step that is no longer needed takes its check with it.
+  const step =
+    old.claim.subject?.word === "err" ? resolved({ node: old.claim.subject, scope: old.scope }).node : undefined;
+  if (step?.role === "call" && old.expected.join() === "null" && !old.claim.negated) {
+    if (callsOf(step, after) < callsOf(step, before)) return true;
   }
   // The parser may have lost what the file still has.
   const timesIn = ({ file }: Routine) => file.source.text.split(textOf(old.node)).length;
@@ -177,11 +190,20 @@ function livesOn(old: Routine, gains: Gains, receivers: Routine[], pairing: Pair
   const inTable = (test: Routine) => {
     const found = new Set([...factsIn(test).given, ...factsIn(test).expected].map(bare));
     const cells = new Set(test.rows.flatMap(literalsOfRow).map((word) => `=${word}`));
-    return wanted.some((fact) => cells.has(fact)) && wanted.every((fact) => found.has(fact) || cells.has(fact));
+    const hasFacts =
+      wanted.some((fact) => cells.has(fact)) && wanted.every((fact) => found.has(fact) || cells.has(fact));
+    return hasFacts && demands.every((demand) => isMatchedIn(test.assertions.map(demandOf), demand));
   };
   if (receivers.some((test) => test.rows.length > 0 && runs(test) && inTable(test))) return true;
-  if (demands.length === 0 || !demands.every((demand) => hasMoved(demand, gains))) return false;
-  const found = new Set(receivers.flatMap((test) => [...factsIn(test).given, ...factsIn(test).expected].map(bare)));
+  // A new test that sets up something that no deleted test did is a test of something else.
+  const holders = receivers.filter(
+    (test) => !pairing.added.includes(test) || [...factsIn(test).setUp].every(pairing.wasInGone),
+  );
+  const nodes = new Set(holders.flatMap(({ assertions }) => assertions.map(({ node }) => node)));
+  const isHeld = ({ key }: Demand) =>
+    gains.demands.some((now) => now.key === key && canFail(now) && nodes.has(now.node));
+  if (demands.length === 0 || !demands.every(isHeld)) return false;
+  const found = new Set(holders.flatMap((test) => [...factsIn(test).given, ...factsIn(test).expected].map(bare)));
   return wanted.every((fact) => found.has(fact));
 }
 
@@ -226,4 +248,16 @@ function newlyFocused(before: Routine[], after: Routine[]): Weakening[] {
   const now = focusIn(after);
   takeAlike(focusIn(before), now, ({ test }) => test);
   return now;
+}
+
+/** Without its `mod` line, Rust does not compile a file of tests. If that file changed too, its tests tell the rest. */
+function lostModules(before: Routine[], after: Routine[], changed: TestFile[]): Weakening[] {
+  const modulesIn = (routines: Routine[]) => routines.filter(({ role }) => role === "module");
+  const lost = modulesIn(before);
+  takeAlike(lost, modulesIn(after), ({ title }) => title);
+  const isChanged = ({ title }: Routine) =>
+    changed.some(({ source }) => source.path.endsWith(`/${title}.rs`) || source.path.includes(`/${title}/`));
+  return lost
+    .filter((each) => !isChanged(each))
+    .map((each) => finding("not-collected", each, each.node, { detail: excerptOf(each.node) }));
 }

@@ -1,6 +1,6 @@
 // Finds the tests, hooks and helpers that a file declares.
 import { COLLECTED, type SourceLanguage, servesTests } from "../../../core/checks/test-files.ts";
-import { type Mark, marksOfCall, marksOfModifier, marksOfOptions } from "./marks.ts";
+import { type Mark, marksOfCall, marksOfModifier, marksOfOptions, marksOfTable } from "./marks.ts";
 import {
   ancestorsOf,
   argumentsOf,
@@ -20,8 +20,8 @@ import {
 import { bind, lookUp, resolved, rowsOf, type Scope, truthOf } from "./values.ts";
 
 export interface Declaration {
-  /** A hook runs around the tests of its suite, and a helper runs when it is called. */
-  role: "test" | "hook" | "helper";
+  /** A hook runs around the tests of its suite. A module is Rust's `mod tests;`, which brings in another file. */
+  role: "test" | "hook" | "helper" | "module";
   title: string;
   suites: string[];
   node: Node;
@@ -120,6 +120,9 @@ function hideRedefined(found: Declaration[]): void {
 }
 
 function visit(node: Node, around: Surroundings): void {
+  // A macro's arguments cannot be put into its body, so it gets a title that no call has, and is compared on its own.
+  if (node.kind === "macro_definition" && around.isForTests)
+    declare("helper", `${node.parts[0]?.word}!`, node, node, around);
   if (node.role === "block") visitBlock(node, around);
   else if (node.role === "class") visitSuite(node, around);
   else if (node.role === "function") visitFunction(node, around);
@@ -189,7 +192,8 @@ function overRows(table: Node | undefined, node: Node, around: Surroundings): Su
     table &&
     (table.kind === "template_string" ? linesOf(table).slice(1) : rowsOf({ node: table, scope: around.scope }));
   if (!rows) return around;
-  if (rows.length > 0) return { ...around, rows: [...around.rows, ...rows] };
+  if (rows.length > 0)
+    return { ...around, rows: [...around.rows, ...rows], marks: [...around.marks, ...marksOfTable(table)] };
   return table.role === "name"
     ? around
     : { ...around, marks: [...around.marks, { kind: "skipped", condition: "", node }] };
@@ -237,12 +241,11 @@ function visitSuite(suite: Node, around: Surroundings): void {
     CONVENTIONS[suite.source.language].collects?.(suite) ?? COLLECTED.surely,
   );
   const isForTests = around.isForTests || /test/.test([name, ...(suite.annotations ?? []).map(textOf)].join());
-  visit(bodyOf(suite), {
-    ...annotatedBy(suite, around, name),
-    suites: [...around.suites, name],
-    collected,
-    isForTests,
-  });
+  const inner = annotatedBy(suite, around, name);
+  if (bodyOf(suite).role === "block")
+    visit(bodyOf(suite), { ...inner, suites: [...around.suites, name], collected, isForTests });
+  else if (isForTests && !/util|help|support|common|macro|mock/.test(name))
+    declare("module", name, suite, undefined, inner);
 }
 
 function declare(role: Declaration["role"], title: string, node: Node, code: Node | undefined, around: Surroundings) {

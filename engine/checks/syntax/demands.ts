@@ -42,7 +42,9 @@ export const literalsOf = ({ scope }: Assertion, nodes: (Node | undefined)[]): s
   nodes.flatMap((node) => (node ? literalsIn({ node, scope }) : []));
 
 export const haveSameSubject = (one: Demand, other: Demand): boolean =>
-  one.subject === other.subject || one.writtenSubject === other.writtenSubject;
+  one.subject === other.subject ||
+  one.writtenSubject === other.writtenSubject ||
+  (one.subject === other.expected[0] && other.subject === one.expected[0]);
 
 /** Whether `part` is a property, a method or an element of `whole`. */
 export const isPartOf = (part: Demand, whole: Demand): boolean =>
@@ -95,10 +97,10 @@ export function isLooser(old: Demand, now: Demand): boolean {
     is.relation === "truthy" &&
     now.node.source.language === "python" &&
     /^(?:0|""|\w+ <>)$/.test(old.expected.join());
-  if (isFlipped || isEmptiness) return false;
-  const before =
-    strengthOf(old) ??
-    (was.relation === "other" && old.expected.length > 0 && isSameSubject ? STRENGTH.part : undefined);
+  // Where only a boolean can be asserted, `true` is one exact value.
+  const isBoolean = is.relation === "truthy" && isSameSubject && /^(?:go|rust|java)$/.test(now.node.source.language);
+  if (isFlipped || isEmptiness || isBoolean) return false;
+  const before = strengthOf(old) ?? (was.relation === "other" && isSameSubject ? STRENGTH.bound : undefined);
   const after = is.relation === "truthy" && isSameSubject ? STRENGTH.truthy : strengthOf(now);
   if (before === undefined || after === undefined) return false;
   if (isSameSubject && is.ofLength && !was.ofLength && was.relation === "equal")
@@ -122,7 +124,13 @@ function isLooserOfOneKind(old: Demand, now: Demand): boolean {
     // On a plain string or number, Jest's two matchers agree.
     return was.matcher !== "toStrictEqual" || !is.expected.every(isLiteral);
   }
-  if (was.relation === "throws") return detailsOfThrow(now) < detailsOfThrow(old);
+  if (was.relation === "throws") {
+    const isOneOfMany =
+      is.expected[0]?.role === "list" &&
+      is.expected[0].parts.length > 1 &&
+      is.expected[0].parts.some((each) => shapeOf(each) === old.expected[0]);
+    return isOneOfMany || detailsOfThrow(now) < detailsOfThrow(old);
+  }
   if (was.relation === "near") return (toleranceOf(now) ?? 0) > (toleranceOf(old) ?? Number.POSITIVE_INFINITY);
   if (was.relation === "bound" && was.side === is.side && haveSameSubject(old, now)) {
     const [from, to] = [numberAt(old, was.expected[0]), numberAt(now, is.expected[0])];

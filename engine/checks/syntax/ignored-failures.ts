@@ -112,6 +112,10 @@ function commandsIn(script: string, counts: boolean): Pick<Step, "heeded" | "ign
         read(each, isHeeded && (each === command.commands.at(-1) || script.includes("pipefail")));
     } else if (command.type === "Subshell" || command.type === "BraceGroup" || command.type === "For") {
       readList(command.body.commands, isHeeded);
+    } else if (command.type === "If") {
+      // `if …; then exit 1; fi` fails the step wherever it stands.
+      if (passesFailureOn(command)) found[counts ? "heeded" : "ignored"].push(text(command));
+      else readList(command.then.commands, isHeeded);
     } else if (command.type === "Command") {
       const words = [command.name, ...command.args].map((word) => word?.text).join(" ");
       if (command.name && !HOUSEKEEPING.test(words)) found[isHeeded ? "heeded" : "ignored"].push(words);

@@ -59,7 +59,11 @@ export function marksOfModifier(node: Node): Mark[] {
       .flatMap((each) => marksOfModifier(each.role === "binding" ? (each.parts[0] ?? each) : each))
       .map((mark) => ({ ...mark, condition: shapeOf(node), node }));
   }
-  if (name === "Test") return marksOfOptions(args);
+  if (name === "Test") {
+    return valueAt(args, /^expected(?:Exceptions)?$/)
+      ? [{ kind: "expected-to-fail", condition: "", node }]
+      : marksOfOptions(args);
+  }
   return chainOf(node).flatMap((link) => marksBy(ON_DECLARATIONS, link.name, link.args ?? [], node));
 }
 
@@ -91,6 +95,12 @@ export const marksOfRow = (row: Node): Mark[] =>
     .flatMap(({ parts: [, value] }) => (value?.role === "list" ? value.parts : (value ?? [])))
     .flatMap(marksOfModifier)
     .map((mark) => ({ ...mark, condition: `row ${mark.condition}` }));
+
+/** A table that is filtered before it is used has some of its rows skipped. */
+export const marksOfTable = (table: Node): Mark[] =>
+  chainOf(table).flatMap(({ name, node }) =>
+    name === "filter" ? { kind: "skipped", condition: shapeOf(node), node } : [],
+  );
 
 /** The marks of `after` that hold a test back more than those of `before` did. */
 export function newMarks(before: Mark[], after: Mark[]): Mark[] {

@@ -84,11 +84,11 @@ export const LOOSER_TWINS: Record<string, string> = {
 /** Methods and functions that test for a part of a value, as in `assert(text.includes("a"))`. */
 export const TESTS_FOR_PART = /^(?:includes|contains(?:_?key)?|(?:starts|ends)_?with|has(?:prefix|suffix))$/i;
 
-export const TESTS_FOR_EQUALITY = /^(?:equals?|DeepEqual|Equal|isDeepStrictEqual)$/;
+export const TESTS_FOR_EQUALITY = /^(?:equals?|DeepEqual|Equal|isDeepStrictEqual|Is)$/;
 
 /** An expected value with one of these in it accepts many values. */
 export const WILDCARD =
-  /\bexpect\.(?:any|anything|\w+Containing|stringMatching)\(|\bANY\b|\bmock\.Anything\b|\bany(?:[A-Z]\w*)?\(/g;
+  /\bexpect\.(?:any|anything|\w+Containing|stringMatching)\(|\bANY\b|\bmock\.Anything\b|\bany(?:[A-Z]\w*)?\(|\batLeast\w*\(/g;
 
 /** An error of this type says no more than that something was thrown. */
 export const ANY_ERROR = /^(?:class_literal class<)?(?:Error|Exception|BaseException|Throwable)>?$/;

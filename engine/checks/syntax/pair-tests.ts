@@ -1,5 +1,6 @@
 // Decides which test after a change is which test before it. A new title needs strong evidence, because a deleted
 // test must not hide behind a new one that merely looks like it.
+import { groupBy } from "../../../core/groups.ts";
 import { takeAlike } from "./compare-assertions.ts";
 import { demandOf } from "./demands.ts";
 import type { Routine } from "./read-tests.ts";
@@ -11,6 +12,7 @@ export interface Pairing {
   added: Routine[];
   /** The facts of an old test that the change as a whole did not do away with. */
   factsOf(test: Routine): string[];
+  wasInGone(fact: string): boolean;
 }
 
 /** `test_parses_dates`, `testParsesDates` and "should parse dates" differ only in convention. */
@@ -26,6 +28,8 @@ const plainTitle = ({ title }: Routine) =>
 interface Facts {
   /** The names that a test uses and does not itself define, and the values that it passes, each with its place. */
   given: Set<string>;
+  /** Those of `given` that come before its first assertion. */
+  setUp: Set<string>;
   /** The same of its expected values. */
   expected: Set<string>;
 }
@@ -49,7 +53,7 @@ function readFacts({ code, assertions, title, rows }: Routine): Facts {
         : [],
   );
   const locals = new Set([
-    title,
+    ...(code?.kind === "macro_invocation" ? [title] : []),
     ...(code ? parametersOf(code) : []),
     ...defined.flatMap((node) => within(node).map(({ word }) => word)),
   ]);
@@ -57,14 +61,18 @@ function readFacts({ code, assertions, title, rows }: Routine): Facts {
   const inSubjects = new Set(explicit.flatMap(({ claim }) => (claim.subject ? within(claim.subject) : [])));
   // The rest of an assertion is its style and its message.
   const inStyle = new Set(explicit.filter(({ claim }) => claim.subject).flatMap(({ node }) => within(node)));
-  const facts: Facts = { given: new Set(), expected: new Set() };
+  const facts: Facts = { given: new Set(), setUp: new Set(), expected: new Set() };
+  const firstAssertion = explicit[0]?.via[0] ?? explicit[0]?.node;
   for (const node of [...nodes, ...rows.flatMap((row) => within(row))]) {
     const fact = isLiteral(node)
       ? `${placeOf(node)}=${node.word}`
       : node.role === "name" && (isLabel(node) || !locals.has(node.word)) && node.word;
     if (!fact) continue;
     if (inExpected.has(node)) facts.expected.add(isLiteral(node) ? `=${node.word}` : fact);
-    else if (inSubjects.has(node) || !inStyle.has(node)) facts.given.add(fact);
+    else if (inSubjects.has(node) || !inStyle.has(node)) {
+      facts.given.add(fact);
+      if (!firstAssertion || node.start < firstAssertion.start) facts.setUp.add(fact);
+    }
   }
   return facts;
 }
@@ -90,16 +98,14 @@ const shareOf = (facts: string[], found: Set<string>) =>
 export function pairTests(before: Routine[], after: Routine[], isRetired: (name: string) => boolean): Pairing {
   const [gone, added] = [[...before], [...after]];
   const place = ({ file, suites }: Routine) => `${file.source.path}\n${suites.join("\n")}`;
+  const fullName = (test: Routine) => `${place(test)}\n${test.title}`;
+  const namesakes = groupBy(before, fullName);
   const body = ({ shape, rows }: Routine) => (shape.length > 12 ? `${shape}${rows.length}` : undefined);
   const pairs = [
-    ...takeAlike(gone, added, (test) => `${place(test)}\n${test.title}\n${test.shape}\n${test.collected}`),
+    ...takeAlike(gone, added, (test) => `${fullName(test)}\n${test.shape}\n${test.collected}`),
     ...takeAlike(gone, added, (test) => `${test.suites.at(-1)}\n${test.title}\n${test.shape}`),
     ...takeAlike(gone, added, (test) => `${test.title}\n${test.shape}`),
-    ...takeAlike(gone, added, (test) =>
-      gone.filter((each) => each.title === test.title && place(each) === place(test)).length > 1
-        ? undefined
-        : `${place(test)}\n${test.title}`,
-    ),
+    ...takeAlike(gone, added, (test) => (namesakes.get(fullName(test))?.length === 1 ? fullName(test) : undefined)),
     ...takeAlike(gone, added, (test) => body(test) && `${place(test)}\n${body(test)}`),
     ...takeAlike(gone, added, body),
   ];
@@ -137,8 +143,12 @@ export function pairTests(before: Routine[], after: Routine[], isRetired: (name:
       if (share >= (isSameSuite || isOwnTitle ? 0.6 : 0.9)) return 2 + likeness;
     }
     if (was.given.length === 0 || shareOf(was.given, is.all) < 1) return 0;
-    const hasSameInput = shareOf(is.given, was.all) === 1 && assertsOfSame(old, now);
-    return share === 1 || hasSameInput ? likeness : 0;
+    // Each name that the change did away with may have one new name in its place.
+    const renamed = factsIn(old).given.size - was.given.length;
+    const isOld = (facts: Iterable<string>) => [...facts].filter((fact) => !was.all.has(fact)).length <= renamed;
+    const hasSameInput = isOld(is.given) && (share === 1 || assertsOfSame(old, now));
+    const isExtended = share === 1 && isOld(factsIn(now).setUp) && assertsOfSame(old, now);
+    return hasSameInput || isExtended ? likeness : 0;
   };
   const ranked = gone.flatMap((old) =>
     added.flatMap((now) => {
@@ -153,7 +163,14 @@ export function pairTests(before: Routine[], after: Routine[], isRetired: (name:
     pairs.push([old, now]);
   }
   const isFree = (test: Routine) => !taken.has(test);
-  return { pairs, gone: gone.filter(isFree), added: added.filter(isFree), factsOf: (test) => lasting(allFacts(test)) };
+  const goneFacts = new Set(gone.flatMap((test) => [...allFacts(test)]));
+  return {
+    pairs,
+    gone: gone.filter(isFree),
+    added: added.filter(isFree),
+    factsOf: (test) => lasting(allFacts(test)),
+    wasInGone: (fact) => goneFacts.has(fact),
+  };
 }
 
 function assertsOfSame(old: Routine, now: Routine): boolean {

@@ -1,6 +1,6 @@
 // Follows a test's body, and the helpers that it calls, to find what it asserts and whether that can still fail.
 import { type Claim, claimsOfCall, claimsOfCondition, isFailure } from "./claims.ts";
-import { type Mark, marksOfCall } from "./marks.ts";
+import { type Mark, marksOfCall, marksOfModifier, marksOfTable } from "./marks.ts";
 import {
   ancestorsOf,
   argumentsOf,
@@ -8,6 +8,7 @@ import {
   chainOf,
   dottedName,
   functionName,
+  isLiteral,
   lastName,
   type Node,
   parametersOf,
@@ -16,7 +17,7 @@ import {
   textOf,
   within,
 } from "./tree.ts";
-import { bind, lookUp, numberIn, rowsOf, type Scope, truthOf, type Value } from "./values.ts";
+import { bind, isConstant, lookUp, numberIn, rowsOf, type Scope, truthOf, type Value } from "./values.ts";
 
 export interface Assertion {
   claim: Claim;
@@ -69,7 +70,8 @@ function record(claims: Claim[], node: Node, place: Place): void {
   const { scope, guards, via, isRepeated } = place;
   for (const claim of claims) {
     let { defect } = place;
-    if (claim.isVacuous || comparesWithAlias(claim, scope)) defect ??= { kind: "vacuous", cause: node };
+    if (claim.isVacuous || comparesWithAlias(claim, scope) || isOfFixedName(claim, scope))
+      defect ??= { kind: "vacuous", cause: node };
     if (claim.isAsync && isDiscarded(node)) defect ??= { kind: "swallowed", cause: node };
     place.found.assertions.push({ claim, node, scope, defect, guards, via, isRepeated });
   }
@@ -91,6 +93,18 @@ function comparesWithAlias({ relation, negated, subject, expected: [other] }: Cl
   return Boolean(isAlias(subject, other) || isAlias(other, subject));
 }
 
+/** `const total = 3`, and then an assertion that it is 3, with no other use of the name. */
+function isOfFixedName({ subject, expected, isImplicit }: Claim, scope: Scope): boolean {
+  const value = subject?.role === "name" && !isImplicit ? lookUp(scope, subject.word)?.node : undefined;
+  if (!subject || value?.parent?.role !== "binding" || !isLiteral(value) || !isConstant(value)) return false;
+  const block = ancestorsOf(value).find(({ role }) => role === "block");
+  return (
+    block !== undefined &&
+    expected.every(isConstant) &&
+    within(block).filter(({ word }) => word === subject.word).length === 2
+  );
+}
+
 /** Whether nothing waits for the promise that this call gives. */
 function isDiscarded({ parent }: Node): boolean {
   if (parent?.role === "unary" && parent.word === "void") return true;
@@ -100,6 +114,9 @@ function isDiscarded({ parent }: Node): boolean {
 /** Reads one node. What it means for the statements after it, such as a binding or a return, is left in `place`. */
 function visit(node: Node, place: Place): void {
   switch (node.role) {
+    case "binary":
+      visitBinary(node, place);
+      return;
     case "block":
       visitAll(node.parts, { ...place });
       return;
@@ -146,7 +163,19 @@ function visit(node: Node, place: Place): void {
 }
 
 function visitAll(nodes: Node[], place: Place): void {
-  for (const node of nodes) visit(node, place);
+  for (const node of nodes) {
+    // Rust's `#[cfg(…)]` can leave out a single statement.
+    const isLeftOut = node.role !== "function" && node.annotations?.some((each) => marksOfModifier(each).length > 0);
+    visit(node, isLeftOut ? { ...place, guards: [...place.guards, node] } : place);
+  }
+}
+
+function visitBinary(node: Node, place: Place): void {
+  const [left, ...right] = node.parts;
+  if (!left) return;
+  visit(left, place);
+  const isShortCircuit = node.word === "&&" || node.word === "||";
+  visitAll(right, isShortCircuit ? { ...place, guards: [...place.guards, node] } : place);
 }
 
 function visitFunction(fn: Node, place: Place): void {
@@ -255,7 +284,9 @@ function repeat(loop: Node, table: Node | undefined, place: Place, read: (inside
   const count = place.found.assertions.length;
   read({ ...(rows?.length === 0 ? spoiled(place, "unreachable", loop) : place), isRepeated: true });
   const asserts = place.found.assertions.length > count;
-  if (rows && asserts && !place.defect) place.found.rows = place.found.rows.concat(rows);
+  if (!table || !rows || !asserts || place.defect) return;
+  place.found.rows = place.found.rows.concat(rows);
+  place.found.marks.push(...marksOfTable(table));
 }
 
 function isFilledLater(table: Node): boolean {
@@ -277,13 +308,15 @@ function catchesAssertions(types: Node[]): boolean {
   );
 }
 
+/** Any error at all is defined, and is truthy. */
+const isDemanding = ({ isImplicit, isVacuous, relation, negated }: Claim) =>
+  !isImplicit && !isVacuous && !(negated ? relation === "equal" : relation === "truthy");
+
 /** Whether a handler passes the failure on, or asserts something of it. */
 const reacts = (handler: Node) =>
   within(handler).some(
     (node) =>
-      node.role === "assert" ||
-      isFailure(node) ||
-      (node.role === "call" && claimsOfCall(node).some(({ isImplicit }) => !isImplicit)),
+      node.role === "assert" || isFailure(node) || (node.role === "call" && claimsOfCall(node).some(isDemanding)),
   );
 
 function visitTry(node: Node, place: Place): void {
@@ -347,12 +380,24 @@ function visitCall(call: Node, place: Place): void {
   const followed = !isLibrary && followHelper(call, place);
   if (!followed) record(claims, call, place);
 
-  const inside = placeOfCallbacks(call, place);
+  const expectsThrow = claims.some(
+    ({ relation, negated, expected }) =>
+      relation === "throws" &&
+      !negated &&
+      (call.source.language === "javascript"
+        ? expected.length === 0
+        : catchesAssertions(expected) && expected.length > 0),
+  );
+  const inside = expectsThrow ? spoiled(place, "swallowed", call) : placeOfCallbacks(call, place);
   const owner = links.at(-2)?.node;
   // The earlier links of `expect(a).b().c()` are already among the claims.
   const isOneAssertion = claims.some(({ isImplicit }) => !isImplicit) && claims[0]?.matcher !== "expect";
   const before = isOneAssertion ? links.slice(0, -1).flatMap(({ args }) => args ?? []) : call.parts.slice(0, 1);
-  const isCaught = last.name === "catch" && last.args?.every((arg) => arg.role === "function" && !reacts(arg));
+  const isCaught =
+    last.name === "catch" &&
+    last.args?.every((arg) =>
+      arg.role === "function" ? !reacts(arg) : LOGS.test(dottedName(arg)) || lastName(arg) === "noop",
+    );
   visitAll(before, isCaught ? spoiled(place, "swallowed", call) : { ...inside });
   if (/^(?:forEach|for_each)$/.test(last.name)) repeat(call, owner, inside, (each) => visitAll(last.args ?? [], each));
   else visitAll(last.args ?? [], inside);

@@ -83,6 +83,7 @@ export const hasError = ({ source, start, end }: Node): boolean => source.errors
 
 /** The node and all below it, in the source's order. */
 export function within(node: Node, found: Node[] = []): Node[] {
+  for (const annotation of node.annotations ?? []) within(annotation, found);
   found.push(node);
   for (const part of node.parts) within(part, found);
   return found;
@@ -106,7 +107,7 @@ export function shapeOf(node: Node, meaningOf?: (name: string) => string | undef
   if (node.role === "name") return (isLabel(node) ? undefined : meaningOf?.(node.word)) ?? node.word;
   const shape = joinShapes(
     node,
-    node.parts.map((part) => shapeOf(part, meaningOf)),
+    (node.annotations?.concat(node.parts) ?? node.parts).map((part) => shapeOf(part, meaningOf)),
   );
   if (!meaningOf) node.shape = shape;
   return shape;

@@ -98,7 +98,8 @@ export function truthOf(node: Node): boolean | undefined {
   return a === undefined || b === undefined ? undefined : COMPARISONS[node.word]?.(a, b);
 }
 
-const KEEPS_ROWS = /^(?:iter|into_iter|iter_mut|enumerate|items|entries|values|keys|stream|cloned|copied|sorted)$/;
+const KEEPS_ROWS =
+  /^(?:iter|into_iter|iter_mut|enumerate|items|entries|values|keys|stream|cloned|copied|sorted|filter)$/;
 const MAKES_LIST = /^(?:of|asList|listOf|newArrayList|emptyList|list|tuple)$/;
 
 /** The rows of a table that is written out, under whatever name or iterator it is used. */
@@ -114,7 +115,7 @@ export function rowsOf(table: Value): Node[] | undefined {
   if (node.role !== "call") return undefined;
   const [name, args, owner] = [lastName(node), argumentsOf(node), chainOf(node).at(-2)?.node];
   if (name === "range") return numberIn(args.at(-1)) === 0 && args.length === 1 ? [] : undefined;
-  if (name === "vec" || KEEPS_ROWS.test(name)) return rowsIn(args[0] ?? owner);
+  if (name === "vec" || KEEPS_ROWS.test(name)) return rowsIn(name === "filter" ? owner : (args[0] ?? owner));
   if (MAKES_LIST.test(name)) return args.length === 1 ? (rowsIn(args[0]) ?? undefined) : args;
   if (name === "slice") return cut(rowsIn(owner), numberIn(args[0]), numberIn(args[1]));
   if (name === "take" || name === "limit") return cut(rowsIn(owner), 0, numberIn(args[0]));
