@@ -52,6 +52,7 @@ export const Finding = z.object({
     "CHECK_NOT_RUN",
     "TEST_NOT_FAILING",
     "TEST_WEAKENED",
+    "SECRET_FOUND",
   ]),
   rule: z.string(),
   rule_file: z.optional(z.string()),

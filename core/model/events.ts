@@ -1,4 +1,5 @@
 // What an intent's log may hold. Logs are never rewritten: add fields as optional, and keep reading every old event.
+// A field that holds free text is named in core/secrets/texts.ts, so that it is masked.
 
 import * as z from "zod/mini";
 import { CheckResult } from "./checks.ts";

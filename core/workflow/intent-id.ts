@@ -1,3 +1,5 @@
+import { MASK } from "../secrets/texts.ts";
+
 const FILLER = new Set("a an and at by for fix in is it of on please the this that to with".split(" "));
 const LABEL_LENGTH = 24;
 
@@ -6,7 +8,7 @@ export function intentId(request: string, date: Date, suffix: string): string {
   const day = [date.getFullYear() % 100, date.getMonth() + 1, date.getDate()]
     .map((part) => String(part).padStart(2, "0"))
     .join("");
-  const opening = request.slice(0, 400).normalize("NFKC").toLowerCase();
+  const opening = request.slice(0, 400).replaceAll(MASK, " ").normalize("NFKC").toLowerCase();
   // Compiling the Unicode classes takes milliseconds.
   const pattern = /^[\s -~]*$/.test(opening) ? /[a-z\d]+/g : /[\p{L}\p{M}\p{N}]+/gu;
   const words = (opening.match(pattern) ?? []).filter((each) => !FILLER.has(each));

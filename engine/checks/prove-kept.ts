@@ -1,4 +1,5 @@
 // That the tests are as strong as they were: in their source, in what ran against the base, and in the red ones.
+
 import { isAdded } from "../../core/changes/patch.ts";
 import { counterparts } from "../../core/checks/compare.ts";
 import { sampleOf, testLabel } from "../../core/checks/labels.ts";
@@ -9,6 +10,7 @@ import { groupBy } from "../../core/groups.ts";
 import type { RedTest } from "../../core/model/checks.ts";
 import { SUITE_SEPARATOR, type TestResult } from "../../core/model/results.ts";
 import type { Weakening } from "../../core/model/test-changes.ts";
+import { standsFor } from "../../core/secrets/texts.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { type CommandRun, hasResult } from "./prove-command.ts";
 import { declares, isReadable } from "./syntax/compare.ts";
@@ -148,7 +150,7 @@ export async function followRed(trial: Trial, runs: readonly CommandRun[], haveR
 }
 
 async function whatBecameOf({ root, patches = [] }: Trial, pinned: RedTest, results: readonly TestResult[]) {
-  const inPlace = results.filter(({ file, name }) => file === pinned.file && name === pinned.name);
+  const inPlace = results.filter(({ file, name }) => file === pinned.file && standsFor(pinned.name, name));
   const isUntouched = (await digestOfTest(root, pinned)) === pinned.digest;
   if (isUntouched) return { isAsApproved: true, own: inPlace };
 

@@ -1,10 +1,13 @@
 // Red is a test that this work added, changed or names, and that ran and failed.
+
 import { isAdded } from "../../core/changes/patch.ts";
 import { counterparts, countsOf, isFailing } from "../../core/checks/compare.ts";
 import { testLabel } from "../../core/checks/labels.ts";
 import { isAmongTests, isTestCode } from "../../core/checks/test-files.ts";
+import { maskText } from "../../core/files/mask.ts";
 import type { RedTest } from "../../core/model/checks.ts";
 import { SUITE_SEPARATOR, type TestResult } from "../../core/model/results.ts";
+import { standsFor } from "../../core/secrets/texts.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { FaultsOfRun, NO_TEST_RAN } from "./faults.ts";
 import { withoutChange } from "./new-tests.ts";
@@ -117,8 +120,8 @@ async function redIn(trial: Trial, run: CommandRun, { texts, earlier }: RedDeman
   const passed = tests.filter(({ outcome }) => outcome === "passed");
   const seen: TestResult[] = [];
   for (const { file, name, digest } of earlier) {
-    const test = passed.find((each) => each.file === file && each.name === name);
-    if (test && digest === (await digestOfTest(trial.root, test))) seen.push(test);
+    for (const test of passed.filter((each) => each.file === file && standsFor(name, each.name)))
+      if (!seen.includes(test) && digest === (await digestOfTest(trial.root, test))) seen.push(test);
   }
   const others = passed.filter((test) => isTouched(test) && !seen.includes(test));
   const without = await withoutChange(trial, run, others);
@@ -145,7 +148,7 @@ async function madeToFail(trial: Trial, run: CommandRun, failed: readonly TestRe
 /** A title such as "works" turns up in any prose, so a short one counts only between quotes or beside its file's name. */
 function names(text: string, { file, name }: TestResult): boolean {
   const title = name.split(SUITE_SEPARATOR).at(-1) ?? "";
-  const spellings = new Set([title, title.replace(/[[(].*/s, "")].filter(Boolean));
+  const spellings = new Set([title, maskText(title), title.replace(/[[(].*/s, "")].filter(Boolean));
   return [...spellings].some((spelling) => {
     const literal = spelling.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     const isTelling = spelling.length >= 12 || /^test/i.test(spelling) || text.includes(file.replace(/.*\//, ""));

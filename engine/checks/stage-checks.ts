@@ -1,4 +1,5 @@
 // What a stage puts on trial.
+
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { projectChecksOf, redResultsOf } from "../../core/checks/claims.ts";
@@ -13,14 +14,16 @@ import type { Stage } from "../../core/model/graph.ts";
 import { placeOfStage, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
 import type { IntentRecord } from "../store/record.ts";
+import { documentsOf } from "./added-credentials.ts";
 import { lendSettings } from "./base-copy.ts";
 import { mayRun } from "./permission.ts";
 import { digestOfSettings } from "./present.ts";
 import { applies, proveAll, provePatterns, UNTRUSTED } from "./prove.ts";
 import type { RedDemand } from "./prove-red.ts";
+import { proveNoSecrets } from "./prove-secrets.ts";
 import { type RunOptions, Runs } from "./runs.ts";
 import { type CommandCheck, projectCommands, ruleCommand, uncoveredCode } from "./select.ts";
-import { changedPathsOf, isTestCommand, type Proof } from "./trial.ts";
+import { changedPathsOf, isTestCommand, joinProofs, type Proof } from "./trial.ts";
 import { reasonsOf, recordedWaivers } from "./waivers.ts";
 
 /** Other code than the project's own to put on trial: a unit's worktree. */
@@ -58,7 +61,10 @@ export async function proveStage(
   const comparison: Partial<Comparison> = site ?? (await comparisonOf(root, intent)) ?? {};
   const { base = null, patches, branchedAt } = comparison;
   const waivers = reasonsOf([intent], recordedWaivers(home, base));
-  const patterns = provePatterns({ root, patches, waivers }, checks);
+  const patterns = joinProofs([
+    provePatterns({ root, patches, waivers }, checks),
+    proveNoSecrets({ root, patches, waivers }, documentsOf(root, intent.ref, stage)),
+  ]);
   // A broken pattern is known at once, and spares the wait for commands.
   if (patterns.findings.length > 0) return patterns;
 

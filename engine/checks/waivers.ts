@@ -1,6 +1,8 @@
 // What people have accepted: in an intent's log or, where there is no intent, in a file of its own.
+
 import { digestOf } from "../../core/digest.ts";
 import { askGit, gitIdentity, namesIn } from "../../core/files/git.ts";
+import { maskTexts } from "../../core/files/mask.ts";
 import { listFolder, readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { WAIVERS } from "../../core/layout.ts";
@@ -25,7 +27,8 @@ export function recordedWaivers(root: string, base: string | null): WaiverRecord
 }
 
 /** Returns the file, which is to be committed with the change. */
-export function recordWaiver(root: string, { findings, reason }: Waiver): string {
+export function recordWaiver(root: string, waiver: Waiver): string {
+  const { findings, reason } = maskTexts(waiver);
   const at = new Date().toISOString();
   const record: WaiverRecord = { v: 1, at, findings, reason, verdict: { via: "terminal", by: gitIdentity(root) } };
   const file = `${WAIVERS}/${at.slice(0, 10)}-${digestOf(record, 8)}.json`;

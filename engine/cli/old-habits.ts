@@ -1,4 +1,5 @@
 // What people who come from AI-DLC v2 type after /aidlc, as the order that does the same here.
+
 import { packageVersion } from "../../core/files/shipped.ts";
 import { CONFIG_FILE, DEFAULT_SPACE } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
@@ -16,6 +17,7 @@ import type { Order } from "../conductor/conduct.ts";
 import { onlyOf } from "../conductor/standing.ts";
 import { allIntents, intentNamed, sessionIntent, unfinishedIntents } from "../store/find.ts";
 import type { IntentRecord } from "../store/record.ts";
+import { isSameRequest } from "../store/unmasked.ts";
 import { usageError } from "./arguments.ts";
 import { OLD_COMMAND, type Wish, withFlags } from "./typed-flags.ts";
 
@@ -72,7 +74,8 @@ function forNewWork(wish: Wish, root: string): Wish {
   const request = has("test-strategy") ? `${wish.request}\n\nTest strategy: ${text("test-strategy")}.` : wish.request;
   if (has("new-intent") || has("single")) {
     updateSession(root, callingSession(), (session) => {
-      if (sessionIntent(root, session)?.salvaged?.request !== request) session.intent = undefined;
+      const current = sessionIntent(root, session)?.salvaged;
+      if (!current || !isSameRequest(root, current, request)) session.intent = undefined;
     });
   }
   const stage = has("stage") ? stageMeant(root, text("stage")) : undefined;

@@ -9,6 +9,7 @@ import { forgetContext, type Work } from "../../memory/sessions/session.ts";
 import { importHint } from "../import/pending.ts";
 import { intentInHand, intentNamed, listIntents, sessionIntent, unfinishedIntents } from "../store/find.ts";
 import type { IntentRecord } from "../store/record.ts";
+import { isSameRequest } from "../store/unmasked.ts";
 import { type Call, putOpenQuestion } from "./call.ts";
 import type { RouteChange } from "./replan.ts";
 import { currentStep } from "./step.ts";
@@ -71,7 +72,7 @@ export async function request(call: Call, work: Work): Promise<Directive> {
   const record = sessionIntent(call.root, call.session);
   const current = record?.salvaged;
   if (record && current && current.standing !== "abandoned") {
-    if (current.request === work.request && current.ref.space === work.space) {
+    if (isSameRequest(call.root, current, work.request) && current.ref.space === work.space) {
       await record.refuseLoss();
       return currentStep(call, record);
     }

@@ -8,6 +8,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { listSome, oneLine, shellWord } from "../../core/text/phrases.ts";
 import { progressOf, stagesBefore } from "../../core/workflow/intent.ts";
 import type { Bundle } from "../../memory/rules/bundle.ts";
+import { credentialsAdded, documentsOf } from "../checks/added-credentials.ts";
 import { checksInForce } from "../checks/sources.ts";
 import type { StageOptions, StageProof } from "../checks/stage-checks.ts";
 import { StillRunning } from "../checks/still-running.ts";
@@ -23,10 +24,15 @@ export async function prove(
   options: StageOptions,
 ): Promise<Ask | StageProof> {
   const checks = await checksInForce(record.root, rules.files, { thorough: stage.edits_code });
-  // The usual case costs no look at git.
-  if (checks.length === 0 && !stage.edits_code && projectChecksOf(record.intent, stage).length === 0)
-    return { results: [], findings: [] };
+  const hasNoCheck = checks.length === 0 && !stage.edits_code && projectChecksOf(record.intent, stage).length === 0;
+  if (hasNoCheck && !(await addsCredential(record, stage))) return { results: [], findings: [] };
   return (await import("../checks/stage-checks.ts")).proveStage(record, stage, checks, options);
+}
+
+/** A stage with no gate costs no look at git. Code that it wrote all the same is found before the next gate. */
+async function addsCredential({ root, intent }: IntentRecord, stage: Stage): Promise<boolean> {
+  const patches = stage.gate ? await (await import("../../core/files/changes.ts")).changesOf(root, intent) : undefined;
+  return credentialsAdded(root, patches ?? [], documentsOf(root, intent.ref, stage)).length > 0;
 }
 
 export async function proposeWaiver(record: IntentRecord, findings: Finding[], reason: string): Promise<void> {
@@ -59,6 +65,8 @@ export function refusal(work: StageWork, findings: Finding[], token: string, una
     `Mend the work, then run \`aidlc report ${token}\`.`,
     wayToCode(work),
     findings.some(({ code }) => code === "TEST_WEAKENED") && "Put the tests back as they were.",
+    findings.some(({ code }) => code === "SECRET_FOUND") &&
+      "Read a credential from the environment, and in a document give only its name.",
     findings.some(({ command }) => command) && "If only the environment was at fault, add --rerun.",
     unattended
       ? "If it cannot be mended, stop and say so: no person is here to waive it."

@@ -1,5 +1,7 @@
 // A question that a stage has written down holds the stage until it has an answer, from chat or from the file.
+
 import { digestOf } from "../../core/digest.ts";
+import { maskText } from "../../core/files/mask.ts";
 import { readText } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { intentLanguage, wording } from "../../core/language/language.ts";
@@ -38,5 +40,6 @@ export function askOpenQuestion(call: Call, record: IntentRecord): Ask | undefin
 export function answerQuestion(record: IntentRecord, id: string, answer: string): void {
   const text = fileText(record);
   const question = openIn(text).find((each) => idOf(each) === id);
-  if (question) writeFile(record.root, questionsFile(record.ref), withAnswer(text, question, answer));
+  if (!question) return;
+  writeFile(record.root, questionsFile(record.ref), withAnswer(text, question, maskText(answer)));
 }

@@ -1,6 +1,7 @@
 import { renderPatch } from "../../core/changes/render.ts";
 import { digestOf } from "../../core/digest.ts";
 import { WorkflowError } from "../../core/errors.ts";
+import { maskCredentials } from "../../core/files/mask.ts";
 import { readText } from "../../core/files/read.ts";
 import { signingKey } from "../../core/files/secrets.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
@@ -47,7 +48,7 @@ export async function requestReview(
     unit_note: stage.unit && (await (await import("../units/context.ts")).shareOf(record, stage)).note,
     agent,
     round,
-    request: inlineOrByPath(root, intent.request),
+    request: inlineOrByPath(record, intent.request),
     language: languageOf(intent),
     artifacts: outputsOf(ref, stage),
     diff_file: stage.edits_code ? await writeCodeDiff(record, stage.unit) : undefined,
@@ -75,7 +76,12 @@ export async function reportReview(record: IntentRecord, position: ReviewPositio
   const { root, ref } = record;
   if (!isTokenFor(signingKey(root), claimsFor(record, position), token)) throw new WorkflowError(BAD_TOKEN);
   const { stage, attempt, round } = position;
-  const lines = scanLines(readText(root, reviewFile(ref, stage, attempt, round), LIMITS.document) ?? "");
+  const file = reviewFile(ref, stage, attempt, round);
+  const written = readText(root, file, LIMITS.document) ?? "";
+  // A reviewer may quote a credential that it found, and its file is committed too.
+  const masked = maskCredentials(written);
+  if (masked !== written) writeIfChanged(root, file, masked);
+  const lines = scanLines(masked);
   const marked = (mark: RegExp) =>
     lines.flatMap(({ kind, text }, index) => {
       const finding = kind === "text" ? mark.exec(text) : null;

@@ -74,7 +74,7 @@ export async function runStage(
     support_agents: stage.support,
     mode: stage.mode === "subagent" ? "subagent" : "inline",
     depth: intent.plan.graph.depth,
-    request: inlineOrByPath(root, intent.request),
+    request: inlineOrByPath(record, intent.request),
     language: languageOf(intent),
     ...skipsFor(call.session, intent, stage),
     survey: codebase.survey && itemsWithin(codebase.survey, 3 * KIB),

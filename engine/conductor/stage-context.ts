@@ -11,6 +11,7 @@ import { graphStageOf, type Intent, stagesBefore } from "../../core/workflow/int
 import { isFedBy } from "../../core/workflow/steps.ts";
 import { stagesInView } from "../../core/workflow/units.ts";
 import type { IntentRecord } from "../store/record.ts";
+import { unmasked } from "../store/unmasked.ts";
 
 /** The documents that it declares or, if it declares none, all earlier ones. If they do not all fit, the latest stay. */
 export async function inputsOf(record: IntentRecord, stage: Stage): Promise<string[]> {
@@ -39,8 +40,9 @@ export function missingInputs(intent: Intent, stage: Stage): string[] {
 
 const INLINE_BYTES = 1500;
 
-/** A pasted log would otherwise be paid for again at every stage. */
-export function inlineOrByPath(root: string, text: string): string {
+/** A request or a note as it was typed. A long one goes by path, or a pasted log would be paid for at every stage. */
+export function inlineOrByPath({ root, ref }: IntentRecord, logged: string): string {
+  const text = unmasked(root, ref, logged);
   if (textBytes(text) <= INLINE_BYTES) return text;
   const path = `${LOCAL}/texts/${sha256(text).slice(0, 12)}.txt`;
   writeIfChanged(root, path, text);

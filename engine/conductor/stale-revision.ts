@@ -8,5 +8,5 @@ export async function revisionOf(record: IntentRecord, stage: Stage): Promise<st
   const { revision } = progressOf(record.intent, stage.slug);
   if (!revision) return undefined;
   const note = await (await import("../trace/stale.ts")).redoNote(record, stage);
-  return [inlineOrByPath(record.root, revision), note].filter(Boolean).join(" ");
+  return [inlineOrByPath(record, revision), note].filter(Boolean).join(" ");
 }

@@ -2,6 +2,7 @@ import { compile } from "../../core/compile.ts";
 import { recordOrigin } from "../../core/files/changes.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { gitIdentity } from "../../core/files/git.ts";
+import { maskText } from "../../core/files/mask.ts";
 import { randomHex } from "../../core/files/secrets.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
 import { languageWritten, wording } from "../../core/language/language.ts";
@@ -35,7 +36,7 @@ export async function startWork(call: Call, work: Work): Promise<Directive> {
   const workspace = looksAround ? (await import("../method/workspace.ts")).detectWorkspace(root) : undefined;
   const plan = workspace ? await withoutIdleSurvey(root, work, compiled, workspace) : compiled;
 
-  const record = new IntentRecord(root, { space, id: intentId(request, new Date(), randomHex(4)) });
+  const record = new IntentRecord(root, { space, id: intentId(maskText(request), new Date(), randomHex(4)) });
   const origin = await recordOrigin(root, record.ref, plan.settings.trunk);
   const rules = noteRulesAtStart(root, plan.graph);
   keepTexts(root, plan.graph);

@@ -117,6 +117,7 @@ function failChecks(trail: Trail, findings: readonly Finding[], turns: Turns, sc
 
 function errorIn({ code, rule, message, command, output }: Finding): Failure["error"] {
   if (code === "TEST_NOT_FAILING" || code === "TEST_WEAKENED") return { category: "test", message };
+  if (code === "SECRET_FOUND") return { category: "lint", message: "adds a credential" };
   if (code === "PATTERN_TIMEOUT") return { category: "config", message };
   if (code === "FORBIDDEN" || code === "REQUIRED") return { category: "lint", message: `breaks the rule "${rule}"` };
   const found = recognise(output?.trim() || message, command);

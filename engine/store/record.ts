@@ -22,6 +22,7 @@ import { type Checkpoint, isWorthACheckpoint, readCheckpoint, writeCheckpoint } 
 import { isCopyAhead, keepCopy } from "./copy.ts";
 import { documentsIn, refuseConflicted } from "./documents.ts";
 import { KnownDigests } from "./known-digests.ts";
+import { maskEvents } from "./unmasked.ts";
 
 /** An intent's folder: its log, the state that the log folds to, and its documents. */
 export class IntentRecord {
@@ -101,7 +102,7 @@ export class IntentRecord {
   }
 
   async start(events: [EventOf<"IntentStarted">, ...IntentEvent[]]): Promise<void> {
-    await this.log.append(() => events);
+    await this.log.append(() => maskEvents(this.root, this.ref, events));
     this.load(this.log.read());
     keepCopy(this.root, this.ref, this.log.texts);
     this.writeGraph();
@@ -133,7 +134,7 @@ export class IntentRecord {
       refuseConflicted(this.root, decision.events.flatMap(documentsVouchedFor));
       // A crash after the append would leave the old graph standing. A missing one is written again.
       if (decision.events.some((event) => changesPlan(intent, event))) remove(this.root, graphFile(this.ref));
-      return decision.events;
+      return maskEvents(this.root, this.ref, decision.events);
     });
     const graph = this.folded?.plan.graph;
     this.load(this.log.read());

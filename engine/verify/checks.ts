@@ -1,15 +1,20 @@
 // What a whole branch puts on trial.
+
 import { claimOf, redResultsOf } from "../../core/checks/claims.ts";
+import { maskTexts } from "../../core/files/mask.ts";
 import { CONFIG_FILE } from "../../core/layout.ts";
 import { PROJECT_CHECKS } from "../../core/model/checks.ts";
 import type { ChecksConfig } from "../../core/model/config/checks.ts";
 import { oneLine } from "../../core/text/phrases.ts";
+import { stagesOf } from "../../core/workflow/intent.ts";
+import { documentsOf } from "../checks/added-credentials.ts";
 import { detectChecks } from "../checks/detect.ts";
 import { digestOfSettings } from "../checks/present.ts";
 import { applies, proveAll, provePatterns, UNTRUSTED } from "../checks/prove.ts";
+import { proveNoSecrets } from "../checks/prove-secrets.ts";
 import type { Runs } from "../checks/runs.ts";
 import { type CommandCheck, projectCommands, ruleCommand, uncoveredCode } from "../checks/select.ts";
-import { changedPathsOf } from "../checks/trial.ts";
+import { changedPathsOf, joinProofs } from "../checks/trial.ts";
 import { trustedCommands } from "../checks/trust.ts";
 import { reasonsOf } from "../checks/waivers.ts";
 import type { BranchReading } from "./branch.ts";
@@ -52,6 +57,10 @@ export async function runChecks(
   const { root, patches, own, base } = branch;
   const waivers = reasonsOf(branch.intents, branch.waivers);
   const trusted = trustedCommands(root);
+  // An abandoned intent's documents are committed like any other's.
+  const documents = branch.records.flatMap(({ intent }) =>
+    stagesOf(intent).flatMap((stage) => documentsOf(root, intent.ref, stage)),
+  );
   const ban = ({ command }: CommandCheck) => {
     if (toRun === "none") return "--skip-commands leaves it to another job";
     return toRun === "all" || trusted.includes(command) ? undefined : UNTRUSTED;
@@ -70,7 +79,10 @@ export async function runChecks(
       uncovered: await uncoveredCode(root, project, changedPathsOf(patches)),
       settings: digestOfSettings(own.config.checks),
     },
-    provePatterns({ root, patches, waivers }, unionOfChecks(own.checks, base.checks)),
+    joinProofs([
+      provePatterns({ root, patches, waivers }, unionOfChecks(own.checks, base.checks)),
+      proveNoSecrets({ root, patches, waivers }, documents),
+    ]),
   );
   const untrusted = all
     .filter((check) => applies(check, patches) && ban(check) === UNTRUSTED)
@@ -81,5 +93,5 @@ export async function runChecks(
         `\`${oneLine(command)}\` was not run: it is not trusted in this clone.`,
       ),
     );
-  return { claims: results.map(claimOf), findings, untrusted };
+  return { claims: maskTexts(results).map(claimOf), findings: maskTexts(findings), untrusted };
 }

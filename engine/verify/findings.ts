@@ -30,13 +30,17 @@ export const fromProblem = ({ code, message, fix, file = ".", line }: Problem): 
   line,
 });
 
+const REMEDIES: Partial<Record<Finding["code"], string>> = {
+  TEST_WEAKENED: "Put the tests back",
+  SECRET_FOUND: "Take it out, and revoke it if it was pushed,",
+};
+
 /** The findings of one run share its output, so only the first of them carries it. */
 export function fromCheck(finding: Finding, index: number, all: readonly Finding[]): VerifyFinding {
   const { code, file, rule_file, line, message, output } = finding;
   const isFirst = output && all[index - 1]?.output !== output;
+  const remedy = REMEDIES[code];
   const fix =
-    code === "TEST_WEAKENED"
-      ? "Put the tests back or, if this is meant, have a person run `aidlc check --waive '<reason>'` at a terminal."
-      : undefined;
+    remedy && `${remedy} or, if this is meant, have a person run \`aidlc check --waive '<reason>'\` at a terminal.`;
   return { ...error(code, file ?? rule_file ?? CONFIG_FILE, isFirst ? `${message}\n${output}` : message, fix), line };
 }

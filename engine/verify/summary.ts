@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import { type Claim, type ClaimState, claimOf, redResultsOf } from "../../core/checks/claims.ts";
 import { detailsOf, gistOf, nameOf } from "../../core/checks/describe.ts";
+import { maskCredentials, maskText } from "../../core/files/mask.ts";
 import { peekText } from "../../core/files/read.ts";
 import { addTo } from "../../core/groups.ts";
 import { outputsOf } from "../../core/layout.ts";
@@ -17,9 +18,9 @@ import type { Verification } from "./verify.ts";
 
 const MOST_ROWS = 50;
 
-/** Someone's text, unable to be markup, a link or a mention. */
+/** Someone's text, unable to be markup, a link or a mention. Records of 0.1.0 were written unmasked. */
 const plain = (text: string, budget = 400) =>
-  oneLine(text, budget)
+  oneLine(maskText(text), budget)
     .replace(/[\\`*_[\]|~#!$]/g, "\\$&")
     .replace(/[<>&@]|(?<=https?):|(?<=www)\./g, (character) => `&#${character.charCodeAt(0)};`);
 
@@ -139,7 +140,7 @@ function describeTrace(trace: Trace | undefined): string[] {
 }
 
 function openingOf(root: string, path: string): string {
-  const prose = scanLines(peekText(root, path) ?? "").filter(({ kind }) => kind === "text");
+  const prose = scanLines(maskCredentials(peekText(root, path) ?? "")).filter(({ kind }) => kind === "text");
   return (
     prose
       .slice(0, 4)

@@ -2,6 +2,7 @@ import type { Claim } from "../../core/checks/claims.ts";
 import { demandOf, describeCheck } from "../../core/checks/pattern.ts";
 import type { VerifyCode } from "../../core/errors.ts";
 import { ownPartOfBranch } from "../../core/files/changes.ts";
+import { maskTexts } from "../../core/files/mask.ts";
 import type { WaiverRecord } from "../../core/model/events.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { Trace } from "../../core/trace/trace.ts";
@@ -86,7 +87,7 @@ export async function verifyBranch(
     approved: approval.approved && findings.every(({ code }) => !WITHOUT_APPROVAL.includes(code)),
     commands: options.commands,
     base: fork,
-    findings,
+    findings: maskTexts(findings),
     checks: proof.claims,
     waivers: branch.waivers,
     records,

@@ -5,7 +5,9 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "no
 import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
 import { summarizeCode } from "../../core/changes/ownership.ts";
+import type { FilePatch } from "../../core/changes/patch.ts";
 import { orNothing, WorkflowError } from "../../core/errors.ts";
+import { maskCredentials, maskLines, maskTexts } from "../../core/files/mask.ts";
 import { projectPath } from "../../core/files/paths.ts";
 import { errnoOf } from "../../core/files/read.ts";
 import { packageRoot } from "../../core/files/root.ts";
@@ -13,6 +15,7 @@ import { readPackageFile } from "../../core/files/shipped.ts";
 import { intentLanguage } from "../../core/language/language.ts";
 import { isRecord } from "../../core/layout.ts";
 import { formatBytes } from "../../core/limits.ts";
+import { mapStrings } from "../../core/secrets/texts.ts";
 import { printable } from "../../core/text/phrases.ts";
 import { isActive, lastApproval, progressOf } from "../../core/workflow/intent.ts";
 import { usageError } from "../cli/arguments.ts";
@@ -37,7 +40,7 @@ export async function exportIntent(root: string, { cwd, text }: Invocation): Pro
     );
   }
   const record = intentToExport(root, text("intent"));
-  const html = render(await dossierOf(record));
+  const html = render(mapStrings(maskTexts(await dossierOf(record)), (each) => maskCredentials(each)));
   try {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, html);
@@ -86,10 +89,19 @@ async function dossierOf(record: IntentRecord): Promise<Dossier> {
     exportedAt: new Date().toISOString(),
     intent: await intentPage(ownCheckout(root), record),
     work,
-    code: isOwn && patches ? diffsOf(patches) : undefined,
+    code: isOwn && patches ? diffsOf(patches.map(maskedPatch)) : undefined,
     approvedFiles: approval && progressOf(intent, approval.stage).shown?.subject.code?.files,
     rules: await rulesOf(root, record),
   };
+}
+
+/** A removed line may hold a credential too. The page cuts lines into pieces, so they are masked while still whole. */
+function maskedPatch(patch: FilePatch): FilePatch {
+  const hunks = patch.hunks.map((hunk) => {
+    const masked = maskLines(hunk.map(({ text }) => text));
+    return hunk.map((line, index) => ({ ...line, text: masked[index] ?? "" }));
+  });
+  return { ...patch, hunks };
 }
 
 function render(dossier: Dossier): string {

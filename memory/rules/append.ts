@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { WorkflowError } from "../../core/errors.ts";
 import { withLock } from "../../core/files/lock.ts";
+import { maskText } from "../../core/files/mask.ts";
 import { readText } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
@@ -75,7 +76,7 @@ export function asListItem(words: string): string {
 
 /** Adds a person's words as a rule, under the file's title unless a section is named. False if it is there already. */
 export function addRule(root: string, layer: NamedLayer, words: string, section?: string): boolean {
-  const item = asListItem(words);
+  const item = asListItem(maskText(words));
   const wanted = statementsIn(scanLines(item)).map(({ text }) => gistOf(text));
   return editLayer(root, layer, (text) => {
     const lines = scanLines(text);
@@ -83,7 +84,7 @@ export function addRule(root: string, layer: NamedLayer, words: string, section?
     if (wanted.length > 0 ? wanted.every((gist) => known.has(gist)) : text.includes(item)) return text;
     const first = lines.find((line) => line.kind === "heading");
     const title = first?.level === 1 ? first.title : `General ${layer.name} rules`;
-    return withRuleAdded(text, oneLine(section ?? "").replace(/^#+\s*/, "") || title, item);
+    return withRuleAdded(text, oneLine(maskText(section ?? "")).replace(/^#+\s*/, "") || title, item);
   });
 }
 

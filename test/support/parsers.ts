@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { extendChain, parseChain } from "../../core/chain.ts";
 import { parsePatch } from "../../core/changes/patch.ts";
+import { maskText } from "../../core/files/mask.ts";
 import { Config } from "../../core/model/config.ts";
 import { StageHeader } from "../../core/model/method.ts";
 import { splitFrontMatter } from "../../core/text/front-matter.ts";
@@ -211,6 +212,10 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
   log: {
     sample: extendChain([], [JOURNAL_ENTRY], "2026-01-01T00:00:00.000Z"),
     parse: (text) => parseChain([{ file: "a.jsonl", text }], Entry),
+  },
+  "text with secrets": {
+    sample: 'as admin, password hunter2. token="a b" https://a:b1c2@host --token 9f8e7d6c パスワードはab12です',
+    parse: maskText,
   },
   "command output": {
     sample: "FAIL a.test.js > b\nnot ok 1 - c (3 ms)\nsrc/a.ts(1,2): error TS1: token=d /home/e https://f:g@h\n",

@@ -1,6 +1,8 @@
 // The commands that write records.
+
 import { resolve } from "node:path";
 import { WorkflowError } from "../../../core/errors.ts";
+import { maskText } from "../../../core/files/mask.ts";
 import { locate, projectPath } from "../../../core/files/paths.ts";
 import { bomOf } from "../../../core/files/read.ts";
 import { createFile, writeFile } from "../../../core/files/write.ts";
@@ -92,7 +94,7 @@ export async function supersede({ cwd, words: [typed = "", ...rest], text }: Inv
 }
 
 function titleFrom(words: string[]): string {
-  const title = oneLine(words.join(" "), 300);
+  const title = oneLine(maskText(words.join(" ")), 300);
   if (title) return title;
   throw usageError("The title is empty.", 'Say what is decided, as in "Use Postgres for jobs".');
 }

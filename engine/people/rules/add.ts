@@ -1,4 +1,5 @@
 import { WorkflowError } from "../../../core/errors.ts";
+import { maskText } from "../../../core/files/mask.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import { addRule, layerToEdit } from "../../../memory/rules/append.ts";
@@ -18,7 +19,7 @@ export function add({ cwd, words, text, has }: Invocation): Report {
   const given = has("from-prompt")
     ? textFromPrompt(root, callingSession(), DIRECTLY)
     : textFromArgument(words.join(" "));
-  const rule = has("from-prompt") ? given.text.replace(/^remember(?:\s*[:：,]\s*|\s+|$)/i, "") : given.text;
+  const rule = maskText(has("from-prompt") ? given.text.replace(/^remember(?:\s*[:：,]\s*|\s+|$)/i, "") : given.text);
   if (!/[\p{L}\p{N}]/u.test(rule)) {
     throw new WorkflowError({ code: "NO_TEXT", message: "There is no rule to add.", fix: `Run: ${DIRECTLY}` });
   }
