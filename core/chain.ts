@@ -12,7 +12,14 @@ const FORMAT = 1;
 
 const Link = z.object({ v: z.literal(FORMAT), seq: z.number(), at: z.string(), prev: z.array(z.string()) });
 
-export type Entry<Event> = z.infer<typeof Link> & { hash: string; event: Event; file: string; line: number };
+export type Entry<Event> = z.infer<typeof Link> & {
+  hash: string;
+  event: Event;
+  file: string;
+  line: number;
+  /** How many times a person has taken a text out of it. */
+  redacted?: number;
+};
 
 export interface Chain<Event> {
   /** The entries whose whole past is intact, in one order for every reader. */
@@ -24,6 +31,40 @@ export interface Chain<Event> {
 // The hash covers the bytes before it, so checking a line needs no canonical form of JSON.
 const HASH_FIELD = /,"hash":"([0-9a-f]{32})"}$/;
 const hashOf = (unsealed: string) => sha256(unsealed).slice(0, 32);
+
+// A redacted line keeps the hash that later lines, other branches and git's history know it by. A second seal covers it.
+const REDACTION_FIELD = /,"redacted":"(\d+)-([0-9a-f]{32})"$/;
+
+/** Nothing for a line that was changed after it was sealed. */
+function unseal(content: string): { body: string; hash: string; redacted?: number } | undefined {
+  const seal = HASH_FIELD.exec(content);
+  if (!seal?.[1]) return undefined;
+  const [body, hash] = [content.slice(0, seal.index), seal[1]];
+  if (hash === hashOf(body)) return { body, hash };
+  const second = REDACTION_FIELD.exec(body);
+  const rest = body.slice(0, second?.index);
+  return second && second[2] === hashOf(rest + second[1] + hash)
+    ? { body: rest, hash, redacted: Number(second[1]) }
+    : undefined;
+}
+
+/**
+ * The line with `change` made to it, or as it was if that changes nothing or it is damaged. `rounds` has, by hash,
+ * the redactions that are on record, which this line may have missed.
+ */
+export function redactLine(
+  content: string,
+  change: (event: Record<string, unknown>) => object,
+  rounds?: ReadonlyMap<string, number>,
+): string {
+  const line = unseal(content.trimEnd());
+  if (!line) return content;
+  const before = JSON.parse(`${line.body}}`);
+  const after = toJsonLine(change(before));
+  if (after === toJsonLine(before)) return content;
+  const [body, round] = [after.slice(0, -1), Math.max(line.redacted ?? 0, rounds?.get(line.hash) ?? 0) + 1];
+  return `${body},"redacted":"${round}-${hashOf(body + round + line.hash)}","hash":"${line.hash}"}`;
+}
 
 /** The lines that add `events` to a chain. The first names every entry that has no successor yet. */
 export function extendChain(entries: readonly Entry<unknown>[], events: readonly object[], at: string): string {
@@ -62,7 +103,9 @@ export function parseChain<Event>(
 ): Chain<Event> {
   const parsed = files.map(({ file, text }) => parseLines(file, text, schema));
   const problems = parsed.flatMap((each) => each.problems);
-  const found = new Map(parsed.flatMap(({ entries }) => entries).map((entry) => [entry.hash, entry]));
+  // Where two files hold one event, the version that is redacted furthest counts.
+  const versions = parsed.flatMap(({ entries }) => entries).sort((a, b) => (a.redacted ?? 0) - (b.redacted ?? 0));
+  const found = new Map(versions.map((entry) => [entry.hash, entry]));
 
   // `seq` counts past every entry that its writer saw, so this order never depends on a clock.
   const intact = new Map(known && [[known.hash, known]]);
@@ -82,15 +125,13 @@ function parseLine<Event>(content: string, schema: z.ZodMiniType<Event>, file: s
   }
   if (Number((data as { v?: unknown } | null)?.v) > FORMAT) return newerFormat(file, line);
 
-  const seal = HASH_FIELD.exec(content);
-  if (!seal?.[1] || seal[1] !== hashOf(content.slice(0, seal.index))) {
-    return damaged(file, line, "this event was changed after it was written");
-  }
+  const seal = unseal(content);
+  if (!seal) return damaged(file, line, "this event was changed after it was written");
   const [link, event] = [Link.safeParse(data), schema.safeParse(data)];
   // It is sealed, so a release that knows more kinds of event wrote it.
   if (!link.success || !event.success) return newerFormat(file, line);
   const { v, seq, at, prev } = link.data;
-  return { v, seq, at, prev, hash: seal[1], event: event.data, file, line };
+  return { v, seq, at, prev, hash: seal.hash, event: event.data, file, line, redacted: seal.redacted };
 }
 
 const damaged = (file: string, line: number, cause: string): Problem => ({

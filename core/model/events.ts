@@ -68,6 +68,8 @@ export const WaiverRecord = z.object({
   findings: Waived,
   reason: z.string(),
   verdict: Verdict,
+  /** Who took a text out of it afterwards. */
+  text_removed: z.optional(Verdict),
 });
 export type WaiverRecord = z.infer<typeof WaiverRecord>;
 
@@ -172,6 +174,8 @@ export const IntentEvent = z.discriminatedUnion("type", [
   event("IntentParked", {}),
   event("IntentAbandoned", {}),
   event("IntentRestored", {}),
+  /** A person took a text out of the events with these hashes, each for the `round`th time. */
+  event("TextRemoved", { events: z.array(z.object({ event: z.string(), round: z.number() })), verdict: Verdict }),
 ]);
 export type IntentEvent = z.infer<typeof IntentEvent>;
 export type EventOf<Type extends IntentEvent["type"]> = Extract<IntentEvent, { type: Type }>;

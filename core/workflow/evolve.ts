@@ -35,6 +35,7 @@ export function replay(ref: IntentRef, [first, ...rest]: readonly IntentEvent[])
 export function evolve(intent: Intent, event: IntentEvent): Intent {
   switch (event.type) {
     case "IntentStarted":
+    case "TextRemoved":
       return intent;
     case "RulesDelivered":
       return rulesDelivered(intent, event);

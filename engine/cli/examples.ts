@@ -6,6 +6,7 @@ export const EXAMPLES: Record<string, string[]> = {
   approve: ["", "--intent 260114-csv-export-3f9a"],
   view: ["", "--export review.html"],
   doctor: ["", "--fix"],
+  redact: [""],
   compile: ["--scope bugfix", "--scope express --mermaid"],
   schema: ["config", "stage"],
   trace: ["", "R2"],

@@ -50,6 +50,12 @@ export const PERSON_COMMANDS: Record<string, PersonCommand> = {
     flags: { fix: "switch", discard: "switch" },
     report: async (invocation) => (await import("../people/doctor.ts")).doctor(invocation),
   },
+  redact: {
+    usage: "[text]",
+    summary: "Take a text, or every known secret, out of the records, at a terminal",
+    words: [0, 1],
+    report: async (invocation) => (await import("../people/redact.ts")).redact(invocation),
+  },
   compile: {
     usage: "[--scope S] [--depth D] [--space S] [--mermaid]",
     summary: "Check the method and show its stages in run order",

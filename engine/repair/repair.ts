@@ -1,4 +1,5 @@
 // `doctor --fix`: the repairs that have one right outcome. None drops an event or decides anything for a person.
+
 import { statSync } from "node:fs";
 import { isLeftover } from "../../core/files/lock.ts";
 import { locate } from "../../core/files/paths.ts";
@@ -17,6 +18,7 @@ import { baselineRepairs, receiptRepairs } from "./conflicts.ts";
 import { linesOf, lossRepairs, repairsFromCopy } from "./copies.ts";
 import { logRepairs } from "./logs.ts";
 import type { Repair } from "./model.ts";
+import { redactionRepairs } from "./redactions.ts";
 
 export interface Repaired {
   file: string;
@@ -38,7 +40,7 @@ export function repair(root: string): Repaired[] {
     return { file, action, copy };
   };
   // In this order, since uncommitted events build on committed ones, and graphs and baselines are judged by the logs.
-  const ofLogs = [cutShort, logs, uncommittedDamage, losses];
+  const ofLogs = [cutShort, logs, uncommittedDamage, losses, redactions];
   return [leftovers, exposedKey, ...ofLogs, graphs, baselineRepairs, receiptRepairs].flatMap((find) =>
     find(root).map(carryOut),
   );
@@ -78,6 +80,8 @@ const uncommittedDamage = (root: string): Repair[] => listIntents(root).flatMap(
 
 const losses = (root: string): Repair[] =>
   allLosses(root, listIntents(root)).flatMap((loss) => lossRepairs(root, loss));
+
+const redactions = (root: string): Repair[] => listIntents(root).flatMap((ref) => redactionRepairs(root, ref));
 
 const logs = (root: string): Repair[] => [
   ...listIntents(root).flatMap((ref) => logRepairs(root, eventsDir(ref), IntentEvent)),

@@ -5,11 +5,11 @@ import { readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { type IntentRef, LOCAL } from "../../core/layout.ts";
 import type { IntentEvent } from "../../core/model/events.ts";
-import { MASK, mapTexts } from "../../core/secrets/texts.ts";
+import { MASK, mapStrings, mapTexts } from "../../core/secrets/texts.ts";
 
 const Kept = z.array(z.object({ masked: z.string(), whole: z.string() }));
 
-export const unmaskedFile = ({ id }: IntentRef): string => `${LOCAL}/unmasked/${id}.json`;
+const unmaskedFile = ({ id }: IntentRef): string => `${LOCAL}/unmasked/${id}.json`;
 
 /** The events as they may be logged. Every event of an intent passes here. */
 export function maskEvents(root: string, ref: IntentRef, events: readonly IntentEvent[]): IntentEvent[] {
@@ -27,6 +27,12 @@ export function maskEvents(root: string, ref: IntentRef, events: readonly Intent
 }
 
 const keptFor = (root: string, ref: IntentRef) => readJson(root, unmaskedFile(ref), Kept) ?? [];
+
+/** Keeps the whole texts in step with a log that `removal` has been applied to. */
+export function redactUnmasked(root: string, ref: IntentRef, removal: (text: string) => string): void {
+  const kept = keptFor(root, ref);
+  if (kept.length > 0) writeFile(root, unmaskedFile(ref), JSON.stringify(mapStrings(kept, removal)), 0o600);
+}
 
 /** A request, or a text that ends in a note, as it was typed. In another checkout it stays masked. */
 export function unmasked(root: string, ref: IntentRef, text: string): string {

@@ -1,4 +1,5 @@
 // A branch as `check` and `verify` see it: its changes, its intents, and what it is judged by.
+
 import { WorkflowError } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { diffWorkingTree } from "../../core/files/diff.ts";
@@ -11,6 +12,7 @@ import { latestOf } from "./approved-code.ts";
 import { findBase } from "./base.ts";
 import { type Jurisdiction, readBaseJudge, readJudge } from "./judge.ts";
 import { intentsChangedSince } from "./records.ts";
+import { isOnlyRedacted } from "./redactions.ts";
 
 export type BranchReading = Awaited<ReturnType<typeof readBranch>>;
 
@@ -24,7 +26,7 @@ export async function readBranch(root: string, named: string | undefined, { mayG
   const { fork, tip } = await findBase(repository, named, trunk, mayGuess);
   const patches = await diffWorkingTree(root, repository, fork);
   const changed = intentsChangedSince(root, fork);
-  const records = changed.filter(({ salvaged, damage }) => salvaged && !damage);
+  const records = changed.filter((record) => record.salvaged && !record.damage && !isOnlyRedacted(record, fork));
   const intents = records.map(({ intent }) => intent).filter(({ standing }) => standing !== "abandoned");
 
   const jurisdiction = jurisdictionOf(root, intents);

@@ -14,6 +14,7 @@ import { type Intent, isFinished, lastGateOf, progressOf, stagesOf } from "../..
 import { changedSinceApproval } from "../../core/workflow/position.ts";
 import { IntentRecord } from "../store/record.ts";
 import { error, fromProblem, type VerifyFinding, warning } from "./findings.ts";
+import { auditRedactions, isOnlyRedacted } from "./redactions.ts";
 
 /** The intents whose events differ from those at `fork`, oldest first. */
 export function intentsChangedSince(root: string, fork: string | null): IntentRecord[] {
@@ -42,7 +43,8 @@ export interface Standards {
 export function auditIntent(record: IntentRecord, standards: Standards): VerifyFinding[] {
   const folder = eventsDir(record.ref);
   if (record.damage) return [fromProblem(record.damage)];
-  const lost = lostEvents(record, standards.fork);
+  const commits = commitsOfLog(record, standards.fork);
+  const lost = lostEvents(record, commits);
   if (!record.exists) {
     // Clearing a whole intent away is housekeeping; documents without their log are not.
     const isGone = listFolder(record.root, intentDir(record.ref)).length === 0;
@@ -55,7 +57,8 @@ export function auditIntent(record: IntentRecord, standards: Standards): VerifyF
     ];
   }
   const { intent } = record;
-  if (intent.standing === "abandoned") return [];
+  const redactions = auditRedactions(record, commits);
+  if (intent.standing === "abandoned" || isOnlyRedacted(record, standards.fork)) return redactions;
   const state = `${intent.ref.id} is ${intent.standing === "parked" ? "parked, and " : ""}not finished.`;
   const toFinish = `${intent.standing === "parked" ? `Run \`aidlc restore --intent ${intent.ref.id}\`, then type` : "Type"} /aidlc to finish it.`;
   const unfinished = isFinished(intent)
@@ -72,7 +75,14 @@ export function auditIntent(record: IntentRecord, standards: Standards): VerifyF
         ),
       ];
   const stages = stagesOf(intent).flatMap((stage) => auditStage(record, stage, standards));
-  return [...stages, ...graph, ...unfinished, ...importedOnTrust(intent), ...auditLateApprovals(intent, standards)];
+  return [
+    ...redactions,
+    ...stages,
+    ...graph,
+    ...unfinished,
+    ...importedOnTrust(intent),
+    ...auditLateApprovals(intent, standards),
+  ];
 }
 
 function auditLateApprovals(intent: Intent, { configs }: Standards): VerifyFinding[] {
@@ -93,15 +103,18 @@ function importedOnTrust(intent: Intent): VerifyFinding[] {
   return slugs.length > 0 ? [warning("APPROVAL_IMPORTED", eventsDir(intent.ref), message)] : [];
 }
 
+/** The base, and the commits since that touched the intent's log. */
+function commitsOfLog({ root, ref }: IntentRecord, fork: string | null): string[] {
+  if (!fork) return [];
+  const since = git(root, ["rev-list", "--max-count=500", `${fork}..HEAD`, "--", `:(literal)${eventsDir(ref)}`]);
+  return [fork, ...since.split("\n").filter(Boolean)];
+}
+
 /** The chain cannot show the loss of its newest events, but git's history can. */
-function lostEvents({ root, ref, hashes }: IntentRecord, fork: string | null): number {
-  if (!fork) return 0;
+function lostEvents({ root, ref, hashes }: IntentRecord, commits: readonly string[]): number {
+  if (commits.length === 0) return 0;
   const folder = `:(literal)${eventsDir(ref)}`;
-  const commits = git(root, ["rev-list", "--max-count=500", `${fork}..HEAD`, "--", folder])
-    .split("\n")
-    .filter(Boolean);
-  const seals =
-    askGit(root, ["grep", "--no-color", "-hoE", '"hash":"[0-9a-f]{32}"}', fork, ...commits, "--", folder]) ?? "";
+  const seals = askGit(root, ["grep", "--no-color", "-hoE", '"hash":"[0-9a-f]{32}"}', ...commits, "--", folder]) ?? "";
   return new Set(seals.match(/[0-9a-f]{32}/g)?.filter((hash) => !hashes.includes(hash))).size;
 }
 

@@ -16,6 +16,10 @@ export async function guardShell(
     const [verb = ""] = args;
     if (args.includes("--help")) continue;
     if (verb === "approve" || verb === "hook") return refuse(PERSON_ONLY);
+    if (verb === "redact") {
+      const fix = "Ask the person to run `aidlc redact` at a terminal of their own.";
+      return refuse({ message: "only a person can take a text out of a record.", fix });
+    }
     if (verb === "check" && args.some((arg) => /^--(?:trust|waive)\b/.test(arg))) {
       const fix =
         "Run `aidlc check` without that flag, or ask the person to run the command at a terminal of their own.";

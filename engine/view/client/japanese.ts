@@ -173,6 +173,7 @@ export const JAPANESE = {
   "parked the intent": "がインテントを保留",
   "abandoned the intent": "がインテントを中止",
   "restored the intent": "がインテントを再開",
+  "took a text out of the record": "が記録から文字列を削除",
 
   // Rules
   "Delivering a rule is not the model obeying it. Only a check proves that.":

@@ -52,6 +52,7 @@ function particularsOf(
     case "ReviewReported":
       return { actor: "reviewer", detail: event.open.join("\n") || undefined };
     case "GateApproved":
+    case "TextRemoved":
       return decidedBy(event.verdict);
     case "ChangesApproved":
       return { ...decidedBy(event.verdict), detail: event.files.map(({ path }) => path).join(", ") };

@@ -25,6 +25,7 @@ const DEEDS = new Map<string, Phrase>([
   ["IntentParked", "parked the intent"],
   ["IntentAbandoned", "abandoned the intent"],
   ["IntentRestored", "restored the intent"],
+  ["TextRemoved", "took a text out of the record"],
 ]);
 
 const ACTORS: Record<Happening["actor"], Phrase> = {

@@ -1,0 +1,69 @@
+// A redacted line keeps its event's hash, which then vouches for nothing. Git's history has the line as it was sealed.
+import { type Entry, parseLines } from "../../core/chain.ts";
+import { askGit } from "../../core/files/git.ts";
+import { Log } from "../../core/files/log.ts";
+import { eventsDir } from "../../core/layout.ts";
+import { IntentEvent } from "../../core/model/events.ts";
+import { mapTexts, standsFor } from "../../core/secrets/texts.ts";
+import { sealsIn } from "../store/copy.ts";
+import { sealOf } from "../store/lost.ts";
+import type { IntentRecord } from "../store/record.ts";
+import { roundsOnRecord, undoneIn } from "../store/redactions.ts";
+import { error, type VerifyFinding } from "./findings.ts";
+
+type Logged = Entry<IntentEvent>;
+
+function partsOf({ seq, at, prev, event }: Logged): { frame: string; texts: string[] } {
+  const texts: string[] = [];
+  const withoutTexts = mapTexts(event, (text) => String(texts.push(text)));
+  return { frame: JSON.stringify([seq, at, prev, withoutTexts]), texts };
+}
+
+function isRedactionOf(now: Logged, earlier: Logged): boolean {
+  const [after, before] = [partsOf(now), partsOf(earlier)];
+  const onlyLostText = after.texts.every((text, index) => standsFor(text, before.texts[index] ?? ""));
+  return after.frame === before.frame && (earlier.redacted !== undefined || onlyLostText);
+}
+
+/** `commits` are the base, and those since that touched the log. */
+export function auditRedactions({ root, ref, entries }: IntentRecord, commits: readonly string[]): VerifyFinding[] {
+  const [redacted, rounds] = [entries.filter((entry) => entry.redacted), roundsOnRecord(entries)];
+  if (redacted.length + rounds.size === 0) return [];
+  const folder = eventsDir(ref);
+  const search = ["grep", "--no-color", "--no-line-number", "--no-column", "-ahF", "-f", "-", ...commits];
+  const input = redacted.map(sealOf).join("\n");
+  const found = input && commits.length > 0 && askGit(root, [...search, "--", `:(literal)${folder}`], { input });
+  const earlier = parseLines(folder, found || "", IntentEvent).entries;
+  const at = ({ file, line }: Logged, finding: Parameters<typeof error>[0], cause: string, fix: string) => ({
+    ...error(finding, file, `${file}:${line} ${cause}.`, fix),
+    line,
+  });
+
+  const log = new Log(root, folder, IntentEvent);
+  const files = log.files().map((file) => ({ file, text: log.textOf(file) }));
+  const restore = `Restore the file from the commit that had the event: see \`git log -- ${folder}\`.`;
+  const again = "Run `aidlc doctor --fix` and commit. If that leaves it, a person runs `aidlc redact` again.";
+  const announce = "A person runs `aidlc redact`, which records it.";
+  return [
+    ...redacted
+      .filter((now) => earlier.some((each) => each.hash === now.hash && !isRedactionOf(now, each)))
+      .map((entry) =>
+        at(entry, "EVENT_REMOVED", "differs from the committed event by more than a removed text", restore),
+      ),
+    ...redacted
+      .filter(({ hash, redacted = 0 }) => redacted > (rounds.get(hash) ?? 0))
+      .map((entry) => at(entry, "EVENT_REMOVED", "has lost a text, and the log does not say so", announce)),
+    ...undoneIn(files, entries).map((entry) =>
+      at(entry, "SECRET_FOUND", "again holds a text that a person took out", again),
+    ),
+  ];
+}
+
+/** Taking a text out of an earlier intent does not make that intent this branch's work. */
+export function isOnlyRedacted({ root, ref, entries }: IntentRecord, fork: string | null): boolean {
+  const others = entries.filter(({ event }) => event.type !== "TextRemoved");
+  if (!fork || others.length === entries.length) return false;
+  const search = ["grep", "--no-color", "-ahoE", '"hash":"[0-9a-f]{32}"', fork, "--", `:(literal)${eventsDir(ref)}`];
+  const onBase = new Set(sealsIn(askGit(root, search) ?? ""));
+  return others.every((entry) => onBase.has(sealOf(entry)));
+}
