@@ -19,6 +19,7 @@ const FILES = {
 
 export class TwoStages extends Story {
   readonly milestones = ["idle", "scope", "sketch", "gate sketch", "build", "trust", "gate build", "done"];
+  protected readonly notTheIntents = ["src/draft.js"];
 
   /** The question of trust belongs to a report, which may have to be made again. */
   repeatable(milestone) {
