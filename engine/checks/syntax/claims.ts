@@ -277,7 +277,12 @@ function operandClaims(claim: Claim, given: Node[]): Claim[] {
   if (relation === "throws") {
     const subject =
       args.find(({ role }) => role === "function") ?? (source?.language === "javascript" ? first : undefined);
-    const expected = args.filter((arg) => arg !== subject).slice(0, source?.language === "python" ? undefined : 1);
+    const [type, ...rest] = args.filter((arg) => arg !== subject);
+    // Python's other arguments are the code to run and what to pass to it, unless they give a pattern.
+    const isPattern = (arg: Node, index: number) =>
+      arg.role === "pair" ? /match|regex|check/.test(arg.parts[0]?.word ?? "") : index === 0 && /Regex/.test(matcher);
+    const details = source?.language === "python" ? rest.filter(isPattern) : [];
+    const expected = type && type.role !== "constant" ? [type, ...details] : details;
     return [{ ...claim, subject, expected: claim.negated ? [] : expected, isAsync: /rejects|Async/.test(matcher) }];
   }
   if (/call/i.test(matcher)) return [{ ...claim, subject: first, expected: args.slice(1) }];

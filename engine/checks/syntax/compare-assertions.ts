@@ -107,7 +107,7 @@ export function judge(alignment: Alignment, gains: Gains): Verdict {
     (old, now) => isSameKind(old, now) && old.expected.join() === now.expected.join() && !isLooser(old, now),
   );
   pairUp(fresh, (old, now) => haveSameSubject(old, now) && !isLooser(old, now) && old.subject !== "");
-  excuse((old) => isAbsorbed(old, alignment));
+  excuse((old) => isAbsorbed(old, alignment) || isRunForEachRow(old, alignment) || isInLongerText(old, alignment));
   pairUp(fresh, (old, now) => haveSameSubject(old, now) && old.subject !== "");
   pairUp(fresh, (old, now) => isSameKind(old, now) && !isLooser(old, now));
   pairUp(spoiled, (_, now) => now.defect?.kind === "vacuous");
@@ -124,6 +124,7 @@ export function judge(alignment: Alignment, gains: Gains): Verdict {
 }
 
 function lossBetween(old: Demand, now: Demand, { after, gained }: Alignment): Loss[] {
+  if (now.defect?.kind === "vacuous" && old.writtenKey === now.writtenKey && comparesWithClone(old)) return [];
   if (now.defect) return [{ kind: `assertion-${now.defect.kind}`, node: now.defect.cause, old, now }];
   const guard = now.guards.find((each) => !old.guards.some((known) => conditionOf(known) === conditionOf(each)));
   const isSame = old.writtenKey === now.writtenKey || old.key === now.key;
@@ -147,6 +148,10 @@ function lossBetween(old: Demand, now: Demand, { after, gained }: Alignment): Lo
     ? [{ kind: "assertion-loosened", node: now.node, old, now }]
     : [];
 }
+
+/** In Rust, `let b = a` copies as `a.clone()` did, so comparing the two still tries the type's own equality. */
+const comparesWithClone = ({ node, subject, expected: [other] }: Demand) =>
+  node.source.language === "rust" && (subject === `${other}.clone()` || other === `${subject}.clone()`);
 
 /** Two names that were given the same expression. */
 const comparesWithItself = ({ claim, subject, expected }: Demand) =>
@@ -241,6 +246,33 @@ function isAbsorbed(old: Demand, { before, gained, gainedRows, lostRows }: Align
       expected.some(({ parts }) => parts.length > 0)
     );
   });
+}
+
+/** Whether an assertion that was written out once for each case is now written once, under a table of as many rows. */
+function isRunForEachRow(old: Demand, { before, pairs, lost, gainedRows }: Alignment): boolean {
+  // Any other assertion names its own case, and is looked for in the rows by its values.
+  if (old.claim.relation !== "throws" || old.subject !== "") return false;
+  const isSame = ({ key }: Demand) => key === old.key;
+  const kept = pairs.filter(([was, now]) => isSame(was) && canFail(now)).length;
+  return before.rows.length === 0 && kept > 0 && gainedRows.length * kept >= kept + lost.filter(isSame).length;
+}
+
+/** Whether the text that had to be found is a piece of one that must now be found in, or be, the same value. */
+function isInLongerText(old: Demand, { gained }: Alignment): boolean {
+  const textIn = ({
+    claim: {
+      relation,
+      negated,
+      expected: [text],
+    },
+  }: Demand) => (/^(?:part|equal)$/.test(relation) && !negated && text?.role === "string" ? text.word : undefined);
+  const piece = old.claim.relation === "part" ? textIn(old) : undefined;
+  const isAsStrict = ({ claim, guards }: Demand) =>
+    (claim.relation === "equal" || claim.matcher === old.claim.matcher) && guards.length <= old.guards.length;
+  return (
+    piece !== undefined &&
+    gained.some((now) => canFail(now) && haveSameSubject(old, now) && isAsStrict(now) && textIn(now)?.includes(piece))
+  );
 }
 
 function judgeRows({ before, after, lostRows, gainedRows, gained }: Alignment, gains: Gains): Omit<Verdict, "changed"> {

@@ -2,6 +2,7 @@
 import { COLLECTED } from "../../../core/checks/test-files.ts";
 import type { ChangedExpectation, TestChanges, Weakening } from "../../../core/model/test-changes.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
+import { isFailure } from "./claims.ts";
 import {
   type Alignment,
   align,
@@ -14,10 +15,22 @@ import {
   takeAlike,
 } from "./compare-assertions.ts";
 import { type Demand, demandOf } from "./demands.ts";
-import { newMarks } from "./marks.ts";
-import { factsIn, type Pairing, pairTests } from "./pair-tests.ts";
+import { bare, factsIn } from "./facts.ts";
+import { type Mark, newMarks } from "./marks.ts";
+import { type Pairing, pairTests } from "./pair-tests.ts";
 import { describeTest, isTest, type Routine, routinesIn, type TestFile } from "./read-tests.ts";
-import { excerptOf, hasError, lastName, lineOf, type Node, textOf } from "./tree.ts";
+import {
+  ancestorsOf,
+  bodyOf,
+  excerptOf,
+  hasError,
+  lastName,
+  lineOf,
+  type Node,
+  shapeOf,
+  textOf,
+  within,
+} from "./tree.ts";
 import { resolved } from "./values.ts";
 
 export function compareFiles(
@@ -49,11 +62,14 @@ export function compareFiles(
     if (isTest(now) && JSON.stringify({ ...was, line: 0 }) !== JSON.stringify({ ...is, line: 0 }))
       changes.altered.push({ before: was, after: is });
   }
+  changes.expectations.push(...pairing.rewrites.map(([old, now]) => sideBySide(old, now)));
   const receivers = [
     ...added,
     ...tests.filter(({ gained, gainedRows }) => gained.length + gainedRows.length > 0).map(({ after }) => after),
   ];
-  const missing = pairing.gone.filter((old) => old.code && !livesOn(old, gains, receivers, pairing));
+  const missing = pairing.gone.filter(
+    (old) => old.code && !hasTwin(old, pairing) && !livesOn(old, gains, receivers, pairing),
+  );
   changes.weakenings.push(
     ...missing.flatMap((old) => fateOf(old, before, after, newFiles)),
     ...newlyFocused(before, after),
@@ -116,7 +132,8 @@ function report(alignment: Alignment, gains: Gains, told: Set<Node>, changes: Te
   const placeOf = (...nodes: (Node | undefined)[]) => nodes.find((node) => node && isHere(node)) ?? after.node;
   const throwsBefore = alignment.lost.some(({ claim }) => claim.relation === "throws" || claim.implies === "is_err");
   // A helper's own skips are found through the tests that call it.
-  for (const mark of after.role === "test" || after.role === "module" ? newMarks(before.marks, after.marks) : []) {
+  const oldMarks = [...before.marks, ...formerEarlyReturns(alignment)];
+  for (const mark of after.role === "test" || after.role === "module" ? newMarks(oldMarks, after.marks) : []) {
     if (throwsBefore && after.assertions.some(({ node, claim }) => node === mark.node && claim.relation === "throws"))
       continue;
     changes.weakenings.push(finding(mark.kind, after, placeOf(mark.node), { detail: excerptOf(mark.node) }));
@@ -143,6 +160,23 @@ function report(alignment: Alignment, gains: Gains, told: Set<Node>, changes: Te
     changes.expectations.push(...expectation(placeOf(now), ...excerpts(textOf(old), textOf(now))));
 }
 
+/** A condition that held back the whole test, and no longer does, was a skip by another name. */
+function formerEarlyReturns({ before, after }: Alignment): Mark[] {
+  const guardsOf = ({ assertions }: Routine) => {
+    const explicit = assertions.filter(({ claim }) => !claim.isImplicit);
+    return (explicit[0]?.guards ?? []).filter((guard) => explicit.every(({ guards }) => guards.includes(guard)));
+  };
+  const conditionOf = (guard: Node) => shapeOf(guard.parts[0] ?? guard);
+  const kept = guardsOf(after).map(conditionOf);
+  return guardsOf(before)
+    .map((node): Mark => ({ kind: "skipped", condition: conditionOf(node), node }))
+    .filter(({ condition }) => !kept.includes(condition) && after.marks.some((mark) => mark.condition === condition));
+}
+
+const handlersIn = ({ node }: Routine) => within(node).filter(({ role }) => role === "catch");
+
+const isQuiet = (handler: Node) => !within(handler).some(isFailure);
+
 const callsOf = (call: Node, { shape }: Routine) => shape.split(`${lastName(call)}(`).length - 1;
 
 function isExplained({ kind, old }: Loss, { before, after }: Alignment): boolean {
@@ -150,6 +184,11 @@ function isExplained({ kind, old }: Loss, { before, after }: Alignment): boolean
   const call = old.via[0];
   // If the helper is still called, it is for the comparison of the helper to say what it lost.
   if (call) return callsOf(call, after) >= callsOf(call, before);
+  // An error that nothing catches fails the test just as `catch { fail() }` did.
+  const isInHandler = old.claim.relation === "fails" && ancestorsOf(old.node).some(({ role }) => role === "catch");
+  if (isInHandler && handlersIn(after).length < handlersIn(before).length) {
+    if (handlersIn(after).filter(isQuiet).length <= handlersIn(before).filter(isQuiet).length) return true;
+  }
   // Go checks the error of every step, so a step that is no longer needed takes its check with it.
   const step =
     old.claim.subject?.word === "err" ? resolved({ node: old.claim.subject, scope: old.scope }).node : undefined;
@@ -182,10 +221,43 @@ function excerpts(old: string, now: string): [string, string] {
   return [cut(was), cut(is)];
 }
 
+/** The gate shows both bodies from where they part, since only a person can be sure that they are one test. */
+function sideBySide(old: Routine, now: Routine): ChangedExpectation {
+  const linesOf = ({ code, node }: Routine) =>
+    textOf(bodyOf(code ?? node))
+      .split("\n")
+      .map((line) => line.trim());
+  const [was, is] = [linesOf(old), linesOf(now)];
+  const from = Math.max(
+    0,
+    was.findIndex((line, index) => line !== is[index]),
+  );
+  const text = ({ title }: Routine, lines: string[]) =>
+    oneLine(`${oneLine(title, 36)}: ${lines.slice(from).join(" ")}`);
+  return {
+    file: now.file.source.path,
+    line: lineOf(now.node),
+    test: now.title,
+    before: text(old, was),
+    after: text(now, is),
+  };
+}
+
+/** Whether it was a copy of a test that stays, title and all, so that nothing is lost with it. */
+function hasTwin(old: Routine, { pairs }: Pairing): boolean {
+  const { file, suites, title, digest } = describeTest(old);
+  return pairs.some(
+    ([twin]) =>
+      twin.title === title &&
+      twin.file.source.path === file &&
+      twin.suites.join("\n") === suites.join("\n") &&
+      describeTest(twin).digest === digest,
+  );
+}
+
 /** Whether a test that has no one successor was split, merged into another, or made a row of a table. */
 function livesOn(old: Routine, gains: Gains, receivers: Routine[], pairing: Pairing): boolean {
   const demands = old.assertions.map(demandOf).filter(canFail);
-  const bare = (fact: string) => fact.replace(/^[^=]*=/, "=");
   const wanted = pairing.factsOf(old).map(bare);
   const inTable = (test: Routine) => {
     const found = new Set([...factsIn(test).given, ...factsIn(test).expected].map(bare));

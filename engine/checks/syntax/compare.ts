@@ -2,6 +2,7 @@
 import { languageOf, servesTests } from "../../../core/checks/test-files.ts";
 import type { DeclaredTest, FileVersions, TestChanges } from "../../../core/model/test-changes.ts";
 import type { TestFile } from "./read-tests.ts";
+import { retiredNames } from "./retired-names.ts";
 
 export { declares } from "./declares.ts";
 
@@ -51,19 +52,7 @@ async function compareSources(files: FileVersions[]): Promise<TestChanges> {
   for (const file of files.filter((each) => each.before === undefined && !withTests.includes(each))) {
     if (titles.some((title) => file.after?.includes(title))) after.push(await readFile(file.path, file.after ?? ""));
   }
-  return compareFiles(before, after, retiredNames(files));
+  return compareFiles(before, after, retiredNames(files, programIn));
 }
 
-/** Tells the names that the program had before the change, and that no changed file has after it. */
-function retiredNames(files: FileVersions[]): (name: string) => boolean {
-  let retired: Set<string> | undefined;
-  const namesIn = (text = "") => text.match(/[\p{L}_$][\p{L}\d_$]*/gu) ?? [];
-  const programOf = ({ path, before }: FileVersions) => (servesTests(path) ? "" : before?.split(RUST_TESTS)[0]);
-  return (name) => {
-    if (!retired) {
-      retired = new Set(files.flatMap((file) => namesIn(programOf(file))));
-      for (const { after } of files) for (const kept of namesIn(after)) retired.delete(kept);
-    }
-    return retired.has(name);
-  };
-}
+const programIn = (path: string, text = "") => (servesTests(path) ? "" : (text.split(RUST_TESTS)[0] ?? ""));

@@ -89,12 +89,16 @@ export function marksOfCall(call: Node): Mark[] {
 }
 
 /** The marks of `pytest.param(1, marks=pytest.mark.skip)`, which apply to that row alone. */
-export const marksOfRow = (row: Node): Mark[] =>
-  within(row)
+export function marksOfRow(row: Node): Mark[] {
+  const given = within(row)
     .filter(({ role, parts }) => role === "pair" && parts[0]?.word === "marks")
-    .flatMap(({ parts: [, value] }) => (value?.role === "list" ? value.parts : (value ?? [])))
+    .flatMap(({ parts: [, value] }) => (value?.role === "list" ? value.parts : (value ?? [])));
+  // Before version 4, pytest had the mark wrapped around the row.
+  const around = row.role === "call" && dottedName(row).startsWith("pytest.mark.") ? [row] : [];
+  return [...given, ...around]
     .flatMap(marksOfModifier)
     .map((mark) => ({ ...mark, condition: `row ${mark.condition}` }));
+}
 
 /** A table that is filtered before it is used has some of its rows skipped. */
 export const marksOfTable = (table: Node): Mark[] =>

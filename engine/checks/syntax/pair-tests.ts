@@ -3,11 +3,14 @@
 import { groupBy } from "../../../core/groups.ts";
 import { takeAlike } from "./compare-assertions.ts";
 import { demandOf } from "./demands.ts";
+import { allFacts, factsIn, shareOf } from "./facts.ts";
 import type { Routine } from "./read-tests.ts";
-import { isLabel, isLiteral, type Node, parametersOf, within } from "./tree.ts";
+import { rewritesAmong } from "./rewrites.ts";
 
 export interface Pairing {
   pairs: [before: Routine, after: Routine][];
+  /** Those of `pairs` that rest on likeness alone, and that a person should therefore see. */
+  rewrites: [before: Routine, after: Routine][];
   gone: Routine[];
   added: Routine[];
   /** The facts of an old test that the change as a whole did not do away with. */
@@ -25,75 +28,6 @@ const plainTitle = ({ title }: Routine) =>
     .map((word) => word.replace(/s$/, ""))
     .join("");
 
-interface Facts {
-  /** The names that a test uses and does not itself define, and the values that it passes, each with its place. */
-  given: Set<string>;
-  /** Those of `given` that come before its first assertion. */
-  setUp: Set<string>;
-  /** The same of its expected values. */
-  expected: Set<string>;
-}
-
-const known = new WeakMap<Routine, Facts>();
-
-export function factsIn(test: Routine): Facts {
-  const facts = known.get(test) ?? readFacts(test);
-  known.set(test, facts);
-  return facts;
-}
-
-function readFacts({ code, assertions, title, rows }: Routine): Facts {
-  const nodes = code ? within(code.role === "function" ? (code.parts.at(-1) ?? code) : code) : [];
-  const explicit = assertions.filter(({ claim }) => !claim.isImplicit);
-  const defined = nodes.flatMap((node) =>
-    node.role === "binding" && node.parts[0]?.role !== "member"
-      ? node.parts.slice(0, 1)
-      : node.role === "parameters"
-        ? node
-        : [],
-  );
-  const locals = new Set([
-    ...(code?.kind === "macro_invocation" ? [title] : []),
-    ...(code ? parametersOf(code) : []),
-    ...defined.flatMap((node) => within(node).map(({ word }) => word)),
-  ]);
-  const inExpected = new Set(explicit.flatMap(({ claim }) => claim.expected.flatMap((node) => within(node))));
-  const inSubjects = new Set(explicit.flatMap(({ claim }) => (claim.subject ? within(claim.subject) : [])));
-  // The rest of an assertion is its style and its message.
-  const inStyle = new Set(explicit.filter(({ claim }) => claim.subject).flatMap(({ node }) => within(node)));
-  const facts: Facts = { given: new Set(), setUp: new Set(), expected: new Set() };
-  const firstAssertion = explicit[0]?.via[0] ?? explicit[0]?.node;
-  for (const node of [...nodes, ...rows.flatMap((row) => within(row))]) {
-    const fact = isLiteral(node)
-      ? `${placeOf(node)}=${node.word}`
-      : node.role === "name" && (isLabel(node) || !locals.has(node.word)) && node.word;
-    if (!fact) continue;
-    if (inExpected.has(node)) facts.expected.add(isLiteral(node) ? `=${node.word}` : fact);
-    else if (inSubjects.has(node) || !inStyle.has(node)) {
-      facts.given.add(fact);
-      if (!firstAssertion || node.start < firstAssertion.start) facts.setUp.add(fact);
-    }
-  }
-  return facts;
-}
-
-/** Tells `{ price: -1, count: 1 }` from `{ price: 1, count: -1 }`. A string is telling enough wherever it stands. */
-function placeOf(node: Node): string {
-  const { parent } = node;
-  if (parent?.role === "unary") return placeOf(parent) + parent.word;
-  if (node.role === "string" && node.word !== "") return "";
-  return parent?.role === "pair"
-    ? (parent.parts[0]?.word ?? "")
-    : parent?.role === "arguments"
-      ? String(parent.parts.indexOf(node))
-      : "";
-}
-
-const allFacts = (test: Routine) => new Set([...factsIn(test).given, ...factsIn(test).expected]);
-
-const shareOf = (facts: string[], found: Set<string>) =>
-  facts.length === 0 ? 1 : facts.filter((fact) => found.has(fact)).length / facts.length;
-
 /** `isRetired` says whether the change took a name out of the program, as a renaming does. */
 export function pairTests(before: Routine[], after: Routine[], isRetired: (name: string) => boolean): Pairing {
   const [gone, added] = [[...before], [...after]];
@@ -109,6 +43,12 @@ export function pairTests(before: Routine[], after: Routine[], isRetired: (name:
     ...takeAlike(gone, added, (test) => body(test) && `${place(test)}\n${body(test)}`),
     ...takeAlike(gone, added, body),
   ];
+  // A test that is put, as it was, into a suite that runs once for each row has gained a table.
+  const withoutRows = gone.filter(({ rows, shape }) => rows.length === 0 && shape.length > 12);
+  for (const pair of takeAlike(withoutRows, added, ({ file, shape }) => `${file.source.path}\n${shape}`)) {
+    gone.splice(gone.indexOf(pair[0]), 1);
+    pairs.push(pair);
+  }
 
   // What was also taken out of two tests that stayed is part of a refactoring, and no sign of another test.
   const timesLost = new Map<string, number>();
@@ -126,6 +66,8 @@ export function pairTests(before: Routine[], after: Routine[], isRetired: (name:
         all: allFacts(test),
         title: plainTitle(test),
         given: lasting(factsIn(test).given),
+        // A set would not tell `[1]` from `[1, 1]`, or `[1, 2]` from `[2, 1]`.
+        values: String(lasting(factsIn(test).steps).filter((fact) => fact.includes("="))),
         expected: lasting(factsIn(test).expected),
       },
     ]),
@@ -146,7 +88,7 @@ export function pairTests(before: Routine[], after: Routine[], isRetired: (name:
     // Each name that the change did away with may have one new name in its place.
     const renamed = factsIn(old).given.size - was.given.length;
     const isOld = (facts: Iterable<string>) => [...facts].filter((fact) => !was.all.has(fact)).length <= renamed;
-    const hasSameInput = isOld(is.given) && (share === 1 || assertsOfSame(old, now));
+    const hasSameInput = isOld(is.given) && ((share === 1 && was.values === is.values) || assertsOfSame(old, now));
     const isExtended = share === 1 && isOld(factsIn(now).setUp) && assertsOfSame(old, now);
     return hasSameInput || isExtended ? likeness : 0;
   };
@@ -163,9 +105,12 @@ export function pairTests(before: Routine[], after: Routine[], isRetired: (name:
     pairs.push([old, now]);
   }
   const isFree = (test: Routine) => !taken.has(test);
+  const rewrites = rewritesAmong(gone.filter(isFree), added.filter(isFree), pairs, lasting);
+  for (const test of rewrites.flat()) taken.add(test);
   const goneFacts = new Set(gone.flatMap((test) => [...allFacts(test)]));
   return {
-    pairs,
+    pairs: [...pairs, ...rewrites],
+    rewrites,
     gone: gone.filter(isFree),
     added: added.filter(isFree),
     factsOf: (test) => lasting(allFacts(test)),
