@@ -30,7 +30,7 @@ export const lookAt = async (root: string, repository: Repository): Promise<Look
 });
 
 /** Nothing if git cannot tell. */
-export function looseFiles(root: string): LooseFile[] | undefined {
+function looseFiles(root: string): LooseFile[] | undefined {
   const rows = askGit(root, [...STATUS, ...PROJECT_CODE]);
   return rows === undefined ? undefined : namesIn(rows).map((row) => ({ state: row.slice(0, 2), path: row.slice(3) }));
 }

@@ -75,6 +75,7 @@ const INCOMPLETE: [sign: RegExp, gap: string][] = [
   [/: too many errors$|^Diagnostics not shown: /, "A tool cut its list of errors short."],
   [/errors prevented further checking/, "mypy stopped before it had checked everything."],
   [/\berror TS1(?:0\d\d|1[0-6]\d|434):/, "tsc checks no types while a file has a syntax error."],
+  [/^error: could not compile /, "cargo checks nothing that depends on a target with an error."],
   [/^error TS\d+:/, "tsc reported an error that belongs to no file."],
 ];
 
