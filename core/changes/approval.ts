@@ -33,6 +33,12 @@ export const packKeys = (keys: readonly Key[]): string | undefined =>
   keys.length > MOST_KEYS ? undefined : keys.join("");
 export const unpackKeys = (packed: string): Key[] => packed.match(new RegExp(`.{${KEY_LENGTH}}`, "g")) ?? [];
 
+/** The keys that adding a file with these lines would have. */
+export const keysOfText = (lines: readonly string[]): Key[] => [
+  keyOfMark({ sign: "+", text: "exists" }),
+  ...lines.map((text) => keyOfLine({ sign: "+", text })),
+];
+
 /** A multiset. */
 class Bag {
   private readonly counts = new Map<Key, number>();

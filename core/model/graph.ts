@@ -52,6 +52,8 @@ export type Stage = z.infer<typeof Stage> & {
   unit?: string;
   /** Its gate answers for the units before it too. */
   gatesAll?: boolean;
+  /** The steps of other units whose documents it is given. It rests on their text, and not on their being redone. */
+  reads?: string[];
 };
 
 /** What `aidlc compile` prints and `graph.json` holds: the stages in run order. */

@@ -12,6 +12,7 @@ import {
   placeOfStage,
   progressOf,
   REVIEW_ROUNDS,
+  readersOf,
   stageNamed,
   stagesOf,
 } from "./intent.ts";
@@ -171,7 +172,22 @@ function reported(intent: Intent, event: EventOf<"StageReported">): Intent {
     return isAhead ? update(next, slug, { report: { ...report, patch_id: event.patch_id } }) : next;
   };
   const vouched = unit && edits_code && event.patch_id ? stagesOf(intent).reduce(vouchFor, intent) : intent;
-  return update(vouched, event.stage, { report: event, apart: undefined, failure: undefined, retries: undefined });
+  const next = update(vouched, event.stage, {
+    report: event,
+    apart: undefined,
+    failure: undefined,
+    retries: undefined,
+  });
+  return unit ? afterRewrite(next, event, progressOf(intent, event.stage).report?.outputs) : next;
+}
+
+/** Other units rest on a design's text, so redoing it strikes them only if that comes out differently. */
+function afterRewrite(intent: Intent, { stage, outputs }: EventOf<"StageReported">, before: FileDigest[] = []): Intent {
+  const edited = before.filter(({ digest }) => !outputs.some((output) => output.digest === digest));
+  const readers = edited.length > 0 ? readersOf(intent, [stage]) : [];
+  if (readers.length === 0) return intent;
+  const cause = `${edited.map(({ path }) => path).join(", ")} changed after this stage began.`;
+  return outdateByEdit(intent, [...readers, ...builtOn(intent, readers)], edited, cause);
 }
 
 function unitsPlanned(intent: Intent, { sources, units, linked }: EventOf<"UnitsPlanned">): Intent {

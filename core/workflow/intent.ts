@@ -176,5 +176,15 @@ export function builtOn(intent: Intent, slugs: readonly string[]): string[] {
   return [...affected].filter((slug) => !slugs.includes(slug));
 }
 
+/** The stages that a new text of what `owners` wrote puts in doubt. */
+export function builtOnText(intent: Intent, owners: readonly string[], others: readonly string[] = []): string[] {
+  const readers = readersOf(intent, owners).filter((slug) => !owners.includes(slug));
+  return [...readers, ...builtOn(intent, [...others, ...owners, ...readers])];
+}
+
+/** The steps of other units that are given what `owners` wrote. */
+export const readersOf = (intent: Intent, owners: readonly string[]): string[] =>
+  stagesOf(intent).flatMap(({ slug, reads }) => (reads?.some((read) => owners.includes(read)) ? slug : []));
+
 export const changedAmong = (recorded: readonly FileDigest[], documents: Documents): string[] =>
   recorded.filter(({ path, digest }) => documents(path) !== digest).map(({ path }) => path);

@@ -3,7 +3,7 @@ import type { Proposal } from "../model/events.ts";
 import type { Stage } from "../model/graph.ts";
 import { ownersOf } from "./evolve.ts";
 import {
-  builtOn,
+  builtOnText,
   changedAmong,
   type Documents,
   deferredStages,
@@ -151,5 +151,5 @@ export function staleStages(intent: Intent, documents: Documents): Set<string> {
   const changed = stagesOf(intent).flatMap((stage) => changedSinceApproval(intent, stage, documents));
   const owners = ownersOf(intent, changed);
   const begun = (slug: string) => progressOf(intent, slug).status !== "pending";
-  return new Set([...owners, ...builtOn(intent, owners)].filter(begun));
+  return new Set([...owners, ...builtOnText(intent, owners)].filter(begun));
 }

@@ -60,9 +60,10 @@ export function stepsOf(plan: Plan, units: readonly Unit[], gates: UnitGates, li
         slug: stepSlug(stage.slug, unit),
         unit,
         // A unit rests on its slices of the earlier documents, which `UnitsPlanned` follows, and not on their stages.
-        requires: stage.requires
-          .flatMap((slug) => (sources.has(slug) ? [] : stepSlug(slug, perUnit.has(slug) ? unit : undefined)))
-          .concat(designsReadBy(stage, unit)),
+        requires: stage.requires.flatMap((slug) =>
+          sources.has(slug) ? [] : stepSlug(slug, perUnit.has(slug) ? unit : undefined),
+        ),
+        reads: designsReadBy(stage, unit),
         gate: sharesGate ? gatesAll : stage.gate || (endsRow && endsUnitsAtGates),
         gatesAll,
       });

@@ -1,5 +1,5 @@
 import type { Claim } from "../../core/checks/claims.ts";
-import { attempt } from "../../core/errors.ts";
+import { attempt, problemOf } from "../../core/errors.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { requireRoot } from "../../core/files/root.ts";
 import { readStdin } from "../../core/files/stdio.ts";
@@ -60,7 +60,9 @@ export async function status({ cwd, words, text, has }: Invocation): Promise<Rep
 
   const [unfinished, another] = own ? [own] : unfinishedIntents(root);
   const record = unfinished ?? latestIntent(root);
-  const found = record ? await statusOf(record, await consentsFor(record)) : NONE;
+  const standing = record ? await statusOf(record, await consentsFor(record)) : NONE;
+  const loss = await record?.refuseLoss().catch(problemOf);
+  const found = loss ? { ...standing, problem: loss } : standing;
   const language = await userLanguage(root, languageWritten(found.request ?? "") ?? session.language);
   const page = new StatusText(language, screenOf(), host);
 

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
-import { relative, resolve, sep } from "node:path";
+import { basename, dirname, relative, resolve, sep } from "node:path";
 import { WorkflowError } from "../../core/errors.ts";
+import { askGit } from "../../core/files/git.ts";
 import { errnoOf } from "../../core/files/read.ts";
 import { repositoryOf, requireRoot } from "../../core/files/root.ts";
 import { packageVersion } from "../../core/files/shipped.ts";
@@ -47,6 +48,8 @@ export async function verify({ cwd, text, has }: Invocation): Promise<Report> {
 
 /** Wherever the caller says: a CI system keeps its summary file outside the project. */
 function save(file: string, content: string): void {
+  const isTracked = askGit(dirname(file), ["--literal-pathspecs", "ls-files", "--error-unmatch", "--", basename(file)]);
+  if (isTracked) throw usageError(`${file} is a file of the project, and was left as it is.`, "Name a new file.");
   try {
     writeFileSync(file, `${content}\n`);
   } catch (error) {

@@ -1,14 +1,24 @@
 // Whether every changed line of a branch is one that a person approved. No clock has a say: it may have been set back.
-import { type Key, keysOf, type Unapproved, unapprovedIn, unpackKeys } from "../../core/changes/approval.ts";
+import {
+  type Key,
+  keysOf,
+  keysOfText,
+  type Unapproved,
+  unapprovedIn,
+  unpackKeys,
+} from "../../core/changes/approval.ts";
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { ownPartOfBranch } from "../../core/files/changes.ts";
 import { diffCommits, diffWorkingTree } from "../../core/files/diff.ts";
 import { askGit } from "../../core/files/git.ts";
 import { commitsIn, idsOf } from "../../core/files/history.ts";
+import { peekSource } from "../../core/files/read.ts";
 import type { Repository } from "../../core/files/root.ts";
 import { groupBy } from "../../core/groups.ts";
 import { eventsDir } from "../../core/layout.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { splitLines } from "../../core/text/encoding.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { type Intent, isActive } from "../../core/workflow/intent.ts";
 import { loggedLast } from "../store/order.ts";
@@ -90,7 +100,11 @@ function restOf(branch: Branch, patch: FilePatch, approvals: readonly ApprovedFi
   const lostIn = ({ removed }: ApprovedFile, index: number) =>
     Math.max(removed - (known[index]?.filter((key) => key.startsWith("-")).length ?? removed), 0);
   const lost = approvals.map(lostIn).reduce((sum, each) => sum + each, 0);
-  const undone = rest.undone.length > lost ? rest.undone : [];
+  // An approved removal holds while the line is gone, though the base never had it.
+  const text = rest.undone.length > 0 ? peekSource(branch.root, patch.path, LIMITS.document) : undefined;
+  const present = new Set(text === undefined ? [] : keysOfText(splitLines(text)));
+  const differing = rest.undone.filter((key) => key.startsWith("-") || present.has(key));
+  const undone = differing.length > lost ? differing : [];
   const isGone = isAbsent && landed.length === 0;
   const isClean = rest.patch.hunks.length + rest.patch.marks.length + undone.length === 0;
   return isClean && !rest.isReordered && !isGone ? undefined : { ...rest, undone, isGone };

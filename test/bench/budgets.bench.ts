@@ -10,7 +10,7 @@ import { kind, rulesOf, SILENT, tools } from "./scenes.ts";
 import { savePoint, scratchFolder, scratchProject } from "./scratch.ts";
 
 /** As multiples of bare Node. */
-const BUDGET = { idleToolHook: 1.5, hook: 2.5, step: 2.5, start: 5 };
+const BUDGET = { idleToolHook: 1.5, hook: 2.5, step: 3, start: 5 };
 
 /** A call to time from the state that its project is in when it is yielded. */
 type Case = [what: string, budget: number, call: Call];

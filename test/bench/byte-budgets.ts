@@ -1,6 +1,6 @@
 // What a workflow makes the main conversation read. The benchmark prints these rows, and a test holds them.
 import { readdirSync } from "node:fs";
-import { FIXED_SOURCE, REQUEST, SOURCE_FILE, sampleCode } from "../../engine/demo/sample.ts";
+import { diagnosis, FIXED_SOURCE, REQUEST, SOURCE_FILE, sampleCode } from "../../engine/demo/sample.ts";
 import { AGENTS_DIR, SKILL_FILE } from "../../protocols/hosts/claude-code/names.ts";
 import type { Project } from "../support/project.ts";
 import { Session } from "../support/session.ts";
@@ -83,7 +83,8 @@ function fixBug(project: Project, scope: string) {
       }
       beforeFirstStage ??= [...session.readings];
       if (directive.phase === "construction" && directive.edits_code) session.save(SOURCE_FILE, FIXED_SOURCE);
-      for (const path of directive.outputs) session.save(path, "The work is described here.\n");
+      for (const path of directive.outputs)
+        session.save(path, directive.stage === "diagnose" ? diagnosis("1 fails") : "The work is described here.\n");
       reportToken = directive.report_token;
       directive = session.call("report", reportToken);
     } else throw new Error(`The workflow went wrong: ${JSON.stringify(directive)}`);
@@ -108,7 +109,7 @@ export function byteRows(project: Project): Row[] {
 
   return [
     atMost("Read before the first stage starts", total(beforeFirstStage), 10_000, inKilobytes),
-    atMost("Read in a whole bug fix", total(whole), 25_000, inKilobytes),
+    atMost("Read in a whole bug fix", total(whole), 16_000, inKilobytes),
     ...SOURCES.map((source) => ({
       what: `  ${source}`,
       measured: inKilobytes(total(whole.filter((reading) => reading.source === source))),

@@ -35,6 +35,8 @@ test("an edit to a unit's design puts in doubt the units that were given it to r
   session.project.write({ [plan.outputs[0]]: "Another plan.\n" });
   const states = Object.fromEntries(session.status().units.map(({ name, state }) => [name, state]));
   expect(states).toMatchObject({ cart: "stale", search: "done" });
+  session.next();
+  expect(session.approve().question).toMatch(/Stale: .*plan@cart/);
 });
 
 test("after a hotfix on another branch, `next` comes back to this branch's gate", () => {

@@ -137,7 +137,10 @@ test("taking back what the branch had before the start is shown with its text, i
   clone.git("remote", "set-head", "origin", "main");
   expect(Session.started(clone).call("next").id).toBe(gate.id);
   expect(session.approve().kind).toBe("done");
-  expect(project.commit().json("verify").findings).toEqual([]);
+  // The earlier commit also took a line of the trunk's out, which no gate has shown.
+  expect(project.commit().json("verify").findings).toMatchObject([
+    { file: "src/app.js", message: expect.stringMatching(/approved the change at line 3\.$/) },
+  ]);
 });
 
 test.each(["rebase", "merge"])("earlier commits that reach the trunk squashed are harmless after a %s", (how) => {

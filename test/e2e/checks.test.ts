@@ -20,7 +20,7 @@ test("forbid judges the lines that the intent added, however they got there", ()
   project.write({ "src/billing/committed.js": "\nparseFloat(b)\r\n" }).commit();
   project.git("mv", "src/billing/old.js", "src/billing/moved.js");
   project.write({ "src/billing/新 'file'.js": "parseFloat(c)", "src/billing/hidden.js": "parseFloat(d)\n" });
-  project.write({ "src/billing/image.png": "\0parseFloat(e)", "src/elsewhere.js": "parseFloat(f)\n" });
+  project.write({ "src/billing/image.png": "\0\0parseFloat(e)", "src/elsewhere.js": "parseFloat(f)\n" });
 
   const error = session.finish(stage);
   expect(error).toMatchObject({ code: "CHECK_FAILED", file: "src/billing/committed.js", line: 2 });
@@ -33,7 +33,7 @@ test("forbid judges the lines that the intent added, however they got there", ()
   expect(session.finish(stage).question).toContain("Checks passed: 1 rule check");
 });
 
-test("require applies to changed files, and a check that matched no file is shown as not run", () => {
+test("require applies to changed files, and a check that matched no file is shown as not applicable", () => {
   const rules =
     `\uFEFF${checkRule("Licence", "Require: '^// SPDX'", "in: [*.{js,ts}, !*.d.ts]")}${NO_FLOATS}`.replaceAll(
       "\n",
@@ -43,7 +43,7 @@ test("require applies to changed files, and a check that matched no file is show
   project.write({ "src/new.ts": "export {};\n" }).remove("src/gone.js");
   expect(session.finish(stage).findings).toEqual([{ code: "REQUIRED", rule: "Licence", file: "src/new.ts", line: 1 }]);
   project.write({ "src/new.ts": "\uFEFF// SPDX\r\n" });
-  expect(session.finish(stage).question).toContain("Not run: Money is never a float (no changed file matches)");
+  expect(session.finish(stage).question).toContain("Not applicable, as no changed file matches: 1 rule check");
 });
 
 test("a check in a live decision record is enforced like a rule's", () => {
@@ -95,7 +95,9 @@ test("only a person can waive a finding; the reason is recorded, and covers no o
   project.write({ "src/billing/a.js": "parseFloat(price)\nparseFloat(rate)\n" });
   expect(session.call("next").findings).toMatchObject([{ line: 1 }]);
   project.write({ "src/billing/a.js": "\nparseFloat(rate)\n" });
-  expect(session.finish(stage).question).toContain("Waived: Money is never a float (a rate is not money)");
+  expect(session.finish(stage).question).toContain(
+    "Waived: Money is never a float (src/billing/a.js:2: a rate is not money)",
+  );
   expect(project.events(stage.intent).find(({ accepted }) => accepted).verdict.via).toBe("picker");
   session.approve();
   expect(project.json("verify").ok).toBe(true);
@@ -129,7 +131,7 @@ test("a command runs only once a person has trusted its exact text in this clone
   const { project, session, stage } = changing(checkRule("Builds", `run: ${command("one")}`));
   const ask = session.finish(stage);
   expect(ask).toMatchObject({ topic: "trust", reserved: true, question: expect.stringContaining(command("one")) });
-  expect(ask.question).toContain("this command to check the work? It remembers the exact text");
+  expect(ask.question).toContain("to check the work? It remembers the exact text");
   for (const option of ask.options) expect(session.call("answer", ask.id, option).code).toBe("PERSON_ONLY");
   expect(session.edit(".git/aidlc/trust.json").denied).toBeDefined();
   expect(session.call("next").id).toBe(ask.id);
@@ -146,7 +148,7 @@ test("a command runs only once a person has trusted its exact text in this clone
   project.write({ [PROJECT_RULES]: checkRule("Builds", `run: ${command("two")}`) });
   const again = reopened(session);
   session.pick(again, again.options[1]);
-  expect(session.call("next").question).toContain("Not run: Builds (its command is not trusted)");
+  expect(session.call("next").question).toContain("Did not run: Builds (its command is not trusted)");
   expect(witness.read("ran")).toBe("one\none\n");
 });
 

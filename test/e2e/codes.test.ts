@@ -120,7 +120,7 @@ const ORG_LOCK = JSON.stringify({
 
 provokes(
   "reports that are refused",
-  "OUTPUT_INVALID CHECK_FAILED FORBIDDEN REQUIRED COMMAND_FAILED TEST_NOT_FAILING LOCKED",
+  "OUTPUT_INVALID CHECK_FAILED FORBIDDEN REQUIRED COMMAND_FAILED TEST_NOT_FAILING TEST_WEAKENED CHECK_NOT_RUN SECRET_FOUND LOCKED",
   function* () {
     const project = tempProject({
       [`${SPACE}/stages/pin.md`]: stageFile({
@@ -147,7 +147,13 @@ provokes(
     yield trusting(session, session.call("report", pin.report_token));
     project.write({ tidy: "" });
     yield session.call("report", pin.report_token);
-    project.write({ fatal: "" });
+    project.write({
+      "key.js": `const key = "ghp_${"aB3d".repeat(9)}";\n`,
+      "a.test.js": 'test.only("a", () => {});\n',
+      [CONFIG]: "checks:\n  test: no-such-runner\n",
+    });
+    yield project.json("check", "--trust");
+    project.write({ fatal: "", [CONFIG]: "checks:\n  test: test ! -f fatal || kill -9 $PPID\n" });
     yield session.call("report", pin.report_token);
   },
 );
@@ -285,7 +291,7 @@ provokes(
     const project = tempProject({
       [PROJECT_RULES]: checkRule("All", "forbid: 'a|'") + checkRule("None", "forbid: a^b"),
       [`${SPACE}/memory/team.md`]: `## All\nSee \`src/gone.js\`.\n\n<!-- ${"A long aside. ".repeat(30)}-->\n`,
-      [`${SPACE}/memory/teams.md`]: "Be brief.\n",
+      [`${SPACE}/memory/phases/constrction.md`]: "Be brief.\n",
       ...within(shelf, {
         "empty.md": "",
         "binary.md": Buffer.from([0, 1, 2, 0, 0, 0, 3]),

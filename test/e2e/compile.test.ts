@@ -91,7 +91,8 @@ test("an intent keeps its graph until a replan, which shows the difference first
     [`${SPACE}/scopes/two.md`]: scopeFile(["sketch", "build", "notes"]),
     [`${SPACE}/memory/phases/inception.md`]: "Sketch on paper.",
   });
-  expect(session.next().rules_in_context).toEqual([`${SPACE}/memory/org.md`]);
+  // Rules are read afresh, and only the route is frozen.
+  expect(session.next().rules_in_context).toEqual([`${SPACE}/memory/org.md`, `${SPACE}/memory/phases/inception.md`]);
   const ask = session.call("next", "--replan");
   expect(ask).toMatchObject({ kind: "ask", reserved: false, question: expect.stringContaining("adds stage notes") });
   expect(slugs(frozen())).toEqual(["sketch", "build"]);

@@ -32,7 +32,12 @@ const READERS = {
     new Project(home).write({ "handbook/clients.md": "# Clients\n\n## Retries\n\nThe retry policy is three tries.\n" });
     return shop(home);
   },
-  "docs/verify.md": (home) => shop(home).write({ "src/legacy.mjs": "export const percent = 20;\n" }),
+  "docs/verify.md": (home) => {
+    const project = bare(home);
+    project.cli(["init"]);
+    project.commit().git("switch", "-c", "work");
+    return project.write({ "src/billing/tax.js": "export const percent = 20;\n" });
+  },
   "docs/import.md": (home) =>
     bare(home).write(
       within(`${SPACE}/intents/260101-shop`, {

@@ -47,11 +47,16 @@ describe("red", () => {
     expect(codesOf(work.report())).toEqual(["TEST_NOT_FAILING"]);
     expect(work.report({}, "Failing test: a page holds two\n").topic).toBe("gate");
     work.approve();
-    expect(work.report({ "src/app.js": "// no fix\n" }).message).toContain("a page holds two");
+    const { message } = work.report({ "src/app.js": "// no fix\n" });
+    expect([message.includes("a page holds two"), message.includes("node:internal")]).toEqual([true, false]);
     const { question } = work.report(source(2));
     expect(question).toContain("Fails, as it did before this work: test (test/old.test.js > long broken)");
     expect(question).toContain("Tests: 2 passed, 1 failed (on the base: 1 passed, 2 failed)");
     expect(question).toContain("Failed before the fix, and now pass: test/page.test.js > a page holds two");
+    expect(work.project.git("worktree", "list").split("\n")).toHaveLength(1);
+    expect(work.project.cli(["verify", "--format", "markdown"]).stdout).toMatch(
+      /failing before the fix\n\n.*a page holds two/,
+    );
   });
 
   test("stays red when the diagnosis is redone after the fix, and so does a new test that fails without it", () => {
@@ -64,7 +69,10 @@ describe("red", () => {
     );
   });
 
-  test("is not a missing runner, and by exit code only it takes a person", () => {
+  test("is not a missing test or runner, and by exit code only it takes a person", () => {
+    expect(new Work(tempProject(config({ test: "node --test" })), "bugfix").report().message).toContain(
+      "finds no test",
+    );
     const missing = new Work(shop(config({ test: "no-such-runner" })), "bugfix");
     expect(codesOf(missing.report({ "test/page.test.js": HEAD + BUG }))).toEqual(["CHECK_NOT_RUN"]);
 

@@ -49,26 +49,6 @@ test("detected commands are confirmed once and kept in config; a bug fix proves 
   expect(green.code_digest).not.toBe(red.code_digest);
 });
 
-test("a failure that the base has too does not block, unless it is the bug, and hides no new one", () => {
-  const project = tempProject({
-    ...SHOP,
-    "test/old.test.js": nodeTest("long broken", "false"),
-    "test/page.test.js": BUG,
-  });
-  const session = Session.started(project);
-  trusting(session, session.finish(session.begin("bugfix")));
-  const fix = session.approve();
-  project.write({ "src/page.js": pageSource(0) });
-  const unfixed = session.finish(fix);
-  expect(unfixed.code, "the bug itself").toBe("CHECK_FAILED");
-  expect(unfixed.message).not.toContain("node:internal");
-  project.write({ "src/page.js": pageSource(2), "test/new.test.js": nodeTest("newly broken", "false") });
-  expect(session.finish(fix).code, "a new failure").toBe("CHECK_FAILED");
-  project.remove("test/new.test.js");
-  expect(session.finish(fix).question).toMatch(/Fails, as it did before this work: test .*long broken/);
-  expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
-});
-
 test("the base is tested with its own workspace packages, not the changed ones", () => {
   const project = tempProject({
     ...SHOP,
@@ -85,22 +65,6 @@ test("the base is tested with its own workspace packages, not the changed ones",
   expect(trusting(session, session.finish(stage)).code).toBe("CHECK_FAILED");
   project.write({ "packages/size/index.js": "module.exports = 2;\n" });
   expect(session.finish(stage).question).toMatch(/Fails, as it did before this work: test .*long broken/);
-});
-
-test("finding no test is not red, and a red test that was taken out is shown with the green", () => {
-  const test = "if [ -f test/page.test.js ]; then node --test; else echo No tests found; test -f done; fi";
-  const project = tempProject({ ...SHOP, "aidlc/config.yaml": JSON.stringify({ checks: { test } }) });
-  const session = Session.started(project);
-  const diagnose = session.begin("bugfix");
-  expect(trusting(session, session.finish(diagnose)).message).toContain("finds no test");
-  project.write({ "test/page.test.js": BUG });
-  session.finish(diagnose);
-  const fix = session.approve();
-  project.write({ done: "" }).remove("test/page.test.js");
-  expect(session.finish(fix).question).toContain("Changed since the test was seen to fail: test/page.test.js (undone)");
-  expect(project.cli(["verify", "--format", "markdown"]).stdout).toMatch(
-    /failing before the fix\n\n.*a page holds two/,
-  );
 });
 
 /** A project whose test command counts its runs, and leaves a file of its own that differs each time. */
@@ -174,7 +138,7 @@ test("unattended, answers are taken, only the trunk's commands run, and gates ar
   const session = new Session(project);
   session.hook("SessionStart", { source: "startup" }, { AIDLC_UNATTENDED: "1" });
 
-  const fix = session.finish(session.next("fix the page size"));
+  const fix = session.finish(session.next("fix the page size: `a page holds two` fails"));
   project.write({ "src/page.js": pageSource(2) });
   expect(session.finish(fix)).toMatchObject({ kind: "done", message: expect.stringContaining("Nothing is approved") });
   expect(checksOf(project, fix)[1]).toMatchObject([{ outcome: "passed" }, { outcome: "not-run" }]);
@@ -182,10 +146,10 @@ test("unattended, answers are taken, only the trunk's commands run, and gates ar
   expect(project.events(fix.intent).map(({ type }) => type)).not.toContain("GateApproved");
   const errors = () =>
     project
-      .json("verify")
+      .json("verify", "--skip-commands")
       .findings.filter(({ level }) => level === "error")
       .map(({ code }) => code);
-  expect(errors()).toEqual(["GATE_DEFERRED", "GATE_DEFERRED"]);
+  expect(errors()).toEqual(["GATE_DEFERRED", "GATE_DEFERRED", "CODE_CHANGED"]);
 
   const person = Session.started(project, "person");
   expect(

@@ -45,7 +45,12 @@ describe.each(RELEASES)("the workspace that %s left in mid-intent", (release) =>
 
     project.commit("Finish the shop");
     // Older than the intent, as baseline.json tells: no gate blamed the intent for it, but the branch answers for it.
-    expect(project.json("verify", "--trust").findings).toMatchObject([{ code: "FORBIDDEN", file: "src/legacy.mjs" }]);
+    expect(project.json("verify", "--trust").findings).toMatchObject([
+      { code: "CODE_CHANGED", file: "src/legacy.mjs" },
+      { code: "FORBIDDEN", file: "src/legacy.mjs" },
+    ]);
+    project.remove("src/legacy.mjs");
+    expect(project.commit().json("verify", "--trust")).toMatchObject({ ok: true, approved: true, findings: [] });
 
     const skill = ".claude/skills/aidlc/SKILL.md";
     expect(project.json("init").files.filter(({ change }) => change === "kept")).toEqual([]);

@@ -83,7 +83,7 @@ test("it fails for a tampered record, a forbidden line, or code changed since ap
 
   expect(after({ [log]: project.read(log).replace('"typed"', '"picker"') })).toEqual([false, "LOG_DAMAGED"]);
   expect(after({ [log]: without(2) })).toEqual([false, "LOG_DAMAGED"]);
-  expect(after({ [log]: without(-1) })).toEqual([false, "EVENT_REMOVED"]);
+  expect(after({ [log]: without(-1) })).toEqual([false, "EVENT_REMOVED", "CODE_CHANGED"]);
   expect(after({ [log]: without(-1) }, true)).toEqual([false, "NOT_APPROVED", "UNFINISHED", "CODE_CHANGED"]);
   const undelivered = resealed(lines.map((line) => JSON.parse(line)).filter(({ type }) => type !== "RulesDelivered"));
   expect(after({ [log]: undelivered }, true)).toEqual([
@@ -237,6 +237,7 @@ test("its SARIF follows the official schema, and its summary keeps people's text
   );
   expect(summary).not.toMatch(/<img|@everyone|[^\\]\[link|http:/);
 
+  expect(project.json("verify", "--markdown", "src/app.js").code).toBe("USAGE");
   project.write({ "src/新 #1.js": "\neval(x)\n" }).cli(["verify", "--sarif", "out.sarif"]);
   const sarif = JSON.parse(project.read("out.sarif"));
   const schema = createRequire(import.meta.url)("@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json");

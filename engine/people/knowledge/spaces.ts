@@ -6,6 +6,7 @@ import { plural } from "../../../core/text/phrases.ts";
 import { writeDefaultLayers } from "../../../memory/rules/layers.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
 import { currentSpace, listSpaces, spaceNamed, spaceToCreate, switchSpace } from "../../store/spaces.ts";
+import { refuseUnseen } from "../../store/sparse.ts";
 import { table } from "../../terminal/table.ts";
 
 export function list({ cwd }: Invocation): Report {
@@ -27,6 +28,7 @@ export function create({ cwd, words }: Invocation): Report {
   const root = requireRoot(cwd);
   const space = spaceToCreate(root, words[0] ?? "");
   const created = !listSpaces(root).includes(space);
+  refuseUnseen(root, [memoryDir(space)]);
   const files = writeDefaultLayers(root, space);
   if (!findEntry(root, spaceDir(space), "knowledge")) makeFolder(root, `${knowledgeDir(space)}/${SHARED_KNOWLEDGE}`);
   const lines = [
