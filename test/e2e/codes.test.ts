@@ -153,7 +153,7 @@ provokes(
       [CONFIG]: "checks:\n  test: no-such-runner\n",
     });
     yield project.json("check", "--trust");
-    project.write({ fatal: "", [CONFIG]: "checks:\n  test: test ! -f fatal || kill -9 $PPID\n" });
+    project.write({ fatal: "", "key.js": "", [CONFIG]: "checks:\n  test: test ! -f fatal || kill -9 $PPID\n" });
     yield session.call("report", pin.report_token);
   },
 );
