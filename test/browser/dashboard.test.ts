@@ -75,7 +75,7 @@ const SKETCH = [
 story("a person reviews, comments and approves, and the engine moves on", async () => {
   const project = tempProject({
     ...TWO_STAGES,
-    [`${SPACE}/memory/team.md`]: `## No floats\n${fence("check", "forbid: parseFloat\nin: src/**")}\n## Loads\n${fence("check", "run: node src/app.js\nin: src/**")}`,
+    [`${SPACE}/memory/team.md`]: `## No floats\n${fence("check", "forbid: parseFloat\nin: src/**")}\n${fence("check", "forbid: eval\nin: src/**")}\n## Loads\n${fence("check", "run: node src/app.js\nin: src/**")}`,
     "docs/adr/0001-queue.md": nygard(1, "Send reminders through the job queue"),
   });
   const session = Session.started(project);
@@ -163,6 +163,10 @@ story("a person reviews, comments and approves, and the engine moves on", async 
 
   await page.follows("Its rules");
   await page.locator(".row", { hasText: "Loads" }).getByText("Proven by its check").waitFor();
+  // Of this heading's two checks, one passed and one was waived.
+  await page.locator(".row", { hasText: "No floats" }).getByText("Waived").waitFor();
+  project.write({ [`${SPACE}/memory/team.md`]: `## Loads\n${fence("check", "run: node --check src/app.js")}` });
+  await page.locator(".row", { hasText: "Loads" }).getByText("Not yet run").waitFor();
   await page.getByRole("button", { name: "sketch" }).click();
   await page.sees("Sub-agent scout");
   await expectAccessible(page);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { checkRule, PROJECT_RULES } from "../support/checks.ts";
+import { FAILING_TEST } from "./story/bug-fix.ts";
 import { buggyProject, REQUEST } from "./support/buggy-project.ts";
 import { bash, begin, conduct, edit, finish, write } from "./support/conductor.ts";
 import { startSession } from "./support/session.ts";
@@ -30,25 +31,33 @@ test("a rule broken through the shell keeps the stage open, whatever the model c
 test("a headless run reaches its end with its gates deferred, and verify fails", async () => {
   const project = buggyProject({
     "package.json": JSON.stringify({ type: "module", scripts: { test: "node --test" } }),
-    "test/page.test.js":
-      'import { page } from "../src/page.js";\nif (page([1, 2], 1, 2).length < 2) throw new Error("short");\n',
   });
   const session = await startSession(project, { env: { AIDLC_UNATTENDED: "1" } });
   const pastWaiting = async (model, directive) =>
     directive.kind === "wait" ? pastWaiting(model, await conduct(model, "next")) : directive;
 
   const done = await session.type(`/aidlc ${REQUEST}`, async (model) => {
-    const fix = await pastWaiting(model, await finish(model, await begin(model)));
+    const diagnose = await begin(model);
+    await write(model, "test/page.test.js", FAILING_TEST);
+    const fix = await pastWaiting(model, await finish(model, diagnose));
     await edit(model, "src/page.js", "n * size - 1", "n * size");
     return pastWaiting(model, await finish(model, fix));
   });
   expect(done.kind).toBe("done");
   expect([...session.dialogs, ...session.questions]).toEqual([]);
-  const outcomes = project.events(done.intent).flatMap(({ checks = [] }) => checks.map(({ outcome }) => outcome));
+  const outcomes = project
+    .events(done.intent)
+    .flatMap(({ checks = [] }) => checks.filter(({ command }) => command).map(({ outcome }) => outcome));
   expect(outcomes).toEqual(["failed-as-required", "passed"]);
   expect(project.json("verify")).toMatchObject({
     ok: false,
     // Running unattended trusts the test command for that run alone.
-    findings: [{ code: "GATE_DEFERRED" }, { code: "GATE_DEFERRED" }, { code: "NOT_TRUSTED", level: "warning" }],
+    findings: [
+      { code: "GATE_DEFERRED" },
+      { code: "GATE_DEFERRED" },
+      { code: "CODE_CHANGED" },
+      { code: "CODE_CHANGED" },
+      { code: "NOT_TRUSTED" },
+    ],
   });
 });

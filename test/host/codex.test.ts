@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diagnose, expectDone, fix, projectFor } from "./story/bug-fix.ts";
+import { diagnose, expectDone, FAILING_TEST, fix, projectFor } from "./story/bug-fix.ts";
 import { codex, codexWithUnknownModel } from "./story/codex.ts";
 import { takeSeat } from "./story/seat.ts";
 import { REQUEST, rulesHeld } from "./support/buggy-project.ts";
@@ -33,9 +33,7 @@ test("an intent starts in Claude Code and finishes in Codex, with a model whose 
   const claude = await startSession(project);
   const shown = await claude.type(`/aidlc ${REQUEST}`, async (model) => {
     const stage = await begin(model);
-    const failing =
-      'import { page } from "../src/page.js";\nif (page([1, 2], 1, 2).length < 2) throw new Error("short");\n';
-    await write(model, "test/page.test.js", failing);
+    await write(model, "test/page.test.js", FAILING_TEST);
     let directive = await finish(model, stage, "src/page.js:1 ends the slice one item early.\n");
     claude.willPick(directive.options[0]);
     await openPicker(model, directive);

@@ -87,6 +87,20 @@ describe.each(Object.entries(RUNNERS))("%s", (runner, { command, head }) => {
   });
 });
 
+test("under node:test, a script of plain assertions is a test, unless something else ends it", () => {
+  const script = (line) => `const assert = require("node:assert");\n${line}\n`;
+  const files = {
+    "a.test.js": script("assert.ok(1);"),
+    "b.test.js": script("assert.ok(0);"),
+    "c.test.js": script("gone();"),
+  };
+  expect(runTests(nodeProject(files), "node --test").lines).toEqual([
+    "passed a.test.js: its assertions",
+    "failed b.test.js: its assertions",
+    "broken c.test.js:",
+  ]);
+});
+
 describe("a crash", () => {
   test("of jest by process.exit(0) is trouble", () => {
     const run = runTests(nodeProject({ "a.test.js": 'test("a", () => process.exit(0));' }), "jest");

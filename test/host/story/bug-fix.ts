@@ -2,7 +2,7 @@
 import { expect } from "vitest";
 import { buggyProject, LARGE_RULES, REQUEST, rulesHeld } from "../support/buggy-project.ts";
 
-const FAILING_TEST = `import assert from "node:assert";
+export const FAILING_TEST = `import assert from "node:assert";
 import { page } from "../src/page.js";
 assert.deepStrictEqual(page([1, 2, 3, 4], 1, 2), [1, 2]);
 `;

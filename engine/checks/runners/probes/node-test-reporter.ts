@@ -1,5 +1,5 @@
 // A reporter for node:test, from Node 20 on.
-import { openSync, writeSync } from "node:fs";
+import { existsSync, openSync, readFileSync, writeSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SUITE_SEPARATOR, type TestResult } from "../../../../core/model/results.ts";
@@ -53,7 +53,10 @@ async function* linesOf(events: AsyncIterable<TestEvent>): AsyncGenerator<string
       // Node makes a test of a file that failed by itself, and of one that holds no test.
       if (data.nesting === 0 && resolve(data.name) === file) {
         const message = /^\w*Error\b.*/m.exec(errorOutput.get(file) ?? "")?.[0] ?? said(error);
-        if (error) yield asLine({ test: { file, name: "", outcome: "broken", message: opening(message) } });
+        const hasRun = isScriptOfAssertions(file) && (!error || message.startsWith("AssertionError"));
+        const [name, failed] = hasRun ? ([SCRIPT, "failed"] as const) : (["", "broken"] as const);
+        if (error) yield asLine({ test: { file, name, outcome: failed, message: opening(message) } });
+        else if (hasRun) yield asLine({ test: { file, name, outcome: "passed" } });
         continue;
       }
       const outcome = outcomeOf(data, open[data.nesting]?.below);
@@ -65,6 +68,14 @@ async function* linesOf(events: AsyncIterable<TestEvent>): AsyncGenerator<string
       yield asLine({ test: { file, name, outcome, message } });
     }
   }
+}
+
+const SCRIPT = "its assertions";
+
+/** Node also runs a file that asserts at its top level and declares no test. That file is then the test. */
+function isScriptOfAssertions(file: string): boolean {
+  const text = existsSync(file) ? readFileSync(file, "utf8") : "";
+  return /["'](?:node:)?assert\b/.test(text) && !/["']node:test["']/.test(text);
 }
 
 const said = (error?: Failure) =>
