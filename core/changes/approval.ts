@@ -1,7 +1,7 @@
 // Which of a branch's changed lines no person has approved. Lines are matched by file and text, never by position, so an
 // approval outlives a rebase.
 import { sha256 } from "../digest.ts";
-import { addTo } from "../groups.ts";
+import { groupBy } from "../groups.ts";
 import { type FilePatch, LINE_ENDS, type PatchLine, RENAMED } from "./patch.ts";
 
 /** A changed line or mark: its sign, and then six characters of its hash. */
@@ -72,11 +72,14 @@ export interface Unapproved {
 /** `approvals` are the keys that each approval of the file had. `landed` are the changes that the base has taken since. */
 export function unapprovedIn(patch: FilePatch, approvals: readonly Key[][], landed: readonly Key[] = []): Unapproved {
   const approved = new Bag(approvals.flat());
-  const beyond = patch.hunks.flat().filter((line) => line.sign !== " " && !approved.take(keyOfLine(line)));
-  // git may pair blank lines and braces in one way for two changes, and in another for their sum.
-  const isFiller = ({ text }: PatchLine) => !/[\p{L}\p{N}]/u.test(text);
-  const fillers = new Bag(beyond.filter(isFiller).map((line) => opposite(keyOfLine(line))));
-  const unseen = new Set(beyond.filter((line) => !isFiller(line) || !fillers.take(keyOfLine(line))));
+  const changes = patch.hunks.map((hunk) => hunk.filter(({ sign }) => sign !== " "));
+  const unseen = new Set(changes.flat().filter((line) => !approved.take(keyOfLine(line))));
+  // git may pair blank lines and braces in one way for two changes, and in another for their sum. Anywhere else, a
+  // brace that has moved is a change like any other.
+  const summed = approvals.length > 1 ? changes.filter((lines) => lines.some((line) => !unseen.has(line))) : [];
+  const fillers = summed.flat().filter((line) => unseen.has(line) && !/[\p{L}\p{N}]/u.test(line.text));
+  const partners = new Bag(fillers.map((line) => opposite(keyOfLine(line))));
+  for (const line of fillers) if (partners.take(keyOfLine(line))) unseen.delete(line);
   const asShown = (line: PatchLine): PatchLine[] =>
     unseen.has(line) ? [line] : line.sign === "-" ? [] : [{ ...line, sign: " " }];
   const rest = {
@@ -92,21 +95,22 @@ export function unapprovedIn(patch: FilePatch, approvals: readonly Key[][], land
   return {
     patch: rest,
     undone: missing.map(opposite),
-    isReordered: approvals.some((each) => differInOrder(each, keys)),
+    isReordered: approvals.some((each) =>
+      differInOrder(each, keys, approvals.filter((other) => other !== each).flat()),
+    ),
   };
 }
 
-/** Only an added line that is on each side once can be told from its like. */
-function differInOrder(approved: readonly Key[], now: readonly Key[]): boolean {
-  const placesIn = (keys: readonly Key[]) => {
-    const places = new Map<Key, number[]>();
-    for (const [index, key] of keys.entries()) if (key.startsWith("+")) addTo(places, key, index);
-    return places;
+/**
+ * Compares the added lines that are on each side equally often. One that recurs, such as a brace, cannot be told from
+ * its like if it is also among `others`, the keys of the file's other approvals.
+ */
+function differInOrder(approved: readonly Key[], now: readonly Key[], others: readonly Key[]): boolean {
+  const [before, after] = [approved, now].map((keys) => groupBy(keys, (key) => key));
+  const shared = new Set(others.map((key) => key.slice(1)));
+  const isComparable = (key: Key) => {
+    const count = before?.get(key)?.length;
+    return key.startsWith("+") && count === after?.get(key)?.length && (count === 1 || !shared.has(key.slice(1)));
   };
-  const current = placesIn(now);
-  const order = [...placesIn(approved)].flatMap(([key, { length }]) => {
-    const places = current.get(key) ?? [];
-    return length === 1 && places.length === 1 ? places : [];
-  });
-  return order.some((place, index) => place < (order[index - 1] ?? 0));
+  return approved.filter(isComparable).join() !== now.filter(isComparable).join();
 }

@@ -67,17 +67,30 @@ export function ownChanges(patches: readonly FilePatch[], others: Others): FileP
     .filter(({ hunks, marks }) => hunks.length + marks.length > 0);
 }
 
+/** A clean rebase keeps the lines that touch a change, since git calls an edit to one of them a conflict. */
+function placeOfChanges({ path, oldPath, hunks }: FilePatch): { place?: string } {
+  const touching = hunks.flatMap((hunk) =>
+    hunk.flatMap((line, at) => {
+      const sides = [hunk[at - 1], hunk[at + 1]].map((next) => next !== undefined && isChange(next));
+      return !isChange(line) && sides.includes(true) ? [[sides, line.text]] : [];
+    }),
+  );
+  const isRenamed = oldPath !== path;
+  return touching.length > 0 || isRenamed ? { place: digestOf([isRenamed && oldPath, touching], 8) } : {};
+}
+
 /**
- * Like git's patch id, this ignores line numbers and context, so a clean rebase keeps it. Lost changes are counted
+ * The digests ignore line numbers and context, so a clean rebase keeps it. Lost changes are counted
  * but are in no digest, since a clone cannot know of them: a file with nothing else has an empty one.
  */
 export function summarizeCode(patches: readonly FilePatch[]): CodeSummary {
-  const files = patches.map(({ path, hunks, marks, lost = 0 }) => {
+  const files = patches.map((patch) => {
+    const { path, hunks, marks, lost = 0 } = patch;
     const lines = hunks.flat().filter(isChange);
     const added = lines.filter(({ sign }) => sign === "+").length;
     const digest =
       lines.length + marks.length > 0 ? digestOf([marks, lines.map(({ sign, text }) => sign + text)], 16) : "";
-    return { path, digest, added, removed: lines.length - added + lost };
+    return { path, digest, added, removed: lines.length - added + lost, ...placeOfChanges(patch) };
   });
   return {
     patch_id: digestOf(

@@ -26,7 +26,16 @@ export type Origin = z.infer<typeof Origin>;
 
 export const CodeSummary = z.object({
   patch_id: z.string(),
-  files: z.array(z.object({ path: z.string(), digest: z.string(), added: z.number(), removed: z.number() })),
+  files: z.array(
+    z.object({
+      path: z.string(),
+      digest: z.string(),
+      added: z.number(),
+      removed: z.number(),
+      /** A digest of the unchanged lines that touch the changes, and of the name from which the file was renamed. */
+      place: z.optional(z.string()),
+    }),
+  ),
 });
 export type CodeSummary = z.infer<typeof CodeSummary>;
 
@@ -155,7 +164,9 @@ export const IntentEvent = z.discriminatedUnion("type", [
   }),
   /** Code that no gate showed. `digest` is of the branch's whole patch to the file, and `lines` are those that were new. */
   event("ChangesApproved", {
-    files: z.array(z.object({ path: z.string(), digest: z.string(), lines: z.optional(z.string()) })),
+    files: z.array(
+      z.object({ path: z.string(), digest: z.string(), place: z.optional(z.string()), lines: z.optional(z.string()) }),
+    ),
     verdict: Verdict,
   }),
   event("GateApproved", {

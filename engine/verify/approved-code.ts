@@ -36,6 +36,7 @@ interface ApprovedFile {
   intent: Intent;
   path: string;
   digest: string;
+  place?: string;
   keys?: Key[];
   /** Beyond those in `keys`, it counts the lines of earlier, uncommitted work that the gate said were gone. */
   removed: number;
@@ -43,7 +44,12 @@ interface ApprovedFile {
 }
 
 /** `isGone`: a change that was approved only as a whole is not there at all. */
-export type UnapprovedFile = Unapproved & { digest: string; isGone: boolean; approvedDigests: string[] };
+export type UnapprovedFile = Unapproved & {
+  digest: string;
+  place?: string;
+  isGone: boolean;
+  approvedDigests: string[];
+};
 
 /** How many of an intent's commits are looked back over. Each costs a diff. */
 const MOST_COMMITS = 10;
@@ -70,22 +76,24 @@ export async function unapprovedCode(branch: Branch, intents: readonly Intent[])
   const found: UnapprovedFile[] = [];
   for (const path of new Set([...patches.keys(), ...approvals.keys()])) {
     const patch = patches.get(path) ?? { path, oldPath: path, hunks: [], marks: [] };
-    const [digest, own] = [digestOfPatch(patch), approvals.get(path) ?? []];
-    if (own.some((each) => each.digest === digest && (each.isLate || own.length === 1))) continue;
-    const rest = restOf(branch, patch, own);
-    if (rest && !(await wholeSince.matchOneOf(own)))
-      found.push({ ...rest, digest, approvedDigests: own.map((each) => each.digest) });
+    const [{ digest = "", place } = {}, own] = [summarizeCode([patch]).files[0], approvals.get(path) ?? []];
+    const same = own.filter((each) => each.digest === digest && (each.isLate || own.length === 1));
+    if (same.some((each) => each.place === undefined || each.place === place)) continue;
+    const moved = { patch: { ...patch, hunks: [], marks: [] }, undone: [], isReordered: true, isGone: false };
+    const rest = same.length > 0 ? moved : restOf(branch, patch, own);
+    if (rest && (rest === moved || !(await wholeSince.matchOneOf(own))))
+      found.push({ ...rest, digest, place, approvedDigests: own.map((each) => each.digest) });
   }
   return found;
 }
 
 function filesApprovedIn(intent: Intent): ApprovedFile[] {
   const unpack = (lines: string | undefined) => (lines === undefined ? undefined : unpackKeys(lines));
-  const atGate = (intent.approvedCode?.files ?? []).map(({ path, digest, removed }) => {
-    return { intent, path, digest, removed, keys: unpack(digest && intent.linesShown?.[digest]), isLate: false };
+  const atGate = (intent.approvedCode?.files ?? []).map(({ path, digest, place, removed }) => {
+    return { intent, path, digest, place, removed, keys: unpack(digest && intent.linesShown?.[digest]), isLate: false };
   });
   const late = (intent.lateApprovals ?? []).flatMap(({ files }) =>
-    files.map(({ path, digest, lines }) => ({ intent, path, digest, removed: 0, keys: unpack(lines), isLate: true })),
+    files.map(({ lines, ...file }) => ({ intent, ...file, removed: 0, keys: unpack(lines), isLate: true })),
   );
   return [...atGate, ...late];
 }
@@ -140,7 +148,7 @@ class WholePatches {
   async matchOneOf(approvals: readonly ApprovedFile[]): Promise<boolean> {
     const { root, repository } = this.branch;
     for (const { intent, path, digest } of approvals) {
-      for (const base of this.earlierBases(intent)) {
+      for (const base of this.earlierBases(intent, path)) {
         const patches = this.byBase.get(base) ?? diffWorkingTree(root, repository, base);
         this.byBase.set(base, patches);
         if ((await patches).some((each) => each.path === path && digestOfPatch(each) === digest)) return true;
@@ -149,10 +157,12 @@ class WholePatches {
     return false;
   }
 
-  private earlierBases({ ref, origin }: Intent): string[] {
+  private earlierBases({ ref, origin }: Intent, path: string): string[] {
     const [{ root, fork }, start] = [this.branch, origin?.base];
     if (!start || !fork || start === fork) return [];
-    const slices = commitsIn(root, [fork, `^${start}`], `:(literal)${eventsDir(ref)}`);
-    return slices ? [start, ...idsOf(slices).slice(-MOST_COMMITS)] : [];
+    const slices = idsOf(commitsIn(root, [fork, `^${start}`], `:(literal)${eventsDir(ref)}`));
+    // What the base has gained in the file since then is other people's, and no gate has shown it being taken back.
+    const isUntouched = (slice: string) => commitsIn(root, [fork, `^${slice}`], `:(literal)${path}`)?.length === 0;
+    return slices.slice(-1).some(isUntouched) ? [start, ...slices.slice(-MOST_COMMITS)] : [];
   }
 }

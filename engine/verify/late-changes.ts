@@ -36,7 +36,7 @@ export function findingFor(file: UnapprovedFile, fix: string): VerifyFinding {
     numbers.length === 0 && marks.length > 0 && "no gate approved the change to it",
     file.undone.length > 0 && `${plural(file.undone.length, "approved change")} in it can no longer be found`,
     file.isGone && "its approved change is gone",
-    file.isReordered && "its approved lines stand in another order",
+    file.isReordered && "its approved lines stand in another order or place",
   ];
   const message = `${oneLine(path, 400)}: ${causes.filter(Boolean).join(", and ")}.`;
   return { ...error("CODE_CHANGED", path, message, fix), line: numbers[0] };
@@ -44,9 +44,10 @@ export function findingFor(file: UnapprovedFile, fix: string): VerifyFinding {
 
 /** What approving them puts on record. */
 const approvalOf = (files: readonly UnapprovedFile[]): EventOf<"ChangesApproved">["files"] =>
-  files.map(({ patch, digest, undone }) => ({
+  files.map(({ patch, digest, place, undone }) => ({
     path: patch.path,
     digest,
+    place,
     lines: packKeys([...keysOf(patch), ...undone]),
   }));
 

@@ -92,7 +92,12 @@ function auditLateApprovals(intent: Intent, { configs }: Standards): VerifyFindi
       .find((named) => named && !isAmong(named, by));
     const message = `Changes to ${intent.ref.id} were approved by ${by ?? "no known identity"}, and need ${approvers?.join(" or ")}.`;
     return approvers
-      ? error("NOT_APPROVER", eventsDir(intent.ref), message, "Revert the commit of that approval's record.")
+      ? error(
+          "NOT_APPROVER",
+          eventsDir(intent.ref),
+          message,
+          "Drop the commit of that approval's record with `git rebase -i`, since a revert counts as a removed event.",
+        )
       : [];
   });
 }

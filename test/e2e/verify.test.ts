@@ -151,6 +151,43 @@ test("a resolved conflict costs one command", () => {
   expect(verdict(project.commit().clone())).toEqual([true]);
 });
 
+test("a conflict that is resolved by dropping the base's lines takes an approval", () => {
+  const project = onBranch();
+  finishOn(project);
+  project.git("switch", "main");
+  project.write(app("export const one = 1;", "guard();")).commit().git("switch", "work");
+  project.git("merge", "-X", "ours", "main");
+  expect(verdict(project)).toEqual([false, "CODE_CHANGED"]);
+  expect(approveLate(project)).toContain("-guard();");
+  expect(verdict(project.commit())).toEqual([true]);
+});
+
+test("a brace that moves is a change, in approved code and in a file that no gate showed", () => {
+  const guarded = (...rest) => ["if (a) {", "one();", "}", "if (admin) {", "log();", ...rest, ""].join("\n");
+  const [inside, outside] = [guarded("x();", "drop();", "}"), guarded("}", "x();", "drop();")];
+  const project = onBranch({ "src/old.js": inside });
+  finishOn(project, undefined, { "src/new.js": inside });
+  const { findings } = project.write({ "src/old.js": outside, "src/new.js": outside }).json("verify");
+  expect(findings.map(({ file }) => file)).toEqual(["src/new.js", "src/old.js"]);
+  approveLate(project);
+  expect(verdict(project.commit())).toEqual([true]);
+});
+
+test("an approved line keeps its approval through a clean rebase, and loses it when it is moved", () => {
+  const project = onBranch(app("one", "two", "act", "last"));
+  finishOn(project, undefined, app("one", "two", "check", "act", "last"));
+  project.git("switch", "main");
+  project
+    .write(app("first", "two", "act", "end"))
+    .commit()
+    .git("rebase", "main", "work");
+  expect(verdict(project)).toEqual([true]);
+  expect(verdict(project.write(app("first", "two", "act", "check", "end")))).toEqual([false, "CODE_CHANGED"]);
+  expect(approveLate(project)).toContain("+check");
+  expect(verdict(project)).toEqual([true]);
+  expect(verdict(project.write(app("first", "two", "act", "end", "check")))).toEqual([false, "CODE_CHANGED"]);
+});
+
 test("work that was sent back, parked or abandoned does not verify, and the base can demand an intent", () => {
   const project = onBranch({ "aidlc/config.yaml": "verify:\n  require: approval\n" });
   expect(verdict(project.write({ ...app("mine"), "aidlc/config.yaml": "" }))).toEqual([false, "NOT_APPROVED"]);
