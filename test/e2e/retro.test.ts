@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { extendChain } from "../../core/chain.ts";
 import { CATEGORIES } from "../../memory/lessons/entry.ts";
+import { TOKEN } from "../support/credentials.ts";
 import { commandFails, commandPasses, daysAgo, failure, missingPackage, run, times } from "../support/journal.ts";
 import { SPACE, stageFile, tempProject } from "../support/project.ts";
 import { rulesIn, Session } from "../support/session.ts";
@@ -143,6 +144,8 @@ test("a proposal goes to the file concerned, with a check where one can catch it
     ["--to", "sketch", "--run", "ls"],
     ["--rule", "<!-- all"],
     ["--run", "a\nb"],
+    ["--run", "deploy --token 9f8e7d6c"],
+    ["--forbid", TOKEN],
   ]) {
     expect(put(...flags).code).toBe("USAGE");
   }

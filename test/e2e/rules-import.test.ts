@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { PROJECT_RULES } from "../support/checks.ts";
+import { TOKEN } from "../support/credentials.ts";
 import { tempProject } from "../support/project.ts";
 
 const takeAll = (project) => project.json("rules", "import", "--take", "all", "--remove");
@@ -23,6 +24,14 @@ test("a section keeps its meaning: its own heading, the title above it, and the 
   ]);
   expect(project.has("AGENTS.md")).toBe(false);
   expect(project.read("CLAUDE.md")).toBe("## Never use var\n");
+});
+
+test("a credential is masked on its way into a layer, and code that only names one is not", () => {
+  const rules = (token) => `## Deploy\n\n- Use ${token}, never \`password=x\`.\n`;
+  const project = tempProject({ "AGENTS.md": rules(TOKEN) });
+  expect(project.cli(["rules", "import", "--take", "all"]).stdout).toContain('A credential in "Deploy" was masked');
+  expect(imported(project)).toBe(rules("[secret]"));
+  expect(takeAll(project).added).toBe(0);
 });
 
 test("links lead where they led, and what a file pulls in is still pulled in", () => {

@@ -2,6 +2,7 @@
 
 import { WorkflowError } from "../../../core/errors.ts";
 import { gitIdentity } from "../../../core/files/git.ts";
+import { maskCredentials, maskText } from "../../../core/files/mask.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { printable, shellWord } from "../../../core/text/phrases.ts";
 import { toJsonLine } from "../../../core/text/wire.ts";
@@ -49,6 +50,9 @@ function wordingIn(root: string, { text, has }: Invocation): Wording {
   );
   if (fields.some(([, value]) => /[\r\n]/.test(value)))
     throw usageError("A check must fit on one line.", "Put it in a script, and --run that.");
+  // A mask would change what the check does. A pattern may well describe a secret, as `password=\w+` does.
+  if (fields.some(([key, value]) => (key === "run" ? maskText : maskCredentials)(value) !== value))
+    throw usageError("A check is committed, and this one holds a secret.", "Name a variable, or match its form.");
   const to = text("to");
   return {
     ...(rule && { rule }),

@@ -66,9 +66,14 @@ export async function importRules({ cwd, text, has }: Invocation): Promise<Repor
     ? `Removed them from ${cleared.join(", ")}. ${WHO_LOSES}`
     : `The originals remain, so these rules may arrive twice. To remove them: ${command} --take ${numbers} --layer ${layer.name} --remove`;
   const outcome = `Added ${plural(fresh.length, "section")} to ${layer.path}${known > 0 ? `; ${known} had been taken before` : ""}.`;
+  const masked = fresh.flatMap(({ hasSecret, title, outline }) =>
+    hasSecret ? `A credential in "${oneLine(title)}" was masked. Revoke it if ${outline.source.path} was pushed.` : [],
+  );
   return {
     json: { path: layer.path, taken: numbers, added: fresh.length, removed_from: cleared, problems },
-    text: printable([...skipped, ...(taken.length > 0 ? [outcome, afterwards] : ["Nothing was taken."])].join("\n")),
+    text: printable(
+      [...skipped, ...(taken.length > 0 ? [outcome, ...masked, afterwards] : ["Nothing was taken."])].join("\n"),
+    ),
   };
 }
 

@@ -1,5 +1,6 @@
 // Cuts another tool's rule file into sections that mean the same once they stand in a layer.
 import { posix } from "node:path";
+import { maskCredentials } from "../../../../core/files/mask.ts";
 import { splitLines } from "../../../../core/text/encoding.ts";
 import { foldName } from "../../../../core/text/phrases.ts";
 import { hasContent, type Line, scanLines } from "../../../../core/text/scan.ts";
@@ -33,6 +34,8 @@ export interface Offer {
   title: string;
   /** As it reads in the layer, without the heading. */
   body: string;
+  /** Whether a credential was masked in its title or body. */
+  hasSecret: boolean;
   globs: string[];
   onRequest: boolean;
 }
@@ -102,12 +105,19 @@ export function offersIn(root: string, outline: Outline, layer: string): Offer[]
     const heading = part.heading || fileName;
     const above = parent && foldName(parent.heading) !== foldName(posix.basename(source.path)) ? parent.heading : "";
     const inherited = parent?.bodyLines.flatMap(globsNamedBy) ?? [];
+    // Rules quote code and patterns, so only what is certainly a secret is masked.
+    const written = [
+      above ? `${above.replace(/[:：]$/, "")}: ${heading}` : heading,
+      blocks.filter(Boolean).join("\n\n"),
+    ];
+    const [title = "", body = ""] = written.map((text) => maskCredentials(text));
     return {
       outline,
       part,
       heading,
-      title: above ? `${above.replace(/[:：]$/, "")}: ${heading}` : heading,
-      body: blocks.filter(Boolean).join("\n\n"),
+      title,
+      body,
+      hasSecret: title + body !== written.join(""),
       globs: within(source.folder, [...header.globs, ...inherited]),
       onRequest: header.onRequest,
     };
