@@ -10,6 +10,7 @@ import { type Line, scanLines } from "../text/scan.ts";
 import { Catalogue, type Definition, kindDefinedIn } from "../trace/catalogue.ts";
 import { mentionsIn } from "../trace/ids.ts";
 import { ownersOfLines, unitOfEachLine } from "../trace/outline.ts";
+import { digestOfWording } from "../unformatted.ts";
 import { type Audience, Cuts, type Readers, type Source } from "./cuts.ts";
 import { parseUnits, type UnitNode, unitsBlocksIn } from "./graph.ts";
 
@@ -167,7 +168,12 @@ export class Slices {
       if (!audience) shared.push(text.trim());
       for (const unit of new Set(audience)) addTo(own, unit, text.trim());
     }
-    const common = digestOf(shared);
-    return (unit) => digestOf([common, own.get(unit)], 10);
+    // The blank line that ends a table is put back, or what follows would be read as its rows.
+    const wordingOf = (lines: string[] = []) =>
+      digestOfWording(this.sources[index]?.path ?? "", lines.join("\n").replace(/\|\n(?!\|)/g, "|\n\n"));
+    const [common, commonWording] = [digestOf(shared), wordingOf(shared)];
+    // 0.1.0 logged only the first of the two, which formatting changes.
+    return (unit) =>
+      `${digestOf([common, own.get(unit)], 10)} ${digestOf([commonWording, wordingOf(own.get(unit))], 10)}`;
   }
 }

@@ -29,6 +29,10 @@ export function hasReachedUnits(intent: Intent, open: readonly { stage: Stage }[
 /** The thin end-to-end slice, which is built before any other unit. */
 export const firstSlice = (intent: Intent): string | undefined => stagesOf(intent).find(({ unit }) => unit)?.unit;
 
+/** A slice is logged as a digest of its lines and one of its wording, and is unchanged while either is. */
+export const isSameSlice = (before = "", now = ""): boolean =>
+  before.split(" ").some((digest, at) => digest === now.split(" ")[at]);
+
 /** The begun steps whose slice of a document that they read is another in `planned`, each with those documents. */
 export function stepsUndercutBy(
   intent: Intent,
@@ -45,7 +49,7 @@ export function stepsUndercutBy(
     const changed = sources
       .filter((source) => source.slug === UNITS_STAGE || isFedBy(graphStageOf(intent, step), source))
       .flatMap((source) => outputsOf(intent.ref, source))
-      .filter((path) => old && fresh && old.get(path) !== fresh.get(path));
+      .filter((path) => old && fresh && !isSameSlice(old.get(path), fresh.get(path)));
     if (changed.length > 0) undercut.set(step.slug, changed);
   }
   return undercut;

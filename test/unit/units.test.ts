@@ -3,6 +3,7 @@ import { attempt } from "../../core/errors.ts";
 import { Log } from "../../core/files/log.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { Slices } from "../../core/units/slices.ts";
+import { isSameSlice } from "../../core/workflow/units.ts";
 import { Project } from "../support/project.ts";
 import { REQUIREMENTS, unitsDocument } from "../support/units.ts";
 
@@ -52,6 +53,16 @@ test.each([
   const before = unitsIn({});
   const changed = unitsIn(edit).filter(({ slices }, at) => slices.join() !== before[at].slices.join());
   expect(changed.map(({ name }) => name).join()).toBe(struck);
+});
+
+test("formatting strikes no unit, also beside an edit, and a slice that 0.1.0 logged still compares", () => {
+  const before = unitsIn({}).map(({ slices }) => slices[0]);
+  const struckBy = (requirements, logged = before) =>
+    unitsIn({ requirements }).flatMap(({ name, slices }, at) => (isSameSlice(logged[at], slices[0]) ? [] : name));
+  const edited = REQUIREMENTS.replace("adds up", "sums");
+  expect(struckBy(edited.replaceAll("- R", "* R").replace(" cents", "\ncents"))).toEqual(["cart"]);
+  const released = before.map((slice) => slice.split(" ")[0]);
+  expect(struckBy(edited, released)).toEqual(["cart"]);
 });
 
 test("a constraint that no unit cites binds them all, and a story stands for its requirements", () => {
