@@ -23,6 +23,7 @@ interface Formatter {
 const ENDINGS = ["", ".json", ".jsonc", ".json5", ".yaml", ".yml", ".toml", ".js", ".cjs", ".mjs", ".ts", ".mts"];
 const PLACES_OF_USE = ["package.json", CONFIG_FILE, ".pre-commit-config.yaml", "lefthook.yml", "Makefile", "justfile"];
 
+const usesIn = (root: string) => PLACES_OF_USE.map((path) => peekText(root, path) ?? "").join("\n");
 const firstOf = (root: string, names: string[]) => names.find((name) => existsSync(join(root, name)));
 
 const ignoreFile = (path: string, paths: string[]): Section => ({
@@ -36,6 +37,17 @@ const listed = (path: string, at: string[], values: unknown[]): Entries => ({
   path,
   entries: values.map((value) => ({ at, value, inList: true })),
 });
+
+/** With `--ignore-path`, Prettier reads no `.prettierignore`, and `.gitignore` is no place for files that are committed. */
+function forPrettier(paths: string[], root: string): Want[] {
+  // Prettier leaves a file that lacks the pragma as it is, but asks no pragma of JSON.
+  const entries = Object.entries({ requirePragma: true, parser: "markdown" }).map(([key, value]) => ({
+    at: [key],
+    value,
+  }));
+  const own: Want = { kind: "entries", path: `${WORKSPACE}/.prettierrc.json`, entries };
+  return [ignoreFile(".prettierignore", paths), ...(/prettier.* --ignore-path/.test(usesIn(root)) ? [own] : [])];
+}
 
 function forBiome(paths: string[], root: string): Want[] {
   const path = firstOf(root, ["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"]) ?? "biome.json";
@@ -84,7 +96,7 @@ const FORMATTERS: Formatter[] = [
   {
     named: /\b(?:prettier|oxfmt)\b/,
     configs: [".prettierrc", "prettier.config", ".prettierignore", ".oxfmtrc", "oxfmt.config"],
-    leaveAlone: (paths) => [ignoreFile(".prettierignore", paths)],
+    leaveAlone: forPrettier,
     around: ["prettier-ignore-start", "prettier-ignore-end"],
   },
   { named: /@biomejs\/biome|\bbiome (?:check|ci|format)/, configs: ["biome", ".biome"], leaveAlone: forBiome },
@@ -109,7 +121,7 @@ const FORMATTERS: Formatter[] = [
 ];
 
 function formattersIn(root: string): Formatter[] {
-  const uses = PLACES_OF_USE.map((path) => peekText(root, path) ?? "").join("\n");
+  const uses = usesIn(root);
   const hasFile = (name: string) =>
     firstOf(
       root,

@@ -55,6 +55,15 @@ test("a formatter that comes later is told by the next init, and uninstall takes
   for (const [path, text] of Object.entries(theirs)) expect(project.read(path)).toBe(text);
 });
 
+test("a Prettier that is pointed to another ignore file is kept off the workspace by options of its own", () => {
+  const project = repository({
+    "package.json": '{ "scripts": { "lint": "prettier -c . --ignore-path .gitignore" } }\n',
+  });
+  project.cli(["init"]);
+  expect(JSON.parse(project.read("aidlc/.prettierrc.json"))).toEqual({ requirePragma: true, parser: "markdown" });
+  expect(project.has(".gitignore")).toBe(false);
+});
+
 test("an installed file that was formatted is no edit: it keeps its layout, and an upgrade replaces it", () => {
   const project = tempProject();
   const shipped = project.read(SKILL);
