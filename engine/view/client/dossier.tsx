@@ -25,6 +25,8 @@ export const renderDossier: RenderDossier = (dossier, style, policy) => {
 
 function Page({ project, exportedAt, intent, work, code, approvedFiles, rules }: Dossier) {
   const approvals = intent.timeline.filter(({ via, type }) => via && type !== "RevisionRequested");
+  const latestClaimsOn = (path: string) =>
+    rules.stages.findLast(({ claims }) => claims.some(({ rule_file }) => rule_file === path))?.claims;
   return (
     <>
       <header class="top">
@@ -71,7 +73,7 @@ function Page({ project, exportedAt, intent, work, code, approvedFiles, rules }:
           </Section>
           <Section title={t("Rules")} aside={t("As they read when this was exported")}>
             {rules.files.map((file) => (
-              <Layer file={file} whole={totalOf(rules.files, "bytes")} />
+              <Layer file={file} whole={totalOf(rules.files, "bytes")} claims={latestClaimsOn(file.path)} />
             ))}
           </Section>
           <Section title={t("Timeline")}>
