@@ -69,6 +69,12 @@ export function environmentOf(root: string): string {
   return digestOf(telling.map((path) => [path, SETTINGS.test(path) && sha256(peekText(root, path) ?? "")]));
 }
 
+/** Changes when a settings file that git ignores is edited, which no digest of the tree shows. */
+export function ignoredSettingsOf(root: string): string {
+  const files = (orNothing(() => ignoredIn(root)) ?? []).filter((path) => SETTINGS.test(path));
+  return digestOf(files.map((path) => [path, sha256(peekText(root, path) ?? "")]));
+}
+
 /** A unit's worktree starts without what git ignores, and its tests need the project's settings as the base's do. */
 export function lendSettings(home: string, worktree: string): void {
   for (const path of ignoredIn(home).filter((each) => SETTINGS.test(each))) {

@@ -70,7 +70,8 @@ async function judgeRun(trial: Trial, run: CommandRun): Promise<Proof> {
     return judge(trial, subjectOfRun(run), [faults.unexplained(isBlind ? NO_REPORT : gaps[0])]);
   }
 
-  const doubt = doubtAboutBase(trial, check);
+  const hasNoneRun = failing.length > 0 && !tests.some(({ outcome }) => outcome === "passed" || outcome === "failed");
+  const doubt = hasNoneRun ? NONE_RAN : doubtAboutBase(trial, check);
   const old = doubt === undefined ? await oldFailures(trial, run, failing, diagnostics) : new Set();
   const fresh = failing.filter((test) => !old.has(test));
   const retried = run.flaky.length === 0 ? await retry(trial, run, fresh) : undefined;
@@ -88,6 +89,7 @@ async function judgeRun(trial: Trial, run: CommandRun): Promise<Proof> {
 }
 
 const NO_REPORT = "It gave no report of its tests (see `test_report`), so no failure can be told to be an old one.";
+const NONE_RAN = "No test got to run, which blocks even if it was so on the base.";
 const NO_BASE_RESULT = "It gave no result on the base, so no failure can be told to be an old one.";
 
 export const hasResult = ({ outcome }: Run): boolean => outcome.exitCode !== null && !outcome.results.trouble;

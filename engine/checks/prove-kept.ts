@@ -1,6 +1,6 @@
 // That the tests are as strong as they were: in their source, in what ran against the base, and in the red ones.
 
-import { isAdded } from "../../core/changes/patch.ts";
+import { type FilePatch, isAdded } from "../../core/changes/patch.ts";
 import { counterparts } from "../../core/checks/compare.ts";
 import { sampleOf, testLabel } from "../../core/checks/labels.ts";
 import { isAmongTests } from "../../core/checks/test-files.ts";
@@ -39,6 +39,10 @@ const DOCUMENT = /\.(?:md|mdx|rst|txt|png|jpe?g|gif|svg|css|scss|html)$/i;
 const STEERS_TESTS =
   /(?:^|\/)(?:conftest|noxfile|setup)\.py$|[.-](?:config|conf|workspace|setup)\.\w+$|(?:^|\/)(?:\.|scripts?\/)|\.rs$/;
 
+/** A `TestMain` decides whether any test of its Go package runs, also from a new file. */
+const addsTestMain = ({ hunks }: FilePatch) =>
+  hunks.flat().some(({ sign, text }) => sign === "+" && text.startsWith("func TestMain("));
+
 /** Whether a test that passed on the base may have stopped running. Only the base's own results can tell then. */
 export function mayHaveLostTests({ patches = [], red }: Trial, { outcome }: CommandRun): boolean {
   const steers = patches.some((patch) =>
@@ -48,7 +52,12 @@ export function mayHaveLostTests({ patches = [], red }: Trial, { outcome }: Comm
     }),
   );
   const skips = outcome.results.tests.some(({ outcome }) => outcome === "skipped");
-  return steers || red.length > 0 || (skips && patches.some(({ path }) => !DOCUMENT.test(path)));
+  return (
+    steers ||
+    patches.some(addsTestMain) ||
+    red.length > 0 ||
+    (skips && patches.some(({ path }) => !DOCUMENT.test(path)))
+  );
 }
 
 function faultIn(file: string, identity: unknown[], label: string, line?: number): Fault {

@@ -136,7 +136,8 @@ async function madeToFail(trial: Trial, run: CommandRun, failed: readonly TestRe
   const before = counterparts(run.outcome.results.tests, run.onBase.outcome.results.tests, renamesIn(trial));
   const listed = new Set(run.onBase.outcome.results.tests.flatMap(({ file, name }) => (name ? file : [])));
   const added = new Set(trial.patches?.filter(isAdded).map(({ path }) => path));
-  const isKnown = hasResult(run.onBase) && run.onBase.outcome.results.tests.every(({ name }) => name);
+  const isKnown =
+    hasResult(run.onBase) && run.onBase.outcome.results.tests.every((test) => test.name || !isFailing(test));
   return failed.filter((test) => {
     const was = before.get(test)?.outcome;
     // An old test that a change to the code has broken pins no bug.

@@ -11,7 +11,7 @@ import { type Snapshot, snapshotOf } from "../../core/files/snapshot.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
 import type { TestRequest } from "../../core/model/results.ts";
-import { type Base, type BaseCopy, copyBase, environmentOf } from "./base-copy.ts";
+import { type Base, type BaseCopy, copyBase, environmentOf, ignoredSettingsOf } from "./base-copy.ts";
 import { launch, Outcome } from "./job.ts";
 import { SameCode } from "./same-code.ts";
 import { StillRunning } from "./still-running.ts";
@@ -39,6 +39,7 @@ const Running = z.object({
   isTest: z.boolean(),
   /** For a run on the working tree. */
   before: z.optional(z.object({ digest: z.string(), loose: z.record(z.string(), z.string()) })),
+  settingsBefore: z.optional(z.string()),
   /** For a run on a copy of the base. */
   copy: z.optional(z.object({ home: z.string(), lacking: z.array(z.string()) })),
 });
@@ -75,6 +76,7 @@ export class Runs {
   /** It is in a file, so that a call that comes back after a `wait` goes on with the same fresh start. */
   private readonly round: string;
   private snapshot?: Snapshot;
+  private settingsDigest?: string;
 
   constructor(
     private readonly root: string,
@@ -96,9 +98,14 @@ export class Runs {
     return this.sameCode.original(this.tree);
   }
 
+  private get settings(): string {
+    this.settingsDigest ??= ignoredSettingsOf(this.root);
+    return this.settingsDigest;
+  }
+
   async onWorkingTree(runnable: Runnable, attempt: "first" | "retry" = "first"): Promise<Outcome> {
     const only = runnable.tests?.only;
-    const key = () => [this.round, this.code, only];
+    const key = () => [this.round, this.code, this.sameCode.original(this.settings), only];
     return (await this.runOf({ runnable, slot: [attempt, Boolean(only)], key })).outcome;
   }
 
@@ -157,7 +164,7 @@ export class Runs {
         seconds,
         resultFile: files.resultFile,
         isTest: tests !== undefined,
-        ...(base ? { copy: { home: base.home, lacking } } : { before: this.snapshot }),
+        ...(base ? { copy: { home: base.home, lacking } } : { before: this.snapshot, settingsBefore: this.settings }),
       };
       writeFile(root, RUNNING_FILE, JSON.stringify(running));
       this.startedHere.add(key);
@@ -205,13 +212,18 @@ export class Runs {
     return !isRepeated;
   }
 
-  private keep({ slot, key, before, copy, command }: Running, outcome: Outcome): void {
+  private keep({ slot, key, before, settingsBefore, copy, command }: Running, outcome: Outcome): void {
     const run = { key, outcome, lacking: copy?.lacking ?? [], at: Date.now() };
     this.finished.set(key, runsIn(copy?.home ?? this.root).put(slot, run));
     if (!before) return;
+    // A command that writes a `.env` of its own would otherwise be run for ever.
+    this.settingsDigest = undefined;
+    if (settingsBefore) this.sameCode.noteOwnDoing(settingsBefore, this.settings);
     this.snapshot = snapshotOf(this.root);
     const touched = touchedBetween(before, this.snapshot);
-    this.sameCode.noteRun(command, before.digest, this.snapshot.digest, touched, this.startedHere.has(key));
+    // Even while this process waits, a person may save a source file. That must not inherit the result.
+    const isPlainlyOwn = this.startedHere.has(key) && !touched.some((path) => CODE.test(path));
+    this.sameCode.noteRun(command, before.digest, this.snapshot.digest, touched, isPlainlyOwn);
   }
 }
 

@@ -16,13 +16,17 @@ export class SameCode {
   }
 
   /**
-   * Files that changed during a run are the command's own doing if one process watched all of it. Otherwise the agent
-   * may have edited meanwhile, and they count as the command's only once three runs in a row change the same ones.
+   * Unless the files that changed during a run are plainly the command's own doing, someone may have edited meanwhile.
+   * They then count as the command's only once three runs in a row change the same ones.
    */
-  noteRun(command: string, before: string, after: string, touched: readonly string[], wasWatched: boolean): void {
+  noteRun(command: string, before: string, after: string, touched: readonly string[], isPlainlyOwn: boolean): void {
     const [history, files] = [new Cache(this.root, "touched", z.array(z.string())), digestOf(touched)];
     const recent = history.put(digestOf(command), [files, ...(history.get(digestOf(command)) ?? [])].slice(0, 3));
-    const isOwnDoing = wasWatched || recent.filter((each) => each === files).length === 3;
-    if (isOwnDoing && after !== before) this.originals.put(after, this.original(before));
+    const isOwnDoing = isPlainlyOwn || recent.filter((each) => each === files).length === 3;
+    if (isOwnDoing) this.noteOwnDoing(before, after);
+  }
+
+  noteOwnDoing(before: string, after: string): void {
+    if (after !== before) this.originals.put(after, this.original(before));
   }
 }

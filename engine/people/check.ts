@@ -24,6 +24,8 @@ import { describeFindings, nameOfBase } from "../verify/text.ts";
 import { askAtTerminal } from "./approve.ts";
 
 const TO_TRUST = "A person runs `aidlc check` at a terminal of their own, and is asked once. In CI, pass --trust.";
+/** A result is kept while the tree is the same, and installing what was missing does not change the tree. */
+const TO_RERUN = "If only the environment was at fault, mend that and run `aidlc check --rerun`.";
 
 export async function check(invocation: Invocation): Promise<Report> {
   const { cwd, text, has } = invocation;
@@ -48,9 +50,10 @@ export async function check(invocation: Invocation): Promise<Report> {
     branch = await read();
     proof = await judge();
   }
+  const lastOfRuns = proof.findings.findLastIndex(({ command }) => command);
   const findings = [
     ...branch.own.faults,
-    ...proof.findings.map(fromCheck),
+    ...proof.findings.map(fromCheck).map((each, index) => (index === lastOfRuns ? { ...each, fix: TO_RERUN } : each)),
     ...proof.untrusted.map((each) => ({ ...each, fix: TO_TRUST })),
   ];
   const ok = findings.length === 0;

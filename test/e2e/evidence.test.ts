@@ -167,6 +167,13 @@ describe("an old failure", () => {
     expect(work.report(manifest(1)).question).toContain("as it did before this work");
   });
 
+  test("is not one that keeps every test from running", () => {
+    const project = shop({ "test/first.test.js": `require("not-installed");\n${HEAD}${FIRST}` }).write(source(0));
+    expect(project.json("check", "--trust").findings).toMatchObject([
+      { message: expect.stringContaining("No test got to run") },
+    ]);
+  });
+
   test("of two tests with one name is only the one that failed", () => {
     const twins = HEAD + it("twin", 1, 2) + it("twin", "page([1]).length", 1);
     expect(codesOf(new Work(shop({ "test/first.test.js": twins }), "quick").report(source(0)))).toEqual([
@@ -277,6 +284,17 @@ describe("at an open gate", () => {
   });
 });
 
+test("an export calls a heading proven only if each of its checks passed", () => {
+  const rules = `${checkRule("No eval", "forbid: eval")}${checkRule("Quiet", "forbid: beep")}\`\`\`check\nforbid: alert\n\`\`\`\n`;
+  const work = new Work(tempProject({ [PROJECT_RULES]: rules }), "quick");
+  work.report({ "src/app.js": "alert(1)\n" });
+  work.waive();
+  const out = new Project();
+  work.project.cli(["view", "--export", out.path("a.html")]);
+  const text = out.read("a.html").replace(/(?:<[^>]+>|\s)+/g, " ");
+  expect(text).toContain("No eval forbid eval Proven by its check Quiet forbid beep forbid alert Waived");
+});
+
 describe("aidlc check", () => {
   test("runs only what is trusted, which an agent cannot widen", () => {
     const project = shop().write(source(0));
@@ -289,6 +307,23 @@ describe("aidlc check", () => {
     expect(codesOf(asAgent())).toEqual(["COMMAND_FAILED"]);
     project.write(source(2));
     expect(asAgent()).toMatchObject({ ok: true, findings: [], checks: [{ state: "passed" }] });
+  });
+
+  test("keeps no pass for code that was saved during the run", () => {
+    const saving = "grep -q '0, 1' src/page.js && echo 'exports.page = () => [];' > src/page.js";
+    expect(codesOf(shop(config({ test: saving })).json("check", "--trust"))).toEqual(["COMMAND_FAILED"]);
+  });
+
+  test("keeps no pass once .env has changed, and says how to get past a kept failure", () => {
+    const project = shop({
+      ...config({ test: "echo $$ > .env.run; grep -q on .env" }),
+      ".gitignore": ".env*\n",
+      ".env": "on",
+    });
+    expect(project.json("check", "--trust").ok).toBe(true);
+    expect(project.write({ ".env": "off" }).json("check", "--trust").findings).toMatchObject([
+      { fix: expect.stringContaining("aidlc check --rerun") },
+    ]);
   });
 
   test("holds a commit up as a git hook, also in a worktree", () => {

@@ -104,6 +104,14 @@ function expectOnlyNewFailure({ files, source, tests }, more, known) {
   expect(work.report(source(2)).question).toMatch(known);
 }
 
+test.skipIf(lacks("go"))("a new TestMain that leaves a test out is refused outside a bug fix too", () => {
+  const { files, source, tests, leaveOut } = RUNNERS.go;
+  const project = projectOf({ ...files, ...source(1), ...tests("kept", "> 0"), ...tests("one", "== 1") });
+  expect(project.write({ ...source(2), ...leaveOut("one") }).json("check", "--trust").findings).toMatchObject([
+    { code: "TEST_WEAKENED", message: expect.stringContaining("Test_one_holds passed on the base") },
+  ]);
+});
+
 test("an old lint error before the tests hides none of them", () => {
   const lint = {
     ...scripts({ test: "eslint . && vitest run" }),
@@ -143,6 +151,18 @@ describe.skipIf(lacks("pytest"))("with pytest", () => {
       { "tests/test_gone.py": "import gone\n" },
       /before this work: test \(tests\/test_gone.py\)/,
     );
+  });
+
+  test("a file that skips itself, since the change broke what it imports, is named", () => {
+    const project = projectOf({
+      "aidlc/config.yaml": JSON.stringify({ checks: { test: "pytest" } }),
+      "calc.py": "ONE = 1\n",
+      "test_calc.py": 'import pytest\ncalc = pytest.importorskip("calc")\ndef test_one():\n    assert calc.ONE == 1\n',
+      "test_other.py": "def test_other():\n    assert len([1]) == 1\n",
+    }).write({ "calc.py": "import gone\n" });
+    expect(project.json("check", "--trust").findings).toMatchObject([
+      { code: "TEST_WEAKENED", message: expect.stringContaining("test_calc.py > test_one passed on the base") },
+    ]);
   });
 
   test("a test that needs the ignored .env is no old failure", () => {

@@ -134,6 +134,9 @@ class Probe:
     def pytest_collectreport(self, report):
         if report.failed:
             self.add_node(report.nodeid, "broken", what_it_said(report))
+        elif report.skipped:
+            # `importorskip` takes a whole file away, and pytest counts that as one skip.
+            self.add_node(report.nodeid, "skipped")
 
     def pytest_runtest_logreport(self, report):
         known = self.outcomes.get(report.nodeid, ("passed", None))
