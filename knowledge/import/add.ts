@@ -5,6 +5,7 @@ import { basename, dirname, join, posix, relative, resolve, sep } from "node:pat
 import { unescape as unescapeUrl } from "node:querystring";
 import { digestOfText } from "../../core/digest.ts";
 import { WorkflowError } from "../../core/errors.ts";
+import { maskCredentials } from "../../core/files/mask.ts";
 import { locate, projectPath } from "../../core/files/paths.ts";
 import { errnoOf, readBytes } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
@@ -101,6 +102,8 @@ const isConversionOf = (root: string, path: string, { source }: Addition) =>
 export interface Added {
   outcome: "added" | "updated" | "unchanged";
   missing?: Converted["missing"];
+  /** Set if the copy lacks a credential that the original holds. */
+  masked?: true;
 }
 
 /** The documents of one command. */
@@ -128,7 +131,9 @@ export async function addDocument(root: string, addition: Addition, batch: Batch
   const digest = JSON.stringify(digestOfOriginal(bytes));
   if (isConverted && earlier.digest === digest && !force) return { outcome: "unchanged" };
 
-  const { text: read, missing } = await textOfDocument(source, bytes, onPage);
+  const { text: whole, missing } = await textOfDocument(source, bytes, onPage);
+  // A copy is made to be committed. A text that stays where it is is the original, whose words never change.
+  const read = source === target ? whole : maskCredentials(whole);
   // Whoever reads the Markdown should know too that it is not the whole.
   const text = isConverted
     ? `${missing ? `> The original ${missing.cause}.\n\n` : ""}${relinked(read, addition, batch)}`
@@ -158,7 +163,7 @@ export async function addDocument(root: string, addition: Addition, batch: Batch
     });
   }
   writeFile(root, target, content);
-  return { outcome: existing === undefined ? "added" : "updated", missing };
+  return { outcome: existing === undefined ? "added" : "updated", missing, masked: read !== whole || undefined };
 }
 
 /** A link to a page that is converted along with this one follows it to its new name. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { TOKEN } from "../support/credentials.ts";
 import { pdfOf, SHIFT_JIS, wordOf } from "../support/documents.ts";
 import { Project, SPACE, tempProject } from "../support/project.ts";
 
@@ -172,4 +173,13 @@ test("a document is converted in the space that it was dropped into, and printed
   expect(project.json("knowledge", "add", `${theirs}/app.html`).files).toMatchObject([{ path: `${theirs}/app.md` }]);
   expect(printed("search", "walrus")).toContain("<heading>' --space mobile`");
   expect(project.json("knowledge", "add", `${theirs}/app.html`, `${SHARED}/web.md`).code).toBe("USAGE");
+});
+
+test("a credential is masked in the copy, and stays in the original", () => {
+  const project = tempProject().write({ "in/runbook.html": `<p>Log in with <code>${TOKEN}</code></p>` });
+  expect(project.cli(["knowledge", "add", "in/runbook.html"]).stdout).toContain("A credential was masked");
+  expect(bodyOf(project.read(`${SHARED}/runbook.md`))).toBe("Log in with `[secret]`");
+  expect(project.read("in/runbook.html")).toContain(TOKEN);
+  project.write({ "in/plain.html": `<p>Use ${TOKEN}</p>` }).cli(["knowledge", "add", "in/plain.html"]);
+  expect(bodyOf(project.read(`${SHARED}/plain.md`))).toBe("Use [secret]");
 });

@@ -49,6 +49,7 @@ export async function add(invocation: Invocation): Promise<Report> {
   const lines = [
     ...changed.slice(0, MOST_LINES).map(({ outcome, path }) => `${outcome} ${path}`),
     ...files.flatMap(({ source, missing }) => (missing ? `${source} ${missing.cause}. ${missing.fix}` : [])),
+    ...files.flatMap(({ path, masked }) => (masked ? `A credential was masked in ${path}.` : [])),
     ...problems.map(({ message, fix }) => `${message} ${fix}`),
     ...(skipped.length > 0
       ? [`Passed over ${plural(skipped.length, "file")} (links, or not documents): ${listSome(skipped, 5)}.`]
