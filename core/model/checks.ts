@@ -86,6 +86,8 @@ export const TestEvidence = z.object({
   /** Absent where the base was not needed, and null where it gave no result. */
   base: z.optional(z.nullable(Counts)),
   red: z.optional(z.array(RedTest)),
+  /** With `red`, the digest of all that the work had changed among the tests. */
+  red_files: z.optional(z.string()),
   /** The red tests, which now pass. */
   green: z.optional(Sample),
   added: z.optional(Sample),

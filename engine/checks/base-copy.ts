@@ -16,6 +16,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, posix, relative, sep } from "node:path";
+import { makesStubs } from "../../core/checks/stubs.ts";
 import { digestOf, sha256 } from "../../core/digest.ts";
 import { orNothing } from "../../core/errors.ts";
 import { copyCommit, removeCopy } from "../../core/files/commit-copy.ts";
@@ -120,6 +121,7 @@ function borrowIgnored({ home, changed }: Base, tree: string): string[] {
   const firstEdit = times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
   const room = { ...MOST_BORROWED };
   const lacking: string[] = [];
+  const hasStubs = makesStubs(peekText(home, "package.json"));
   const borrow = (path: string): void => {
     const [own, copy] = [join(home, path), join(tree, path)];
     const stats = lstatSync(own, { throwIfNoEntry: false });
@@ -127,7 +129,7 @@ function borrowIgnored({ home, changed }: Base, tree: string): string[] {
     if (lstatSync(copy, { throwIfNoEntry: false }) && !stats.isDirectory()) return;
     mkdirSync(dirname(copy), { recursive: true });
     const mayComeFromChange = stats.isDirectory()
-      ? BUILD_OUTPUT.test(path)
+      ? BUILD_OUTPUT.test(path) && !hasStubs
       : CODE.test(path) && stats.mtimeMs >= firstEdit;
     if (DEPENDENCIES.test(path)) {
       if (existsSync(own) && !existsSync(copy)) borrowDependencies(realpathSync.native(home), tree, own, copy);

@@ -12,9 +12,10 @@ import { SUITE_SEPARATOR, type TestResult } from "../../core/model/results.ts";
 import type { Weakening } from "../../core/model/test-changes.ts";
 import { standsFor } from "../../core/secrets/texts.ts";
 import { oneLine } from "../../core/text/phrases.ts";
+import { withoutChange } from "./new-tests.ts";
 import { type CommandRun, hasResult } from "./prove-command.ts";
 import { declares, isReadable } from "./syntax/compare.ts";
-import { declaredIn, digestOfDeclared, digestOfTest, finderOf } from "./test-changes.ts";
+import { declaredIn, digestOfDeclared, digestOfTest, digestOfTestFiles, finderOf } from "./test-changes.ts";
 import { type Fault, judge, type Proof, type Trial } from "./trial.ts";
 
 /** The name of this check in the record. */
@@ -155,7 +156,23 @@ export async function followRed(trial: Trial, runs: readonly CommandRun[], haveR
     else if (haveRun && pinned.name && !isHidden && !(own.length > 0 && own.every(didRun))) fault("no longer runs", "");
     else green.push(...own.filter(({ outcome }) => outcome === "passed"));
   }
-  return { green, faults };
+  return { green, faults: [...faults, ...(await greenWithoutFix(trial, runs, green))] };
+}
+
+/** A red test also turns green when its data, a fixture or a helper is changed to suit the bug. */
+async function greenWithoutFix(trial: Trial, runs: readonly CommandRun[], green: TestResult[]): Promise<Fault[]> {
+  const files = green.length > 0 && digestOfTestFiles(trial);
+  if (!files || trial.red.every(({ tests }) => (tests?.red_files ?? files) === files)) return [];
+  const faults: Fault[] = [];
+  for (const run of runs) {
+    const own = run.outcome.results.tests.filter((test) => green.includes(test));
+    const without = await withoutChange(trial, run, own);
+    for (const test of own.filter((each) => without.get(each)?.outcome === "passed"))
+      faults.push(
+        faultIn(test.file, [test.name, "idle"], `${testLabel(test)} pinned the bug, and now passes without the fix`),
+      );
+  }
+  return faults;
 }
 
 async function whatBecameOf({ root, patches = [] }: Trial, pinned: RedTest, results: readonly TestResult[]) {

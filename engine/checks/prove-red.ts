@@ -14,7 +14,7 @@ import { withoutChange } from "./new-tests.ts";
 import { type CommandRun, hasResult, subjectOfRun } from "./prove-command.ts";
 import { canNarrow } from "./runners/table.ts";
 import type { CommandCheck } from "./select.ts";
-import { digestOfTest, finderOf } from "./test-changes.ts";
+import { digestOfTest, digestOfTestFiles, finderOf } from "./test-changes.ts";
 import {
   changedPathsOf,
   type Fault,
@@ -61,7 +61,10 @@ async function pinning(trial: Trial, run: CommandRun, red: readonly TestResult[]
   const subject = subjectOfRun(run);
   const base = run.onBase && (hasResult(run.onBase) ? countsOf(run.onBase.outcome.results.tests) : null);
   return resultOnly(
-    { ...subject, tests: { ...subject.tests, base, red: await pinsOf(trial, red) } },
+    {
+      ...subject,
+      tests: { ...subject.tests, base, red: await pinsOf(trial, red), red_files: digestOfTestFiles(trial) },
+    },
     "failed-as-required",
   );
 }

@@ -1,5 +1,6 @@
 // The tests as the syntax trees of the changed files declare them, and which of a run's results each one gave.
 import { type FilePatch, isAdded, textBefore } from "../../core/changes/patch.ts";
+import { isAmongTests } from "../../core/checks/test-files.ts";
 import { digestOf, digestOfText } from "../../core/digest.ts";
 import { textAt } from "../../core/files/commit-copy.ts";
 import { peekSource } from "../../core/files/read.ts";
@@ -7,6 +8,7 @@ import { groupBy } from "../../core/groups.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { DeclaredTest, FileVersions, TestChanges } from "../../core/model/test-changes.ts";
 import { bearsOnTests, compareTests, declares, isReadable, testsIn } from "./syntax/compare.ts";
+import type { Trial } from "./trial.ts";
 
 type Named = { file: string; name: string };
 
@@ -57,3 +59,9 @@ export async function digestOfTest(root: string, test: Named): Promise<string> {
   const declared = test.name ? finderOf(await declaredIn(root, test.file))(test) : [];
   return declared.length > 0 ? digestOfDeclared(declared) : digestOfText(textOf(root, test.file) ?? "").slice(0, 12);
 }
+
+export const digestOfTestFiles = ({ root, patches = [] }: Pick<Trial, "root" | "patches">): string =>
+  digestOf(
+    patches.flatMap(({ path }) => (isAmongTests(path) ? [path, digestOfText(textOf(root, path) ?? "")] : [])),
+    12,
+  );

@@ -17,6 +17,7 @@ import { reservationsOf } from "./text.ts";
 import type { Verification } from "./verify.ts";
 
 const MOST_ROWS = 50;
+const SOUND: ClaimState[] = ["passed", "not-applicable"];
 
 /** Someone's text, unable to be markup, a link or a mention. Records of 0.1.0 were written unmasked. */
 const plain = (text: string, budget = 400) =>
@@ -40,6 +41,12 @@ export function toMarkdown(verification: Verification): string {
       1500,
     );
   const having = (state: ClaimState) => checks.filter((claim) => claim.state === state).map(describe);
+  // A rule is only as good as the worst of the checks under its heading.
+  const isProof = ({ state, rule, rule_file }: Claim) =>
+    state === "passed" &&
+    !checks.some(
+      (each) => rule_file && each.rule_file === rule_file && each.rule === rule && !SOUND.includes(each.state),
+    );
   const waivers = [...records.flatMap(({ intent }) => intent.waivers), ...verification.waivers];
 
   return [
@@ -57,7 +64,7 @@ export function toMarkdown(verification: Verification): string {
       "Recorded as failing before the fix",
       records.flatMap(({ intent }) => redResultsOf(intent).map(claimOf).map(describe)),
     ),
-    ...section("Proven by a check", having("passed")),
+    ...section("Proven by a check", checks.filter(isProof).map(describe)),
     ...section(
       "Tests",
       checks.flatMap((claim) => detailsOf(claim).map((line) => plain(line, 1500))),

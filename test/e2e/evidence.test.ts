@@ -110,6 +110,16 @@ describe("green", () => {
     expect(work.report({ ...moved, ...source(2) }).question).toContain("now pass: test/first.test.js > two to a page");
   });
 
+  test("does not come from changing the red test's data", () => {
+    const work = new Work(shop(), "bugfix");
+    const red = it("a page holds enough", "page([1, 2, 3]).length", 'require("./size.json")');
+    work.report({ "test/page.test.js": HEAD + red, "test/size.json": "2" });
+    work.approve();
+    expect(work.report({ "test/size.json": "1", "src/app.js": "// no fix\n" }).message).toContain(
+      "passes without the fix",
+    );
+  });
+
   test("names an old test that was deleted, though git pairs it with the new one, also once it is waived", () => {
     const work = fixing({ "test/one.test.js": HEAD + it("a page holds one", "page([4, 5]).length", 1) });
     work.project.remove("test/one.test.js");

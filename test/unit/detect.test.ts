@@ -23,6 +23,11 @@ test.each<[string, object, object]>([
     { "package.json": `\uFEFF${scripts("test", "type-check")}`, "pnpm-lock.yaml": "" },
     { test: "pnpm test", types: "pnpm run type-check" },
   ],
+  [
+    "a build that would replace the stubs which the tests run on",
+    { "package.json": manifest({ test: "jest", build: "preconstruct build", postinstall: "preconstruct dev" }) },
+    { test: "npm test" },
+  ],
   ["npm's placeholder", { "package.json": manifest({ test: 'echo "Error: no test specified" && exit 1' }) }, {}],
   ["torn manifests", { "package.json": "{ torn", "pyproject.toml": "[torn", "a/package.json": "[]" }, {}],
   [

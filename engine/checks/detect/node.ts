@@ -1,5 +1,6 @@
 // Projects with a package.json, under npm, pnpm, Yarn or Bun.
 import { parse as parseJsonc } from "jsonc-parser";
+import { makesStubs } from "../../../core/checks/stubs.ts";
 import { orNothing } from "../../../core/errors.ts";
 import { jsonIn } from "../../../core/text/json.ts";
 import { yamlIn } from "../../../core/text/yaml-document.ts";
@@ -118,8 +119,9 @@ function commandsIn(tree: Tree, folder: string): ReturnType<Project["commands"]>
   // `bun test` is Bun's own runner, which passes the script by.
   const commandFor = (name: string) =>
     name === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${name}`;
+  const hasStubs = makesStubs(tree.read("", "package.json"));
   return Object.fromEntries(
-    Object.entries(SCRIPT_NAMES).map(([kind, names]) => [
+    Object.entries({ ...SCRIPT_NAMES, ...(hasStubs && { build: [] }) }).map(([kind, names]) => [
       kind,
       names.filter((name) => !PLACEHOLDER.test(scripts.get(name) ?? "")).map(commandFor),
     ]),
