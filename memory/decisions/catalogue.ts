@@ -5,12 +5,13 @@ import { loadConfig } from "../../core/files/config.ts";
 import { peekSource } from "../../core/files/read.ts";
 import { commitOf } from "../../core/files/refs.ts";
 import { findRoot, repositoryOf } from "../../core/files/root.ts";
+import { WORKSPACE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { AdrConfig } from "../../core/model/config/adr.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import type { Index } from "../../core/text/rank.ts";
 import { mayHoldChecks } from "../rules/checks.ts";
-import { discover } from "./discover.ts";
+import { discover, seedsAmong } from "./discover.ts";
 import { packageOf } from "./folders.ts";
 import type { DecisionRecord, Depth } from "./record.ts";
 import { loadShelves } from "./shelves.ts";
@@ -76,7 +77,21 @@ export async function loadCatalogue(root: string, search: Search = {}): Promise<
   ];
   const repository = repositoryOf(root);
   const head = repository && (await commitOf(repository, "HEAD"));
-  const found = discover(root, seeds, BUDGETS[thorough ? "thorough" : head && head === known?.head ? "near" : "wide"]);
+  let found = discover(root, seeds, BUDGETS[thorough ? "thorough" : head && head === known?.head ? "near" : "wide"]);
+  if (search.thorough && !found.complete && repository) {
+    const { askGit, namesIn } = await import("../../core/files/git.ts");
+    const listed = askGit(root, [
+      "ls-files",
+      "-z",
+      "--cached",
+      "--others",
+      "--exclude-standard",
+      "--",
+      `:(exclude)${WORKSPACE}`,
+    ]);
+    if (listed)
+      found = { ...discover(root, [...seeds, ...seedsAmong(namesIn(listed))], BUDGETS.thorough), complete: true };
+  }
   if (config.ignore.length > 0) {
     const isIgnored = (await import("../../core/text/globs.ts")).globMatcher(config.ignore);
     for (const path of found.files.keys()) if (isIgnored(path)) found.files.delete(path);

@@ -76,6 +76,15 @@ export function discover(root: string, seeds: Iterable<[string, boolean]>, budge
   return found;
 }
 
+/** The folders to look in, going by a list of the project's files. It serves where a walk has spent its budget. */
+export function seedsAmong(paths: readonly string[]): [string, boolean][] {
+  const isOurs = (name: string) => leadsToRecords(name) || !(NEVER_OURS.test(name) || GENERATED.test(name));
+  const mayLeadToOne = (path: string, name = posix.basename(path)) =>
+    Object.hasOwn(POINTERS, name) || (DOCUMENT.test(name) && (isDecisionPath(path) || LOOKS_NUMBERED.test(name)));
+  const folders = new Set(paths.filter((path) => mayLeadToOne(path)).map(posix.dirname));
+  return [...folders].filter((folder) => folder.split("/").every(isOurs)).map((folder) => [folder, false]);
+}
+
 function list(root: string, folder: string, problems: Problem[]): Dirent[] | undefined {
   try {
     return readdirSync(posix.join(root, folder), { withFileTypes: true });

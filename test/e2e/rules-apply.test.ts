@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkRule, PROJECT_RULES } from "../support/checks.ts";
 import { SPACE, TWO_STAGES, tempProject } from "../support/project.ts";
@@ -169,4 +169,12 @@ test("a phase's first rule file binds work under way, and so does a record outsi
   project.write({ "src/app.js": "// clean\n" });
   session.finish(stage);
   expect(session.approve().kind).toBe("done");
+});
+
+test("a decision record's check holds beyond the folders that a walk reaches", () => {
+  const project = onBranch({});
+  for (let at = 0; at < 5100; at++) mkdirSync(project.path(`crowd/${at}`), { recursive: true });
+  const record = `# 1. No eval\n\nStatus: accepted\n\n${checkRule("Decision", "forbid: eval")}`;
+  project.write({ "z/deep/in/billing/adr/0001-no-eval.md": record, "src/app.js": "eval(x)\n" });
+  expect(errorsIn(project)).toEqual(["FORBIDDEN src/app.js:1"]);
 });
