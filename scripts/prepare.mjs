@@ -1,10 +1,11 @@
 // Makes a fresh clone runnable: installs what the lock file names, then builds dist/.
-import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, realpathSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { installLockedPackages } from "./locked-packages.mjs";
 
 const root = realpathSync(fileURLToPath(new URL("..", import.meta.url)));
+const NATIVE_LIBRARIES = "node_modules/@ast-grep";
 
 /**
  * To prepare a git dependency, npm runs `npm install` in a temporary clone. Under `--global` that inner run links the
@@ -19,7 +20,8 @@ function unlinkTemporaryClone({ _PACOTE_NO_PREPARE_, npm_config_global_prefix, n
   const isLink = lstatSync(installed, { throwIfNoEntry: false })?.isSymbolicLink();
   if (!isLink || !existsSync(installed) || realpathSync(installed) !== root) return;
   unlinkSync(installed);
-  mkdirSync(installed);
+  // The link also took the place of the dependencies that the outer run had unpacked there.
+  cpSync(join(root, NATIVE_LIBRARIES), join(installed, NATIVE_LIBRARIES), { recursive: true });
 }
 
 installLockedPackages(root);

@@ -9,7 +9,7 @@ import { placeOf } from "../../core/errors.ts";
 import { groupBy } from "../../core/groups.ts";
 import type { RedTest } from "../../core/model/checks.ts";
 import { SUITE_SEPARATOR, type TestResult } from "../../core/model/results.ts";
-import type { Weakening } from "../../core/model/test-changes.ts";
+import type { ChangedExpectation, Weakening } from "../../core/model/test-changes.ts";
 import { standsFor } from "../../core/secrets/texts.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { withoutChange } from "./new-tests.ts";
@@ -82,11 +82,15 @@ export function proveKept(trial: Trial, runs: readonly CommandRun[], unpinned: r
   );
   const faults = [...unpinned, ...inSource, ...lost];
   if (faults.length + expectations.length + altered.length === 0) return { results: [], findings: [] };
-  const changed = expectations.map(
-    ({ file, line, test, before, after }) =>
-      `${placeOf(file, line)} ${oneLine(test, 60)}: ${oneLine(before, 80)} → ${oneLine(after, 80)}`,
-  );
+  const changed = expectations.map(describeExpectation);
   return judge(trial, { rule: TESTS_KEPT, expectations: sampleOf(changed) }, faults);
+}
+
+/** The arguments that stay the same at the end are left out, so that the difference is not what gets cut off. */
+function describeExpectation({ file, line, test, before, after }: ChangedExpectation): string {
+  const [old, now] = [before.split(", "), after.split(", ")];
+  while (old.length > 1 && now.length > 1 && old.at(-1) === now.at(-1)) for (const each of [old, now]) each.pop();
+  return `${placeOf(file, line)} ${oneLine(test, 40)}: ${oneLine(old.join(", "), 60)} → ${oneLine(now.join(", "), 60)}`;
 }
 
 const titleOf = ({ name }: TestResult) => name.split(SUITE_SEPARATOR).at(-1) ?? "";

@@ -47,6 +47,9 @@ function expectBugFixToFinish(binDir) {
   expect(session.finish(fix).question).toContain("src/deep folder/app.js +1 -1");
   expect(session.approve()).toMatchObject({ kind: "done" });
   expect(project.json("doctor").problems).toEqual([]);
+  // The parsers are native code, and so the only part that the install has to bring beside the bundle.
+  project.write({ "test_app.py": "def test_one():\n    assert one == 1\n" }).commit().remove("test_app.py");
+  expect(project.json("check").findings).toMatchObject([{ code: "TEST_WEAKENED" }]);
 }
 
 const gitUrl = () => `git+${pathToFileURL(freshClone().root)}`;

@@ -32,6 +32,7 @@ import { describeEdits } from "../../trace/stale.ts";
 import { textAsOf } from "../../trace/versions.ts";
 import type { FileDiff } from "../model/content.ts";
 import type { Review } from "../model/views.ts";
+import { shownClaim } from "./claims.ts";
 import { diffOf, diffOfTexts, diffsOf } from "./diffs.ts";
 import { workspaceDocs } from "./documents.ts";
 
@@ -70,7 +71,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
     ofOtherUnits: diffsOf((patches ?? []).filter(({ path }) => others.has(path))),
     codeUnknown: unknown,
     sinceShown: shownBefore && changesSince(root, shownBefore, shown.subject, patches ?? []),
-    checks,
+    checks: checks.map(shownClaim),
     reviews: await reviewsOf(record, stagesUnderGate(intent, stage)),
     warnings: [
       ...(isEditedSincePassing(intent, stage, documents) ? [await describeEdits(record, stage)] : []),

@@ -17,6 +17,7 @@ import { textAsOf, textNow } from "../../trace/versions.ts";
 import type { Doc } from "../model/content.ts";
 import type { IntentPage, StageRow, StageWork } from "../model/views.ts";
 import type { Checkout } from "./checkouts.ts";
+import { shownClaim } from "./claims.ts";
 import { docOf, workspaceDocs } from "./documents.ts";
 import { drawGraph } from "./drawing.ts";
 import { standingOf } from "./standing.ts";
@@ -80,7 +81,7 @@ export async function stageWork(record: IntentRecord, slug: string, look?: Look)
   });
   const present = await presentFor(root, intent, steps, look);
   const checks = steps.flatMap((step) =>
-    claimsOf(intent, [step], present).map((claim) => ({ ...claim, folder: claim.folder ?? step.unit })),
+    claimsOf(intent, [step], present).map((claim) => ({ ...shownClaim(claim), folder: claim.folder ?? step.unit })),
   );
   return { slug, documents: await asApproved(root, intent, paths), checks };
 }

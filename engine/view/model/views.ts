@@ -75,7 +75,7 @@ export interface Review extends Place {
   ofOtherUnits?: FileDiff[];
   codeUnknown?: string;
   sinceShown?: FileDiff[];
-  checks: Claim[];
+  checks: ShownClaim[];
   /** `noted` are remarks that need not hold the work up. */
   reviews: { stage: string; agent: string; open: string[]; noted: string[]; report?: Doc }[];
   warnings: string[];
@@ -150,10 +150,12 @@ export interface IntentPage extends IntentRow {
   timeline: Happening[];
 }
 
+export type ShownClaim = Claim & { words: Record<Language, { gist: string; details: string[] }> };
+
 export interface StageWork {
   slug: string;
   documents: Doc[];
-  checks: Claim[];
+  checks: ShownClaim[];
 }
 
 export interface RuleFile {

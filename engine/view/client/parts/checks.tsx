@@ -1,5 +1,5 @@
-import type { Claim, ClaimState } from "../../../../core/checks/claims.ts";
-import { detailsOf, gistOf } from "../../../../core/checks/describe.ts";
+import type { ClaimState } from "../../../../core/checks/claims.ts";
+import type { ShownClaim } from "../../model/views.ts";
 import { inLanguage, type Phrase, t } from "../words.ts";
 import { Mark } from "./basics.tsx";
 
@@ -20,17 +20,13 @@ export const byUrgency = (a: { state: ClaimState }, b: { state: ClaimState }): n
 
 export const stateInWords = (state: ClaimState): string => t(STATES[state]);
 
-function wordsFor(claim: Claim): string[] {
-  const language = inLanguage({ en: "en", ja: "ja" } as const);
-  const earlier = claim.state === "outdated" && t("On earlier code: {state}", { state: stateInWords(claim.was) });
-  const asRun = { ...claim, state: claim.was };
-  return [
-    [stateInWords(claim.state), earlier, gistOf(asRun, language)].filter(Boolean).join(" · "),
-    ...detailsOf(asRun, language),
-  ];
+function wordsFor({ state, was, words }: ShownClaim): string[] {
+  const { gist, details } = inLanguage(words);
+  const earlier = state === "outdated" && t("On earlier code: {state}", { state: stateInWords(was) });
+  return [[stateInWords(state), earlier, gist].filter(Boolean).join(" · "), ...details];
 }
 
-export const Checks = ({ claims }: { claims: Claim[] }) => (
+export const Checks = ({ claims }: { claims: ShownClaim[] }) => (
   <ul class="facts">
     {claims.toSorted(byUrgency).map((claim) => (
       <li>
