@@ -37,7 +37,8 @@ const FORMAT = [
   "--no-textconv",
   "--diff-algorithm=myers",
   "--submodule=short",
-  "--ignore-submodules=untracked",
+  // A new file in a submodule is an edit like any other, which git would pass over.
+  "--ignore-submodules=none",
   "--src-prefix=a/",
   "--dst-prefix=b/",
 ];

@@ -15,7 +15,11 @@ import { listSpaces } from "./spaces.ts";
 export const listIntents = (root: string): IntentRef[] =>
   listSpaces(root).flatMap((space) => listFolder(root, intentsDir(space)).map(({ name }) => ({ space, id: name })));
 
-const latestFirst = (a: IntentRecord, b: IntentRecord) => byCodeUnit(b.lastEventAt, a.lastEventAt);
+/** A time that has yet to come is a fast clock's, and so an earlier one. */
+const believed = (at: string) => (at > new Date().toISOString() ? "" : at);
+
+const latestFirst = (a: IntentRecord, b: IntentRecord) =>
+  byCodeUnit(believed(b.lastEventAt), believed(a.lastEventAt)) || byCodeUnit(b.lastEventAt, a.lastEventAt);
 
 /** Every intent on this branch, most recently touched first. This reads every log, so steps avoid it. */
 export function allIntents(root: string): IntentRecord[] {
@@ -55,10 +59,8 @@ export function unfinishedIntents(root: string): IntentRecord[] {
 export function latestIntent(root: string): IntentRecord | undefined {
   const { open, closed } = splitClosed(root, listIntents(root));
   const all = [...open.map(({ ref, lastEventAt }) => ({ ref, at: lastEventAt })), ...closed];
-  // Among those that git cannot tell apart, a time that has yet to come is a fast clock's, and so an earlier one.
-  const now = new Date().toISOString();
-  const timeOf = ({ at }: { at: string }) => (at > now ? "" : at);
-  const [last] = loggedLast(root, all).toSorted((a, b) => byCodeUnit(timeOf(b), timeOf(a)));
+  // Times decide only among those that git cannot tell apart.
+  const [last] = loggedLast(root, all).toSorted((a, b) => byCodeUnit(believed(b.at), believed(a.at)));
   return last && new IntentRecord(root, last.ref);
 }
 

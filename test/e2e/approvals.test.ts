@@ -27,6 +27,32 @@ test("a second edit in a submodule runs the checks again, and voids the gate", (
   expect(work.report().code).toBe("CHECK_FAILED");
 });
 
+test("a new file in a submodule voids the gate", () => {
+  const project = tempProject();
+  const inner = new Project(project.path("vendor")).write({ "lib.js": "good\n" });
+  inner.git("init");
+  inner.commit();
+  const work = new Work(project.commit(), "quick");
+  const gate = work.report({ "vendor/new.js": "seen\n" });
+  expect(gate.question).toContain("Code: vendor");
+  inner.write({ "new.js": "unseen\n" });
+  const again = work.session.next();
+  expect(again.topic).toBe("gate");
+  expect(again.id).not.toBe(gate.id);
+});
+
+test("an unfinished intent from a fast clock is not the latest", () => {
+  const project = tempProject({
+    "fast.cjs": `globalThis.Date = class extends Date {
+      constructor(...given) { super(...(given.length > 0 ? given : [Date.now() + 864e5])); }
+    };`,
+  });
+  const env = { AIDLC_SESSION: "fast", NODE_OPTIONS: "--require ./fast.cjs" };
+  expect(project.cli(["next", "the first", "--scope", "quick"], { env }).status).toBe(0);
+  const { intent } = new Session(project.commit()).begin("quick", "another job");
+  expect(project.json("status").intent).toBe(intent);
+});
+
 test("an edit to a unit's design puts in doubt the units that were given it to read, and no other", () => {
   const session = Session.started(tempProject(LARGE_WORK));
   const plan = cutIntoUnits(session, "larger", unitsDocument({ catalog: [], cart: ["catalog"], search: [] }));
