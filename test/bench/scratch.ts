@@ -21,11 +21,13 @@ export function scratchProject(files = {}) {
 
 /** Returns a function that puts what `paths` lists back as it is now: by default, the project's aidlc/ folder. */
 export function savePoint(project: Project, paths = () => ["aidlc"]) {
-  const [saved, kept] = [scratchFolder(), paths()];
+  // The checkout's copy of the logs goes back with them, or what was undone would count as lost.
+  const present = () => [...paths(), ...[".git/aidlc/events"].filter((path) => project.has(path))];
+  const [saved, kept] = [scratchFolder(), present()];
   const options = { recursive: true, preserveTimestamps: true };
   for (const path of kept) cpSync(project.path(path), join(saved, path), options);
   return () => {
-    for (const path of paths()) project.remove(path);
+    for (const path of present()) project.remove(path);
     for (const path of kept) cpSync(join(saved, path), project.path(path), options);
   };
 }
