@@ -20,11 +20,23 @@ export function counterparts(
   others: readonly TestResult[],
   renamed: Renamed = (path) => path,
 ): Map<TestResult, TestResult> {
-  const waiting = groupBy(others.toReversed(), ({ file, name }) => `${renamed(file)}\0${name}`);
   const pairs = new Map<TestResult, TestResult>();
-  for (const test of tests) {
-    const other = waiting.get(`${test.file}\0${test.name}`)?.pop();
-    if (other) pairs.set(test, other);
+  const byFile = groupBy(others, ({ file }) => renamed(file));
+  for (const [file, own] of groupBy(tests, ({ file }) => file)) {
+    const theirs = byFile.get(file) ?? [];
+    // Most files report the same tests in the same order, and those need no look-up by name.
+    let same = 0;
+    for (const test of own) {
+      const other = theirs[same];
+      if (other?.name !== test.name) break;
+      pairs.set(test, other);
+      same++;
+    }
+    const waiting = groupBy(theirs.slice(same).reverse(), ({ name }) => name);
+    for (const test of own.slice(same)) {
+      const other = waiting.get(test.name)?.pop();
+      if (other) pairs.set(test, other);
+    }
   }
   return pairs;
 }

@@ -3,6 +3,7 @@ import type { FilePatch } from "../../core/changes/patch.ts";
 import { counterparts, countsOf } from "../../core/checks/compare.ts";
 import { lineRanges, sampleOf, testLabel } from "../../core/checks/labels.ts";
 import { isAmongTests } from "../../core/checks/test-files.ts";
+import { groupBy } from "../../core/groups.ts";
 import type { TestEvidence } from "../../core/model/checks.ts";
 import type { TestResult } from "../../core/model/results.ts";
 import { type CommandRun, hasResult } from "./prove-command.ts";
@@ -43,8 +44,10 @@ function addedIn(trial: Trial, { outcome: { results }, onBase }: CommandRun): Te
   const declarationsOf = finderOf(trial.testChanges.added);
   const before =
     onBase && hasResult(onBase) && counterparts(results.tests, onBase.outcome.results.tests, renamesIn(trial));
-  return results.tests.filter((test) =>
-    isReadable(test.file) || !before ? declarationsOf(test).length > 0 : !before.has(test),
+  return [...groupBy(results.tests, ({ file }) => file)].flatMap(([file, tests]) =>
+    isReadable(file) || !before
+      ? tests.filter((test) => declarationsOf(test).length > 0)
+      : tests.filter((test) => !before.has(test)),
   );
 }
 

@@ -130,7 +130,9 @@ async function oldFailures(
 
   const [now, renamed] = [run.outcome.results, renamesIn(trial)];
   const failingAlikeIn = ({ outcome, lacking }: Run, tests: readonly TestResult[]) => {
-    const before = counterparts(now.tests, outcome.results.tests, renamed);
+    const names = new Set(tests.map(({ name }) => name));
+    const named = (all: readonly TestResult[]) => all.filter(({ name }) => names.has(name));
+    const before = counterparts(named(now.tests), named(outcome.results.tests), renamed);
     return tests.filter((test) => failsAlike(test, before.get(test), lacking));
   };
   let tests = isBugUntouched(trial, run, onBase) ? [] : failingAlikeIn(onBase, candidates);

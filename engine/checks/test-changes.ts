@@ -38,6 +38,7 @@ export function testChangesIn(root: string, patches: readonly FilePatch[], start
 
 /** Finds the declarations, among `declared`, that a result is a run of. */
 export function finderOf(declared: readonly DeclaredTest[]): (result: Named) => DeclaredTest[] {
+  if (declared.length === 0) return () => [];
   const byFile = groupBy(declared, ({ file }) => file);
   // Where a runner names a folder, any file in it may hold the test.
   const near = ({ file }: Named) => byFile.get(file) ?? (isReadable(file) ? [] : declared);

@@ -178,7 +178,7 @@ export class Worktree {
 
   /** The folders of its changes that are repositories of their own, whose files no commit of this one holds. */
   get innerRepositories(): string[] {
-    const raw = run(this.top, ["diff", "--raw", "-z", "--no-renames", "--ignore-submodules=untracked", this.baseRef]);
+    const raw = run(this.top, ["diff", "--raw", "-z", "--no-renames", "--ignore-submodules=none", this.baseRef]);
     return [...raw.matchAll(/:\d+ 160000 [^\0]*\0([^\0]*)/g)].map(([, path = ""]) => path);
   }
 

@@ -57,11 +57,12 @@ function junitResults(cwd: string, tree: Tree): (each: JUnitCase) => TestResult 
     if (!known.has(name)) known.set(name, tree.fileAt(cwd, name) ?? tree.fileAt(tree.root, name));
     return known.get(name);
   };
+  const folder = tree.pathOf(cwd);
   return ({ file, className, suites, name, outcome, said }) => {
     const groups = className ? [className] : suites;
     const titles = [...groups.filter((title) => title && title !== name && !fileNamed(title)), name].filter(Boolean);
     return {
-      file: [file, className, ...suites].map((each) => fileNamed(each)).find(Boolean) ?? tree.pathOf(cwd),
+      file: fileNamed(file) ?? fileNamed(className) ?? suites.map((each) => fileNamed(each)).find(Boolean) ?? folder,
       name: tree.withoutRoot(titles.join(SUITE_SEPARATOR)),
       outcome,
       ...(said && { message: tree.message(said) }),

@@ -50,7 +50,7 @@ export class Tree {
 
   withoutRoot(text: string): string {
     const without = (rest: string, root: string) =>
-      rest.replaceAll(`${root}/`, "").replaceAll(`${root}\\`, "").replaceAll(root, ".");
+      rest.includes(root) ? rest.replaceAll(`${root}/`, "").replaceAll(`${root}\\`, "").replaceAll(root, ".") : rest;
     return this.spellings.reduce(without, text);
   }
 
