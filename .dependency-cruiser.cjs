@@ -8,6 +8,21 @@ const LAYERS = {
   hooks: ["core", "protocols", "memory", "knowledge", "engine"],
 };
 
+/** The layers of engine/, lowest first, as docs/architecture.md draws them. A folder may import from lower rows only. */
+const ENGINE_ROWS = [
+  // Records
+  ["records"],
+  // Subjects
+  ["checks", "units", "lessons", "rules", "decisions", "knowledge"],
+  ["method", "trace", "install"],
+  ["questions", "verify", "import", "repair"],
+  // Conductor
+  ["conductor"],
+  // Front ends
+  ["terminal", "mcp", "dashboard", "demo"],
+  ["cli"],
+];
+
 const inFolders = (folders) => `^(${folders.join("|")})/`;
 const source = { path: inFolders(Object.keys(LAYERS)) };
 const pureCore = { path: "^core/", pathNot: "^core/files/" };
@@ -19,13 +34,24 @@ const importDirection = Object.entries(LAYERS).map(([folder, allowed]) => ({
   to: { dependencyTypes: ["local"], path: "^[^/]+/", pathNot: inFolders([folder, ...allowed]) },
 }));
 
+const inEngine = (folders) => `^engine/(${folders.join("|")})/`;
+const engineLayers = ENGINE_ROWS.flatMap((row, index) =>
+  row.map((folder) => ({
+    name: `engine-${folder}-layer`,
+    comment: `engine/${folder}/ may import only from the rows below its own in docs/architecture.md.`,
+    from: { path: inEngine([folder]) },
+    to: { path: "^engine/", pathNot: inEngine([folder, ...ENGINE_ROWS.slice(0, index).flat()]) },
+  })),
+);
+
 const rules = [
   ...importDirection,
+  ...engineLayers,
   {
-    name: "commands-are-imported-by-the-cli",
-    comment: "engine/people/ reads flags and words answers. Move what others need too into the folder of its subject.",
-    from: { ...source, pathNot: "^engine/(cli|people)/" },
-    to: { path: "^engine/people/" },
+    name: "engine-folder-has-a-layer",
+    comment: "Give a new folder of engine/ its row in docs/architecture.md.",
+    from: { path: "^engine/", pathNot: inEngine(ENGINE_ROWS.flat()) },
+    to: {},
   },
   {
     name: "no-run-time-cycle",

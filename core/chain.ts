@@ -12,7 +12,7 @@ const FORMAT = 1;
 
 const Link = z.object({ v: z.literal(FORMAT), seq: z.number(), at: z.string(), prev: z.array(z.string()) });
 
-export type Entry<Event> = z.infer<typeof Link> & {
+export type LogEntry<Event> = z.infer<typeof Link> & {
   hash: string;
   event: Event;
   file: string;
@@ -23,7 +23,7 @@ export type Entry<Event> = z.infer<typeof Link> & {
 
 export interface Chain<Event> {
   /** The entries whose whole past is intact, in one order for every reader. */
-  entries: Entry<Event>[];
+  entries: LogEntry<Event>[];
   /** The first thing that is wrong, if anything is. */
   damage?: Problem;
 }
@@ -67,7 +67,7 @@ export function redactLine(
 }
 
 /** The lines that add `events` to a chain. The first names every entry that has no successor yet. */
-export function extendChain(entries: readonly Entry<unknown>[], events: readonly object[], at: string): string {
+export function extendChain(entries: readonly LogEntry<unknown>[], events: readonly object[], at: string): string {
   const succeeded = new Set(entries.flatMap(({ prev }) => prev));
   let prev = entries.map(({ hash }) => hash).filter((hash) => !succeeded.has(hash));
   let seq = entries.at(-1)?.seq ?? 0;
@@ -82,7 +82,7 @@ export function extendChain(entries: readonly Entry<unknown>[], events: readonly
 
 /** The lines of one file that are intact in themselves, whatever became of those before them. */
 export function parseLines<Event>(file: string, text: string, schema: z.ZodMiniType<Event>) {
-  const entries: Entry<Event>[] = [];
+  const entries: LogEntry<Event>[] = [];
   const problems: Problem[] = [];
   const lines = splitLines(text).map((line) => line.trimEnd());
   lines.forEach((content, index) => {
@@ -99,7 +99,7 @@ export function parseLines<Event>(file: string, text: string, schema: z.ZodMiniT
 export function parseChain<Event>(
   files: readonly { file: string; text: string }[],
   schema: z.ZodMiniType<Event>,
-  known?: Entry<Event>,
+  known?: LogEntry<Event>,
 ): Chain<Event> {
   const parsed = files.map(({ file, text }) => parseLines(file, text, schema));
   const problems = parsed.flatMap((each) => each.problems);

@@ -187,3 +187,6 @@ export function orNothing<T>(look: () => T): T | undefined {
 }
 
 export const placeOf = (file: string, line?: number): string => (line ? `${file}:${line}` : file);
+
+export const usageError = (message: string, fix: string): WorkflowError =>
+  new WorkflowError({ code: "USAGE", message, fix });

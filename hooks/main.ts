@@ -23,8 +23,8 @@ async function run(): Promise<void> {
   eventType = event.type;
   root = findRoot(event.cwd) ?? (event.projectDir ? findRoot(event.projectDir) : undefined);
   if (!root) return;
-  const scene = { root, host, dialect, sessionId: event.session, session: readSession(root, event.session) };
-  const output = exchange.write(await respond(scene, event, exchange.more));
+  const context = { root, host, dialect, sessionId: event.session, session: readSession(root, event.session) };
+  const output = exchange.write(await respond(context, event, exchange.more));
   if (output) printLine(JSON.stringify(output));
 }
 

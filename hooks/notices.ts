@@ -1,6 +1,6 @@
 import { attempt } from "../core/errors.ts";
 import type { HookReply, Notice } from "../core/model/hook.ts";
-import { changeSession, type Scene } from "./scene.ts";
+import { changeSession, type HookContext } from "./context.ts";
 
 export const tell = (text: string, toPerson?: string): HookReply => ({
   notices: [{ text: `aidlc: ${text}` }],
@@ -15,18 +15,18 @@ export const refuse = ({ message, fix }: { message: string; fix: string }): Hook
  * Drops the notices that this context has seen, and fits the rest, most important first, into what the host passes
  * on whole. One that does not fit is not marked as seen, so it comes at a later event.
  */
-export function fitNotices(scene: Scene, notices: Notice[], subagent?: string): string {
-  let room = scene.dialect.contextLimit;
+export function fitNotices(context: HookContext, notices: Notice[], subagent?: string): string {
+  let room = context.dialect.contextLimit;
   const given: Notice[] = [];
   for (const notice of notices) {
     const key = notice.key && (subagent ? `${subagent}/${notice.key}` : notice.key);
     const text = [notice.text, notice.shorter].find((each) => each !== undefined && each.length <= room);
-    if (!text || (key && (scene.session.noticed.includes(key) || given.some((each) => each.key === key)))) continue;
+    if (!text || (key && (context.session.noticed.includes(key) || given.some((each) => each.key === key)))) continue;
     given.push({ text, key });
     room -= text.length + 1;
   }
   const keys = given.flatMap(({ key }) => key ?? []);
   // On a full disk a notice may come twice, but the reply, which may be a refusal, must get out.
-  if (keys.length > 0) attempt(() => changeSession(scene, (session) => session.noticed.push(...keys)));
+  if (keys.length > 0) attempt(() => changeSession(context, (session) => session.noticed.push(...keys)));
   return given.map(({ text }) => text).join("\n");
 }

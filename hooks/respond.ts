@@ -1,6 +1,7 @@
 import { problemOf } from "../core/errors.ts";
 import type { FittedReply, HookEvent, HookReply } from "../core/model/hook.ts";
 import { asTyped } from "../protocols/hosts/typed.ts";
+import type { HookContext } from "./context.ts";
 import { logFailure } from "./failures.ts";
 import { collisions } from "./features/collisions.ts";
 import { decisions } from "./features/decisions.ts";
@@ -9,21 +10,20 @@ import { lessons } from "./features/lessons.ts";
 import { rules } from "./features/rules.ts";
 import { workflow } from "./features/workflow.ts";
 import { fitNotices, tell } from "./notices.ts";
-import type { Scene } from "./scene.ts";
 
 /** In order of importance. Each looks at the event, and loads the rest of itself only if it has a use for it. */
 const FEATURES = [workflow, collisions, decisions, rules, lessons, knowledge];
 
 /** One feature's failure costs only its own reply. A refusal ends the round, since the call will not happen. */
-export async function respond(scene: Scene, event: HookEvent, more: HookEvent[] = []): Promise<FittedReply> {
+export async function respond(context: HookContext, event: HookEvent, more: HookEvent[] = []): Promise<FittedReply> {
   const replies: HookReply[] = [];
   const isNotice = event.type === "before-tool" && event.tool.kind === "dispatch" && event.tool.isNotice;
   const rounds = (isNotice ? [workflow] : FEATURES).flatMap((feature) =>
     [event, ...more].map((each) => ({ feature, each })),
   );
   for (const { feature, each } of rounds) {
-    const reply = await feature(scene, each).catch(async (error: unknown) => {
-      await logFailure(scene.root, each.type, error);
+    const reply = await feature(context, each).catch(async (error: unknown) => {
+      await logFailure(context.root, each.type, error);
       return feature === workflow ? unheard(each, error) : undefined;
     });
     if (reply) replies.push(reply);
@@ -36,11 +36,11 @@ export async function respond(scene: Scene, event: HookEvent, more: HookEvent[] 
     brief: deny ? undefined : briefAfter(event, replies),
     push: replies.find(({ push }) => push)?.push,
     context: fitNotices(
-      scene,
+      context,
       replies.flatMap(({ notices }) => notices ?? []),
       event.subagent,
     ),
-    toPerson: toPerson && asTyped(toPerson, scene.host),
+    toPerson: toPerson && asTyped(toPerson, context.host),
   };
 }
 

@@ -11,7 +11,7 @@ import { shippedEntries } from "./shipped.ts";
 import type { Trouble } from "./trouble.ts";
 import { findKnowledge, type KnowledgeFile } from "./walk.ts";
 
-export interface Entry extends KnowledgeFile {
+export interface CataloguedFile extends KnowledgeFile {
   facts: Facts;
 }
 
@@ -19,8 +19,8 @@ export interface Catalogue {
   root: string;
   space: string;
   /** The files that have something to read, in the fixed order. */
-  entries: Entry[];
-  empty: Entry[];
+  entries: CataloguedFile[];
+  empty: CataloguedFile[];
   troubles: Trouble[];
 }
 
@@ -52,14 +52,14 @@ export async function loadCatalogue(root: string, space: string, config: Knowled
   };
 }
 
-async function withFacts(root: string, space: string, files: KnowledgeFile[]): Promise<Entry[]> {
+async function withFacts(root: string, space: string, files: KnowledgeFile[]): Promise<CataloguedFile[]> {
   if (files.length === 0) return [];
   const cache = new Cache(root, "knowledge", Known);
   const name = cacheKey(space, "facts");
   const stored = cache.get(name);
   const known = new Map(stored?.keys.map((key, at) => [key, stored.facts[at]]));
 
-  const entries = files.map((file): Entry => Object.assign(file, { facts: known.get(file.key) ?? {} }));
+  const entries = files.map((file): CataloguedFile => Object.assign(file, { facts: known.get(file.key) ?? {} }));
   const changed = entries.filter(({ key }) => !known.has(key));
   if (changed.length > 0 || known.size !== entries.length) {
     const { factsOf } = await import("./page.ts");
@@ -70,7 +70,7 @@ async function withFacts(root: string, space: string, files: KnowledgeFile[]): P
   return entries;
 }
 
-export function entriesFor({ entries }: Catalogue, agent?: string): Entry[] {
+export function entriesFor({ entries }: Catalogue, agent?: string): CataloguedFile[] {
   const own = agent && foldName(agent);
   return own ? entries.filter(({ audience }) => audience === SHARED_KNOWLEDGE || audience === own) : entries;
 }

@@ -9,7 +9,7 @@ import { nearest, suggest } from "../core/text/nearest.ts";
 import { foldName, oneLine } from "../core/text/phrases.ts";
 import { hasContent, type Line, scanLines } from "../core/text/scan.ts";
 import { anchorOf, anchorsOf, markupOf } from "../core/text/sections.ts";
-import type { Catalogue, Entry } from "./catalogue.ts";
+import type { Catalogue, CataloguedFile } from "./catalogue.ts";
 import { isLitter } from "./formats.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
 
@@ -36,7 +36,8 @@ const finding = (code: LintCode, file: string, line: number | undefined, cause: 
 });
 
 export function lintKnowledge(catalogue: Catalogue, names: Names): Finding[] {
-  const isEmpty = ({ path }: Entry) => finding("EMPTY", path, undefined, "says nothing", "Write it, or remove it.");
+  const isEmpty = ({ path }: CataloguedFile) =>
+    finding("EMPTY", path, undefined, "says nothing", "Write it, or remove it.");
   const findings: Finding[] = [
     ...strayFolders(catalogue, names),
     ...catalogue.troubles,
@@ -97,7 +98,7 @@ function demandsIn(space: string, path: string, prose: Line[]): Finding[] {
 }
 
 class Links {
-  private readonly entries: Map<string, Entry>;
+  private readonly entries: Map<string, CataloguedFile>;
   private readonly anchors = new Map<string, string[]>();
 
   constructor(private readonly catalogue: Catalogue) {

@@ -5,7 +5,7 @@ import { formatBytes, KIB } from "../core/limits.ts";
 import type { Stage } from "../core/model/graph.ts";
 import { oneLine, plural } from "../core/text/phrases.ts";
 import { wireBytes } from "../core/text/wire.ts";
-import { type Catalogue, type Entry, entriesFor } from "./catalogue.ts";
+import { type Catalogue, type CataloguedFile, entriesFor } from "./catalogue.ts";
 import type { Result } from "./search.ts";
 
 export interface Need {
@@ -48,7 +48,7 @@ export async function offerKnowledge(catalogue: Catalogue, need: Need, budget: n
 }
 
 /** Makes sure that each path can be opened: a shipped file is first copied into the project. */
-export function provideEntries(root: string, entries: Entry[]) {
+export function provideEntries(root: string, entries: CataloguedFile[]) {
   const warnings: string[] = [];
   const provided = entries.filter(({ origin, path }) => {
     const { problem } = attempt(() => origin === "shipped" && provideShipped(root, path));
@@ -58,19 +58,19 @@ export function provideEntries(root: string, entries: Entry[]) {
   return { provided, warnings };
 }
 
-const isShipped = ({ origin }: Entry) => origin === "shipped";
+const isShipped = ({ origin }: CataloguedFile) => origin === "shipped";
 
-async function choose(catalogue: Catalogue, entries: Entry[], need: Need, budget: number) {
+async function choose(catalogue: Catalogue, entries: CataloguedFile[], need: Need, budget: number) {
   const { slug, phase } = need.stage;
-  const namesStage = ({ facts }: Entry) => facts.stages?.some((name) => name === slug || name === phase);
+  const namesStage = ({ facts }: CataloguedFile) => facts.stages?.some((name) => name === slug || name === phase);
   const eligible = entries.filter((entry) => !entry.facts.stages?.length || namesStage(entry));
   const { sure, team, shipped, results } = await matchesAmong(catalogue, eligible, need);
-  const scoreOf = (entry: Entry) => results.get(entry)?.score ?? 0;
-  const bestFirst = (some: Entry[]) => some.sort((a, b) => scoreOf(b) - scoreOf(a));
+  const scoreOf = (entry: CataloguedFile) => results.get(entry)?.score ?? 0;
+  const bestFirst = (some: CataloguedFile[]) => some.sort((a, b) => scoreOf(b) - scoreOf(a));
 
-  const hints = new Map<Entry, string>();
+  const hints = new Map<CataloguedFile, string>();
   let spent = 0;
-  const take = (candidates: Entry[], limit: number) => {
+  const take = (candidates: CataloguedFile[], limit: number) => {
     for (const entry of candidates.filter((each) => !hints.has(each))) {
       const hint = hintFor(entry, results.get(entry));
       const cost = 2 * wireBytes(entry.path) + wireBytes(hint) + 3;
@@ -91,7 +91,7 @@ async function choose(catalogue: Catalogue, entries: Entry[], need: Need, budget
 }
 
 /** The best few of the team's files and of the shipped ones, each held against its own kind. */
-async function matchesAmong(catalogue: Catalogue, entries: Entry[], { task, stage }: Need) {
+async function matchesAmong(catalogue: Catalogue, entries: CataloguedFile[], { task, stage }: Need) {
   const { queryOf } = await import("../core/text/rank.ts");
   const { SURE_MATCHES, searchKnowledge } = await import("./search.ts");
   const documents = stage.outputs.map((name) => name.replace(/\.\w+$/, ""));
@@ -112,7 +112,7 @@ async function matchesAmong(catalogue: Catalogue, entries: Entry[], { task, stag
 /** A file of this size is worth opening at the right place. */
 const LONG_FILE = 8 * KIB;
 
-function hintFor({ facts, bytes }: Entry, result?: Result): string {
+function hintFor({ facts, bytes }: CataloguedFile, result?: Result): string {
   const about = oneLine(facts.summary || facts.title || "", 100);
   const place = bytes > LONG_FILE ? result?.places()[0] : undefined;
   const where = place ? `; see lines ${place.lines.join("-")} ${oneLine(place.heading, 60)}`.trimEnd() : "";

@@ -6,12 +6,12 @@ import { oneLine } from "../core/text/phrases.ts";
 import { type Query, queryOf } from "../core/text/rank.ts";
 import type { Section } from "../core/text/sections.ts";
 import { terms } from "../core/text/tokens.ts";
-import type { Catalogue, Entry } from "./catalogue.ts";
+import type { Catalogue, CataloguedFile } from "./catalogue.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
 import { merged, searchKnowledge } from "./search.ts";
 import type { Place } from "./segments.ts";
 
-export function findPassages(catalogue: Catalogue, entries: Entry[], words: string, limit: number) {
+export function findPassages(catalogue: Catalogue, entries: CataloguedFile[], words: string, limit: number) {
   const query = queryOf(words);
   const found = merged(searchKnowledge(catalogue, entries, query));
 

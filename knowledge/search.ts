@@ -1,10 +1,10 @@
 import { byCodeUnit } from "../core/text/phrases.ts";
 import { type Query, scoresOf } from "../core/text/rank.ts";
-import type { Catalogue, Entry } from "./catalogue.ts";
+import type { Catalogue, CataloguedFile } from "./catalogue.ts";
 import { loadSegments, type Place, placeIn, type Segment } from "./segments.ts";
 
 export interface Result {
-  entry: Entry;
+  entry: CataloguedFile;
   score: number;
   /** Its best passage, and up to two that come close. */
   places(): Place[];
@@ -16,7 +16,7 @@ const CLOSE = 0.7;
 export const SURE_MATCHES = 3;
 
 /** Each kind is ranked by itself, so that the library's words have no say in which of the team's are rare. */
-export function searchKnowledge(catalogue: Catalogue, entries: readonly Entry[], query: Query) {
+export function searchKnowledge(catalogue: Catalogue, entries: readonly CataloguedFile[], query: Query) {
   const segments = loadSegments(catalogue);
   const among = (isShipped: boolean) =>
     ranked(segments, new Set(entries.filter(({ origin }) => (origin === "shipped") === isShipped)), query);
@@ -35,7 +35,7 @@ export const merged = ({ team, shipped }: Record<"team" | "shipped", Result[]>):
  * Best first. A file scores as a whole and by its best passage: the first finds
  * a subject that is spread over several sections, the second one page in a long manual.
  */
-function ranked(all: Segment[], wanted: Set<Entry | undefined>, query: Query): Result[] {
+function ranked(all: Segment[], wanted: Set<CataloguedFile | undefined>, query: Query): Result[] {
   const segments = all.filter(({ entries }) => entries.some((entry) => wanted.has(entry)));
   const held = segments.flatMap((segment) => segment.entries);
   const counts = segments.flatMap((segment) => segment.counts);

@@ -4,13 +4,13 @@ import { MIB } from "../core/limits.ts";
 import { buildIndex, type Fields } from "../core/text/rank.ts";
 import type { Section } from "../core/text/sections.ts";
 import { terms } from "../core/text/tokens.ts";
-import type { Catalogue, Entry } from "./catalogue.ts";
+import type { Catalogue, CataloguedFile } from "./catalogue.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
 import { readSegment, type Stored, writeSegment } from "./segment-file.ts";
 
 export interface Segment extends Stored {
   /** For each key, the file if that version is still the current one. */
-  entries: (Entry | undefined)[];
+  entries: (CataloguedFile | undefined)[];
 }
 
 const FILE_WEIGHTS = { title: 4, headings: 2, body: 1 };
@@ -34,7 +34,7 @@ export function loadSegments({ root, space, entries }: Catalogue): Segment[] {
   }
 
   const { loose, freed } = dissolve(slots, [...pending.values()]);
-  const store = (slot: number, batch: Entry[], model?: Segment) => {
+  const store = (slot: number, batch: CataloguedFile[], model?: Segment) => {
     const stored = buildSegment(batch, model);
     writeSegment(root, space, slot, stored);
     slots[slot] = { ...stored, entries: batch };
@@ -49,13 +49,14 @@ export function loadSegments({ root, space, entries }: Catalogue): Segment[] {
   return slots;
 }
 
-const bytesOf = (entries: readonly (Entry | undefined)[]) => entries.reduce((sum, each) => sum + (each?.bytes ?? 0), 0);
+const bytesOf = (entries: readonly (CataloguedFile | undefined)[]) =>
+  entries.reduce((sum, each) => sum + (each?.bytes ?? 0), 0);
 
 /**
  * Frees the segments that are mostly outdated, and those no larger than what has to be indexed anyway. Segments
  * thus double as they merge: they stay few, and no file is read again often.
  */
-function dissolve(slots: Segment[], loose: Entry[]) {
+function dissolve(slots: Segment[], loose: CataloguedFile[]) {
   const freed: number[] = [];
   const bySize = slots.map(({ entries }, slot) => ({ slot, entries, bytes: bytesOf(entries) }));
   for (const { slot, entries, bytes } of bySize.sort((a, b) => a.bytes - b.bytes)) {
@@ -67,7 +68,7 @@ function dissolve(slots: Segment[], loose: Entry[]) {
   return { loose, freed };
 }
 
-function* batchesOf(entries: Entry[]): Generator<Entry[]> {
+function* batchesOf(entries: CataloguedFile[]): Generator<CataloguedFile[]> {
   let [start, bytes] = [0, 0];
   for (const [at, entry] of entries.entries()) {
     bytes += entry.bytes;
@@ -78,7 +79,7 @@ function* batchesOf(entries: Entry[]): Generator<Entry[]> {
 }
 
 /** `model` lends its average lengths, so that scores compare across segments. */
-function buildSegment(entries: Entry[], model?: Segment): Stored {
+function buildSegment(entries: CataloguedFile[], model?: Segment): Stored {
   const files: Fields<keyof typeof FILE_WEIGHTS>[] = [];
   const passages: Fields<keyof typeof PASSAGE_WEIGHTS>[] = [];
   const outlines = entries.map((entry) => {

@@ -1,10 +1,10 @@
 // The library that comes with the package. It is read when bundling, so that no stage has to walk or parse it.
 import { sha256 } from "../core/digest.ts";
 import { bundledData, readShipped, shippedLocation } from "../core/files/shipped.ts";
-import type { Entry } from "./catalogue.ts";
+import type { CataloguedFile } from "./catalogue.ts";
 import { findShipped } from "./walk.ts";
 
-type Listed = Omit<Entry, "location">;
+type Listed = Omit<CataloguedFile, "location">;
 
 /** @public to the bundler, which saves the result as `library.json`. */
 export async function readLibrary(): Promise<Listed[]> {
@@ -24,7 +24,7 @@ export async function readLibrary(): Promise<Listed[]> {
   return Promise.all(entries);
 }
 
-export async function shippedEntries(): Promise<Entry[]> {
+export async function shippedEntries(): Promise<CataloguedFile[]> {
   const listed = (bundledData("library") as Listed[] | undefined) ?? (await readLibrary());
   return listed.map((entry) => Object.assign(entry, { location: shippedLocation(entry.path) }));
 }

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 
-const CLIENT = "engine/view/client";
+const CLIENT = "engine/dashboard/client";
 
 export async function dashboardFiles(root) {
   const options = {

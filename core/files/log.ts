@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type Chain, type Entry, extendChain, parseChain, parseLines } from "../chain.ts";
+import { type Chain, extendChain, type LogEntry, parseChain, parseLines } from "../chain.ts";
 import { digestOf, sha256 } from "../digest.ts";
 import { LOCAL } from "../layout.ts";
 import { KIB } from "../limits.ts";
@@ -24,7 +24,7 @@ export interface LogFile {
 
 /** A point in a log: its newest entry, and how much of each file leads up to that. */
 export interface Mark<Event> {
-  head: Entry<Event>;
+  head: LogEntry<Event>;
   files: { file: string; length: number; digest: string }[];
 }
 

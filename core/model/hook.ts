@@ -33,7 +33,7 @@ export type Happening =
   | { type: "tool-failed"; tool: ToolCall; output: string; interrupted: boolean }
   | { type: "stop"; pushedAlready: boolean; awaitsTasks: boolean; lastMessage: string };
 
-export interface HookContext {
+export interface HookEventBase {
   session: string;
   cwd: string;
   /** Where the host was started, for when `cwd` has left the project. */
@@ -49,7 +49,7 @@ export interface HookContext {
   planMode: boolean;
 }
 
-export type HookEvent<Type extends Happening["type"] = Happening["type"]> = HookContext &
+export type HookEvent<Type extends Happening["type"] = Happening["type"]> = HookEventBase &
   Extract<Happening, { type: Type }>;
 
 export interface Notice {

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { usageError } from "../errors.ts";
 import { foldName, listSome } from "./phrases.ts";
 
 /** The known name that `typed` most likely meant, if any is close enough to be a slip. */
@@ -14,4 +15,10 @@ export function nearest(typed: string, known: readonly string[]): string | undef
 export function suggest(typed: string, known: readonly string[]): string {
   const guess = nearest(typed, known);
   return `${guess ? `Did you mean "${guess}"? ` : ""}Use one of: ${listSome(known, 40)}.`;
+}
+
+export function choice<Value extends string>(what: string, typed: string, values: readonly Value[]): Value {
+  const value = values.find((known) => known === foldName(typed).trim());
+  if (value) return value;
+  throw usageError(`There is no ${what} "${typed}".`, suggest(typed, values));
 }

@@ -163,16 +163,16 @@ function reopen(intent: Intent, slug: string, change: Partial<Progress>): Intent
   return regated(outdate(reopened, builtOn(intent, [slug]), `The stage "${slug}" was ${how}.`), slug);
 }
 
-/** A unit's checks ran on the whole, so they also vouch for the code of the units that are not through their gates. */
+/** A unit's checks ran on the whole, so they also cover the code of the units that are not through their gates. */
 function reported(intent: Intent, event: EventOf<"StageReported">): Intent {
   const { unit, edits_code } = stageNamed(intent, event.stage) ?? {};
-  const vouchFor = (next: Intent, { slug }: Stage) => {
+  const markChecked = (next: Intent, { slug }: Stage) => {
     const { status, report } = progressOf(next, slug);
     const isAhead = report?.patch_id && (status === "waiting" || status === "reviewing");
     return isAhead ? update(next, slug, { report: { ...report, patch_id: event.patch_id } }) : next;
   };
-  const vouched = unit && edits_code && event.patch_id ? stagesOf(intent).reduce(vouchFor, intent) : intent;
-  const next = update(vouched, event.stage, {
+  const checked = unit && edits_code && event.patch_id ? stagesOf(intent).reduce(markChecked, intent) : intent;
+  const next = update(checked, event.stage, {
     report: event,
     apart: undefined,
     failure: undefined,

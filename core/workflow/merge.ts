@@ -1,13 +1,13 @@
 // Two branches may advance the same intent. Each branch's events are folded by themselves, and the states are then
 // merged against the last one they had in common, as git merges files. Interleaving the events instead would let one
 // branch's approval stand for the other's work.
-import type { Entry } from "../chain.ts";
+import type { LogEntry } from "../chain.ts";
 import type { IntentRef } from "../layout.ts";
 import type { IntentEvent } from "../model/events.ts";
 import { evolve, outdate, replanned, replay } from "./evolve.ts";
 import { builtOn, type Intent, isFinished, type Progress, progressOf, stagesOf } from "./intent.ts";
 
-type Link = Pick<Entry<IntentEvent>, "hash" | "prev" | "event">;
+type Link = Pick<LogEntry<IntentEvent>, "hash" | "prev" | "event">;
 
 /** `entries` are in the chain's order, which has each after its past and is the same for every reader. `known` is the state after the first, if that is not the intent's start. */
 export function replayBranches(ref: IntentRef, entries: readonly Link[], known?: Intent): Intent | undefined {

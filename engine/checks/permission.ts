@@ -16,10 +16,10 @@ import { eolOf, withEol } from "../../core/text/encoding.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
-import { askConsent, type Consent, declinedConsents, editOf } from "../consent/consent.ts";
-import type { IntentRecord } from "../store/record.ts";
+import { askConsent, type Consent, declinedConsents, editOf } from "../records/consents.ts";
+import type { IntentRecord } from "../records/record.ts";
+import { trustedCommands } from "../records/trust.ts";
 import { allCommandsOf, type CommandCheck } from "./select.ts";
-import { trustedCommands } from "./trust.ts";
 
 const WORDS = wording(
   {

@@ -13,7 +13,7 @@ import type { Ask } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { placeOfStage, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { documentsOf } from "./added-credentials.ts";
 import { lendSettings } from "./base-copy.ts";
 import { mayRun } from "./permission.ts";
@@ -101,10 +101,10 @@ export async function proveStage(
   const proof = await proveAll({ ...given, branchedAt }, patterns);
   // What the commands themselves wrote must not look like a later edit.
   const checked = due.length > 0 && !site ? await changesOf(root, intent) : patches;
-  const vouches = proof.results.some(
+  const coversCode = proof.results.some(
     ({ rule_file, command, outcome }) => rule_file || command || outcome !== "not-run",
   );
-  return { ...proof, patchId: checked && vouches ? summarizeCode(checked).patch_id : undefined };
+  return { ...proof, patchId: checked && coversCode ? summarizeCode(checked).patch_id : undefined };
 }
 
 function redDemandOf({ root, intent }: IntentRecord, stage: Stage): RedDemand {

@@ -1,10 +1,7 @@
 import { parseArgs } from "node:util";
-import { WorkflowError } from "../../core/errors.ts";
+import { usageError } from "../../core/errors.ts";
 import { nearest } from "../../core/text/nearest.ts";
 import type { Command, Invocation } from "./command.ts";
-
-export const usageError = (message: string, fix: string): WorkflowError =>
-  new WorkflowError({ code: "USAGE", message, fix });
 
 export function readArguments(name: string, command: Command, args: string[]): Invocation {
   const flags: Record<string, "text" | "switch"> = { ...command.flags, json: "switch", help: "switch" };

@@ -1,9 +1,9 @@
+import { usageError } from "../../core/errors.ts";
 import { requireRoot } from "../../core/files/root.ts";
 import type { Message } from "../../core/model/directives.ts";
 import type { ConductorVerb } from "../../core/model/verbs.ts";
 import { callingSession } from "../../protocols/hosts/index.ts";
 import { conduct, type Order } from "../conductor/conduct.ts";
-import { usageError } from "./arguments.ts";
 import type { ConductorCommand, Invocation } from "./command.ts";
 import { textFromArgument, textFromPrompt } from "./free-text.ts";
 import { NEXT_FLAGS, NEXT_USAGE, nextOrder } from "./next-order.ts";

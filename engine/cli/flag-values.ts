@@ -1,15 +1,10 @@
 // The values that people give to flags.
-import { suggest } from "../../core/text/nearest.ts";
+
+import { usageError } from "../../core/errors.ts";
+import { choice } from "../../core/text/nearest.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { daysBefore } from "../../memory/lessons/figures.ts";
-import { usageError } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
-
-export function choice<Value extends string>(what: string, typed: string, values: readonly Value[]): Value {
-  const value = values.find((known) => known === foldName(typed).trim());
-  if (value) return value;
-  throw usageError(`There is no ${what} "${typed}".`, suggest(typed, values));
-}
 
 export function choiceFlag<Value extends string>({ text }: Invocation, flag: string, values: readonly Value[]) {
   const typed = text(flag);

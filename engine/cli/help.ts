@@ -1,9 +1,9 @@
 import type { WorkflowError } from "../../core/errors.ts";
+import { usageError } from "../../core/errors.ts";
 import { nearest, suggest } from "../../core/text/nearest.ts";
 import { screenOf } from "../terminal/screen.ts";
 import { table } from "../terminal/table.ts";
 import { reflowed } from "../terminal/width.ts";
-import { usageError } from "./arguments.ts";
 import type { Command } from "./command.ts";
 import { COMMANDS, FIRST_WORDS, familyOf } from "./commands.ts";
 import { EXAMPLES } from "./examples.ts";

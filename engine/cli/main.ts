@@ -14,8 +14,8 @@ async function run(name: string, args: string[]): Promise<void> {
     return args[0] ? run(args[0], [...args.slice(1), "--help"]) : printLine((await help()).overview());
   if (name === "--version") return printLine((await import("../../core/files/shipped.ts")).packageVersion());
   if (name === "--status" || name === "--doctor") return run(name.slice(2), args);
-  if (name === "engine") return (await import("../import/old-program.ts")).standInForOldProgram(args);
-  if (name === "complete") return (await import("../terminal/complete.ts")).complete(args).forEach(printLine);
+  if (name === "engine") return (await import("./old-program.ts")).standInForOldProgram(args);
+  if (name === "complete") return (await import("./complete.ts")).complete(args).forEach(printLine);
   if (name === "run-job") return (await import("../checks/job.ts")).runLaunchedJob();
   if (COMMANDS.has(`${name} ${args[0]}`)) return run(`${name} ${args[0]}`, args.slice(1));
   const command = COMMANDS.get(name);

@@ -1,14 +1,14 @@
+import { usageError } from "../../core/errors.ts";
 import type { Message } from "../../core/model/directives.ts";
 import { DEPTHS, type Depth } from "../../core/model/route.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName, oneLine } from "../../core/text/phrases.ts";
 import { callingSession } from "../../protocols/hosts/index.ts";
 import type { Order } from "../conductor/conduct.ts";
-import { spaceNamed } from "../store/spaces.ts";
-import { usageError } from "./arguments.ts";
+import { spaceNamed } from "../records/spaces.ts";
 import type { Invocation } from "./command.ts";
 import { textFromArgument, textFromPrompt } from "./free-text.ts";
-import { isOldHabit, TYPED_FLAGS, type Wish, withTyped } from "./typed-flags.ts";
+import { isOldHabit, type NextRequest, TYPED_FLAGS, withTyped } from "./typed-flags.ts";
 
 const START = "aidlc next '<request>'";
 
@@ -37,14 +37,14 @@ export function depthIn(typed: string | undefined): Depth | undefined {
 }
 
 export async function nextOrder(invocation: Invocation, root: string): Promise<Order | Message> {
-  const wish = invocation.has("from-prompt")
+  const call = invocation.has("from-prompt")
     ? withTyped(invocation, root, textFromPrompt(root, callingSession(), START))
     : { ...invocation, request: textFromArgument(invocation.words.join(" ")).text };
-  const plain = isOldHabit(wish) ? await (await import("./old-habits.ts")).translate(wish, root) : wish;
+  const plain = isOldHabit(call) ? await (await import("./old-habits.ts")).translate(call, root) : call;
   return "request" in plain ? (plain.request ? startOrder(plain, root) : stepOrder(plain)) : plain;
 }
 
-function startOrder({ request, words, text, has }: Wish, root: string): Order {
+function startOrder({ request, words, text, has }: NextRequest, root: string): Order {
   if (["intent", "replan", "add", "skip"].some(has) || (has("from-prompt") && words.length > 0)) {
     throw usageError(
       "A request starts new work, and comes from one place.",

@@ -1,5 +1,6 @@
 // What people who come from AI-DLC v2 type after /aidlc, as the order that does the same here.
 
+import { usageError } from "../../core/errors.ts";
 import { packageVersion } from "../../core/files/shipped.ts";
 import { CONFIG_FILE, DEFAULT_SPACE } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
@@ -15,11 +16,10 @@ import { callingSession } from "../../protocols/hosts/index.ts";
 import { loadMethod } from "../../protocols/load.ts";
 import type { Order } from "../conductor/conduct.ts";
 import { onlyOf } from "../conductor/standing.ts";
-import { allIntents, intentNamed, sessionIntent, unfinishedIntents } from "../store/find.ts";
-import type { IntentRecord } from "../store/record.ts";
-import { isSameRequest } from "../store/unmasked.ts";
-import { usageError } from "./arguments.ts";
-import { OLD_COMMAND, type Wish, withFlags } from "./typed-flags.ts";
+import { allIntents, intentNamed, sessionIntent, unfinishedIntents } from "../records/find.ts";
+import type { IntentRecord } from "../records/record.ts";
+import { isSameRequest } from "../records/unmasked.ts";
+import { type NextRequest, OLD_COMMAND, withFlags } from "./typed-flags.ts";
 
 const HELP = [
   "/aidlc <request> starts work; add --scope S, --depth D or --stage S. /aidlc alone, or --resume, carries on.",
@@ -31,18 +31,18 @@ const HELP = [
 const print = (message: string): Message => ({ kind: "print", message: clip(message, 20 * KIB) });
 
 /** An order, an answer, or the same wish in today's flags. */
-export async function translate(wish: Wish, root: string): Promise<Order | Message | Wish> {
-  const { request, has, text } = wish;
+export async function translate(call: NextRequest, root: string): Promise<Order | Message | NextRequest> {
+  const { request, has, text } = call;
   const [, word, intent, named, setting] = (has("from-prompt") && OLD_COMMAND.exec(request)) || [];
   const command = foldName(word ?? intent ?? setting ?? "");
   if (has("help") || command === "help") return print(HELP);
   if (has("version")) return print(packageVersion());
-  if (has("status") || has("doctor")) return reportOf(has("status") ? "status" : "doctor", wish);
+  if (has("status") || has("doctor")) return reportOf(has("status") ? "status" : "doctor", call);
   if (command === "import") throw usageError("That is a command, not a request.", `Run \`aidlc ${request}\`.`);
   if (command === "config") return print(`Settings are in ${CONFIG_FILE}; \`aidlc schema config\` lists them.`);
   if (command === "plugin") return print("There are no plugins: `aidlc import` takes over their stages and scopes.");
   if (command === "intent") {
-    if (!named || /^(?:list|--\S+)$/.test(named)) return reportOf("status", withFlags(wish, { all: "" }));
+    if (!named || /^(?:list|--\S+)$/.test(named)) return reportOf("status", withFlags(call, { all: "" }));
     const labelled = allIntents(root).filter(({ ref }) => ref.id.replace(/^\d{6}-/, "") === foldName(named));
     return { verb: "next", intent: labelled[0]?.ref.id ?? named };
   }
@@ -54,24 +54,24 @@ export async function translate(wish: Wish, root: string): Promise<Order | Messa
     const warning = "Tell the person that --review has no effect: a scope's `review` key decides.";
     updateSession(root, callingSession(), (session) => session.warnings.push(warning));
   }
-  if (request) return forNewWork(wish, root);
+  if (request) return forNewWork(call, root);
   if (has("single") && has("stage"))
-    return forNewWork({ ...wish, request: `Run ${stageMeant(root, text("stage"))} on this project` }, root);
-  return forWorkInProgress(wish, root);
+    return forNewWork({ ...call, request: `Run ${stageMeant(root, text("stage"))} on this project` }, root);
+  return forWorkInProgress(call, root);
 }
 
-async function reportOf(name: "status" | "doctor", wish: Wish): Promise<Message> {
+async function reportOf(name: "status" | "doctor", call: NextRequest): Promise<Message> {
   const command =
-    name === "status" ? (await import("../people/status.ts")).status : (await import("../people/doctor.ts")).doctor;
-  return print((await command(wish)).text);
+    name === "status" ? (await import("./commands/status.ts")).status : (await import("./commands/doctor.ts")).doctor;
+  return print((await command(call)).text);
 }
 
-function forNewWork(wish: Wish, root: string): Wish {
-  const { has, text } = wish;
+function forNewWork(call: NextRequest, root: string): NextRequest {
+  const { has, text } = call;
   if (has("phase"))
     throw usageError("--phase moves work that is in progress.", "Start with --scope, then type /aidlc --phase again.");
   // Every stage reads the request, which is all that a test strategy needs.
-  const request = has("test-strategy") ? `${wish.request}\n\nTest strategy: ${text("test-strategy")}.` : wish.request;
+  const request = has("test-strategy") ? `${call.request}\n\nTest strategy: ${text("test-strategy")}.` : call.request;
   if (has("new-intent") || has("single")) {
     updateSession(root, callingSession(), (session) => {
       const current = sessionIntent(root, session)?.salvaged;
@@ -79,11 +79,11 @@ function forNewWork(wish: Wish, root: string): Wish {
     });
   }
   const stage = has("stage") ? stageMeant(root, text("stage")) : undefined;
-  return { ...wish, request, text: (flag) => (flag === "stage" ? stage : text(flag)) };
+  return { ...call, request, text: (flag) => (flag === "stage" ? stage : text(flag)) };
 }
 
-function forWorkInProgress(wish: Wish, root: string): Order | Message | Wish {
-  const { has, text } = wish;
+function forWorkInProgress(call: NextRequest, root: string): Order | Message | NextRequest {
+  const { has, text } = call;
   const named = text("intent");
   const own = named ? intentNamed(root, named) : sessionIntent(root, readSession(root, callingSession()));
   const records = own?.salvaged && (named || !isFinished(own.salvaged)) ? [own] : unfinishedIntents(root);
@@ -93,17 +93,17 @@ function forWorkInProgress(wish: Wish, root: string): Order | Message | Wish {
     const fix = `Ask the person what the work is, then run: aidlc next '<request>'${oneLine(flags.join(""))}`;
     throw usageError("The request is missing.", fix);
   }
-  if (moves) return jump(onlyOf(records, "next"), wish);
+  if (moves) return jump(onlyOf(records, "next"), call);
   if (has("test-strategy") && !has("scope") && !has("depth"))
     return print("For work in progress, a test strategy is a rule: /aidlc remember <how much to test>");
   const [only, another] = records;
   if (has("resume") && !another && only?.salvaged?.standing === "parked")
     return { verb: "restore", intent: only.ref.id };
-  return has("scope") && has("from-prompt") ? withFlags(wish, { replan: "" }) : wish;
+  return has("scope") && has("from-prompt") ? withFlags(call, { replan: "" }) : call;
 }
 
 /** Going back reopens a stage. Going forward skips those on the way, which the person is asked to confirm. */
-function jump({ root, intent, documents }: IntentRecord, { text }: Wish): Order {
+function jump({ root, intent, documents }: IntentRecord, { text }: NextRequest): Order {
   const stages = stagesOf(intent).filter(({ mode }) => mode !== "engine");
   const phase = foldName(text("phase") ?? "");
   const names = [foldName(text("stage") ?? ""), stageMeant(root, text("stage"))];

@@ -1,85 +1,86 @@
 // Each command loads only when it is run, so none adds to another's start-up.
-import { ADR_COMMANDS } from "../people/adr/commands.ts";
-import { JOURNAL_COMMANDS } from "../people/journal/commands.ts";
-import { KNOWLEDGE_COMMANDS } from "../people/knowledge/commands.ts";
-import { RULES_COMMANDS } from "../people/rules/commands.ts";
-import { SESSIONS_COMMANDS } from "../people/sessions/commands.ts";
+
 import type { PersonCommand } from "./command.ts";
+import { ADR_COMMANDS } from "./commands/decisions/commands.ts";
+import { KNOWLEDGE_COMMANDS } from "./commands/knowledge/commands.ts";
+import { JOURNAL_COMMANDS } from "./commands/lessons/commands.ts";
+import { RULES_COMMANDS } from "./commands/rules/commands.ts";
+import { SESSIONS_COMMANDS } from "./commands/sessions/commands.ts";
 
 export const PERSON_COMMANDS: Record<string, PersonCommand> = {
   init: {
     usage: "[--host A,B] [--local | --user] [--space S] [--dry-run] [--force]",
     summary: "Set up this repository, or bring it up to this release: rule files, the /aidlc skill, hooks",
     flags: { host: "text", local: "switch", user: "switch", space: "text", "dry-run": "switch", force: "switch" },
-    report: async (invocation) => (await import("../people/init.ts")).init(invocation),
+    report: async (invocation) => (await import("./commands/init.ts")).init(invocation),
   },
   uninstall: {
     usage: "[--host A,B] [--local | --user] [--purge] [--dry-run] [--force]",
     summary: "Remove what init added; with --purge, the workspace too",
     flags: { host: "text", local: "switch", user: "switch", purge: "switch", "dry-run": "switch", force: "switch" },
-    report: async (invocation) => (await import("../people/uninstall.ts")).uninstall(invocation),
+    report: async (invocation) => (await import("./commands/uninstall.ts")).uninstall(invocation),
   },
   mcp: {
     usage: "",
     summary: "Serve the conductor's commands and search to an MCP client, over stdio",
-    report: async (invocation) => (await import("../mcp/server.ts")).serve(invocation),
+    report: async ({ cwd }) => (await import("../mcp/server.ts")).serve(cwd),
   },
   status: {
     usage: "[--intent ID] [--mermaid | --line [-]] | --all",
     summary: "Show where the work stands and what comes next",
     flags: { intent: "text", all: "switch", mermaid: "switch", line: "switch" },
     words: [0, 1],
-    report: async (invocation) => (await import("../people/status.ts")).status(invocation),
+    report: async (invocation) => (await import("./commands/status.ts")).status(invocation),
   },
   approve: {
     usage: "[--intent ID] [--base REF]",
     summary: "Review and approve what waits for you, or what changed since your approval, at a terminal",
     flags: { intent: "text", base: "text" },
-    report: async (invocation) => (await import("../people/approve.ts")).approve(invocation),
+    report: async (invocation) => (await import("./commands/approve.ts")).approve(invocation),
   },
   view: {
     usage: "[--port N] [--no-open] | --stop | --export FILE [--intent ID]",
     summary: "Review and approve in the browser, or export an intent as one HTML file",
     flags: { port: "text", "no-open": "switch", stop: "switch", serve: "switch", export: "text", intent: "text" },
-    report: async (invocation) => (await import("../view/command.ts")).view(invocation),
+    report: async (invocation) => (await import("./commands/view.ts")).view(invocation),
   },
   doctor: {
     usage: "[--fix] [--discard]",
     summary:
       "Check the set-up and the records; with --fix, repair what is safe to repair; with --discard, let go of lost events",
     flags: { fix: "switch", discard: "switch" },
-    report: async (invocation) => (await import("../people/doctor.ts")).doctor(invocation),
+    report: async (invocation) => (await import("./commands/doctor.ts")).doctor(invocation),
   },
   redact: {
     usage: "[text]",
     summary: "Take a text, or every known secret, out of the records, at a terminal",
     words: [0, 1],
-    report: async (invocation) => (await import("../people/redact.ts")).redact(invocation),
+    report: async (invocation) => (await import("./commands/redact.ts")).redact(invocation),
   },
   compile: {
     usage: "[--scope S] [--depth D] [--space S] [--mermaid]",
     summary: "Check the method and show its stages in run order",
     flags: { scope: "text", depth: "text", space: "text", mermaid: "switch" },
-    report: async (invocation) => (await import("../people/compile.ts")).compile(invocation),
+    report: async (invocation) => (await import("./commands/compile.ts")).compile(invocation),
   },
   schema: {
     usage: "[name]",
     summary: "Print the JSON Schema of a stage, scope, config or directive, for editors",
     words: [0, 1],
-    report: async (invocation) => (await import("../people/schema.ts")).schema(invocation),
+    report: async (invocation) => (await import("./commands/schema.ts")).schema(invocation),
   },
   trace: {
     usage: "[id] [--intent ID]",
     summary: "Follow each requirement to its stories, design, unit and tests",
     flags: { intent: "text" },
     words: [0, 1],
-    report: async (invocation) => (await import("../people/trace.ts")).trace(invocation),
+    report: async (invocation) => (await import("./commands/trace.ts")).trace(invocation),
   },
   check: {
     usage: "[--base REF] [--trust] [--rerun] [--waive REASON]",
     summary: "Run the rules' checks and the project's tests on the working tree",
     flags: { base: "text", trust: "switch", rerun: "switch", waive: "text" },
-    report: async (invocation) => (await import("../people/check.ts")).check(invocation),
+    report: async (invocation) => (await import("./commands/check.ts")).check(invocation),
   },
   verify: {
     usage: "[--base REF] [--trust | --skip-commands] [--format text|markdown|sarif] [--sarif FILE] [--markdown FILE]",
@@ -92,25 +93,25 @@ export const PERSON_COMMANDS: Record<string, PersonCommand> = {
       sarif: "text",
       markdown: "text",
     },
-    report: async (invocation) => (await import("../people/verify.ts")).verify(invocation),
+    report: async (invocation) => (await import("./commands/verify.ts")).verify(invocation),
   },
   import: {
     usage: "[--dry-run] [--switch-hooks]",
     summary: "Take over an AI-DLC v2 workspace where it lies",
     flags: { "dry-run": "switch", "switch-hooks": "switch" },
-    report: async (invocation) => (await import("../people/import.ts")).importWorkspace(invocation),
+    report: async (invocation) => (await import("./commands/import.ts")).importWorkspace(invocation),
   },
   completions: {
     usage: "bash|zsh|fish",
     summary: "Print the script that completes aidlc's commands in a shell",
     words: [1, 1],
-    report: async (invocation) => (await import("../terminal/completion-scripts.ts")).completions(invocation),
+    report: async (invocation) => (await import("./commands/completions.ts")).completions(invocation),
   },
   demo: {
     usage: "[folder]",
     summary: "Watch a scripted agent fix a bug in a scratch repository",
     words: [0, 1],
-    report: async (invocation) => (await import("../demo/demo.ts")).demo(invocation),
+    report: async (invocation) => (await import("./commands/demo.ts")).demo(invocation),
   },
   ...RULES_COMMANDS,
   ...KNOWLEDGE_COMMANDS,

@@ -4,11 +4,11 @@ import { listShipped } from "../../core/files/shipped.ts";
 import { intentsDir, spaceDir } from "../../core/layout.ts";
 import { DEPTHS } from "../../core/model/route.ts";
 import { foldName } from "../../core/text/phrases.ts";
-import { currentSpace } from "../store/spaces.ts";
+import { currentSpace } from "../records/spaces.ts";
 import type { Invocation } from "./command.ts";
 
 /** A command line together with its request, which is empty if there is none. */
-export interface Wish extends Invocation {
+export interface NextRequest extends Invocation {
   request: string;
 }
 
@@ -35,22 +35,22 @@ export const TYPED_FLAGS: Record<string, "text" | "switch"> = {
 export const OLD_COMMAND =
   /^(?:(import|help)(?: --\S+)*|(intent)(?: (?:switch )?(\S+))?|(config|plugin)(?: (?:get|set|list|sync|select|--\S+)(?: \S+){0,3})?)$/i;
 
-export const isOldHabit = ({ request, has }: Wish): boolean =>
+export const isOldHabit = ({ request, has }: NextRequest): boolean =>
   [...Object.keys(OLD_FLAGS), "help", "stage"].some(has) ||
   (has("from-prompt") && (request === "" || OLD_COMMAND.test(request)));
 
 /** `flags` count where the command line does not give them; one without a value is taken away. */
-export const withFlags = (wish: Wish, flags: Record<string, string | undefined>): Wish => ({
-  ...wish,
-  has: (flag) => (flag in flags && flags[flag] === undefined ? false : wish.has(flag) || flag in flags),
-  text: (flag) => (flag in flags && flags[flag] === undefined ? undefined : (wish.text(flag) ?? flags[flag])),
+export const withFlags = (call: NextRequest, flags: Record<string, string | undefined>): NextRequest => ({
+  ...call,
+  has: (flag) => (flag in flags && flags[flag] === undefined ? false : call.has(flag) || flag in flags),
+  text: (flag) => (flag in flags && flags[flag] === undefined ? undefined : (call.text(flag) ?? flags[flag])),
 });
 
 export function withTyped(
   invocation: Invocation,
   root: string,
   typed: { text: string; flags?: Record<string, string> },
-): Wish {
+): NextRequest {
   const flags = { ...typed.flags };
   const space = () => invocation.text("space") ?? flags.space ?? currentSpace(root);
   const isScope = (name: string) =>

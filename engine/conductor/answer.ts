@@ -6,7 +6,7 @@ import { suggest } from "../../core/text/nearest.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { progressOf } from "../../core/workflow/intent.ts";
 import { notAsked, PERSON_ONLY } from "../../core/workflow/refusals.ts";
-import { sessionIntent, unfinishedIntents } from "../store/find.ts";
+import { sessionIntent, unfinishedIntents } from "../records/find.ts";
 import type { Call } from "./call.ts";
 import { NEW_WORK, next } from "./next.ts";
 import { currentStep } from "./step.ts";
@@ -27,7 +27,7 @@ export async function answer(call: Call, id: string, typed: string): Promise<Dir
   if (ask.topic === "unit-failed") {
     const record = sessionIntent(call.root, call.session);
     if (!record) throw new WorkflowError(notAsked(id));
-    const { answerFailure } = await import("../units/failure.ts");
+    const { answerFailure } = await import("./units/failure.ts");
     return (await answerFailure(call, record, ask, option)) ?? currentStep(call, record);
   }
   const startsWork = ask.topic === "scope" || (ask.topic === "new-work" && option === NEW_WORK);
@@ -69,7 +69,7 @@ async function settle(call: Call, ask: Ask, typed: string): Promise<Directive> {
 
   const by = relays ? (await import("../../core/files/git.ts")).gitIdentity(call.root) : null;
   const verdict: Verdict = { via: relays ? "relayed" : "agent", by };
-  const { settleAsk } = await import("../consent/settle.ts");
+  const { settleAsk } = await import("../questions/settle.ts");
   await settleAsk(call.root, record.ref, ask, optionNamed(ask, typed) === ask.options[0], verdict);
   return next(call);
 }

@@ -1,7 +1,7 @@
 import { digestOf } from "../../core/digest.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { Session, Work } from "../../memory/sessions/session.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 /** One conductor command in progress. What it changes in `session` is stored when it ends. */
 export interface Call {

@@ -69,8 +69,8 @@ export class Delivery extends StageWork {
 
   private async swarm(): Promise<Directive | undefined> {
     const { call, record, position } = this;
-    const wave = position.stage.unit ? (await import("../units/wave.ts")).waveOf(record, position) : [];
-    return wave.length > 0 ? (await import("../units/swarm.ts")).invokeSwarm(call, record, wave) : undefined;
+    const wave = position.stage.unit ? (await import("./units/wave.ts")).waveOf(record, position) : [];
+    return wave.length > 0 ? (await import("./units/swarm.ts")).invokeSwarm(call, record, wave) : undefined;
   }
 
   private async inPlace(sent: string[]): Promise<Directive> {

@@ -8,9 +8,9 @@ import type { Message } from "../../core/model/directives.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { deferredStages, type Intent } from "../../core/workflow/intent.ts";
-import { bringIntoSight } from "../store/ignored.ts";
-import type { IntentRecord } from "../store/record.ts";
-import { codeChanges } from "./code-changes.ts";
+import { codeChanges } from "../records/code-changes.ts";
+import { bringIntoSight } from "../records/ignored.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 export async function doneMessage(record: IntentRecord): Promise<Message> {
   const { root, ref, intent } = record;

@@ -11,7 +11,7 @@ import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { callingHost } from "../../protocols/hosts/index.ts";
 import { asTyped } from "../../protocols/hosts/typed.ts";
-import { sessionIntent } from "../store/find.ts";
+import { sessionIntent } from "../records/find.ts";
 import type { Call } from "./call.ts";
 
 /** Room for the note that says what was moved. */

@@ -17,8 +17,8 @@ import { namesOf } from "../../core/workflow/steps.ts";
 import { presentFor } from "../checks/present.ts";
 import type { StageOptions } from "../checks/stage-checks.ts";
 import { weakenedRules } from "../checks/weakened.ts";
-import type { IntentRecord } from "../store/record.ts";
-import { codeChanges } from "./code-changes.ts";
+import { codeChanges } from "../records/code-changes.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { changedPaths, writeGateDiff } from "./gate-diff.ts";
 import { describeReviews } from "./gate-reviews.ts";
 import { needsRerun, rerunChecks } from "./rerun.ts";
@@ -80,7 +80,7 @@ export async function openGate(
   const trace = await (await import("../trace/boundary.ts")).traceAtGate(record, stage, patches);
   const showing = { type: "ShowGate", code: patches ? summarizeCode(patches) : null, trace: trace.note } as const;
   // Showing the same work again logs nothing, and so needs no lock.
-  if (record.rehearse(showing).length > 0)
+  if (record.dryRun(showing).length > 0)
     await record.commit({ ...showing, lines: await linesToLog(record.intent, patches, showing.code) });
   const { intent, documents } = record;
   const { shown, shownBefore } = progressOf(intent, stage.slug);

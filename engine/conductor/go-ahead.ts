@@ -6,8 +6,8 @@ import { listIn } from "../../core/language/phrases.ts";
 import { lastApproval, stagesUnderGate } from "../../core/workflow/intent.ts";
 import type { WorkPosition } from "../../core/workflow/position.ts";
 import { claimsNow } from "../checks/present.ts";
-import type { IntentRecord } from "../store/record.ts";
-import { codeChanges } from "./code-changes.ts";
+import { codeChanges } from "../records/code-changes.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { describeCode } from "./gate.ts";
 
 const WORDS = wording(

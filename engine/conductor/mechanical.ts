@@ -1,7 +1,7 @@
 import { makeFolder, writeFile } from "../../core/files/write.ts";
 import { codebaseDir, outputsOf } from "../../core/layout.ts";
 import { describeWorkspace, detectWorkspace, type Workspace } from "../method/workspace.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 /** Does the stages that need no model. `known` saves looking at the project twice. */
 export async function performMechanical(record: IntentRecord, known?: Workspace): Promise<void> {

@@ -6,10 +6,10 @@ import { oneLine } from "../../core/text/phrases.ts";
 import { type Intent, isActive } from "../../core/workflow/intent.ts";
 import { makeKnowledgeFolder } from "../../knowledge/folder.ts";
 import { forgetContext, type Work } from "../../memory/sessions/session.ts";
-import { importHint } from "../import/pending.ts";
-import { intentInHand, intentNamed, listIntents, sessionIntent, unfinishedIntents } from "../store/find.ts";
-import type { IntentRecord } from "../store/record.ts";
-import { isSameRequest } from "../store/unmasked.ts";
+import { intentInHand, intentNamed, listIntents, sessionIntent, unfinishedIntents } from "../records/find.ts";
+import { importHint } from "../records/old-intents.ts";
+import type { IntentRecord } from "../records/record.ts";
+import { isSameRequest } from "../records/unmasked.ts";
 import { type Call, putOpenQuestion } from "./call.ts";
 import type { RouteChange } from "./replan.ts";
 import { currentStep } from "./step.ts";
@@ -100,7 +100,7 @@ async function askWhichIntent(call: Call, records: IntentRecord[]): Promise<Dire
 }
 
 async function nothingToDo({ root, session }: Call): Promise<Directive> {
-  const { allLosses, lossProblem } = await import("../store/lost.ts");
+  const { allLosses, lossProblem } = await import("../records/lost.ts");
   const [lost] = allLosses(root, listIntents(root)).map(lossProblem);
   const absent =
     session.intent &&

@@ -12,7 +12,7 @@ import { credentialsAdded, documentsOf } from "../checks/added-credentials.ts";
 import { checksInForce } from "../checks/sources.ts";
 import type { StageOptions, StageProof } from "../checks/stage-checks.ts";
 import { StillRunning } from "../checks/still-running.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import type { StageWork } from "./stage-work.ts";
 
 const MOST_SHOWN = 10;

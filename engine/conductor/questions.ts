@@ -10,7 +10,7 @@ import { LIMITS } from "../../core/limits.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { type Question, questionsIn, withAnswer } from "../../core/text/questions.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { type Call, put } from "./call.ts";
 
 const DECIDE = wording("Decide for me", "おまかせ");

@@ -11,10 +11,10 @@ import { type Intent, lastApproval, progressOf, stageNamed, stagesOf } from "../
 import { differencesBetween } from "../../core/workflow/replan.ts";
 import { planWithout } from "../../core/workflow/route.ts";
 import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
-import { planFor } from "../plan.ts";
-import type { IntentRecord } from "../store/record.ts";
+import { planFor } from "../method/plan.ts";
+import { codeChanges } from "../records/code-changes.ts";
+import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
-import { codeChanges } from "./code-changes.ts";
 import { describeCode } from "./gate.ts";
 import { currentStep } from "./step.ts";
 

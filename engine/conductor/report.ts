@@ -4,7 +4,7 @@ import type { Directive } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { hasUnitsOut } from "../../core/workflow/units.ts";
 import type { Report } from "../../memory/sessions/session.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { type Call, put } from "./call.ts";
 import { proposeWaiver, prove, refusal, waitFor } from "./proof.ts";
 import { openWork, StageWork } from "./stage-work.ts";
@@ -18,7 +18,7 @@ export async function report(
 ): Promise<Directive> {
   call.session.report = undefined;
   if (record && hasUnitsOut(record.intent)) {
-    const { mergeUnit, unitReportedBy } = await import("../units/merge.ts");
+    const { mergeUnit, unitReportedBy } = await import("./units/merge.ts");
     const unit = unitReportedBy(call, record, token);
     if (unit) return (await mergeUnit(call, record, unit, { token, waive, afresh })) ?? currentStep(call, record);
   }
@@ -33,7 +33,7 @@ export async function report(
   if (call.session.lostRules) return currentStep(call, work.record);
   const question = await openQuestion(call, work.record);
   if (question) return question;
-  work.record.rehearse(claim);
+  work.record.dryRun(claim);
   if (stage.slug === UNITS_STAGE) await (await import("../units/plan.ts")).slicesOf(work.record);
   if (stage.schemas)
     await (await import("../method/output-schemas.ts")).checkOutputSchemas(call.root, work.record.ref, stage);
@@ -62,7 +62,7 @@ export async function report(
 /** What some stages leave to the space beyond their intent. */
 async function afterStage(call: Call, record: IntentRecord, stage: Stage): Promise<Directive | undefined> {
   if (stage.slug === UNITS_STAGE && !record.intent.units) await (await import("../units/plan.ts")).planUnits(record);
-  if (stage.unit) await (await import("../units/parallel.ts")).noteUnitsCode(record, stage);
+  if (stage.unit) await (await import("./units/parallel.ts")).noteUnitsCode(record, stage);
   if (stage.codebase) (await import("../method/survey.ts")).stampNotes(call.root, record.ref.space);
   if (!stage.proposes_rules || call.session.unattended) return undefined;
   const ask = (await import("../method/proposed-rules.ts")).askProposedRules(record, stage);

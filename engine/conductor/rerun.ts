@@ -13,7 +13,7 @@ import type { GatePosition } from "../../core/workflow/position.ts";
 import { rulesOfStage } from "../../memory/rules/bundle.ts";
 import { checksInForce } from "../checks/sources.ts";
 import type { StageOptions } from "../checks/stage-checks.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 export async function needsRerun(
   { root, intent }: IntentRecord,

@@ -17,7 +17,7 @@ import type { ReviewPosition } from "../../core/workflow/position.ts";
 import { BAD_TOKEN } from "../../core/workflow/refusals.ts";
 import { namesOf } from "../../core/workflow/steps.ts";
 import { openable, stageFileOf } from "../method/texts.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
 import { inlineOrByPath, inputsOf } from "./stage-context.ts";
 
@@ -59,7 +59,7 @@ export async function requestReview(
 }
 
 async function writeCodeDiff(record: IntentRecord, unit?: string): Promise<string | undefined> {
-  const { patches = [] } = await (await import("./code-changes.ts")).codeChanges(record);
+  const { patches = [] } = await (await import("../records/code-changes.ts")).codeChanges(record);
   const others = unit ? (await import("../units/authors.ts")).filesOfOthers(record, unit, patches) : undefined;
   const own = patches.filter(({ path }) => !others?.has(path));
   if (own.length === 0) return undefined;

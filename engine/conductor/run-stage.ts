@@ -10,7 +10,7 @@ import { itemsWithin } from "../../core/text/wire.ts";
 import { languageOf } from "../../core/workflow/language.ts";
 import { declaredInputs, namesOf } from "../../core/workflow/steps.ts";
 import { openable, stageFileOf } from "../method/texts.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
 import { whatIsOff } from "./for-host.ts";
 import { skipsFor } from "./skips.ts";

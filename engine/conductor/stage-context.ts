@@ -10,8 +10,8 @@ import { filesLeftFor } from "../../core/workflow/imported.ts";
 import { graphStageOf, type Intent, stagesBefore } from "../../core/workflow/intent.ts";
 import { isFedBy } from "../../core/workflow/steps.ts";
 import { stagesInView } from "../../core/workflow/units.ts";
-import type { IntentRecord } from "../store/record.ts";
-import { unmasked } from "../store/unmasked.ts";
+import type { IntentRecord } from "../records/record.ts";
+import { unmasked } from "../records/unmasked.ts";
 
 /** The documents that it declares or, if it declares none, all earlier ones. If they do not all fit, the latest stay. */
 export async function inputsOf(record: IntentRecord, stage: Stage): Promise<string[]> {

@@ -8,7 +8,7 @@ import { progressOf } from "../../core/workflow/intent.ts";
 import { stagesInView } from "../../core/workflow/units.ts";
 import { type Catalogue, loadCatalogue } from "../../memory/decisions/catalogue.ts";
 import { callingSession } from "../../protocols/hosts/index.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
 
 const OVERTURN = wording("To overturn it", "決定を覆すには");

@@ -8,7 +8,7 @@ import { progressOf } from "../../core/workflow/intent.ts";
 import type { WorkPosition } from "../../core/workflow/position.ts";
 import { BAD_TOKEN, inactive } from "../../core/workflow/refusals.ts";
 import { type Bundle, rulesOfStage } from "../../memory/rules/bundle.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
 
 /** For a command that brings a token, which can only be for open work. */

@@ -1,6 +1,6 @@
 import type { Stage } from "../../core/model/graph.ts";
 import { progressOf } from "../../core/workflow/intent.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { inlineOrByPath } from "./stage-context.ts";
 
 /** Why a stage runs again and, if its documents changed under it, where the diff is. */

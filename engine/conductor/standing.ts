@@ -2,8 +2,8 @@
 import { WorkflowError } from "../../core/errors.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import { listSome } from "../../core/text/phrases.ts";
-import { allIntents, intentNamed, sessionIntent, unfinishedIntents } from "../store/find.ts";
-import type { IntentRecord } from "../store/record.ts";
+import { allIntents, intentNamed, sessionIntent, unfinishedIntents } from "../records/find.ts";
+import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
 import { currentStep } from "./step.ts";
 

@@ -3,8 +3,8 @@ import { logHookFailure } from "../../memory/sessions/hook-failures.ts";
 import { checkForCollisions, enrolIntent, sessionsConfigOf } from "../../memory/sessions/peers/check.ts";
 import { enrol } from "../../memory/sessions/peers/roster.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
-import type { IntentRecord } from "../store/record.ts";
-import { hostTranscripts } from "../store/transcripts.ts";
+import type { IntentRecord } from "../records/record.ts";
+import { hostTranscripts } from "../records/transcripts.ts";
 import type { Call } from "./call.ts";
 
 /** Warnings about other sessions, for a session that has just started or opened an intent. They never stop it. */

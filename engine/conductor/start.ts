@@ -18,10 +18,10 @@ import { updateSession } from "../../memory/sessions/store.ts";
 import { methodTextIn } from "../../protocols/japanese.ts";
 import { loadMethod } from "../../protocols/load.ts";
 import { noteRulesAtStart } from "../checks/weakened.ts";
+import { planFor } from "../method/plan.ts";
 import { keepTexts } from "../method/texts.ts";
 import type { Workspace } from "../method/workspace.ts";
-import { planFor } from "../plan.ts";
-import { IntentRecord } from "../store/record.ts";
+import { IntentRecord } from "../records/record.ts";
 import { type Call, putOpenQuestion } from "./call.ts";
 import { currentStep } from "./step.ts";
 

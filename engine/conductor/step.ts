@@ -4,8 +4,8 @@ import { listSome } from "../../core/text/phrases.ts";
 import { isActive, progressOf } from "../../core/workflow/intent.ts";
 import { awaitsGoAhead, awaitsUnitGates, type WorkPosition } from "../../core/workflow/position.ts";
 import { hasReachedUnits } from "../../core/workflow/units.ts";
-import { branchOf } from "../store/find.ts";
-import type { IntentRecord } from "../store/record.ts";
+import { branchOf } from "../records/find.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { type Call, put } from "./call.ts";
 import { askProposal } from "./proposal.ts";
 import { proposeFromTrace, withDiff } from "./trace-asks.ts";
@@ -68,7 +68,7 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
     }
     case "proposal":
       if (position.proposal.topic === "unit-gates")
-        await (await import("../units/parallel.ts")).adviseCommit(call, record);
+        await (await import("./units/parallel.ts")).adviseCommit(call, record);
       return put(
         call,
         withWarnings(call, await withDiff(record, askProposal(record.intent, position.id, position.proposal))),
@@ -85,15 +85,15 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
 
 /** A merge that was cut short, a failure to settle or a worktree to set up, if there is one. */
 async function beforeUnitWork(call: Call, record: IntentRecord, lead: WorkPosition): Promise<Directive | undefined> {
-  const { memberAt, prepareWave, unitsOut } = await import("../units/wave.ts");
+  const { memberAt, prepareWave, unitsOut } = await import("./units/wave.ts");
   for (const member of unitsOut(record)) {
     const { report } = member.worktree.notes;
     if (!report) continue;
-    const { resumeMerge } = await import("../units/merge.ts");
+    const { resumeMerge } = await import("./units/merge.ts");
     return (await resumeMerge(call, record, member, report)) ?? currentStep(call, record);
   }
   if (lead.started && progressOf(record.intent, lead.stage.slug).failure)
-    return (await import("../units/failure.ts")).askAboutFailure(call, record, memberAt(record, lead));
+    return (await import("./units/failure.ts")).askAboutFailure(call, record, memberAt(record, lead));
   return prepareWave(call, record, lead);
 }
 

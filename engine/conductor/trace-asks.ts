@@ -3,7 +3,7 @@ import type { Ask } from "../../core/model/directives.ts";
 import { type Intent, progressOf, stagesBefore } from "../../core/workflow/intent.ts";
 import type { StepPosition, WorkPosition } from "../../core/workflow/position.ts";
 import { undecidedStages } from "../../core/workflow/stale.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 function opensPhaseUngated(intent: Intent, position: WorkPosition): boolean {
   const last = stagesBefore(intent, position.stage).at(-1);

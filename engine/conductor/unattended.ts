@@ -1,5 +1,5 @@
 import type { Directive } from "../../core/model/directives.ts";
-import { sessionIntent } from "../store/find.ts";
+import { sessionIntent } from "../records/find.ts";
 import { answer } from "./answer.ts";
 import type { Call } from "./call.ts";
 import { next } from "./next.ts";

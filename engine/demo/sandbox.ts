@@ -3,12 +3,11 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { WorkflowError } from "../../core/errors.ts";
+import { usageError, WorkflowError } from "../../core/errors.ts";
 import { errnoOf } from "../../core/files/read.ts";
 import { packageRoot } from "../../core/files/root.ts";
 import { MIB } from "../../core/limits.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { usageError } from "../cli/arguments.ts";
 
 const ELSEWHERE = "Name a new folder, or run `aidlc demo` alone for a temporary one.";
 

@@ -11,7 +11,7 @@ import { outputsOf } from "../../core/layout.ts";
 import type { EventOf, IntentEvent, Origin } from "../../core/model/events.ts";
 import { noteRulesAtStart } from "../checks/weakened.ts";
 import { describeWorkspace, type Workspace } from "../method/workspace.ts";
-import { IntentRecord } from "../store/record.ts";
+import { IntentRecord } from "../records/record.ts";
 import { type Adoption, unitsPlanned } from "./adoption.ts";
 import type { OldIntent } from "./old-intent.ts";
 

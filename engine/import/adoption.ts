@@ -10,7 +10,7 @@ import { oneLine } from "../../core/text/phrases.ts";
 import { replay } from "../../core/workflow/evolve.ts";
 import { sourceStages } from "../../core/workflow/units.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
-import { documentsIn } from "../store/documents.ts";
+import { documentsIn } from "../records/documents.ts";
 import { unitsAsWritten } from "../units/plan.ts";
 import { shelvesOf } from "./artifacts.ts";
 import type { History, StageHistory } from "./history.ts";

@@ -1,7 +1,7 @@
 import { attempt } from "../../core/errors.ts";
 import type { Diagnosis } from "../../protocols/hosts/host.ts";
+import { importHint } from "../records/old-intents.ts";
 import { stepsToSwitchOff } from "./old-hooks.ts";
-import { importHint } from "./pending.ts";
 
 /** What is left to do in a project that comes from AI-DLC v2. */
 export function importAdvice(root: string): Diagnosis[] {

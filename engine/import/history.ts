@@ -2,10 +2,10 @@
 import type { Phase } from "../../core/model/graph.ts";
 import { nameIn } from "./markdown.ts";
 import type { Mark, StageRow, StateFile } from "./state-file.ts";
-import { type StageTestimony, type Testimony, testimonyOf } from "./testimony.ts";
 import type { TrailEvent } from "./trail.ts";
+import { type AuditTrailSummary, type StageSummary, summarizeAuditTrail } from "./trail-summary.ts";
 
-export interface StageHistory extends StageTestimony {
+export interface StageHistory extends StageSummary {
   slug: string;
   phase: Phase;
   mark: Mark;
@@ -28,18 +28,18 @@ const isOpen = ({ mark }: { mark: Mark }) => mark !== "done" && mark !== "skippe
 
 export function historyOf(state: StateFile, trail: readonly TrailEvent[], phaseOf: PhaseOf): History {
   const rows = withUnlisted(state.rows, trail, phaseOf);
-  const testimony = testimonyOf(
+  const summary = summarizeAuditTrail(
     trail,
     rows.map(({ slug }) => slug),
   );
-  const told = rows.map((row) => asTold(row, testimony));
-  const at = resumePoint(told, state, testimony);
-  const isTrailOpen = told[at]?.slug === testimony.latest;
+  const told = rows.map((row) => asTold(row, summary));
+  const at = resumePoint(told, state, summary);
+  const isTrailOpen = told[at]?.slug === summary.latest;
 
   const stages = told.map((stage, index): StageHistory => {
     const row = rows[index] as StageRow;
     // The trail stops at an open stage, so it contradicts a tick further on.
-    if (index > at && isTrailOpen && stage.mark === "done" && !testimony.stages.get(stage.slug)?.mark)
+    if (index > at && isTrailOpen && stage.mark === "done" && !summary.stages.get(stage.slug)?.mark)
       return { ...stage, mark: "pending" };
     if (index >= at || !isOpen(stage)) return stage;
     // The work went past it, and the row that closed it may be in a shard that was never committed.
@@ -49,13 +49,13 @@ export function historyOf(state: StateFile, trail: readonly TrailEvent[], phaseO
   const current = stages[at]?.slug;
   const overruled = stages.flatMap(({ slug, mark, inScope }, index) => {
     const stated = rows[index]?.mark;
-    return inScope && stated !== mark && testimony.latest ? `${slug} is ${mark}, not ${stated}` : [];
+    return inScope && stated !== mark && summary.latest ? `${slug} is ${mark}, not ${stated}` : [];
   });
   return {
-    scope: testimony.scope ?? nameIn(state.fields.get("scope")),
-    depth: testimony.depth ?? nameIn(state.fields.get("depth")),
-    request: testimony.request,
-    standing: current ? (testimony.standing ?? statedStanding(state, current)) : "active",
+    scope: summary.scope ?? nameIn(state.fields.get("scope")),
+    depth: summary.depth ?? nameIn(state.fields.get("depth")),
+    request: summary.request,
+    standing: current ? (summary.standing ?? statedStanding(state, current)) : "active",
     stages,
     current,
     overruled,
@@ -83,12 +83,12 @@ function withUnlisted(listed: StageRow[], trail: readonly TrailEvent[], phaseOf:
   });
 }
 
-function asTold(row: StageRow & { phase: Phase }, testimony: Testimony): StageHistory {
+function asTold(row: StageRow & { phase: Phase }, summary: AuditTrailSummary): StageHistory {
   const { slug, phase, unitsDone } = row;
-  const told = testimony.stages.get(slug);
+  const told = summary.stages.get(slug);
   const mark = told?.mark ?? row.mark;
-  const isUnderWay = slug === testimony.latest && mark !== "skipped";
-  const inScope = mark === "done" || (testimony.inScope.get(slug) ?? (row.inScope || isUnderWay));
+  const isUnderWay = slug === summary.latest && mark !== "skipped";
+  const inScope = mark === "done" || (summary.inScope.get(slug) ?? (row.inScope || isUnderWay));
   if (!inScope)
     return { slug, phase, inScope, mark: "skipped", note: told?.mark === "skipped" ? told.note : undefined };
   const ticked = unitsDone.length > 0 ? new Map(unitsDone.map((unit) => [unit, { mark: "done" as const }])) : undefined;
@@ -96,7 +96,7 @@ function asTold(row: StageRow & { phase: Phase }, testimony: Testimony): StageHi
 }
 
 /** The index of the stage to resume at; past the last if there is none. */
-function resumePoint(stages: StageHistory[], { fields }: StateFile, { completed, latest }: Testimony): number {
+function resumePoint(stages: StageHistory[], { fields }: StateFile, { completed, latest }: AuditTrailSummary): number {
   const indexOf = (slug: string | undefined) => stages.findIndex((stage) => stage.slug === slug);
   const last = stages[indexOf(latest)];
   if (completed || (nameIn(fields.get("status")) === "completed" && !(last && isOpen(last)))) return stages.length;

@@ -6,8 +6,8 @@ import { type IntentRef, intentDir, intentsDir } from "../../core/layout.ts";
 import { LIMITS, MIB } from "../../core/limits.ts";
 import type { Phase } from "../../core/model/graph.ts";
 import { clip } from "../../core/text/wire.ts";
+import { STATE_FILE } from "../records/old-intents.ts";
 import { type History, historyOf } from "./history.ts";
-import { STATE_FILE } from "./pending.ts";
 import { parseStateFile } from "./state-file.ts";
 import { parseTrail } from "./trail.ts";
 

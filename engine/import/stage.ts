@@ -7,7 +7,7 @@ import { stepSlug } from "../../core/workflow/steps.ts";
 import { notesOnCode, type Shelf, shelvesOf } from "./artifacts.ts";
 import type { StageHistory } from "./history.ts";
 import type { OldIntent } from "./old-intent.ts";
-import type { Outcome } from "./testimony.ts";
+import type { Outcome } from "./trail-summary.ts";
 import type { UnitProgress } from "./unit-progress.ts";
 
 interface Source {

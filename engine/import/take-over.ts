@@ -9,13 +9,13 @@ import { PHASES } from "../../core/model/graph.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { lackingLayers } from "../../memory/rules/layers.ts";
 import { detectWorkspace, type Workspace } from "../method/workspace.ts";
-import { currentSpace, listSpaces, switchSpace } from "../store/spaces.ts";
+import { isImported, oldIntents } from "../records/old-intents.ts";
+import { currentSpace, listSpaces, switchSpace } from "../records/spaces.ts";
 import { adopt } from "./adopt.ts";
 import { type Adoption, planAdoption } from "./adoption.ts";
 import { Definitions, type NewFile } from "./definitions.ts";
 import { type OldIntent, readOldIntent } from "./old-intent.ts";
 import { readOldMethod } from "./old-method.ts";
-import { isImported, oldIntents } from "./pending.ts";
 
 export interface TakeOver {
   adopted: Adoption[];

@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { usageError } from "../../core/errors.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
-import { DEFAULT_HOST, HOSTS } from "../../protocols/hosts/index.ts";
-import { usageError } from "../cli/arguments.ts";
-import { readAnswer } from "../terminal/prompt.ts";
+import { HOSTS } from "../../protocols/hosts/index.ts";
 
 /** By its name, its title or a command that starts it: `claude-code`, `claude`, `cursor`. */
 const namesOf = ({ name, title, signs }: Host) => [
@@ -29,7 +28,7 @@ export function hostsNamed(list: string): Host[] {
   });
 }
 
-function signOf(root: string, { signs }: Host): string | undefined {
+export function signOf(root: string, { signs }: Host): string | undefined {
   const path = signs.paths.find((each) => existsSync(join(root, each)));
   if (path) return `${path} is here`;
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
@@ -38,18 +37,3 @@ function signOf(root: string, { signs }: Host): string | undefined {
 }
 
 export const hostsInUse = (root: string): Host[] => HOSTS.filter((host) => signOf(root, host));
-
-/** Offers the hosts that seem to be in use, unless that leaves nothing to choose. */
-export async function offerHosts(root: string): Promise<Host[]> {
-  const found = hostsInUse(root);
-  if (found.every((host) => host === DEFAULT_HOST)) return [DEFAULT_HOST];
-  const width = Math.max(...HOSTS.map(({ name }) => name.length));
-  const lines = HOSTS.map((host) => {
-    const sign = signOf(root, host);
-    return `  ${sign ? "✓" : " "} ${host.name.padEnd(width)}  ${host.title}${sign ? ` (${sign})` : ""}`;
-  });
-  process.stderr.write(`Which agents work in this project?\n${lines.join("\n")}\n`);
-  const answer = await readAnswer("Press Enter for those marked, or type their names: ");
-  if (answer === undefined) throw usageError("No host was chosen, and nothing was changed.", "Name them with --host.");
-  return /^(?:y|yes)?$/i.test(answer.trim()) ? found : hostsNamed(answer);
-}

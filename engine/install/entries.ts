@@ -1,6 +1,6 @@
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { badSettings, parseJsonc } from "../../protocols/hosts/install/json.ts";
-import { type Entries, type Entry, isInPlace, serves, valueAt } from "../../protocols/hosts/install/wants.ts";
+import { type Entries, isInPlace, type SettingsEntry, serves, valueAt } from "../../protocols/hosts/install/wants.ts";
 import { type Added, type Change, type Edited, fingerprint } from "./edit.ts";
 import { erase, insert, replace, treeOf } from "./json-text.ts";
 
@@ -17,7 +17,7 @@ const printOf = (value: unknown) =>
 const pointerTo = (at: string[]) => at.map((key) => `/${encodeURIComponent(key)}`).join("");
 const pathOf = (pointer: string) => pointer.split("/").slice(1).map(decodeURIComponent);
 
-const ownPartsOf = (item: unknown, entry: Entry | undefined, prints: string[]) =>
+const ownPartsOf = (item: unknown, entry: SettingsEntry | undefined, prints: string[]) =>
   entry?.ownParts?.(item, (piece) => prints.includes(printOf(piece))) ?? [];
 
 /** The settings as they are being edited. */
@@ -39,13 +39,13 @@ class Draft {
     return Array.isArray(list) ? list : [];
   }
 
-  note(entry: Entry, prints = [entry.value, ...(entry.pieces ?? [])].map(printOf)): void {
+  note(entry: SettingsEntry, prints = [entry.value, ...(entry.pieces ?? [])].map(printOf)): void {
     const pointer = pointerTo(entry.at);
     this.added[pointer] = [...new Set([...(this.added[pointer] ?? []), ...prints])];
   }
 
   /** Refuses a file in which an edit at this place would have no effect, or no meaning. */
-  check({ at, inList }: Entry): void {
+  check({ at, inList }: SettingsEntry): void {
     // Only this parser refuses what is not JSON; the tree is built of whatever can be made out.
     parseJsonc(this.path, this.text);
     let node = treeOf(this.text);
@@ -68,9 +68,9 @@ class Draft {
 }
 
 /** With no receipt, a hook or a server of ours shows an earlier install. A lone permission may well be the team's. */
-function presumed(draft: Draft, known: Entry[]): Added {
+function presumed(draft: Draft, known: SettingsEntry[]): Added {
   const presumption = new Draft(draft.path, draft.text);
-  const found = (entry: Entry) => (entry.inList ? draft.itemsAt(entry.at) : [valueAt(draft.data, entry.at)]);
+  const found = (entry: SettingsEntry) => (entry.inList ? draft.itemsAt(entry.at) : [valueAt(draft.data, entry.at)]);
   const present = known.filter((entry) => found(entry).some((item) => printOf(item) === printOf(entry.value)));
   if (present.some(({ value }) => isObject(value))) for (const entry of present) presumption.note(entry);
   return presumption.added;
@@ -95,7 +95,7 @@ export function editEntries(change: Change<Entries>): Edited {
   return draft;
 }
 
-function placeValue(draft: Draft, entry: Entry, prints: string[], force: boolean): void {
+function placeValue(draft: Draft, entry: SettingsEntry, prints: string[], force: boolean): void {
   const found = valueAt(draft.data, entry.at);
   if (printOf(found) === printOf(entry.value)) {
     if (prints.length > 0) draft.note(entry);
@@ -108,7 +108,13 @@ function placeValue(draft: Draft, entry: Entry, prints: string[], force: boolean
   }
 }
 
-function placeItem(draft: Draft, entry: Entry, prints: string[], wanted: Entry[], force: boolean): void {
+function placeItem(
+  draft: Draft,
+  entry: SettingsEntry,
+  prints: string[],
+  wanted: SettingsEntry[],
+  force: boolean,
+): void {
   const isOutdated = (item: unknown) =>
     prints.includes(printOf(item)) && !wanted.some(({ value }) => printOf(value) === printOf(item));
   const items = draft.itemsAt(entry.at).filter((item) => !isOutdated(item));
@@ -134,10 +140,10 @@ function placeItem(draft: Draft, entry: Entry, prints: string[], wanted: Entry[]
 }
 
 /** Takes out what was added and is wanted no more. */
-function retire(draft: Draft, added: Added, known: Entry[], wanted: Entry[], force: boolean): void {
+function retire(draft: Draft, added: Added, known: SettingsEntry[], wanted: SettingsEntry[], force: boolean): void {
   for (const [pointer, prints] of Object.entries(added)) {
     const at = pathOf(pointer);
-    const isHere = (entry: Entry) => pointerTo(entry.at) === pointer;
+    const isHere = (entry: SettingsEntry) => pointerTo(entry.at) === pointer;
     const isRetired = (value: unknown) =>
       prints.includes(printOf(value)) &&
       !wanted.some((entry) => isHere(entry) && printOf(entry.value) === printOf(value));

@@ -17,7 +17,7 @@ export interface Step extends FileChange {
   content?: string;
 }
 
-export interface Aim {
+export interface InstallRequest {
   root: string;
   wanted: Want[];
   /** All that this release would add for any host. */
@@ -55,10 +55,12 @@ export function stepTo(root: string, path: string, content: string | undefined):
   ];
 }
 
-function planFile(aim: Aim, path: string, kind: Want["kind"]): { steps: Step[]; record?: FileRecord } {
-  const { root, force } = aim;
-  const [wanted = [], known = []] = [aim.wanted, aim.known].map((all) => all.filter((want) => want.path === path));
-  const record = aim.files[path];
+function planFile(request: InstallRequest, path: string, kind: Want["kind"]): { steps: Step[]; record?: FileRecord } {
+  const { root, force } = request;
+  const [wanted = [], known = []] = [request.wanted, request.known].map((all) =>
+    all.filter((want) => want.path === path),
+  );
+  const record = request.files[path];
   const current = readText(root, path);
   const bom = bomOf(root, path);
   const change = { path, text: current ?? "", wanted, known, added: record?.added, force };
@@ -81,8 +83,8 @@ function planFile(aim: Aim, path: string, kind: Want["kind"]): { steps: Step[]; 
   };
 }
 
-export function plan(aim: Aim): Plan {
-  const { root, wanted, known, files } = aim;
+export function plan(request: InstallRequest): Plan {
+  const { root, wanted, known, files } = request;
   // A receipt comes with the repository, so it has no say over git's own files.
   const recorded = Object.entries(files).flatMap(([path, { kind }]) =>
     /(?:^|\/)\.git(?:\/|$)/i.test(projectPath(root, locate(root, path)) ?? "") ? [] : { path, kind },
@@ -93,7 +95,7 @@ export function plan(aim: Aim): Plan {
   for (const { path, kind } of [...wanted, ...recorded, ...known]) {
     if (seen.has(locate(root, path))) continue;
     seen.add(locate(root, path));
-    const { steps, record } = planFile(aim, path, kind);
+    const { steps, record } = planFile(request, path, kind);
     result.steps.push(...steps);
     if (record) result.files[path] = record;
   }

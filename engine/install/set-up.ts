@@ -11,7 +11,7 @@ import type { Host } from "../../protocols/hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../../protocols/hosts/index.ts";
 import type { Setting, Want } from "../../protocols/hosts/install/wants.ts";
 import { loadAgents } from "../../protocols/load.ts";
-import { listSpaces } from "../store/spaces.ts";
+import { listSpaces } from "../records/spaces.ts";
 import { withFormatters } from "./formatters.ts";
 import { hide, trackedAmong } from "./hide.ts";
 import { plan, type Step, stepTo } from "./plan.ts";
@@ -72,31 +72,31 @@ export async function planSetUp({ root, scope, hosts, force, alsoHidden = [] }: 
       hostsIn(root, scope).includes(host) || (!before && hosts.length === 0 && existsSync(join(root, host.skillFile))),
   );
   const [wanted, known] = [await wantsOf(hosts, setting), await wantsOf([...hosts, ...present], setting)];
-  const aim = { root, wanted, known, files: before?.files ?? {}, force };
+  const request = { root, wanted, known, files: before?.files ?? {}, force };
   // A host of a later release stays in the receipt, for the teammates who have that release.
   const unknown = (before?.hosts ?? []).filter((name) => hosts.length > 0 && !HOSTS.some((host) => host.name === name));
   const names = [...hosts.map(({ name }) => name), ...unknown];
 
   if (scope === "project") {
-    const { steps, files } = plan(aim);
+    const { steps, files } = plan(request);
     return [...steps, ...receiptStep(root, RECEIPTS.project, { hosts: names, files })];
   }
 
   const shared = Object.keys(readReceipt(root, RECEIPTS.project)?.files ?? {});
-  const tracked = trackedAmong(root, [...new Set([...known.map(({ path }) => path), ...Object.keys(aim.files)])]);
+  const tracked = trackedAmong(root, [...new Set([...known.map(({ path }) => path), ...Object.keys(request.files)])]);
   const isFree = (path: string) => !tracked.includes(path) && !shared.includes(path);
   const { steps, files } = plan({
-    ...aim,
+    ...request,
     wanted: wanted.filter(({ path }) => isFree(path)),
     known: known.filter(({ path }) => isFree(path)),
-    files: Object.fromEntries(Object.entries(aim.files).filter(([path]) => isFree(path))),
+    files: Object.fromEntries(Object.entries(request.files).filter(([path]) => isFree(path))),
   });
   const blocked = tracked
     .filter((path) => !shared.includes(path) && wanted.some((want) => want.path === path))
     .map((path): Step => ({ root, path, change: "kept", note: "git tracks it, so --local adds nothing to it" }));
   const created = steps.flatMap(({ path, change }) => (change === "created" ? path : []));
   const stillHidden = (before?.hidden?.paths ?? []).filter(
-    (path) => hosts.length > 0 && (files[path] || !aim.files[path]),
+    (path) => hosts.length > 0 && (files[path] || !request.files[path]),
   );
   const hiding = hide(root, [...new Set([...stillHidden, ...created, ...alsoHidden])], before?.hidden);
   const receipt = { hosts: names, hidden: hiding.hidden, files };
@@ -108,7 +108,7 @@ export async function planForUser(host: Host, isWanted: boolean, force: boolean)
   const home = (await host.installer()).forUser?.();
   if (!home) return undefined;
   const [root, path] = [parse(home.folder).root, join(home.folder, "aidlc-installed.json")];
-  const aim = { root, wanted: isWanted ? home.wants : [], known: home.wants, force };
-  const { steps, files } = plan({ ...aim, files: readReceipt(root, path)?.files ?? {} });
+  const request = { root, wanted: isWanted ? home.wants : [], known: home.wants, force };
+  const { steps, files } = plan({ ...request, files: readReceipt(root, path)?.files ?? {} });
   return [...steps, ...receiptStep(root, path, { hosts: isWanted ? [host.name] : [], files })];
 }

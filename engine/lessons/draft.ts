@@ -2,15 +2,14 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Problem, WorkflowError } from "../../core/errors.ts";
+import { type Problem, usageError, WorkflowError } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
 import { lastOf } from "../../core/groups.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { choice } from "../../core/text/nearest.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { additionOf, draftRule, evidenceOf } from "../../memory/lessons/wording.ts";
 import { withRuleAdded } from "../../memory/rules/append.ts";
-import { usageError } from "../cli/arguments.ts";
-import { choice } from "../cli/flag-values.ts";
 import type { Guidance } from "./guidance.ts";
 import type { Candidate, Retrospective } from "./retrospective.ts";
 import { lastPut, type Wording } from "./wordings.ts";

@@ -9,8 +9,8 @@ import { filesBelow, foldersAmong, peekFolder } from "../../core/files/walk.ts";
 import { eventsDir, intentDir, intentsDir, LOCAL } from "../../core/layout.ts";
 import { DAY_MS } from "../../memory/lessons/figures.ts";
 import type { Leftovers } from "../../memory/lessons/health.ts";
-import { isOldIntent } from "../import/pending.ts";
-import { listSpaces } from "../store/spaces.ts";
+import { isOldIntent } from "../records/old-intents.ts";
+import { listSpaces } from "../records/spaces.ts";
 
 const IDLE_MS = 7 * DAY_MS;
 

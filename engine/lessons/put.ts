@@ -1,5 +1,5 @@
 // Putting a proposal to a person. Nothing here changes a rule: only their verdict does.
-import { WorkflowError } from "../../core/errors.ts";
+import { usageError, WorkflowError } from "../../core/errors.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
 import { APPROVE, wording as inBothLanguages } from "../../core/language/language.ts";
 import { suggest } from "../../core/text/nearest.ts";
@@ -8,8 +8,7 @@ import { scrubberFor } from "../../memory/lessons/scrub.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { readSession } from "../../memory/sessions/store.ts";
 import { callingSession } from "../../protocols/hosts/index.ts";
-import { usageError } from "../cli/arguments.ts";
-import { askConsent, editOf } from "../consent/consent.ts";
+import { askConsent, editOf } from "../records/consents.ts";
 import { draft } from "./draft.ts";
 import { type Candidate, Retrospective } from "./retrospective.ts";
 import { lastPut, rememberPut, type Wording } from "./wordings.ts";

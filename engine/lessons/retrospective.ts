@@ -5,7 +5,7 @@ import { readText } from "../../core/files/read.ts";
 import { type Group, lastOf } from "../../core/groups.ts";
 import { DEFAULT_SPACE } from "../../core/layout.ts";
 import { type Effect, effectOf } from "../../memory/lessons/effect.ts";
-import { type Entry, type Failure, isRun } from "../../memory/lessons/entry.ts";
+import { type Failure, isRun, type JournalEntry } from "../../memory/lessons/entry.ts";
 import { readJournal } from "../../memory/lessons/journal.ts";
 import { type Lesson, readLessons } from "../../memory/lessons/lesson.ts";
 import {
@@ -17,7 +17,7 @@ import {
 } from "../../memory/lessons/patterns.ts";
 import { sinceLastReview } from "../../memory/lessons/review.ts";
 import { gistOf } from "../../memory/lessons/wording.ts";
-import { listSpaces } from "../store/spaces.ts";
+import { listSpaces } from "../records/spaces.ts";
 import { type Guidance, guidanceIn } from "./guidance.ts";
 
 export type Learned = Lesson & Effect;
@@ -31,10 +31,10 @@ export interface Candidate {
 }
 
 export class Retrospective {
-  readonly history: Entry[];
+  readonly history: JournalEntry[];
   readonly damaged: Problem[];
   /** The entries under review, and from when. */
-  readonly entries: Entry[];
+  readonly entries: JournalEntry[];
   readonly since: string | undefined;
   readonly groups: FailureGroups;
   /** The approved rules that are still in their files. */

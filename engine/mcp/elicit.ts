@@ -8,8 +8,9 @@ import type { Ask, Directive } from "../../core/model/directives.ts";
 import { toJsonLine } from "../../core/text/wire.ts";
 import { assentIn, correctionsIn } from "../../core/workflow/reply.ts";
 import { readSession } from "../../memory/sessions/store.ts";
-import { correctConsent, NOT_A_CORRECTION, takesCorrections } from "../consent/consent.ts";
-import { settleAsk } from "../consent/settle.ts";
+import { correctConsent, NOT_A_CORRECTION } from "../questions/consent.ts";
+import { settleAsk } from "../questions/settle.ts";
+import { takesCorrections } from "../records/consents.ts";
 import { type Caller, run } from "./run.ts";
 
 /** The SDK's default is a minute, which is no time to read a design in. */

@@ -10,13 +10,12 @@ import { foldName } from "../../core/text/phrases.ts";
 import { toJsonLine } from "../../core/text/wire.ts";
 import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
 import { readSession } from "../../memory/sessions/store.ts";
-import type { Invocation } from "../cli/command.ts";
 import { askingThePerson } from "./elicit.ts";
 import { type Caller, run } from "./run.ts";
 import { CONDUCTOR_TOOLS, INSTRUCTIONS, READING_TOOLS } from "./tools.ts";
 
 /** Serves until the client hangs up. It never returns, since standard output is the protocol's alone. */
-export async function serve({ cwd }: Invocation): Promise<never> {
+export async function serve(cwd: string): Promise<never> {
   const mcp = new McpServer({ name: "aidlc", version: packageVersion() }, { instructions: INSTRUCTIONS });
   // Not the host's session: no hook would tell the server when that is cleared or compacted.
   const sessionId = process.env.AIDLC_SESSION || `mcp-${randomHex(12)}`;

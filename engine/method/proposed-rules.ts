@@ -6,8 +6,8 @@ import type { Stage } from "../../core/model/graph.ts";
 import { foldName, oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
 import { withRuleAdded } from "../../memory/rules/append.ts";
-import { askConsent, editOf } from "../consent/consent.ts";
-import type { IntentRecord } from "../store/record.ts";
+import { askConsent, editOf } from "../records/consents.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 const WORDS = wording(
   { add: (file: string) => `Add these rules to ${file}?`, decline: "Do not add them" },

@@ -9,7 +9,7 @@ import { refuseConflict } from "../../core/text/conflicts.ts";
 import { jsonIn } from "../../core/text/json.ts";
 import type { Diagnosis } from "../../protocols/hosts/host.ts";
 import { RECEIPTS, readReceipt } from "../install/receipt.ts";
-import { allIntents } from "../store/find.ts";
+import { allIntents } from "../records/find.ts";
 import type { Repair } from "./model.ts";
 import { committedTexts, firstOf } from "./versions.ts";
 

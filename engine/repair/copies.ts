@@ -9,8 +9,8 @@ import { groupBy } from "../../core/groups.ts";
 import { eventsDir, type IntentRef } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { plural } from "../../core/text/phrases.ts";
-import { filesOfCopy, gitHome, intentsIn, localHome, sealsIn, textAt } from "../store/copy.ts";
-import { eventsOfCopy, type KeptEvent, type Loss, sealOf } from "../store/lost.ts";
+import { filesOfCopy, gitHome, intentsIn, localHome, sealsIn, textAt } from "../records/copy.ts";
+import { eventsOfCopy, type KeptEvent, type Loss, sealOf } from "../records/lost.ts";
 import type { Repair } from "./model.ts";
 
 export const linesOf = (events: KeptEvent[]): string => events.map(({ text }) => `${text}\n`).join("");

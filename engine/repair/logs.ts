@@ -3,7 +3,7 @@ import type * as z from "zod/mini";
 import { parseChain, parseLines } from "../../core/chain.ts";
 import { Log } from "../../core/files/log.ts";
 import { isConflictMarker } from "../../core/text/conflict-marker.ts";
-import { sealsIn } from "../store/copy.ts";
+import { sealsIn } from "../records/copy.ts";
 import type { Repair } from "./model.ts";
 import { committedFiles, committedTexts, firstOf } from "./versions.ts";
 

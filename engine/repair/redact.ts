@@ -10,12 +10,12 @@ import { IntentEvent, type Verdict, WaiverRecord } from "../../core/model/events
 import { mapTexts } from "../../core/secrets/texts.ts";
 import { allJournals } from "../../memory/lessons/journal.ts";
 import { lessonLog } from "../../memory/lessons/lesson.ts";
-import { filesOfCopy, keepCopy, textAt } from "../store/copy.ts";
-import { listIntents } from "../store/find.ts";
-import { IntentRecord } from "../store/record.ts";
-import { roundsOnRecord } from "../store/redactions.ts";
-import { listSpaces } from "../store/spaces.ts";
-import { redactUnmasked } from "../store/unmasked.ts";
+import { filesOfCopy, keepCopy, textAt } from "../records/copy.ts";
+import { listIntents } from "../records/find.ts";
+import { IntentRecord } from "../records/record.ts";
+import { roundsOnRecord } from "../records/redactions.ts";
+import { listSpaces } from "../records/spaces.ts";
+import { redactUnmasked } from "../records/unmasked.ts";
 
 export type Removal = (text: string) => string;
 

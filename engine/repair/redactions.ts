@@ -1,15 +1,15 @@
 // A merge, a checkout or another repair may bring back a line from before a person took a text out of it.
-import { type Entry, parseLines } from "../../core/chain.ts";
+import { type LogEntry, parseLines } from "../../core/chain.ts";
 import { Log, type LogFile } from "../../core/files/log.ts";
 import { eventsDir, type IntentRef } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { splitLines } from "../../core/text/encoding.ts";
-import { filesOfCopy, textAt } from "../store/copy.ts";
-import { roundsOnRecord, undoneIn } from "../store/redactions.ts";
+import { filesOfCopy, textAt } from "../records/copy.ts";
+import { roundsOnRecord, undoneIn } from "../records/redactions.ts";
 import type { Repair } from "./model.ts";
 import { committedTexts } from "./versions.ts";
 
-type Version = Entry<IntentEvent> & { content: string };
+type Version = LogEntry<IntentEvent> & { content: string };
 
 function versionsIn({ file, text }: LogFile): Version[] {
   const lines = splitLines(text);
@@ -31,7 +31,7 @@ export function redactionRepairs(root: string, ref: IntentRef): Repair[] {
     ...files.flatMap((file) => Array.from(committedTexts(root, file), (text) => ({ file, text }))),
   ].flatMap(versionsIn);
   const rounds = roundsOnRecord(entries);
-  const redactedAs = ({ hash }: Entry<IntentEvent>) =>
+  const redactedAs = ({ hash }: LogEntry<IntentEvent>) =>
     known.find((each) => each.hash === hash && each.redacted === rounds.get(hash))?.content;
 
   return files.flatMap((file) => {

@@ -9,11 +9,11 @@ import { remove, writeFile } from "../../core/files/write.ts";
 import { eventsDir, graphFile, journalDir, LOCAL } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { plural } from "../../core/text/phrases.ts";
-import { Entry } from "../../memory/lessons/entry.ts";
-import { folderIn, homesOf } from "../store/copy.ts";
-import { allIntents, listIntents } from "../store/find.ts";
-import { allLosses, cutShortFiles } from "../store/lost.ts";
-import { listSpaces } from "../store/spaces.ts";
+import { JournalEntry } from "../../memory/lessons/entry.ts";
+import { folderIn, homesOf } from "../records/copy.ts";
+import { allIntents, listIntents } from "../records/find.ts";
+import { allLosses, cutShortFiles } from "../records/lost.ts";
+import { listSpaces } from "../records/spaces.ts";
 import { baselineRepairs, receiptRepairs } from "./conflicts.ts";
 import { linesOf, lossRepairs, repairsFromCopy } from "./copies.ts";
 import { logRepairs } from "./logs.ts";
@@ -85,7 +85,7 @@ const redactions = (root: string): Repair[] => listIntents(root).flatMap((ref) =
 
 const logs = (root: string): Repair[] => [
   ...listIntents(root).flatMap((ref) => logRepairs(root, eventsDir(ref), IntentEvent)),
-  ...listSpaces(root).flatMap((space) => logRepairs(root, journalDir(space), Entry)),
+  ...listSpaces(root).flatMap((space) => logRepairs(root, journalDir(space), JournalEntry)),
 ];
 
 const graphs = (root: string): Repair[] =>

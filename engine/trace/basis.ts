@@ -4,7 +4,7 @@ import { outputsOf } from "../../core/layout.ts";
 import type { FileDigest, IntentEvent } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { stagesInView } from "../../core/workflow/units.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 /** The place in the log at which a stage last took its inputs as they were: its report, or a person's acceptance. */
 function lastLook(events: readonly IntentEvent[], slug: string): number {

@@ -9,7 +9,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { mentionsInTest } from "../../core/trace/ids.ts";
 import type { Gap, Trace } from "../../core/trace/trace.ts";
 import { type Intent, progressOf, stagesBefore, stagesOf, stagesUnderGate } from "../../core/workflow/intent.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { noteOf } from "./tests.ts";
 import { traceOf, traceWithTests } from "./trace.ts";
 import { describeGaps, describeWithoutIds } from "./wording.ts";

@@ -1,7 +1,7 @@
 // What an edit will make stale, from the moment that it is saved.
 import { builtOn, isFinished } from "../../core/workflow/intent.ts";
 import { stepsUndercutBy } from "../../core/workflow/units.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 /** The log learns which units an edit strikes only once the documents before them are settled again. */
 export async function unitStepsInDoubt(record: IntentRecord): Promise<string[]> {

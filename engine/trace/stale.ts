@@ -8,7 +8,7 @@ import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { ownersOf } from "../../core/workflow/evolve.ts";
 import { passedWith, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { struckAfter, struckUnder } from "../../core/workflow/stale.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { changedUnder } from "./basis.ts";
 import { diffOf, type Edit, editsSince, nameEdit, writeDiff } from "./edits.ts";
 import { unitStepsInDoubt } from "./foresee.ts";

@@ -11,7 +11,7 @@ import { intentDir } from "../../core/layout.ts";
 import { MIB } from "../../core/limits.ts";
 import type { TestLine } from "../../core/trace/graph.ts";
 import { speaksOfAnother } from "../../core/trace/reading.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 const linesOf = (root: string, path: string): TestLine[] =>
   (peekText(root, path, 5 * MIB) ?? "").split(/\r?\n/).map((text, index) => ({ path, line: index + 1, text }));

@@ -7,9 +7,9 @@ import type { Reading } from "../../core/trace/reading.ts";
 import { buildTrace, type Demands, type Trace } from "../../core/trace/trace.ts";
 import { type Intent, isFinished, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
-import { codeChanges } from "../conductor/code-changes.ts";
-import { latestIntent } from "../store/find.ts";
-import type { IntentRecord } from "../store/record.ts";
+import { codeChanges } from "../records/code-changes.ts";
+import { latestIntent } from "../records/find.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { readingOf, sourcesOf } from "./sources.ts";
 import { testLinesOf } from "./tests.ts";
 

@@ -7,8 +7,8 @@ import { readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
 import type { Stage } from "../../core/model/graph.ts";
-import { codeChanges } from "../conductor/code-changes.ts";
-import type { IntentRecord } from "../store/record.ts";
+import { codeChanges } from "../records/code-changes.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 /** Each file's change as of the last report, and the units that had a hand in it. */
 const Authors = z.array(z.object({ path: z.string(), digest: z.string(), units: z.array(z.string()) }));

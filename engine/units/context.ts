@@ -6,7 +6,7 @@ import { KIB } from "../../core/limits.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { listSome } from "../../core/text/phrases.ts";
 import { firstSlice, sourceStages, unitOf } from "../../core/workflow/units.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { cutsOf } from "./plan.ts";
 
 /** A shorter document is offered as it is. */

@@ -10,7 +10,7 @@ import { decodeUtf16 } from "../../core/text/encoding.ts";
 import { Cuts, type Readers, type Source } from "../../core/units/cuts.ts";
 import type { Slices } from "../../core/units/slices.ts";
 import { sourceStages } from "../../core/workflow/units.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 const sourcesOf = ({ intent, documents }: Pick<IntentRecord, "intent" | "documents">) =>
   sourceStages(intent)

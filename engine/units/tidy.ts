@@ -2,7 +2,7 @@ import { listFolder } from "../../core/files/read.ts";
 import { WORKTREES, worktreeDir } from "../../core/layout.ts";
 import { isFinished, progressOf, stageNamed } from "../../core/workflow/intent.ts";
 import { isOut } from "../../core/workflow/units.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 /** Removes the worktrees that no unit has a use for. Returns those that stay because they hold unmerged work. */
 export async function tidyWorktrees({ root, ref, salvaged: intent }: IntentRecord): Promise<string[]> {

@@ -21,7 +21,7 @@ import { LIMITS } from "../../core/limits.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { type Intent, isActive } from "../../core/workflow/intent.ts";
-import { loggedLast } from "../store/order.ts";
+import { loggedLast } from "../records/order.ts";
 
 export interface Branch {
   root: string;

@@ -7,7 +7,7 @@ import { repositoryOf } from "../../core/files/root.ts";
 import { DEFAULT_SPACE } from "../../core/layout.ts";
 import { type Intent, stagesOf } from "../../core/workflow/intent.ts";
 import { recordedWaivers } from "../checks/waivers.ts";
-import { listSpaces } from "../store/spaces.ts";
+import { listSpaces } from "../records/spaces.ts";
 import { latestOf } from "./approved-code.ts";
 import { findBase } from "./base.ts";
 import { type Jurisdiction, readBaseJudge, readJudge } from "./judge.ts";

@@ -16,7 +16,7 @@ import { recordsNotCheckedOut } from "../../memory/decisions/sparse.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
 import { orgLockFile } from "../../memory/rules/org-copy.ts";
-import { compileSpace } from "../plan.ts";
+import { compileSpace } from "../method/plan.ts";
 import { fromProblem, type VerifyFinding } from "./findings.ts";
 
 export interface Reading {

@@ -15,7 +15,7 @@ import type { EventOf } from "../../core/model/events.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { oneLine, plural } from "../../core/text/phrases.ts";
 import { type Intent, isFinished } from "../../core/workflow/intent.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { textAsOf, textNow } from "../trace/versions.ts";
 import { type Branch, type UnapprovedFile, unapprovedCode } from "./approved-code.ts";
 import { readBranch } from "./branch.ts";

@@ -12,7 +12,7 @@ import { approversOf, isAmong } from "../../core/workflow/approvers.ts";
 import { importedApprovals } from "../../core/workflow/imported.ts";
 import { type Intent, isFinished, lastGateOf, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { changedSinceApproval } from "../../core/workflow/position.ts";
-import { IntentRecord } from "../store/record.ts";
+import { IntentRecord } from "../records/record.ts";
 import { error, fromProblem, type VerifyFinding, warning } from "./findings.ts";
 import { auditRedactions, isOnlyRedacted } from "./redactions.ts";
 

@@ -1,17 +1,17 @@
 // A redacted line keeps its event's hash, which then vouches for nothing. Git's history has the line as it was sealed.
-import { type Entry, parseLines } from "../../core/chain.ts";
+import { type LogEntry, parseLines } from "../../core/chain.ts";
 import { askGit } from "../../core/files/git.ts";
 import { Log } from "../../core/files/log.ts";
 import { eventsDir } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { mapTexts, standsFor } from "../../core/secrets/texts.ts";
-import { sealsIn } from "../store/copy.ts";
-import { sealOf } from "../store/lost.ts";
-import type { IntentRecord } from "../store/record.ts";
-import { roundsOnRecord, undoneIn } from "../store/redactions.ts";
+import { sealsIn } from "../records/copy.ts";
+import { sealOf } from "../records/lost.ts";
+import type { IntentRecord } from "../records/record.ts";
+import { roundsOnRecord, undoneIn } from "../records/redactions.ts";
 import { error, type VerifyFinding } from "./findings.ts";
 
-type Logged = Entry<IntentEvent>;
+type Logged = LogEntry<IntentEvent>;
 
 function partsOf({ seq, at, prev, event }: Logged): { frame: string; texts: string[] } {
   const texts: string[] = [];

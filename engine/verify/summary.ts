@@ -11,7 +11,7 @@ import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
 import type { Gap, Trace } from "../../core/trace/trace.ts";
 import { progressOf, stagesOf } from "../../core/workflow/intent.ts";
-import type { IntentRecord } from "../store/record.ts";
+import type { IntentRecord } from "../records/record.ts";
 import { describeCoverage, describeGaps, describeWithoutIds } from "../trace/wording.ts";
 import { reservationsOf } from "./text.ts";
 import type { Verification } from "./verify.ts";

@@ -2,35 +2,35 @@ import type { SessionsConfig } from "../../core/model/config/sessions.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { checkForCollisions, enrolIntent, sessionsConfigOf } from "../../memory/sessions/peers/check.ts";
 import { enrol, readRoster } from "../../memory/sessions/peers/roster.ts";
-import type { Scene } from "../scene.ts";
+import type { HookContext } from "../context.ts";
 
 const ASK =
   "aidlc: once you know your job, and when it changes, tell the person and other sessions in a line of your reply: **[Session purpose]** <what, where, issue number if any>";
 
-export async function onSessionStart(scene: Scene, event: HookEvent<"session-start">): Promise<HookReply> {
+export async function onSessionStart(context: HookContext, event: HookEvent<"session-start">): Promise<HookReply> {
   const started = event.how === "resumed" ? {} : { started: Date.now() };
-  enrol(scene.root, scene.sessionId, { ...started, ended: undefined, transcript: event.transcript });
-  const config = await sessionsConfigOf(scene.root);
-  await followIntent(scene);
-  const { notices = [], toPerson } = await warn(scene, event, config);
+  enrol(context.root, context.sessionId, { ...started, ended: undefined, transcript: event.transcript });
+  const config = await sessionsConfigOf(context.root);
+  await followIntent(context);
+  const { notices = [], toPerson } = await warn(context, event, config);
   const asks = config.ask_purpose && (config.warn || config.share);
   return { notices: asks ? [...notices, { text: ASK }] : notices, toPerson };
 }
 
-export async function onPrompt(scene: Scene, event: HookEvent<"prompt">): Promise<HookReply> {
-  await followIntent(scene);
-  return warn(scene, event);
+export async function onPrompt(context: HookContext, event: HookEvent<"prompt">): Promise<HookReply> {
+  await followIntent(context);
+  return warn(context, event);
 }
 
 /** A session also gets an intent by taking over from a cleared one, and loses it by letting go. */
-async function followIntent({ root, sessionId, session }: Scene): Promise<void> {
+async function followIntent({ root, sessionId, session }: HookContext): Promise<void> {
   if (readRoster(root).find(({ id }) => id === sessionId)?.intent?.id === session.intent?.id) return;
-  const { IntentRecord } = await import("../../engine/store/record.ts");
+  const { IntentRecord } = await import("../../engine/records/record.ts");
   await enrolIntent(root, sessionId, session.intent && new IntentRecord(root, session.intent).salvaged);
 }
 
 export async function warn(
-  { root, sessionId, host }: Scene,
+  { root, sessionId, host }: HookContext,
   event: HookEvent,
   config?: SessionsConfig,
 ): Promise<HookReply> {

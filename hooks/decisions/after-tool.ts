@@ -5,8 +5,8 @@ import type { HookEvent } from "../../core/model/hook.ts";
 import { isDecisionPath } from "../../memory/decisions/folders.ts";
 import { keyFor } from "../../memory/decisions/keys.ts";
 import { readWatchlist } from "../../memory/decisions/watchlist.ts";
-import { changeSession, type Scene } from "../scene.ts";
-import { keyIn, noticedIn } from "./context.ts";
+import { changeSession, type HookContext } from "../context.ts";
+import { keyIn, noticedIn } from "./noticed.ts";
 
 const PRINTS = /(?:^|[;&|\n])\s*(?:cat|bat|less|more|head|tail|nl|sed -n)\s([^;&|>\n]*)/g;
 /** The first line of `aidlc adr show`, and the path in its JSON. */
@@ -14,8 +14,8 @@ const SHOWN = /^Record: (.+)$|^\{"path":"([^"]+)"/gm;
 
 const folderOf = (path: string) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
 
-export async function afterTool(scene: Scene, event: HookEvent<"after-tool">): Promise<void> {
-  const { root } = scene;
+export async function afterTool(context: HookContext, event: HookEvent<"after-tool">): Promise<void> {
+  const { root } = context;
   const paths = filesOf(root, event).flatMap((path) => projectPath(root, path, event.cwd) || []);
   const folders = paths.length > 0 ? (readWatchlist(root)?.folders ?? []) : [];
   const records = paths.filter((path) => isDecisionPath(path) || folders.some(([folder]) => folder === folderOf(path)));
@@ -32,10 +32,10 @@ export async function afterTool(scene: Scene, event: HookEvent<"after-tool">): P
   const { noteActivity } = await import("../../memory/decisions/activity.ts");
   noteActivity(
     root,
-    records.map((path) => ({ session: scene.sessionId, kind: "opened", path })),
+    records.map((path) => ({ session: context.sessionId, kind: "opened", path })),
   );
-  const keys = records.map((path) => keyFor(path, "opened")).filter((key) => !noticedIn(scene, event).includes(key));
-  if (keys.length > 0) changeSession(scene, ({ noticed }) => noticed.push(...keys.map((key) => keyIn(event, key))));
+  const keys = records.map((path) => keyFor(path, "opened")).filter((key) => !noticedIn(context, event).includes(key));
+  if (keys.length > 0) changeSession(context, ({ noticed }) => noticed.push(...keys.map((key) => keyIn(event, key))));
 }
 
 function filesOf(root: string, { tool, output }: HookEvent<"after-tool">): string[] {

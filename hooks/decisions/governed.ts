@@ -11,8 +11,8 @@ import { keyFor } from "../../memory/decisions/keys.ts";
 import { defused, nameOf } from "../../memory/decisions/quote.ts";
 import { decisionBlocks, readOutline } from "../../memory/decisions/record.ts";
 import { governing } from "../../memory/decisions/watchlist.ts";
+import type { HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
-import type { Scene } from "../scene.ts";
 
 const BYTES_EACH = 1500;
 const BYTES_IN_ALL = 4500;
@@ -20,8 +20,8 @@ const BYTES_IN_ALL = 4500;
 const MOST_RECORDS = 10;
 
 /** `unread` gives, for each record's path, a file that it governs. */
-export async function presentRecords(scene: Scene, unread: Map<string, string>): Promise<HookReply> {
-  const { root, sessionId } = scene;
+export async function presentRecords(context: HookContext, unread: Map<string, string>): Promise<HookReply> {
+  const { root, sessionId } = context;
   const config = await adrConfigOrDefault(root);
   if (config.before_edit === "off") return {};
   // The watchlist may be older than an edit to a record.

@@ -2,22 +2,22 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { assentIn } from "../../core/workflow/reply.ts";
 import { loadCatalogue } from "../../memory/decisions/catalogue.ts";
-import { activeWork, type Scene } from "../scene.ts";
+import { activeWork, type HookContext } from "../context.ts";
 
-export async function adviseOnPrompt(scene: Scene, event: HookEvent<"prompt">): Promise<HookReply> {
+export async function adviseOnPrompt(context: HookContext, event: HookEvent<"prompt">): Promise<HookReply> {
   if (assentIn(event.text) !== "none") return {};
-  const catalogue = await loadCatalogue(scene.root);
+  const catalogue = await loadCatalogue(context.root);
   if (catalogue.live.length === 0 || /^\s*\/aidlc adr\b/.test(event.text)) return {};
   const { adviceOnRequest } = await import("../../memory/decisions/advice.ts");
   const { noticesOf } = await import("./advise.ts");
   const advice = adviceOnRequest(catalogue, event.text.replace(/^\s*\/[\w:-]+(?=\s|$)/, ""));
-  return { notices: await noticesOf(scene, event, catalogue, advice) };
+  return { notices: await noticesOf(context, event, catalogue, advice) };
 }
 
 /** A sub-agent starts with an empty context, so it gets them whatever its parent has seen. */
-export async function adviseSubagent(scene: Scene, brief: string): Promise<HookReply> {
-  const catalogue = await loadCatalogue(scene.root);
-  const work = catalogue.live.length > 0 && (await activeWork(scene));
+export async function adviseSubagent(context: HookContext, brief: string): Promise<HookReply> {
+  const catalogue = await loadCatalogue(context.root);
+  const work = catalogue.live.length > 0 && (await activeWork(context));
   if (!work) return {};
   const { adviceOnRequest, lineOf } = await import("../../memory/decisions/advice.ts");
   const { HEADING } = await import("./advise.ts");

@@ -1,13 +1,13 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { loadCatalogue } from "../../memory/decisions/catalogue.ts";
 import { pointerTo, sessionIndex } from "../../memory/decisions/session-index.ts";
-import { activeWork, type Scene } from "../scene.ts";
+import { activeWork, type HookContext } from "../context.ts";
 
-export async function indexAtStart(scene: Scene, event: HookEvent<"session-start">): Promise<HookReply> {
-  const catalogue = await loadCatalogue(scene.root, { depth: "glance" });
+export async function indexAtStart(context: HookContext, event: HookEvent<"session-start">): Promise<HookReply> {
+  const catalogue = await loadCatalogue(context.root, { depth: "glance" });
   const mattering = async () => {
     const { recordsForBranch } = await import("../../memory/decisions/branch.ts");
-    return recordsForBranch(scene.root, catalogue, (await activeWork(scene))?.intent.request);
+    return recordsForBranch(context.root, catalogue, (await activeWork(context))?.intent.request);
   };
   const text = event.how === "resumed" ? pointerTo(catalogue) : (await sessionIndex(catalogue, mattering)).text;
   return text ? { notices: [{ text }] } : {};

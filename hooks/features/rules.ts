@@ -1,14 +1,14 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { readWatchlist } from "../../memory/decisions/watchlist.ts";
-import { MAY_HOLD_CHECKS, MAY_NAME_GLOBS, someRuleFile } from "../rules/glance.ts";
-import type { Scene } from "../scene.ts";
+import type { HookContext } from "../context.ts";
+import { MAY_HOLD_CHECKS, MAY_NAME_GLOBS, someRuleFile } from "../rules/skim.ts";
 
 /** Loose on purpose: it only spares most shell commands the loading of the rest. */
 const MAY_WRITE = /(?<![2&])>(?!&| ?\/dev\/null)|\b(?:sed|perl|tee|touch|truncate|mv|cp|ln|dd)\s/;
 
-export async function rules(scene: Scene, event: HookEvent): Promise<HookReply> {
+export async function rules(context: HookContext, event: HookEvent): Promise<HookReply> {
   if (event.type === "session-start" && !event.inSubagent) {
-    return (await import("../rules/session-start.ts")).rulesAtStart(scene);
+    return (await import("../rules/session-start.ts")).rulesAtStart(context);
   }
   if (event.type !== "before-tool" && event.type !== "after-tool") return {};
   const { tool } = event;
@@ -16,7 +16,7 @@ export async function rules(scene: Scene, event: HookEvent): Promise<HookReply> 
 
   const isBefore = event.type === "before-tool";
   const sign = isBefore ? MAY_NAME_GLOBS : MAY_HOLD_CHECKS;
-  const askRecords = !isBefore && (readWatchlist(scene.root)?.checked.length ?? 0) > 0;
-  if (!askRecords && !someRuleFile(scene.root, sign)) return {};
-  return (await import("../rules/write.ts")).aroundWrite(scene, event, tool, { sign, askRecords });
+  const askRecords = !isBefore && (readWatchlist(context.root)?.checked.length ?? 0) > 0;
+  if (!askRecords && !someRuleFile(context.root, sign)) return {};
+  return (await import("../rules/write.ts")).aroundWrite(context, event, tool, { sign, askRecords });
 }

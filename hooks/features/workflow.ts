@@ -1,22 +1,22 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
-import type { Scene } from "../scene.ts";
+import type { HookContext } from "../context.ts";
 
 /** Handlers load on demand: most events are tool calls in a session with no intent, and need almost nothing. */
-export async function workflow(scene: Scene, event: HookEvent): Promise<HookReply> {
+export async function workflow(context: HookContext, event: HookEvent): Promise<HookReply> {
   switch (event.type) {
     case "session-start":
-      return (await import("../workflow/session-start.ts")).onSessionStart(scene, event);
+      return (await import("../workflow/session-start.ts")).onSessionStart(context, event);
     case "prompt":
-      return (await import("../workflow/prompt.ts")).onPrompt(scene, event);
+      return (await import("../workflow/prompt.ts")).onPrompt(context, event);
     case "before-tool":
-      return (await import("../workflow/before-tool.ts")).beforeTool(scene, event);
+      return (await import("../workflow/before-tool.ts")).beforeTool(context, event);
     case "after-tool":
-      return (await import("../workflow/after-tool.ts")).afterTool(scene, event);
+      return (await import("../workflow/after-tool.ts")).afterTool(context, event);
     case "stop":
-      return (await import("../workflow/stop.ts")).onStop(scene, event);
+      return (await import("../workflow/stop.ts")).onStop(context, event);
     case "tool-failed":
-      if (scene.session.asked?.ask.topic !== "gate") return {};
-      return (await import("../workflow/gate-watch.ts")).afterCommand(scene, event.inSubagent);
+      if (context.session.asked?.ask.topic !== "gate") return {};
+      return (await import("../workflow/gate-watch.ts")).afterCommand(context, event.inSubagent);
     case "before-compact":
     case "session-end":
       return {};

@@ -4,16 +4,16 @@ import { foldName, oneLine } from "../../core/text/phrases.ts";
 import { stagePositionOf } from "../../core/workflow/position.ts";
 import { knowledgeForStage } from "../../engine/conductor/stage-knowledge.ts";
 import { personasIn } from "../../knowledge/agents.ts";
-import { activeWork, type Scene } from "../scene.ts";
+import { activeWork, type HookContext } from "../context.ts";
 
 /** Gives a sub-agent the paths for its own agent, chosen for its own task. */
 export async function pointToKnowledge(
-  scene: Scene,
+  context: HookContext,
   tool: Extract<ToolCall, { kind: "dispatch" }>,
 ): Promise<HookReply> {
-  const { root } = scene;
+  const { root } = context;
   const agent = foldName(tool.agent ?? "general-purpose");
-  const work = agent === "aidlc-composer-agent" ? undefined : await activeWork(scene);
+  const work = agent === "aidlc-composer-agent" ? undefined : await activeWork(context);
   const stage = work && stagePositionOf(work.intent, work.record.documents)?.stage;
   if (!work || !stage) return {};
   const opening = `Knowledge for ${oneLine(agent, 80)} in the stage ${stage.slug}, from the project root. Open what bears on your task:`;

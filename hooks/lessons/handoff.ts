@@ -1,26 +1,26 @@
 import { statSync } from "node:fs";
 import { MIB } from "../../core/limits.ts";
-import type { HookContext, HookEvent, HookReply } from "../../core/model/hook.ts";
+import type { HookEvent, HookEventBase, HookReply } from "../../core/model/hook.ts";
 import { DAY_MS } from "../../memory/lessons/figures.ts";
 import { branchOf, handoffOf, latestHandoff, saveHandoff } from "../../memory/lessons/handoff.ts";
 import { savedPrompt } from "../../memory/sessions/store.ts";
+import type { HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
-import type { Scene } from "../scene.ts";
 
-export async function saveBeforeCompaction(scene: Scene, event: HookContext): Promise<HookReply> {
+export async function saveBeforeCompaction(context: HookContext, event: HookEventBase): Promise<HookReply> {
   if (event.inSubagent) return {};
-  const { root, sessionId, session } = scene;
+  const { root, sessionId, session } = context;
   const { scrubberFor, scrubLine } = await import("../../memory/lessons/scrub.ts");
   const scrub = scrubberFor(root);
   await saveHandoff(root, sessionId, {
     intent: session.intent,
     last_request: scrubLine(scrub, savedPrompt(root, sessionId), 600) || undefined,
-    last_reply: scrubLine(scrub, await lastReply(scene, event.transcript), 1200) || undefined,
+    last_reply: scrubLine(scrub, await lastReply(context, event.transcript), 1200) || undefined,
   });
   return {};
 }
 
-async function lastReply({ host }: Scene, path: string | undefined): Promise<string> {
+async function lastReply({ host }: HookContext, path: string | undefined): Promise<string> {
   if (!path) return "";
   const from = Math.max(0, (statSync(path, { throwIfNoEntry: false })?.size ?? 0) - MIB / 2);
   const { records } = (await host.transcripts()).read(path, { kind: "assistant", from });
@@ -28,7 +28,10 @@ async function lastReply({ host }: Scene, path: string | undefined): Promise<str
 }
 
 /** Only a pointer, and only to notes that somebody wrote lately: most new sessions are about something else. */
-export async function offerHandoff({ root, sessionId }: Scene, event: HookEvent<"session-start">): Promise<HookReply> {
+export async function offerHandoff(
+  { root, sessionId }: HookContext,
+  event: HookEvent<"session-start">,
+): Promise<HookReply> {
   const handoff = event.how === "resumed" ? handoffOf(root, sessionId) : await latestHandoff(root);
   if (!handoff?.noted_at || Date.now() - Date.parse(handoff.noted_at) > 3 * DAY_MS) return {};
   if (handoff.branch !== (await branchOf(root))) return {};

@@ -1,19 +1,19 @@
-import type { HookContext } from "../../core/model/hook.ts";
-import type { Entry } from "../../memory/lessons/entry.ts";
+import type { HookEventBase } from "../../core/model/hook.ts";
+import type { JournalEntry } from "../../memory/lessons/entry.ts";
 import { localJournal, ownJournal, record } from "../../memory/lessons/journal.ts";
 import { changeTrail, type Trail, Turns } from "../../memory/lessons/trail.ts";
-import type { Scene } from "../scene.ts";
+import type { HookContext } from "../context.ts";
 
 const MOST_IN_OUTBOX = 200;
 
 /** Changes the session's trail, and journals the entries that come of it. */
 export async function keep(
-  { root, sessionId, host, session }: Scene,
-  { transcript = session.transcript }: HookContext,
-  change: (trail: Trail, turns: Turns) => Entry[],
+  { root, sessionId, host, session }: HookContext,
+  { transcript = session.transcript }: HookEventBase,
+  change: (trail: Trail, turns: Turns) => JournalEntry[],
 ): Promise<void> {
   const turns = new Turns(await host.transcripts(), transcript);
-  const inWorkflow = ({ context }: Entry) => context?.intent !== undefined;
+  const inWorkflow = ({ context }: JournalEntry) => context?.intent !== undefined;
   const entries = changeTrail(root, sessionId, (trail) => {
     const made = change(trail, turns);
     const waiting = trail.outbox.filter(({ id }) => !made.some((entry) => entry.id === id));

@@ -1,15 +1,15 @@
 // A skill's run lasts from its call to the end of the turn, or to the next skill. No skill has to log anything.
 import { randomHex } from "../../core/files/secrets.ts";
-import type { HookContext, HookReply } from "../../core/model/hook.ts";
-import type { Entry } from "../../memory/lessons/entry.ts";
+import type { HookEventBase, HookReply } from "../../core/model/hook.ts";
+import type { JournalEntry } from "../../memory/lessons/entry.ts";
 import { skillFiles } from "../../memory/lessons/skills.ts";
 import { entryOf, outcomeOf, type Trail, type Turns } from "../../memory/lessons/trail.ts";
-import type { Scene } from "../scene.ts";
+import type { HookContext } from "../context.ts";
 import { keep } from "./keep.ts";
 
-export async function startSkill(scene: Scene, event: HookContext, skill: string): Promise<HookReply> {
+export async function startSkill(context: HookContext, event: HookEventBase, skill: string): Promise<HookReply> {
   if (!skill || skill === "aidlc" || event.inSubagent) return {};
-  await keep(scene, event, (trail, turns) => {
+  await keep(context, event, (trail, turns) => {
     const ended = end(trail, turns);
     const timestamp = new Date().toISOString();
     trail.skill = { id: randomHex(12), skill, timestamp, context: trail.stage?.context, mark: turns.mark() };
@@ -19,15 +19,15 @@ export async function startSkill(scene: Scene, event: HookContext, skill: string
 }
 
 /** The host's own commands start with a slash too. */
-export const startTypedSkill = async (scene: Scene, event: HookContext, name: string): Promise<HookReply> =>
-  skillFiles(scene.root, scene.host.skillFile).has(name) ? startSkill(scene, event, name) : {};
+export const startTypedSkill = async (context: HookContext, event: HookEventBase, name: string): Promise<HookReply> =>
+  skillFiles(context.root, context.host.skillFile).has(name) ? startSkill(context, event, name) : {};
 
-export async function endSkill(scene: Scene, event: HookContext): Promise<HookReply> {
-  await keep(scene, event, end);
+export async function endSkill(context: HookContext, event: HookEventBase): Promise<HookReply> {
+  await keep(context, event, end);
   return {};
 }
 
-function end(trail: Trail, turns: Turns): Entry[] {
+function end(trail: Trail, turns: Turns): JournalEntry[] {
   const run = trail.skill;
   trail.skill = undefined;
   return run ? [entryOf("skill", run, outcomeOf(run, trail), turns)] : [];

@@ -4,15 +4,15 @@ import { resolve } from "node:path";
 import { projectPath } from "../../core/files/paths.ts";
 import { randomHex } from "../../core/files/secrets.ts";
 import { isInWorkspace } from "../../core/layout.ts";
-import type { HookContext, HookEvent, HookReply } from "../../core/model/hook.ts";
+import type { HookEvent, HookEventBase, HookReply } from "../../core/model/hook.ts";
 import { categoryOfCommand, type Recognition, recognise } from "../../memory/lessons/categories.ts";
-import { type Entry, isFailure, NO_SKILL } from "../../memory/lessons/entry.ts";
+import { isFailure, type JournalEntry, NO_SKILL } from "../../memory/lessons/entry.ts";
 import { reminderOf } from "../../memory/lessons/fixes.ts";
 import { tidy } from "../../memory/lessons/journal.ts";
 import { scrubberFor, scrubLine } from "../../memory/lessons/scrub.ts";
 import { openFailure, readTrail, recover, type Trail } from "../../memory/lessons/trail.ts";
+import { activeWork, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
-import { activeWork, type Scene } from "../scene.ts";
 import { isRetryOf, isVerification, readShellLine, type ShellLine, saidNo } from "./commands.ts";
 import { keep } from "./keep.ts";
 import { isTestFile, mayHideFailure } from "./signs.ts";
@@ -21,18 +21,18 @@ import { isTestFile, mayHideFailure } from "./signs.ts";
 const GIVEN_UP_AFTER_MS = 2 * 3_600_000;
 const MOST_STEPS = 4;
 
-export async function afterFailure(scene: Scene, event: HookEvent<"tool-failed">): Promise<HookReply> {
+export async function afterFailure(context: HookContext, event: HookEvent<"tool-failed">): Promise<HookReply> {
   const { tool, output } = event;
   if (tool.kind !== "shell") return {};
   const line = readShellLine(tool.command);
   const found = recognise(output, line.work.at(-1) ?? line.last);
-  if (line.callsAidlc) return output.includes('"CHECK_FAILED"') ? remindOfChecks(scene) : {};
+  if (line.callsAidlc) return output.includes('"CHECK_FAILED"') ? remindOfChecks(context) : {};
   if (saidNo(line, output) && !(found.certain && line.work.length > 0)) return {};
-  return recordFailure(scene, event, line, found);
+  return recordFailure(context, event, line, found);
 }
 
 /** The engine has recorded its refusal itself. */
-function remindOfChecks({ root, sessionId }: Scene): HookReply {
+function remindOfChecks({ root, sessionId }: HookContext): HookReply {
   const checks = readTrail(root, sessionId).open.flatMap(({ entry }) => (entry.kind === "check" ? entry : []));
   const notices = checks.filter(isFailure).flatMap((entry) => {
     const text = reminderOf(root, entry);
@@ -41,18 +41,22 @@ function remindOfChecks({ root, sessionId }: Scene): HookReply {
   return { notices };
 }
 
-export async function afterCommand(scene: Scene, event: HookEvent<"after-tool">, command: string): Promise<HookReply> {
+export async function afterCommand(
+  context: HookContext,
+  event: HookEvent<"after-tool">,
+  command: string,
+): Promise<HookReply> {
   const line = readShellLine(command);
   if (line.callsAidlc) return {};
   // Passing tests may log any error, so their summary has the last word.
   const passed = /\d pass|\bpass \d/.test(event.output) && !/\b[1-9]\d* (?:fail|error)|\bfail [1-9]/.test(event.output);
   const hidesStatus = mayHideFailure(command, event) && !passed && line.work.some(isVerification);
   const found = hidesStatus ? recognise(event.output) : undefined;
-  if (found?.certain && found.category !== "runtime") return recordFailure(scene, event, line, found);
-  if (readTrail(scene.root, scene.sessionId).open.length === 0) return {};
+  if (found?.certain && found.category !== "runtime") return recordFailure(context, event, line, found);
+  if (readTrail(context.root, context.sessionId).open.length === 0) return {};
 
-  const scrub = scrubberFor(scene.root);
-  await keep(scene, event, (trail, turns) =>
+  const scrub = scrubberFor(context.root);
+  await keep(context, event, (trail, turns) =>
     (line.work.length > 0 ? line.work : [line.last]).flatMap((each) => {
       const done = scrubLine(scrub, each, 200);
       const step = `ran \`${scrubLine(scrub, each, 60)}\``;
@@ -67,11 +71,11 @@ export async function afterCommand(scene: Scene, event: HookEvent<"after-tool">,
   return {};
 }
 
-export async function afterEdit(scene: Scene, event: HookContext, edited: string): Promise<HookReply> {
-  const path = projectPath(scene.root, edited, event.cwd);
+export async function afterEdit(context: HookContext, event: HookEventBase, edited: string): Promise<HookReply> {
+  const path = projectPath(context.root, edited, event.cwd);
   if (!path || isInWorkspace(path)) return {};
-  await keep(scene, event, (trail) => {
-    trail.testFirst = isTestFile(scene.root, path);
+  await keep(context, event, (trail) => {
+    trail.testFirst = isTestFile(context.root, path);
     addStep(trail, `edited ${path}`);
     return [];
   });
@@ -93,9 +97,9 @@ function lacksCode(root: string, { category, message }: Recognition): boolean {
   return category === "build" || category === "type-check";
 }
 
-async function recordFailure(scene: Scene, event: HookContext, line: ShellLine, found: Recognition) {
-  const { root, sessionId } = scene;
-  const work = await activeWork(scene);
+async function recordFailure(context: HookContext, event: HookEventBase, line: ShellLine, found: Recognition) {
+  const { root, sessionId } = context;
+  const work = await activeWork(context);
   const position = work && !work.record.damage ? work.record.position : undefined;
   const stage = position && "stage" in position ? position.stage : undefined;
   const trail = readTrail(root, sessionId);
@@ -110,7 +114,7 @@ async function recordFailure(scene: Scene, event: HookContext, line: ShellLine, 
   // A check runs from the root, and with none of this shell's variables.
   const isPortable = projectPath(root, resolve(event.cwd, ...line.folders)) === "" && !awaits.includes("$");
   const command = vital && isPortable ? awaits : undefined;
-  const draft: Entry = {
+  const draft: JournalEntry = {
     kind: "command",
     id: randomHex(12),
     timestamp: new Date().toISOString(),
@@ -126,7 +130,7 @@ async function recordFailure(scene: Scene, event: HookContext, line: ShellLine, 
     },
   };
   const entry = tidy(draft, scrub);
-  await keep(scene, event, (current, turns) => {
+  await keep(context, event, (current, turns) => {
     // A sub-agent's turns are not in the session's transcript.
     const mark = event.inSubagent ? undefined : turns.mark();
     openFailure(current, { entry, awaits: scrubLine(scrub, awaits, 200), vital, mark });

@@ -2,10 +2,15 @@ import { placeOf } from "../../core/errors.ts";
 import type { Notice } from "../../core/model/hook.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { type Aims, mayMatch } from "./aims.ts";
+import { mayMatch, type RuleTargets } from "./targets.ts";
 
 /** The sections of one file that are about a path which is about to be written, each with its subsections. */
-export async function remindersFor(file: string, aims: Aims, paths: string[], noticed: string[]): Promise<Notice[]> {
+export async function remindersFor(
+  file: string,
+  aims: RuleTargets,
+  paths: string[],
+  noticed: string[],
+): Promise<Notice[]> {
   const notices: Notice[] = [];
   const lines = splitLines(aims.text);
   let coveredTo = 0;

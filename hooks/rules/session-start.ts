@@ -4,29 +4,29 @@ import type { HookReply, Notice } from "../../core/model/hook.ts";
 import { hasContent } from "../../core/text/scan.ts";
 import { undeliverableFiles } from "../../memory/rules/layers.ts";
 import { isUntouched } from "../../memory/rules/own.ts";
-import { activeWork, type Scene } from "../scene.ts";
+import { activeWork, type HookContext } from "../context.ts";
 import { layersOf, reachesOutsideWorkflows, spaceOf } from "./reach.ts";
 
 const UNDELIVERED = wording("rules were not delivered.", "ルールを届けられませんでした。");
 const PRECEDENCE = "Where they disagree, the later file wins.";
 
 /** With an intent, the rules come with its stage instead. */
-export async function rulesAtStart(scene: Scene): Promise<HookReply> {
-  const layers = layersOf(scene).filter(({ scope }) => scope !== "phase");
+export async function rulesAtStart(context: HookContext): Promise<HookReply> {
+  const layers = layersOf(context).filter(({ scope }) => scope !== "phase");
   const own = layers.filter((layer) => !isUntouched(layer) && hasContent(layer.text));
   const problems = [
     ...layers.flatMap(({ problem }) => problem ?? []),
-    ...undeliverableFiles(scene.root, spaceOf(scene)),
+    ...undeliverableFiles(context.root, spaceOf(context)),
   ];
   if (own.length + problems.length === 0) return {};
-  if ((await activeWork(scene)) || !(await reachesOutsideWorkflows(scene.root))) return {};
+  if ((await activeWork(context)) || !(await reachesOutsideWorkflows(context.root))) return {};
 
   const files = own.map(({ path, text }) => `\n[${path}]\n${text.trim()}`);
   const rules: Notice = {
     text: [`aidlc: this team's rules bind your work in this session. ${PRECEDENCE}`, ...files].join("\n"),
     shorter: `aidlc: this team's rules bind your work in this session, and are too long to show here. Before you change anything, read in full: ${own.map(({ path }) => path).join(", ")}. ${PRECEDENCE}`,
   };
-  const undelivered = problems.length > 0 && UNDELIVERED[await userLanguage(scene.root, scene.session.language)];
+  const undelivered = problems.length > 0 && UNDELIVERED[await userLanguage(context.root, context.session.language)];
   return {
     notices: own.length > 0 ? [rules] : [],
     toPerson: problems.map(({ message, fix }) => `aidlc: ${undelivered} ${message} ${fix}`).join("\n"),

@@ -4,21 +4,21 @@ import { asInProject } from "../../core/layout.ts";
 import type { Check } from "../../core/model/checks.ts";
 import type { HookEvent, HookReply, Notice, ToolCall } from "../../core/model/hook.ts";
 import type { LayerText } from "../../memory/rules/own.ts";
-import { noticedIn } from "../decisions/context.ts";
-import { activeWork, type Scene } from "../scene.ts";
-import { aimsOf, mayMatch } from "./aims.ts";
+import { activeWork, type HookContext } from "../context.ts";
+import { noticedIn } from "../decisions/noticed.ts";
 import { layersOf, reachesOutsideWorkflows } from "./reach.ts";
 import { remindersFor } from "./reminders.ts";
+import { mayMatch, ruleTargetsOf } from "./targets.ts";
 
 export type Write = Extract<ToolCall, { kind: "edit" | "shell" }>;
 
 export async function aroundWrite(
-  scene: Scene,
+  context: HookContext,
   event: HookEvent<"before-tool" | "after-tool">,
   tool: Write,
   { sign, askRecords }: { sign: RegExp; askRecords: boolean },
 ): Promise<HookReply> {
-  const { root } = scene;
+  const { root } = context;
   const isBefore = event.type === "before-tool";
   const written =
     tool.kind === "edit"
@@ -29,27 +29,27 @@ export async function aroundWrite(
   if (paths.length === 0) return {};
 
   const due: (LayerText & { notices: Notice[]; forbids?: Check[] })[] = [];
-  for (const layer of layersOf(scene).filter(({ text }) => sign.test(text))) {
-    const aims = await aimsOf(root, layer);
+  for (const layer of layersOf(context).filter(({ text }) => sign.test(text))) {
+    const aims = await ruleTargetsOf(root, layer);
     if (isBefore) {
-      const notices = await remindersFor(layer.path, aims, paths, noticedIn(scene, event));
+      const notices = await remindersFor(layer.path, aims, paths, noticedIn(context, event));
       if (notices.length > 0) due.push({ ...layer, notices });
     } else {
       const forbids = aims.forbids?.filter((check) => paths.some((path) => mayMatch(path, check.in)));
       if (!forbids || forbids.length > 0) due.push({ ...layer, notices: [], forbids });
     }
   }
-  const layers = due.length > 0 || askRecords ? await inForce(scene, due) : undefined;
+  const layers = due.length > 0 || askRecords ? await inForce(context, due) : undefined;
   if (!layers) return {};
   if (isBefore) return { notices: layers.flatMap(({ notices }) => notices) };
   return (await import("./broken.ts")).tellBroken(root, { layers, askRecords }, paths, tool);
 }
 
 /** The stage's own while an intent is active. Nothing if rules are off for this session. */
-async function inForce<Layer extends LayerText>(scene: Scene, layers: Layer[]): Promise<Layer[] | undefined> {
+async function inForce<Layer extends LayerText>(context: HookContext, layers: Layer[]): Promise<Layer[] | undefined> {
   const common = layers.filter(({ scope }) => scope !== "phase");
-  const work = await activeWork(scene);
-  if (!work) return (await reachesOutsideWorkflows(scene.root)) ? common : undefined;
+  const work = await activeWork(context);
+  if (!work) return (await reachesOutsideWorkflows(context.root)) ? common : undefined;
   if (common.length === layers.length) return common;
   const { stagePositionOf } = await import("../../core/workflow/position.ts");
   const ofStage = stagePositionOf(work.intent, work.record.documents)?.stage.rules_in_context ?? [];

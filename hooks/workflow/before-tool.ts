@@ -1,26 +1,26 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
-import type { Scene } from "../scene.ts";
+import type { HookContext } from "../context.ts";
 import { guardWrites } from "./write-guard.ts";
 
-export async function beforeTool(scene: Scene, event: HookEvent<"before-tool">): Promise<HookReply> {
+export async function beforeTool(context: HookContext, event: HookEvent<"before-tool">): Promise<HookReply> {
   const { tool } = event;
   switch (tool.kind) {
     case "edit":
-      return guardWrites(scene, event, [tool.path]);
+      return guardWrites(context, event, [tool.path]);
     case "shell":
       // A session with no intent can still clean away another's units.
       if (
-        !scene.session.intent &&
-        !/aidlc|\bgit\b.*\bclean\b/i.test(`${tool.command} ${event.cwd.replace(scene.root, "")}`)
+        !context.session.intent &&
+        !/aidlc|\bgit\b.*\bclean\b/i.test(`${tool.command} ${event.cwd.replace(context.root, "")}`)
       )
         return {};
-      return (await import("./shell-guard.ts")).guardShell(scene, event, tool);
+      return (await import("./shell-guard.ts")).guardShell(context, event, tool);
     case "dispatch":
-      return scene.session.intent ? (await import("./dispatch.ts")).stampDispatch(scene, tool) : {};
+      return context.session.intent ? (await import("./dispatch.ts")).stampDispatch(context, tool) : {};
     case "picker":
-      return (await import("./picker.ts")).beforePicker(scene, tool.questions);
+      return (await import("./picker.ts")).beforePicker(context, tool.questions);
     case "schedule":
-      return (await import("./schedule-guard.ts")).guardSchedule(scene, tool.prompt);
+      return (await import("./schedule-guard.ts")).guardSchedule(context, tool.prompt);
     case "read":
     case "skill":
       return {};

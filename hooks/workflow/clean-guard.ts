@@ -5,14 +5,14 @@ import { projectPath } from "../../core/files/paths.ts";
 import { peekFolder } from "../../core/files/walk.ts";
 import { eventsDir, WORKSPACE, WORKTREES } from "../../core/layout.ts";
 import type { HookReply } from "../../core/model/hook.ts";
+import { activeWork, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
-import { activeWork, type Scene } from "../scene.ts";
 import type { Effects } from "../shell/effects.ts";
 
 /** To `git clean`, an uncommitted log is just another untracked file, and with `-ff` so is a unit's worktree. */
-export async function guardCleanings(scene: Scene, cleanings: Effects["cleanings"]): Promise<HookReply> {
-  const { root } = scene;
-  const ref = (await activeWork(scene))?.intent.ref;
+export async function guardCleanings(context: HookContext, cleanings: Effects["cleanings"]): Promise<HookReply> {
+  const { root } = context;
+  const ref = (await activeWork(context))?.intent.ref;
   // Whichever intent they belong to: a worktree that holds nothing of use has been removed.
   const worktrees = peekFolder(root, WORKTREES)
     .map(({ name }) => `${WORKTREES}/${name}`)

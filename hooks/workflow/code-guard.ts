@@ -7,8 +7,8 @@ import { oneLine } from "../../core/text/phrases.ts";
 import { progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { type Position, positionOf } from "../../core/workflow/position.ts";
 import { isInDecisionFolder } from "../../memory/decisions/folders.ts";
+import type { ActiveWork, HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
-import type { ActiveWork, Scene } from "../scene.ts";
 
 const APART = {
   why: "units are being built in worktrees",
@@ -17,7 +17,7 @@ const APART = {
 
 /** Keeps the project's code as it is except while a stage that edits code is running. */
 export async function guardCode(
-  { root, session }: Scene,
+  { root, session }: HookContext,
   work: ActiveWork,
   paths: string[],
   inSubagent: boolean,

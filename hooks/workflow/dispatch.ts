@@ -6,24 +6,27 @@ import { stageOfStep } from "../../core/workflow/steps.ts";
 import { rulesOfStage } from "../../memory/rules/bundle.ts";
 import { noteDispatch } from "../../memory/rules/dispatches.ts";
 import { stampFor } from "../../memory/rules/stamp.ts";
+import { activeWork, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
-import { activeWork, type Scene } from "../scene.ts";
 
 /** It chooses the stages, so no one stage's rules are its own. */
 const COMPOSER = "aidlc-composer-agent";
 
 /** The one hook that fails closed: a sub-agent that would work without the rules does not start. */
-export async function stampDispatch(scene: Scene, tool: Extract<ToolCall, { kind: "dispatch" }>): Promise<HookReply> {
+export async function stampDispatch(
+  context: HookContext,
+  tool: Extract<ToolCall, { kind: "dispatch" }>,
+): Promise<HookReply> {
   if (tool.agent === COMPOSER) return {};
   try {
-    const work = await activeWork(scene);
+    const work = await activeWork(context);
     const stage = work && stagePositionOf(work.intent, work.record.documents)?.stage;
     if (!work || !stage) return {};
-    const bundle = rulesOfStage(scene.root, stage);
+    const bundle = rulesOfStage(context.root, stage);
     const language = languageOf(work.intent);
     const stamp = bundle.files.length > 0 ? [stampFor(stageOfStep(stage.slug), bundle)] : [];
     if (stamp.length > 0 && !tool.isNotice)
-      noteDispatch(scene.root, work.intent.ref, { stage: stage.slug, agent: tool.agent, bundle: bundle.digest });
+      noteDispatch(context.root, work.intent.ref, { stage: stage.slug, agent: tool.agent, bundle: bundle.digest });
     return { briefNotes: [...stamp, ...(language ? [`Write documents and your answer in ${language}.`] : [])] };
   } catch (error) {
     const { message, fix } = problemOf(error);

@@ -3,37 +3,37 @@ import { digestOf } from "../../core/digest.ts";
 import { projectPath } from "../../core/files/paths.ts";
 import type { HookReply } from "../../core/model/hook.ts";
 import { foldName } from "../../core/text/phrases.ts";
-import { activityAt, noteActivity } from "../../engine/consent/activity.ts";
-import { documentsIn } from "../../engine/store/documents.ts";
+import { activityAt, noteActivity } from "../../engine/questions/activity.ts";
+import { documentsIn } from "../../engine/records/documents.ts";
+import { changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
-import { changeSession, type Scene } from "../scene.ts";
 
 const stateOf = (root: string, paths: readonly string[] = []) => digestOf(paths.map(documentsIn(root)), 16);
 
 /** For a call at an open gate that changes the absolute `paths`, and perhaps more. */
-export function watchCall(scene: Scene, paths: readonly string[], inSubagent: boolean): HookReply {
-  const { root, session } = scene;
+export function watchCall(context: HookContext, paths: readonly string[], inSubagent: boolean): HookReply {
+  const { root, session } = context;
   const gate = session.asked?.ask;
   if (!gate || !session.intent) return {};
   noteActivity(root, session.intent, { gate: gate.id, documents: stateOf(root, gate.artifacts) });
   const isShown = (path: string) => gate.artifacts?.map(foldName).includes(foldName(projectPath(root, path) ?? ""));
-  return paths.some(isShown) ? withdraw(scene, inSubagent) : {};
+  return paths.some(isShown) ? withdraw(context, inSubagent) : {};
 }
 
 /** A script does not say what it writes, so the documents are compared with how they were before it. */
-export function afterCommand(scene: Scene, inSubagent: boolean): HookReply {
-  const { root, session } = scene;
+export function afterCommand(context: HookContext, inSubagent: boolean): HookReply {
+  const { root, session } = context;
   const gate = session.asked?.ask;
   if (!gate || !session.intent) return {};
   const before = activityAt(root, session.intent, gate.id)?.documents;
   const documents = before && stateOf(root, gate.artifacts);
   if (!documents || documents === before) return {};
   noteActivity(root, session.intent, { gate: gate.id, documents });
-  return withdraw(scene, inSubagent);
+  return withdraw(context, inSubagent);
 }
 
-function withdraw(scene: Scene, inSubagent: boolean): HookReply {
-  changeSession(scene, (session) => {
+function withdraw(context: HookContext, inSubagent: boolean): HookReply {
+  changeSession(context, (session) => {
     session.asked = undefined;
   });
   return inSubagent

@@ -4,8 +4,8 @@ import type { HookReply, PickerQuestion } from "../../core/model/hook.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { assentIn, correctionsIn } from "../../core/workflow/reply.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
+import { changeSession, type HookContext } from "../context.ts";
 import { refuse, tell } from "../notices.ts";
-import { changeSession, type Scene } from "../scene.ts";
 import { openAsk, recordCorrections, recordVerdict } from "./verdict.ts";
 
 const squeezed = (text: string) => text.normalize("NFKC").replace(/\\n|\s+/g, "");
@@ -19,8 +19,8 @@ const labelOf = (option: string) =>
 const isOwnQuestion = (ask: Ask, { question }: PickerQuestion) => squeezed(question) === squeezed(ask.question);
 
 /** Catches a picker whose answer could not count, before the person has answered it in vain. */
-export async function beforePicker(scene: Scene, questions: PickerQuestion[]): Promise<HookReply> {
-  const ask = await openAsk(scene);
+export async function beforePicker(context: HookContext, questions: PickerQuestion[]): Promise<HookReply> {
+  const ask = await openAsk(context);
   if (!ask) return {};
   const labels = ask.options.map(labelOf);
   const isFaulty = (each: PickerQuestion) =>
@@ -34,10 +34,10 @@ export async function beforePicker(scene: Scene, questions: PickerQuestion[]): P
   });
 }
 
-export async function afterPicker(scene: Scene, questions: PickerQuestion[]): Promise<HookReply> {
-  const ask = await openAsk(scene);
+export async function afterPicker(context: HookContext, questions: PickerQuestion[]): Promise<HookReply> {
+  const ask = await openAsk(context);
   if (!ask) return {};
-  changeSession(scene, (session) => {
+  changeSession(context, (session) => {
     if (session.asked && questions.some(({ answer }) => answer)) session.asked.replies++;
   });
   const own = questions.find((each) => isOwnQuestion(ask, each));
@@ -47,12 +47,12 @@ export async function afterPicker(scene: Scene, questions: PickerQuestion[]): Pr
   // An option that the agent added holds the agent's words, even once the person has picked it.
   const isAdded = (option: string) => correctionsIn(option) !== undefined && answer.includes(option.trim());
   const corrections = ask.topic === "trust" && !own.options.some(isAdded) && correctionsIn(answer);
-  if (corrections) return recordCorrections(scene, ask, corrections);
+  if (corrections) return recordCorrections(context, ask, corrections);
 
   const chosen = ask.options.map(labelOf).indexOf(labelOf(answer));
   const accepted = chosen === 0 || (chosen < 0 && assentIn(answer) !== "none");
-  if (accepted || (chosen > 0 && ask.topic !== "gate")) return recordVerdict(scene, ask, accepted, "picker");
-  savePrompt(scene.root, scene.sessionId, chosen < 0 ? answer : "");
+  if (accepted || (chosen > 0 && ask.topic !== "gate")) return recordVerdict(context, ask, accepted, "picker");
+  savePrompt(context.root, context.sessionId, chosen < 0 ? answer : "");
   if (ask.topic !== "gate") return tell("that is no approval, and the question is still open.");
   return tell(
     chosen < 0

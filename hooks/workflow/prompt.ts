@@ -4,24 +4,24 @@ import { PLAN_MODE } from "../../core/workflow/refusals.ts";
 import { assentIn, correctionsIn, isRefusal, mentionsOption, namesOption } from "../../core/workflow/reply.ts";
 import { wasScheduled } from "../../memory/sessions/scheduled.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
+import { activeWork, changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
-import { activeWork, changeSession, type Scene } from "../scene.ts";
 import { isChoice, openAsk, recordCorrections, recordVerdict } from "./verdict.ts";
 
-export async function onPrompt(scene: Scene, event: HookEvent<"prompt">): Promise<HookReply> {
+export async function onPrompt(context: HookContext, event: HookEvent<"prompt">): Promise<HookReply> {
   if (event.inSubagent) return {};
   const { text } = event;
   const assent = assentIn(text);
-  const scheduled = wasScheduled(scene.root, text);
+  const scheduled = wasScheduled(context.root, text);
   const fromPerson = !event.automated && !scheduled;
-  const { asked } = scene.session;
+  const { asked } = context.session;
   const typed = asked?.ask.topic === "trust" && fromPerson ? correctionsIn(text) : undefined;
-  const corrections = typed && (await openAsk(scene)) ? typed : undefined;
+  const corrections = typed && (await openAsk(context)) ? typed : undefined;
   // An answer is neither a request to keep nor a sign of the person's language.
   const isAnswer = assent !== "none" || corrections !== undefined;
 
-  if (!event.automated) savePrompt(scene.root, scene.sessionId, isAnswer ? "" : text);
-  changeSession(scene, (session) => {
+  if (!event.automated) savePrompt(context.root, context.sessionId, isAnswer ? "" : text);
+  changeSession(context, (session) => {
     session.heard = true;
     session.transcript = event.transcript;
     session.planMode = event.planMode;
@@ -31,23 +31,23 @@ export async function onPrompt(scene: Scene, event: HookEvent<"prompt">): Promis
     if (session.asked && fromPerson) session.asked.replies = text.trim() === "/aidlc" ? 0 : session.asked.replies + 1;
   });
 
-  if (asked && corrections) return recordCorrections(scene, asked.ask, corrections);
+  if (asked && corrections) return recordCorrections(context, asked.ask, corrections);
 
   // A gate is declined by saying what to change, not by an option.
   const declines = asked && asked.ask.topic !== "gate" && isRefusal(text, asked.ask.options[1], asked.replies === 0);
   const agrees = asked !== undefined && isChoice(asked.ask) && namesOption(text, asked.ask.options[0]);
-  if (asked && (declines || agrees) && fromPerson && (await openAsk(scene)))
-    return recordVerdict(scene, asked.ask, agrees, "typed");
+  if (asked && (declines || agrees) && fromPerson && (await openAsk(context)))
+    return recordVerdict(context, asked.ask, agrees, "typed");
 
   if (assent === "none" || !asked?.ask.reserved) {
     if (event.planMode && /^\s*\/aidlc\b/.test(text)) return tell(`${PLAN_MODE.message} ${PLAN_MODE.fix}`);
-    if (assent === "explicit") return unshownGate(scene);
+    if (assent === "explicit") return unshownGate(context);
     if (!asked || !fromPerson || isCommand(text)) return {};
-    if (asked.ask.topic === "gate") return howToRevise(scene, asked.ask.id);
-    const triesToAnswer = mentionsOption(text, asked.ask.options) && (await openAsk(scene));
+    if (asked.ask.topic === "gate") return howToRevise(context, asked.ask.id);
+    const triesToAnswer = mentionsOption(text, asked.ask.options) && (await openAsk(context));
     return triesToAnswer ? tell("not recorded: an answer is one option and nothing else. Ask them for that.") : {};
   }
-  if (!(await openAsk(scene))) return {};
+  if (!(await openAsk(context))) return {};
   if (!fromPerson) {
     return tell(
       "these words were scheduled by an agent, so they are no approval. The question is still open: the person can use the picker, or `aidlc approve` in their own terminal.",
@@ -58,20 +58,20 @@ export async function onPrompt(scene: Scene, event: HookEvent<"prompt">): Promis
       'this was not recorded as an approval, since it may answer something else. Ask them to type "approve".',
     );
   }
-  return recordVerdict(scene, asked.ask, true, "typed");
+  return recordVerdict(context, asked.ask, true, "typed");
 }
 
 const isCommand = (text: string) => /^\s*\/[\w:-]+(?:\s|$)/.test(text);
 
-async function howToRevise(scene: Scene, gate: string): Promise<HookReply> {
+async function howToRevise(context: HookContext, gate: string): Promise<HookReply> {
   const key = `revise:${gate}`;
-  if (scene.session.noticed.includes(key) || !(await openAsk(scene))) return {};
+  if (context.session.noticed.includes(key) || !(await openAsk(context))) return {};
   const text = "aidlc: the gate is still open. If this message asks for changes, run `aidlc revise --from-prompt`.";
   return { notices: [{ key, text }] };
 }
 
-async function unshownGate(scene: Scene): Promise<HookReply> {
-  const at = (await activeWork(scene))?.record.position.at;
+async function unshownGate(context: HookContext): Promise<HookReply> {
+  const at = (await activeWork(context))?.record.position.at;
   if (at !== "gate" && at !== "proposal") return {};
   return tell(
     "nothing was approved: this session has not shown the work as it stands. Run `aidlc next` and ask again.",

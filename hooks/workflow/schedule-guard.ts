@@ -2,17 +2,17 @@ import type { HookReply } from "../../core/model/hook.ts";
 import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
 import { assentIn, correctionsIn } from "../../core/workflow/reply.ts";
 import { rememberScheduled } from "../../memory/sessions/scheduled.ts";
+import { activeWork, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
-import { activeWork, type Scene } from "../scene.ts";
 import { openAsk } from "./verdict.ts";
 
 /** Outside a workflow the prompt is let through but remembered, since a gate may be open by the time it fires. */
-export async function guardSchedule(scene: Scene, prompt: string): Promise<HookReply> {
+export async function guardSchedule(context: HookContext, prompt: string): Promise<HookReply> {
   // "build: see to it" is a fair thing to schedule, but must not come back as the person's own command.
-  if (correctionsIn(prompt)) rememberScheduled(scene.root, prompt);
+  if (correctionsIn(prompt)) rememberScheduled(context.root, prompt);
   if (assentIn(prompt) === "none") return {};
-  if ((await activeWork(scene)) || (await openAsk(scene)))
+  if ((await activeWork(context)) || (await openAsk(context)))
     return refuse({ ...PERSON_ONLY, message: "a scheduled prompt cannot approve." });
-  rememberScheduled(scene.root, prompt);
+  rememberScheduled(context.root, prompt);
   return {};
 }

@@ -5,8 +5,8 @@ import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { forgetContext } from "../../memory/sessions/session.ts";
 import { pruneSessions, readSession, succeedInProcess } from "../../memory/sessions/store.ts";
+import { activeWork, changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
-import { activeWork, changeSession, type Scene } from "../scene.ts";
 
 const TAKES_OVER = wording(
   (id: string) => `aidlc: this session takes over ${id}. Type /aidlc to carry on, or /aidlc park to set it aside.`,
@@ -14,18 +14,18 @@ const TAKES_OVER = wording(
     `aidlc: このセッションが ${id} を引き継ぎます。続けるには /aidlc、保留するには /aidlc park と入力してください。`,
 );
 
-export async function onSessionStart(scene: Scene, event: HookEvent<"session-start">): Promise<HookReply> {
+export async function onSessionStart(context: HookContext, event: HookEvent<"session-start">): Promise<HookReply> {
   if (event.inSubagent) return {};
-  const { root } = scene;
+  const { root } = context;
   // A host does not name the session that was cleared or forked, but it ran in the same process.
   const predecessor = succeedInProcess(root, event.hostProcess, event.session);
   const inherited = event.how === "replaced" && predecessor ? readSession(root, predecessor).intent : undefined;
-  changeSession(scene, (session) => {
+  changeSession(context, (session) => {
     forgetContext(session);
     // After a compaction or a resume, "continue" means "pick up the thread", and is no first reply to a gate.
     if (session.asked) session.asked.replies++;
     session.vouched = true;
-    session.host = scene.host.name;
+    session.host = context.host.name;
     session.lostRules = event.how !== "new";
     session.unattended = process.env.AIDLC_UNATTENDED === "1";
     session.transcript = event.transcript;
@@ -33,10 +33,10 @@ export async function onSessionStart(scene: Scene, event: HookEvent<"session-sta
     if (event.how === "replaced") session.predecessor = predecessor;
   });
   // This is what lets a dev dependency be called as `aidlc`, and keeps hooks and commands at one version.
-  scene.dialect.putOnPath?.(join(packageRoot(), "bin"));
+  context.dialect.putOnPath?.(join(packageRoot(), "bin"));
   if (event.how === "new") pruneSessions(root);
 
-  const work = await activeWork(scene);
+  const work = await activeWork(context);
   if (!work) return {};
   const { stagePositionOf } = await import("../../core/workflow/position.ts");
   const { ref, request } = work.intent;
@@ -45,7 +45,7 @@ export async function onSessionStart(scene: Scene, event: HookEvent<"session-sta
   const where = `${position?.at === "gate" ? "the gate of " : ""}stage "${position?.stage.slug}"`;
   return tell(
     `this session ${inherited ? "takes over" : "is conducting"} ${ref.id} (${JSON.stringify(oneLine(request))}), now at ${where}. ` +
-      `Before going on with it, run \`aidlc next\`, which sends the stage's rules again. ${scene.host.skillFile} says how to conduct.${language ? ` Speak and write ${language}.` : ""}`,
+      `Before going on with it, run \`aidlc next\`, which sends the stage's rules again. ${context.host.skillFile} says how to conduct.${language ? ` Speak and write ${language}.` : ""}`,
     inherited && TAKES_OVER[intentLanguage(work.intent)](ref.id),
   );
 }

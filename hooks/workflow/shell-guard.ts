@@ -1,14 +1,14 @@
-import type { HookContext, HookReply, ToolCall } from "../../core/model/hook.ts";
+import type { HookEventBase, HookReply, ToolCall } from "../../core/model/hook.ts";
 import { isConductorVerb, isWayOut } from "../../core/model/verbs.ts";
 import { PERSON_ONLY, PLAN_MODE } from "../../core/workflow/refusals.ts";
+import { changeSession, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
-import { changeSession, type Scene } from "../scene.ts";
 import { effectsOf } from "../shell/effects.ts";
 import { guardWrites } from "./write-guard.ts";
 
 export async function guardShell(
-  scene: Scene,
-  event: HookContext,
+  context: HookContext,
+  event: HookEventBase,
   { command, inBackground }: Extract<ToolCall, { kind: "shell" }>,
 ): Promise<HookReply> {
   const { aidlcCalls, written, removed, cleanings } = effectsOf(command, event.cwd);
@@ -40,21 +40,21 @@ export async function guardShell(
       });
     }
     // The person may have left plan mode since their last prompt.
-    if (scene.session.planMode !== event.planMode) {
-      changeSession(scene, (session) => {
+    if (context.session.planMode !== event.planMode) {
+      changeSession(context, (session) => {
         session.planMode = event.planMode;
       });
     }
   }
   if (cleanings.length > 0) {
-    const cleaning = await (await import("./clean-guard.ts")).guardCleanings(scene, cleanings);
+    const cleaning = await (await import("./clean-guard.ts")).guardCleanings(context, cleanings);
     if (cleaning.deny) return cleaning;
   }
-  const reply = await guardWrites(scene, event, written, removed);
-  if (reply.deny || scene.session.asked?.ask.topic !== "gate") return reply;
+  const reply = await guardWrites(context, event, written, removed);
+  if (reply.deny || context.session.asked?.ask.topic !== "gate") return reply;
   // Before the command runs, since it may change a document and then fail.
   const { notices = [] } = (await import("./gate-watch.ts")).watchCall(
-    scene,
+    context,
     [...written, ...removed],
     event.inSubagent,
   );

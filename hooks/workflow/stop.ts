@@ -1,16 +1,16 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
-import { activeWork, changeSession, type Scene } from "../scene.ts";
+import { activeWork, changeSession, type HookContext } from "../context.ts";
 
 const ENDS_IN_A_QUESTION = /[?？][\s*_"')]*$/;
 
 /** Pushes once, and only when this turn left a step unfinished, so a side question is just answered. */
-export async function onStop(scene: Scene, event: HookEvent<"stop">): Promise<HookReply> {
+export async function onStop(context: HookContext, event: HookEvent<"stop">): Promise<HookReply> {
   const waits = event.awaitsTasks || event.planMode || ENDS_IN_A_QUESTION.test(event.lastMessage.slice(-200));
-  if (scene.session.move !== "agent" || event.pushedAlready || event.inSubagent || waits) return {};
-  const position = (await activeWork(scene))?.record.position;
+  if (context.session.move !== "agent" || event.pushedAlready || event.inSubagent || waits) return {};
+  const position = (await activeWork(context))?.record.position;
   if (position?.at !== "work" && position?.at !== "review") return {};
 
-  changeSession(scene, (session) => {
+  changeSession(context, (session) => {
     session.move = undefined;
   });
   const step =

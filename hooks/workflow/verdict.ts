@@ -3,8 +3,8 @@ import { askLanguage, wording } from "../../core/language/language.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { HookReply } from "../../core/model/hook.ts";
 import type { Correction } from "../../core/workflow/reply.ts";
+import { changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
-import { changeSession, type Scene } from "../scene.ts";
 
 const WORDS = wording(
   {
@@ -26,25 +26,25 @@ const WORDS = wording(
 export const isChoice = ({ topic }: Ask): boolean => topic === "stale" || topic === "unit-gates";
 
 /** The question that this session has put to the person, while it waits for them. */
-export async function openAsk({ root, session }: Scene): Promise<Ask | undefined> {
+export async function openAsk({ root, session }: HookContext): Promise<Ask | undefined> {
   const ask = session.asked?.ask;
   if (!ask?.reserved) return undefined;
-  const { awaitsAnswer } = await import("../../engine/consent/settle.ts");
+  const { awaitsAnswer } = await import("../../engine/questions/settle.ts");
   return (await awaitsAnswer(root, session.intent, ask)) ? ask : undefined;
 }
 
 /** The one thing that a hook writes beyond local state. */
 export async function recordVerdict(
-  scene: Scene,
+  context: HookContext,
   ask: Ask,
   accepted: boolean,
   via: "picker" | "typed",
 ): Promise<HookReply> {
   const { gitIdentity } = await import("../../core/files/git.ts");
-  const { settleAsk } = await import("../../engine/consent/settle.ts");
+  const { settleAsk } = await import("../../engine/questions/settle.ts");
   const words = WORDS[askLanguage(ask)];
-  const refused = await record(scene, ask, () =>
-    settleAsk(scene.root, scene.session.intent, ask, accepted, { via, by: gitIdentity(scene.root) }),
+  const refused = await record(context, ask, () =>
+    settleAsk(context.root, context.session.intent, ask, accepted, { via, by: gitIdentity(context.root) }),
   );
   if (refused) return refused;
   if (isChoice(ask)) {
@@ -57,16 +57,16 @@ export async function recordVerdict(
 }
 
 /** For words that the person themself typed in answer to a trust question. */
-export async function recordCorrections(scene: Scene, ask: Ask, corrections: Correction[]): Promise<HookReply> {
-  const { correctConsent } = await import("../../engine/consent/consent.ts");
+export async function recordCorrections(context: HookContext, ask: Ask, corrections: Correction[]): Promise<HookReply> {
+  const { correctConsent } = await import("../../engine/questions/consent.ts");
   return (
-    (await record(scene, ask, () => correctConsent(scene.root, ask.id, corrections))) ??
+    (await record(context, ask, () => correctConsent(context.root, ask.id, corrections))) ??
     tell("saved and trusted the person's corrected commands. Run `aidlc next`.", WORDS[askLanguage(ask)].corrected)
   );
 }
 
 /** Returns a reply only if the answer was refused. */
-async function record(scene: Scene, ask: Ask, settle: () => Promise<void>): Promise<HookReply | undefined> {
+async function record(context: HookContext, ask: Ask, settle: () => Promise<void>): Promise<HookReply | undefined> {
   try {
     await settle();
   } catch (error) {
@@ -76,7 +76,7 @@ async function record(scene: Scene, ask: Ask, settle: () => Promise<void>): Prom
   }
   // The answer is on record, and is acknowledged whatever becomes of the session.
   attempt(() =>
-    changeSession(scene, (session) => {
+    changeSession(context, (session) => {
       session.asked = undefined;
       session.move &&= "agent";
     }),

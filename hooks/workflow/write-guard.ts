@@ -2,43 +2,43 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { projectPath } from "../../core/files/paths.ts";
 import { asInProject, holdsRecords, isInWorkspace, isRecord, splitAtWorktree } from "../../core/layout.ts";
-import type { HookContext, HookReply } from "../../core/model/hook.ts";
+import type { HookEventBase, HookReply } from "../../core/model/hook.ts";
+import { activeWork, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
-import { activeWork, type Scene } from "../scene.ts";
 
 /** Judges the files that a tool call is about to change, and the ones that it is about to remove. */
 export async function guardWrites(
-  scene: Scene,
-  event: HookContext,
+  context: HookContext,
+  event: HookEventBase,
   written: string[],
   removed: string[] = [],
 ): Promise<HookReply> {
-  const inProject = (paths: string[]) => paths.flatMap((path) => projectPath(scene.root, path, event.cwd) || []);
+  const inProject = (paths: string[]) => paths.flatMap((path) => projectPath(context.root, path, event.cwd) || []);
   const paths = inProject([...written, ...removed]);
   const record = paths.find((path) => isRecord(asInProject(path)) || splitAtWorktree(path)?.below === ".git");
   if (record) return refuseRecord(record, event);
 
   const gone = paths
     .flatMap((path) => splitAtWorktree(path) ?? [])
-    .find(({ folder }) => !existsSync(resolve(scene.root, folder, ".git")));
+    .find(({ folder }) => !existsSync(resolve(context.root, folder, ".git")));
   if (gone) {
     const message = `${gone.folder} is no unit's worktree. Once a unit is merged, its code is in the project.`;
     return refuse({ message, fix: `Work on the project's own ${gone.below}.` });
   }
 
   // Removing what is not there changes nothing, and git cannot tell whether it would be an ignored folder.
-  const mayExist = (path: string) => /[*?[{]/.test(path) || existsSync(resolve(scene.root, path));
+  const mayExist = (path: string) => /[*?[{]/.test(path) || existsSync(resolve(context.root, path));
   const code = [...inProject(written), ...inProject(removed).filter(mayExist)].filter(
     (path) => !isInWorkspace(path) && !/^\.git\//i.test(path),
   );
   const holder = inProject(removed).find(holdsRecords);
-  const work = (holder || code.length > 0) && (await activeWork(scene));
+  const work = (holder || code.length > 0) && (await activeWork(context));
   if (!work) return {};
   if (holder) return refuseRecord(holder, event);
-  return (await import("./code-guard.ts")).guardCode(scene, work, code, event.inSubagent);
+  return (await import("./code-guard.ts")).guardCode(context, work, code, event.inSubagent);
 }
 
-const refuseRecord = (path: string, { inSubagent }: HookContext) =>
+const refuseRecord = (path: string, { inSubagent }: HookEventBase) =>
   refuse({
     message: `${path} is part of the engine's own records, which only the engine changes.`,
     fix: inSubagent

@@ -9,7 +9,7 @@ import type { Index } from "../../core/text/rank.ts";
 import type { DecisionRecord, Depth } from "./record.ts";
 
 /** A file that is no record has neither of the two. */
-export interface Entry {
+export interface IndexedRecord {
   path: string;
   stamp: string;
   record?: DecisionRecord;
@@ -18,14 +18,14 @@ export interface Entry {
 
 /** `entries[n]` is document `n` of `index`. */
 export interface Shelf {
-  entries: Entry[];
+  entries: IndexedRecord[];
   index: Index;
 }
 
 export interface Shelves {
   indexes: Index[];
   /** By document, through all the indexes. A file that has since changed or gone leaves a gap. */
-  entries: (Entry | undefined)[];
+  entries: (IndexedRecord | undefined)[];
 }
 
 const REBUILD_SHARE = 0.1;
@@ -53,7 +53,7 @@ export async function loadShelves(
   });
   const cache = cached ? new Cache(root, `decisions/${depth}`, Stored) : undefined;
   const stamps = new Map([...files].map(([path, expected]) => [path, stampAt(root, path, expected)]));
-  const isFresh = ({ path, stamp }: Entry) => stamps.get(path) === stamp;
+  const isFresh = ({ path, stamp }: IndexedRecord) => stamps.get(path) === stamp;
   const fill = async (name: string, paths: string[], averages?: Index["averages"]) => {
     const { fillShelf } = await import("./fill-shelf.ts");
     const wanted = paths.map((path) => ({ path, stamp: stamps.get(path) ?? "", expected: files.get(path) ?? false }));

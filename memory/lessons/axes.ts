@@ -1,7 +1,7 @@
 // The eight ways in which a retrospective looks at the journal.
 import { type Group, groupBy, lastOf } from "../../core/groups.ts";
 import { foldName } from "../../core/text/phrases.ts";
-import { type Category, type Entry, type Failure, isFailure, isRun } from "./entry.ts";
+import { type Category, type Failure, isFailure, isRun, type JournalEntry } from "./entry.ts";
 import { DAY_MS, daysBefore, meanOf, medianOf, rounded, turnsOf } from "./figures.ts";
 import type { FailureGroups, Pattern } from "./patterns.ts";
 
@@ -14,11 +14,11 @@ const PRECONDITIONS: readonly Category[] = ["env", "config", "merge"];
 
 export interface Material {
   /** The entries under review, and their failures. */
-  entries: readonly Entry[];
+  entries: readonly JournalEntry[];
   groups: FailureGroups;
   patterns: readonly Pattern[];
   /** The whole journal, for what is measured against the past. */
-  history: readonly Entry[];
+  history: readonly JournalEntry[];
   /** The project's skills and stages. */
   known: readonly string[];
   now: number;
@@ -43,7 +43,7 @@ export function axesOf({ entries, groups, patterns, history, known, now }: Mater
 }
 
 /** A stage that people keep correcting is not being told something. */
-function oftenRevised(entries: readonly Entry[]) {
+function oftenRevised(entries: readonly JournalEntry[]) {
   const revisions = entries.filter(({ kind }) => kind === "revision");
   return [...groupBy(revisions, ({ skill }) => skill)]
     .filter(([, group]) => group.length >= 2)
@@ -65,7 +65,7 @@ function slowRecoveries(groups: FailureGroups) {
 }
 
 /** Two or more, of whatever message, each within a day of the one before. */
-function envClusters(entries: readonly Entry[]) {
+function envClusters(entries: readonly JournalEntry[]) {
   const spells: Group<Failure>[] = [];
   for (const entry of entries) {
     if (!isFailure(entry) || entry.error.category !== "env") continue;
@@ -80,7 +80,7 @@ function envClusters(entries: readonly Entry[]) {
 }
 
 /** A stage that is slow as a rule, against all runs; or that had slow runs, against its own. */
-function slowStages(runs: readonly Entry[], allRuns: readonly Entry[]) {
+function slowStages(runs: readonly JournalEntry[], allRuns: readonly JournalEntry[]) {
   const overall = medianOf(turnsOf(allRuns));
   const past = groupBy(allRuns, ({ skill }) => skill);
   return [...groupBy(runs, ({ skill }) => skill)].flatMap(([skill, own]) => {
@@ -92,7 +92,7 @@ function slowStages(runs: readonly Entry[], allRuns: readonly Entry[]) {
 }
 
 /** Mean turns of the last seven days against the seven before: of all runs, where `skill` is null, and of each. */
-function trendOf(allRuns: readonly Entry[], now: number) {
+function trendOf(allRuns: readonly JournalEntry[], now: number) {
   const [weekAgo, twoWeeksAgo] = [daysBefore(now, 7), daysBefore(now, 14)];
   const recent = allRuns.filter(({ timestamp }) => timestamp >= twoWeeksAgo);
   return [[null, recent] as const, ...groupBy(recent, ({ skill }) => skill)].flatMap(([skill, runs]) => {

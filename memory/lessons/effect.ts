@@ -1,5 +1,5 @@
 // Did a rule work? How often its failure came before it was approved, and since.
-import type { Entry, Failure } from "./entry.ts";
+import type { Failure, JournalEntry } from "./entry.ts";
 import { DAY_MS, rounded } from "./figures.ts";
 
 /** Once may be a session that began before the rule did. */
@@ -20,10 +20,15 @@ export interface Effect {
   effect: "working" | "keeps failing" | "too early";
 }
 
-export function effectOf(since: string, failures: readonly Failure[], runs: readonly Entry[], now: number): Effect {
+export function effectOf(
+  since: string,
+  failures: readonly Failure[],
+  runs: readonly JournalEntry[],
+  now: number,
+): Effect {
   const ids = new Set(failures.map(({ run, id }) => run ?? id));
   const hit = runs.filter(({ id }) => ids.has(id));
-  const periodOf = (isIn: (entry: Entry) => boolean, ms: number): Period => {
+  const periodOf = (isIn: (entry: JournalEntry) => boolean, ms: number): Period => {
     const count = runs.filter(isIn).length;
     const rate = count > 0 && hit.length > 0 ? rounded(hit.filter(isIn).length / count, 3) : null;
     return { failures: failures.filter(isIn).length, runs: count, rate, days: Math.max(1, Math.round(ms / DAY_MS)) };

@@ -32,7 +32,7 @@ export const Context = z.object({
 });
 export type Context = z.infer<typeof Context>;
 
-export const Entry = z.object({
+export const JournalEntry = z.object({
   kind: z.enum(KINDS),
   /** An entry that is written again under its id, say with its recovery, replaces the earlier one. */
   id: z.string(),
@@ -50,17 +50,17 @@ export const Entry = z.object({
   /** What the person or the reviewer asked for, in a revision. */
   note: text,
 });
-export type Entry = z.infer<typeof Entry>;
+export type JournalEntry = z.infer<typeof JournalEntry>;
 
-export type Failure = Entry & { error: NonNullable<Entry["error"]> };
+export type Failure = JournalEntry & { error: NonNullable<JournalEntry["error"]> };
 
 /** Stands for the skill where a command failed outside any. */
 export const NO_SKILL = "(none)";
 
-export const isFailure = (entry: Entry): entry is Failure => entry.error !== undefined;
+export const isFailure = (entry: JournalEntry): entry is Failure => entry.error !== undefined;
 
 /** Rates count these alone. */
-export const isRun = ({ kind }: Entry): boolean => kind === "stage" || kind === "skill";
+export const isRun = ({ kind }: JournalEntry): boolean => kind === "stage" || kind === "skill";
 
 /** The size of a run, by the number of stages that an agent works through in its scope. */
 export const modeOfScope = (stages: number): string => (stages <= 1 ? "micro" : stages <= 5 ? "standard" : "complex");

@@ -1,4 +1,4 @@
-import type { Entry } from "./entry.ts";
+import type { JournalEntry } from "./entry.ts";
 
 export const DAY_MS = 24 * 3_600_000;
 
@@ -22,5 +22,5 @@ export const rounded = (value: number, places = 1): number => Number(value.toFix
 
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
-export const turnsOf = (runs: readonly Entry[]): number[] =>
+export const turnsOf = (runs: readonly JournalEntry[]): number[] =>
   runs.map(({ duration_turns }) => duration_turns).filter((turns) => turns !== undefined);

@@ -6,7 +6,7 @@ import { attempt } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
 import type { Log } from "../../core/files/log.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { type Entry, type Failure, isFailure } from "./entry.ts";
+import { type Failure, isFailure, type JournalEntry } from "./entry.ts";
 import { allJournals } from "./journal.ts";
 import { patternOf } from "./shape.ts";
 
@@ -31,7 +31,7 @@ export function reminderOf(root: string, { error }: Failure): string | undefined
 
 const rowOf = (fixes: string, pattern: string) => new RegExp(`^${pattern}\t.*`, "m").exec(fixes)?.[0];
 
-function fixesIn(root: string, journal: Log<Entry>, place: number): string {
+function fixesIn(root: string, journal: Log<JournalEntry>, place: number): string {
   const rows = fileRowsOf(root, journal.files());
   const files = rows.join("\n");
   const [cache, key] = [new Cache(root, "fixes", Index), digestOf(place)];
@@ -66,7 +66,7 @@ function cellsOf(row: string): [file: string, size: number] {
   return [row.slice(0, tab), Number(row.slice(tab + 1))];
 }
 
-function fixRowsOf(journal: Log<Entry>, file: string): string[] {
+function fixRowsOf(journal: Log<JournalEntry>, file: string): string[] {
   const read = attempt(() => journal.readFile(file));
   return (read.problem ? [] : read.value.entries).flatMap(({ event }) => {
     const action = event.recovery?.successful && event.recovery.action;

@@ -2,7 +2,7 @@
 import { groupBy } from "../../core/groups.ts";
 import { listSome, plural } from "../../core/text/phrases.ts";
 import { SEVERE_RECOVERY, SLOW_RECOVERY } from "./axes.ts";
-import { type Entry, type Failure, isFailure, isRun } from "./entry.ts";
+import { type Failure, isFailure, isRun, type JournalEntry } from "./entry.ts";
 import { daysBefore, meanOf, percent, rounded, shareOf, turnsOf } from "./figures.ts";
 
 export interface Leftovers {
@@ -31,10 +31,10 @@ export interface Health {
 }
 
 interface Facts extends Leftovers {
-  runs: Entry[];
+  runs: JournalEntry[];
   errors: Failure[];
   recoveries: number[];
-  outliers: Entry[];
+  outliers: JournalEntry[];
   now: number;
 }
 
@@ -44,7 +44,7 @@ const BANDS = [
   [40, "Needs Attention"],
 ] as const;
 
-export function assessHealth(entries: readonly Entry[], leftovers: Leftovers, now: number): Health {
+export function assessHealth(entries: readonly JournalEntry[], leftovers: Leftovers, now: number): Health {
   const runs = entries.filter(isRun);
   const mean = meanOf(turnsOf(runs));
   const facts: Facts = {
@@ -68,8 +68,8 @@ export function assessHealth(entries: readonly Entry[], leftovers: Leftovers, no
   };
 }
 
-const failed = (runs: readonly Entry[]) => runs.filter(({ outcome }) => outcome === "failure").length;
-const failureRate = (runs: readonly Entry[]) => shareOf(failed(runs), runs.length);
+const failed = (runs: readonly JournalEntry[]) => runs.filter(({ outcome }) => outcome === "failure").length;
+const failureRate = (runs: readonly JournalEntry[]) => shareOf(failed(runs), runs.length);
 const countWhere = (errors: readonly Failure[], test: (error: Failure["error"]) => boolean) =>
   errors.filter(({ error }) => test(error)).length;
 

@@ -5,31 +5,31 @@ import { Log } from "../../core/files/log.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { DEFAULT_SPACE, journalDir, LOCAL, SPACES } from "../../core/layout.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
-import { Entry } from "./entry.ts";
+import { JournalEntry } from "./entry.ts";
 import { type Scrub, scrubberFor, scrubLine } from "./scrub.ts";
 
-export const localJournal = (root: string): Log<Entry> => new Log(root, `${LOCAL}/journal`, Entry);
-export const sharedJournal = (root: string, space = DEFAULT_SPACE): Log<Entry> =>
-  new Log(root, journalDir(space), Entry);
+export const localJournal = (root: string): Log<JournalEntry> => new Log(root, `${LOCAL}/journal`, JournalEntry);
+export const sharedJournal = (root: string, space = DEFAULT_SPACE): Log<JournalEntry> =>
+  new Log(root, journalDir(space), JournalEntry);
 
 /** For entries from outside a workflow. */
-export const ownJournal = async (root: string): Promise<Log<Entry>> =>
+export const ownJournal = async (root: string): Promise<Log<JournalEntry>> =>
   (await loadConfig(root)).journal.share ? sharedJournal(root) : localJournal(root);
 
-export const allJournals = (root: string): Log<Entry>[] => [
+export const allJournals = (root: string): Log<JournalEntry>[] => [
   localJournal(root),
   ...listFolder(root, SPACES).map(({ name }) => sharedJournal(root, name)),
 ];
 
 /** The only way in: no text is written before it is scrubbed and cut. */
-export function record(root: string, journal: Log<Entry>, entries: readonly Entry[]): Promise<void> {
+export function record(root: string, journal: Log<JournalEntry>, entries: readonly JournalEntry[]): Promise<void> {
   const scrub = scrubberFor(root);
   return journal.add(entries.map((entry) => tidy(entry, scrub)));
 }
 
 const LONGEST_COMMAND = 80;
 
-export function tidy({ context, error, recovery, ...entry }: Entry, scrub: Scrub): Entry {
+export function tidy({ context, error, recovery, ...entry }: JournalEntry, scrub: Scrub): JournalEntry {
   const cut = (text: string | undefined, budget = 40) => text && scrubLine(scrub, text, budget);
   return {
     ...entry,
@@ -54,7 +54,7 @@ export function tidy({ context, error, recovery, ...entry }: Entry, scrub: Scrub
 
 export interface Journal {
   /** Oldest first. */
-  entries: Entry[];
+  entries: JournalEntry[];
   /** What was skipped. */
   damaged: Problem[];
 }

@@ -1,7 +1,7 @@
 // Failures grouped by what they say, and ranked by what preventing them is worth.
 import { type Group, groupBy, lastOf } from "../../core/groups.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
-import { type Category, type Entry, type Failure, IMPACT, isFailure } from "./entry.ts";
+import { type Category, type Failure, IMPACT, isFailure, type JournalEntry } from "./entry.ts";
 import { patternOf } from "./shape.ts";
 import type { Coverage } from "./written.ts";
 
@@ -25,7 +25,7 @@ export interface Pattern extends Coverage {
 
 export type FailureGroups = ReadonlyMap<string, Group<Failure>>;
 
-export function groupFailures(entries: readonly Entry[]): FailureGroups {
+export function groupFailures(entries: readonly JournalEntry[]): FailureGroups {
   const known = new Map<string, string>();
   return groupBy(entries.filter(isFailure), ({ error }) => {
     const text = `${error.category} ${error.message}`;

@@ -4,25 +4,28 @@ import * as z from "zod/mini";
 import { readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
-import { type Entry, isFailure } from "./entry.ts";
+import { isFailure, type JournalEntry } from "./entry.ts";
 
 const FILE = `${LOCAL}/retro.json`;
 
 const Review = z.object({ at: z.string(), ids: z.array(z.string()) });
 
-export function sinceLastReview(root: string, entries: readonly Entry[]): { at?: string; entries: Entry[] } {
+export function sinceLastReview(
+  root: string,
+  entries: readonly JournalEntry[],
+): { at?: string; entries: JournalEntry[] } {
   const review = readJson(root, FILE, Review);
   const covered = new Set(review?.ids);
   return { at: review?.at, entries: entries.filter(({ id }) => !covered.has(id)) };
 }
 
-export function finishReview(root: string, entries: readonly Entry[]): void {
+export function finishReview(root: string, entries: readonly JournalEntry[]): void {
   const ids = new Set([...(readJson(root, FILE, Review)?.ids ?? []), ...entries.map(({ id }) => id)]);
   writeFile(root, FILE, JSON.stringify({ at: new Date().toISOString(), ids: [...ids] }));
 }
 
 /** A run that failed through its commands or checks is not counted a second time. */
-export function countFailures(entries: readonly Entry[]): number {
+export function countFailures(entries: readonly JournalEntry[]): number {
   const explained = new Set(entries.map(({ run }) => run));
   return entries.filter((entry) => isFailure(entry) || (entry.outcome === "failure" && !explained.has(entry.id)))
     .length;

@@ -8,8 +8,8 @@ import { readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import type { Transcripts } from "../../core/model/transcript.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
-import { Context, Entry, type Outcome } from "./entry.ts";
-import { trailFile } from "./glance.ts";
+import { Context, JournalEntry, type Outcome } from "./entry.ts";
+import { trailFile } from "./trail-summary.ts";
 
 /** How long the session's transcript was at some moment. */
 const Mark = z.optional(z.number());
@@ -30,7 +30,7 @@ const Run = z.object({
 export type Run = z.infer<typeof Run>;
 
 const OpenFailure = z.object({
-  entry: Entry,
+  entry: JournalEntry,
   /** The command whose success ends it. A check has none: it ends when its stage does. */
   awaits: z.optional(z.string()),
   /** It builds or tests the project, so a run that leaves it failing has failed. */
@@ -48,7 +48,7 @@ const Trail = z.object({
   /** The last edit was to a test, which is then expected to fail. */
   testFirst: z._default(z.boolean(), false),
   /** What hooks recorded during a workflow. They write only local state, so the conductor shares it. */
-  outbox: z._default(z.array(Entry), []),
+  outbox: z._default(z.array(JournalEntry), []),
 });
 export type Trail = z.output<typeof Trail>;
 
@@ -96,7 +96,7 @@ export function openFailure(trail: Trail, failure: Omit<OpenFailure, "steps">): 
 }
 
 /** Takes the failures that `isOver` picks off the trail, and returns their entries with the recovery. */
-export function recover(trail: Trail, turns: Turns, isOver: (failure: OpenFailure) => boolean): Entry[] {
+export function recover(trail: Trail, turns: Turns, isOver: (failure: OpenFailure) => boolean): JournalEntry[] {
   const over = trail.open.filter(isOver);
   trail.open = trail.open.filter((failure) => !over.includes(failure));
   return over.map(({ entry, steps, mark }) => ({
@@ -112,7 +112,7 @@ export function outcomeOf(run: Run, { open }: Trail): Outcome {
   return run.stumbled ? "partial" : "success";
 }
 
-export function entryOf(kind: "stage" | "skill", run: Run, outcome: Outcome, turns: Turns): Entry {
+export function entryOf(kind: "stage" | "skill", run: Run, outcome: Outcome, turns: Turns): JournalEntry {
   const { id, skill, timestamp, context, mark } = run;
   return { kind, id, timestamp, skill: stageOfStep(skill), outcome, duration_turns: turns.since(mark), context };
 }

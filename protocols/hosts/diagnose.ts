@@ -7,13 +7,13 @@ import { type DiagnosisCode, placeOf } from "../../core/errors.ts";
 import { bomOf, readText } from "../../core/files/read.ts";
 import { lineNumberAt } from "../../core/text/encoding.ts";
 import type { Diagnosis } from "./host.ts";
-import { type Entry, isInPlace } from "./install/wants.ts";
+import { isInPlace, type SettingsEntry } from "./install/wants.ts";
 
 export const diagnoseAbsent = (root: string, file: string, code: DiagnosisCode): Diagnosis[] =>
   existsSync(join(root, file)) ? [] : [{ code, file, message: `${file} is absent.`, fix: "Run `aidlc init`." }];
 
 /** `settings` are the files in any of which a hook may stand. */
-export function diagnoseHooks(file: string, hooks: Entry[], settings: unknown[], fix: string): Diagnosis[] {
+export function diagnoseHooks(file: string, hooks: SettingsEntry[], settings: unknown[], fix: string): Diagnosis[] {
   const events = hooks.filter((hook) => !settings.some((each) => isInPlace(each, hook))).map(({ at }) => at.at(-1));
   const message = `${file} lacks aidlc's hooks for ${events.join(", ")}.`;
   return events.length > 0 ? [{ code: "HOOKS_MISSING", file, message, fix }] : [];

@@ -1,6 +1,6 @@
 // The table of scopes in docs/method.md, from the shipped method.
 import { fileURLToPath } from "node:url";
-import { compileSpace } from "../../engine/plan.ts";
+import { compileSpace } from "../../engine/method/plan.ts";
 import { loadMethod } from "../../protocols/load.ts";
 
 export const METHOD_PAGE = fileURLToPath(new URL("../../docs/method.md", import.meta.url));

@@ -4,7 +4,7 @@ import { Log } from "../../core/files/log.ts";
 import { eventsDir, LOCAL } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
 import { IntentEvent } from "../../core/model/events.ts";
-import { IntentRecord } from "../../engine/store/record.ts";
+import { IntentRecord } from "../../engine/records/record.ts";
 import { SPACE } from "../support/project.ts";
 import { runScripted } from "../support/scripted-run.ts";
 import { Session } from "../support/session.ts";

@@ -1,7 +1,8 @@
 // The parts of the manual that are written from the code.
+
+import { allSchemas } from "../../engine/cli/commands/schema.ts";
 import { groupedCommands } from "../../engine/cli/help.ts";
 import { CONDUCTOR_TOOLS, READING_TOOLS } from "../../engine/mcp/tools.ts";
-import { allSchemas } from "../../engine/people/schema.ts";
 
 const code = (text) => `\`${text}\``;
 const row = (cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;

@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import { extendChain, parseLines, redactLine } from "../../core/chain.ts";
-import { Entry } from "../../memory/lessons/entry.ts";
+import { JournalEntry } from "../../memory/lessons/entry.ts";
 import { checkOut } from "../releases/releases.ts";
 import { TOKEN } from "../support/credentials.ts";
 import { codesOf } from "../support/evidence.ts";
@@ -67,7 +67,7 @@ test("with no text, known secrets go from the journal and from waivers, once the
   atTerminal(project, ["redact"], "\nn\n");
   expect(project.git("status", "--porcelain")).toBe("");
   redact(project, "");
-  expect(parseLines(journal, project.read(journal), Entry)).toMatchObject({
+  expect(parseLines(journal, project.read(journal), JournalEntry)).toMatchObject({
     entries: [{ redacted: 1, event: { note: "use [secret]" } }],
     problems: [],
   });

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { addressToKeep } from "../../engine/people/rules/org-source.ts";
+import { addressToKeep } from "../../engine/rules/org-source.ts";
 import { orgCopyProblems, orgLockFile } from "../../memory/rules/org-copy.ts";
 import { Project, SPACE, tempProject } from "../support/project.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { listShipped } from "../../core/files/shipped.ts";
-import { compileSpace } from "../../engine/plan.ts";
+import { compileSpace } from "../../engine/method/plan.ts";
 import { loadMethod } from "../../protocols/load.ts";
 import { METHOD_PAGE, scopeRows } from "../bench/scope-table.ts";
 import { tempProject } from "../support/project.ts";

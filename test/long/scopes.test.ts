@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { listShipped } from "../../core/files/shipped.ts";
 import { conduct } from "../../engine/conductor/conduct.ts";
-import { settleAsk } from "../../engine/consent/settle.ts";
-import { compileSpace } from "../../engine/plan.ts";
+import { compileSpace } from "../../engine/method/plan.ts";
+import { settleAsk } from "../../engine/questions/settle.ts";
 import { tempProject } from "../support/project.ts";
 
 const SCOPES = listShipped("scopes").map((path) => /([^/]+)\.md$/.exec(path)[1]);

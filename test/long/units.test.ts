@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ownCheckout } from "../../engine/view/data/checkouts.ts";
-import { pendingAt } from "../../engine/view/data/review.ts";
+import { ownCheckout } from "../../engine/dashboard/data/checkouts.ts";
+import { pendingAt } from "../../engine/dashboard/data/review.ts";
 import { trusting } from "../support/checks.ts";
 import { CLEAN_ENV, SPACE, tempFolder, tempProject } from "../support/project.ts";
 import { runScripted } from "../support/scripted-run.ts";

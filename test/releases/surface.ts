@@ -1,9 +1,9 @@
 // All that others build on, as JSON Schemas, so that one comparison serves for everything.
 import * as z from "zod/mini";
 import { REPORTS } from "../../core/model/reports.ts";
+import { allSchemas } from "../../engine/cli/commands/schema.ts";
 import { COMMANDS } from "../../engine/cli/commands.ts";
 import { CONDUCTOR_TOOLS, READING_TOOLS } from "../../engine/mcp/tools.ts";
-import { allSchemas } from "../../engine/people/schema.ts";
 
 function commandSchema({ flags = {}, words: [minItems, maxItems] = [0, 0], ...command }) {
   const typed = Object.entries(flags).map(([flag, kind]) => [

@@ -1,12 +1,12 @@
 // Journal entries, and the tool events that make them.
-import { Entry } from "../../memory/lessons/entry.ts";
+import { JournalEntry } from "../../memory/lessons/entry.ts";
 
 let count = 0;
 
 export const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
 
 export const run = (fields = {}) =>
-  Entry.parse({
+  JournalEntry.parse({
     kind: "skill",
     id: `e${++count}`,
     timestamp: daysAgo(1),

@@ -33,11 +33,11 @@ import { parseStateFile } from "../../engine/import/state-file.ts";
 import { parseTrail } from "../../engine/import/trail.ts";
 import { editEntries } from "../../engine/install/entries.ts";
 import { editSections } from "../../engine/install/sections.ts";
-import { offersIn, outlineOf as outlineOfRules } from "../../engine/people/rules/foreign/offers.ts";
+import { offersIn, outlineOf as outlineOfRules } from "../../engine/rules/import/offers.ts";
 import { effectsOf } from "../../hooks/shell/effects.ts";
 import { installedBy } from "../../memory/decisions/dependencies.ts";
 import { parseRecord } from "../../memory/decisions/record.ts";
-import { Entry } from "../../memory/lessons/entry.ts";
+import { JournalEntry } from "../../memory/lessons/entry.ts";
 import { scrubberFor, scrubLine } from "../../memory/lessons/scrub.ts";
 import { shapeOf } from "../../memory/lessons/shape.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
@@ -211,7 +211,7 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
   },
   log: {
     sample: extendChain([], [JOURNAL_ENTRY], "2026-01-01T00:00:00.000Z"),
-    parse: (text) => parseChain([{ file: "a.jsonl", text }], Entry),
+    parse: (text) => parseChain([{ file: "a.jsonl", text }], JournalEntry),
   },
   "text with secrets": {
     sample: 'as admin, password hunter2. token="a b" https://a:b1c2@host --token 9f8e7d6c パスワードはab12です',

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { headerOf } from "../../engine/people/rules/foreign/header.ts";
+import { headerOf } from "../../engine/rules/import/header.ts";
 import { asFiled } from "../../memory/decisions/filing.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { filesUnder, matchPattern } from "../../memory/rules/match.ts";

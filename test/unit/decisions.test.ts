@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { restate } from "../../engine/people/adr/restate.ts";
+import { restate } from "../../engine/decisions/restate.ts";
 import { contradictionsIn, contradictionsOf } from "../../memory/decisions/contradictions.ts";
 import { addedDependencies, installedBy } from "../../memory/decisions/dependencies.ts";
 import { parseRecord } from "../../memory/decisions/record.ts";

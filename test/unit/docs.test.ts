@@ -4,10 +4,10 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { parseConfig } from "../../core/files/config.ts";
 import { readArguments } from "../../engine/cli/arguments.ts";
+import { KEY_MEANINGS } from "../../engine/cli/commands/key-meanings.ts";
+import { allSchemas } from "../../engine/cli/commands/schema.ts";
 import { COMMANDS, FIRST_WORDS } from "../../engine/cli/commands.ts";
 import { TYPED_FLAGS } from "../../engine/cli/typed-flags.ts";
-import { KEY_MEANINGS } from "../../engine/people/key-meanings.ts";
-import { allSchemas } from "../../engine/people/schema.ts";
 import { anchorsOf, callsIn, PAGES, ROOT, shellLinesOf } from "../docs/pages.ts";
 import { keysOf, regenerated } from "../docs/reference.ts";
 
@@ -17,7 +17,7 @@ test.each(GENERATED_PAGES)("$path says what the code does; `npm run docs:referen
   await expect(regenerated(page.text)).toMatchFileSnapshot(join(ROOT, page.path));
 });
 
-test("every key has a meaning in engine/people/key-meanings.ts, and every flag is in its command's usage", () => {
+test("every key has a meaning in engine/cli/commands/key-meanings.ts, and every flag is in its command's usage", () => {
   for (const [name, meanings] of Object.entries(KEY_MEANINGS)) {
     const keys = keysOf(allSchemas()[name]).map(({ key }) => key);
     expect(Object.keys(meanings).sort()).toEqual(keys.sort());

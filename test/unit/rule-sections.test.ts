@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { globMatcher } from "../../core/text/globs.ts";
-import { patternRemarks } from "../../engine/people/rules/lint/patterns.ts";
-import { mayMatch } from "../../hooks/rules/aims.ts";
+import { patternRemarks } from "../../engine/rules/lint/patterns.ts";
+import { mayMatch } from "../../hooks/rules/targets.ts";
 import { asListItem, withRuleAdded } from "../../memory/rules/append.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { ruleSections } from "../../memory/rules/sections.ts";

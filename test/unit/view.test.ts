@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { openerFor } from "../../engine/view/browser.ts";
-import { JAPANESE } from "../../engine/view/client/japanese.ts";
-import { speak, t } from "../../engine/view/client/words.ts";
-import { diffOfTexts } from "../../engine/view/data/diffs.ts";
-import { docOf } from "../../engine/view/data/documents.ts";
+import { openerFor } from "../../engine/dashboard/browser.ts";
+import { JAPANESE } from "../../engine/dashboard/client/japanese.ts";
+import { speak, t } from "../../engine/dashboard/client/words.ts";
+import { diffOfTexts } from "../../engine/dashboard/data/diffs.ts";
+import { docOf } from "../../engine/dashboard/data/documents.ts";
 
 test("only a person's settings choose the program that is handed the link", () => {
   const env = { DISPLAY: ":0", BROWSER: "./reader", PATH: "./bin", HOME: "./home", XDG_CONFIG_HOME: "./config" };

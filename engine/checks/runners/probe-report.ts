@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { orNothing } from "../../../core/errors.ts";
 import type { TestResult } from "../../../core/model/results.ts";
-import { type Entry, REPORT_FILE } from "./probes/exchange.ts";
+import { REPORT_FILE, type ReportLine } from "./probes/exchange.ts";
 import { crashed, linesOf, type Reading, type Start } from "./reading.ts";
 import type { Tree } from "./tree.ts";
 
@@ -11,7 +11,7 @@ export function readProbeReport(start: Start, tree: Tree): Reading {
   const unloaded = new Set<string>();
   let [hasEnd, isTorn] = [false, false];
   for (const line of linesOf(join(start.folder, REPORT_FILE))) {
-    const entry = orNothing((): Entry => JSON.parse(line));
+    const entry = orNothing((): ReportLine => JSON.parse(line));
     if (!entry) isTorn = true;
     else if ("end" in entry) hasEnd = true;
     else if ("gap" in entry) gaps.push(`${tree.message(entry.gap).replace(/\.$/, "")}.`);

@@ -11,7 +11,7 @@ import { LOCAL } from "../../../core/layout.ts";
 const FILE = `${LOCAL}/roster.json`;
 const MOST_KEPT = 300;
 
-export interface Entry {
+export interface RosterEntry {
   id: string;
   /** The workspace that it works in. */
   root: string;
@@ -25,7 +25,7 @@ export interface Entry {
 }
 
 // Only `enrol` writes it, and every prompt reads it, so a look at each entry has to do.
-const Roster = z.custom<Entry[]>((stored) => (stored as Entry[]).every(({ id, root }) => id && root));
+const Roster = z.custom<RosterEntry[]>((stored) => (stored as RosterEntry[]).every(({ id, root }) => id && root));
 
 /** The folder below which a clone keeps what its worktrees share. */
 export function cloneHomeOf(root: string): string {
@@ -33,9 +33,9 @@ export function cloneHomeOf(root: string): string {
   return repository ? realpathSync.native(commonDirOf(repository)) : root;
 }
 
-export const readRoster = (root: string): Entry[] => readJson(cloneHomeOf(root), FILE, Roster) ?? [];
+export const readRoster = (root: string): RosterEntry[] => readJson(cloneHomeOf(root), FILE, Roster) ?? [];
 
-export function enrol(root: string, id: string, change: Partial<Entry>): void {
+export function enrol(root: string, id: string, change: Partial<RosterEntry>): void {
   const home = cloneHomeOf(root);
   withLock(home, "roster", () => {
     const roster = readRoster(root);

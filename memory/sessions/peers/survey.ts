@@ -4,7 +4,7 @@ import { checkoutHolding, checkoutsOf } from "../checkouts.ts";
 import { tokensOf } from "../purpose/similarity.ts";
 import { readSession } from "../store.ts";
 import type { Peer } from "./peer.ts";
-import { type Entry, readRoster } from "./roster.ts";
+import { type RosterEntry, readRoster } from "./roster.ts";
 import { Summaries, type Summary } from "./summaries.ts";
 
 /** A host may write its last records just after it has said that the session ends. */
@@ -16,7 +16,7 @@ export class Survey {
   /** The top of this working tree. */
   readonly worktree: string;
   private readonly checkouts: string[];
-  readonly roster: Map<string, Entry>;
+  readonly roster: Map<string, RosterEntry>;
   /** The start of the window. */
   readonly since: number;
 

@@ -1,7 +1,7 @@
 // What aidlc wants in Claude Code's settings.
 import { CONDUCTOR_VERBS, READ_ONLY_LINES, READ_ONLY_VERBS } from "../../../core/model/verbs.ts";
 import { hookEntries, NOT_INSTALLED } from "../install/hook-entries.ts";
-import type { Entry } from "../install/wants.ts";
+import type { SettingsEntry } from "../install/wants.ts";
 import { LOCAL_SETTINGS_FILE, NAME, SETTINGS_FILE, TOOLS } from "./names.ts";
 
 const INVOCATION = `hook ${NAME}`;
@@ -17,7 +17,7 @@ const TOOLS_HEARD = {
   SessionEnd: [],
 };
 
-function hooksThatRun(stepsOn: (event: string) => string[]): Entry[] {
+function hooksThatRun(stepsOn: (event: string) => string[]): SettingsEntry[] {
   const groups = Object.entries(TOOLS_HEARD).map(([event, tools]) => {
     const hooks = [{ type: "command", command: stepsOn(event).join("; ") }];
     return [event, { ...(tools.length > 0 && { matcher: tools.join("|") }), hooks }];
@@ -44,7 +44,7 @@ export const PERSONAL_HOOKS = hooksThatRun(() => [
   `exec aidlc ${INVOCATION}`,
 ]);
 
-const allowing = (command: string, optional: boolean): Entry => ({
+const allowing = (command: string, optional: boolean): SettingsEntry => ({
   at: ["permissions", "allow"],
   value: `Bash(aidlc ${command})`,
   inList: true,

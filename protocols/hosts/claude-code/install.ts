@@ -5,7 +5,7 @@ import { attempt, type DiagnosisCode } from "../../../core/errors.ts";
 import { agentFile } from "../agent-file.ts";
 import { diagnoseHooks, diagnosePath, diagnoseSyntax } from "../diagnose.ts";
 import type { Diagnosis, Installer } from "../host.ts";
-import { type Entry, isInPlace } from "../install/wants.ts";
+import { isInPlace, type SettingsEntry } from "../install/wants.ts";
 import { sealed, stateOf } from "../sealed.ts";
 import { skillAt } from "../skill.ts";
 import { PERMISSIONS, PERSONAL_HOOKS, PROJECT_HOOKS } from "./entries.ts";
@@ -36,7 +36,7 @@ const userSettingsFile = () => join(userFolder(), "settings.json");
 function diagnose(root: string): Diagnosis[] {
   const [shared, local] = [readSettings(root, SETTINGS_FILE), readSettings(root, LOCAL_SETTINGS_FILE)];
   const personal = attempt(() => readSettings(parse(userFolder()).root, userSettingsFile())).value;
-  const isMissing = (entry: Entry) =>
+  const isMissing = (entry: SettingsEntry) =>
     !entry.optional && ![shared, local, personal].some((settings) => isInPlace(settings, entry));
   const permissions = PERMISSIONS.filter(isMissing).map(({ value }) => value);
   const state = stateOf(root, skillAt(root, SKILL_FILE));

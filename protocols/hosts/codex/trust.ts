@@ -8,7 +8,7 @@ import { repositoryOf } from "../../../core/files/root.ts";
 import { withoutBom } from "../../../core/text/encoding.ts";
 import type { Diagnosis } from "../host.ts";
 import { badSettings } from "../install/json.ts";
-import { type Entry, serves, valueAt } from "../install/wants.ts";
+import { type SettingsEntry, serves, valueAt } from "../install/wants.ts";
 import { CONFIG_FILE, HOOKS_FILE, HOW_TO_TRUST } from "./names.ts";
 
 function readToml(path: string): unknown {
@@ -36,7 +36,7 @@ function checkoutsOf(root: string): string[] {
   return main ? [root, main] : [root];
 }
 
-function standingOf(root: string, config: unknown, settings: unknown, entry: Entry) {
+function standingOf(root: string, config: unknown, settings: unknown, entry: SettingsEntry) {
   const [event, groups] = [entry.at.at(-1) ?? "", valueAt(settings, entry.at)];
   const at = Array.isArray(groups) ? groups.findIndex((group) => serves(entry, group)) : -1;
   const group = valueAt(groups, [at]);
@@ -52,7 +52,7 @@ function standingOf(root: string, config: unknown, settings: unknown, entry: Ent
 }
 
 /** Nothing for a teammate who has never run Codex. */
-export function diagnoseTrust(root: string, settings: unknown, entries: Entry[]): Diagnosis[] {
+export function diagnoseTrust(root: string, settings: unknown, entries: SettingsEntry[]): Diagnosis[] {
   const home = resolve(process.env.CODEX_HOME || join(homedir(), ".codex"));
   if (!existsSync(home)) return [];
   const personalFile = join(home, "config.toml");

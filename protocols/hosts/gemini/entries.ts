@@ -1,6 +1,6 @@
 // What aidlc wants in Gemini CLI's settings. Not `tools.allowed`: allowing one command there denies every other.
 import { hookEntries, NOT_INSTALLED } from "../install/hook-entries.ts";
-import type { Entry } from "../install/wants.ts";
+import type { SettingsEntry } from "../install/wants.ts";
 import { NAME, TOOLS } from "./names.ts";
 
 export const HOOK_NAME = "aidlc";
@@ -31,10 +31,10 @@ const groups = Object.entries(MATCHERS).map(([event, matcher]) => [
 export const HOOKS = hookEntries(NAME, Object.fromEntries(groups));
 
 /** The host makes a command of the skill that other hosts use, and then renames both, so `/aidlc` would be gone. */
-export const SHARED_SKILL_OFF: Entry = { at: ["skills", "disabled"], value: "aidlc", inList: true };
+export const SHARED_SKILL_OFF: SettingsEntry = { at: ["skills", "disabled"], value: "aidlc", inList: true };
 
 /**
  * Otherwise output is read back from an emulated terminal, which puts a space wherever a wide character wraps and, on a
  * busy machine, loses the end.
  */
-export const PLAIN_SHELL: Entry = { at: ["tools", "shell", "enableInteractiveShell"], value: false };
+export const PLAIN_SHELL: SettingsEntry = { at: ["tools", "shell", "enableInteractiveShell"], value: false };

@@ -1,5 +1,5 @@
 // Claude Code, Codex and Gemini CLI nest their hooks alike: `hooks.<event>: [{matcher, hooks: [{command}]}]`.
-import { type Entry, valueAt } from "./wants.ts";
+import { type SettingsEntry, valueAt } from "./wants.ts";
 
 /** What a session-start entry prints where it finds no aidlc. */
 export const NOT_INSTALLED = JSON.stringify({
@@ -23,7 +23,7 @@ function hearsAll(group: unknown, wanted: HookGroup): boolean {
 }
 
 /** A team's command that wraps ours stands for it, as does ours with a timeout or anything else that they added. */
-export function hookEntries(host: string, groups: Record<string, HookGroup>): Entry[] {
+export function hookEntries(host: string, groups: Record<string, HookGroup>): SettingsEntry[] {
   const ours = Object.values(groups).flatMap(commandsOf);
   const bareCall = new RegExp(`^(?:exec |npx )?aidlc hook ${host}$`);
   const runsOurs = (command: string) =>

@@ -33,10 +33,10 @@ export interface Section {
 export interface Entries {
   kind: "entries";
   path: string;
-  entries: Entry[];
+  entries: SettingsEntry[];
 }
 
-export interface Entry {
+export interface SettingsEntry {
   at: string[];
   value: unknown;
   /** `value` is one item of the list at `at`. Otherwise it is the value there, unless the team has its own. */
@@ -59,10 +59,10 @@ export const valueAt = (data: unknown, path: JsonPath): unknown =>
     data,
   );
 
-export const serves = (entry: Entry, item: unknown): boolean =>
+export const serves = (entry: SettingsEntry, item: unknown): boolean =>
   entry.servedBy?.(item) ?? isDeepStrictEqual(item, entry.value);
 
-export function isInPlace(data: unknown, entry: Entry): boolean {
+export function isInPlace(data: unknown, entry: SettingsEntry): boolean {
   const found = valueAt(data, entry.at);
   return entry.inList ? Array.isArray(found) && found.some((item) => serves(entry, item)) : found !== undefined;
 }

@@ -21,7 +21,8 @@ export interface Request {
 }
 
 /** A line of a report. A report that lacks `end` was cut. */
-export type Entry = { test: TestResult } | { gap: string } | { covered: string; unreached: number[] } | { end: true };
+export type ReportLine =
+  { test: TestResult } | { gap: string } | { covered: string; unreached: number[] } | { end: true };
 
 export const requestIn = (scratch: string): Request => JSON.parse(readFileSync(join(scratch, REQUEST_FILE), "utf8"));
 
@@ -34,9 +35,9 @@ export function noteStart(scratch: string, runner: RunnerName): string {
   return folder;
 }
 
-export const asLine = (entry: Entry): string => `${JSON.stringify(entry)}\n`;
+export const asLine = (entry: ReportLine): string => `${JSON.stringify(entry)}\n`;
 
-export const addToReport = (folder: string, entries: readonly Entry[]): void =>
+export const addToReport = (folder: string, entries: readonly ReportLine[]): void =>
   appendFileSync(join(folder, REPORT_FILE), entries.map(asLine).join(""));
 
 /** Enough of a message for the job to take its start from, once colours and paths are out of it. */
@@ -50,7 +51,7 @@ export interface CoverageMap {
   fileCoverageFor(file: string): { getUncoveredLines(): (string | number)[] };
 }
 
-export const coverageEntries = (map: CoverageMap, { cover }: Request): Entry[] =>
+export const coverageEntries = (map: CoverageMap, { cover }: Request): ReportLine[] =>
   map
     .files()
     .filter((file) => cover.includes(join(file)))

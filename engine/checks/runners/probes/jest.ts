@@ -9,10 +9,10 @@ import {
   addToReport,
   type CoverageMap,
   coverageEntries,
-  type Entry,
   isScript,
   noteStart,
   opening,
+  type ReportLine,
   type Request,
   requestIn,
 } from "./exchange.ts";
@@ -107,7 +107,7 @@ function covering(folder: string, root: string, cover: readonly string[]): Optio
   return { collectCoverage: true, collectCoverageFrom, ...quietly };
 }
 
-function entriesOf({ results: { testResults, numTotalTestSuites, coverageMap } }: Run, request: Request): Entry[] {
+function entriesOf({ results: { testResults, numTotalTestSuites, coverageMap } }: Run, request: Request): ReportLine[] {
   const left = numTotalTestSuites - testResults.length;
   return [
     ...[...testResults]

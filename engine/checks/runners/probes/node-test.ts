@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { valuesOf, withoutFlags, withoutOptions } from "./arguments.ts";
 import { removeProbes } from "./environment.ts";
-import { addToReport, type Entry, isScript, noteStart, requestIn } from "./exchange.ts";
+import { addToReport, isScript, noteStart, type ReportLine, requestIn } from "./exchange.ts";
 import { ENDINGS_FILE, type Ending } from "./node-test-file.ts";
 import { v8Coverage } from "./v8-coverage.ts";
 
@@ -54,11 +54,11 @@ function reporterOptions(own: readonly string[], folder: string): string[] {
 }
 
 /** Node takes a file that exits with 0 for passed, and says nothing of a crash that follows a failed test. */
-function earlyEndings(folder: string): Entry[] {
+function earlyEndings(folder: string): ReportLine[] {
   const path = join(folder, ENDINGS_FILE);
   const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n").filter(Boolean) : [];
   const endings = new Map(lines.map((line): [string, Ending] => JSON.parse(line)));
-  return [...endings].flatMap(([file, ending]): Entry[] => {
+  return [...endings].flatMap(([file, ending]): ReportLine[] => {
     if (ending === "whole") return [];
     const message = ending === "exit" ? "process.exit() was called" : "its process crashed";
     return [

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Entry } from "./exchange.ts";
+import type { ReportLine } from "./exchange.ts";
 
 interface Range {
   startOffset: number;
@@ -15,7 +15,7 @@ interface Script {
   functions: { ranges: Range[] }[];
 }
 
-export function v8Coverage(folder: string, cover: readonly string[]): Entry[] {
+export function v8Coverage(folder: string, cover: readonly string[]): ReportLine[] {
   const wanted = new Map(cover.filter((file) => existsSync(file)).map((file) => [pathToFileURL(file).href, file]));
   if (wanted.size === 0 || !existsSync(folder)) return [];
   return readdirSync(folder).flatMap((name) =>

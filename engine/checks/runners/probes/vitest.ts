@@ -10,10 +10,10 @@ import {
   addToReport,
   type CoverageMap,
   coverageEntries,
-  type Entry,
   isScript,
   noteStart,
   opening,
+  type ReportLine,
   type Request,
   requestIn,
 } from "./exchange.ts";
@@ -151,7 +151,7 @@ function isInstalled(name: string, root: string): boolean {
 
 const said = ([first]: Problem[] = []) => opening([first?.name, first?.message].filter(Boolean).join(": "));
 
-function entriesOfFile(task: Task, file: string): Entry[] {
+function entriesOfFile(task: Task, file: string): ReportLine[] {
   const isEmpty = /No test (?:suite )?found/.test(said(task.result?.errors));
   if (!task.result && task.mode === "run") return [{ gap: `vitest did not get to run ${file}` }];
   return isEmpty && !task.tasks?.length

@@ -1,0 +1,157 @@
+import { WorkflowError } from "../../../core/errors.ts";
+import { gitIdentity } from "../../../core/files/git.ts";
+import { requireRoot } from "../../../core/files/root.ts";
+import { printErrorLine, printLine } from "../../../core/files/stdio.ts";
+import { APPROVE, askLanguage, wording } from "../../../core/language/language.ts";
+import { intentDir } from "../../../core/layout.ts";
+import type { Ask } from "../../../core/model/directives.ts";
+import { oneLine, printable } from "../../../core/text/phrases.ts";
+import { PERSON_ONLY } from "../../../core/workflow/refusals.ts";
+import { assentIn, correctionsIn, isRefusal, namesOption } from "../../../core/workflow/reply.ts";
+import { asTyped } from "../../../protocols/hosts/typed.ts";
+import { openGate } from "../../conductor/gate.ts";
+import { askProposal } from "../../conductor/proposal.ts";
+import { onlyOf } from "../../conductor/standing.ts";
+import { withDiff } from "../../conductor/trace-asks.ts";
+import { hostAtHand } from "../../install/receipt.ts";
+import { correctConsent } from "../../questions/consent.ts";
+import { settleAsk } from "../../questions/settle.ts";
+import { openConsents } from "../../records/consents.ts";
+import { intentNamed, unfinishedIntents } from "../../records/find.ts";
+import type { IntentRecord } from "../../records/record.ts";
+import { excerptOf } from "../../terminal/excerpt.ts";
+import { SHOWING_PROGRESS } from "../../terminal/progress.ts";
+import { isPersonTyping, readAnswer } from "../../terminal/prompt.ts";
+import { type Screen, screenOf } from "../../terminal/screen.ts";
+import { heightOf, reflowed } from "../../terminal/width.ts";
+import { type LateChanges, lateChangesIn } from "../../verify/late-changes.ts";
+import type { Invocation, Report } from "../command.ts";
+
+const WORDS = wording(
+  {
+    prompt: "Approve? [y/N] ",
+    choose: (yes = "", no = "") => `y = ${yes}, n = ${no}, Enter = later: `,
+    approved: "Approved.",
+    recorded: (option = "") => `Recorded: ${option}.`,
+    carryOn: " Type /aidlc to have the agent carry on.",
+    commit: (folder: string) => ` Commit ${folder} with the change.`,
+    notApproved: "Not approved. Tell the agent what to change.",
+    stillOpen: "Not approved. The question stays open.",
+  },
+  {
+    prompt: "承認しますか？ [y/N] ",
+    choose: (yes = "", no = "") => `y = ${yes}、n = ${no}、Enter = 後で: `,
+    approved: "承認しました。",
+    recorded: (option = "") => `「${option}」を記録しました。`,
+    carryOn: "/aidlc と入力するとエージェントが作業を続けます。",
+    commit: (folder) => `${folder} を変更と一緒にコミットしてください。`,
+    notApproved: "承認していません。直してほしい点をエージェントに伝えてください。",
+    stillOpen: "承認していません。質問はそのまま残ります。",
+  },
+);
+
+export async function approve({ cwd, text, has }: Invocation): Promise<Report> {
+  const root = requireRoot(cwd);
+  if (!isPersonTyping()) {
+    throw new WorkflowError({ ...PERSON_ONLY, message: "`aidlc approve` needs a person at a terminal of their own." });
+  }
+  const named = text("intent");
+  const isWaiting = (each: IntentRecord) => each.damage || each.passableGate || each.position.at === "proposal";
+  const waiting = named ? [intentNamed(root, named)] : unfinishedIntents(root).filter(isWaiting);
+  const consents = openConsents(root);
+  const isHeldUp = waiting.some(isWaiting) || (!named && consents.some(({ topic }) => topic === "trust"));
+  const late = isHeldUp ? undefined : await lateChangesIn(root, text("base"));
+  if (late) return approveLate(late, () => lateChangesIn(root, text("base")), has("json"));
+  // A trust question holds a stage up, so it comes before a gate; a lesson can wait.
+  const consent = consents.find(({ topic }) => topic === "trust") ?? (waiting.length === 0 ? consents[0] : undefined);
+  const record = consent && !named ? undefined : onlyOf(waiting, "approve");
+  const ask = record ? await questionOf(record) : (consent as Ask);
+
+  const { approved, declined } = await askAtTerminal(root, ask, has("json"), record);
+  const [language, isGate] = [askLanguage(ask), ask.topic === "gate"];
+  const words = WORDS[language];
+  const chosen = ask.options[approved ? 0 : 1];
+  const isSettled = approved || (declined && !isGate);
+  const outcome = chosen === APPROVE[language] ? words.approved : words.recorded(chosen);
+  return {
+    json: { intent: record?.ref.id, id: ask.id, topic: ask.topic, stage: ask.stage, approved },
+    text: isSettled ? outcome + asTyped(words.carryOn, hostAtHand(root)) : isGate ? words.notApproved : words.stillOpen,
+  };
+}
+
+async function approveLate(late: LateChanges, again: () => Promise<LateChanges | undefined>, isJson: boolean) {
+  const { record, ask, files } = late;
+  const words = WORDS[askLanguage(ask)];
+  const approved = isYes(await replyTo(record.root, ask, isJson, record), ask);
+  if (approved) {
+    if ((await again())?.ask.id !== ask.id) {
+      const message = "The code has changed since it was shown.";
+      throw new WorkflowError({ code: "NOT_ASKED", message, fix: "Run `aidlc approve` again." });
+    }
+    await record.commit({ type: "ApproveChanges", files, verdict: { via: "terminal", by: gitIdentity(record.root) } });
+  }
+  return {
+    json: { intent: record.ref.id, id: ask.id, topic: "changes", approved },
+    text: approved ? words.approved + words.commit(intentDir(record.ref)) : words.stillOpen,
+  };
+}
+
+const isYes = (reply: string, { options }: Ask) => assentIn(reply) !== "none" || namesOption(reply, options[0]);
+
+async function replyTo(root: string, ask: Ask, isJson: boolean, record?: IntentRecord): Promise<string> {
+  const show = isJson ? printErrorLine : printLine;
+  const [screen, language] = [screenOf(isJson ? 2 : 1), askLanguage(ask)];
+  const words = WORDS[language];
+  const summary = summaryOf(ask, record?.intent.request, screen);
+  const paths = [...(ask.diff_file ? [ask.diff_file] : []), ...(ask.artifacts ?? [])];
+  const page = [summary, ...paths.map((path) => excerptOf(root, path, language, screen))].join("\n");
+  show(page);
+  // The summary holds the warnings, which must be on the screen when the person decides.
+  if (paths.length > 0 && heightOf(page, screen.columns) >= screen.rows) show(summary);
+  // Elsewhere than at a gate, no is a decision too, such as skipping a stage, so the prompt says which.
+  return (await readAnswer(ask.topic === "gate" ? words.prompt : words.choose(...ask.options))) ?? "";
+}
+
+/** Shows a question, reads the person's reply and records it. The caller has made sure that a person is typing. */
+export async function askAtTerminal(
+  root: string,
+  ask: Ask,
+  isJson: boolean,
+  record?: IntentRecord,
+): Promise<{ approved: boolean; declined: boolean }> {
+  const reply = await replyTo(root, ask, isJson, record);
+  const corrections = ask.topic === "trust" && correctionsIn(reply);
+  if (corrections) {
+    await correctConsent(root, ask.id, corrections);
+    return { approved: true, declined: false };
+  }
+  const approved = isYes(reply, ask);
+  const declined = isRefusal(reply, ask.options[1], true);
+
+  // Anything but a plain no leaves the question open.
+  if (approved || declined) {
+    await settleAsk(root, record?.ref, ask, approved, { via: "terminal", by: gitIdentity(root) });
+  }
+  return { approved, declined };
+}
+
+async function questionOf(record: IntentRecord): Promise<Ask> {
+  const { position, intent } = record;
+  const gate =
+    record.passableGate && (await openGate(record, record.passableGate, { ...SHOWING_PROGRESS, unattended: false }));
+  if (gate) return gate;
+  if (position.at === "proposal") return withDiff(record, askProposal(intent, position.id, position.proposal));
+  throw new WorkflowError({
+    code: "NOT_ASKED",
+    message: `Nothing in ${intent.ref.id} waits for approval.`,
+    fix: "`aidlc status` says where it stands. If its code changed after its checks, type /aidlc to have them run again.",
+  });
+}
+
+/** A command that is to be trusted stays on its line, exactly as it will run. */
+function summaryOf({ question }: Ask, request: string | undefined, { columns, colors }: Screen): string {
+  const [headline = "", ...facts] = printable(question).split("\n");
+  const lines = facts.map((line) => (line.startsWith("$ ") ? line : reflowed(line, columns, "  ")));
+  const about = request ? [colors.dim(reflowed(oneLine(request), columns))] : [];
+  return [...about, colors.bold(reflowed(headline, columns)), ...lines, ""].join("\n");
+}

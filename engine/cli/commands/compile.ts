@@ -1,0 +1,56 @@
+import { loadConfig } from "../../../core/files/config.ts";
+import { requireRoot } from "../../../core/files/root.ts";
+import type { Graph } from "../../../core/model/graph.ts";
+import { foldName } from "../../../core/text/phrases.ts";
+import { compileSpace } from "../../method/plan.ts";
+import { spaceNamed } from "../../records/spaces.ts";
+import { stagesAsMermaid } from "../../terminal/mermaid.ts";
+import { screenOf } from "../../terminal/screen.ts";
+import { table } from "../../terminal/table.ts";
+import { reflowed, widthOf } from "../../terminal/width.ts";
+import type { Invocation, Report } from "../command.ts";
+import { depthIn } from "../next-order.ts";
+
+export async function compile({ cwd, text, has }: Invocation): Promise<Report> {
+  const root = requireRoot(cwd);
+  const scope = text("scope");
+  const graph = compileSpace(
+    root,
+    spaceNamed(root, text("space")),
+    { scope: scope && foldName(scope), depth: depthIn(text("depth")) },
+    await loadConfig(root),
+  );
+  await checkSchemas(root, graph);
+  if (!has("mermaid")) return { json: graph, text: listing(graph) };
+  const mermaid = stagesAsMermaid(graph.stages);
+  return { json: { ...graph, mermaid }, text: mermaid };
+}
+
+function listing(graph: Graph): string {
+  const rows = graph.stages.map((stage) => [
+    stage.slug,
+    stage.phase,
+    stage.mode === "engine" ? "the engine" : stage.agent,
+    stage.outputs.join(", "),
+    (stage.inputs ?? []).join(", "),
+    [stage.edits_code && "edits code", stage.reviewer && "review", stage.gate && "gate"].filter(Boolean).join(", "),
+  ]);
+  const screen = screenOf();
+  const wide = table([["STAGE", "PHASE", "AGENT", "WRITES", "NEEDS", ""], ...rows], "", {
+    ...screen,
+    columns: Number.POSITIVE_INFINITY,
+  });
+  if (wide.split("\n").every((line) => widthOf(line) <= screen.columns)) return wide;
+  const paragraphs = rows.flatMap(([slug = "", phase, agent, writes, needs, traits]) => [
+    `${screen.colors.bold(slug)} (${[phase, agent, traits].filter(Boolean).join(", ")})`,
+    writes && `  writes ${writes}`,
+    needs && `  needs ${needs}`,
+  ]);
+  return reflowed(paragraphs.filter(Boolean).join("\n"), screen.columns, "    ");
+}
+
+async function checkSchemas(root: string, { stages }: Graph): Promise<void> {
+  for (const file of stages.flatMap(({ schemas = {} }) => Object.values(schemas))) {
+    await (await import("../../method/output-schemas.ts")).validatorIn(root, file);
+  }
+}

@@ -1,0 +1,87 @@
+import { groupBy } from "../../../../core/groups.ts";
+import { plural, printable } from "../../../../core/text/phrases.ts";
+import type { Adr, Catalogue } from "../../../../memory/decisions/catalogue.ts";
+import { defused } from "../../../../memory/decisions/quote.ts";
+import { citedIn, requestQuery, search } from "../../../../memory/decisions/relevance.ts";
+import { isInForce } from "../../../../memory/decisions/standing.ts";
+import { openProject, recordNamed, textAt } from "../../../decisions/project.ts";
+import { table } from "../../../terminal/table.ts";
+import type { Invocation, Report } from "../../command.ts";
+
+const MOST_FOUND = 10;
+
+const summaryOf = ({ path, id, title, status, live, supersededBy, decision }: Adr) => ({
+  path,
+  id,
+  title,
+  status,
+  live,
+  superseded_by: supersededBy,
+  decision,
+});
+
+const standingOf = ({ status, supersededBy }: Adr) =>
+  supersededBy && isInForce(status) ? `${status}, but superseded` : status;
+
+const unreadable = ({ problems }: Catalogue) =>
+  problems.length > 0 ? [`${plural(problems.length, "file")} could not be read: see \`aidlc adr lint\`.`] : [];
+
+const NONE =
+  'No decision records found. Start one with `aidlc adr new "<title>"`, or name their folder under `adr.folders` in aidlc/config.yaml.';
+
+export async function list({ cwd, has }: Invocation): Promise<Report> {
+  const { catalogue } = await openProject(cwd, "glance");
+  const adrs = has("live") ? catalogue.live : catalogue.adrs;
+  const folders = groupBy(adrs, ({ path }) => path.replace(/[^/]*$/, "") || "./");
+  const tables = [...folders].flatMap(([folder, inside]) => [
+    defused(folder),
+    table(
+      inside.map((adr) => [defused(adr.id), standingOf(adr), defused(adr.title)]),
+      "  ",
+    ),
+  ]);
+  const total =
+    catalogue.adrs.length > 0 ? `${plural(catalogue.adrs.length, "record")}, ${catalogue.live.length} live.` : NONE;
+  return {
+    json: { adrs: adrs.map(summaryOf), problems: catalogue.problems },
+    text: [...tables, total, ...unreadable(catalogue)].join("\n"),
+  };
+}
+
+export async function find({ cwd, words }: Invocation): Promise<Report> {
+  const { catalogue } = await openProject(cwd);
+  const text = words.join(" ");
+  const ranked = search(catalogue, requestQuery(text), MOST_FOUND).map(({ adr }) => adr);
+  const adrs = [...new Set([...citedIn(catalogue, text), ...ranked])];
+  const lines = adrs.map(({ id, status, title, path, decision }) =>
+    [`${id} [${status}] ${title}`, decision, path]
+      .filter(Boolean)
+      .map((line) => defused(line, 600))
+      .join("\n  "),
+  );
+  const nothing = catalogue.adrs.length > 0 ? "No live record matches. `aidlc adr list` shows them all." : NONE;
+  return {
+    json: { adrs: adrs.map(summaryOf) },
+    text: [lines.join("\n") || nothing, ...unreadable(catalogue)].join("\n"),
+  };
+}
+
+export async function show({ cwd, words: [typed = ""] }: Invocation): Promise<Report> {
+  const project = await openProject(cwd);
+  const adr = recordNamed(project, typed);
+  const text = textAt(project.root, adr.path);
+  const rejected = adr.rejected.map(({ name }) => name);
+  const facts = {
+    Record: adr.path,
+    Status: `${adr.status} (${adr.live ? "live" : "not live"})`,
+    "Superseded by": adr.supersededBy,
+    Chose: adr.chosen,
+    Rejected: rejected.join("; "),
+    Governs: adr.governs.join(", "),
+  };
+  const lines = Object.entries(facts).flatMap(([label, value]) => (value ? `${label}: ${defused(value, 2000)}` : []));
+  return {
+    json: { ...summaryOf(adr), chosen: adr.chosen, rejected, governs: adr.governs, text },
+    text: [...lines, "", "The file's text:", printable(text).trimEnd().replace(/^/gm, "| ")].join("\n"),
+  };
+}

@@ -1,0 +1,149 @@
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { type LintFinding, placeOf } from "../../../../core/errors.ts";
+import { filesLinkedIn, linkTarget } from "../../../../core/text/links.ts";
+import { oneLine, plural, shellWord } from "../../../../core/text/phrases.ts";
+import { terms } from "../../../../core/text/tokens.ts";
+import { type Adr, BUDGETS, folderOf, isDated, ordinalOf } from "../../../../memory/decisions/catalogue.ts";
+import { plain } from "../../../../memory/decisions/markup.ts";
+import type { Outline } from "../../../../memory/decisions/outline.ts";
+import { defused } from "../../../../memory/decisions/quote.ts";
+import { READ_AT_MOST, readOutline } from "../../../../memory/decisions/record.ts";
+import { isInForce } from "../../../../memory/decisions/standing.ts";
+import { statementsOf } from "../../../../memory/decisions/status.ts";
+import { type IndexPage, type IndexRow, indexPages } from "../../../decisions/index-pages.ts";
+import { openProject, type Project, textAt } from "../../../decisions/project.ts";
+import type { Invocation, Report } from "../../command.ts";
+
+export async function lint({ cwd }: Invocation): Promise<Report> {
+  const project = await openProject(cwd);
+  const { adrs, problems, complete } = project.catalogue;
+  const findings: LintFinding[] = [
+    ...problems.map((problem) => ({ ...problem, file: problem.file ?? "." })),
+    ...adrs.flatMap((adr) => inRecord(project.root, adr)),
+    ...duplicates(adrs),
+    ...indexPages(project).flatMap((page) => inIndexPage(project, page)),
+  ];
+  const lines = findings.map(
+    ({ code, file, line, message, fix }) =>
+      `${defused(placeOf(file, line))}: ${defused(message, 800)} (${code})\n  ${defused(fix, 800)}`,
+  );
+  const note = complete
+    ? []
+    : [
+        `Only the ${BUDGETS.thorough.folders} folders nearest the root were searched; name deeper ones under \`adr.folders\`.`,
+      ];
+  const total = `${plural(adrs.length, "record")}, ${plural(findings.length, "problem")}.`;
+  return {
+    json: { ok: findings.length === 0, findings, complete },
+    text: [...lines, total, ...note].join("\n"),
+    failed: findings.length > 0,
+  };
+}
+
+function inRecord(root: string, { path: file, status, supersededBy }: Adr): LintFinding[] {
+  const text = textAt(root, file);
+  const outline = readOutline(file, text);
+  const [statement] = statementsOf(outline);
+  const line = statement?.line || undefined;
+  const findings = deadLinks(root, file, outline);
+  if (status === "unknown") {
+    const message = `The status "${oneLine(statement?.value ?? "", 80)}" is not understood, so the record is not live.`;
+    findings.push({
+      code: "UNKNOWN_STATUS",
+      file,
+      line,
+      message,
+      fix: "Start it with proposed, accepted, amended, rejected, deprecated or superseded.",
+    });
+  }
+  if (supersededBy && isInForce(status)) {
+    const fix = `Run \`aidlc adr supersede ${shellWord(file)} --by ${shellWord(supersededBy)}\`, or say "partly supersedes" there.`;
+    findings.push({
+      code: "STALE_STATUS",
+      file,
+      line,
+      message: `${supersededBy} supersedes it, which its own status does not say.`,
+      fix,
+    });
+  }
+  if (text.length > READ_AT_MOST) {
+    findings.push({
+      code: "TOO_LARGE",
+      file,
+      message: `Only its first ${READ_AT_MOST} characters are read.`,
+      fix: "Move its appendices to files of their own.",
+    });
+  }
+  return findings;
+}
+
+function deadLinks(root: string, file: string, { rows }: Outline): LintFinding[] {
+  // A documentation site may drop the extension or serve it as .html.
+  const leadsSomewhere = (path: string) =>
+    ["", posix.extname(file)].some((extension) =>
+      existsSync(join(root, path.replace(extension ? /\.html$|\/$/ : "", "") + extension)),
+    );
+  return rows.flatMap(({ text, number }) =>
+    filesLinkedIn(text)
+      .map((link) => ({ link, path: linkTarget(file, link) }))
+      // What lies above the root is the forge's, such as ../../issues/12.
+      .filter(({ path }) => !path.startsWith("../") && !leadsSomewhere(path))
+      .map(({ link }) => ({
+        code: "DEAD_LINK",
+        file,
+        line: number,
+        message: `The link to ${link} leads nowhere.`,
+        fix: "Correct or remove it.",
+      })),
+  );
+}
+
+/** Each folder may count for itself, and many records may share a day. */
+function duplicates(adrs: Adr[]): LintFinding[] {
+  const first = new Map<string, Adr>();
+  return adrs.flatMap((adr) => {
+    if (!adr.number || isDated(adr)) return [];
+    const key = `${folderOf(adr)}/${ordinalOf(adr)}`;
+    const other = first.get(key) ?? void first.set(key, adr);
+    return other
+      ? {
+          code: "DUPLICATE_NUMBER",
+          file: adr.path,
+          message: `${other.path} has the number ${adr.id} too.`,
+          fix: "Give the newer of the two the next free number.",
+        }
+      : [];
+  });
+}
+
+function disagreement({ adr, status, text }: IndexRow): string | undefined {
+  const isSame =
+    !status ||
+    status.is === adr.status ||
+    (adr.supersededBy ? status.is === "superseded" : isInForce(status.is) && adr.live);
+  if (!isSame) return `It lists ${adr.id} as ${status.is}, but ${adr.path} is ${adr.status}.`;
+  // An index may shorten a title; only one with nothing in common is another's.
+  const listed = terms(plain(text).replace(status?.cell ?? "", "")).filter((term) => !/^(?:adr)?\d*$/.test(term));
+  const own = new Set(terms(`${adr.title} ${adr.path} ${adr.decision}`));
+  return listed.length > 1 && !listed.some((term) => own.has(term))
+    ? `It lists ${adr.id} under another title than "${adr.title}".`
+    : undefined;
+}
+
+function inIndexPage({ root, catalogue }: Project, { path: file, outline, rows }: IndexPage): LintFinding[] {
+  const code = "INDEX_DISAGREES" as const;
+  const wrong = rows.flatMap((row) => {
+    const message = disagreement(row);
+    return message ? { code, file, line: row.line, message, fix: "Correct whichever of the two is out of date." } : [];
+  });
+  const beside = catalogue.adrs.filter((adr) => folderOf(adr) === folderOf({ path: file }));
+  const missing = beside.filter((adr) => !rows.some((row) => row.adr === adr));
+  // A page that cites a few records is not trying to list them all.
+  const unlisted = missing.length * 2 <= beside.length ? missing.filter(({ live }) => live) : [];
+  return [
+    ...deadLinks(root, file, outline),
+    ...wrong,
+    ...unlisted.map(({ path }) => ({ code, file, message: `It does not list ${path}.`, fix: "Add a line for it." })),
+  ];
+}

@@ -1,0 +1,81 @@
+import { usageError, WorkflowError } from "../../../core/errors.ts";
+import { askGit, gitIdentity, namesIn } from "../../../core/files/git.ts";
+import { maskText } from "../../../core/files/mask.ts";
+import { requireRoot } from "../../../core/files/root.ts";
+import { printErrorLine } from "../../../core/files/stdio.ts";
+import { intentDir } from "../../../core/layout.ts";
+import { MASK } from "../../../core/secrets/texts.ts";
+import { foldName, listSome, paragraphs, plural, printable } from "../../../core/text/phrases.ts";
+import { callingSession } from "../../../protocols/hosts/index.ts";
+import { allIntents } from "../../records/find.ts";
+import { type Removal, redactionsOf } from "../../repair/redact.ts";
+import { confirm, isPersonTyping, readAnswer } from "../../terminal/prompt.ts";
+import type { Invocation, Report } from "../command.ts";
+
+/** Anything shorter is part of too many words. */
+const SHORTEST = 4;
+
+export async function redact({ cwd, words }: Invocation): Promise<Report> {
+  const root = requireRoot(cwd);
+  if (!isPersonTyping() || callingSession() !== "terminal") {
+    const message = "`aidlc redact` needs a person at a terminal of their own.";
+    throw new WorkflowError({ code: "PERSON_ONLY", message, fix: "Ask the person to run this command." });
+  }
+  const text = (words[0] ?? (await readAnswer("The text to take out, or nothing for every known secret: ")))?.trim();
+  if (text && text.length < SHORTEST)
+    throw usageError(`The text has fewer than ${SHORTEST} characters.`, "Give it with the words around it.");
+  const removal = text ? removalOf(text) : maskText;
+
+  const [redactions, folders] = [redactionsOf(root, removal), foldersNamedAfter(root, removal)];
+  const places = redactions.map(({ place }) => place);
+  if (places.length > 0) {
+    printErrorLine(printable(listed(places)));
+    if (!(await confirm(`Put ${MASK} in its place in ${plural(places.length, "record")}?`)))
+      return { json: { redacted: [] }, text: "Nothing was changed.", failed: true };
+  }
+  const verdict = { via: "terminal", by: gitIdentity(root) } as const;
+  for (const each of redactions) await each.carryOut(verdict);
+
+  const left = text ? filesHolding(root, text) : [];
+  return {
+    json: { redacted: places, files_left: left, folders_left: folders },
+    text: paragraphs(
+      places.length > 0
+        ? `Took it out of ${plural(places.length, "record")}. Commit the change.`
+        : "No record holds it.",
+      left.length > 0 &&
+        `These files still hold it. An edit to an approved one needs approving again:\n${listed(left)}`,
+      folders.length > 0 && `These folders keep a part of it in their names:\n${listed(folders)}`,
+      places.length > 0 && "If it was ever committed, git's history and other clones still hold it. Revoke the secret.",
+    ),
+  };
+}
+
+const listed = (paths: string[]) =>
+  listSome(
+    paths.map((path) => `  ${path}`),
+    20,
+    "\n",
+  );
+
+/** A mask that is there already stays whole, also where the text is "secret". */
+const removalOf =
+  (text: string): Removal =>
+  (whole) =>
+    whole
+      .split(MASK)
+      .map((part) => part.replaceAll(text, MASK))
+      .join(MASK);
+
+/** The text goes to git on its input, where other users of the machine cannot see it. */
+const filesHolding = (root: string, text: string) =>
+  namesIn(askGit(root, ["grep", "--no-color", "--no-full-name", "--untracked", "-lzF", "-f", "-"], { input: text }));
+
+function foldersNamedAfter(root: string, removal: Removal): string[] {
+  return allIntents(root).flatMap(({ ref, salvaged }) => {
+    const request = salvaged?.request ?? "";
+    const [before, after] = [foldName(request), foldName(removal(request))];
+    const label = ref.id.split("-").slice(1, -1);
+    return label.some((word) => before.includes(word) && !after.includes(word)) ? intentDir(ref) : [];
+  });
+}

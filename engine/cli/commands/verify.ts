@@ -1,0 +1,58 @@
+import { writeFileSync } from "node:fs";
+import { basename, dirname, relative, resolve, sep } from "node:path";
+import { usageError, WorkflowError } from "../../../core/errors.ts";
+import { askGit } from "../../../core/files/git.ts";
+import { errnoOf } from "../../../core/files/read.ts";
+import { repositoryOf, requireRoot } from "../../../core/files/root.ts";
+import { packageVersion } from "../../../core/files/shipped.ts";
+import { suggest } from "../../../core/text/nearest.ts";
+import { toSarif } from "../../verify/sarif.ts";
+import { toMarkdown } from "../../verify/summary.ts";
+import { toText } from "../../verify/text.ts";
+import { type Verification, verifyBranch } from "../../verify/verify.ts";
+import type { Invocation, Report } from "../command.ts";
+
+const FORMATS: Record<string, (verification: Verification, root: string) => string> = {
+  text: toText,
+  markdown: toMarkdown,
+  sarif: ({ findings }, root) => {
+    const folder = relative(repositoryOf(root)?.top ?? root, root).replaceAll(sep, "/");
+    return JSON.stringify(toSarif(findings, packageVersion(), folder && `${folder}/`), null, 2);
+  },
+};
+
+export async function verify({ cwd, text, has }: Invocation): Promise<Report> {
+  const format = text("format") ?? "text";
+  if (!Object.hasOwn(FORMATS, format))
+    throw usageError(`There is no format "${format}".`, suggest(format, Object.keys(FORMATS)));
+  if (has("trust") && has("skip-commands"))
+    throw usageError("--trust runs the commands, and --skip-commands does not.", "Give one of them.");
+  const commands = has("trust") ? "all" : has("skip-commands") ? "none" : "trusted";
+  const root = requireRoot(cwd);
+  const verification = await verifyBranch(root, { base: text("base"), commands });
+  const render = (name: string) => FORMATS[name]?.(verification, root) ?? "";
+
+  for (const name of ["sarif", "markdown"]) {
+    const file = text(name);
+    if (file !== undefined) save(resolve(cwd, file), render(name));
+  }
+  const { ok, approved, base, findings, checks, records, traces } = verification;
+  const coverage = Object.fromEntries([...traces].map(([id, trace]) => [id, trace.coverage]));
+  return {
+    json: { ok, approved, base, findings, checks, intents: records.map(({ ref }) => ref.id), coverage },
+    text: render(format),
+    failed: !ok,
+  };
+}
+
+/** Wherever the caller says: a CI system keeps its summary file outside the project. */
+function save(file: string, content: string): void {
+  const isTracked = askGit(dirname(file), ["--literal-pathspecs", "ls-files", "--error-unmatch", "--", basename(file)]);
+  if (isTracked) throw usageError(`${file} is a file of the project, and was left as it is.`, "Name a new file.");
+  try {
+    writeFileSync(file, `${content}\n`);
+  } catch (error) {
+    const message = `${file} cannot be written (${errnoOf(error)}).`;
+    throw new WorkflowError({ code: "FILE_UNWRITABLE", file, message, fix: "Name a file in a folder that exists." });
+  }
+}

@@ -1,0 +1,69 @@
+import { usageError } from "../../../core/errors.ts";
+import { requireRoot } from "../../../core/files/root.ts";
+import { userLanguage } from "../../../core/files/user-language.ts";
+import { wording } from "../../../core/language/language.ts";
+import { formatBytes } from "../../../core/limits.ts";
+import { printable } from "../../../core/text/phrases.ts";
+import { serveInBackground, showInBackground, stopBackground } from "../../dashboard/background.ts";
+import { openBrowser } from "../../dashboard/browser.ts";
+import { isPersonWatching } from "../../terminal/prompt.ts";
+import type { Invocation, Report } from "../command.ts";
+
+const WORDS = wording(
+  {
+    serving: (link: string) =>
+      `Review and approve at\n\n  ${link}\n\nWhoever has this link can approve, so keep it from the agent. Ctrl-C stops.`,
+    opened: (url: string) =>
+      `The dashboard has opened in the browser, where you can review and approve. ${url} is read-only anywhere else.`,
+    readOnly: (url: string) =>
+      `The dashboard is at ${url}, read-only. To approve there, run \`aidlc view\` in your own terminal.`,
+    stopped: "The dashboard has stopped.",
+    none: "No dashboard runs in the background.",
+  },
+  {
+    serving: (link) =>
+      `次のリンクでレビューと承認ができます。\n\n  ${link}\n\nこのリンクがあれば誰でも承認できるため、エージェントには渡さないでください。Ctrl-C で終了します。`,
+    opened: (url) =>
+      `ブラウザでダッシュボードを開きました。そこでレビューと承認ができます。ほかの場所から開く ${url} は閲覧専用です。`,
+    readOnly: (url) =>
+      `ダッシュボードは ${url} にあります（閲覧専用）。承認するには、ご自身のターミナルで \`aidlc view\` を実行してください。`,
+    stopped: "ダッシュボードを停止しました。",
+    none: "バックグラウンドで動いているダッシュボードはありません。",
+  },
+);
+
+export async function view({ cwd, text, has }: Invocation): Promise<Report> {
+  const root = requireRoot(cwd);
+  if (has("export")) {
+    const { exportIntent } = await import("../../dashboard/export.ts");
+    const json = await exportIntent(root, cwd, text("export") ?? "", text("intent"));
+    return { json, text: printable(`Wrote ${json.intent} to ${json.file} (${formatBytes(json.bytes)}).`) };
+  }
+  if (has("intent")) throw usageError("--intent says what to export.", "Add --export <file>, or leave --intent out.");
+  const port = portIn(text("port"));
+  const words = WORDS[await userLanguage(root)];
+
+  if (has("stop")) {
+    const stopped = await stopBackground(root);
+    return { json: { stopped }, text: stopped ? words.stopped : words.none };
+  }
+  if (has("serve")) {
+    const url = await serveInBackground(root, port);
+    return { json: { url, opened: false }, text: words.readOnly(url) };
+  }
+  if (!isPersonWatching()) {
+    const { url, opened } = await showInBackground(root, port, !has("no-open"));
+    return { json: { url, opened }, text: opened ? words.opened(url) : words.readOnly(url) };
+  }
+
+  const { url, keys } = await (await import("../../dashboard/server/server.ts")).serve(root, port);
+  const opened = !has("no-open") && (await openBrowser(() => `${url}#key=${keys.issueTicket()}`, true));
+  const link = `${url}#key=${keys.secret}`;
+  return { json: { url: link, opened }, text: words.serving(link) };
+}
+
+function portIn(typed = "0"): number {
+  const digits = typed.normalize("NFKC");
+  if (/^\d+$/.test(digits) && Number(digits) < 2 ** 16) return Number(digits);
+  throw usageError(`"${typed}" is not a port.`, "Give a number up to 65535, or leave --port out.");
+}

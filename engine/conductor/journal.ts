@@ -1,0 +1,142 @@
+// The journal's side of the conductor: stage runs, failed checks and revisions.
+
+import { digestOf } from "../../core/digest.ts";
+import type { Problem } from "../../core/errors.ts";
+import { randomHex } from "../../core/files/secrets.ts";
+import { groupBy } from "../../core/groups.ts";
+import type { Finding } from "../../core/model/checks.ts";
+import type { Directive } from "../../core/model/directives.ts";
+import { type Intent, progressOf, stagesOf } from "../../core/workflow/intent.ts";
+import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
+import { recognise } from "../../memory/lessons/categories.ts";
+import { type Context, type Failure, type JournalEntry, modeOfScope } from "../../memory/lessons/entry.ts";
+import { record, sharedJournal, tidy } from "../../memory/lessons/journal.ts";
+import { type Scrub, scrubberFor } from "../../memory/lessons/scrub.ts";
+import {
+  changeTrail,
+  entryOf,
+  openFailure,
+  outcomeOf,
+  recover,
+  type Trail,
+  Turns,
+} from "../../memory/lessons/trail.ts";
+import { callingHost } from "../../protocols/hosts/index.ts";
+import { sessionIntent } from "../records/find.ts";
+import type { Call } from "./call.ts";
+import type { Order } from "./conduct.ts";
+
+export async function followCall(call: Call, order: Order, outcome: Directive | Problem): Promise<void> {
+  const { root, sessionId, session } = call;
+  const intent = (call.record ?? sessionIntent(root, session))?.salvaged;
+  if (!intent) return;
+  const turns = new Turns(await callingHost(call).transcripts(), session.transcript);
+
+  const entries = changeTrail(root, sessionId, (trail) => {
+    const made = [...trail.outbox.splice(0), ...followReview(trail, intent), ...endRun(trail, intent, turns)];
+    if (order.verb === "revise") made.push(revisionOf(intent, order.note));
+    // A new session may take a stage up at its review.
+    if ("kind" in outcome && (outcome.kind === "run-stage" || outcome.kind === "review"))
+      startRun(trail, intent, stepSlug(outcome.stage, outcome.unit), turns);
+    if (!("kind" in outcome)) made.push(...failChecks(trail, outcome.findings ?? [], turns, scrubberFor(root)));
+    return made;
+  });
+  for (const [space, own] of groupBy(entries, ({ context }) => context?.space ?? intent.ref.space)) {
+    await record(root, sharedJournal(root, space), own);
+  }
+}
+
+const contextOf = (intent: Intent): Context => ({
+  space: intent.ref.space,
+  intent: intent.ref.id,
+  mode: modeOfScope(intent.plan.graph.stages.filter(({ mode }) => mode !== "engine").length),
+});
+
+/** The same in every session and clone, so that a run that is taken up again is still one run. */
+const runIdOf = (intent: Intent, slug: string) => digestOf([intent.ref.id, slug, progressOf(intent, slug).attempt], 12);
+
+function startRun(trail: Trail, intent: Intent, skill: string, turns: Turns): void {
+  const id = runIdOf(intent, skill);
+  if (trail.stage?.id === id) return;
+  trail.stage = { id, skill, timestamp: new Date().toISOString(), context: contextOf(intent), mark: turns.mark() };
+  trail.testFirst = false;
+}
+
+/** A review is part of its stage's run. One that leaves findings open asks for changes, as a person may. */
+function followReview({ stage: run }: Trail, intent: Intent): JournalEntry[] {
+  const review = run && run.id === runIdOf(intent, run.skill) ? progressOf(intent, run.skill).review : undefined;
+  if (!run || !review || review.open.length === 0 || review.round === run.reviewed) return [];
+  run.reviewed = review.round;
+  run.stumbled = true;
+  return [
+    {
+      kind: "revision",
+      id: digestOf([run.id, review.round], 12),
+      timestamp: new Date().toISOString(),
+      skill: stageOfStep(run.skill),
+      outcome: "partial",
+      run: run.id,
+      context: run.context,
+      note: `Review: ${review.open.join("; ")}`,
+    },
+  ];
+}
+
+function endRun(trail: Trail, intent: Intent, turns: Turns): JournalEntry[] {
+  const run = trail.stage;
+  if (!run) return [];
+  // Otherwise the session has turned to other work, or the stage has been begun afresh.
+  const isCurrent = run.id === runIdOf(intent, run.skill);
+  const { status } = progressOf(intent, run.skill);
+  const isRunning = isCurrent && (status === "running" || status === "reviewing");
+  const passChecks = () => recover(trail, turns, ({ entry }) => entry.kind === "check" && entry.run === run.id);
+  if (isRunning && intent.standing === "active") return status === "reviewing" ? passChecks() : [];
+  trail.stage = undefined;
+  // If the work is restored and ends, that entry replaces this one.
+  if (isRunning && intent.standing === "abandoned") return [entryOf("stage", run, "failure", turns)];
+  if (!isCurrent || (status !== "waiting" && status !== "done")) return [entryOf("stage", run, "partial", turns)];
+  return [...passChecks(), entryOf("stage", run, outcomeOf(run, trail), turns)];
+}
+
+/** One entry for each check that fails in a run, however many lines break it and however often it is reported. */
+function failChecks(trail: Trail, findings: readonly Finding[], turns: Turns, scrub: Scrub): JournalEntry[] {
+  const run = trail.stage;
+  if (!run) return [];
+  run.refused = true;
+  return findings.flatMap((finding) => {
+    const id = digestOf([run.id, finding.rule, finding.command], 12);
+    if (trail.open.some(({ entry }) => entry.id === id)) return [];
+    const [skill, context] = [stageOfStep(run.skill), run.context];
+    const error = { phase: "validate", ...errorIn(finding) };
+    const timestamp = new Date().toISOString();
+    const entry = tidy({ kind: "check", id, timestamp, skill, outcome: "failure", run: run.id, context, error }, scrub);
+    openFailure(trail, { entry, mark: turns.mark() });
+    return entry;
+  });
+}
+
+function errorIn({ code, rule, message, command, output }: Finding): Failure["error"] {
+  if (code === "TEST_NOT_FAILING" || code === "TEST_WEAKENED") return { category: "test", message };
+  if (code === "SECRET_FOUND") return { category: "lint", message: "adds a credential" };
+  if (code === "PATTERN_TIMEOUT") return { category: "config", message };
+  if (code === "FORBIDDEN" || code === "REQUIRED") return { category: "lint", message: `breaks the rule "${rule}"` };
+  const found = recognise(output?.trim() || message, command);
+  return { category: found.category, message: found.message };
+}
+
+/** For changes that a person asks for with no conductor in between. */
+export const journalRevision = (root: string, intent: Intent, note: string): Promise<void> =>
+  record(root, sharedJournal(root, intent.ref.space), [revisionOf(intent, note)]);
+
+function revisionOf(intent: Intent, note: string): JournalEntry {
+  const stage = stagesOf(intent).find(({ slug }) => progressOf(intent, slug).revision?.endsWith(note));
+  return {
+    kind: "revision",
+    id: randomHex(12),
+    timestamp: new Date().toISOString(),
+    skill: stageOfStep(stage?.slug ?? intent.plan.graph.scope ?? ""),
+    outcome: "partial",
+    context: contextOf(intent),
+    note,
+  };
+}

@@ -1,0 +1,89 @@
+// What becomes of a unit that could not be merged, once nothing else can go on.
+
+import { digestOf } from "../../../core/digest.ts";
+import { WorkflowError } from "../../../core/errors.ts";
+import { intentLanguage, wording } from "../../../core/language/language.ts";
+import { listIn } from "../../../core/language/phrases.ts";
+import type { Ask, Directive } from "../../../core/model/directives.ts";
+import { progressOf } from "../../../core/workflow/intent.ts";
+import { notAsked } from "../../../core/workflow/refusals.ts";
+import { planWithout } from "../../../core/workflow/route.ts";
+import { namesOf, skippedUnits, stepSlug } from "../../../core/workflow/steps.ts";
+import type { IntentRecord } from "../../records/record.ts";
+import { type Call, put } from "../call.ts";
+import { StageWork } from "../stage-work.ts";
+import { type Member, unitsOut } from "./wave.ts";
+
+const WORDS = wording(
+  {
+    ask: (blocked: string) => `${blocked && `Waiting for it: ${blocked}. `}What should become of it?`,
+    retry: "A sub-agent goes on from its work so far, and is told what went wrong.",
+    takeOver: (path: string) => `The person finishes it in ${path}.`,
+    skip: "It is left out, with the units that depend on it, once the person confirms. Its worktree stays.",
+    yours: (unit: string, path: string) =>
+      `"${unit}" is yours to finish in ${path}. Then go on with the workflow, which checks and merges it.`,
+    reason: "it could not be merged",
+  },
+  {
+    ask: (blocked) => `${blocked && `これを待っているユニット: ${blocked}。`}どうしますか？`,
+    retry: "サブエージェントが、失敗の内容をふまえて作業の続きをします。",
+    takeOver: (path) => `${path} で、人が仕上げます。`,
+    skip: "確認のうえで、依存するユニットとともに省きます。worktree は残ります。",
+    yours: (unit, path) =>
+      `「${unit}」を ${path} で仕上げてください。そのあとワークフローを再開すると、チェックしてマージします。`,
+    reason: "マージできなかったため",
+  },
+);
+
+const MOST_RETRIES = 2;
+
+const without = ({ intent }: IntentRecord, unit: string) =>
+  planWithout(intent.plan, stepSlug("", unit), WORDS[intentLanguage(intent)].reason);
+
+export function askAboutFailure(call: Call, record: IntentRecord, { position, worktree }: Member): Ask {
+  const { intent } = record;
+  const { failure, retries = 0 } = progressOf(intent, position.stage.slug);
+  const language = intentLanguage(intent);
+  const words = WORDS[language];
+  const units = intent.units?.units ?? [];
+  const gone = skippedUnits(intent.plan, units);
+  const blocked = [...skippedUnits(without(record, worktree.unit), units).keys()].filter(
+    (name) => name !== worktree.unit && !gone.has(name),
+  );
+  return put(call, {
+    kind: "ask",
+    id: `unit-failed-${digestOf([position.stage.slug, position.attempt, retries, failure], 6)}`,
+    topic: "unit-failed",
+    question: `${failure}\n${words.ask(listIn(language, blocked, 10))}`,
+    // The first is what an unattended run takes, so it cannot be to retry for ever.
+    options: retries < MOST_RETRIES ? ["retry", "take over", "skip"] : ["take over", "retry", "skip"],
+    details: { retry: words.retry, "take over": words.takeOver(worktree.path), skip: words.skip },
+    reserved: false,
+    ...namesOf(position.stage),
+  });
+}
+
+/** Nothing if the workflow simply goes on. */
+export async function answerFailure(
+  call: Call,
+  record: IntentRecord,
+  ask: Ask,
+  option: string,
+): Promise<Directive | undefined> {
+  const stage = stepSlug(ask.stage ?? "", ask.unit);
+  const member = unitsOut(record).find(({ position }) => position.stage.slug === stage);
+  if (!member) throw new WorkflowError(notAsked(ask.id));
+  const { position, worktree } = member;
+  if (option === "take over") {
+    worktree.create();
+    worktree.note({ report: { token: new StageWork(call, record, position).reportToken() } });
+    call.session.asked = undefined;
+    return { kind: "print", message: WORDS[intentLanguage(record.intent)].yours(worktree.unit, worktree.path) };
+  }
+  await record.commit(
+    option === "retry"
+      ? { type: "RetryUnit", stage }
+      : { type: "Propose", proposal: { topic: "replan", plan: without(record, worktree.unit) } },
+  );
+  return undefined;
+}

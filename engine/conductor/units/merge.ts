@@ -1,0 +1,189 @@
+// The report of a unit that was built apart: its checks, the checks on the whole, and the merge. Every step can be
+// repeated, so after a wait, a question or a crash, `aidlc next` just starts it again.
+import { summarizeCode } from "../../../core/changes/ownership.ts";
+import { type Problem, WorkflowError } from "../../../core/errors.ts";
+import { changesOf } from "../../../core/files/changes.ts";
+import { readBytes } from "../../../core/files/read.ts";
+import { isMidMerge } from "../../../core/files/refs.ts";
+import { repositoryOf } from "../../../core/files/root.ts";
+import { writeFile } from "../../../core/files/write.ts";
+import { LOCAL, stageDir } from "../../../core/layout.ts";
+import { KIB } from "../../../core/limits.ts";
+import type { Directive } from "../../../core/model/directives.ts";
+import { listSome, oneLine } from "../../../core/text/phrases.ts";
+import { clip } from "../../../core/text/wire.ts";
+import { progressOf } from "../../../core/workflow/intent.ts";
+import { RUN_NEXT } from "../../../core/workflow/refusals.ts";
+import type { Report } from "../../../memory/sessions/session.ts";
+import { StillRunning } from "../../checks/still-running.ts";
+import type { IntentRecord } from "../../records/record.ts";
+import type { Worktree } from "../../units/worktree.ts";
+import { type Call, put } from "../call.ts";
+import { proposeWaiver, prove, refusal, waitFor } from "../proof.ts";
+import { StageWork } from "../stage-work.ts";
+import { noteUnitsCode } from "./parallel.ts";
+import { setUp } from "./setup.ts";
+import { swarmOf } from "./swarm.ts";
+import { type Member, unitsOut, waveOf } from "./wave.ts";
+
+/** The faults that are the unit's own. */
+const SETBACKS = ["OUTPUT_MISSING", "OUTPUT_INVALID", "CHECK_FAILED", "MERGE_CONFLICT"];
+const MOST_ROUNDS = 5;
+
+export const unitReportedBy = (call: Call, record: IntentRecord, token: string): Member | undefined =>
+  unitsOut(record).find(({ position }) => new StageWork(call, record, position).accepts(token));
+
+export async function resumeMerge(
+  call: Call,
+  record: IntentRecord,
+  member: Member,
+  report: Report,
+): Promise<Directive | undefined> {
+  if (new StageWork(call, record, member.position).accepts(report.token))
+    return mergeUnit(call, record, member, report);
+  member.worktree.note({ report: undefined });
+  return undefined;
+}
+
+/** Nothing if the current step comes next. */
+export async function mergeUnit(
+  call: Call,
+  record: IntentRecord,
+  member: Member,
+  { token, waive, afresh }: Report,
+): Promise<Directive | undefined> {
+  const { position, worktree } = member;
+  // Made again and merged at once, it would pass for built with none of its work. The next step sends it out anew.
+  if (!worktree.exists && !worktree.notes.report) return undefined;
+  worktree.note({ report: { token, waive } });
+  try {
+    const detour = await checkAndLand(call, new StageWork(call, record, position), worktree, { token, waive, afresh });
+    if (detour) return detour === "waiver" ? undefined : detour;
+  } catch (error) {
+    if (error instanceof StillRunning) return waitFor(error);
+    worktree.note({ report: undefined });
+    if (!(error instanceof WorkflowError) || !SETBACKS.includes(error.problem.code)) throw error;
+    const problem = setbackOf(worktree, error.problem);
+    await record.commit({ type: "FailUnit", stage: position.stage.slug, cause: clip(problem.message, 1.25 * KIB) });
+    throw new WorkflowError(problem);
+  }
+  worktree.note({ report: undefined });
+  await noteUnitsCode(record, position.stage);
+  const { handedOver } = worktree.notes;
+  if (handedOver) call.session.warnings.push(handedOver);
+  worktree.removeIfMerged();
+  return restOfWave(call, record);
+}
+
+/** Returns what a person has to be asked first, if anything. */
+async function checkAndLand(
+  call: Call,
+  work: StageWork,
+  worktree: Worktree,
+  report: Report,
+): Promise<Directive | "waiver" | undefined> {
+  const { record, stage } = work;
+  const { root, ref, intent } = record;
+  const repository = repositoryOf(root);
+  if (repository && isMidMerge(repository)) {
+    const message = "The project is in the middle of a merge or a rebase, so no unit can be merged into it.";
+    throw new WorkflowError({ code: "GIT_FAILED", message, fix: "Finish or abort that, then report again." });
+  }
+  worktree.create();
+  const untold = worktree.recover();
+  if (untold.length > 0) throw conflictIn(untold, report.token);
+  // A sub-agent may have taken the paths of its outputs to start at its worktree.
+  for (const path of worktree.strayDocuments.filter((each) => each.startsWith(`${stageDir(ref, stage)}/`)))
+    writeFile(root, path, readBytes(worktree.root, path) ?? "");
+  if (worktree.unresolved.length > 0) throw conflictIn(worktree.unresolved, report.token);
+  worktree.commit();
+  const claim = await work.claim(report.token);
+  record.dryRun(claim);
+  if (stage.schemas) await (await import("../../method/output-schemas.ts")).checkOutputSchemas(root, ref, stage);
+
+  // The first round checks the unit as it was built, and each further one the whole as it would then be.
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const { takenIn = [] } = worktree.notes;
+    if (takenIn.length > 0) await setUp(call, record, worktree);
+    const proof = await prove(record, stage, work.bundle, {
+      unattended: call.session.unattended,
+      afresh: report.afresh && round === 0,
+      site: { root: worktree.root, ...(await worktree.changes()), takenIn },
+    });
+    if ("kind" in proof) return put(call, proof);
+    if (proof.findings.length > 0) {
+      if (!report.waive || call.session.unattended)
+        throw refusal(work, proof.findings, report.token, call.session.unattended);
+      worktree.note({ report: { token: report.token } });
+      await proposeWaiver(record, proof.findings, report.waive);
+      return "waiver";
+    }
+    // What a check rewrote is a part of what passed.
+    worktree.commit();
+    const { changed, conflicts } = worktree.takeIn();
+    if (conflicts.length > 0) throw conflictIn(conflicts, report.token);
+    if (changed) continue;
+    refuseLoss(worktree, report.token);
+    if (!worktree.land()) continue;
+
+    const patches = proof.patchId === undefined ? undefined : await changesOf(root, intent);
+    await record.commit({ ...claim, checks: proof.results, patchId: patches && summarizeCode(patches).patch_id });
+    return undefined;
+  }
+  const message = `The project's files kept changing while "${worktree.unit}" was checked against them.`;
+  throw new WorkflowError({ code: "LOCKED", message, fix: "Let that end, then report again." });
+}
+
+const someFiles = (files: string[]) =>
+  listSome(
+    files.map((file) => oneLine(file, 300)),
+    10,
+  );
+
+function refuseLoss({ innerRepositories, ignoredInTheWay }: Worktree, token: string): void {
+  const refusal = (message: string, fix: string) =>
+    new WorkflowError({ code: "MERGE_CONFLICT", message, fix: `${fix}, then run \`aidlc report ${token}\`.` });
+  if (innerRepositories.length > 0) {
+    throw refusal(
+      `No merge can carry what it did in a git repository of its own: ${someFiles(innerRepositories)}.`,
+      "For a new folder, delete its .git and `git rm --cached` it. For a submodule, ask the person to take the change over, and undo it there",
+    );
+  }
+  if (ignoredInTheWay.length > 0) {
+    throw refusal(
+      `It would replace what git ignores in the project: ${someFiles(ignoredInTheWay)}.`,
+      "Take that out of the unit, or ask the person to move theirs aside",
+    );
+  }
+}
+
+function conflictIn(files: string[], token: string): WorkflowError {
+  return new WorkflowError({
+    code: "MERGE_CONFLICT",
+    message: `It conflicts with what the project has gained meanwhile, in ${someFiles(files)}.`,
+    fix: `Resolve the conflict markers, keeping what both sides meant (a binary or deleted file has none, and is taken as you leave it), then run \`aidlc report ${token}\`.`,
+  });
+}
+
+function setbackOf({ unit, path, notes }: Worktree, { message, fix, ...problem }: Problem): Problem {
+  const company =
+    notes.takenIn && problem.code === "CHECK_FAILED"
+      ? ", and was checked together with what the project has gained meanwhile"
+      : "";
+  return {
+    ...problem,
+    message: `The unit "${unit}" is not merged${company}. ${message.replaceAll(`${LOCAL}/checks/`, `${path}/${LOCAL}/checks/`)}`,
+    fix: `Its code is in ${path}: edit it only there. ${fix} Or leave it, and go on with the other units: ${RUN_NEXT}`,
+  };
+}
+
+/** The conductor has the rules and the briefs already, so it only needs to hear which reports are still due. */
+async function restOfWave(call: Call, record: IntentRecord): Promise<Directive | undefined> {
+  const { position, intent } = record;
+  if (position.at !== "work" || !position.started || call.session.lostRules) return undefined;
+  const wave = waveOf(record, position);
+  const { digest } = new StageWork(call, record, position).bundle;
+  const isJustOut = ({ position, worktree }: Member) =>
+    position.started && progressOf(intent, position.stage.slug).bundle === digest && !worktree.notes.report;
+  return wave.length > 0 && wave.every(isJustOut) ? swarmOf(call, record, wave, false) : undefined;
+}

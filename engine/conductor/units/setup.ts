@@ -1,0 +1,126 @@
+// A new worktree lacks what git ignores, such as installed dependencies, until the project's set-up command has run.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { digestOf } from "../../../core/digest.ts";
+import { loadConfig } from "../../../core/files/config.ts";
+import { askGit } from "../../../core/files/git.ts";
+import { APPROVE, intentLanguage, wording } from "../../../core/language/language.ts";
+import { listIn } from "../../../core/language/phrases.ts";
+import { packageFolder } from "../../../core/model/config/checks.ts";
+import type { Ask } from "../../../core/model/directives.ts";
+import { oneLine } from "../../../core/text/phrases.ts";
+import { MANIFESTS } from "../../checks/detect/project.ts";
+import { upwardsFrom } from "../../checks/detect/tree.ts";
+import { detectChecks } from "../../checks/detect.ts";
+import { configWith, mayRun } from "../../checks/permission.ts";
+import { Runs } from "../../checks/runs.ts";
+import { DEFAULT_SECONDS } from "../../checks/select.ts";
+import { patienceOf } from "../../checks/stage-checks.ts";
+import { askConsent, declinedConsents } from "../../records/consents.ts";
+import type { IntentRecord } from "../../records/record.ts";
+import { trustedCommands } from "../../records/trust.ts";
+import type { Worktree } from "../../units/worktree.ts";
+import type { Call } from "../call.ts";
+
+/** By ecosystem, then by lock file. None of these changes it. */
+const INSTALLERS: Record<string, string>[] = [
+  {
+    "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
+    "yarn.lock": "yarn install --frozen-lockfile",
+    "bun.lock": "bun install --frozen-lockfile",
+    "bun.lockb": "bun install --frozen-lockfile",
+    "package-lock.json": "npm ci",
+    "npm-shrinkwrap.json": "npm ci",
+  },
+  {
+    "uv.lock": "uv sync --frozen",
+    "poetry.lock": "poetry install",
+    "pdm.lock": "pdm sync",
+    "Pipfile.lock": "pipenv sync --dev",
+  },
+  { "composer.lock": "composer install" },
+];
+
+const WORDS = wording(
+  {
+    ask: (one: boolean): string =>
+      `May aidlc run ${one ? "this command" : "these commands"} to set up each unit's worktree, now and later in this clone? To correct that, reply \`setup: <command>\`.`,
+    decline: (one: boolean): string => (one ? "Do not run it" : "Do not run them"),
+  },
+  {
+    ask: () =>
+      "各ユニットの worktree を準備するために、このクローンで今後も次のコマンドを実行してよいですか？ 直すには `setup: <コマンド>` と返信してください。",
+    decline: () => "実行しない",
+  },
+);
+
+/** The stated command, or else an install for each lock file at or above a folder that has checks. */
+async function setupOf(root: string) {
+  const stated = (await loadConfig(root)).checks;
+  const checks = stated ?? detectChecks(root);
+  const folders = new Set([
+    "",
+    ...Object.keys(checks.packages ?? {})
+      .map(packageFolder)
+      .flatMap(upwardsFrom),
+  ]);
+  const installsIn = (folder: string) =>
+    INSTALLERS.flatMap((byLock) => {
+      const command = Object.entries(byLock).find(([lock]) => existsSync(join(root, folder, lock)))?.[1];
+      return command ? { folder, command } : [];
+    });
+  const found = checks.setup === undefined ? [...folders].flatMap(installsIn) : [{ folder: "", command: checks.setup }];
+  const seconds = checks.timeout ?? DEFAULT_SECONDS.project;
+  const steps = found.filter(({ command }) => command).map((step) => ({ ...step, rule: "setup", seconds }));
+  return { steps, checks, isStated: stated !== undefined };
+}
+
+/** The question that has to be answered before the commands can run, if there is one. */
+export async function askToSetUp({ root, session }: Call, { ref, intent }: IntentRecord): Promise<Ask | undefined> {
+  if (session.unattended) return undefined;
+  const { steps, checks, isStated } = await setupOf(root);
+  const subject = `${ref.id} setup`;
+  const settled = [...trustedCommands(root), ...declinedConsents(root, "trust", subject).flatMap(({ trust }) => trust)];
+  const trust = [...new Set(steps.map(({ command }) => command))].filter((command) => !settled.includes(command));
+  if (trust.length === 0) return undefined;
+  const [language, isOne] = [intentLanguage(intent), trust.length === 1];
+  const { ask, decline } = WORDS[language];
+  const labelOf = (command: string) => {
+    const folders = steps.flatMap((step) => (step.command === command ? oneLine(step.folder || ".") : []));
+    return folders.join() === "." ? "setup" : `setup (${listIn(language, folders, 4)})`;
+  };
+  return askConsent(root, {
+    topic: "trust",
+    subject,
+    question: ask(isOne),
+    options: [APPROVE[language], decline(isOne)],
+    trust,
+    labels: trust.map(labelOf),
+    edits: [],
+    // Once `checks` is in the config nothing is detected, so a correction has to save the other commands too.
+    config: await configWith(root, isStated ? undefined : checks),
+  });
+}
+
+/** Runs the commands, if they are trusted, and again whenever a manifest has changed. A failure is noted for the brief. */
+export async function setUp({ root, session }: Call, record: IntentRecord, worktree: Worktree): Promise<void> {
+  const { steps, checks } = await setupOf(root);
+  if (steps.length === 0) return;
+  const manifests = [...MANIFESTS, ...INSTALLERS.flatMap(Object.keys)].map((name) => `:(glob)**/${name}`);
+  const commands = steps.map(({ command }) => command);
+  const digest = digestOf([...commands, askGit(worktree.root, ["ls-files", "--stage", "--", ...manifests])], 16);
+  if (worktree.notes.setUp?.digest === digest) return;
+
+  const allowed = session.unattended
+    ? await mayRun({ record, project: {}, detected: false, unattended: true }, steps)
+    : new Set(trustedCommands(root));
+  const named = (command: string) => `The set-up command \`${oneLine(command)}\``;
+  const untrusted = commands.find((command) => "kind" in allowed || !allowed.has(command));
+  const runs = new Runs(worktree.root, { patience: patienceOf(checks) });
+  const problems = untrusted ? [`${named(untrusted)} is not trusted, so it has not run.`] : [];
+  for (const step of "kind" in allowed ? [] : steps.filter(({ command }) => allowed.has(command))) {
+    const { exitCode, logFile } = await runs.onWorkingTree(step);
+    if (exitCode !== 0) problems.push(`${named(step.command)} failed: see ${worktree.path}/${logFile}`);
+  }
+  worktree.note({ setUp: { digest: untrusted ? "" : digest, problem: problems.join(" ") || undefined } });
+}

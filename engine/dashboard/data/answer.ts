@@ -1,0 +1,65 @@
+// A person's answer from the page. Only a request that carried the secret gets here.
+import { WorkflowError } from "../../../core/errors.ts";
+import { gitIdentity } from "../../../core/files/git.ts";
+import type { Verdict } from "../../../core/model/events.ts";
+import { oneLine, printable } from "../../../core/text/phrases.ts";
+import { correctionsIn } from "../../../core/workflow/reply.ts";
+import { openGate } from "../../conductor/gate.ts";
+import { journalRevision } from "../../conductor/journal.ts";
+import { correctConsent, NOT_A_CORRECTION } from "../../questions/consent.ts";
+import { settleAsk } from "../../questions/settle.ts";
+import type { Answer, Comment } from "../model/views.ts";
+import type { Checkout } from "./checkouts.ts";
+import { pendingAt } from "./review.ts";
+
+const LONGEST_QUOTE = 600;
+
+export const verdictIn = (root: string): Verdict => ({ via: "dashboard", by: gitIdentity(root) });
+
+export const changedMeanwhile = (): WorkflowError =>
+  new WorkflowError({
+    code: "NOT_ASKED",
+    message: "This changed after the page showed it, so nothing was recorded.",
+    fix: "Read the new version, then answer again.",
+  });
+
+export async function answer(checkout: Checkout, { id, seen, choice, stage, note, comments }: Answer): Promise<void> {
+  const { root } = checkout;
+  const pending = await pendingAt(checkout, id);
+  // Comments quote what they are about, so they outlast an edit. A verdict does not.
+  if (!pending || (choice === "revise" ? pending.review.stage !== stage : pending.review.seen !== seen))
+    throw changedMeanwhile();
+  const { record, ask } = pending;
+  const wishes = revisionNote(note, comments);
+  if (choice !== "approve" && ("gate" in ask ? choice !== "revise" || !wishes : choice === "revise")) {
+    const message = "A gate is declined by saying what should change, and any other question by declining it.";
+    throw new WorkflowError({ code: "USAGE", message, fix: "Add a comment or a note, or pick another answer." });
+  }
+
+  if (choice === "approve" && pending.review.takesCorrections && note?.trim()) {
+    const corrections = correctionsIn(note);
+    if (!corrections) throw new WorkflowError(NOT_A_CORRECTION);
+    return correctConsent(root, ask.id, corrections);
+  }
+
+  // Opening the gate logs what was shown, and keeps its text for comparing with the next showing.
+  const put = "gate" in ask ? record && (await openGate(record, ask.gate)) : ask;
+  if (put?.id !== ask.id) throw changedMeanwhile();
+  if (choice !== "revise" || !record) return settleAsk(root, record?.ref, put, choice === "approve", verdictIn(root));
+  await record.commit({ type: "Revise", note: wishes, stage, verdict: verdictIn(root) });
+  await journalRevision(root, record.intent, wishes);
+}
+
+/** A quotation stays on its one marked line, so a document's words cannot pass for the person's. */
+function revisionNote(note = "", comments: readonly Comment[] = []): string {
+  const passages = comments.map(({ path, line, quote, text }) =>
+    [
+      `${oneLine(path, 600)}${line ? `:${line}` : ""}`,
+      quote.trim() && `> ${oneLine(quote, LONGEST_QUOTE)}`,
+      text.trim(),
+    ]
+      .filter(Boolean)
+      .join("\n"),
+  );
+  return printable([note.trim(), ...passages].filter(Boolean).join("\n\n"));
+}

@@ -1,0 +1,144 @@
+// What waits for a person, across intents and worktrees, without reading again what has not changed.
+import * as z from "zod/mini";
+import { attempt } from "../../../core/errors.ts";
+import { Cache } from "../../../core/files/cache.ts";
+import { listFolder, readBytes } from "../../../core/files/read.ts";
+import { eventsDir, type IntentRef } from "../../../core/layout.ts";
+import { byCodeUnit, oneLine } from "../../../core/text/phrases.ts";
+import { isActive } from "../../../core/workflow/intent.ts";
+import { waitingIn } from "../../questions/waiting.ts";
+import { statLog } from "../../records/closed.ts";
+import { openConsents } from "../../records/consents.ts";
+import { documentsIn } from "../../records/documents.ts";
+import { listIntents } from "../../records/find.ts";
+import { IntentRecord } from "../../records/record.ts";
+import type { Inbox, IntentRow, Waiting } from "../model/views.ts";
+import { type Checkout, checkoutsAround } from "./checkouts.ts";
+import { standingOf } from "./standing.ts";
+
+/** After this long the page gets what is known, and the rest with its next request. */
+const READING_MS = 100;
+const MOST_CLOSED = 30;
+
+/** An intent at rest depends on its log alone, so its row is kept from one run to the next. */
+const AtRest = z.object({
+  request: z.string(),
+  scope: z.nullable(z.string()),
+  state: z.string(),
+  done: z.number(),
+  total: z.number(),
+  at: z.string(),
+});
+type AtRest = z.infer<typeof AtRest>;
+
+interface Found {
+  checkout: Checkout;
+  ref: IntentRef;
+  /** Changes whenever the log does. */
+  stamp: string;
+  touched: number;
+}
+
+export class InboxReader {
+  private readonly cache: Cache<Record<string, AtRest>>;
+  private known: Map<string, AtRest | IntentRecord>;
+  private found: Found[] = [];
+  private unread: (Found & { asks: boolean })[] = [];
+
+  constructor(private readonly root: string) {
+    this.cache = new Cache(root, "inbox", z.record(z.string(), AtRest));
+    this.known = new Map(Object.entries(this.cache.get("rows") ?? {}));
+  }
+
+  read(search = ""): Inbox {
+    const checkouts = checkoutsAround(this.root);
+    if (this.unread.length === 0) this.survey(checkouts);
+    this.catchUp();
+
+    // Every worktree has a copy of each committed intent. The one that got furthest speaks for it.
+    const latest = new Map<string, { row: IntentRow; waiting?: Waiting }>();
+    for (const each of this.found) {
+      const entry = this.entryOf(each);
+      const rival = latest.get(each.ref.id);
+      if (entry && (!rival || entry.row.at > rival.row.at)) latest.set(each.ref.id, entry);
+    }
+    const entries = [...latest.values()].sort((a, b) => byCodeUnit(b.row.at, a.row.at));
+    const rows = entries.map(({ row }) => row);
+    const isClosed = ({ state, problem }: IntentRow) => !problem && (state === "done" || state === "abandoned");
+    const closed = rows.filter(
+      (row) => isClosed(row) && `${row.id} ${row.request}`.toLowerCase().includes(search.toLowerCase()),
+    );
+    return {
+      waiting: [...checkouts.flatMap(consentsIn), ...entries.flatMap(({ waiting }) => waiting ?? []).reverse()],
+      open: rows.filter((row) => !isClosed(row)),
+      closed: closed.slice(0, MOST_CLOSED),
+      more: Math.max(0, closed.length - MOST_CLOSED),
+      unread: this.unread.length,
+    };
+  }
+
+  /** Whatever asks a person comes first: in a fresh clone, the files' times say nothing. */
+  private survey(checkouts: Checkout[]): void {
+    this.found = checkouts.flatMap(logsIn);
+    this.unread = this.found
+      .filter(({ stamp }) => !this.known.has(stamp))
+      .map((log) => ({ ...log, asks: endsInQuestion(log) }))
+      .sort((a, b) => Number(b.asks) - Number(a.asks) || b.touched - a.touched);
+  }
+
+  private catchUp(): void {
+    const until = Date.now() + READING_MS;
+    do {
+      const log = this.unread.shift();
+      if (!log) return;
+      const record = attempt(() => new IntentRecord(log.checkout.root, log.ref)).value;
+      if (record) this.known.set(log.stamp, isAtRest(record) ? AtRest.parse(standingOf(record)) : record);
+    } while (this.unread[0] && (this.unread[0].asks || Date.now() < until));
+    if (this.unread.length > 0) return;
+    const stamps = new Set(this.found.map(({ stamp }) => stamp));
+    this.known = new Map([...this.known].filter(([stamp]) => stamps.has(stamp)));
+    const atRest = [...this.known].flatMap(([stamp, each]) => (each instanceof IntentRecord ? [] : [[stamp, each]]));
+    this.cache.put("rows", Object.fromEntries(atRest));
+  }
+
+  private entryOf({ checkout: { key, root, worktree }, ref, stamp }: Found) {
+    const known = this.known.get(stamp);
+    const place = { checkout: key, id: ref.id, worktree };
+    if (!(known instanceof IntentRecord)) return known && { row: { ...known, ...place } };
+    if (!known.exists) return undefined;
+    // An edit to an approved document reopens its gate with no event.
+    const documents = documentsIn(root);
+    const row = { ...standingOf(known, documents), ...place };
+    const asked = row.problem ? undefined : waitingIn(known.intent, documents);
+    return { row, waiting: asked && { ...place, ...asked, about: row.request, at: row.at } };
+  }
+}
+
+const isAtRest = ({ salvaged, damage, documents }: IntentRecord) =>
+  salvaged && !damage && !isActive(salvaged) && !waitingIn(salvaged, documents);
+
+function logsIn(checkout: Checkout): Found[] {
+  return (attempt(() => listIntents(checkout.root)).value ?? []).flatMap((ref) => {
+    const log = statLog(checkout.root, ref);
+    return log
+      ? { checkout, ref, stamp: `${checkout.key} ${ref.space}/${ref.id} ${log.stamp}`, touched: log.touched }
+      : [];
+  });
+}
+
+/** A guess from the last line, which decides only the order of reading. */
+function endsInQuestion({ checkout: { root }, ref }: Found): boolean {
+  const folder = eventsDir(ref);
+  const bytes = attempt(() => readBytes(root, `${folder}/${listFolder(root, folder).at(-1)?.name}`)).value;
+  const start = (bytes?.lastIndexOf("\n", -2) ?? 0) + 1;
+  return /"type":"(?:GateOpened|ProposalMade)"/.test(bytes?.toString("utf8", start, start + 100) ?? "");
+}
+
+const consentsIn = ({ key, root, worktree }: Checkout): Waiting[] =>
+  openConsents(root).map(({ id, topic, question }) => ({
+    checkout: key,
+    id,
+    topic,
+    about: oneLine(question),
+    worktree,
+  }));

@@ -1,0 +1,107 @@
+import { claimsOf } from "../../../core/checks/claims.ts";
+import { digestOfText } from "../../../core/digest.ts";
+import type { Look } from "../../../core/files/loose.ts";
+import { intentLanguage } from "../../../core/language/language.ts";
+import { outputsOf, reviewFile } from "../../../core/layout.ts";
+import type { Stage } from "../../../core/model/graph.ts";
+import { type Intent, isFinished, progressOf, stagesOf } from "../../../core/workflow/intent.ts";
+import { changedSinceApproval } from "../../../core/workflow/position.ts";
+import { stageOfStep } from "../../../core/workflow/steps.ts";
+import { presentFor } from "../../checks/present.ts";
+import { waitingIn } from "../../questions/waiting.ts";
+import type { IntentRecord } from "../../records/record.ts";
+import { summaryOf } from "../../records/summary.ts";
+import { unitStepsInDoubt } from "../../trace/foresee.ts";
+import { traceOf } from "../../trace/trace.ts";
+import { textAsOf, textNow } from "../../trace/versions.ts";
+import type { Doc } from "../model/content.ts";
+import type { IntentPage, StageRow, StageWork } from "../model/views.ts";
+import type { Checkout } from "./checkouts.ts";
+import { shownClaim } from "./claims.ts";
+import { docOf, workspaceDocs } from "./documents.ts";
+import { drawGraph } from "./drawing.ts";
+import { standingOf } from "./standing.ts";
+import { timelineOf } from "./timeline.ts";
+import { traceTable } from "./trace.ts";
+
+/** A stage has one for each unit, if it runs per unit. */
+const stepsOf = (intent: Intent, slug: string): Stage[] =>
+  stagesOf(intent).filter((step) => stageOfStep(step.slug) === slug);
+
+export async function intentPage({ key, worktree }: Checkout, record: IntentRecord): Promise<IntentPage> {
+  const inDoubt = await unitStepsInDoubt(record).catch(() => undefined);
+  const { summary, problem } = summaryOf(record, record.documents, inDoubt);
+  const intent = record.salvaged ?? record.intent;
+  const stages = (summary?.stages ?? []).map((row): StageRow => {
+    const { agent, requires = [] } = intent.plan.graph.stages.find(({ slug }) => slug === row.slug) ?? {};
+    const steps = stepsOf(intent, row.slug);
+    const progress = steps.map(({ slug }) => progressOf(intent, slug));
+    return {
+      ...row,
+      agent,
+      requires,
+      units:
+        steps.length > 1
+          ? { done: progress.filter(({ status }) => status === "done").length, total: steps.length }
+          : undefined,
+      attempt: Math.max(0, ...progress.map(({ attempt }) => attempt)),
+      changed:
+        problem || row.state === "done"
+          ? []
+          : steps.flatMap((step) => changedSinceApproval(intent, step, record.documents)),
+      reason: row.reason ?? progress.find(({ status, revision }) => revision && status !== "done")?.revision,
+    };
+  });
+  const boxes = stages.flatMap(({ slug, state, requires }) =>
+    state === "skipped" ? [] : { name: slug, state, after: requires },
+  );
+  const units = summary?.units?.map(({ name, state, depends_on }) => ({ name, state, after: depends_on }));
+  return {
+    ...standingOf(record),
+    checkout: key,
+    id: record.ref.id,
+    worktree,
+    request: intent.request,
+    waits: !problem && waitingIn(intent, record.documents) !== undefined,
+    stages,
+    graph: drawGraph(boxes, boxes.length > 5 ? "TB" : "LR"),
+    units: units && drawGraph(units, "LR"),
+    trace: problem ? undefined : traceTable(await traceOf(record), intentLanguage(intent)),
+    timeline: timelineOf(record),
+  };
+}
+
+export async function stageWork(record: IntentRecord, slug: string, look?: Look): Promise<StageWork> {
+  const { root, ref } = record;
+  const intent = record.salvaged ?? record.intent;
+  const steps = stepsOf(intent, slug);
+  const paths = steps.flatMap((step) => {
+    const { review } = progressOf(intent, step.slug);
+    return [...outputsOf(ref, step), ...(review ? [reviewFile(ref, step, review.attempt, review.round)] : [])];
+  });
+  const present = await presentFor(root, intent, steps, look);
+  const checks = steps.flatMap((step) =>
+    claimsOf(intent, [step], present).map((claim) => ({ ...shownClaim(claim), folder: claim.folder ?? step.unit })),
+  );
+  return { slug, documents: await asApproved(root, intent, paths), checks };
+}
+
+/** A finished intent never goes stale, so nothing else would tell a later edit from what the person approved. */
+async function asApproved(root: string, intent: Intent, paths: string[]): Promise<Doc[]> {
+  const approved = isFinished(intent)
+    ? stagesOf(intent).flatMap(({ slug }) => progressOf(intent, slug).approval?.documents ?? [])
+    : [];
+  const docs: Doc[] = [];
+  for (const path of paths) {
+    const version = approved.findLast((each) => each.path === path);
+    if (!version?.digest || version.digest === digestOfText(textNow(root, path))) {
+      docs.push(...(await workspaceDocs(root, [path])));
+      continue;
+    }
+    const text = textAsOf(root, version);
+    const message = `${path} was edited after it was approved, and the approved text is not in this clone.`;
+    const problem = { code: "NOT_FOUND", message, fix: "Export it in the checkout where it was approved." } as const;
+    docs.push(text === undefined ? { path, content: [], problem } : await docOf(path, text));
+  }
+  return docs;
+}

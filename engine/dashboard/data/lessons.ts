@@ -1,0 +1,61 @@
+import { applyPatch } from "diff";
+import { digestOf } from "../../../core/digest.ts";
+import { readText } from "../../../core/files/read.ts";
+import { groupBy } from "../../../core/groups.ts";
+import { isFailure, isRun, type JournalEntry } from "../../../memory/lessons/entry.ts";
+import { daysBefore } from "../../../memory/lessons/figures.ts";
+import { assessHealth } from "../../../memory/lessons/health.ts";
+import { draftProposals } from "../../lessons/draft.ts";
+import { leftoversIn } from "../../lessons/leftovers.ts";
+import { putProposal, ruleIn } from "../../lessons/put.ts";
+import { Retrospective } from "../../lessons/retrospective.ts";
+import { settleAsk } from "../../questions/settle.ts";
+import type { Lessons, Proposal, ProposalAnswer, Week } from "../model/views.ts";
+import { changedMeanwhile, verdictIn } from "./answer.ts";
+import { diffOfTexts } from "./diffs.ts";
+
+const WEEKS = 12;
+
+export async function lessonsOf(root: string): Promise<Lessons> {
+  const [review, now] = [new Retrospective(root), Date.now()];
+  const recent = review.history.filter(({ timestamp }) => timestamp >= daysBefore(now, 7 * WEEKS));
+  const categories = [...groupBy(recent.filter(isFailure), ({ error }) => error.category)];
+  return {
+    health: assessHealth(review.history, leftoversIn(root, now), now),
+    weeks: weeksOf(recent, now),
+    categories: categories.map(([name, { length }]) => ({ name, count: length })).sort((a, b) => b.count - a.count),
+    proposals: await proposalsOf(review),
+  };
+}
+
+function weeksOf(entries: JournalEntry[], now: number): Week[] {
+  return Array.from({ length: WEEKS }, (_, index) => {
+    const [start, end] = [daysBefore(now, 7 * (WEEKS - index)), daysBefore(now, 7 * (WEEKS - index - 1))];
+    const own = entries.filter(({ timestamp }) => timestamp >= start && timestamp < end);
+    const { score } = assessHealth(own, { staleWorktrees: [], orphans: [] }, now);
+    return { start: start.slice(0, 10), runs: own.filter(isRun).length, failures: own.filter(isFailure).length, score };
+  });
+}
+
+async function proposalsOf(review: Retrospective): Promise<Proposal[]> {
+  return (await draftProposals(review)).proposals.map(({ id, rule, file, diff }) => {
+    const { message = "", frequency = 0 } = review.candidateFor(id)?.pattern ?? {};
+    const before = readText(review.root, file) ?? "";
+    return {
+      id,
+      rule,
+      seen: digestOf(diff),
+      failure: message,
+      frequency,
+      diff: diffOfTexts(file, before, applyPatch(before, diff) || undefined),
+    };
+  });
+}
+
+/** An edit only rewords the proposal: the person sees the change that it would make before they approve it. */
+export async function answerProposal(root: string, { id, seen, choice, rule }: ProposalAnswer): Promise<void> {
+  const { ask, proposal } = await putProposal(root, id, choice === "edit" ? { rule: ruleIn(root, rule ?? "") } : {});
+  if (choice === "edit") return;
+  if (digestOf(proposal.diff) !== seen) throw changedMeanwhile();
+  await settleAsk(root, undefined, ask, choice === "approve", verdictIn(root));
+}

@@ -1,0 +1,88 @@
+import type { IntentEvent, Proposal, Verdict } from "../../../core/model/events.ts";
+import type { IntentRecord } from "../../records/record.ts";
+import type { Happening } from "../model/views.ts";
+
+/** Who did what, oldest first. Rules that are sent again within an attempt are no news. */
+export function timelineOf({ entries }: IntentRecord): Happening[] {
+  const proposals = new Map(
+    entries.flatMap(({ event }) => (event.type === "ProposalMade" ? [[event.id, event.proposal]] : [])),
+  );
+  const begun = new Set<string>();
+  return entries.flatMap(({ at, event }): Happening[] => {
+    const subject = "stage" in event ? event.stage : undefined;
+    if (event.type === "UnitsPlanned" && event.units.length === 0) return [];
+    if (event.type === "RulesDelivered") {
+      const run = `${subject} ${event.attempt}`;
+      if (begun.has(run)) return [];
+      begun.add(run);
+    }
+    return [...importedApprovals(event, at), { at, type: event.type, subject, ...particularsOf(event, proposals) }];
+  });
+}
+
+/** They were given before the log began, at a time that an old trail may not tell. */
+const importedApprovals = (event: IntentEvent, importedAt: string): Happening[] =>
+  (event.type === "IntentStarted" ? (event.imported?.progress ?? []) : []).flatMap(({ stage, approval }) =>
+    approval
+      ? {
+          at: approval.at || importedAt,
+          type: "GateApproved",
+          subject: stage,
+          ...decidedBy({ via: "imported", by: approval.by }),
+        }
+      : [],
+  );
+
+const decidedBy = ({ via, by }: Verdict) =>
+  ({ actor: via === "agent" ? "agent" : "person", via, by: by ?? undefined }) as const;
+
+function particularsOf(
+  event: IntentEvent,
+  proposals: Map<string, Proposal>,
+): Pick<Happening, "actor"> & Partial<Happening> {
+  switch (event.type) {
+    case "IntentStarted":
+      return { actor: "person", by: event.by ?? undefined };
+    case "RulesDelivered":
+    case "StageReported":
+    case "IntentParked":
+    case "IntentAbandoned":
+    case "IntentRestored":
+      return { actor: "agent" };
+    case "ReviewReported":
+      return { actor: "reviewer", detail: event.open.join("\n") || undefined };
+    case "GateApproved":
+    case "TextRemoved":
+      return decidedBy(event.verdict);
+    case "ChangesApproved":
+      return { ...decidedBy(event.verdict), detail: event.files.map(({ path }) => path).join(", ") };
+    case "RevisionRequested":
+      return { actor: "person", ...(event.verdict && decidedBy(event.verdict)), detail: event.note };
+    case "UnitsPlanned":
+      return { actor: "engine", detail: event.units.map(({ name }) => name).join(", ") || undefined };
+    case "UnitFailed":
+      return { actor: "engine", detail: event.cause };
+    case "ProposalMade":
+      return {
+        actor: "agent",
+        subject: event.proposal.topic,
+        detail: "reason" in event.proposal ? event.proposal.reason : undefined,
+      };
+    case "ProposalSettled": {
+      const proposal = proposals.get(event.id);
+      return {
+        ...decidedBy(event.verdict),
+        type: event.accepted ? "ProposalAccepted" : "ProposalDeclined",
+        topic: proposal?.topic,
+        subject:
+          proposal?.topic === "stale"
+            ? proposal.stages.join(", ")
+            : proposal?.topic === "go-ahead"
+              ? proposal.stage
+              : undefined,
+      };
+    }
+    default:
+      return { actor: "engine" };
+  }
+}

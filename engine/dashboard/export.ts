@@ -1,0 +1,105 @@
+// One intent as a single file that needs no server and runs no script.
+
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, join, resolve } from "node:path";
+import { summarizeCode } from "../../core/changes/ownership.ts";
+import type { FilePatch } from "../../core/changes/patch.ts";
+import { orNothing, usageError, WorkflowError } from "../../core/errors.ts";
+import { maskCredentials, maskLines, maskTexts } from "../../core/files/mask.ts";
+import { projectPath } from "../../core/files/paths.ts";
+import { errnoOf } from "../../core/files/read.ts";
+import { packageRoot } from "../../core/files/root.ts";
+import { readPackageFile } from "../../core/files/shipped.ts";
+import { intentLanguage } from "../../core/language/language.ts";
+import { isRecord } from "../../core/layout.ts";
+import { mapStrings } from "../../core/secrets/texts.ts";
+import { isActive, lastApproval, progressOf } from "../../core/workflow/intent.ts";
+import { intentAtHand } from "../records/at-hand.ts";
+import { codeChanges } from "../records/code-changes.ts";
+import type { IntentRecord } from "../records/record.ts";
+import { ownCheckout } from "./data/checkouts.ts";
+import { diffsOf } from "./data/diffs.ts";
+import { intentPage, stageWork } from "./data/intent.ts";
+import { rulesOf } from "./data/rules.ts";
+import type { Dossier, RenderDossier } from "./model/views.ts";
+import { contentPolicy } from "./policy.ts";
+
+/** Writes an intent as one HTML file, at the path that a person typed in `cwd`. */
+export async function exportIntent(root: string, cwd: string, typed: string, intent: string | undefined) {
+  const file = resolve(cwd, typed);
+  if ((existsSync(file) && !isReplaceable(file)) || isRecord(projectPath(root, file) ?? "")) {
+    throw usageError(
+      `"${typed}" is neither new nor an earlier export, and was left as it is.`,
+      "Name a file that does not exist yet, such as review.html.",
+    );
+  }
+  const record = intentToExport(root, intent);
+  const html = render(mapStrings(maskTexts(await dossierOf(record)), (each) => maskCredentials(each)));
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, html);
+  } catch (error) {
+    const message = `${typed} cannot be written (${errnoOf(error)}).`;
+    throw new WorkflowError({
+      code: "FILE_UNWRITABLE",
+      file: typed,
+      message,
+      fix: "Name a file in a folder that you may write to.",
+    });
+  }
+  return { intent: record.ref.id, file: typed, bytes: Buffer.byteLength(html) };
+}
+
+/** An export is known by its policy and its date line. An empty file is what `mktemp` gives a script. */
+function isReplaceable(file: string): boolean {
+  const text = orNothing(() => (statSync(file).isFile() ? readFileSync(file, "utf8") : undefined));
+  return text === "" || [contentPolicy(), 'exported">'].every((mark) => text?.includes(mark));
+}
+
+function intentToExport(root: string, named: string | undefined): IntentRecord {
+  const record = intentAtHand(root, named);
+  if (record) return record;
+  throw new WorkflowError({
+    code: "NO_INTENT",
+    message: "There is no intent to export.",
+    fix: "Type /aidlc <request> to start one.",
+  });
+}
+
+async function dossierOf(record: IntentRecord): Promise<Dossier> {
+  const { root, intent } = record;
+  const { patches, look } = await codeChanges(record);
+  const approval = lastApproval(intent);
+  // Later work must not pass for that of an intent which is over.
+  const isOwn = isActive(intent) || (patches && summarizeCode(patches).patch_id === approval?.patch_id);
+  const work = [];
+  for (const { slug } of intent.plan.graph.stages) work.push(await stageWork(record, slug, look));
+  return {
+    project: { name: basename(root), language: intentLanguage(intent) },
+    exportedAt: new Date().toISOString(),
+    intent: await intentPage(ownCheckout(root), record),
+    work,
+    code: isOwn && patches ? diffsOf(patches.map(maskedPatch)) : undefined,
+    approvedFiles: approval && progressOf(intent, approval.stage).shown?.subject.code?.files,
+    rules: await rulesOf(root, record),
+  };
+}
+
+/** A removed line may hold a credential too. The page cuts lines into pieces, so they are masked while still whole. */
+function maskedPatch(patch: FilePatch): FilePatch {
+  const hunks = patch.hunks.map((hunk) => {
+    const masked = maskLines(hunk.map(({ text }) => text));
+    return hunk.map((line, index) => ({ ...line, text: masked[index] ?? "" }));
+  });
+  return { ...patch, hunks };
+}
+
+function render(dossier: Dossier): string {
+  const renderer = join(packageRoot(), "dist/view/dossier.cjs");
+  const { renderDossier } = createRequire(renderer)(renderer) as { renderDossier: RenderDossier };
+  const style = readPackageFile("dist/view/app.css");
+  const policy = contentPolicy(`style-src 'sha256-${createHash("sha256").update(style).digest("base64")}'`);
+  return renderDossier(dossier, style, policy);
+}

@@ -1,0 +1,90 @@
+// Every route. Each takes names that are looked up among what exists; none takes a path to read.
+
+import { basename } from "node:path";
+import * as z from "zod/mini";
+import { attempt, usageError } from "../../../core/errors.ts";
+import { loadConfig } from "../../../core/files/config.ts";
+import { languageNamed, localeLanguage } from "../../../core/language/language.ts";
+import { hostAtHand } from "../../install/receipt.ts";
+import { intentNamed } from "../../records/find.ts";
+import { answer } from "../data/answer.ts";
+import { checkoutKeyed } from "../data/checkouts.ts";
+import { InboxReader } from "../data/inbox.ts";
+import { intentPage, stageWork } from "../data/intent.ts";
+import { answerProposal, lessonsOf } from "../data/lessons.ts";
+import { cataloguedDoc, decisionsOf, knowledgeOn, sessionsOf } from "../data/memory.ts";
+import { pendingAt } from "../data/review.ts";
+import { rulesOf } from "../data/rules.ts";
+import type { Queries } from "../model/views.ts";
+
+export type Parameter = (name: string) => string;
+
+export function queriesIn(root: string): { [Name in keyof Queries]: (given: Parameter) => Promise<Queries[Name]> } {
+  const inbox = new InboxReader(root);
+  // A browser takes longer to start than the first look at the logs does.
+  setTimeout(() => attempt(() => inbox.read()), 10);
+  const checkout = (given: Parameter) => checkoutKeyed(root, given("checkout"));
+  const record = (given: Parameter) => intentNamed(checkout(given).root, given("id"));
+  return {
+    project: async () => ({
+      name: basename(root),
+      language: await languageIn(root),
+      invocation: hostAtHand(root).invocation,
+    }),
+    inbox: async (given) => inbox.read(given("search")),
+    gate: async (given) => ({ review: (await pendingAt(checkout(given), given("id")))?.review }),
+    intent: (given) => intentPage(checkout(given), record(given)),
+    stage: (given) => stageWork(record(given), given("stage")),
+    rules: async (given) => {
+      const { open, closed } = inbox.read();
+      const intents = [...open, ...closed].filter(({ problem }) => !problem);
+      const intent = given("id") ? { checkout: given("checkout"), id: given("id") } : intents[0];
+      const where = intent ? checkoutKeyed(root, intent.checkout).root : root;
+      return { ...(await rulesOf(where, intent && intentNamed(where, intent.id))), intents, intent };
+    },
+    lessons: () => lessonsOf(root),
+    decisions: () => decisionsOf(root),
+    sessions: () => sessionsOf(root),
+    knowledge: (given) => knowledgeOn(root, given("search")),
+    document: (given) => cataloguedDoc(checkout(given).root, given("path")),
+  };
+}
+
+/** English is what a locale says when no one has set it, so it counts only from the config. */
+async function languageIn(root: string) {
+  const configured = languageNamed((await loadConfig(root).catch(() => undefined))?.language);
+  return configured ?? (localeLanguage() === "ja" ? "ja" : undefined);
+}
+
+const text = z.string();
+const Comment = z.object({ path: text, line: z.optional(z.int()), quote: text, text });
+const Answer = z.object({
+  checkout: text,
+  id: text,
+  seen: text,
+  choice: z.enum(["approve", "decline", "revise"]),
+  stage: z.optional(text),
+  note: z.optional(text),
+  comments: z.optional(z.array(Comment)),
+});
+const ProposalAnswer = z.object({
+  id: text,
+  seen: text,
+  choice: z.enum(["approve", "decline", "edit"]),
+  rule: z.optional(text),
+});
+
+function parsed<T>(schema: z.ZodMiniType<T>, body: unknown): T {
+  const { data } = schema.safeParse(body);
+  if (data === undefined) throw usageError("This is not an answer that the dashboard sends.", "Reload the page.");
+  return data;
+}
+
+/** These need the secret. */
+export const decisionsIn = (root: string): Record<string, (body: unknown) => Promise<void>> => ({
+  answer: (body) => {
+    const given = parsed(Answer, body);
+    return answer(checkoutKeyed(root, given.checkout), given);
+  },
+  proposal: (body) => answerProposal(root, parsed(ProposalAnswer, body)),
+});

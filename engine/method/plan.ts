@@ -1,0 +1,18 @@
+import { compile, type Preferences } from "../../core/compile.ts";
+import { compileImported } from "../../core/compile-imported.ts";
+import { type Config, settingsOf } from "../../core/model/config.ts";
+import type { Plan } from "../../core/model/events.ts";
+import type { Graph } from "../../core/model/graph.ts";
+import type { Route } from "../../core/model/route.ts";
+import { layersIn } from "../../memory/rules/layers.ts";
+import { loadMethod } from "../../protocols/load.ts";
+
+/** A space's method and rule layers as they are now, for one route or for every stage. */
+export const compileSpace = (root: string, space: string, route: Route = {}, preferences: Preferences = {}): Graph =>
+  (route.imported ? compileImported : compile)(loadMethod(root, space), layersIn(root, space), route, preferences);
+
+export const planFor = (root: string, space: string, route: Route, config: Config): Plan => ({
+  graph: compileSpace(root, space, route, config),
+  settings: settingsOf(config),
+  route,
+});

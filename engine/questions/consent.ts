@@ -1,0 +1,65 @@
+// Carries out a person's answer to a question that belongs to no intent: trusts commands and changes files.
+import { WorkflowError } from "../../core/errors.ts";
+import { withLock } from "../../core/files/lock.ts";
+import { bomOf } from "../../core/files/read.ts";
+import { remove, writeFile } from "../../core/files/write.ts";
+import { askLanguage } from "../../core/language/language.ts";
+import type { Verdict } from "../../core/model/events.ts";
+import { BOM } from "../../core/text/encoding.ts";
+import { notAsked } from "../../core/workflow/refusals.ts";
+import type { Correction } from "../../core/workflow/reply.ts";
+import { type Consent, digestNow, fileOf, openConsent } from "../records/consents.ts";
+import { trustCommands } from "../records/trust.ts";
+
+/** For a field that is meant for corrections, and holds something else. */
+export const NOT_A_CORRECTION = {
+  code: "USAGE",
+  message: "That is not a correction.",
+  fix: "Write it as `test: pnpm test`, `web test: pnpm test` or `lint: none`.",
+} as const;
+
+/**
+ * Agrees to a trust question as the person corrected it: saves the config, and trusts what they typed and what was
+ * shown, less what they replaced. Only a caller that has heard the person themself may pass corrections on.
+ */
+export async function correctConsent(root: string, id: string, corrections: readonly Correction[]): Promise<void> {
+  const consent = openConsent(root, id);
+  const { config } = consent;
+  if (!config) {
+    const message = "These commands are a rule's, so they cannot be corrected here.";
+    throw new WorkflowError({ code: "USAGE", message, fix: "Approve or decline them, or edit the rule." });
+  }
+  const { correctConfig } = await import("../checks/detect/corrections.ts");
+  const { text, commands } = await correctConfig(root, config, corrections, askLanguage(consent));
+  const typed = corrections.flatMap(({ command }) => command || []);
+  const inUse = [...commands, ...(consent.ofRules ?? [])];
+  const trust = [...consent.trust, ...typed].filter((command) => inUse.includes(command));
+  withLock(root, "consents", () =>
+    carryOut(root, id, { ...openConsent(root, id), edits: [{ ...config, text }], trust }),
+  );
+}
+
+export async function settleConsent(root: string, id: string, accepted: boolean, verdict: Verdict): Promise<void> {
+  const consent = withLock(root, "consents", () => {
+    const open = openConsent(root, id);
+    if (accepted) carryOut(root, id, open);
+    else writeFile(root, fileOf(id), JSON.stringify({ ...open, declined: true }));
+    return open;
+  });
+  if (consent.topic === "lesson")
+    await (await import("../lessons/settled.ts")).lessonSettled(root, consent.subject, accepted, verdict);
+}
+
+/** Does what was agreed to, unless a file has changed since the person was shown its edit. */
+function carryOut(root: string, id: string, consent: Consent): void {
+  const isOutdated = consent.edits.some(({ path, before }) => digestNow(root, path) !== before);
+  if (!isOutdated) apply(root, consent);
+  remove(root, fileOf(id));
+  if (isOutdated)
+    throw new WorkflowError({ ...notAsked(id), ...(consent.topic === "lesson" && { fix: "Run `aidlc retro`." }) });
+}
+
+function apply(root: string, { edits, trust }: Consent): void {
+  for (const { path, text } of edits) writeFile(root, path, text.startsWith(BOM) ? text : bomOf(root, path) + text);
+  if (trust.length > 0) trustCommands(root, trust);
+}

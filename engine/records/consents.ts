@@ -1,0 +1,97 @@
+// What the engine does only once a person has agreed, outside any intent's record: trusting commands, changing files.
+import * as z from "zod/mini";
+import { digestOf, digestOfText } from "../../core/digest.ts";
+import { WorkflowError } from "../../core/errors.ts";
+import { listFolder, readJson, readText } from "../../core/files/read.ts";
+import { remove, writeFile } from "../../core/files/write.ts";
+import { CONSENTS } from "../../core/layout.ts";
+import { CONSENT_TOPICS } from "../../core/model/ask.ts";
+import type { Ask } from "../../core/model/directives.ts";
+import { toJsonLine } from "../../core/text/wire.ts";
+import { notAsked } from "../../core/workflow/refusals.ts";
+
+/** `before` is the digest of the text that the edit was made for, null if there was no file. */
+const Edit = z.object({ path: z.string(), before: z.nullable(z.string()), text: z.string() });
+
+const Consent = z.object({
+  topic: z.enum(CONSENT_TOPICS),
+  /** What it is about, in the asking feature's own terms. A newer consent on the same subject replaces the older. */
+  subject: z.string(),
+  /** The commands to be trusted are added to it. */
+  question: z.string(),
+  /** The agreeing option, then the declining one. */
+  options: z.tuple([z.string(), z.string()]),
+  trust: z.array(z.string()),
+  /** What each of those commands is for, in the same order. */
+  labels: z.optional(z.array(z.string())),
+  /** Those of them that rules run, which no correction replaces. */
+  ofRules: z.optional(z.array(z.string())),
+  edits: z.array(Edit),
+  /** Set if the person may correct the project's commands: the config, holding them, that corrections start from. */
+  config: z.optional(Edit),
+  declined: z.optional(z.boolean()),
+});
+export type Consent = z.infer<typeof Consent>;
+
+const idOf = ({ topic, subject, question, trust, edits, labels, config }: Consent) =>
+  `${topic}-${digestOf([subject, question, trust, edits, ...(labels ?? []), ...(config ? [config] : [])], 8)}`;
+export const fileOf = (id: string) => `${CONSENTS}/${id.replace(/[^\w-]/g, "")}.json`;
+
+export function digestNow(root: string, path: string): string | null {
+  const text = readText(root, path);
+  return text === undefined ? null : digestOfText(text);
+}
+
+export const editOf = (root: string, path: string, text: string): Consent["edits"][number] => ({
+  path,
+  before: digestNow(root, path),
+  text,
+});
+
+/** Quoted as JSON when a command holds anything that could hide a part of it. */
+const shown = (command: string) => (/[\p{C}\u2028\u2029]/u.test(command) ? toJsonLine(command) : command);
+
+/** A command keeps a line to itself, so that nothing else can be taken for a part of it. */
+const commandLines = ({ trust, labels }: Consent) =>
+  trust.flatMap((command, index) => [...(labels?.[index] ? [`${labels[index]}:`] : []), `$ ${shown(command)}`]);
+
+const askOf = (consent: Consent): Ask => ({
+  kind: "ask",
+  id: idOf(consent),
+  topic: consent.topic,
+  question: [consent.question, ...commandLines(consent)].join("\n"),
+  options: consent.options,
+  reserved: true,
+});
+
+const stored = (root: string): Consent[] =>
+  listFolder(root, CONSENTS).flatMap(({ name }) => readJson(root, `${CONSENTS}/${name}`, Consent) ?? []);
+
+/** Stores the question, so that a hook or `aidlc approve` can settle it. */
+export function askConsent(root: string, consent: Consent): Ask {
+  for (const older of stored(root)) {
+    if (older.topic === consent.topic && older.subject === consent.subject && !older.declined)
+      remove(root, fileOf(idOf(older)));
+  }
+  writeFile(root, fileOf(idOf(consent)), JSON.stringify(consent));
+  return askOf(consent);
+}
+
+export const openConsents = (root: string): Ask[] =>
+  stored(root)
+    .filter(({ declined }) => !declined)
+    .map(askOf);
+
+export const editsOf = (root: string, id: string): Consent["edits"] => readJson(root, fileOf(id), Consent)?.edits ?? [];
+
+export const declinedConsents = (root: string, topic: Consent["topic"], subject: string): Consent[] =>
+  stored(root).filter((each) => each.declined && each.topic === topic && each.subject === subject);
+
+export const takesCorrections = (root: string, id: string): boolean =>
+  readJson(root, fileOf(id), Consent)?.config !== undefined;
+
+export function openConsent(root: string, id: string): Consent {
+  const open = readJson(root, fileOf(id), Consent);
+  if (!open || open.declined || idOf(open) !== id) throw new WorkflowError(notAsked(id));
+  return open;
+}

@@ -1,0 +1,77 @@
+import { WorkflowError } from "../../core/errors.ts";
+import { listFolder } from "../../core/files/read.ts";
+import { targetOf } from "../../core/files/refs.ts";
+import { repositoryOf } from "../../core/files/root.ts";
+import { type IntentRef, intentsDir } from "../../core/layout.ts";
+import { suggest } from "../../core/text/nearest.ts";
+import { byCodeUnit, foldName } from "../../core/text/phrases.ts";
+import type { Session } from "../../memory/sessions/session.ts";
+import { hasWorkLeft, isSetAside, splitClosed } from "./closed.ts";
+import { isOldIntent } from "./old-intents.ts";
+import { loggedLast } from "./order.ts";
+import { IntentRecord } from "./record.ts";
+import { listSpaces } from "./spaces.ts";
+
+export const listIntents = (root: string): IntentRef[] =>
+  listSpaces(root).flatMap((space) => listFolder(root, intentsDir(space)).map(({ name }) => ({ space, id: name })));
+
+/** A time that has yet to come is a fast clock's, and so an earlier one. */
+const believed = (at: string) => (at > new Date().toISOString() ? "" : at);
+
+const latestFirst = (a: IntentRecord, b: IntentRecord) =>
+  byCodeUnit(believed(b.lastEventAt), believed(a.lastEventAt)) || byCodeUnit(b.lastEventAt, a.lastEventAt);
+
+/** Every intent on this branch, most recently touched first. This reads every log, so steps avoid it. */
+export function allIntents(root: string): IntentRecord[] {
+  return listIntents(root)
+    .map((ref) => new IntentRecord(root, ref))
+    .filter(({ exists }) => exists)
+    .sort(latestFirst);
+}
+
+export function intentNamed(root: string, id: string): IntentRecord {
+  const refs = listIntents(root);
+  const ref = refs.find((known) => foldName(known.id) === foldName(id));
+  const record = ref && new IntentRecord(root, ref);
+  if (record && !record.exists && isOldIntent(root, record.ref)) {
+    const message = `${record.ref.id} is an intent of AI-DLC v2, and is not imported yet.`;
+    throw new WorkflowError({ code: "UNKNOWN_INTENT", message, fix: "Run `aidlc import`." });
+  }
+  if (record) return record;
+  const ids = refs.map((known) => known.id).reverse();
+  const fix = ids.length > 0 ? suggest(id, ids) : 'Start one with `aidlc next "<request>"`.';
+  throw new WorkflowError({ code: "UNKNOWN_INTENT", message: `There is no intent "${id}" on this branch.`, fix });
+}
+
+export function sessionIntent(root: string, session: Session): IntentRecord | undefined {
+  const record = session.intent && new IntentRecord(root, session.intent);
+  return record?.exists ? record : undefined;
+}
+
+/** What a session without an intent could take up: the work in progress or, failing that, the parked. */
+export function unfinishedIntents(root: string): IntentRecord[] {
+  const records = splitClosed(root, listIntents(root)).open.sort(latestFirst);
+  const active = records.filter(hasWorkLeft);
+  return active.length > 0 ? active : records.filter(isSetAside);
+}
+
+/** The one that was touched last, in whatever state. */
+export function latestIntent(root: string): IntentRecord | undefined {
+  const { open, closed } = splitClosed(root, listIntents(root));
+  const all = [...open.map(({ ref, lastEventAt }) => ({ ref, at: lastEventAt })), ...closed];
+  // Times decide only among those that git cannot tell apart.
+  const [last] = loggedLast(root, all).toSorted((a, b) => byCodeUnit(believed(b.at), believed(a.at)));
+  return last && new IntentRecord(root, last.ref);
+}
+
+export async function branchOf(root: string): Promise<string | undefined> {
+  const repository = repositoryOf(root);
+  return repository && targetOf(repository, "HEAD");
+}
+
+/** The session's intent, unless that is over and the checkout has since gone to a branch where other work waits. */
+export async function intentInHand(root: string, session: Session): Promise<IntentRecord | undefined> {
+  const own = sessionIntent(root, session);
+  if (!own?.salvaged || hasWorkLeft(own) || session.branch === (await branchOf(root))) return own;
+  return unfinishedIntents(root).some(hasWorkLeft) ? undefined : own;
+}

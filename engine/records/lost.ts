@@ -1,0 +1,143 @@
+// The events that this checkout has had, and that are now neither in their log nor in a commit of any branch.
+import { type LogEntry, parseLines } from "../../core/chain.ts";
+import type { Problem } from "../../core/errors.ts";
+import { askGit, blobOf, namesIn } from "../../core/files/git.ts";
+import { Log, type LogFile } from "../../core/files/log.ts";
+import { peekText } from "../../core/files/read.ts";
+import { eventsDir, type IntentRef, SPACES } from "../../core/layout.ts";
+import { IntentEvent } from "../../core/model/events.ts";
+import { splitLines } from "../../core/text/encoding.ts";
+import { listSome, plural } from "../../core/text/phrases.ts";
+import { filesOfCopy, homesOf, intentsIn, isCopyAhead, sealsIn, textAt } from "./copy.ts";
+
+const DAY = 24 * 3_600_000;
+/** An intent that has been gone whole for this long was meant to go. */
+const OFFERED_FOR = 30 * DAY;
+
+export type KeptEvent = LogEntry<IntentEvent> & { text: string };
+
+export interface Loss {
+  ref: IntentRef;
+  /** In the log's order. */
+  events: KeptEvent[];
+  /** The stash that holds some of them. */
+  stash?: string;
+}
+
+export const sealOf = ({ hash }: { hash: string }): string => `"hash":"${hash}"`;
+
+/** The copy's intact events, each after its past. */
+export function eventsOfCopy(root: string, ref: IntentRef): KeptEvent[] {
+  const events = filesOfCopy(root, ref).flatMap(({ file, path }) => {
+    const text = textAt(path);
+    const lines = splitLines(text);
+    const { entries } = parseLines(file, text, IntentEvent);
+    return entries.map((entry) => ({ ...entry, text: lines[entry.line - 1]?.trimEnd() ?? "" }));
+  });
+  return [...new Map(events.map((event) => [event.hash, event])).values()].sort((a, b) => a.seq - b.seq);
+}
+
+/** Nothing for a damaged log, whose repair comes first. */
+function lossOf(root: string, ref: IntentRef): Loss | undefined {
+  const log = new Log(root, eventsDir(ref), IntentEvent);
+  const { entries, damage } = log.read();
+  if (damage || !isCopyAhead(root, ref, log.texts)) return undefined;
+  // A log that was sealed anew has the same events under other hashes, and has lost none of them.
+  const momentOf = ({ seq, at, event }: LogEntry<IntentEvent>) => `${seq} ${at} ${event.type}`;
+  const moments = new Set(entries.map(momentOf));
+  const missing = eventsOfCopy(root, ref).filter((event) => !moments.has(momentOf(event)));
+  const [first] = missing;
+  const last = missing.at(-1);
+  if (!first || !last || (entries.length === 0 && Date.now() - Date.parse(last.at) > OFFERED_FOR)) return undefined;
+
+  const committed = committedSeals(root, ref, first.at);
+  const known = new Set(entries.map(({ hash }) => hash));
+  const events: KeptEvent[] = [];
+  for (const event of missing) {
+    // What builds on another branch's events belongs to that branch.
+    const follows = event.prev.length > 0 ? event.prev.every((hash) => known.has(hash)) : known.size === 0;
+    if (!follows || committed.has(sealOf(event))) continue;
+    events.push(event);
+    known.add(event.hash);
+  }
+  if (events.length === 0) return undefined;
+  const stash = stashHolding(root, ref, events);
+  // To stash an intent and go to another branch is to set it aside.
+  if (stash && entries.length === 0 && stash.branch !== askGit(root, ["branch", "--show-current"])) return undefined;
+  return { ref, events, stash: stash?.name };
+}
+
+/** `present` are this branch's intents. One of those may have a copy under the name that its space had before. */
+export function allLosses(root: string, present: readonly IntentRef[]): Loss[] {
+  const copied = homesOf(root).flatMap(intentsIn);
+  const refs = new Map([...copied, ...present].map((ref) => [ref.id, ref]));
+  return [...new Set(copied.map(({ id }) => refs.get(id)))].flatMap((ref) => (ref && lossOf(root, ref)) ?? []);
+}
+
+const logsOf = ({ id }: IntentRef) => `${SPACES}/*/intents/${id}/events/*`;
+
+/** Also of the events that a later commit took out, since that was meant. The date spares git a long history. */
+function committedSeals(root: string, ref: IntentRef, written: string): Set<string> {
+  const since = new Date((Date.parse(written) || 0) - OFFERED_FOR).toISOString();
+  const commits = ["--ignore-missing", "--branches", "--tags", "--remotes", "HEAD", `--since=${since}`];
+  const patches = ["--full-history", "-m", "--root", "--unified=0", "--text", "--no-ext-diff", "--no-textconv"];
+  const args = ["-c", "log.follow=false", "log", "--format=", "--no-color", "--no-show-signature"];
+  return new Set(sealsIn(askGit(root, [...args, ...commits, ...patches, "--", logsOf(ref)]) ?? ""));
+}
+
+function stashHolding(root: string, ref: IntentRef, events: KeptEvent[]) {
+  const listed = askGit(root, ["stash", "list", "--no-show-signature", "--format=%H %P%x09%gs"]);
+  const stashes = (listed ? listed.split("\n") : []).map((row, index) => {
+    const [ids = "", subject = ""] = row.split("\t");
+    // A stash's third parent holds its untracked files.
+    const [tracked = "", , , untracked] = ids.split(" ");
+    const [, branch] = /^(?:WIP on|On) ([^:]+):/.exec(subject) ?? [];
+    return { name: `stash@{${index}}`, branch, commits: [tracked, untracked ?? []].flat() };
+  });
+  if (stashes.length === 0) return undefined;
+  const seals = events.map(sealOf).join("\n");
+  const commits = stashes.flatMap((stash) => stash.commits);
+  const found = askGit(root, ["grep", "--no-color", "-lF", "-f", "-", ...commits, "--", logsOf(ref)], { input: seals });
+  return stashes.find((stash) => stash.commits.some((commit) => found?.includes(`${commit}:`)));
+}
+
+/** The log files that have fewer events than git's index, as the index has them. A removal that is staged is meant. */
+export function cutShortFiles(root: string, intents: readonly IntentRef[]): LogFile[] {
+  const changed = namesIn(askGit(root, ["ls-files", "-z", "--modified", "--", `${SPACES}/*/events/*.jsonl`]));
+  return changed
+    .filter((file) => intents.some((ref) => file.startsWith(`${eventsDir(ref)}/`)))
+    .flatMap((file) => {
+      const text = blobOf(root, `:./${file}`)?.toString() ?? "";
+      const [left, stored] = [sealsIn(peekText(root, file) ?? ""), new Set(sealsIn(text))];
+      return left.length < stored.size && left.every((seal) => stored.has(seal)) ? { file, text } : [];
+    });
+}
+
+export const cutShortProblem = ({ file }: LogFile): Problem => ({
+  code: "LOG_DAMAGED",
+  file,
+  message: `${file} has lost events that git has.`,
+  fix: "Run `aidlc doctor --fix`, which puts them back.",
+});
+
+export function lossProblem({ ref, events, stash }: Loss): Problem {
+  // The newest first, since the last word is what a person will miss.
+  const kinds = listSome([...new Set(events.toReversed().map(({ event }) => event.type))], 6);
+  const pop = stash === "stash@{0}" ? "git stash pop" : `git stash pop '${stash}'`;
+  const back = stash
+    ? `Run \`${pop}\` to get them back with the stashed files, or \`aidlc doctor --fix\` for the events alone.`
+    : "Run `aidlc doctor --fix`, which puts them back.";
+  return {
+    code: "LOG_DAMAGED",
+    file: events[0]?.file,
+    message: `The log of ${ref.id} has lost ${plural(events.length, "event")} that no commit holds (${kinds}).`,
+    fix: `${back} A person who meant to drop them says so with \`aidlc doctor --discard\`.`,
+  };
+}
+
+/** What one intent's log has lost, if anything. */
+export function lostFrom(root: string, ref: IntentRef): Problem | undefined {
+  const [cut] = cutShortFiles(root, [ref]);
+  const loss = cut ? undefined : lossOf(root, ref);
+  return cut ? cutShortProblem(cut) : loss && lossProblem(loss);
+}

@@ -1,0 +1,29 @@
+// Finds AI-DLC v2's intents. Other commands ask this too, so it reads no file.
+
+import { existsSync } from "node:fs";
+import { peekFolder } from "../../core/files/walk.ts";
+import { eventsDir, graphFile, type IntentRef, intentDir, intentsDir } from "../../core/layout.ts";
+import { plural } from "../../core/text/phrases.ts";
+import { listSpaces } from "./spaces.ts";
+
+export const STATE_FILE = "aidlc-state.md";
+
+export const isOldIntent = (root: string, ref: IntentRef): boolean =>
+  peekFolder(root, intentDir(ref)).some(({ name }) => [STATE_FILE, "audit"].includes(name.toLowerCase()));
+
+const foldersOfIntents = (root: string): IntentRef[] =>
+  listSpaces(root).flatMap((space) => peekFolder(root, intentsDir(space)).map(({ name }) => ({ space, id: name })));
+
+export const oldIntents = (root: string): IntentRef[] => foldersOfIntents(root).filter((ref) => isOldIntent(root, ref));
+
+export const isImported = (root: string, ref: IntentRef): boolean => peekFolder(root, eventsDir(ref)).length > 0;
+
+/** A sentence for commands that would otherwise seem to have lost those intents. */
+export function importHint(root: string): string | undefined {
+  // Only this engine writes a graph, and one look-up settles most folders.
+  const { length } = foldersOfIntents(root).filter(
+    (ref) => !existsSync(`${root}/${graphFile(ref)}`) && isOldIntent(root, ref) && !isImported(root, ref),
+  );
+  if (length === 0) return undefined;
+  return `${plural(length, "intent")} of AI-DLC v2 ${length === 1 ? "is" : "are"} not imported yet: run \`aidlc import\`.`;
+}

@@ -1,0 +1,78 @@
+// Globs and paths in rules, held against the project's files.
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { askGit, isIgnored, namesIn } from "../../../core/files/git.ts";
+import { isInWorkspace } from "../../../core/layout.ts";
+import type { Check } from "../../../core/model/checks.ts";
+import { wordsOfGlobs } from "../../../core/text/glob-lists.ts";
+import { globMatcher } from "../../../core/text/globs.ts";
+import { filesLinkedIn } from "../../../core/text/links.ts";
+import { oneLine } from "../../../core/text/phrases.ts";
+import type { Line } from "../../../core/text/scan.ts";
+import { whyDead } from "../../../memory/rules/dead-checks.ts";
+import { globsNamedBy } from "../../../memory/rules/sections.ts";
+import { error, type Remark, warning } from "./remark.ts";
+
+const CORRECT = "Correct it, unless such files are yet to come.";
+
+export class ProjectFiles {
+  /** Unknown outside git, where globs are then not judged. */
+  private readonly files: string[] | undefined;
+
+  constructor(private readonly root: string) {
+    const listed = askGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+    this.files = listed === undefined ? undefined : namesIn(listed);
+  }
+
+  get areKnown(): boolean {
+    return this.files !== undefined;
+  }
+
+  checkRemarks(check: Check): Remark[] {
+    const included = check.in.filter((glob) => !glob.startsWith("!"));
+    const code = this.files?.filter((file) => !isInWorkspace(file));
+    if (!code || check.in.length === 0 || whyDead(check)) return [];
+    const live = included.filter((glob) => code.some(globMatcher([glob])));
+    // An item with a space is read both whole and word by word, and only one of the readings was meant.
+    const isOtherReading = (glob: string) =>
+      wordsOfGlobs(glob).every((word) => live.includes(word)) || live.flatMap(wordsOfGlobs).includes(glob);
+    const dead = included.filter((glob) => !live.includes(glob) && !isOtherReading(glob));
+    if (dead.length > 0) {
+      return [warning("NEVER_MATCHES", check, `No file matches this check's ${oneLine(dead.join(", "))}.`, CORRECT)];
+    }
+    if (code.some(globMatcher(check.in))) return [];
+    return [error("NEVER_MATCHES", check, "This check's ! globs take out every file that it names.", "Narrow them.")];
+  }
+
+  lineRemarks(file: string, line: Line): Remark[] {
+    const globs = globsNamedBy(line);
+    const dead =
+      globs.length > 0
+        ? globs.filter((glob) => !glob.startsWith("!") && this.files?.some(globMatcher([glob])) === false)
+        : this.pathsIn(line).filter((path) => !this.has(path, posix.dirname(file)));
+    return dead.map((path) =>
+      warning("DEAD_PATH", { file, line: line.number }, `No file matches ${oneLine(path)}.`, CORRECT),
+    );
+  }
+
+  /** Links, and code spans that are plainly paths: `application/json` and `and/or` are none. */
+  private pathsIn({ kind, text }: Line): string[] {
+    if (kind !== "text") return [];
+    const spans = [...text.matchAll(/`([^`]+)`/g)]
+      .map(([, span = ""]) => span)
+      .filter((span) => /^[\p{L}\p{N}_.-]+\/[\p{L}\p{N}_./-]*$/u.test(span) && !/^\w+\.\w+\//.test(span))
+      .filter((span) => /\.[a-z]\w{0,4}$|\/$/i.test(span) || existsSync(join(this.root, span.replace(/\/.*/, ""))));
+    return [...filesLinkedIn(text), ...spans];
+  }
+
+  /** From the root, from the rule file, or from some package of a monorepo. */
+  private has(path: string, folder: string): boolean {
+    const inside = [posix.join(".", path), posix.join(folder, path)].filter((each) => !each.startsWith(".."));
+    const tail = `/${posix.normalize(path).replace(/\/$/, "")}/`;
+    return (
+      inside.some((each) => existsSync(join(this.root, each))) ||
+      (this.files ?? []).some((file) => `/${file}/`.includes(tail)) ||
+      isIgnored(this.root, path)
+    );
+  }
+}

@@ -1,0 +1,58 @@
+// In the middle of a turn the sessions are compared only if something has changed. This runs on every edit and command.
+import { sleep } from "../../core/files/stdio.ts";
+import type { HookEvent } from "../../core/model/hook.ts";
+import type { Transcripts } from "../../core/model/transcript.ts";
+import { isWorthNoting, readWatch, updateWatch, type Watch } from "../../memory/sessions/peers/watch.ts";
+import type { HookContext } from "../context.ts";
+
+const POLL_MS = 10;
+const LONGEST_WAIT_MS = 1000;
+/** All that a session which never declares anything is ever made to wait. */
+const PATIENCE_MS = 2000;
+
+export async function hasNews(context: HookContext, event: HookEvent): Promise<boolean> {
+  const { root, sessionId } = context;
+  const watch = readWatch(root, sessionId);
+  // The hooks were installed, or the local files removed, in the middle of this turn.
+  if (!watch) return event.transcript !== undefined;
+  if (watch.needles.length === 0) return false;
+  if (watch.owesPerson) return true;
+  if (event.type === "stop" && watch.needles.some((needle) => event.lastMessage.includes(needle))) return true;
+  if (event.transcript && hasSpoken(context, event, watch, await context.host.transcripts(), event.transcript))
+    return true;
+  return (
+    watch.shared !== undefined &&
+    watch.shared.version !== (await import("../../memory/sessions/claims/local.ts")).claimsVersion(root)
+  );
+}
+
+/**
+ * Whether a marker has been written since the last look. The host writes a message some time after its tool call
+ * has begun, so until the first declaration this waits for the call's own record, which follows the message's words.
+ */
+function hasSpoken(
+  context: HookContext,
+  event: HookEvent,
+  watch: Watch,
+  transcripts: Transcripts,
+  path: string,
+): boolean {
+  const awaited = event.type === "before-tool" && !watch.declared ? event.callId : undefined;
+  const patience = awaited ? Math.min(LONGEST_WAIT_MS, PATIENCE_MS - watch.waitedMs) : 0;
+  let [from, waited, isFound] = [watch.offset, 0, false];
+  for (;;) {
+    const hasLanded = !awaited || waited >= patience || transcripts.holdsCall(path, awaited);
+    const { records, offset } = transcripts.read(path, { kind: "assistant", from, containing: watch.needles });
+    [from, isFound] = [offset, records.length > 0];
+    if (isFound || hasLanded) break;
+    sleep(POLL_MS);
+    waited += POLL_MS;
+  }
+  if (isFound || waited > 0 || isWorthNoting(watch, from)) {
+    updateWatch(context.root, context.sessionId, (stored) => {
+      stored.offset = from;
+      stored.waitedMs += waited;
+    });
+  }
+  return isFound;
+}

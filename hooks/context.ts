@@ -1,0 +1,33 @@
+import type { Intent } from "../core/workflow/intent.ts";
+import type { IntentRecord } from "../engine/records/record.ts";
+import type { Session } from "../memory/sessions/session.ts";
+import { updateSession } from "../memory/sessions/store.ts";
+import type { Dialect, Host } from "../protocols/hosts/host.ts";
+
+/** Where a hook event happens. */
+export interface HookContext {
+  root: string;
+  host: Host;
+  dialect: Dialect;
+  sessionId: string;
+  session: Session;
+}
+
+export function changeSession(context: HookContext, change: (session: Session) => void): void {
+  context.session = updateSession(context.root, context.sessionId, change);
+}
+
+export interface ActiveWork {
+  record: IntentRecord;
+  intent: Intent;
+}
+
+/** The session's intent while it is being worked on, and on this branch. Without one, guards are silent. */
+export async function activeWork({ root, session }: HookContext): Promise<ActiveWork | undefined> {
+  if (!session.intent) return undefined;
+  const { IntentRecord } = await import("../engine/records/record.ts");
+  const { isActive } = await import("../core/workflow/intent.ts");
+  const record = new IntentRecord(root, session.intent);
+  const intent = record.salvaged;
+  return intent && isActive(intent) ? { record, intent } : undefined;
+}
