@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { AdrConfig } from "./config/adr.ts";
 import { ChecksConfig } from "./config/checks.ts";
+import { DecisionsConfig } from "./config/decisions.ts";
 import { JournalConfig } from "./config/journal.ts";
 import { KnowledgeConfig } from "./config/knowledge.ts";
 import { RulesConfig } from "./config/rules.ts";
@@ -28,7 +28,7 @@ export const Config = z.strictObject({
   /** Absent until a person has confirmed the detected commands. */
   checks: z.optional(ChecksConfig),
   knowledge: z.prefault(KnowledgeConfig, {}),
-  adr: z.prefault(AdrConfig, {}),
+  adr: z.prefault(DecisionsConfig, {}),
   sessions: z.prefault(SessionsConfig, {}),
   journal: z.prefault(JournalConfig, {}),
   units: z.prefault(UnitsConfig, {}),

@@ -13,7 +13,7 @@ const Status = z.object({
   ),
 });
 
-const Adr = z.object({
+const DecisionRecord = z.object({
   id: text,
   title: text,
   status: z.enum(["accepted", "amended", "proposed", "rejected", "superseded", "deprecated", "unstated", "unknown"]),
@@ -36,7 +36,7 @@ const Verdict = z.object({ ok: z.boolean(), findings: z.array(z.object({ code: t
 export const REPORTS = {
   status: Status,
   "status-all": z.object({ intents: z.array(Status) }),
-  adrs: z.object({ adrs: z.array(Adr) }),
+  adrs: z.object({ adrs: z.array(DecisionRecord) }),
   "knowledge-search": z.object({ results: z.array(Passage) }),
   retro: z.object({ patterns: z.array(Pattern) }),
   doctor: z.object({

@@ -51,7 +51,7 @@ export async function decisionFindings(
   const language = intentLanguage(intent);
   return found.map(
     (each) =>
-      `${advice.findingOf(each, language)} ${OVERTURN[language]}: ${advice.supersedeCommand(catalogue, each.adr)}`,
+      `${advice.findingOf(each, language)} ${OVERTURN[language]}: ${advice.supersedeCommand(catalogue, each.record)}`,
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { eolOf, splitLines, withEol } from "../../core/text/encoding.ts";
-import { type Adr, folderOf, isDated, ordinalOf } from "../../memory/decisions/catalogue.ts";
+import { type DecisionRecord, folderOf, isDated, ordinalOf } from "../../memory/decisions/catalogue.ts";
 import { packageOf } from "../../memory/decisions/folders.ts";
 import { cellsOf, isTableRow, isTableRule, markupOf, plain } from "../../memory/decisions/markup.ts";
 import type { Outline } from "../../memory/decisions/outline.ts";
@@ -25,17 +25,17 @@ export interface Draft {
   path: string;
   title: string;
   text: string;
-  model?: Adr;
+  model?: DecisionRecord;
 }
 
 export function draftRecord({ root, catalogue }: Project, folder: string, title: string, standing: Standing): Draft {
   // Topic folders share one series of numbers, unless a number is in two of them.
-  const family = catalogue.adrs.filter(({ path }) => packageOf(path) === packageOf(`${folder}/`));
-  const beside = family.filter((adr) => folderOf(adr) === folder);
+  const family = catalogue.records.filter(({ path }) => packageOf(path) === packageOf(`${folder}/`));
+  const beside = family.filter((record) => folderOf(record) === folder);
   const series = new Set(family.map(ordinalOf)).size === family.length ? family : beside;
-  const model = beside.at(-1) ?? family.at(-1) ?? catalogue.adrs.at(-1);
+  const model = beside.at(-1) ?? family.at(-1) ?? catalogue.records.at(-1);
   const taken = [
-    ...series.filter((adr) => !isDated(adr)).map(ordinalOf),
+    ...series.filter((record) => !isDated(record)).map(ordinalOf),
     ...catalogue.problems.map(({ file = "" }) =>
       folderOf({ path: file }) === folder ? ordinalOf({ number: numberOf(file) }) : 0,
     ),
@@ -67,7 +67,7 @@ export function draftRecord({ root, catalogue }: Project, folder: string, title:
   return { id, path, title, model, text: withEol(text, eolOf(modelText ?? "")) };
 }
 
-function nameAfter(model: Adr | undefined, folder: string, title: string, next: number) {
+function nameAfter(model: DecisionRecord | undefined, folder: string, title: string, next: number) {
   const stem = model ? stemOf(model.path) : "0001-title";
   const number = model?.number ?? "0001";
   const id = isDated({ number })

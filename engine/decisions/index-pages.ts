@@ -1,6 +1,6 @@
 // The pages on which a project lists its records by hand.
 import { filesLinkedIn, linkTarget } from "../../core/text/links.ts";
-import { type Adr, referredTo } from "../../memory/decisions/catalogue.ts";
+import { type DecisionRecord, referredTo } from "../../memory/decisions/catalogue.ts";
 import { cellsOf, isTableRow, LIST_MARKER, plain } from "../../memory/decisions/markup.ts";
 import type { Outline } from "../../memory/decisions/outline.ts";
 import { isIndexPage, readOutline } from "../../memory/decisions/record.ts";
@@ -9,7 +9,7 @@ import { statusOf } from "../../memory/decisions/status.ts";
 import { type Project, textAt } from "./project.ts";
 
 export interface IndexRow {
-  adr: Adr;
+  record: DecisionRecord;
   line: number;
   text: string;
   status?: { is: Status; cell: string };
@@ -27,11 +27,11 @@ export const indexPages = ({ root, catalogue }: Project): IndexPage[] =>
     return {
       path,
       outline,
-      rows: outline.rows.flatMap(({ text, number }) => rowOf(catalogue.adrs, path, text, number) ?? []),
+      rows: outline.rows.flatMap(({ text, number }) => rowOf(catalogue.records, path, text, number) ?? []),
     };
   });
 
-function rowOf(adrs: Adr[], page: string, text: string, line: number): IndexRow | undefined {
+function rowOf(records: DecisionRecord[], page: string, text: string, line: number): IndexRow | undefined {
   if (!isTableRow(text) && !LIST_MARKER.test(text)) return undefined;
   const cells = isTableRow(text)
     ? cellsOf(text)
@@ -39,14 +39,16 @@ function rowOf(adrs: Adr[], page: string, text: string, line: number): IndexRow 
   const [link] = filesLinkedIn(cells.slice(0, 2).join(" "));
   const number = isTableRow(text) ? /^(?:ADR\W?)?(\d+)$/i.exec(plain(cells[0] ?? ""))?.[1] : undefined;
   const reference = link ? linkTarget(page, link) : number;
-  const [adr] = reference ? referredTo(adrs, { path: page }, reference) : [];
-  if (!adr) return undefined;
+  const [record] = reference ? referredTo(records, { path: page }, reference) : [];
+  if (!record) return undefined;
   // A title such as "Draft mode for posts" starts like a status.
   const candidates = cells
     .slice(1)
-    .filter((cell) => !plain(cell).includes(adr.title) && /^\W*\S+(?:\s+(?:by\b|[^\w\s]|\d).*)?$/i.test(plain(cell)));
+    .filter(
+      (cell) => !plain(cell).includes(record.title) && /^\W*\S+(?:\s+(?:by\b|[^\w\s]|\d).*)?$/i.test(plain(cell)),
+    );
   const status = candidates
     .map((cell) => ({ is: statusOf(cell), cell }))
     .find(({ is }) => is !== "unknown" && is !== "unstated");
-  return { adr, line, text, status };
+  return { record, line, text, status };
 }

@@ -5,17 +5,21 @@ import { bomOf } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { filesLinkedIn } from "../../core/text/links.ts";
-import type { Adr } from "../../memory/decisions/catalogue.ts";
+import type { DecisionRecord } from "../../memory/decisions/catalogue.ts";
 import { cellsOf, isTableRow, markupOf, plain } from "../../memory/decisions/markup.ts";
 import { type Draft, today } from "./draft.ts";
 import { type IndexRow, indexPages } from "./index-pages.ts";
 import { type Project, textAt } from "./project.ts";
 import { type Standing, wordFor } from "./restate.ts";
 
-function rewriteRows(project: Project, adr: Adr, rewrite: (row: IndexRow, page: string) => string[]): string[] {
+function rewriteRows(
+  project: Project,
+  record: DecisionRecord,
+  rewrite: (row: IndexRow, page: string) => string[],
+): string[] {
   const { root } = project;
   return indexPages(project).flatMap(({ path, rows }) => {
-    const row = rows.findLast((each) => each.adr === adr);
+    const row = rows.findLast((each) => each.record === record);
     if (!row || markupOf(path) !== "markdown") return [];
     const text = textAt(root, path);
     const lines = splitLines(text);
@@ -27,8 +31,8 @@ function rewriteRows(project: Project, adr: Adr, rewrite: (row: IndexRow, page: 
   });
 }
 
-export const restateInIndexPages = (project: Project, adr: Adr, status: Standing["status"]): string[] =>
-  rewriteRows(project, adr, ({ text, status: old }) => {
+export const restateInIndexPages = (project: Project, record: DecisionRecord, status: Standing["status"]): string[] =>
+  rewriteRows(project, record, ({ text, status: old }) => {
     if (!old) return [text];
     const at = text.lastIndexOf(old.cell);
     return [text.slice(0, at) + wordFor(status, old.cell) + text.slice(at + old.cell.length)];

@@ -8,7 +8,7 @@ import { readText } from "../../core/files/read.ts";
 import { likelyRoot } from "../../core/files/root.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { foldName, listSome, oneLine, shellWord } from "../../core/text/phrases.ts";
-import { type Adr, type Catalogue, loadCatalogue, ordinalOf } from "../../memory/decisions/catalogue.ts";
+import { type Catalogue, type DecisionRecord, loadCatalogue, ordinalOf } from "../../memory/decisions/catalogue.ts";
 import type { Depth } from "../../memory/decisions/record.ts";
 import { HOSTS } from "../../protocols/hosts/index.ts";
 
@@ -30,24 +30,24 @@ export async function openProject(cwd: string, depth?: Depth): Promise<Project> 
 export const textAt = (root: string, path: string): string => readText(root, path, LIMITS.knowledgeFile) ?? "";
 
 /** `7`, `0007`, `ADR-7`, a file's name or its path. */
-function recordsNamed({ root, cwd, catalogue }: Project, typed: string): Adr[] {
+function recordsNamed({ root, cwd, catalogue }: Project, typed: string): DecisionRecord[] {
   const paths = [typed, projectPath(root, typed, cwd)];
   const number = /^(?:adr)?[-_ #]*(\d[\d-]*)$/.exec(foldName(typed))?.[1];
-  const isNamed = ({ path }: Adr) =>
+  const isNamed = ({ path }: DecisionRecord) =>
     [posix.basename(path), posix.parse(path).name].some((name) => foldName(name) === foldName(typed));
-  const exact = catalogue.adrs.filter(({ path }) => paths.includes(path));
+  const exact = catalogue.records.filter(({ path }) => paths.includes(path));
   return exact.length > 0
     ? exact
-    : catalogue.adrs.filter((adr) => (number ? ordinalOf(adr) === ordinalOf({ number }) : isNamed(adr)));
+    : catalogue.records.filter((record) => (number ? ordinalOf(record) === ordinalOf({ number }) : isNamed(record)));
 }
 
-export function recordNamed(project: Project, typed: string): Adr {
+export function recordNamed(project: Project, typed: string): DecisionRecord {
   const found = recordsNamed(project, typed);
-  const [adr, second] = found;
-  if (adr && !second) return adr;
+  const [record, second] = found;
+  if (record && !second) return record;
   const name = oneLine(typed, 100);
   throw new WorkflowError(
-    adr
+    record
       ? {
           code: "DUPLICATE",
           message: `${found.length} records go by "${name}".`,

@@ -6,7 +6,7 @@ import type { HookReply } from "../../core/model/hook.ts";
 import { listSome } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { noteActivity } from "../../memory/decisions/activity.ts";
-import { type Adr, adrConfigOrDefault, loadCatalogue } from "../../memory/decisions/catalogue.ts";
+import { configOrDefault, type DecisionRecord, loadCatalogue } from "../../memory/decisions/catalogue.ts";
 import { keyFor } from "../../memory/decisions/keys.ts";
 import { defused, nameOf } from "../../memory/decisions/quote.ts";
 import { decisionBlocks, readOutline } from "../../memory/decisions/record.ts";
@@ -22,41 +22,41 @@ const MOST_RECORDS = 10;
 /** `unread` gives, for each record's path, a file that it governs. */
 export async function presentRecords(context: HookContext, unread: Map<string, string>): Promise<HookReply> {
   const { root, sessionId } = context;
-  const config = await adrConfigOrDefault(root);
+  const config = await configOrDefault(root);
   if (config.before_edit === "off") return {};
   // The watchlist may be older than an edit to a record.
   const { live, watchlist } = await loadCatalogue(root, { config, depth: "glance" });
-  const governed: { adr: Adr; file: string }[] = [];
+  const governed: { record: DecisionRecord; file: string }[] = [];
   for (const [path, file] of [...unread].slice(0, MOST_RECORDS)) {
-    const adr = live.find((each) => each.path === path);
-    if (adr && (await governing(watchlist, file)).includes(path)) governed.push({ adr, file: defused(file) });
+    const record = live.find((each) => each.path === path);
+    if (record && (await governing(watchlist, file)).includes(path)) governed.push({ record, file: defused(file) });
   }
   const [first] = governed;
   if (!first) return {};
   noteActivity(
     root,
-    governed.map(({ adr }) => ({ session: sessionId, kind: "suggested", path: adr.path })),
+    governed.map(({ record }) => ({ session: sessionId, kind: "suggested", path: record.path })),
   );
 
   if (config.before_edit === "demand") {
     return refuse({
       message: `${first.file} is governed by ${listSome(
-        governed.map(({ adr }) => nameOf(adr)),
+        governed.map(({ record }) => nameOf(record)),
         3,
       )}, which this project wants read before an edit.`,
-      fix: `Read ${governed.map(({ adr }) => defused(adr.path)).join(", ")}, then make the edit again.`,
+      fix: `Read ${governed.map(({ record }) => defused(record.path)).join(", ")}, then make the edit again.`,
     });
   }
   const budget = Math.min(BYTES_EACH, BYTES_IN_ALL / governed.length);
   return {
-    notices: governed.map(({ adr, file }) => ({
-      key: keyFor(adr.path, "text"),
-      text: `aidlc: ${file} is governed by ${nameOf(adr)} (${defused(adr.path)}). Check your edit against its decision, quoted here:\n${decisionText(root, adr, budget)}`,
+    notices: governed.map(({ record, file }) => ({
+      key: keyFor(record.path, "text"),
+      text: `aidlc: ${file} is governed by ${nameOf(record)} (${defused(record.path)}). Check your edit against its decision, quoted here:\n${decisionText(root, record, budget)}`,
     })),
   };
 }
 
-function decisionText(root: string, { path, decision }: Adr, budget: number): string {
+function decisionText(root: string, { path, decision }: DecisionRecord, budget: number): string {
   const text = attempt(() => readText(root, path, LIMITS.knowledgeFile));
   const blocks = text.problem ? [decision] : decisionBlocks(readOutline(path, text.value ?? ""), 100);
   const lines = blocks.map((block) => `> ${defused(block, budget - 20)}`);

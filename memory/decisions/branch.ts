@@ -5,14 +5,14 @@ import { Cache } from "../../core/files/cache.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { commitOf, targetOf } from "../../core/files/refs.ts";
 import { findRoot, type Repository, repositoryOf } from "../../core/files/root.ts";
-import type { Adr, Catalogue } from "./catalogue.ts";
+import type { Catalogue, DecisionRecord } from "./catalogue.ts";
 import { governing } from "./watchlist.ts";
 
 const Commits = z.object({ subjects: z.array(z.string()), paths: z.array(z.string()) });
 const MOST_PATHS = 60;
 const MOST_RECORDS = 12;
 
-export async function recordsForBranch(root: string, catalogue: Catalogue, request = ""): Promise<Adr[]> {
+export async function recordsForBranch(root: string, catalogue: Catalogue, request = ""): Promise<DecisionRecord[]> {
   const repository = repositoryOf(root);
   const branch = (repository && (await targetOf(repository, "HEAD")))?.replace("refs/heads/", "");
   const trunk = (await loadConfig(root).catch(() => undefined))?.trunk;
@@ -30,7 +30,7 @@ export async function recordsForBranch(root: string, catalogue: Catalogue, reque
   const touched = new Set(paths);
   for (const path of paths) for (const record of await governing(catalogue.watchlist, path)) touched.add(record);
   const byFile = catalogue.live.filter(({ path }) => touched.has(path)).slice(-MOST_RECORDS);
-  return [...new Set([...byFile, ...search(catalogue, query, MOST_RECORDS).map(({ adr }) => adr)])];
+  return [...new Set([...byFile, ...search(catalogue, query, MOST_RECORDS).map(({ record }) => record)])];
 }
 
 async function workOn(root: string, repository: Repository, trunk?: string): Promise<z.infer<typeof Commits>> {

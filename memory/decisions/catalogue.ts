@@ -7,18 +7,18 @@ import { commitOf } from "../../core/files/refs.ts";
 import { findRoot, repositoryOf } from "../../core/files/root.ts";
 import { WORKSPACE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { AdrConfig } from "../../core/model/config/adr.ts";
+import { DecisionsConfig } from "../../core/model/config/decisions.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import type { Index } from "../../core/text/rank.ts";
 import { mayHoldChecks } from "../rules/checks.ts";
 import { discover, seedsAmong } from "./discover.ts";
 import { packageOf } from "./folders.ts";
-import type { DecisionRecord, Depth } from "./record.ts";
+import type { Depth, ParsedRecord } from "./record.ts";
 import { loadShelves } from "./shelves.ts";
 import { isInForce } from "./standing.ts";
 import { modifiedAt, readWatchlist, saveWatchlist, type Watchlist } from "./watchlist.ts";
 
-export interface Adr extends DecisionRecord {
+export interface DecisionRecord extends ParsedRecord {
   /** Its number. Without one, or if it shares a date, its file's name. */
   id: string;
   live: boolean;
@@ -28,11 +28,11 @@ export interface Adr extends DecisionRecord {
 
 export interface Catalogue {
   /** Oldest first. */
-  adrs: Adr[];
-  live: Adr[];
+  records: DecisionRecord[];
+  live: DecisionRecord[];
   indexes: Index[];
   /** By their place in `indexes`. */
-  documents: (Adr | undefined)[];
+  documents: (DecisionRecord | undefined)[];
   /** The documents in folders of records that are none: index pages, templates. */
   others: string[];
   homes: string[];
@@ -48,14 +48,14 @@ export const BUDGETS = { near: { folders: 20, names: 100 }, wide: { folders: 200
 const SEARCH_AGAIN_MS = 3_600_000;
 
 /** A slip elsewhere in the config is `doctor`'s to report, and must not hide the records from a session. */
-export const adrConfigOrDefault = (root: string): Promise<AdrConfig> =>
+export const configOrDefault = (root: string): Promise<DecisionsConfig> =>
   loadConfig(root).then(
     ({ adr }) => adr,
-    () => AdrConfig.parse({}),
+    () => DecisionsConfig.parse({}),
   );
 
 interface Search {
-  config?: AdrConfig;
+  config?: DecisionsConfig;
   /** In full unless given. */
   depth?: Depth;
   thorough?: boolean;
@@ -64,7 +64,7 @@ interface Search {
 }
 
 export async function loadCatalogue(root: string, search: Search = {}): Promise<Catalogue> {
-  const config = search.config ?? (await adrConfigOrDefault(root));
+  const config = search.config ?? (await configOrDefault(root));
   // A cache would make a workspace of a project that has none.
   const cached = findRoot(root) === root;
   const known = cached ? readWatchlist(root) : undefined;
@@ -99,15 +99,15 @@ export async function loadCatalogue(root: string, search: Search = {}): Promise<
 
   const { indexes, entries } = await loadShelves(root, found.files, search.depth ?? "full", cached);
   const documents = entries.map(
-    (entry): Adr | undefined => entry?.record && Object.assign(entry.record, { id: "", live: false }),
+    (entry): DecisionRecord | undefined => entry?.record && Object.assign(entry.record, { id: "", live: false }),
   );
-  const adrs = documents.filter((adr) => adr !== undefined);
-  sortByAge(adrs);
-  identify(adrs);
-  settleSuccession(adrs);
-  const live = adrs.filter((adr) => adr.live);
+  const records = documents.filter((record) => record !== undefined);
+  sortByAge(records);
+  identify(records);
+  settleSuccession(records);
+  const live = records.filter((record) => record.live);
 
-  const folders = [...new Set([...found.homes, ...adrs.map(folderOf)])].sort();
+  const folders = [...new Set([...found.homes, ...records.map(folderOf)])].sort();
   const watchlist: Watchlist = {
     folders: folders.map((folder) => [folder, modifiedAt(root, folder)]),
     searched: thorough ? Date.now() : (known?.searched ?? 0),
@@ -117,7 +117,7 @@ export async function loadCatalogue(root: string, search: Search = {}): Promise<
   };
   if (cached && JSON.stringify(watchlist) !== JSON.stringify(known)) saveWatchlist(root, watchlist);
   return {
-    adrs,
+    records,
     live,
     indexes,
     documents,
@@ -155,41 +155,46 @@ export const ordinalOf = ({ number }: { number?: string }): number =>
 
 export const isDated = ({ number }: { number?: string }): boolean => /^(?:19|20)\d\d-?\d\d-?\d\d/.test(number ?? "");
 
-function sortByAge(adrs: Adr[]): void {
-  const ordinals = new Map(adrs.map((adr) => [adr, ordinalOf(adr)]));
-  adrs.sort((a, b) => (ordinals.get(a) ?? 0) - (ordinals.get(b) ?? 0) || byCodeUnit(a.path, b.path));
+function sortByAge(records: DecisionRecord[]): void {
+  const ordinals = new Map(records.map((record) => [record, ordinalOf(record)]));
+  records.sort((a, b) => (ordinals.get(a) ?? 0) - (ordinals.get(b) ?? 0) || byCodeUnit(a.path, b.path));
 }
 
-function identify(adrs: Adr[]): void {
-  adrs.forEach((adr, at) => {
-    const sharesDate = isDated(adr) && [adrs[at - 1], adrs[at + 1]].some((other) => other?.number === adr.number);
-    adr.id = adr.number && !sharesDate ? adr.number : posix.parse(adr.path).name;
+function identify(records: DecisionRecord[]): void {
+  records.forEach((record, at) => {
+    const sharesDate =
+      isDated(record) && [records[at - 1], records[at + 1]].some((other) => other?.number === record.number);
+    record.id = record.number && !sharesDate ? record.number : posix.parse(record.path).name;
   });
 }
 
 /** The records that a path or a number means to `from`: of several with that number, the nearest. */
-export function referredTo(adrs: readonly Adr[], from: { path: string }, reference: string): Adr[] {
+export function referredTo(
+  records: readonly DecisionRecord[],
+  from: { path: string },
+  reference: string,
+): DecisionRecord[] {
   if (!/^\d+$/.test(reference)) {
     const name = posix.parse(reference).name;
-    const exact = adrs.filter(({ path }) => path === reference);
+    const exact = records.filter(({ path }) => path === reference);
     return exact.length > 0
       ? exact
-      : adrs.filter(
+      : records.filter(
           ({ path }) => folderOf({ path }) === folderOf({ path: reference }) && posix.parse(path).name === name,
         );
   }
-  const numbered = adrs.filter((adr) => ordinalOf(adr) === Number(reference) && adr.path !== from.path);
-  const beside = numbered.filter((adr) => folderOf(adr) === folderOf(from));
+  const numbered = records.filter((record) => ordinalOf(record) === Number(reference) && record.path !== from.path);
+  const beside = numbered.filter((record) => folderOf(record) === folderOf(from));
   return beside.length > 0 ? beside : numbered.filter(({ path }) => packageOf(path) === packageOf(from.path));
 }
 
 /** A record stays superseded when its successor is in turn. A mere proposal supersedes nothing. */
-function settleSuccession(adrs: Adr[]): void {
-  for (const adr of adrs) adr.live = isInForce(adr.status);
-  for (const successor of adrs.toReversed()) {
+function settleSuccession(records: DecisionRecord[]): void {
+  for (const record of records) record.live = isInForce(record.status);
+  for (const successor of records.toReversed()) {
     if (!isInForce(successor.status) && successor.status !== "superseded") continue;
     for (const reference of successor.supersedes) {
-      const [target, second] = referredTo(adrs, successor, reference);
+      const [target, second] = referredTo(records, successor, reference);
       // Of two that claim each other, the newer stands.
       if (!target || second || target === successor || successor.supersededBy === target.path) continue;
       target.live = false;

@@ -1,9 +1,9 @@
 // Where a text or a dependency brings back an option that a live record rejected.
-import type { Adr, Catalogue } from "./catalogue.ts";
+import type { Catalogue, DecisionRecord } from "./catalogue.ts";
 import { type Phrase, vocabularyOf } from "./names.ts";
 
 export interface Contradiction {
-  adr: Adr;
+  record: DecisionRecord;
   option: string;
 }
 
@@ -47,23 +47,23 @@ function holds(vocabulary: Set<string>, { words, shared = [] }: Phrase): boolean
   return isEnough(found, words.length) && isEnough(found + countIn(vocabulary, shared), words.length + shared.length);
 }
 
-function rejecting(adrs: readonly Adr[], matches: (phrase: Phrase) => boolean): Contradiction[] {
+function rejecting(records: readonly DecisionRecord[], matches: (phrase: Phrase) => boolean): Contradiction[] {
   const found: Contradiction[] = [];
-  const isMatched = ({ phrases }: Adr["rejected"][number]) => phrases.some(matches);
-  for (const adr of adrs) {
-    const option = adr.rejected.find(isMatched);
-    if (option) found.push({ adr, option: option.name });
+  const isMatched = ({ phrases }: DecisionRecord["rejected"][number]) => phrases.some(matches);
+  for (const record of records) {
+    const option = record.rejected.find(isMatched);
+    if (option) found.push({ record, option: option.name });
   }
   return found;
 }
 
 /** Whether a live record chose it: what one rejects as a queue, another may have chosen as a cache. */
-function isChosenElsewhere(live: readonly Adr[], { adr, option }: Contradiction): boolean {
-  const phrases = adr.rejected.find(({ name }) => name === option)?.phrases ?? [];
+function isChosenElsewhere(live: readonly DecisionRecord[], { record, option }: Contradiction): boolean {
+  const phrases = record.rejected.find(({ name }) => name === option)?.phrases ?? [];
   const start = phrases.map(({ words }) => words[0]?.slice(0, 3) ?? "");
   return live.some((other) => {
     const choice = other.chosen ?? other.title;
-    if (other === adr || !start.some((each) => choice.toLowerCase().includes(each))) return false;
+    if (other === record || !start.some((each) => choice.toLowerCase().includes(each))) return false;
     const vocabulary = vocabularyOf(askedFor(choice));
     const rejectsItToo = other.rejected.some((each) => each.phrases.some((phrase) => holds(vocabulary, phrase)));
     return !rejectsItToo && phrases.some((phrase) => holds(vocabulary, phrase));
@@ -73,9 +73,13 @@ function isChosenElsewhere(live: readonly Adr[], { adr, option }: Contradiction)
 const LONGEST_TEXT = 200_000;
 
 /** `about` are the records that the text is known to concern, best first. */
-export function contradictionsIn({ live }: Catalogue, text: string, about: readonly Adr[] = []): Contradiction[] {
+export function contradictionsIn(
+  { live }: Catalogue,
+  text: string,
+  about: readonly DecisionRecord[] = [],
+): Contradiction[] {
   const whole = vocabularyOf(text.slice(0, LONGEST_TEXT));
-  const suspects = rejecting(live, (phrase) => holds(whole, phrase)).map(({ adr }) => adr);
+  const suspects = rejecting(live, (phrase) => holds(whole, phrase)).map(({ record }) => record);
   if (suspects.length === 0) return [];
 
   const clauses = text
@@ -90,11 +94,11 @@ export function contradictionsIn({ live }: Catalogue, text: string, about: reado
     clauses.some(
       ({ clause, vocabulary }) => holds(vocabulary, phrase) && (!phrase.everyday || isMeant(phrase.everyday, clause)),
     );
-  const place = ({ adr }: Contradiction) => (about.includes(adr) ? about.indexOf(adr) : about.length);
+  const place = ({ record }: Contradiction) => (about.includes(record) ? about.indexOf(record) : about.length);
   return rejecting(suspects.toReversed(), isAskedFor)
     .sort((a, b) => place(a) - place(b))
     .slice(0, 20)
-    .filter((found) => found.adr === about[0] || !isChosenElsewhere(live, found));
+    .filter((found) => found.record === about[0] || !isChosenElsewhere(live, found));
 }
 
 /** `@tiptap/react` is TipTap and not React; `@types/x` and `django-x` are x. */

@@ -12,7 +12,7 @@ import { isInForce, type Status } from "./standing.ts";
 import { ownStatus } from "./status.ts";
 import { supersededIn } from "./succession.ts";
 
-export interface DecisionRecord {
+export interface ParsedRecord {
   path: string;
   /** As its file's name or its title spells it. A date counts. */
   number?: string;
@@ -118,7 +118,7 @@ export function parseRecord(
   text: string,
   expected = true,
   depth: Depth = "full",
-): { record: DecisionRecord; fields: SearchFields } | undefined {
+): { record: ParsedRecord; fields: SearchFields } | undefined {
   if (isAboutRecords(path) || !text.trim()) return undefined;
   const outline = readOutline(path, text);
   const heading = plain(outline.heading?.text ?? outline.fields.get("title") ?? "");

@@ -1,9 +1,9 @@
 // Which live records bear on a text. Ranking is knowledge search's; what is added is when to say nothing.
 import { type Hit, type Query, queryOf, rank } from "../../core/text/rank.ts";
 import { terms } from "../../core/text/tokens.ts";
-import type { Adr, Catalogue } from "./catalogue.ts";
+import type { Catalogue, DecisionRecord } from "./catalogue.ts";
 
-export type Found = Hit & { adr: Adr };
+export type Found = Hit & { record: DecisionRecord };
 
 /** What a pasted log is about stands at its start or its end. */
 export const gistOf = (text: string): string =>
@@ -12,8 +12,8 @@ export const gistOf = (text: string): string =>
 export function search({ indexes, documents }: Catalogue, query: string | Query, limit: number): Found[] {
   const include = (document: number) => documents[document]?.live === true;
   return rank(indexes, query, { limit, include }).flatMap((hit) => {
-    const adr = documents[hit.document];
-    return adr ? { ...hit, adr } : [];
+    const record = documents[hit.document];
+    return record ? { ...hit, record } : [];
   });
 }
 
@@ -79,17 +79,17 @@ function evidenceOf({ matches, coverage }: Hit, query: Query): number {
 }
 
 /** At most three, and none unless the text is about what they decide. */
-export function relevantTo(catalogue: Catalogue, query: Query): Adr[] {
+export function relevantTo(catalogue: Catalogue, query: Query): DecisionRecord[] {
   const hits = search(catalogue, query, MOST_NAMED).map((hit) => ({ ...hit, evidence: evidenceOf(hit, query) }));
   const sure = hits.find(({ evidence }) => evidence >= ENOUGH_EVIDENCE);
   if (!sure) return [];
   return hits
     .filter(({ score, evidence }) => score >= sure.score * RUNNER_UP && evidence >= ENOUGH_EVIDENCE * RUNNER_UP)
-    .map(({ adr }) => adr);
+    .map(({ record }) => record);
 }
 
 /** Those that a text cites by number. */
-export function citedIn({ live }: Catalogue, text: string): Adr[] {
+export function citedIn({ live }: Catalogue, text: string): DecisionRecord[] {
   const numbers = [...text.normalize("NFKC").matchAll(/\bADR[-_ ]?#?(\d+)/gi)].map(([, number]) => Number(number));
   return numbers.length > 0 ? live.filter(({ number }) => numbers.includes(Number(number))) : [];
 }

@@ -6,13 +6,13 @@ import { Cache } from "../../core/files/cache.ts";
 import { buildId } from "../../core/files/shipped.ts";
 import { stampOf } from "../../core/files/stamp.ts";
 import type { Index } from "../../core/text/rank.ts";
-import type { DecisionRecord, Depth } from "./record.ts";
+import type { Depth, ParsedRecord } from "./record.ts";
 
 /** A file that is no record has neither of the two. */
 export interface IndexedRecord {
   path: string;
   stamp: string;
-  record?: DecisionRecord;
+  record?: ParsedRecord;
   problem?: Problem;
 }
 

@@ -62,7 +62,7 @@ export const SAVED_FILES = {
     path: "docs/adr/0001-café.md",
     text: "# 1. Use PostgreSQL\n\nStatus: Rejected\n\n## Decision\n\nWe use PostgreSQL.\n",
     means: [["Use PostgreSQL", "rejected"]],
-    read: async (root) => (await loadCatalogue(root)).adrs.map(({ title, status }) => [title, status]),
+    read: async (root) => (await loadCatalogue(root)).records.map(({ title, status }) => [title, status]),
   },
   units: {
     path: "unit-of-work.md",

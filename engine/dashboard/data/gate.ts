@@ -80,7 +80,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
       ...(await weakenedRules(root, intent, patches ?? [])),
       ...contradictions.map((each) => findingOf(each, intentLanguage(intent))),
     ],
-    adrs: relatedAdrs(root, catalogue, intent.request, readable, patches ?? []),
+    adrs: relatedDecisions(root, catalogue, intent.request, readable, patches ?? []),
   };
   return { id: shown.id, review };
 }
@@ -122,7 +122,13 @@ async function reviewsOf({ root, ref, intent }: IntentRecord, stages: Stage[]): 
 }
 
 /** The records that the agent would be told of, and those that govern a changed file. */
-function relatedAdrs(root: string, catalogue: Catalogue, request: string, documents: string[], patches: FilePatch[]) {
+function relatedDecisions(
+  root: string,
+  catalogue: Catalogue,
+  request: string,
+  documents: string[],
+  patches: FilePatch[],
+) {
   const touches = (isGoverned: (path: string) => boolean) => patches.some(({ path }) => isGoverned(path));
   const governing = catalogue.live.filter(({ governs }) => governs.length > 0 && touches(globMatcher(governs)));
   const advised = adviceOnRequest(
@@ -130,7 +136,7 @@ function relatedAdrs(root: string, catalogue: Catalogue, request: string, docume
     request,
     documents.map((path) => peekText(root, path, MIB) ?? ""),
   );
-  return [...new Set([...advised.map(({ adr }) => adr), ...governing])].map(({ id, title, path, decision }) => ({
+  return [...new Set([...advised.map(({ record }) => record), ...governing])].map(({ id, title, path, decision }) => ({
     id,
     title,
     path,

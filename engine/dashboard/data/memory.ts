@@ -21,9 +21,9 @@ const MOST_RESULTS = 10;
 const knowledgeIn = async (root: string) => loadKnowledge(root, spaceNamed(root), (await loadConfig(root)).knowledge);
 
 export async function decisionsOf(root: string): Promise<Decisions> {
-  const { adrs } = await loadCatalogue(root);
+  const { records } = await loadCatalogue(root);
   return {
-    adrs: adrs.toReversed().map(({ id, title, path, decision, status, live, supersededBy }) => ({
+    adrs: records.toReversed().map(({ id, title, path, decision, status, live, supersededBy }) => ({
       id,
       title,
       path,
@@ -58,7 +58,7 @@ export async function sessionsOf(root: string): Promise<Sessions> {
 
 /** `path` is only looked up in the two catalogues, and never read on the request's word. */
 export async function cataloguedDoc(root: string, path: string): Promise<Doc> {
-  if ((await loadCatalogue(root)).adrs.some((adr) => adr.path === path))
+  if ((await loadCatalogue(root)).records.some((record) => record.path === path))
     return docOf(path, readText(root, path, LIMITS.knowledgeFile) ?? "");
   const { entries } = await knowledgeIn(root);
   const entry = entries.find((each) => each.path === path);

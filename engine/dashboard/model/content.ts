@@ -63,7 +63,7 @@ export interface Drawing {
   edges: string[];
 }
 
-export interface AdrLink {
+export interface DecisionLink {
   id: string;
   title: string;
   path: string;

@@ -3,7 +3,7 @@
 import type { Claim } from "../../../core/checks/claims.ts";
 import type { Problem } from "../../../core/errors.ts";
 import type { Ask } from "../../../core/model/ask.ts";
-import type { AdrLink, Doc, Drawing, FileDiff } from "./content.ts";
+import type { DecisionLink, Doc, Drawing, FileDiff } from "./content.ts";
 
 export type Language = "en" | "ja";
 
@@ -79,7 +79,7 @@ export interface Review extends Place {
   /** `noted` are remarks that need not hold the work up. */
   reviews: { stage: string; agent: string; open: string[]; noted: string[]; report?: Doc }[];
   warnings: string[];
-  adrs: AdrLink[];
+  adrs: DecisionLink[];
 }
 
 export interface Gate {
@@ -219,7 +219,7 @@ export interface Lessons {
 }
 
 export interface Decisions {
-  adrs: (AdrLink & { status: string; live: boolean; supersededBy?: string })[];
+  adrs: (DecisionLink & { status: string; live: boolean; supersededBy?: string })[];
 }
 
 export interface Sessions {

@@ -7,7 +7,7 @@ import { locate, projectPath } from "../../../../core/files/paths.ts";
 import { bomOf } from "../../../../core/files/read.ts";
 import { createFile, writeFile } from "../../../../core/files/write.ts";
 import { oneLine, shellWord } from "../../../../core/text/phrases.ts";
-import { type Adr, folderOf } from "../../../../memory/decisions/catalogue.ts";
+import { type DecisionRecord, folderOf } from "../../../../memory/decisions/catalogue.ts";
 import { packageOf } from "../../../../memory/decisions/folders.ts";
 import { defused } from "../../../../memory/decisions/quote.ts";
 import { parseRecord, stemOf } from "../../../../memory/decisions/record.ts";
@@ -99,13 +99,13 @@ function titleFrom(words: string[]): string {
 }
 
 /** The folder that holds a record, or that holds the record's own folder. */
-const homeOf = (adr: Adr) =>
-  adr.path.includes(`${stemOf(adr.path)}/`) ? folderOf({ path: folderOf(adr) }) : folderOf(adr);
+const homeOf = (record: DecisionRecord) =>
+  record.path.includes(`${stemOf(record.path)}/`) ? folderOf({ path: folderOf(record) }) : folderOf(record);
 
 /** Beside the newest record of the package that the command is run in, else of the project. */
 function usualFolder({ root, cwd, catalogue }: Project): string {
   const here = `${projectPath(root, cwd) ?? ""}/`;
-  const folders = [...catalogue.homes.toSorted((a, b) => b.length - a.length), ...catalogue.adrs.map(homeOf)];
+  const folders = [...catalogue.homes.toSorted((a, b) => b.length - a.length), ...catalogue.records.map(homeOf)];
   const nearness = (folder: string) => {
     const base = packageOf(`${folder}/`);
     return here === `${folder}/`
@@ -129,7 +129,7 @@ function save({ root }: Project, { path, text }: Draft): void {
   });
 }
 
-function restated({ root }: Project, { path }: Adr, standing: Standing): string {
+function restated({ root }: Project, { path }: DecisionRecord, standing: Standing): string {
   const text = restate(path, textAt(root, path), standing);
   if (parseRecord(path, text)?.record.status !== standing.status) {
     const message = `The status of ${path} is written in a way that aidlc cannot change safely.`;

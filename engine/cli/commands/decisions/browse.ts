@@ -1,6 +1,6 @@
 import { groupBy } from "../../../../core/groups.ts";
 import { plural, printable } from "../../../../core/text/phrases.ts";
-import type { Adr, Catalogue } from "../../../../memory/decisions/catalogue.ts";
+import type { Catalogue, DecisionRecord } from "../../../../memory/decisions/catalogue.ts";
 import { defused } from "../../../../memory/decisions/quote.ts";
 import { citedIn, requestQuery, search } from "../../../../memory/decisions/relevance.ts";
 import { isInForce } from "../../../../memory/decisions/standing.ts";
@@ -10,7 +10,7 @@ import type { Invocation, Report } from "../../command.ts";
 
 const MOST_FOUND = 10;
 
-const summaryOf = ({ path, id, title, status, live, supersededBy, decision }: Adr) => ({
+const summaryOf = ({ path, id, title, status, live, supersededBy, decision }: DecisionRecord) => ({
   path,
   id,
   title,
@@ -20,7 +20,7 @@ const summaryOf = ({ path, id, title, status, live, supersededBy, decision }: Ad
   decision,
 });
 
-const standingOf = ({ status, supersededBy }: Adr) =>
+const standingOf = ({ status, supersededBy }: DecisionRecord) =>
   supersededBy && isInForce(status) ? `${status}, but superseded` : status;
 
 const unreadable = ({ problems }: Catalogue) =>
@@ -31,19 +31,21 @@ const NONE =
 
 export async function list({ cwd, has }: Invocation): Promise<Report> {
   const { catalogue } = await openProject(cwd, "glance");
-  const adrs = has("live") ? catalogue.live : catalogue.adrs;
-  const folders = groupBy(adrs, ({ path }) => path.replace(/[^/]*$/, "") || "./");
+  const records = has("live") ? catalogue.live : catalogue.records;
+  const folders = groupBy(records, ({ path }) => path.replace(/[^/]*$/, "") || "./");
   const tables = [...folders].flatMap(([folder, inside]) => [
     defused(folder),
     table(
-      inside.map((adr) => [defused(adr.id), standingOf(adr), defused(adr.title)]),
+      inside.map((record) => [defused(record.id), standingOf(record), defused(record.title)]),
       "  ",
     ),
   ]);
   const total =
-    catalogue.adrs.length > 0 ? `${plural(catalogue.adrs.length, "record")}, ${catalogue.live.length} live.` : NONE;
+    catalogue.records.length > 0
+      ? `${plural(catalogue.records.length, "record")}, ${catalogue.live.length} live.`
+      : NONE;
   return {
-    json: { adrs: adrs.map(summaryOf), problems: catalogue.problems },
+    json: { adrs: records.map(summaryOf), problems: catalogue.problems },
     text: [...tables, total, ...unreadable(catalogue)].join("\n"),
   };
 }
@@ -51,37 +53,37 @@ export async function list({ cwd, has }: Invocation): Promise<Report> {
 export async function find({ cwd, words }: Invocation): Promise<Report> {
   const { catalogue } = await openProject(cwd);
   const text = words.join(" ");
-  const ranked = search(catalogue, requestQuery(text), MOST_FOUND).map(({ adr }) => adr);
-  const adrs = [...new Set([...citedIn(catalogue, text), ...ranked])];
-  const lines = adrs.map(({ id, status, title, path, decision }) =>
+  const ranked = search(catalogue, requestQuery(text), MOST_FOUND).map(({ record }) => record);
+  const records = [...new Set([...citedIn(catalogue, text), ...ranked])];
+  const lines = records.map(({ id, status, title, path, decision }) =>
     [`${id} [${status}] ${title}`, decision, path]
       .filter(Boolean)
       .map((line) => defused(line, 600))
       .join("\n  "),
   );
-  const nothing = catalogue.adrs.length > 0 ? "No live record matches. `aidlc adr list` shows them all." : NONE;
+  const nothing = catalogue.records.length > 0 ? "No live record matches. `aidlc adr list` shows them all." : NONE;
   return {
-    json: { adrs: adrs.map(summaryOf) },
+    json: { adrs: records.map(summaryOf) },
     text: [lines.join("\n") || nothing, ...unreadable(catalogue)].join("\n"),
   };
 }
 
 export async function show({ cwd, words: [typed = ""] }: Invocation): Promise<Report> {
   const project = await openProject(cwd);
-  const adr = recordNamed(project, typed);
-  const text = textAt(project.root, adr.path);
-  const rejected = adr.rejected.map(({ name }) => name);
+  const record = recordNamed(project, typed);
+  const text = textAt(project.root, record.path);
+  const rejected = record.rejected.map(({ name }) => name);
   const facts = {
-    Record: adr.path,
-    Status: `${adr.status} (${adr.live ? "live" : "not live"})`,
-    "Superseded by": adr.supersededBy,
-    Chose: adr.chosen,
+    Record: record.path,
+    Status: `${record.status} (${record.live ? "live" : "not live"})`,
+    "Superseded by": record.supersededBy,
+    Chose: record.chosen,
     Rejected: rejected.join("; "),
-    Governs: adr.governs.join(", "),
+    Governs: record.governs.join(", "),
   };
   const lines = Object.entries(facts).flatMap(([label, value]) => (value ? `${label}: ${defused(value, 2000)}` : []));
   return {
-    json: { ...summaryOf(adr), chosen: adr.chosen, rejected, governs: adr.governs, text },
+    json: { ...summaryOf(record), chosen: record.chosen, rejected, governs: record.governs, text },
     text: [...lines, "", "The file's text:", printable(text).trimEnd().replace(/^/gm, "| ")].join("\n"),
   };
 }

@@ -4,7 +4,7 @@ import { type LintFinding, placeOf } from "../../../../core/errors.ts";
 import { filesLinkedIn, linkTarget } from "../../../../core/text/links.ts";
 import { oneLine, plural, shellWord } from "../../../../core/text/phrases.ts";
 import { terms } from "../../../../core/text/tokens.ts";
-import { type Adr, BUDGETS, folderOf, isDated, ordinalOf } from "../../../../memory/decisions/catalogue.ts";
+import { BUDGETS, type DecisionRecord, folderOf, isDated, ordinalOf } from "../../../../memory/decisions/catalogue.ts";
 import { plain } from "../../../../memory/decisions/markup.ts";
 import type { Outline } from "../../../../memory/decisions/outline.ts";
 import { defused } from "../../../../memory/decisions/quote.ts";
@@ -17,11 +17,11 @@ import type { Invocation, Report } from "../../command.ts";
 
 export async function lint({ cwd }: Invocation): Promise<Report> {
   const project = await openProject(cwd);
-  const { adrs, problems, complete } = project.catalogue;
+  const { records, problems, complete } = project.catalogue;
   const findings: LintFinding[] = [
     ...problems.map((problem) => ({ ...problem, file: problem.file ?? "." })),
-    ...adrs.flatMap((adr) => inRecord(project.root, adr)),
-    ...duplicates(adrs),
+    ...records.flatMap((record) => inRecord(project.root, record)),
+    ...duplicates(records),
     ...indexPages(project).flatMap((page) => inIndexPage(project, page)),
   ];
   const lines = findings.map(
@@ -33,7 +33,7 @@ export async function lint({ cwd }: Invocation): Promise<Report> {
     : [
         `Only the ${BUDGETS.thorough.folders} folders nearest the root were searched; name deeper ones under \`adr.folders\`.`,
       ];
-  const total = `${plural(adrs.length, "record")}, ${plural(findings.length, "problem")}.`;
+  const total = `${plural(records.length, "record")}, ${plural(findings.length, "problem")}.`;
   return {
     json: { ok: findings.length === 0, findings, complete },
     text: [...lines, total, ...note].join("\n"),
@@ -41,7 +41,7 @@ export async function lint({ cwd }: Invocation): Promise<Report> {
   };
 }
 
-function inRecord(root: string, { path: file, status, supersededBy }: Adr): LintFinding[] {
+function inRecord(root: string, { path: file, status, supersededBy }: DecisionRecord): LintFinding[] {
   const text = textAt(root, file);
   const outline = readOutline(file, text);
   const [statement] = statementsOf(outline);
@@ -100,34 +100,34 @@ function deadLinks(root: string, file: string, { rows }: Outline): LintFinding[]
 }
 
 /** Each folder may count for itself, and many records may share a day. */
-function duplicates(adrs: Adr[]): LintFinding[] {
-  const first = new Map<string, Adr>();
-  return adrs.flatMap((adr) => {
-    if (!adr.number || isDated(adr)) return [];
-    const key = `${folderOf(adr)}/${ordinalOf(adr)}`;
-    const other = first.get(key) ?? void first.set(key, adr);
+function duplicates(records: DecisionRecord[]): LintFinding[] {
+  const first = new Map<string, DecisionRecord>();
+  return records.flatMap((record) => {
+    if (!record.number || isDated(record)) return [];
+    const key = `${folderOf(record)}/${ordinalOf(record)}`;
+    const other = first.get(key) ?? void first.set(key, record);
     return other
       ? {
           code: "DUPLICATE_NUMBER",
-          file: adr.path,
-          message: `${other.path} has the number ${adr.id} too.`,
+          file: record.path,
+          message: `${other.path} has the number ${record.id} too.`,
           fix: "Give the newer of the two the next free number.",
         }
       : [];
   });
 }
 
-function disagreement({ adr, status, text }: IndexRow): string | undefined {
+function disagreement({ record, status, text }: IndexRow): string | undefined {
   const isSame =
     !status ||
-    status.is === adr.status ||
-    (adr.supersededBy ? status.is === "superseded" : isInForce(status.is) && adr.live);
-  if (!isSame) return `It lists ${adr.id} as ${status.is}, but ${adr.path} is ${adr.status}.`;
+    status.is === record.status ||
+    (record.supersededBy ? status.is === "superseded" : isInForce(status.is) && record.live);
+  if (!isSame) return `It lists ${record.id} as ${status.is}, but ${record.path} is ${record.status}.`;
   // An index may shorten a title; only one with nothing in common is another's.
   const listed = terms(plain(text).replace(status?.cell ?? "", "")).filter((term) => !/^(?:adr)?\d*$/.test(term));
-  const own = new Set(terms(`${adr.title} ${adr.path} ${adr.decision}`));
+  const own = new Set(terms(`${record.title} ${record.path} ${record.decision}`));
   return listed.length > 1 && !listed.some((term) => own.has(term))
-    ? `It lists ${adr.id} under another title than "${adr.title}".`
+    ? `It lists ${record.id} under another title than "${record.title}".`
     : undefined;
 }
 
@@ -137,8 +137,8 @@ function inIndexPage({ root, catalogue }: Project, { path: file, outline, rows }
     const message = disagreement(row);
     return message ? { code, file, line: row.line, message, fix: "Correct whichever of the two is out of date." } : [];
   });
-  const beside = catalogue.adrs.filter((adr) => folderOf(adr) === folderOf({ path: file }));
-  const missing = beside.filter((adr) => !rows.some((row) => row.adr === adr));
+  const beside = catalogue.records.filter((record) => folderOf(record) === folderOf({ path: file }));
+  const missing = beside.filter((record) => !rows.some((row) => row.record === record));
   // A page that cites a few records is not trying to list them all.
   const unlisted = missing.length * 2 <= beside.length ? missing.filter(({ live }) => live) : [];
   return [

@@ -44,7 +44,7 @@ export async function stats({ cwd }: Invocation): Promise<Report> {
 
   const { shown } = await sessionIndex(catalogue, () => recordsForBranch(root, catalogue));
   const coverage = {
-    found: catalogue.adrs.length,
+    found: catalogue.records.length,
     live: catalogue.live.length,
     shown,
     unreadable: catalogue.problems.length,

@@ -5,7 +5,7 @@ const Folder = z
   .string()
   .check(z.regex(/^(?![\\/]|[a-z]:|(?:.*[\\/])?\.\.(?:[\\/]|$))\S/i, "must be a folder inside the project"));
 
-export const AdrConfig = z.strictObject({
+export const DecisionsConfig = z.strictObject({
   /** Beside the usual ones. */
   folders: z._default(listOf(Folder), []),
   /** Globs of files that only look like records. */
@@ -19,4 +19,4 @@ export const AdrConfig = z.strictObject({
     "tell",
   ),
 });
-export type AdrConfig = z.output<typeof AdrConfig>;
+export type DecisionsConfig = z.output<typeof DecisionsConfig>;
