@@ -1,4 +1,5 @@
 // Every code that aidlc can print is provoked here through the CLI, and is listed in the docs.
+
 import { chmodSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Log } from "../../core/files/log.ts";
@@ -7,6 +8,7 @@ import { Finding } from "../../core/model/checks.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { checkRule, PROJECT_RULES, trusting } from "../support/checks.ts";
 import { nygard } from "../support/decisions.ts";
+import { expectingHookCrash } from "../support/hook-crashes.ts";
 import { Project, SPACE, scopeFile, stageFile, TWO_STAGES, tempFolder, tempProject } from "../support/project.ts";
 import { Session } from "../support/session.ts";
 import { LARGE_WORK, REQUIREMENTS, unitsDocument } from "../support/units.ts";
@@ -192,7 +194,7 @@ provokes(
 
     project.git("init");
     project.cli(["next", "work", "--scope", "quick"], { env });
-    project.cli(["hook"], { input: "not JSON" });
+    expectingHookCrash(/JSON/, () => project.cli(["hook"], { input: "not JSON" }));
     chmodSync(project.path("aidlc/.local/key"), 0o644);
     project.git("add", "--force", "aidlc/.local/key");
     project.remove(".claude/skills");

@@ -249,7 +249,7 @@ test.each([[["--rerun"]], [[]]])("a test that hangs does not hold up its mended 
   const work = new Work(shop(config({ test: "node --test", wait: 0.5 })), "quick");
   work.project.write({ "src/page.js": "exports.page = () => { for (;;); };\n" });
   work.session.pick(work.session.finish(work.stage), "Approve");
-  expect(work.session.next().kind).toBe("wait");
+  expect(work.session.call("next").kind).toBe("wait");
   work.project.write(source(2));
   expect(work.settled(work.session.call("report", work.stage.report_token, ...flags)).topic).toBe("gate");
 });

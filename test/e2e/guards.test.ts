@@ -1,5 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import { expectingHookCrash } from "../support/hook-crashes.ts";
 import { SPACE, TWO_STAGES, tempProject } from "../support/project.ts";
 import { Session } from "../support/session.ts";
 
@@ -97,8 +98,13 @@ test("the stop hook pushes once, and only for a step that this turn left unfinis
 
 test("a hook that fails lets the host go on, and shows up in doctor", () => {
   const project = tempProject();
-  for (const input of ["{ torn", "{}", JSON.stringify({ prompt: "x".repeat(11 * 2 ** 20) })]) {
-    expect(project.cli(["hook", "claude-code"], { input })).toMatchObject({ status: 0, stdout: "", stderr: "" });
+  for (const [input, reason] of [
+    ["{ torn", /JSON/],
+    ["{}", /./],
+    [JSON.stringify({ prompt: "x".repeat(11 * 2 ** 20) }), /10 MiB/],
+  ] as const) {
+    const result = expectingHookCrash(reason, () => project.cli(["hook", "claude-code"], { input }));
+    expect(result).toMatchObject({ status: 0, stdout: "", stderr: "" });
   }
   expect(project.json("doctor").problems).toMatchObject([
     { code: "HOOK_FAILED", message: expect.stringMatching(/3 times.*10 MiB/) },

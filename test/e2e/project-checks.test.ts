@@ -94,12 +94,14 @@ test("an unchanged tree is not tested twice, and a later edit voids the pass", (
 
 test("a long run goes on by itself while report answers wait, and an edit meanwhile voids it", () => {
   const { project, session, stage, runs } = counting("rm coverage.txt; until [ -f .git/go ]; do sleep 0.05; done");
-  const settled = (directive) => (directive.kind === "wait" ? settled(session.call("next")) : directive);
-  expect(trusting(session, session.finish(stage)).kind).toBe("wait");
+  const ask = session.finish(stage);
+  expect(ask.topic).toBe("trust");
+  session.pick(ask, "Approve");
+  expect(session.call("next").kind).toBe("wait");
   expect(session.call("report", stage.report_token).kind).toBe("wait");
   expect(session.hook("Stop").pushed).toBeUndefined();
   project.write({ "src/app.js": "edited meanwhile\n", ".git/go": "" });
-  expect([settled(session.call("next")).topic, runs()]).toEqual(["gate", 2]);
+  expect([session.next().topic, runs()]).toEqual(["gate", 2]);
 });
 
 test("a failure of the environment is run again on request", () => {

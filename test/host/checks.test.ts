@@ -33,15 +33,13 @@ test("a headless run reaches its end with its gates deferred, and verify fails",
     "package.json": JSON.stringify({ type: "module", scripts: { test: "node --test" } }),
   });
   const session = await startSession(project, { env: { AIDLC_UNATTENDED: "1" } });
-  const pastWaiting = async (model, directive) =>
-    directive.kind === "wait" ? pastWaiting(model, await conduct(model, "next")) : directive;
 
   const done = await session.type(`/aidlc ${REQUEST}`, async (model) => {
     const diagnose = await begin(model);
     await write(model, "test/page.test.js", FAILING_TEST);
-    const fix = await pastWaiting(model, await finish(model, diagnose));
+    const fix = await finish(model, diagnose);
     await edit(model, "src/page.js", "n * size - 1", "n * size");
-    return pastWaiting(model, await finish(model, fix));
+    return finish(model, fix);
   });
   expect(done.kind).toBe("done");
   expect([...session.dialogs, ...session.questions]).toEqual([]);

@@ -34,12 +34,10 @@ test("an intent starts in Claude Code and finishes in Codex, with a model whose 
   const shown = await claude.type(`/aidlc ${REQUEST}`, async (model) => {
     const stage = await begin(model);
     await write(model, "test/page.test.js", FAILING_TEST);
-    let directive = await finish(model, stage, "src/page.js:1 ends the slice one item early.\n");
+    const directive = await finish(model, stage, "src/page.js:1 ends the slice one item early.\n");
     claude.willPick(directive.options[0]);
     await openPicker(model, directive);
-    do directive = await conduct(model, "next");
-    while (directive.kind === "wait");
-    return directive;
+    return conduct(model, "next");
   });
   expect(shown).toMatchObject({ topic: "gate", stage: "diagnose" });
 

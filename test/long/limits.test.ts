@@ -1,5 +1,7 @@
 // The largest inputs that are allowed take too long for a test: `npm run bench -- limits` tries those.
+
 import { expect, test } from "vitest";
+import { expectingHookCrash } from "../support/hook-crashes.ts";
 import { callAt, STATED_LIMITS } from "../support/limits.ts";
 import { SPACE, tempProject } from "../support/project.ts";
 
@@ -8,7 +10,8 @@ test("just past each stated limit, the input is refused or passed over as the do
   // The runaway pattern is in checks.test.ts, and would cost its two seconds again.
   for (const limit of STATED_LIMITS.filter(({ tooMuch }) => !tooMuch)) {
     const { args, ...options } = callAt(project, limit, limit.most + 1);
-    const { stdout, stderr, status } = project.cli(args, options);
+    const run = () => project.cli(args, options);
+    const { stdout, stderr, status } = limit.crash ? expectingHookCrash(limit.crash, run) : run();
     expect.soft(stdout + stderr, limit.name).toMatch(limit.past);
     expect([0, 1], limit.name).toContain(status);
   }

@@ -50,6 +50,8 @@ export interface Limit {
   scene(session: Session, size: number): { args: string[]; input: string };
   within: RegExp;
   past: RegExp;
+  /** For a hook that gives up past the limit: what it records. */
+  crash?: RegExp;
 }
 
 export const STATED_LIMITS: Limit[] = [
@@ -180,6 +182,7 @@ export const STATED_LIMITS: Limit[] = [
     },
     within: /"deny"/,
     past: /^$/,
+    crash: /over the limit of 10 MiB/,
   },
   {
     name: "2 MiB per file for an early word on a forbid",

@@ -14,7 +14,10 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { orNothing } from "../../core/errors.ts";
+import { findRoot } from "../../core/files/root.ts";
 import { KEY_FILE, signingKey } from "../../core/files/secrets.ts";
+import { failOnHookCrash, failOnHookCrashBelow } from "./hook-crashes.ts";
 
 export const BIN_DIR = fileURLToPath(new URL("../../bin", import.meta.url));
 export const AIDLC = join(BIN_DIR, "aidlc");
@@ -34,7 +37,13 @@ export const CLEAN_ENV = {
 
 export function tempFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "aidlc test ")));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  onTestFinished(() => {
+    try {
+      failOnHookCrashBelow(folder);
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  });
   return folder;
 }
 
@@ -67,7 +76,10 @@ export class Project {
 
   run(program, args, { cwd = ".", env = {}, input = "" } = {}) {
     const options = { cwd: this.path(cwd), env: { ...CLEAN_ENV, ...env }, input, maxBuffer: 2 ** 26 };
-    return spawnSync(program, args, { ...options, encoding: "utf8" });
+    const result = spawnSync(program, args, { ...options, encoding: "utf8" });
+    // At once, since a later `aidlc init` or `git clean` would take the record away.
+    failOnHookCrash(orNothing(() => findRoot(options.cwd)) ?? this.root);
+    return result;
   }
 
   git(...args) {

@@ -34,15 +34,17 @@ export class Session {
     return JSON.parse(this.cli(["status", "--json"]).stdout);
   }
 
-  /** Follows `load-steering` to its end. Returns the directive after it, with the parts as `steering`. */
+  /** Follows `load-steering` and `wait` to their end. Returns the directive after them, with the parts as `steering`. */
   follow(first) {
     const steering = [];
     let directive = first;
-    while (directive.kind === "load-steering") {
-      steering.push(directive);
-      directive = this.call("continue", directive.continue_token);
+    for (;;) {
+      if (directive.kind === "wait") directive = this.call("next");
+      else if (directive.kind === "load-steering") {
+        steering.push(directive);
+        directive = this.call("continue", directive.continue_token);
+      } else return { ...directive, steering };
     }
-    return { ...directive, steering };
   }
 
   next(...args) {
@@ -76,6 +78,8 @@ export class Session {
       env: { CLAUDE_PROJECT_DIR: project.root, CLAUDE_PID: this.hostProcess, ...env },
     });
     if (status !== 0 || stderr) throw new Error(`The ${event} hook exited with ${status}: ${stderr}`);
+    // Some hooks catch an error themselves and pass its message on, so it never reaches the record of failures.
+    if (stdout.includes("aidlc failed unexpectedly")) throw new Error(`The ${event} hook crashed: ${stdout}`);
     const output = JSON.parse(stdout || "{}");
     const specific = output.hookSpecificOutput ?? {};
     return {

@@ -1,9 +1,11 @@
 // One whole workflow, played once. Each of its processes is kept with the folder as it was before, and with its writes.
+
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, beforeAll, expect } from "vitest";
+import { allowingHookCrashes } from "../../support/hook-crashes.ts";
 import { Project } from "../../support/project.ts";
 import { Session } from "../../support/session.ts";
 import { eventsOf } from "./checks.ts";
@@ -81,7 +83,7 @@ export abstract class Story extends Project {
   run(program, args, options: { cwd?: string; env?: object; input?: string } = {}) {
     if (program === "git") return super.run(program, args, options);
     if (this.isRecording) return this.record(program, args, options);
-    return super.run(program, args, this.fault ? this.withPreload(options, this.fault) : options);
+    return this.runWith(this.fault, program, args, options);
   }
 
   returnTo({ before, known }) {
@@ -98,6 +100,12 @@ export abstract class Story extends Project {
 
   private get now() {
     return { before: snapshotOf(this.root), known: structuredClone(this.known) };
+  }
+
+  /** A hook may crash while a fault makes its writes fail, but not afterwards, and not because of the clock. */
+  private runWith(fault, program, args, options) {
+    const run = () => super.run(program, args, fault ? this.withPreload(options, fault) : options);
+    return fault?.kind ? allowingHookCrashes(run).result : run();
   }
 
   private withPreload(options, fault) {
@@ -121,7 +129,7 @@ export abstract class Story extends Project {
       changed: changedFiles(moment.before, snapshotOf(this.root)),
       writes: traced.filter(({ call }) => call),
       gitWrites: traced.filter(({ git }) => git),
-      run: (fault?) => super.run(program, args, fault ? this.withPreload(options, fault) : options),
+      run: (fault?) => this.runWith(fault, program, args, options),
     });
     return result;
   }

@@ -45,13 +45,14 @@ class Conductor {
       .text;
   }
 
-  /** Runs a command, and follows rule parts and open questions up to the first directive that needs more. */
+  /** Runs a command, and follows rule parts, `wait` and open questions up to the first directive that needs more. */
   async conduct(args) {
     const output = await this.shell(`aidlc ${args}`);
     const line = /\{"kind":.*\}/.exec(output)?.[0];
     if (!line) throw new Error(`\`aidlc ${args}\` gave the model no directive: ${output.slice(-2000)}`);
     const directive = JSON.parse(line);
     if (directive.kind === "load-steering") return this.conduct(`continue ${directive.continue_token}`);
+    if (directive.kind === "wait") return this.conduct("next");
     const isOpen = directive.kind === "ask" && !directive.reserved;
     return isOpen ? this.conduct(`answer ${directive.id} '${directive.options[0]}'`) : directive;
   }

@@ -12,10 +12,11 @@ export async function aidlc(model, args) {
   return JSON.parse(text);
 }
 
-/** Runs a command, and follows rule parts and open questions up to the first directive that needs more. */
+/** Runs a command, and follows rule parts, `wait` and open questions up to the first directive that needs more. */
 export async function conduct(model, args) {
   const directive = await aidlc(model, args);
   if (directive.kind === "load-steering") return conduct(model, `continue ${directive.continue_token}`);
+  if (directive.kind === "wait") return conduct(model, "next");
   if (directive.kind === "ask" && !directive.reserved) {
     return conduct(model, `answer ${directive.id} ${directive.options[0]}`);
   }
