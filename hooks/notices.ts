@@ -1,5 +1,6 @@
 import { attempt } from "../core/errors.ts";
 import type { HookReply, Notice } from "../core/model/hook.ts";
+import { markNoticed } from "../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "./context.ts";
 
 export const tell = (text: string, toPerson?: string): HookReply => ({
@@ -27,6 +28,6 @@ export function fitNotices(context: HookContext, notices: Notice[], subagent?: s
   }
   const keys = given.flatMap(({ key }) => key ?? []);
   // On a full disk a notice may come twice, but the reply, which may be a refusal, must get out.
-  if (keys.length > 0) attempt(() => changeSession(context, (session) => session.noticed.push(...keys)));
+  if (keys.length > 0) attempt(() => changeSession(context, (session) => markNoticed(session, ...keys)));
   return given.map(({ text }) => text).join("\n");
 }

@@ -11,6 +11,7 @@ import { foldName, oneLine } from "../../core/text/phrases.ts";
 import { clip } from "../../core/text/wire.ts";
 import { isFinished, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { stagePositionOf } from "../../core/workflow/position.ts";
+import { leaveIntent, queueWarning } from "../../memory/sessions/session.ts";
 import { readSession, updateSession } from "../../memory/sessions/store.ts";
 import { callingSession } from "../../protocols/hosts/index.ts";
 import { loadMethod } from "../../protocols/load.ts";
@@ -52,7 +53,7 @@ export async function translate(call: NextRequest, root: string): Promise<Order 
   }
   if (has("review")) {
     const warning = "Tell the person that --review has no effect: a scope's `review` key decides.";
-    updateSession(root, callingSession(), (session) => session.warnings.push(warning));
+    updateSession(root, callingSession(), (session) => queueWarning(session, warning));
   }
   if (request) return forNewWork(call, root);
   if (has("single") && has("stage"))
@@ -75,7 +76,7 @@ function forNewWork(call: NextRequest, root: string): NextRequest {
   if (has("new-intent") || has("single")) {
     updateSession(root, callingSession(), (session) => {
       const current = sessionIntent(root, session)?.salvaged;
-      if (!current || !isSameRequest(root, current, request)) session.intent = undefined;
+      if (!current || !isSameRequest(root, current, request)) leaveIntent(session);
     });
   }
   const stage = has("stage") ? stageMeant(root, text("stage")) : undefined;

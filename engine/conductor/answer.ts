@@ -6,6 +6,7 @@ import { suggest } from "../../core/text/nearest.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { progressOf } from "../../core/workflow/intent.ts";
 import { notAsked, PERSON_ONLY } from "../../core/workflow/refusals.ts";
+import { startHookRan } from "../../memory/sessions/session.ts";
 import { sessionIntent, unfinishedIntents } from "../records/find.ts";
 import type { Call } from "./call.ts";
 import { NEW_WORK, next } from "./next.ts";
@@ -54,8 +55,8 @@ async function settle(call: Call, ask: Ask, typed: string): Promise<Directive> {
   const record = sessionIntent(call.root, call.session);
   if (!record) throw new WorkflowError(notAsked(ask.id));
   // Where a hook can hear the person, the agent has no need to speak for them.
-  const { heard, vouched } = call.session;
-  const relays = ask.reserved && record.intent.plan.settings.relayed_approvals && !heard && !vouched;
+  const relays =
+    ask.reserved && record.intent.plan.settings.relayed_approvals && !call.session.heard && !startHookRan(call.session);
   const declines = ask.options.slice(1).some((option) => foldName(option) === foldName(typed));
   if (ask.topic === "gate" && declines) {
     const message = "Changes are requested with a note, not with an answer.";

@@ -1,6 +1,6 @@
 import { digestOf } from "../../core/digest.ts";
 import type { Ask } from "../../core/model/directives.ts";
-import type { Session, Work } from "../../memory/sessions/session.ts";
+import { noteQuestion, type Session, type Work } from "../../memory/sessions/session.ts";
 import type { IntentRecord } from "../records/record.ts";
 
 /** One conductor command in progress. What it changes in `session` is stored when it ends. */
@@ -15,8 +15,7 @@ export interface Call {
 
 /** Notes that this session was given the question, which is what lets a reply in it count. */
 export function put(call: Call, ask: Ask, work?: Work): Ask {
-  const { asked } = call.session;
-  call.session.asked = { ask, work, replies: asked?.ask.id === ask.id ? asked.replies : 0 };
+  noteQuestion(call.session, ask, work);
   return ask;
 }
 

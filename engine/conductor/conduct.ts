@@ -3,7 +3,18 @@ import { problemOf, WorkflowError } from "../../core/errors.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import { isWayOut } from "../../core/model/verbs.ts";
 import { PLAN_MODE } from "../../core/workflow/refusals.ts";
-import { markActive, type Report, type Session, type Work } from "../../memory/sessions/session.ts";
+import {
+  applyChanges,
+  dropQuestion,
+  forgetCommand,
+  markActive,
+  noteCommand,
+  noteHost,
+  type Report,
+  type Session,
+  takeUpIntent,
+  type Work,
+} from "../../memory/sessions/session.ts";
 import { readSession, updateSession } from "../../memory/sessions/store.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
 import { allIntents, intentNamed, sessionIntent, unfinishedIntents } from "../records/find.ts";
@@ -34,7 +45,7 @@ export async function conduct(caller: Omit<Call, "session">, order: Order): Prom
   const call = { ...caller, session: structuredClone(stored) };
   markActive(call.session, Date.now());
   // Without a hook to say so, this is how `doctor` learns that the host is in use.
-  call.session.host ??= hostOfShell()?.name;
+  noteHost(call.session, hostOfShell()?.name);
   try {
     takeUpInterruptedStart(call);
     return directiveForHost(call, await conductCall(call, stored, order));
@@ -45,8 +56,8 @@ export async function conduct(caller: Omit<Call, "session">, order: Order): Prom
 
 function takeUpInterruptedStart({ root, session }: Call): void {
   if (!session.starting || !new IntentRecord(root, session.starting).exists) return;
-  session.intent = session.starting;
-  session.asked = undefined;
+  takeUpIntent(session, session.starting);
+  dropQuestion(session);
 }
 
 async function conductCall(call: Call, stored: Session, order: Order): Promise<Directive> {
@@ -60,17 +71,17 @@ async function conductCall(call: Call, stored: Session, order: Order): Promise<D
     const directive = call.session.unattended
       ? await (await import("./unattended.ts")).withoutAsking(call, step)
       : step;
-    call.session.lastCall = asksAgainFor(order, directive) ? undefined : signature;
-    call.session.move = moveAfter(directive, call.session.unattended);
+    const move = moveAfter(directive, call.session.unattended);
+    noteCommand(call.session, asksAgainFor(order, directive) ? undefined : signature, move);
     if (!isRepeat) await journalCall(call, order, directive);
     return directive;
   } catch (error) {
     // A refused report may be made again, as a report.
-    if (problemOf(error).code === "CHECK_FAILED") call.session.lastCall = undefined;
+    if (problemOf(error).code === "CHECK_FAILED") forgetCommand(call.session);
     await journalCall(call, order, problemOf(error));
     throw error;
   } finally {
-    storeChanges(call, stored);
+    updateSession(call.root, call.sessionId, (current) => applyChanges(current, stored, call.session));
   }
 }
 
@@ -128,15 +139,4 @@ function moveAfter({ kind }: Directive, unattended: boolean): Session["move"] {
   // No one would come to start an unattended run again.
   if (kind === "wait") return unattended ? "agent" : "nobody";
   return kind === "ask" ? "person" : "nobody";
-}
-
-/** Only what this call changed, since a hook may have changed the rest meanwhile. */
-function storeChanges({ root, sessionId, session }: Call, before: Session): void {
-  const changed = Object.entries(session).filter(
-    ([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key as keyof Session]),
-  );
-  updateSession(root, sessionId, (current) => {
-    Object.assign(current, Object.fromEntries(changed));
-    if ([before.starting?.id, session.intent?.id].includes(current.starting?.id)) current.starting = undefined;
-  });
 }

@@ -8,6 +8,7 @@ import { type Claims, partOf, signToken } from "../../core/token.ts";
 import { BAD_TOKEN } from "../../core/workflow/refusals.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
 import { PRECEDENCE } from "../../memory/rules/bundle.ts";
+import { notePartSent, noteRulesReceived, startHookRan, takeUpIntent } from "../../memory/sessions/session.ts";
 import { partBytesIn } from "../../protocols/hosts/guarantees.ts";
 import { callingHost } from "../../protocols/hosts/index.ts";
 import { ruleParts } from "./rule-parts.ts";
@@ -24,7 +25,7 @@ export class Delivery extends StageWork {
   async begin(): Promise<Directive> {
     const { session, root } = this.call;
     const maySave =
-      this.bundle.bytes > WORTH_SAVING && session.vouched && (await loadConfig(root)).rules.resend === "auto";
+      this.bundle.bytes > WORTH_SAVING && startHookRan(session) && (await loadConfig(root)).rules.resend === "auto";
     const needed = this.bundle.files.filter(({ path, digest }) => !maySave || session.received[path] !== digest);
     const paths = needed.map(({ path }) => path);
     return this.send(paths, 1);
@@ -42,7 +43,7 @@ export class Delivery extends StageWork {
   private async send(paths: string[], part: number): Promise<Directive> {
     const files = this.bundle.files.filter(({ path }) => paths.includes(path));
     const parts = ruleParts(this.call.root, files, partBytesIn(callingHost(this.call)) - ENVELOPE_BYTES);
-    this.call.session.delivery = { paths, sent: part };
+    notePartSent(this.call.session, paths, part);
     const content = parts[part - 1];
     if (!content) return this.start(paths);
     return {
@@ -61,9 +62,8 @@ export class Delivery extends StageWork {
     const { call, record } = this;
     const directive = (await this.swarm()) ?? (await this.inPlace(sent));
     call.record = record;
-    call.session.intent = record.ref;
-    call.session.lostRules = false;
-    for (const { path, digest } of this.bundle.files) call.session.received[path] = digest;
+    takeUpIntent(call.session, record.ref);
+    noteRulesReceived(call.session, this.bundle.files);
     return directive;
   }
 

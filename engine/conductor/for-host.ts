@@ -8,6 +8,7 @@ import type { Ask, Directive } from "../../core/model/directives.ts";
 import { shellWord } from "../../core/text/phrases.ts";
 import { wireBytes } from "../../core/text/wire.ts";
 import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
+import { startHookRan } from "../../memory/sessions/session.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { callingHost } from "../../protocols/hosts/index.ts";
 import { asTyped } from "../../protocols/hosts/typed.ts";
@@ -19,7 +20,7 @@ const NOTE_BYTES = 400;
 
 const AT_A_TERMINAL = "Ask the person to run `aidlc approve` in a terminal of their own, then run `aidlc next`.";
 
-const isUnheard = ({ session }: Call) => !session.heard && !session.vouched;
+const isUnheard = ({ session }: Call) => !session.heard && !startHookRan(session);
 
 export function directiveForHost(call: Call, directive: Directive): Directive {
   const host = callingHost(call);
@@ -39,11 +40,11 @@ function fixFor(call: Call, { code, fix }: Problem): string {
   return host.picker ? fix : 'Ask the person, who can type "approve", or run `aidlc approve` in their own terminal.';
 }
 
-/** For a session that no hook has vouched for. */
+/** The warning for a session in which the session-start hook did not run. */
 export function whatIsOff(call: Call): string {
   const { dialect, activation = "To mend it, restart the host in the project's root folder." } = callingHost(call);
   return dialect
-    ? `No aidlc hook has vouched for this session, so approval in chat, the edit guard and rules for sub-agents may be off. ${activation} \`aidlc doctor\` checks the set-up. \`aidlc approve\` in a terminal always works.`
+    ? `No aidlc hook ran when this session started, so approval in chat, the edit guard and rules for sub-agents may be off. ${activation} \`aidlc doctor\` checks the set-up. \`aidlc approve\` in a terminal always works.`
     : "aidlc has no hooks in this host: a sub-agent would not get the rules, so do the work yourself. The person approves with `aidlc approve` in a terminal.";
 }
 

@@ -3,6 +3,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
 import { readTrailSummary } from "../../memory/lessons/trail-summary.ts";
+import { queueWarning } from "../../memory/sessions/session.ts";
 import type { Call } from "./call.ts";
 import type { Order } from "./conduct.ts";
 
@@ -14,7 +15,7 @@ export async function journalCall(call: Call, order: Order, outcome: Directive |
   } catch (error) {
     // The command has taken effect, and must be answered whatever becomes of the journal.
     const cause = messageOf(error);
-    call.session.warnings.push(`The journal missed an entry: ${cause}`);
+    queueWarning(call.session, `The journal missed an entry: ${cause}`);
   }
 }
 

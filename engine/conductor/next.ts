@@ -5,7 +5,7 @@ import type { Directive } from "../../core/model/directives.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { type Intent, isActive } from "../../core/workflow/intent.ts";
 import { makeKnowledgeFolder } from "../../knowledge/folder.ts";
-import { forgetContext, type Work } from "../../memory/sessions/session.ts";
+import { dropReport, forgetContext, type Work } from "../../memory/sessions/session.ts";
 import { intentInHand, intentNamed, listIntents, sessionIntent, unfinishedIntents } from "../records/find.ts";
 import { importHint } from "../records/old-intents.ts";
 import type { IntentRecord } from "../records/record.ts";
@@ -63,7 +63,7 @@ async function resumedReport(call: Call, record: IntentRecord): Promise<Directiv
   const { openWork, StageWork } = await import("./stage-work.ts");
   if (new StageWork(call, ...openWork(record)).accepts(waiting.token))
     return (await import("./report.ts")).report(call, record, waiting);
-  call.session.report = undefined;
+  dropReport(call.session);
   return undefined;
 }
 

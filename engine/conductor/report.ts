@@ -3,7 +3,7 @@ import { UNITS_STAGE } from "../../core/layout.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { hasUnitsOut } from "../../core/workflow/units.ts";
-import type { Report } from "../../memory/sessions/session.ts";
+import { dropReport, holdReport, type Report } from "../../memory/sessions/session.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { type Call, put } from "./call.ts";
 import { proposeWaiver, prove, refusal, waitFor } from "./proof.ts";
@@ -16,7 +16,7 @@ export async function report(
   record: IntentRecord | undefined,
   { token, waive, afresh }: Report,
 ): Promise<Directive> {
-  call.session.report = undefined;
+  dropReport(call.session);
   if (record && hasUnitsOut(record.intent)) {
     const { mergeUnit, unitReportedBy } = await import("./units/merge.ts");
     const unit = unitReportedBy(call, record, token);
@@ -41,7 +41,7 @@ export async function report(
   try {
     const proof = await prove(work.record, stage, work.bundle, { unattended: call.session.unattended, afresh });
     if ("kind" in proof) {
-      call.session.report = { token, waive };
+      holdReport(call.session, { token, waive });
       return put(call, proof);
     }
     if (proof.findings.length === 0) {
@@ -50,11 +50,11 @@ export async function report(
     }
     if (!waive || call.session.unattended) throw refusal(work, proof.findings, token, call.session.unattended);
     await proposeWaiver(work.record, proof.findings, waive);
-    call.session.report = { token };
+    holdReport(call.session, { token });
     return currentStep(call, work.record);
   } catch (error) {
     const wait = waitFor(error);
-    call.session.report = { token, waive };
+    holdReport(call.session, { token, waive });
     return wait;
   }
 }

@@ -16,6 +16,7 @@ import { languageOf } from "../../core/workflow/language.ts";
 import type { ReviewPosition } from "../../core/workflow/position.ts";
 import { BAD_TOKEN } from "../../core/workflow/refusals.ts";
 import { namesOf } from "../../core/workflow/steps.ts";
+import { startHookRan } from "../../memory/sessions/session.ts";
 import { openable, stageFileOf } from "../method/texts.ts";
 import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
@@ -41,7 +42,7 @@ export async function requestReview(
   const { agent = "", agent_file = "" } = stage.reviewer ?? {};
   const [persona, stageFile] = [await openable(root, agent_file), await stageFileOf(root, stage)];
   const earlier = round > 1 ? [reviewFile(ref, stage, attempt, round - 1)] : [];
-  const rules = session.vouched ? [] : stage.rules_in_context.map(({ path }) => path);
+  const rules = startHookRan(session) ? [] : stage.rules_in_context.map(({ path }) => path);
   return {
     kind: "review",
     ...namesOf(stage),

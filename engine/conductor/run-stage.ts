@@ -9,6 +9,7 @@ import { oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { languageOf } from "../../core/workflow/language.ts";
 import { declaredInputs, namesOf } from "../../core/workflow/steps.ts";
+import { startHookRan, takeWarnings } from "../../memory/sessions/session.ts";
 import { openable, stageFileOf } from "../method/texts.ts";
 import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
@@ -49,8 +50,8 @@ export async function runStage(
   const revision = await revisionOf(record, stage);
 
   const warnings = [
-    ...(call.session.vouched ? [] : [whatIsOff(call)]),
-    ...call.session.warnings.splice(0),
+    ...(startHookRan(call.session) ? [] : [whatIsOff(call)]),
+    ...takeWarnings(call.session),
     ...whereRootIs(call),
     ...(call.session.unattended ? ["No person is present: ask nothing, and take your own recommendations."] : []),
     ...(missing.length > 0

@@ -5,7 +5,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { clip, itemsWithin } from "../../core/text/wire.ts";
 import { graphStageOf, type Intent } from "../../core/workflow/intent.ts";
 import { firstSlice } from "../../core/workflow/units.ts";
-import type { Session } from "../../memory/sessions/session.ts";
+import { markNoticed, type Session } from "../../memory/sessions/session.ts";
 
 /** What follows the reading of the code cannot be judged before it. A stage drops out once the person has decided on it. */
 function undecidedFrom(intent: Intent, stage: Stage): Stage[] {
@@ -27,7 +27,7 @@ export function skipsFor(session: Session, intent: Intent, step: Stage): Pick<Ru
 
   // With the stage in the key, a directive that was lost is given again as it was.
   const offer = `skips:${intent.ref.id}:${last.slug}:`;
-  if (!session.noticed.some((key) => key.startsWith(offer))) session.noticed.push(offer + stage.slug);
+  if (!session.noticed.some((key) => key.startsWith(offer))) markNoticed(session, offer + stage.slug);
   const isSpelledOut = ({ slug }: Stage) => slug === stage.slug || session.noticed.includes(offer + stage.slug);
   const conditions = undecided.filter(isSpelledOut).map(({ slug, skip_when = "" }) => [slug, clip(skip_when, 200)]);
   const others = undecided.flatMap((each) => (isSpelledOut(each) ? [] : each.slug));

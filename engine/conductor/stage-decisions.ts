@@ -7,6 +7,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { progressOf } from "../../core/workflow/intent.ts";
 import { stagesInView } from "../../core/workflow/units.ts";
 import { type Catalogue, loadCatalogue } from "../../memory/decisions/catalogue.ts";
+import { markNoticed } from "../../memory/sessions/session.ts";
 import { callingSession } from "../../protocols/hosts/index.ts";
 import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
@@ -32,7 +33,7 @@ export async function decisionsForStage(call: Call, { root, intent }: IntentReco
     documents.reverse().map((path) => peekText(root, path, LIMITS.document) ?? ""),
   );
   const news = advice.filter((each) => isNews(each, call.session.noticed));
-  call.session.noticed.push(...news.map(keyOf));
+  markNoticed(call.session, ...news.map(keyOf));
   noteAdvice(root, call.sessionId, news);
   return news.map((each) => lineOf(catalogue, each, false, intentLanguage(intent)));
 }

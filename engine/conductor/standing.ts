@@ -2,6 +2,7 @@
 import { WorkflowError } from "../../core/errors.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import { listSome } from "../../core/text/phrases.ts";
+import { dropQuestion, leaveIntent } from "../../memory/sessions/session.ts";
 import { allIntents, intentNamed, sessionIntent, unfinishedIntents } from "../records/find.ts";
 import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
@@ -38,8 +39,8 @@ export async function setAside(call: Call, verb: "park" | "abandon", named?: str
 }
 
 function letGo({ session }: Call, message: string): Directive {
-  session.intent = undefined;
-  session.asked = undefined;
+  leaveIntent(session);
+  dropQuestion(session);
   return { kind: "print", message };
 }
 

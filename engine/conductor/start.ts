@@ -13,7 +13,7 @@ import { oneLine, plural } from "../../core/text/phrases.ts";
 import { intentId } from "../../core/workflow/intent-id.ts";
 import { planWithout } from "../../core/workflow/route.ts";
 import { makeKnowledgeFolder } from "../../knowledge/folder.ts";
-import type { Work } from "../../memory/sessions/session.ts";
+import { beginStartOf, type Work } from "../../memory/sessions/session.ts";
 import { updateSession } from "../../memory/sessions/store.ts";
 import { methodTextIn } from "../../protocols/japanese.ts";
 import { loadMethod } from "../../protocols/load.ts";
@@ -45,9 +45,7 @@ export async function startWork(call: Call, work: Work): Promise<Directive> {
     ? [{ type: "ProposalMade", id: `route-${randomHex(8)}`, proposal: { topic: "route" } }]
     : [];
   // After a crash, the same request or answer must find this intent, and not start a second.
-  updateSession(root, call.sessionId, (session) => {
-    session.starting = record.ref;
-  });
+  updateSession(root, call.sessionId, (session) => beginStartOf(session, record.ref));
   await record.start([{ type: "IntentStarted", request, plan, origin, rules, by: gitIdentity(root) }, ...acceptance]);
   if (workspace) await (await import("./mechanical.ts")).performMechanical(record, workspace);
   return currentStep(call, record);

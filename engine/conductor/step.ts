@@ -4,6 +4,7 @@ import { listSome } from "../../core/text/phrases.ts";
 import { isActive, progressOf } from "../../core/workflow/intent.ts";
 import { awaitsGoAhead, awaitsUnitGates, type WorkPosition } from "../../core/workflow/position.ts";
 import { hasReachedUnits } from "../../core/workflow/units.ts";
+import { dropQuestion, noteBranch, queueWarning, takeUpIntent, takeWarnings } from "../../memory/sessions/session.ts";
 import { branchOf } from "../records/find.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { type Call, put } from "./call.ts";
@@ -15,16 +16,16 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
   call.record = record;
   const isTakenUp = call.session.intent?.id !== record.ref.id;
   // Also under the same id, since its space may have been renamed.
-  call.session.intent = record.ref;
-  if (isTakenUp || (record.salvaged && isActive(record.salvaged))) call.session.branch = await branchOf(call.root);
+  takeUpIntent(call.session, record.ref);
+  if (isTakenUp || (record.salvaged && isActive(record.salvaged))) noteBranch(call.session, await branchOf(call.root));
   if (isTakenUp) {
     const { collisionsOnTaking } = await import("./start-collisions.ts");
-    call.session.warnings.push(...(await collisionsOnTaking(call, record)));
+    queueWarning(call.session, ...(await collisionsOnTaking(call, record)));
   }
   const standing = record.salvaged?.standing;
   const deferred = standing === "active" && !call.session.unattended ? record.passableGate : undefined;
   const position = standing && standing !== "active" ? { at: standing } : (deferred ?? record.position);
-  if (position.at !== "gate" && position.at !== "proposal") call.session.asked = undefined;
+  if (position.at !== "gate" && position.at !== "proposal") dropQuestion(call.session);
 
   if ("stage" in position && hasReachedUnits(record.intent, record.openSteps)) {
     if (await (await import("../units/plan.ts")).planUnits(record)) return currentStep(call, record);
@@ -103,7 +104,7 @@ export async function openQuestion(call: Call, record: IntentRecord): Promise<As
 }
 
 function withWarnings({ session }: Call, ask: Ask): Ask {
-  const warnings = session.warnings.splice(0);
+  const warnings = takeWarnings(session);
   return warnings.length > 0 ? { ...ask, context_warnings: warnings } : ask;
 }
 

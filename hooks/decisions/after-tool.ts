@@ -5,6 +5,7 @@ import type { HookEvent } from "../../core/model/hook.ts";
 import { isDecisionPath } from "../../memory/decisions/folders.ts";
 import { keyFor } from "../../memory/decisions/keys.ts";
 import { readWatchlist } from "../../memory/decisions/watchlist.ts";
+import { markNoticed } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { keyIn, noticedIn } from "./noticed.ts";
 
@@ -35,7 +36,8 @@ export async function afterTool(context: HookContext, event: HookEvent<"after-to
     records.map((path) => ({ session: context.sessionId, kind: "opened", path })),
   );
   const keys = records.map((path) => keyFor(path, "opened")).filter((key) => !noticedIn(context, event).includes(key));
-  if (keys.length > 0) changeSession(context, ({ noticed }) => noticed.push(...keys.map((key) => keyIn(event, key))));
+  if (keys.length > 0)
+    changeSession(context, (session) => markNoticed(session, ...keys.map((key) => keyIn(event, key))));
 }
 
 function filesOf(root: string, { tool, output }: HookEvent<"after-tool">): string[] {

@@ -5,6 +5,7 @@ import type { HookReply } from "../../core/model/hook.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { activityAt, noteActivity } from "../../engine/questions/activity.ts";
 import { documentsIn } from "../../engine/records/documents.ts";
+import { dropQuestion } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
 
@@ -33,9 +34,7 @@ export function afterCommand(context: HookContext, inSubagent: boolean): HookRep
 }
 
 function withdraw(context: HookContext, inSubagent: boolean): HookReply {
-  changeSession(context, (session) => {
-    session.asked = undefined;
-  });
+  changeSession(context, dropQuestion);
   return inSubagent
     ? {}
     : tell("this document is at a gate. When you have finished, run `aidlc next` to show it again.");

@@ -3,6 +3,7 @@ import type { Ask } from "../../core/model/directives.ts";
 import type { HookReply, PickerQuestion } from "../../core/model/hook.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { assentIn, correctionsIn } from "../../core/workflow/reply.ts";
+import { countReply } from "../../memory/sessions/session.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { refuse, tell } from "../notices.ts";
@@ -38,7 +39,7 @@ export async function afterPicker(context: HookContext, questions: PickerQuestio
   const ask = await openAsk(context);
   if (!ask) return {};
   changeSession(context, (session) => {
-    if (session.asked && questions.some(({ answer }) => answer)) session.asked.replies++;
+    if (questions.some(({ answer }) => answer)) countReply(session);
   });
   const own = questions.find((each) => isOwnQuestion(ask, each));
   const answer = own?.answer?.trim();

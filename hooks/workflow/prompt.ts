@@ -3,6 +3,7 @@ import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { PLAN_MODE } from "../../core/workflow/refusals.ts";
 import { assentIn, correctionsIn, isRefusal, mentionsOption, namesOption } from "../../core/workflow/reply.ts";
 import { wasScheduled } from "../../memory/sessions/scheduled.ts";
+import { countReply, notePrompt, resetReplies } from "../../memory/sessions/session.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { activeWork, changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
@@ -22,13 +23,10 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
 
   if (!event.automated) savePrompt(context.root, context.sessionId, isAnswer ? "" : text);
   changeSession(context, (session) => {
-    session.heard = true;
-    session.transcript = event.transcript;
-    session.planMode = event.planMode;
-    session.move = undefined;
-    if (fromPerson && !isAnswer) session.language = languageWritten(text) ?? session.language;
+    const language = fromPerson && !isAnswer ? languageWritten(text) : undefined;
+    notePrompt(session, { transcript: event.transcript, planMode: event.planMode, language });
     // A bare /aidlc asks to be shown the question, so the next message is a first reply again.
-    if (session.asked && fromPerson) session.asked.replies = text.trim() === "/aidlc" ? 0 : session.asked.replies + 1;
+    if (fromPerson) (text.trim() === "/aidlc" ? resetReplies : countReply)(session);
   });
 
   if (asked && corrections) return recordCorrections(context, asked.ask, corrections);

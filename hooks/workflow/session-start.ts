@@ -3,7 +3,7 @@ import { packageRoot } from "../../core/files/root.ts";
 import { intentLanguage, wording } from "../../core/language/language.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { forgetContext } from "../../memory/sessions/session.ts";
+import { inheritFrom, noteStartHook } from "../../memory/sessions/session.ts";
 import { pruneSessions, readSession, succeedInProcess } from "../../memory/sessions/store.ts";
 import { activeWork, changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
@@ -21,16 +21,13 @@ export async function onSessionStart(context: HookContext, event: HookEvent<"ses
   const predecessor = succeedInProcess(root, event.hostProcess, event.session);
   const inherited = event.how === "replaced" && predecessor ? readSession(root, predecessor).intent : undefined;
   changeSession(context, (session) => {
-    forgetContext(session);
-    // After a compaction or a resume, "continue" means "pick up the thread", and is no first reply to a gate.
-    if (session.asked) session.asked.replies++;
-    session.vouched = true;
-    session.host = context.host.name;
-    session.lostRules = event.how !== "new";
-    session.unattended = process.env.AIDLC_UNATTENDED === "1";
-    session.transcript = event.transcript;
-    session.intent ??= inherited;
-    if (event.how === "replaced") session.predecessor = predecessor;
+    noteStartHook(session, {
+      host: context.host.name,
+      transcript: event.transcript,
+      unattended: process.env.AIDLC_UNATTENDED === "1",
+      lostRules: event.how !== "new",
+    });
+    if (event.how === "replaced") inheritFrom(session, predecessor, inherited);
   });
   // This is what lets a dev dependency be called as `aidlc`, and keeps hooks and commands at one version.
   context.dialect.putOnPath?.(join(packageRoot(), "bin"));

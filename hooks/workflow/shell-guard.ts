@@ -1,6 +1,7 @@
 import type { HookEventBase, HookReply, ToolCall } from "../../core/model/hook.ts";
 import { isConductorVerb, isWayOut } from "../../core/model/verbs.ts";
 import { PERSON_ONLY, PLAN_MODE } from "../../core/workflow/refusals.ts";
+import { notePlanMode } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
 import { effectsOf } from "../shell/effects.ts";
@@ -40,11 +41,8 @@ export async function guardShell(
       });
     }
     // The person may have left plan mode since their last prompt.
-    if (context.session.planMode !== event.planMode) {
-      changeSession(context, (session) => {
-        session.planMode = event.planMode;
-      });
-    }
+    if (context.session.planMode !== event.planMode)
+      changeSession(context, (session) => notePlanMode(session, event.planMode));
   }
   if (cleanings.length > 0) {
     const cleaning = await (await import("./clean-guard.ts")).guardCleanings(context, cleanings);

@@ -1,4 +1,5 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
+import { notePush } from "../../memory/sessions/session.ts";
 import { activeWork, changeSession, type HookContext } from "../context.ts";
 
 const ENDS_IN_A_QUESTION = /[?？][\s*_"')]*$/;
@@ -10,9 +11,7 @@ export async function onStop(context: HookContext, event: HookEvent<"stop">): Pr
   const position = (await activeWork(context))?.record.position;
   if (position?.at !== "work" && position?.at !== "review") return {};
 
-  changeSession(context, (session) => {
-    session.move = undefined;
-  });
+  changeSession(context, notePush);
   const step =
     position.at === "review" || position.started
       ? "Finish it and run `aidlc report` with its token"

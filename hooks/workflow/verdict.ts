@@ -3,6 +3,7 @@ import { askLanguage, wording } from "../../core/language/language.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { HookReply } from "../../core/model/hook.ts";
 import type { Correction } from "../../core/workflow/reply.ts";
+import { noteAnswer } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
 
@@ -75,11 +76,6 @@ async function record(context: HookContext, ask: Ask, settle: () => Promise<void
     return tell(`the answer was not recorded. ${message} ${fix}`, `${WORDS[askLanguage(ask)].notRecorded} ${message}`);
   }
   // The answer is on record, and is acknowledged whatever becomes of the session.
-  attempt(() =>
-    changeSession(context, (session) => {
-      session.asked = undefined;
-      session.move &&= "agent";
-    }),
-  );
+  attempt(() => changeSession(context, noteAnswer));
   return undefined;
 }

@@ -22,16 +22,16 @@ export const Session = z.object({
   predecessor: z.optional(z.string()),
   /** The name of its host. */
   host: z.optional(z.string()),
-  /** The host's transcript, for commands, which are not told. */
+  /** The path of the host's transcript. Only hooks are told it, so they keep it here for commands. */
   transcript: z.optional(z.string()),
-  /** A session-start hook ran, so aidlc will hear of it when the context is lost. */
+  /** Read it with `startHookRan`. The key is the one that released versions wrote. */
   vouched: z._default(z.boolean(), false),
   /** A prompt hook ran, so a person's verdict can be seen. */
   heard: z._default(z.boolean(), false),
   /** No person is there to ask. Only the session-start hook sets it, from the host's own environment. */
   unattended: z._default(z.boolean(), false),
   planMode: z._default(z.boolean(), false),
-  /** Of the latest prompt that showed one. */
+  /** The language of the latest prompt in which one could be recognised. */
   language: z.optional(z.enum(LANGUAGES)),
   lastActive: z._default(z.number(), 0),
 
@@ -50,27 +50,107 @@ export const Session = z.object({
   asked: z.optional(z.object({ ask: Ask, work: z.optional(Work), replies: z.number() })),
   /** A report that waits for a command or for a person. */
   report: z.optional(Report),
-  /** For the next directive that can carry them. */
+  /** Warnings that wait for the next directive that can carry them. */
   warnings: z._default(z.array(z.string()), []),
   /** The digest of the last conductor command that succeeded. */
   lastCall: z.optional(z.string()),
   /** Whose move it is after this turn's last conductor command. Absent if the turn ran none. */
   move: z.optional(z.enum(["agent", "person", "nobody"])),
 });
-export type Session = z.output<typeof Session>;
+type Stored = z.output<typeof Session>;
+
+/** A session is read-only outside this file. The functions below are the only ways to change one. */
+export type Session = { readonly [Field in keyof Omit<Stored, "vouched">]: Readonly<Stored[Field]> };
+
+function set(session: Session, fields: Partial<Stored>): void {
+  Object.assign(session, fields);
+}
+
+/** Whether a session-start hook ran. If so, aidlc will be told when the model's context is lost. */
+export const startHookRan = (session: Session): boolean => (session as Stored).vouched;
+
+// What the host reports.
 
 /** After this long a host may have dropped old tool output without notice. */
 const IDLE_MS = 30 * 60_000;
 
-export function forgetContext(session: Session): void {
-  session.epoch++;
-  session.received = {};
-  session.delivery = undefined;
-  session.noticed = [];
-  session.report = undefined;
-}
-
 export function markActive(session: Session, now: number): void {
   if (Math.abs(now - session.lastActive) > IDLE_MS) forgetContext(session);
-  session.lastActive = now;
+  set(session, { lastActive: now });
+}
+
+export const forgetContext = (session: Session) =>
+  set(session, { epoch: session.epoch + 1, received: {}, delivery: undefined, noticed: [], report: undefined });
+
+export function noteStartHook(
+  session: Session,
+  start: Pick<Stored, "host" | "transcript" | "unattended" | "lostRules">,
+) {
+  forgetContext(session);
+  // After a compaction or a resume, "continue" means "pick up the thread", and is no first reply to a gate.
+  countReply(session);
+  set(session, { ...start, vouched: true });
+}
+
+/** For a session that was cleared or forked from `predecessor`, which was working on `intent`. */
+export const inheritFrom = (session: Session, predecessor: string | undefined, intent: Stored["intent"]) =>
+  set(session, { predecessor, intent: session.intent ?? intent });
+
+export const notePrompt = (session: Session, prompt: Pick<Stored, "transcript" | "planMode" | "language">) =>
+  set(session, { ...prompt, language: prompt.language ?? session.language, heard: true, move: undefined });
+export const notePlanMode = (session: Session, planMode: boolean) => set(session, { planMode });
+export const noteHost = (session: Session, host: string | undefined) => set(session, { host: session.host ?? host });
+
+// The intent that it works on.
+
+export const beginStartOf = (session: Session, starting: Stored["starting"]) => set(session, { starting });
+export const takeUpIntent = (session: Session, intent: Stored["intent"]) => set(session, { intent });
+export const leaveIntent = (session: Session) => set(session, { intent: undefined });
+export const noteBranch = (session: Session, branch: string | undefined) => set(session, { branch });
+
+// The open question. Only a question that this session was given can be answered in it.
+
+export const noteQuestion = (session: Session, ask: Ask, work?: Work) =>
+  set(session, { asked: { ask, work, replies: session.asked?.ask.id === ask.id ? session.asked.replies : 0 } });
+export const countReply = (session: Session) =>
+  set(session, { asked: session.asked && { ...session.asked, replies: session.asked.replies + 1 } });
+export const resetReplies = (session: Session) =>
+  set(session, { asked: session.asked && { ...session.asked, replies: 0 } });
+export const dropQuestion = (session: Session) => set(session, { asked: undefined });
+export const noteAnswer = (session: Session) => set(session, { asked: undefined, move: session.move && "agent" });
+
+// What the model's context has been given.
+
+export const notePartSent = (session: Session, paths: string[], sent: number) =>
+  set(session, { delivery: { paths, sent } });
+
+export function noteRulesReceived(session: Session, files: readonly { path: string; digest: string }[]): void {
+  const digests = Object.fromEntries(files.map(({ path, digest }) => [path, digest]));
+  set(session, { lostRules: false, received: { ...session.received, ...digests } });
+}
+
+export const markNoticed = (session: Session, ...keys: string[]) =>
+  set(session, { noticed: [...session.noticed, ...keys] });
+export const queueWarning = (session: Session, ...warnings: string[]) =>
+  set(session, { warnings: [...session.warnings, ...warnings] });
+export const takeWarnings = (session: Session): string[] => (session as Stored).warnings.splice(0);
+
+// Conductor commands.
+
+export const holdReport = (session: Session, report: Report) => set(session, { report });
+export const dropReport = (session: Session) => set(session, { report: undefined });
+export const noteCommand = (session: Session, lastCall: string | undefined, move: Stored["move"]) =>
+  set(session, { lastCall, move });
+/** The same command will count as a new one, and not as a repeat. */
+export const forgetCommand = (session: Session) => set(session, { lastCall: undefined });
+/** The agent has been pushed to go on, which happens once in a turn. */
+export const notePush = (session: Session) => set(session, { move: undefined });
+
+/** Takes over only the fields that a command changed, since a hook may have changed the others while it ran. */
+export function applyChanges(session: Session, before: Session, after: Session): void {
+  const changed = Object.entries(after).filter(
+    ([field, value]) => JSON.stringify(value) !== JSON.stringify(before[field as keyof Session]),
+  );
+  set(session, Object.fromEntries(changed));
+  if ([before.starting?.id, after.intent?.id].includes(session.starting?.id)) set(session, { starting: undefined });
 }

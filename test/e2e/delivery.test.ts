@@ -95,9 +95,9 @@ test("large rules go once per context, and again whenever they may have been los
   });
   expect(sent()).toEqual([ORG, TEAM]);
 
-  const unvouched = new Session(project, "no-hooks");
-  unvouched.next();
-  expect(unvouched.next()).toMatchObject({
+  const withoutHooks = new Session(project, "no-hooks");
+  withoutHooks.next();
+  expect(withoutHooks.next()).toMatchObject({
     steering: [{ part: 1 }],
     context_warnings: [expect.stringContaining("No aidlc hook")],
   });

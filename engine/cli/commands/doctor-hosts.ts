@@ -1,7 +1,7 @@
 // What `doctor` says of each host that is set up: which guarantees hold there, and whether its hooks are heard from.
 
 import { attempt } from "../../../core/errors.ts";
-import type { Session } from "../../../memory/sessions/session.ts";
+import { type Session, startHookRan } from "../../../memory/sessions/session.ts";
 import { allSessions, readSession } from "../../../memory/sessions/store.ts";
 import { type Guarantee, guaranteesOf } from "../../../protocols/hosts/guarantees.ts";
 import type { Diagnosis, Host } from "../../../protocols/hosts/host.ts";
@@ -33,7 +33,7 @@ function hooksOf(root: string, host: Host): HostReport["hooks"] {
       : attempt(() => allSessions(root))
           .value?.filter((session) => session.host === host.name)
           .sort((a, b) => b.lastActive - a.lastActive)[0];
-  return latest ? (latest.vouched ? "firing" : "silent") : "never fired";
+  return latest ? (startHookRan(latest) ? "firing" : "silent") : "never fired";
 }
 
 const STOPS_HOOKS: Diagnosis["code"][] = ["HOOKS_MISSING", "HOOKS_DISABLED", "HOOKS_UNTRUSTED"];

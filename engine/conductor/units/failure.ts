@@ -9,6 +9,7 @@ import { progressOf } from "../../../core/workflow/intent.ts";
 import { notAsked } from "../../../core/workflow/refusals.ts";
 import { planWithout } from "../../../core/workflow/route.ts";
 import { namesOf, skippedUnits, stepSlug } from "../../../core/workflow/steps.ts";
+import { dropQuestion } from "../../../memory/sessions/session.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { type Call, put } from "../call.ts";
 import { StageWork } from "../stage-work.ts";
@@ -77,7 +78,7 @@ export async function answerFailure(
   if (option === "take over") {
     worktree.create();
     worktree.note({ report: { token: new StageWork(call, record, position).reportToken() } });
-    call.session.asked = undefined;
+    dropQuestion(call.session);
     return { kind: "print", message: WORDS[intentLanguage(record.intent)].yours(worktree.unit, worktree.path) };
   }
   await record.commit(

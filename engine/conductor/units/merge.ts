@@ -14,7 +14,7 @@ import { listSome, oneLine } from "../../../core/text/phrases.ts";
 import { clip } from "../../../core/text/wire.ts";
 import { progressOf } from "../../../core/workflow/intent.ts";
 import { RUN_NEXT } from "../../../core/workflow/refusals.ts";
-import type { Report } from "../../../memory/sessions/session.ts";
+import { queueWarning, type Report } from "../../../memory/sessions/session.ts";
 import { StillRunning } from "../../checks/still-running.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import type { Worktree } from "../../units/worktree.ts";
@@ -70,7 +70,7 @@ export async function mergeUnit(
   worktree.note({ report: undefined });
   await noteUnitsCode(record, position.stage);
   const { handedOver } = worktree.notes;
-  if (handedOver) call.session.warnings.push(handedOver);
+  if (handedOver) queueWarning(call.session, handedOver);
   worktree.removeIfMerged();
   return restOfWave(call, record);
 }

@@ -8,6 +8,7 @@ import { snapshotOf } from "../../../core/files/snapshot.ts";
 import { remove, writeFile } from "../../../core/files/write.ts";
 import { LOCAL } from "../../../core/layout.ts";
 import type { Stage } from "../../../core/model/graph.ts";
+import { queueWarning } from "../../../memory/sessions/session.ts";
 import { callingHost } from "../../../protocols/hosts/index.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { noteAuthor } from "../../units/authors.ts";
@@ -53,7 +54,8 @@ export async function adviseCommit(call: Call, record: IntentRecord): Promise<vo
   // In build order, units can run side by side unless each depends on the one before.
   const isChain = others.every(({ depends_on }, at) => at === 0 || depends_on.includes(others[at - 1]?.name ?? ""));
   if (isChain || (await mostAtOnce(call)) < 2 || !(await hasUncommittedCode(record))) return;
-  call.session.warnings.push(
+  queueWarning(
+    call.session,
     `The other units can be built in parallel only from committed code. Once this question is answered, ask the person whether to commit "${slice?.name}"; if so, commit before \`aidlc next\`.`,
   );
 }

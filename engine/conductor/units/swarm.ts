@@ -7,6 +7,7 @@ import type { InvokeSwarm, RunStage } from "../../../core/model/directives.ts";
 import { progressOf } from "../../../core/workflow/intent.ts";
 import { stageOfStep } from "../../../core/workflow/steps.ts";
 import { stampFor } from "../../../memory/rules/stamp.ts";
+import { startHookRan, takeWarnings } from "../../../memory/sessions/session.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import type { Call } from "../call.ts";
 import { runStage } from "../run-stage.ts";
@@ -20,7 +21,7 @@ const STILL_OUT =
 
 /** Briefs the units and logs that they are out. The conductor has just been given the stage's rules. */
 export async function invokeSwarm(call: Call, record: IntentRecord, wave: Member[]): Promise<InvokeSwarm> {
-  const warnings = new Set(call.session.warnings.splice(0));
+  const warnings = new Set(takeWarnings(call.session));
   const roundOf = ({ position }: Member) =>
     `${position.stage.slug} ${position.attempt}.${progressOf(record.intent, position.stage.slug).retries ?? 0}`;
   const areNew = wave.every((member) => member.worktree.notes.sent !== roundOf(member));
@@ -30,7 +31,7 @@ export async function invokeSwarm(call: Call, record: IntentRecord, wave: Member
     const apart = { ...call, cwd: call.root, session: { ...call.session, noticed: [], warnings: [] } };
     const stage = await runStage(apart, record, work.stage, { paths: [], sent: [], token: "" });
     // With no hook to stamp the rules into its prompt, they go here.
-    const rules = call.session.vouched ? [] : [stampFor(stage.stage, work.bundle)];
+    const rules = startHookRan(call.session) ? [] : [stampFor(stage.stage, work.bundle)];
     writeIfChanged(call.root, member.worktree.briefFile, [briefFor(call.root, stage, member), ...rules].join("\n"));
     if (!member.position.started) copyInputs(record, stage, member);
     for (const warning of [...stage.context_warnings, member.worktree.notes.setUp?.problem])

@@ -6,6 +6,7 @@ import { progressOf } from "../../../core/workflow/intent.ts";
 import { awaitsGoAhead, type WorkPosition } from "../../../core/workflow/position.ts";
 import { stageOfStep } from "../../../core/workflow/steps.ts";
 import { firstSlice } from "../../../core/workflow/units.ts";
+import { markNoticed, queueWarning } from "../../../memory/sessions/session.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { Worktree } from "../../units/worktree.ts";
 import { type Call, put } from "../call.ts";
@@ -69,7 +70,7 @@ export async function prepareWave(
 
   // The lead last, since its note is what says that the wave is chosen.
   for (const { position, worktree } of wave.toReversed()) {
-    if (position.started && !worktree.exists) call.session.warnings.push(deletionOf(worktree));
+    if (position.started && !worktree.exists) queueWarning(call.session, deletionOf(worktree));
     worktree.create();
     worktree.note({ step: { slug: position.stage.slug, attempt: position.attempt }, kept: undefined });
   }
@@ -101,8 +102,9 @@ async function chooseWave(call: Call, record: IntentRecord, lead: WorkPosition):
       company.map(({ worktree }) => worktree.unit),
       6,
     );
-    call.session.noticed.push(key);
-    call.session.warnings.push(
+    markNoticed(call.session, key);
+    queueWarning(
+      call.session,
       `Tell the person that ${units} are built in turn, not in parallel, since the project has uncommitted code.`,
     );
   }

@@ -7,6 +7,7 @@ import { requireRoot } from "../../../../core/files/root.ts";
 import { printable, shellWord } from "../../../../core/text/phrases.ts";
 import { toJsonLine } from "../../../../core/text/wire.ts";
 import { PERSON_ONLY } from "../../../../core/workflow/refusals.ts";
+import { noteQuestion, resetReplies } from "../../../../memory/sessions/session.ts";
 import { updateSession } from "../../../../memory/sessions/store.ts";
 import { callingSession } from "../../../../protocols/hosts/index.ts";
 import { putProposal, ruleIn } from "../../../lessons/put.ts";
@@ -23,7 +24,8 @@ export async function propose(invocation: Invocation): Promise<Report> {
     return { json: { ...ask, proposal }, text: printable(`${ask.question}\n\n${how}`) };
   }
   updateSession(root, callingSession(), (session) => {
-    session.asked = { ask, replies: 0 };
+    noteQuestion(session, ask);
+    resetReplies(session);
   });
   return { json: { ...ask, proposal }, text: toJsonLine(ask) };
 }
