@@ -44,7 +44,7 @@ export interface Reading<Kind extends TranscriptRecord["kind"]> {
 export interface Transcripts {
   /**
    * Those of sessions started in or below these folders, and maybe a few of look-alike folders: no file is opened.
-   * `projectTranscripts` in memory/sessions/transcripts.ts tells them apart. `own` is the calling session's, which
+   * `projectTranscripts` in memory/sessions/checkouts.ts tells them apart. `own` is the calling session's, which
    * shows where the host keeps them.
    */
   near(folders: readonly string[], own?: string): TranscriptFile[];

@@ -21,7 +21,7 @@ const MOST_DOCUMENTS = 3;
 export async function decisionsForStage(call: Call, { root, intent }: IntentRecord, stage: Stage): Promise<string[]> {
   const catalogue = await loadCatalogue(root);
   if (catalogue.live.length === 0) return [];
-  const { adviceOnRequest, isNews, keyOf, lineOf, noteAdvice } = await import("../../memory/decisions/advice.ts");
+  const { adviceOnRequest, isNew, adviceKey, noticeOf, noteAdvice } = await import("../../memory/decisions/advice.ts");
   const documents = stagesInView(intent, stage)
     .flatMap((each) => outputsOf(intent.ref, each))
     .slice(-MOST_DOCUMENTS);
@@ -32,10 +32,10 @@ export async function decisionsForStage(call: Call, { root, intent }: IntentReco
     request,
     documents.reverse().map((path) => peekText(root, path, LIMITS.document) ?? ""),
   );
-  const news = advice.filter((each) => isNews(each, call.session.noticed));
-  markNoticed(call.session, ...news.map(keyOf));
+  const news = advice.filter((each) => isNew(each, call.session.noticed));
+  markNoticed(call.session, ...news.map(adviceKey));
   noteAdvice(root, call.sessionId, news);
-  return news.map((each) => lineOf(catalogue, each, false, intentLanguage(intent)));
+  return news.map((each) => noticeOf(catalogue, each, false, intentLanguage(intent)));
 }
 
 /** The rejected options that a gate's documents or code bring back, a line each. */
@@ -52,7 +52,7 @@ export async function decisionFindings(
   const language = intentLanguage(intent);
   return found.map(
     (each) =>
-      `${advice.findingOf(each, language)} ${OVERTURN[language]}: ${advice.supersedeCommand(catalogue, each.record)}`,
+      `${advice.describeAdvice(each, language)} ${OVERTURN[language]}: ${advice.supersedeCommand(catalogue, each.record)}`,
   );
 }
 

@@ -1,10 +1,10 @@
 // The pages on which a project lists its records by hand.
 import { filesLinkedIn, linkTarget } from "../../core/text/links.ts";
 import { type DecisionRecord, referredTo } from "../../memory/decisions/catalogue.ts";
+import type { Status } from "../../memory/decisions/live.ts";
 import { cellsOf, isTableRow, LIST_MARKER, plain } from "../../memory/decisions/markup.ts";
 import type { Outline } from "../../memory/decisions/outline.ts";
 import { isIndexPage, readOutline } from "../../memory/decisions/record.ts";
-import type { Status } from "../../memory/decisions/standing.ts";
 import { statusOf } from "../../memory/decisions/status.ts";
 import { type Project, textAt } from "./project.ts";
 

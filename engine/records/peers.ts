@@ -1,8 +1,7 @@
 import { loadConfig } from "../../core/files/config.ts";
 import { requireRoot } from "../../core/files/root.ts";
 import { collisionsIn, peersIn } from "../../memory/sessions/peers/check.ts";
-import type { Peer } from "../../memory/sessions/peers/peer.ts";
-import { Survey } from "../../memory/sessions/peers/survey.ts";
+import { type Peer, Survey } from "../../memory/sessions/peers/survey.ts";
 import { hostTranscripts } from "./transcripts.ts";
 
 export async function surveyFor(cwd: string): Promise<Survey> {

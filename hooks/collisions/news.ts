@@ -2,7 +2,7 @@
 import { sleep } from "../../core/files/stdio.ts";
 import type { HookEvent } from "../../core/model/hook.ts";
 import type { Transcripts } from "../../core/model/transcript.ts";
-import { isWorthNoting, readWatch, updateWatch, type Watch } from "../../memory/sessions/peers/watch.ts";
+import { isWorthSaving, readWatch, updateWatch, type Watch } from "../../memory/sessions/peers/watch.ts";
 import type { HookContext } from "../context.ts";
 
 const POLL_MS = 10;
@@ -48,7 +48,7 @@ function hasSpoken(
     sleep(POLL_MS);
     waited += POLL_MS;
   }
-  if (isFound || waited > 0 || isWorthNoting(watch, from)) {
+  if (isFound || waited > 0 || isWorthSaving(watch, from)) {
     updateWatch(context.root, context.sessionId, (stored) => {
       stored.offset = from;
       stored.waitedMs += waited;

@@ -1,6 +1,6 @@
 import { userLanguage } from "../../core/files/user-language.ts";
 import type { HookEventBase, Notice } from "../../core/model/hook.ts";
-import { type Advice, isNews, keyOf, lineOf, noteAdvice } from "../../memory/decisions/advice.ts";
+import { type Advice, adviceKey, isNew, noteAdvice, noticeOf } from "../../memory/decisions/advice.ts";
 import type { Catalogue } from "../../memory/decisions/catalogue.ts";
 import { MOST_NAMED } from "../../memory/decisions/relevance.ts";
 import type { HookContext } from "../context.ts";
@@ -16,12 +16,12 @@ export async function noticesOf(
   catalogue: Catalogue,
   advice: Advice[],
 ): Promise<Notice[]> {
-  const news = advice.filter((each) => isNews(each, noticedIn(context, event))).slice(0, MOST_NAMED);
+  const news = advice.filter((each) => isNew(each, noticedIn(context, event))).slice(0, MOST_NAMED);
   noteAdvice(context.root, context.sessionId, news);
   const warns = news.some(({ contradiction }) => contradiction);
   const language = warns ? await userLanguage(context.root, context.session.language) : "en";
   return news.map((each, at) => ({
-    key: keyOf(each),
-    text: `${at === 0 ? `${HEADING}\n` : ""}- ${lineOf(catalogue, each, event.inSubagent, language)}`,
+    key: adviceKey(each),
+    text: `${at === 0 ? `${HEADING}\n` : ""}- ${noticeOf(catalogue, each, event.inSubagent, language)}`,
   }));
 }

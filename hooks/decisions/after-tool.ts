@@ -3,8 +3,7 @@ import { resolve } from "node:path";
 import { projectPath } from "../../core/files/paths.ts";
 import type { HookEvent } from "../../core/model/hook.ts";
 import { isDecisionPath } from "../../memory/decisions/folders.ts";
-import { keyFor } from "../../memory/decisions/keys.ts";
-import { readWatchlist } from "../../memory/decisions/watchlist.ts";
+import { noticeKey, readWatchlist } from "../../memory/decisions/watchlist.ts";
 import { markNoticed } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { keyIn, noticedIn } from "./noticed.ts";
@@ -25,7 +24,7 @@ export async function afterTool(context: HookContext, event: HookEvent<"after-to
   if (event.tool.kind === "edit") {
     await (await import("../../memory/decisions/catalogue.ts")).loadCatalogue(root, {
       also: folderOf(first),
-      depth: "glance",
+      depth: "summary",
     });
     return;
   }
@@ -35,7 +34,9 @@ export async function afterTool(context: HookContext, event: HookEvent<"after-to
     root,
     records.map((path) => ({ session: context.sessionId, kind: "opened", path })),
   );
-  const keys = records.map((path) => keyFor(path, "opened")).filter((key) => !noticedIn(context, event).includes(key));
+  const keys = records
+    .map((path) => noticeKey(path, "opened"))
+    .filter((key) => !noticedIn(context, event).includes(key));
   if (keys.length > 0)
     changeSession(context, (session) => markNoticed(session, ...keys.map((key) => keyIn(event, key))));
 }

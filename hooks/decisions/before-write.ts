@@ -6,9 +6,8 @@ import { asInProject, isInWorkspace } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { HookEventBase, HookReply, Notice, ToolCall } from "../../core/model/hook.ts";
 import { addedDependencies, installedBy, isManifest } from "../../memory/decisions/dependencies.ts";
-import { keyFor } from "../../memory/decisions/keys.ts";
 import type { Depth } from "../../memory/decisions/record.ts";
-import { governing, isCurrent, readWatchlist } from "../../memory/decisions/watchlist.ts";
+import { governing, isCurrent, noticeKey, readWatchlist } from "../../memory/decisions/watchlist.ts";
 import type { HookContext } from "../context.ts";
 import { noticedIn } from "./noticed.ts";
 
@@ -22,7 +21,7 @@ const loadCatalogue = async (root: string, depth?: Depth) =>
 export async function beforeWrite(context: HookContext, event: HookEventBase, tool: Write): Promise<HookReply> {
   const { root } = context;
   const stored = readWatchlist(root);
-  const watchlist = stored && isCurrent(root, stored) ? stored : (await loadCatalogue(root, "glance")).watchlist;
+  const watchlist = stored && isCurrent(root, stored) ? stored : (await loadCatalogue(root, "summary")).watchlist;
   if (watchlist.folders.length === 0) return {};
 
   const written =
@@ -36,7 +35,7 @@ export async function beforeWrite(context: HookContext, event: HookEventBase, to
   const unread = new Map<string, string>();
   for (const path of paths.filter((each) => !isInWorkspace(each))) {
     for (const record of await governing(watchlist, path)) {
-      if (!["opened", "text"].some((what) => noticed.includes(keyFor(record, what)))) unread.set(record, path);
+      if (!["opened", "text"].some((what) => noticed.includes(noticeKey(record, what)))) unread.set(record, path);
     }
   }
   const reply = unread.size > 0 ? await (await import("./governed.ts")).presentRecords(context, unread) : {};

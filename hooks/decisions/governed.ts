@@ -7,10 +7,9 @@ import { listSome } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { noteActivity } from "../../memory/decisions/activity.ts";
 import { configOrDefault, type DecisionRecord, loadCatalogue } from "../../memory/decisions/catalogue.ts";
-import { keyFor } from "../../memory/decisions/keys.ts";
-import { defused, nameOf } from "../../memory/decisions/quote.ts";
+import { nameOf, sanitize } from "../../memory/decisions/quote.ts";
 import { decisionBlocks, readOutline } from "../../memory/decisions/record.ts";
-import { governing } from "../../memory/decisions/watchlist.ts";
+import { governing, noticeKey } from "../../memory/decisions/watchlist.ts";
 import type { HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
 
@@ -25,11 +24,11 @@ export async function presentRecords(context: HookContext, unread: Map<string, s
   const config = await configOrDefault(root);
   if (config.before_edit === "off") return {};
   // The watchlist may be older than an edit to a record.
-  const { live, watchlist } = await loadCatalogue(root, { config, depth: "glance" });
+  const { live, watchlist } = await loadCatalogue(root, { config, depth: "summary" });
   const governed: { record: DecisionRecord; file: string }[] = [];
   for (const [path, file] of [...unread].slice(0, MOST_RECORDS)) {
     const record = live.find((each) => each.path === path);
-    if (record && (await governing(watchlist, file)).includes(path)) governed.push({ record, file: defused(file) });
+    if (record && (await governing(watchlist, file)).includes(path)) governed.push({ record, file: sanitize(file) });
   }
   const [first] = governed;
   if (!first) return {};
@@ -44,14 +43,14 @@ export async function presentRecords(context: HookContext, unread: Map<string, s
         governed.map(({ record }) => nameOf(record)),
         3,
       )}, which this project wants read before an edit.`,
-      fix: `Read ${governed.map(({ record }) => defused(record.path)).join(", ")}, then make the edit again.`,
+      fix: `Read ${governed.map(({ record }) => sanitize(record.path)).join(", ")}, then make the edit again.`,
     });
   }
   const budget = Math.min(BYTES_EACH, BYTES_IN_ALL / governed.length);
   return {
     notices: governed.map(({ record, file }) => ({
-      key: keyFor(record.path, "text"),
-      text: `aidlc: ${file} is governed by ${nameOf(record)} (${defused(record.path)}). Check your edit against its decision, quoted here:\n${decisionText(root, record, budget)}`,
+      key: noticeKey(record.path, "text"),
+      text: `aidlc: ${file} is governed by ${nameOf(record)} (${sanitize(record.path)}). Check your edit against its decision, quoted here:\n${decisionText(root, record, budget)}`,
     })),
   };
 }
@@ -59,7 +58,7 @@ export async function presentRecords(context: HookContext, unread: Map<string, s
 function decisionText(root: string, { path, decision }: DecisionRecord, budget: number): string {
   const text = attempt(() => readText(root, path, LIMITS.knowledgeFile));
   const blocks = text.problem ? [decision] : decisionBlocks(readOutline(path, text.value ?? ""), 100);
-  const lines = blocks.map((block) => `> ${defused(block, budget - 20)}`);
+  const lines = blocks.map((block) => `> ${sanitize(block, budget - 20)}`);
   const fitting = itemsWithin(lines, budget);
   return [...fitting, ...(fitting.length < blocks.length ? ["The record says more."] : [])].join("\n");
 }

@@ -19,12 +19,12 @@ export async function adviseSubagent(context: HookContext, brief: string): Promi
   const catalogue = await loadCatalogue(context.root);
   const work = catalogue.live.length > 0 && (await activeWork(context));
   if (!work) return {};
-  const { adviceOnRequest, lineOf } = await import("../../memory/decisions/advice.ts");
+  const { adviceOnRequest, noticeOf } = await import("../../memory/decisions/advice.ts");
   const { HEADING } = await import("./advise.ts");
   // A brief that is sent again holds what hooks added to it, which is not what it asks for.
   const [task = ""] = brief.split(/\n\n(?:<!-- AIDLC_|aidlc: )/);
   const lines = adviceOnRequest(catalogue, task, [work.intent.request]).map(
-    (each) => `- ${lineOf(catalogue, each, true)}`,
+    (each) => `- ${noticeOf(catalogue, each, true)}`,
   );
   return lines.length > 0 ? { briefNotes: [[HEADING, ...lines].join("\n")] } : {};
 }

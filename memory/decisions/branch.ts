@@ -16,7 +16,7 @@ export async function recordsForBranch(root: string, catalogue: Catalogue, reque
   const repository = repositoryOf(root);
   const branch = (repository && (await targetOf(repository, "HEAD")))?.replace("refs/heads/", "");
   const trunk = (await loadConfig(root).catch(() => undefined))?.trunk;
-  // On the trunk nothing says what the work is, so git is not started.
+  // The trunk's name and history say nothing about the current work, so git is not started there.
   const isWork = repository && branch && ![trunk, "main", "master"].includes(branch);
   const { subjects, paths } = isWork ? await workOn(root, repository, trunk) : { subjects: [], paths: [] };
 

@@ -1,4 +1,4 @@
-// All the records of a project as they stand now, and which of them are live.
+// Loads all the decision records of a project, and works out which of them are live.
 import { posix } from "node:path";
 import type { Problem } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
@@ -13,13 +13,13 @@ import type { Index } from "../../core/text/rank.ts";
 import { mayHoldChecks } from "../rules/checks.ts";
 import { discover, seedsAmong } from "./discover.ts";
 import { packageOf } from "./folders.ts";
+import { loadRecordIndex } from "./index-cache.ts";
+import { isInForce } from "./live.ts";
 import type { Depth, ParsedRecord } from "./record.ts";
-import { loadShelves } from "./shelves.ts";
-import { isInForce } from "./standing.ts";
 import { modifiedAt, readWatchlist, saveWatchlist, type Watchlist } from "./watchlist.ts";
 
 export interface DecisionRecord extends ParsedRecord {
-  /** Its number. Without one, or if it shares a date, its file's name. */
+  /** The record's number, or its file's name if it has no number or shares its date with another record. */
   id: string;
   live: boolean;
   /** The path of the record that says that it supersedes this one. */
@@ -27,13 +27,13 @@ export interface DecisionRecord extends ParsedRecord {
 }
 
 export interface Catalogue {
-  /** Oldest first. */
+  /** Every record, oldest first. */
   records: DecisionRecord[];
   live: DecisionRecord[];
   indexes: Index[];
-  /** By their place in `indexes`. */
+  /** The record for each document number of `indexes`. */
   documents: (DecisionRecord | undefined)[];
-  /** The documents in folders of records that are none: index pages, templates. */
+  /** Documents that lie in a folder of records without being one, such as index pages and templates. */
   others: string[];
   homes: string[];
   declared: string[];
@@ -43,36 +43,36 @@ export interface Catalogue {
   watchlist: Watchlist;
 }
 
-/** `wide` follows a commit, a pull or a switch of branch, which is how a new folder of records mostly arrives. */
+/** The `wide` search runs after HEAD has moved, because new folders mostly arrive by a commit, pull or checkout. */
 export const BUDGETS = { near: { folders: 20, names: 100 }, wide: { folders: 200 }, thorough: { folders: 5000 } };
 const SEARCH_AGAIN_MS = 3_600_000;
 
-/** A slip elsewhere in the config is `doctor`'s to report, and must not hide the records from a session. */
+/** A mistake elsewhere in the config must not hide the records from a session. `aidlc doctor` reports it. */
 export const configOrDefault = (root: string): Promise<DecisionsConfig> =>
   loadConfig(root).then(
     ({ adr }) => adr,
     () => DecisionsConfig.parse({}),
   );
 
-interface Search {
+interface SearchOptions {
   config?: DecisionsConfig;
-  /** In full unless given. */
+  /** How much of each record to parse. The default is `full`. */
   depth?: Depth;
   thorough?: boolean;
   /** One more folder to look in. */
   also?: string;
 }
 
-export async function loadCatalogue(root: string, search: Search = {}): Promise<Catalogue> {
+export async function loadCatalogue(root: string, search: SearchOptions = {}): Promise<Catalogue> {
   const config = search.config ?? (await configOrDefault(root));
-  // A cache would make a workspace of a project that has none.
+  // Cache only in an existing workspace: writing the cache would create one in a project that has none.
   const cached = findRoot(root) === root;
   const known = cached ? readWatchlist(root) : undefined;
   const thorough = search.thorough || !known || Math.abs(Date.now() - known.searched) > SEARCH_AGAIN_MS;
   const remembered = [...(known?.folders.map(([folder]) => folder) ?? []), ...(search.also ? [search.also] : [])];
   const seeds = [
     ...config.folders.map((folder): [string, boolean] => [folder, true]),
-    // From the top down, so that a package's `.adr-dir` is read again.
+    // Visit each ancestor too, so that a package's `.adr-dir` is read again.
     ...[...new Set(remembered.flatMap(withAncestors))].map((folder): [string, boolean] => [folder, false]),
   ];
   const repository = repositoryOf(root);
@@ -97,14 +97,14 @@ export async function loadCatalogue(root: string, search: Search = {}): Promise<
     for (const path of found.files.keys()) if (isIgnored(path)) found.files.delete(path);
   }
 
-  const { indexes, entries } = await loadShelves(root, found.files, search.depth ?? "full", cached);
+  const { indexes, entries } = await loadRecordIndex(root, found.files, search.depth ?? "full", cached);
   const documents = entries.map(
     (entry): DecisionRecord | undefined => entry?.record && Object.assign(entry.record, { id: "", live: false }),
   );
   const records = documents.filter((record) => record !== undefined);
   sortByAge(records);
-  identify(records);
-  settleSuccession(records);
+  assignIds(records);
+  markSuperseded(records);
   const live = records.filter((record) => record.live);
 
   const folders = [...new Set([...found.homes, ...records.map(folderOf)])].sort();
@@ -135,10 +135,13 @@ export async function loadCatalogue(root: string, search: Search = {}): Promise<
   };
 }
 
-/** The paths of the live records that hold a `check` block. Whoever passes judgement on code must search thoroughly. */
-export async function recordsWithChecks(root: string, { thorough }: Pick<Search, "thorough">): Promise<string[]> {
-  const { watchlist, problems } = await loadCatalogue(root, { depth: "glance", thorough });
-  // A record in another encoding is named too, so that reading it is refused and its check is not passed over.
+/** The paths of the live records that hold a `check` block. A caller that judges code must set `thorough`. */
+export async function recordsWithChecks(
+  root: string,
+  { thorough }: Pick<SearchOptions, "thorough">,
+): Promise<string[]> {
+  const { watchlist, problems } = await loadCatalogue(root, { depth: "summary", thorough });
+  // List a record that is not UTF-8 too. Reading it then fails loudly, and its check is not skipped in silence.
   const misencoded = problems.flatMap(({ code, file }) =>
     code === "NOT_UTF8" && file && mayHoldChecks(peekSource(root, file, LIMITS.knowledgeFile) ?? "") ? file : [],
   );
@@ -160,7 +163,7 @@ function sortByAge(records: DecisionRecord[]): void {
   records.sort((a, b) => (ordinals.get(a) ?? 0) - (ordinals.get(b) ?? 0) || byCodeUnit(a.path, b.path));
 }
 
-function identify(records: DecisionRecord[]): void {
+function assignIds(records: DecisionRecord[]): void {
   records.forEach((record, at) => {
     const sharesDate =
       isDated(record) && [records[at - 1], records[at + 1]].some((other) => other?.number === record.number);
@@ -168,7 +171,7 @@ function identify(records: DecisionRecord[]): void {
   });
 }
 
-/** The records that a path or a number means to `from`: of several with that number, the nearest. */
+/** Resolves a path or a number that the record `from` refers to. If several have the number, the nearest count. */
 export function referredTo(
   records: readonly DecisionRecord[],
   from: { path: string },
@@ -188,14 +191,14 @@ export function referredTo(
   return beside.length > 0 ? beside : numbered.filter(({ path }) => packageOf(path) === packageOf(from.path));
 }
 
-/** A record stays superseded when its successor is in turn. A mere proposal supersedes nothing. */
-function settleSuccession(records: DecisionRecord[]): void {
+/** Marks superseded records, even if the successor was itself superseded. A proposal supersedes nothing. */
+function markSuperseded(records: DecisionRecord[]): void {
   for (const record of records) record.live = isInForce(record.status);
   for (const successor of records.toReversed()) {
     if (!isInForce(successor.status) && successor.status !== "superseded") continue;
     for (const reference of successor.supersedes) {
       const [target, second] = referredTo(records, successor, reference);
-      // Of two that claim each other, the newer stands.
+      // If two records each say that they supersede the other, the newer one stays live.
       if (!target || second || target === successor || successor.supersededBy === target.path) continue;
       target.live = false;
       target.supersededBy ??= successor.path;

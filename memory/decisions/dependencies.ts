@@ -1,4 +1,4 @@
-// The packages that a manifest, a part of one or an install command names.
+// Finds the packages that a manifest, a fragment of one, or an install command names.
 
 const TOML_OR_PIP =
   /^[ \t]*\[(?:[\w.-]*\.)?[\w-]*dependencies\.([\w-]+)\]|^[ \t]*(?!(?:version|python|edition)\b)([\w.-]+?)(?:\.workspace)?\s*=\s*(?:["'][\d^~*<>=]|\{|true)|(?<=^[ \t]*|[[,] *)["']([A-Za-z][\w.-]*)(?:\[[^\]\n]*\])? *(?:["'] *(?:[,\]]|$)|[<>=~!;@(])|(?:module|group) *= *"([^"\n]+)"/gm;
@@ -20,7 +20,7 @@ const MANIFESTS: [name: RegExp, dependency: RegExp][] = [
   [/^package\.swift$/, /\.package\(.*?url: *"https:\/\/([^"\n]+?)(?:\.git)?"/g],
 ];
 
-/** The patterns backtrack over blanks, and none tells three from more. */
+/** Long runs of blanks are shortened first, because the patterns backtrack over them. */
 const LONG_INDENT = /[ \t]{4,}/g;
 
 function patternFor(path: string): RegExp | undefined {
@@ -30,7 +30,7 @@ function patternFor(path: string): RegExp | undefined {
 
 export const isManifest = (path: string): boolean => patternFor(path) !== undefined;
 
-/** A new version of one that was there is not new. */
+/** The packages that `after` names and `before` does not. A change of version does not count. */
 export function addedDependencies(path: string, before: string, after: string): string[] {
   const pattern = patternFor(path);
   if (!pattern) return [];

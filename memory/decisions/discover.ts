@@ -1,5 +1,5 @@
-// Finds the files that may be records. A hook cannot afford to walk a whole monorepo, so a walk has a budget of
-// folders, spends it nearest the root first, and is told where an earlier and longer one found records.
+// Finds the files that may be decision records. A hook cannot afford to walk a whole monorepo, so each walk has a
+// budget of folders, which it spends nearest the root first. It also visits the folders that earlier walks found.
 import { type Dirent, readdirSync } from "node:fs";
 import { posix } from "node:path";
 import { attempt, type Problem } from "../../core/errors.ts";
@@ -10,7 +10,7 @@ import { DOCUMENT, foldersDeclaredIn, isDecisionPath, leadsToRecords, POINTERS, 
 
 export interface Budget {
   folders: number;
-  /** Of the names in them. */
+  /** The most directory entries to look at. */
   names?: number;
 }
 
@@ -25,13 +25,13 @@ export interface Found {
   complete: boolean;
 }
 
-const NEVER_OURS =
+const THIRD_PARTY =
   /^(?:\..*|node_modules|bower_components|vendor|third[-_]party|site-packages|venv|__\w+__|fixtures|testdata|Pods)$/;
-/** Generated, and so a copy at best, unless the folder above says that it is about records. */
+/** Build output holds only copies of records, so these folders are skipped unless they lie in a folder of records. */
 const GENERATED = /^(?:dist|build|_build|_site|out|target|coverage|tmp|versioned_docs)$/;
 const LOOKS_NUMBERED = /^(?:adr[-_ ]?\d+|(?!(?:19|20)\d\d)\d{3,5}[-_ ])/i;
 
-/** `seeds` are folders to look in whatever the budget: a true one is known to be a folder of records. */
+/** `seeds` are folders to look in regardless of the budget, each with whether it is known to hold records. */
 export function discover(root: string, seeds: Iterable<[string, boolean]>, budget: Budget): Found {
   const found: Found = { files: new Map(), homes: [], declared: [], problems: [], complete: true };
   const visited = new Map<string, boolean>();
@@ -62,7 +62,7 @@ export function discover(root: string, seeds: Iterable<[string, boolean]>, budge
         if (isDecisionPath(`${name}/`)) enter(path, true);
       } else if (entry.isDirectory() && path !== WORKSPACE) {
         if (leadsToRecords(name)) visit(path, isHome);
-        else if (NEVER_OURS.test(name) || (GENERATED.test(name) && !(isHome && folder))) continue;
+        else if (THIRD_PARTY.test(name) || (GENERATED.test(name) && !(isHome && folder))) continue;
         else if (isHome) visit(path, true);
         else queue.push(path);
       }
@@ -76,9 +76,9 @@ export function discover(root: string, seeds: Iterable<[string, boolean]>, budge
   return found;
 }
 
-/** The folders to look in, going by a list of the project's files. It serves where a walk has spent its budget. */
+/** Picks the folders to look in from a list of the project's files, for when a walk has run out of budget. */
 export function seedsAmong(paths: readonly string[]): [string, boolean][] {
-  const isOurs = (name: string) => leadsToRecords(name) || !(NEVER_OURS.test(name) || GENERATED.test(name));
+  const isOurs = (name: string) => leadsToRecords(name) || !(THIRD_PARTY.test(name) || GENERATED.test(name));
   const mayLeadToOne = (path: string, name = posix.basename(path)) =>
     Object.hasOwn(POINTERS, name) || (DOCUMENT.test(name) && (isDecisionPath(path) || LOOKS_NUMBERED.test(name)));
   const folders = new Set(paths.filter((path) => mayLeadToOne(path)).map(posix.dirname));

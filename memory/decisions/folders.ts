@@ -1,10 +1,10 @@
-// Where records are kept, told from names alone.
+// Recognises folders of decision records by their names.
 import { posix } from "node:path";
 import { attempt } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
 import { KIB } from "../../core/limits.ts";
 
-// Sets, because compiling one pattern for all these names would cost every prompt several milliseconds.
+// These are sets, because compiling one pattern for all the names would cost every prompt several milliseconds.
 const DECISIONS = new Set([
   ..."adr adrs madr madrs adrlog adrrecords architectureadr architecturedecision".split(" "),
   ..."entscheidungen architekturentscheidungen décisions decisiones decisoes decisões".split(" "),
@@ -15,7 +15,7 @@ const DECISIONS = new Set([
 ]);
 const DOCS = new Set("doc docs documentation architecture arch design wiki github ドキュメント".split(" "));
 
-/** `09_Decision-Records` is `decisionrecords`. */
+/** Normalises a folder's name: `09_Decision-Records` becomes `decisionrecords`. */
 const bare = (name: string) => name.toLowerCase().replace(/[\d._ -]/g, "");
 
 export const DOCUMENT = /\.(?:md|markdown|mdx|adoc|asciidoc|asc|rst|txt)$/i;
@@ -35,7 +35,7 @@ export function packageOf(path: string): string {
   return names.slice(0, Math.max(names.findIndex(leadsToRecords), 0)).join("/");
 }
 
-/** A folder as someone typed it, as a project path. The root is the empty one. */
+/** Turns a folder as someone typed it into a project path. The root becomes the empty string. */
 export const tidyFolder = (...parts: string[]): string =>
   posix.join(...parts.map((part) => part.trim().replaceAll("\\", "/")), ".").replace(/^\.$|\/$/, "");
 
@@ -54,7 +54,7 @@ export function foldersDeclaredIn(root: string, pointer: string): string[] {
 
 const isBelow = (path: string, folder: string): boolean => folder === "" || path.startsWith(`${folder}/`);
 
-/** By its name alone a folder counts only for documents, since `src/decisions/` may well hold code. */
+/** Only documents and pictures count, because a folder such as `src/decisions/` may well hold code. */
 export function isInDecisionFolder(root: string, path: string, configured: readonly string[] = []): boolean {
   if (!DOCUMENT.test(path) && !PICTURE.test(path)) return false;
   if (isDecisionPath(path)) return true;

@@ -1,13 +1,12 @@
+// Converts AsciiDoc and reStructuredText to Markdown, line for line, so that one parser serves all three.
 import { splitLines, withoutBom } from "../../core/text/encoding.ts";
-
-// AsciiDoc and reStructuredText as Markdown, line for line, so that one reader serves all three.
 
 export type Markup = "markdown" | "asciidoc" | "rst";
 
 export const markupOf = (path: string): Markup =>
   /\.(?:adoc|asciidoc|asc)$/i.test(path) ? "asciidoc" : /\.(?:rst|txt)$/i.test(path) ? "rst" : "markdown";
 
-/** No statement is longer, and the patterns that read a line are not all linear. */
+/** Longer lines are cut, because some patterns that read a line take more than linear time. */
 const LONGEST_LINE = 2000;
 
 export function toMarkdown(text: string, markup: Markup): string {
@@ -50,7 +49,7 @@ function fromRst(lines: string[]): string[] {
   });
 }
 
-/** What a reader sees of a line of Markdown. Code keeps its backticks, which mark a name. */
+/** Strips the markup from a line of Markdown. Backticks stay, because they mark a name. */
 export function plain(line: string): string {
   const unmarked = /[<[*_]/.test(line)
     ? line
@@ -74,3 +73,5 @@ export const cellsOf = (row: string): string[] =>
     .replace(/^\||\|$/g, "")
     .split(/(?<!\\)\|/)
     .map((cell) => cell.trim());
+
+// Splits a record into rows, each tagged with the part of the record (status, decision and so on) that it is in.

@@ -1,13 +1,14 @@
-// What a record chose, and what it turned down.
+// Finds the option that a record chose, and the options that it rejected.
+
+import { memoize } from "../../core/memoize.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { cellsOf, isTableRow, isTableRule, LIST_MARKER, plain } from "./markup.ts";
-import { namesIn, type Phrase, phraseOf, phrasesOf, vocabularyOf } from "./names.ts";
+import { type Phrase, phraseOf, phrasesOf, productsIn, vocabularyOf } from "./option-names.ts";
 import { blocksOf, type Outline, type Part, type Row, rowsIn, sentencesOf, WHY_NOT } from "./outline.ts";
-import { remembering } from "./remembering.ts";
 
 export interface Rejected {
   name: string;
-  /** A text that holds one of these speaks of the option. */
+  /** A text that contains one of these phrases mentions the option. */
   phrases: Phrase[];
 }
 
@@ -19,7 +20,7 @@ interface Option {
 }
 
 const MOST_OPTIONS = 20;
-/** What a template left behind. */
+/** A placeholder that was left in from the record's template. */
 const PLACEHOLDER = /^(?:\{.*\}|\[option \d\]|<.*>|…|\.+)$/i;
 const OPTION_WORD = "(?:[Oo]ption|[Aa]lternative|[Aa]pproach|Variante|Opción|Opção|選択肢|代替案|方案|案)";
 const OPTION_LABEL = new RegExp(
@@ -38,7 +39,7 @@ const ASPECT =
 const CRITERIA = /^(?:|criteri(?:on|a)|features?|aspects?|factors?|dimensions?|requirements?|観点|項目|評価軸|基準)$/i;
 const IS_LABELLED = new RegExp(`^\\W*${OPTION_WORD} ?(?:[A-Z]|\\d{1,2})\\b`);
 
-/** The options of a table are its rows, unless those are the criteria. */
+/** A table's options are its rows, or its columns if the rows are criteria. */
 function entriesOfTable(blocks: string[]): string[] {
   const [corner = "x", ...columns] = cellsOf(blocks.find((_, at) => isTableRule(blocks[at + 1])) ?? "x").map(plain);
   if (CRITERIA.test(corner) && columns.length > 1 && !columns.some((cell) => ASPECT.test(cell) || IS_HEADER.test(cell)))
@@ -60,20 +61,20 @@ const SUBJECT =
   /^(`[^`]{2,40}`|[A-Z][\w.+#-]*(?: [A-Z][\w.+#-]*){0,2}) (?:is|was|has|would|could|needs|requires|relies|lacks|offers|provides|does(?:n't)?|adds|gives)\b/;
 const PRONOUN = /^(?:It|This|That|There|The|One|Each|Neither|Either|None|Nothing|We|I|Which|What|Option|Alternative)\b/;
 
-/** "Prisma needs an engine that…" is about Prisma. */
+/** The name that a sentence is about: "Prisma" for "Prisma needs an engine". */
 function subjectOf(sentence: string): string | undefined {
   const subject = SUBJECT.exec(sentence)?.[1];
   return subject && !PRONOUN.test(subject) ? subject : undefined;
 }
 
-/** Each is the first line of an option: a subheading, else a table's row, a list's item or a bold lead. */
+/** The first line of each option in a section: a subheading, a bold lead, a list item or a table row. */
 function entriesIn(rows: readonly Row[]): string[] {
   if (rows.length === 0) return [];
   const headings = rows.filter(({ level, text }) => level && !ASPECT.test(plain(text)));
   const top = Math.min(...headings.map(({ level = 0 }) => level));
   const titles = headings.filter(({ level }) => level === top).map(({ text }) => text.replace(WHY_NOT, ""));
   if (titles.some((title) => OPTION_LABEL.test(title))) return titles;
-  // Headings above "Option A" and "Option B" are the questions that those answer.
+  // If "Option A" and "Option B" stand below headings, the headings are questions and not options.
   const labelled = rows.filter(({ text }) => IS_LABELLED.test(text)).map(({ text }) => text.replace(LIST_MARKER, ""));
   if (titles.length > 0) return labelled.length > 1 ? labelled : titles;
 
@@ -127,28 +128,28 @@ function listedOptions(outline: Outline): Option[] {
 
 const NAME = String.raw`(?:\x60[^\x60]{2,40}\x60|[A-Z@][\w@/+#-]*(?:\.\w+)*(?: [A-Z][\w+#-]*){0,2})`;
 const NAMES = `(${NAME}(?:(?:,? (?:or|and|nor) |, | ?(?:や|と|、) ?)${NAME}){0,4})`;
-const TURNED_DOWN = [
+const REJECTIONS = [
   `\\b(?:[Ii]nstead of|[Rr]ather than|(?:not|n't|[Nn]ever|no longer) (?:to |be )?(?:use|using|adopt)|[Rr]eject(?:ed)?:?|(?:[Dd]ecided|and) against|and neglected|(?:[Mm]igrat|[Mm]ov|[Ss]witch)\\w* (?:away )?from(?= .{1,40} to )|[Rr]uled out|[Aa]void|in favou?r of .{1,40} over|(?:[Cc]ho+se|[Uu]se|[Pp]refer|[Pp]ick(?:ed)?|[Ss]elect(?:ed)?) [^.,]{1,40} over|, not|(?:an)?statt|en lugar de|plutôt que) (?:(?:using|adopting|the|an?|raw|plain|direct use of|building (?:directly )?on) )*${NAMES}`,
   `${NAMES}(?: (?:directly|itself|alone|on its own))? (?:was|is|were|are|has been) (?:considered (?:but|and) |also |therefore )?(?:rejected|ruled out|not (?:chosen|adopted))`,
   `${NAMES} ?(?:ではなく|の代わりに|[のをは][^。、A-Za-z]{0,14}?(?:採用しない|採用せず|不採用|却下|見送|使わない|使わず|使用しない|採らない))`,
 ].map((pattern) => new RegExp(pattern, "g"));
 
-const MAY_TURN_DOWN =
+const MAY_REJECT =
   /instead of|rather than|(?:not|n't|never|longer)\W+(?:to |be )?(?:us[ei]|adopt|chosen)|, not |reject|against|neglected|(?:migrat|mov|switch)\w* (?:away )?from|ruled|avoid| over |statt|lugar|plutôt|ではなく|代わり|用[しせ][なず]|使わ|採らな|不採用|却下|見送/i;
 const VERDICT = /\b(?:was|were|[Ww]e) (?:rejected|ruled out)|decided against|不採用|却下した/;
 const DENIES = /\b(?:not|never|reject(?:ed)?|against|avoid|nicht)\b|n't|しない|わない|らない|不採用|却下|見送/i;
 
-/** "We use A instead of B": only a name is taken, since a clause would match too much. */
-function turnedDownIn(text: string): Option[] {
-  const matches = TURNED_DOWN.flatMap((pattern) => [...text.matchAll(pattern)]);
+/** Finds B in sentences such as "We use A instead of B". Only names are taken, since a clause would match too much. */
+function rejectedInProse(text: string): Option[] {
+  const matches = REJECTIONS.flatMap((pattern) => [...text.matchAll(pattern)]);
   return matches
     .flatMap(([, names = ""]) => names.match(new RegExp(NAME, "g")) ?? [])
     .map((name) => ({ name: name.replace(/^(?:Using|The) /, ""), verdict: "rejected" as const }))
     .filter(({ name }) => !/^(?:ADR|This|That|It|Option|Alternative|We)\b/.test(name));
 }
 
-/** A choice without what it is set against, and without what it is made of. */
-const affirmed = remembering(
+/** Cuts a statement down to what it chooses, dropping "instead of X", "built on Y" and the reasons. */
+const chosenPart = memoize(
   (statement: string): string =>
     statement
       .replace(
@@ -177,20 +178,20 @@ function chosenAmong(options: Option[], title: string, statement: string, least:
   const shares = (text: string) => {
     const said = vocabularyOf(text);
     return open.map(({ name }) => {
-      const own = phraseOf(affirmed(name) || name).words;
+      const own = phraseOf(chosenPart(name) || name).words;
       return own.filter((word) => said.has(word)).length / (own.length || 1);
     });
   };
-  const inTitle = shares(affirmed(title));
-  // A title that names several options asks the question, and does not answer it.
+  const inTitle = shares(chosenPart(title));
+  // A title that names several options only poses the question, so the statement decides.
   const fit =
-    inTitle.filter((share) => share === 1).length === 1 ? inTitle : shares(affirmed(statement) || affirmed(title));
+    inTitle.filter((share) => share === 1).length === 1 ? inTitle : shares(chosenPart(statement) || chosenPart(title));
   const best = Math.max(least, ...fit);
   return open.filter((_, at) => fit[at] === best);
 }
 
-/** A description is seldom repeated word for word, so failing all else it is the one that the decision echoes most. */
-function echoedIn(decided: Set<string>, options: Option[]): Option[] {
+/** The last resort for the chosen option: the one whose description shares the most words with the decision. */
+function closestTo(decided: Set<string>, options: Option[]): Option[] {
   const shares = options.map(({ name, verdict }) => {
     const { words } = phraseOf(name);
     return verdict || words.length < 3 ? 0 : words.filter((word) => decided.has(word)).length / words.length;
@@ -210,29 +211,29 @@ export function choiceIn(outline: Outline, title: string, decision: string): Cho
   const listed = listedOptions(outline);
   const proseIn = (...parts: Part[]) => blocksOf(rowsIn(outline, ...parts)).map(({ text }) => text);
   const turning = [
-    ...[title, ...proseIn("decision", "options", "rejected", "head")].filter((text) => MAY_TURN_DOWN.test(text)),
-    // Under another heading, such as "Rationale", only an outright verdict counts.
+    ...[title, ...proseIn("decision", "options", "rejected", "head")].filter((text) => MAY_REJECT.test(text)),
+    // Under other headings, such as "Rationale", only an explicit rejection counts.
     ...proseIn("other").flatMap((text) =>
       VERDICT.test(text) ? sentencesOf(text).filter((each) => VERDICT.test(each)) : [],
     ),
   ].slice(0, 50);
-  const spoken = turning.length > 0 ? turnedDownIn(turning.map(plain).join("\n")) : [];
+  const spoken = turning.length > 0 ? rejectedInProse(turning.map(plain).join("\n")) : [];
   if (listed.length + spoken.length === 0) return { rejected: [] };
 
-  const affirmedIn = (texts: string[]) => vocabularyOf(texts.map(affirmed).join("\n"));
-  const decided = affirmedIn([title, ...sentences.filter((sentence) => !DENIES.test(affirmed(sentence)))]);
-  // "Alternatives" are mostly to the choice, where "options" mostly include it.
+  const affirmedIn = (texts: string[]) => vocabularyOf(texts.map(chosenPart).join("\n"));
+  const decided = affirmedIn([title, ...sentences.filter((sentence) => !DENIES.test(chosenPart(sentence)))]);
+  // A list headed "Alternatives" usually leaves out the chosen option, while one headed "Options" includes it.
   const listsOthers = outline.rows.some(({ opens, text }) => opens && /alternati|other|代替/i.test(text));
   const found = chosenAmong(listed, title, statement, listsOthers ? 1 : 0.5);
-  const chosen = found.length > 0 || listsOthers ? found : echoedIn(decided, listed);
+  const chosen = found.length > 0 || listsOthers ? found : closestTo(decided, listed);
   const names = chosen.map(({ name }) => name);
-  const kept = affirmedIn(names.length > 0 ? names : [title, DENIES.test(affirmed(statement)) ? "" : statement]);
+  const kept = affirmedIn(names.length > 0 ? names : [title, DENIES.test(chosenPart(statement)) ? "" : statement]);
 
   const rejected = new Map<string, Rejected>();
   for (const option of [...listed, ...spoken].filter((each) => !chosen.includes(each))) {
-    // Where it is unclear what won, an option that the decision speaks well of may be the winner.
+    // If it is unclear which option won, any that the decision speaks well of may have, so its words are left out.
     const ours = chosen.length > 0 || listsOthers || option.verdict === "rejected" ? kept : decided;
-    const mentioned = namesIn(option.name).filter(({ words: [word = ""] }) => !decided.has(word) && !kept.has(word));
+    const mentioned = productsIn(option.name).filter(({ words: [word = ""] }) => !decided.has(word) && !kept.has(word));
     const phrases = [...phrasesOf(option.name), ...mentioned]
       .map((phrase) => ({
         ...phrase,

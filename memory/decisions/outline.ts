@@ -1,13 +1,14 @@
-// A record as rows, each of which knows the part of the record that it stands in.
+// Splits a record into rows, each tagged with the part of the record (status, decision and so on) that it is in.
+
+import { memoize } from "../../core/memoize.ts";
 import { splitFrontMatter } from "../../core/text/front-matter.ts";
 import { scanLines } from "../../core/text/scan.ts";
 import { isTableRow, LIST_MARKER, markupOf, plain, toMarkdown } from "./markup.ts";
-import { remembering } from "./remembering.ts";
 
 export const STATUS_LABEL =
   "(?:(?:adr|decision|current|document)[ _-])?(?:status|state)|statut|[ée]tat|estado|estatus|stato|situação|zustand|tila|durum|stav|статус|состояние|ステータス|状態|状況|状态|狀態|상태";
 
-/** The first that matches a heading wins. */
+/** The heading patterns of each part. The first pattern that matches wins. */
 const HEADINGS = {
   status: new RegExp(`^(?:${STATUS_LABEL})(?: (?:history|and date|& date))?\\s*(?:$|[:(/])`),
   head: /^(?:meta ?data|header|date|authors?|deciders|decision (?:date|makers?|owners?)|日付|決定日|決定者|メタ)/,
@@ -29,12 +30,12 @@ const HEADINGS = {
 export type Part = keyof typeof HEADINGS | "other";
 
 export interface Row {
-  /** In the file, from 1. */
+  /** The line number, from 1. */
   number: number;
-  /** As Markdown; of a heading, its title. */
+  /** The line as Markdown, or a heading's title. */
   text: string;
   part: Part;
-  /** Of a heading. */
+  /** The level, if the row is a heading. */
   level?: number;
   /** Whether this heading names its part, rather than a thing within it. */
   opens?: boolean;
@@ -48,7 +49,7 @@ export interface Outline {
   rows: Row[];
 }
 
-const partNamed = remembering((title: string): Part | undefined => {
+const partNamed = memoize((title: string): Part | undefined => {
   const name = plain(title)
     .replace(/\s*\{#.*\}$/, "")
     .normalize("NFKC")
@@ -67,7 +68,7 @@ const LISTS_OPTIONS: readonly Part[] = ["options", "rejected", "weighing"];
 
 const OPTION_HEADING = /^(?:Option|Alternative|選択肢|案) ?(?:[A-Z]|\d)\b/;
 export const WHY_NOT = /^why not (?=\S)/i;
-/** "We considered these options:" heads a list as well as a heading does. */
+/** A line such as "We considered these options:" opens the options, just as a heading does. */
 const LEADS_TO_OPTIONS =
   /^(?=.*\b(?:considered|evaluated|compared)\b).*\b(?:options|alternatives|candidates)\b[^.:]*:$/i;
 
@@ -82,7 +83,7 @@ export function outlineOf(path: string, text: string): Outline {
     const outer = open.at(-1)?.part;
     // An option has its own "Status" and "Decision", which are not the record's.
     const own = outer && LISTS_OPTIONS.includes(outer) && named !== "rejected" ? undefined : named;
-    // Such a heading is an option itself, with or without a section of options around it.
+    // A heading such as "Option A" is an option even without a section of options around it.
     const alone = !outer || outer === "context" ? OPTION_HEADING.test(text) && "options" : false;
     const part = own ?? (alone || outer) ?? "other";
     open.push({ level, part });
@@ -124,7 +125,7 @@ export function outlineOf(path: string, text: string): Outline {
 const isBareName = (title: string, part: Part) =>
   part === "status" || /^(?:[a-z]+|.{2,6}|context and problem statement)$/i.test(title);
 
-/** Read by line: the YAML parser would cost a hook a third of its time, and refuses what people really write. */
+/** Reads front matter line by line. The YAML parser would cost a hook a third of its time, and rejects common slips. */
 function fieldsOf(yaml: string): Map<string, string> {
   const unquote = (value: string) => value.trim().replace(/^(["'])(.*)\1(?:\s+#.*)?$|\s+#\s.*$/, "$2");
   const fields = new Map<string, string>();
@@ -135,7 +136,7 @@ function fieldsOf(yaml: string): Map<string, string> {
     const items = [...inline, ...more.split("\n").map((item) => item.replace(/^\s*- /, ""))];
     fields.set(unquote(key).toLowerCase().replace(/[ -]/g, "_"), items.map(unquote).filter(Boolean).join("\n"));
   }
-  // Some site generators want a page's own keys under one of theirs.
+  // Some site generators nest a page's own keys under a key of theirs.
   const nested = /^(?:adr|meta|metadata|params|extra):\n(?:[ \t].*\n)*?[ \t]+status:(.*)/im.exec(yaml)?.[1];
   if (nested && !fields.has("status")) fields.set("status", unquote(nested));
   return fields;
@@ -144,7 +145,7 @@ function fieldsOf(yaml: string): Map<string, string> {
 export const rowsIn = ({ rows }: Outline, ...parts: Part[]): Row[] =>
   rows.filter(({ part, opens }) => !opens && parts.includes(part));
 
-/** Rows with their wrapped lines joined again: each paragraph, list item, table row and heading is one. */
+/** Joins wrapped lines, so that each paragraph, list item, table row and heading is one row. */
 export function blocksOf(rows: readonly Row[]): Row[] {
   const blocks: Row[] = [];
   let current: Row | undefined;

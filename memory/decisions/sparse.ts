@@ -6,7 +6,7 @@ import { repositoryOf } from "../../core/files/root.ts";
 import { mayHoldChecks } from "../rules/checks.ts";
 import { isInDecisionFolder } from "./folders.ts";
 
-/** The live records with a check that only git's index has. In a whole checkout it costs no run of git. */
+/** The live records with a check that are in git's index but not on disk. Git runs only in a sparse checkout. */
 export async function recordsNotCheckedOut(root: string): Promise<{ path: string; text: string }[]> {
   const repository = repositoryOf(root);
   if (!repository || !existsSync(`${repository.gitDir}/info/sparse-checkout`)) return [];

@@ -1,4 +1,4 @@
-// The little of the catalogue that a tool hook needs, in a file of its own so that an edit costs one small read.
+// The part of the catalogue that a tool hook needs. It is cached on its own, so that an edit costs one small read.
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
@@ -7,7 +7,7 @@ import { Cache } from "../../core/files/cache.ts";
 export interface Watchlist {
   /** Each folder that holds records or is meant to, and when it last changed. */
   folders: [path: string, modified: number][];
-  /** When the whole project was last searched for them. */
+  /** When the whole project was last searched for records. */
   searched: number;
   /** The commit that was checked out at the last search. */
   head?: string;
@@ -17,7 +17,7 @@ export interface Watchlist {
   checked: string[];
 }
 
-/** Only its outline is checked: a schema would take longer than the hook may. */
+/** Only the top-level shape is checked, because a full schema would take a hook too long. */
 const Stored = z.custom<Watchlist>((value) => {
   const { folders, governs, checked } = Object(value);
   return Array.isArray(folders) && Array.isArray(governs) && Array.isArray(checked);
@@ -49,7 +49,7 @@ export async function governing({ governs }: Pick<Watchlist, "governs">, path: s
   const target = `/${path.normalize("NFC").toLowerCase()}/`;
   const found: [string, number][] = [];
   for (const [record, globs] of governs) {
-    // The glob library is loaded only for a glob whose plain start already fits.
+    // Compare the literal prefix first, so that the glob library is loaded only when a glob may match.
     const starts = globs.map((glob) =>
       glob.includes("/") ? glob.toLowerCase().replace(/^\.?\/?(?<!^\.)/, "/") : "/*",
     );
@@ -66,3 +66,6 @@ export async function governing({ governs }: Pick<Watchlist, "governs">, path: s
   }
   return found.sort((a, b) => b[1] - a[1]).map(([record]) => record);
 }
+
+/** The key of a notice about a record. All the keys of one record share a prefix. */
+export const noticeKey = (path: string, what: string): string => `adr:${path}#${what}`;

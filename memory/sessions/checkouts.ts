@@ -1,9 +1,10 @@
-// A clone's working trees, read from git's files: a hook has no time to start git.
+// Lists a clone's working trees by reading git's files, because a hook has no time to start git.
 import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { orNothing } from "../../core/errors.ts";
 import { commonDirOf } from "../../core/files/refs.ts";
 import { repositoryOf } from "../../core/files/root.ts";
+import type { TranscriptFile, Transcripts } from "../../core/model/transcript.ts";
 
 /** The top of each working tree of the clone that holds `root`, as real paths, with that of `root` first. */
 export function checkoutsOf(root: string): string[] {
@@ -19,6 +20,15 @@ export function checkoutsOf(root: string): string[] {
   return [...new Set([repository.top, ...tops])];
 }
 
-/** The innermost, since a linked worktree may lie inside another. */
+/** The innermost working tree that holds the folder. A linked worktree may lie inside another. */
 export const checkoutHolding = (checkouts: readonly string[], folder: string): string | undefined =>
   checkouts.filter((top) => `${folder}${sep}`.startsWith(`${top}${sep}`)).sort((a, b) => b.length - a.length)[0];
+
+/** The transcripts of the sessions that were started in this repository or its worktrees, newest first. */
+export function projectTranscripts(root: string, transcripts: Transcripts): TranscriptFile[] {
+  const checkouts = checkoutsOf(root);
+  return transcripts
+    .near(checkouts)
+    .filter(({ path }) => checkoutHolding(checkouts, transcripts.first(path)?.cwd ?? ""))
+    .sort((a, b) => b.modified - a.modified);
+}

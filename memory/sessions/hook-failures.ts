@@ -1,4 +1,4 @@
-// A failing hook lets the host go on, so this is the only trace that it leaves.
+// The log of hook failures. A failing hook lets the host carry on, so this log is the only trace that it leaves.
 import * as z from "zod/mini";
 import { readJson } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { headerOf } from "../../engine/rules/import/header.ts";
-import { asFiled } from "../../memory/decisions/filing.ts";
+import { statusByFolder } from "../../memory/decisions/status.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { filesUnder, matchPattern } from "../../memory/rules/match.ts";
 
@@ -101,5 +101,5 @@ test.each([
   ["docs/adr/drafts/0001-a.md", "accepted", "accepted"],
   ["services/archive/docs/adr/0001-a.md", "accepted", "accepted"],
 ] as const)("%s, which says %s, is %s", (path, stated, status) => {
-  expect(asFiled(path, stated)).toBe(status);
+  expect(statusByFolder(path, stated)).toBe(status);
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { restate } from "../../engine/decisions/restate.ts";
-import { contradictionsIn, contradictionsOf } from "../../memory/decisions/contradictions.ts";
+import { contradictionsIn, contradictionsOf } from "../../memory/decisions/advice.ts";
 import { addedDependencies, installedBy } from "../../memory/decisions/dependencies.ts";
 import { parseRecord } from "../../memory/decisions/record.ts";
 import { statusOf } from "../../memory/decisions/status.ts";

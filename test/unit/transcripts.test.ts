@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { projectTranscripts } from "../../memory/sessions/transcripts.ts";
+import { projectTranscripts } from "../../memory/sessions/checkouts.ts";
 import { transcripts } from "../../protocols/hosts/claude-code/transcripts.ts";
 import { Project, tempFolder } from "../support/project.ts";
 import { Transcript } from "../support/transcripts.ts";

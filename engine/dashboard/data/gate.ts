@@ -18,7 +18,7 @@ import { decide } from "../../../core/workflow/decide.ts";
 import { evolve } from "../../../core/workflow/evolve.ts";
 import { progressOf, stagesUnderGate } from "../../../core/workflow/intent.ts";
 import { type GatePosition, isEditedSincePassing } from "../../../core/workflow/position.ts";
-import { adviceOnRequest, findingOf } from "../../../memory/decisions/advice.ts";
+import { adviceOnRequest, describeAdvice } from "../../../memory/decisions/advice.ts";
 import { type Catalogue, loadCatalogue } from "../../../memory/decisions/catalogue.ts";
 import { claimsNow } from "../../checks/present.ts";
 import { weakenedRules } from "../../checks/weakened.ts";
@@ -78,7 +78,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
       ...(trace.note?.gaps.length ? [trace.lines.join("\n")] : []),
       ...(notOwn.length > 0 ? [describeNotOwn(notOwn, intentLanguage(intent))] : []),
       ...(await weakenedRules(root, intent, patches ?? [])),
-      ...contradictions.map((each) => findingOf(each, intentLanguage(intent))),
+      ...contradictions.map((each) => describeAdvice(each, intentLanguage(intent))),
     ],
     adrs: relatedDecisions(root, catalogue, intent.request, readable, patches ?? []),
   };

@@ -9,7 +9,7 @@ import { entriesFor, loadCatalogue as loadKnowledge } from "../../../knowledge/c
 import { readPage } from "../../../knowledge/page.ts";
 import { findPassages } from "../../../knowledge/passages.ts";
 import { loadCatalogue } from "../../../memory/decisions/catalogue.ts";
-import { shortId } from "../../../memory/sessions/peers/peer.ts";
+import { shortId } from "../../../memory/sessions/peers/survey.ts";
 import { collidingPairs, peersToShow, surveyFor } from "../../records/peers.ts";
 import { spaceNamed } from "../../records/spaces.ts";
 import type { Doc } from "../model/content.ts";

@@ -1,4 +1,5 @@
-// The team's claims as this clone last fetched them. Hooks read only this, so none waits for the network.
+// The team's session claims as this clone last fetched them. Hooks read only this, so none waits for the network.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
@@ -7,20 +8,33 @@ import { packageRoot } from "../../../core/files/root.ts";
 import { writeFile, writeIfChanged } from "../../../core/files/write.ts";
 import { LOCAL } from "../../../core/layout.ts";
 import { windowOf } from "../../../core/model/config/sessions.ts";
-import type { Peer } from "../peers/peer.ts";
 import { cloneHomeOf } from "../peers/roster.ts";
-import type { Survey } from "../peers/survey.ts";
-import { Claim, isLive } from "./claim.ts";
+import type { Peer, Survey } from "../peers/survey.ts";
+
+/** A session's purpose as it is shared with teammates. Nothing else leaves the machine. */
+export const SessionClaim = z.object({
+  purpose: z.string(),
+  branch: z.nullable(z.string()),
+  author: z.string(),
+  time: z.string().check(z.refine((time) => Date.parse(time) > 0)),
+});
+export type SessionClaim = z.infer<typeof SessionClaim>;
+
+/** The distance counts both ways, because a claim dated far in the future would otherwise never expire. */
+export const isLive = ({ time }: SessionClaim, windowMs: number): boolean =>
+  Math.abs(Date.now() - Date.parse(time)) <= windowMs;
+
+// The team's claims as this clone last fetched them. Hooks read only this, so none waits for the network.
 
 const CLAIMS = `${LOCAL}/claims/teammates.json`;
 const OUTCOME = `${LOCAL}/claims/outcome.json`;
 const ATTEMPT = `${LOCAL}/claims/attempt`;
 const BETWEEN_EXCHANGES_MS = 2 * 60_000;
 
-/** By the last part of their refs. */
-const Claims = z.record(z.string(), Claim);
+/** The claims, keyed by the last part of their ref names. */
+const Claims = z.record(z.string(), SessionClaim);
 const Outcome = z.object({ at: z.number(), failure: z.optional(z.string()) });
-export type Outcome = z.infer<typeof Outcome>;
+type Outcome = z.infer<typeof Outcome>;
 
 const modifiedOf = (root: string, path: string) =>
   statSync(join(cloneHomeOf(root), path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -28,7 +42,7 @@ const modifiedOf = (root: string, path: string) =>
 /** Changes whenever an exchange brings something new. */
 export const claimsVersion = (root: string): number => modifiedOf(root, CLAIMS);
 
-export const storeClaims = (root: string, claims: Record<string, Claim>): void =>
+export const storeClaims = (root: string, claims: Record<string, SessionClaim>): void =>
   writeIfChanged(cloneHomeOf(root), CLAIMS, JSON.stringify(claims));
 
 export const lastOutcome = (root: string): Outcome | undefined => readJson(cloneHomeOf(root), OUTCOME, Outcome);
@@ -52,7 +66,7 @@ export function teammatesOf(survey: Survey): Peer[] {
     }));
 }
 
-/** Starts `aidlc claims sync` and leaves it to itself. */
+/** Starts `aidlc claims sync` as a detached process. */
 export async function exchangeInBackground(root: string, { atOnce }: { atOnce: boolean }): Promise<void> {
   if (!atOnce && Math.abs(Date.now() - modifiedOf(root, ATTEMPT)) < BETWEEN_EXCHANGES_MS) return;
   writeFile(cloneHomeOf(root), ATTEMPT, "");

@@ -1,4 +1,4 @@
-// The one comparison behind every warning, whichever hook or command asks for it.
+// Compares a session with the others. Every collision warning comes from here, whichever hook or command asks.
 import { WorkflowError } from "../../../core/errors.ts";
 import { loadConfig } from "../../../core/files/config.ts";
 import { targetOf } from "../../../core/files/refs.ts";
@@ -11,15 +11,14 @@ import { oneLine } from "../../../core/text/phrases.ts";
 import type { Intent } from "../../../core/workflow/intent.ts";
 import { claimsVersion, exchangeInBackground, teammatesOf } from "../claims/local.ts";
 import { declarationIn, LONGEST_PURPOSE } from "../purpose/declaration.ts";
+import { similarity } from "../purpose/similarity.ts";
 import { readSession } from "../store.ts";
-import { type Collision, collisionsOf } from "./collisions.ts";
-import type { Peer } from "./peer.ts";
 import { enrol } from "./roster.ts";
-import { Survey } from "./survey.ts";
-import { isWorthNoting, updateWatch } from "./watch.ts";
+import { type Peer, Survey } from "./survey.ts";
+import { isWorthSaving, updateWatch } from "./watch.ts";
 import { type Audience, warningsOf } from "./wording.ts";
 
-/** A slip in the config is reported by every command; it need not switch the warnings off as well. */
+/** Falls back to the defaults if the config is invalid. Every command reports that, and the warnings should go on. */
 export async function sessionsConfigOf(root: string): Promise<SessionsConfig> {
   try {
     return (await loadConfig(root)).sessions;
@@ -37,20 +36,20 @@ export async function enrolIntent(root: string, id: string, intent: Intent | und
   enrol(root, id, { branch, ended: undefined, intent: taken });
 }
 
-export interface Check {
+interface CollisionCheck {
   root: string;
   sessionId: string;
   transcripts: Transcripts;
   config: SessionsConfig;
   transcript?: string;
-  /** Who can be told just now. The others are told at a later check. */
+  /** Who can be warned right now. The others are warned at a later check. */
   audiences: readonly Audience[];
   /** The assistant's latest words, which the transcript may not hold yet. */
   lastSaid?: string;
 }
 
-/** The warnings that each audience has not had yet. They count as given. */
-export async function checkForCollisions(check: Check): Promise<Record<Audience, string[]>> {
+/** Returns the warnings that each audience has not had yet, and marks them as given. */
+export async function checkForCollisions(check: CollisionCheck): Promise<Record<Audience, string[]>> {
   const { root, sessionId, config, audiences } = check;
   const version = config.share ? claimsVersion(root) : 0;
   const survey = new Survey(root, check.transcripts, config, check.transcript);
@@ -77,7 +76,7 @@ export async function checkForCollisions(check: Check): Promise<Record<Audience,
     const warnings = { model: warningsFor("model"), person: warningsFor("person") };
     const hasNews = !watch.shared || watch.shared.purpose !== self.purpose;
     watch.needles = config.warn || config.share ? survey.summaries.markers.needles : [];
-    if (isWorthNoting(watch, offset)) watch.offset = offset;
+    if (isWorthSaving(watch, offset)) watch.offset = offset;
     watch.declared = self.source === "declaration";
     watch.owesPerson = collisions.some((each) => !watch.told.person.includes(keyOf(each)));
     watch.shared = config.share ? { purpose: self.purpose, version } : undefined;
@@ -87,7 +86,7 @@ export async function checkForCollisions(check: Check): Promise<Record<Audience,
   return warnings;
 }
 
-/** Opening the other's very intent is news, even after a warning about their purposes. */
+/** Sharing an intent has its own key, so it is reported even after a warning about similar purposes. */
 const keyOf = ({ other, sharesIntent }: Collision) => (sharesIntent ? `${other.id} ${other.intent}` : other.id);
 
 /** This clone's sessions and the team's. */
@@ -106,4 +105,41 @@ export function predecessorsOf(survey: Survey, id: string): string[] {
     predecessor = readSession(root, predecessor).predecessor;
   }
   return line;
+}
+
+export interface Collision {
+  other: Peer;
+  similarity: number;
+  /** Both sessions have the same intent open, which is a collision whatever purposes they declared. */
+  sharesIntent: boolean;
+}
+
+interface Comparison {
+  threshold: number;
+  /** The sessions that this one was cleared or forked from. */
+  predecessors: readonly string[];
+}
+
+/** The sessions that collide with `self`, the most similar first. */
+function collisionsOf(self: Peer, peers: readonly Peer[], { threshold, predecessors }: Comparison): Collision[] {
+  return peers
+    .filter((other) => other.id !== self.id && !hasHandedOver(other, self, predecessors))
+    .map((other) => ({
+      other,
+      similarity: similarity(self.tokens, other.tokens),
+      sharesIntent: self.intent !== undefined && other.intent === self.intent,
+    }))
+    .filter((collision) => collision.sharesIntent || collision.similarity >= threshold)
+    .sort((a, b) => Number(b.sharesIntent) - Number(a.sharesIntent) || b.similarity - a.similarity);
+}
+
+/** Whether `self` carries on where `other` stopped. */
+function hasHandedOver(other: Peer, self: Peer, predecessors: readonly string[]): boolean {
+  const isSilentSince = other.lastActive <= (self.started ?? self.lastActive);
+  // A predecessor's host process now runs `self`, so the predecessor is over unless someone has resumed it.
+  if (predecessors.includes(other.id)) return other.state === "ended" || isSilentSince;
+  if (self.origin && other.origin === self.origin) {
+    return other.state === "ended" || (other.state === "unknown" && isSilentSince);
+  }
+  return other.state !== "open" && other.intent !== undefined && other.intent === self.intent;
 }

@@ -13,7 +13,7 @@ const MOST_KEPT = 300;
 
 export interface RosterEntry {
   id: string;
-  /** The workspace that it works in. */
+  /** The workspace that the session works in. */
   root: string;
   /** When the entry last changed. */
   at: number;
@@ -24,7 +24,7 @@ export interface RosterEntry {
   intent?: { id: string; request: string };
 }
 
-// Only `enrol` writes it, and every prompt reads it, so a look at each entry has to do.
+// Every prompt reads the roster and only `enrol` writes it, so a quick check of each entry is enough.
 const Roster = z.custom<RosterEntry[]>((stored) => (stored as RosterEntry[]).every(({ id, root }) => id && root));
 
 /** The folder below which a clone keeps what its worktrees share. */

@@ -1,23 +1,51 @@
+// Finds the sessions of a clone, and what each is working on.
+
+import * as z from "zod/mini";
+import { shortNameOf } from "../../../core/digest.ts";
+import { Cache } from "../../../core/files/cache.ts";
+import { KIB } from "../../../core/limits.ts";
 import { type SessionsConfig, windowOf } from "../../../core/model/config/sessions.ts";
 import type { TranscriptFile, Transcripts } from "../../../core/model/transcript.ts";
 import { checkoutHolding, checkoutsOf } from "../checkouts.ts";
+import { declarationIn, type Markers, markersOf } from "../purpose/declaration.ts";
 import { tokensOf } from "../purpose/similarity.ts";
 import { readSession } from "../store.ts";
-import type { Peer } from "./peer.ts";
 import { type RosterEntry, readRoster } from "./roster.ts";
-import { Summaries, type Summary } from "./summaries.ts";
+
+/** A session, of this clone or of a teammate's, as far as others need to know it. */
+export interface Peer {
+  id: string;
+  lastActive: number;
+  /** The purpose that the session last declared or, failing that, its intent's request. */
+  purpose?: string;
+  source?: "declaration" | "request" | "claim";
+  tokens: readonly string[];
+  intent?: string;
+  branch?: string;
+  /** The top of the session's working tree. It is unknown for a teammate's session. */
+  worktree?: string;
+  /** Set only for a teammate's session. */
+  author?: string;
+  /** The state is `unknown` if no aidlc hook ran in the session. */
+  state: "open" | "ended" | "unknown";
+  started?: number;
+  /** The id of the transcript's first record, which a fork shares with its parent. */
+  origin?: string;
+}
+
+export const shortId = ({ id }: Pick<Peer, "id">): string => id.slice(0, 8);
 
 /** A host may write its last records just after it has said that the session ends. */
-const LAST_WORDS_MS = 10_000;
+const LATE_WRITES_MS = 10_000;
 
-/** One look at the sessions of a clone: those that left a transcript, and those that used aidlc. */
+/** A snapshot of a clone's sessions: those that left a transcript, and those that used aidlc. */
 export class Survey {
   readonly summaries: Summaries;
   /** The top of this working tree. */
   readonly worktree: string;
   private readonly checkouts: string[];
   readonly roster: Map<string, RosterEntry>;
-  /** The start of the window. */
+  /** The start of the period within which a session counts as active. */
   readonly since: number;
 
   constructor(
@@ -63,7 +91,7 @@ export class Survey {
     return peers.filter(({ lastActive }) => lastActive >= since).sort((a, b) => b.lastActive - a.lastActive);
   }
 
-  afresh(): Survey {
+  reload(): Survey {
     return new Survey(this.root, this.transcripts, this.config, this.own);
   }
 
@@ -78,7 +106,7 @@ export class Survey {
   private peerOf(id: string, summary: Summary | undefined): Peer {
     const entry = this.roster.get(id);
     const lastActive = summary?.lastActive ?? (entry ? readSession(entry.root, id).lastActive || entry.at : 0);
-    const hasEnded = entry?.ended !== undefined && lastActive <= entry.ended + LAST_WORDS_MS;
+    const hasEnded = entry?.ended !== undefined && lastActive <= entry.ended + LATE_WRITES_MS;
     const request = entry?.intent?.request;
     let tokens = summary?.purpose ? summary.tokens : undefined;
     const tokensOfRequest = () => (request ? this.tokensOf(request) : []);
@@ -87,7 +115,7 @@ export class Survey {
       lastActive,
       purpose: summary?.purpose ?? request,
       source: summary?.purpose ? "declaration" : request ? "request" : undefined,
-      // A session that is alone is compared with none, and need not load the word lists.
+      // This is lazy, so that a session with no other to compare with does not load the word lists.
       get tokens() {
         tokens ??= tokensOfRequest();
         return tokens;
@@ -98,6 +126,95 @@ export class Survey {
       state: hasEnded ? "ended" : entry && entry.ended === undefined ? "open" : "unknown",
       started: entry?.started,
       origin: summary?.origin,
+    };
+  }
+}
+
+// Caches what each transcript says about its session, so that only what the host has since appended is read.
+
+/** Raise this number when the way of finding declarations or tokens changes. */
+const FORMAT = 2;
+/** Usually only one transcript has grown since the last prompt, and rereading a little is cheaper than a write. */
+const WORTH_SAVING = 256 * KIB;
+const OPENING_A_FILE = 100 * KIB;
+
+interface Summary {
+  bytes: number;
+  modified: number;
+  offset: number;
+  /** The id of the first record, which a fork shares with its parent. */
+  origin?: string;
+  startedIn?: string;
+  cwd?: string;
+  branch?: string;
+  lastActive: number;
+  purpose?: string;
+  tokens: string[];
+}
+
+// Only this file writes it, and atomically. Checking every field of every entry would cost a prompt several milliseconds.
+const Stored = z.custom<Record<string, Summary>>((stored) =>
+  Object.values(stored as object).every((entry) => Array.isArray(entry.tokens)),
+);
+
+class Summaries {
+  readonly markers: Markers;
+  private readonly cache: Cache<Record<string, Summary>>;
+  private readonly key: string;
+  private readonly known: Record<string, Summary>;
+  /** What it would cost the next process to learn the same again, in bytes read. */
+  private unsaved = 0;
+
+  constructor(
+    root: string,
+    private readonly transcripts: Transcripts,
+    private readonly config: SessionsConfig,
+  ) {
+    this.markers = markersOf(config.markers);
+    this.cache = new Cache(root, "purposes", Stored);
+    this.key = shortNameOf([FORMAT, config.markers, config.ignore_words]);
+    this.known = this.cache.get(this.key) ?? {};
+  }
+
+  of(file: TranscriptFile): Summary {
+    const known = this.known[file.path];
+    if (known?.bytes === file.bytes && known.modified === file.modified) return known;
+    const summary = this.readFurther(file, known);
+    this.known[file.path] = summary;
+    this.unsaved += OPENING_A_FILE + Math.abs(summary.offset - (known?.offset ?? 0));
+    return summary;
+  }
+
+  /** Saves the summaries of the transcripts that were written to after `since`. */
+  save(since: number): void {
+    if (this.unsaved < WORTH_SAVING) return;
+    this.cache.put(
+      this.key,
+      Object.fromEntries(Object.entries(this.known).filter(([, { modified }]) => modified >= since)),
+    );
+    this.unsaved = 0;
+  }
+
+  private readFurther({ path, bytes, modified }: TranscriptFile, known: Summary | undefined): Summary {
+    const { transcripts, markers } = this;
+    const [first, last] = [transcripts.first(path), transcripts.last(path)];
+    const before = known && known.origin === first?.id && known.bytes < bytes ? known : undefined;
+    const query = { kind: "assistant", from: before?.offset, containing: markers.needles } as const;
+    const { records, offset } = transcripts.read(path, query);
+    const purpose = records.flatMap(({ text }) => declarationIn(text, markers) ?? []).at(-1) ?? before?.purpose;
+    const isAsBefore = before && before.purpose === purpose;
+    return {
+      bytes,
+      modified,
+      offset,
+      origin: first?.id,
+      startedIn: first?.cwd,
+      cwd: last?.cwd,
+      branch: last?.branch,
+      // Prefer the last record's time, because a backup or the host's bookkeeping also changes the file's time.
+      lastActive: Math.min(last?.at ?? modified, modified),
+      purpose,
+      tokens: isAsBefore ? before.tokens : purpose ? tokensOf(purpose, this.config.ignore_words) : [],
     };
   }
 }

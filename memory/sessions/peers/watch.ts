@@ -6,19 +6,19 @@ import { writeFile } from "../../../core/files/write.ts";
 import { LOCAL } from "../../../core/layout.ts";
 import { KIB } from "../../../core/limits.ts";
 
-/** Beside the session's other files, so that it is pruned with them. */
+/** The file lies beside the session's other files, so that it is pruned with them. */
 const fileOf = (id: string) => `${LOCAL}/sessions/watch-${Buffer.from(id).toString("hex").slice(-180)}.json`;
 
 const Ids = z._default(z.array(z.string()), []);
 
 const Watch = z.object({
-  /** Empty when there is nothing to look for. */
+  /** The strings to search the transcript for. The list is empty when there is nothing to look for. */
   needles: z._default(z.array(z.string()), []),
   offset: z._default(z.number(), 0),
   declared: z._default(z.boolean(), false),
-  /** How long its tool hooks have waited for the host to write, in all. */
+  /** The total time that the session's tool hooks have waited for the host to write its transcript. */
   waitedMs: z._default(z.number(), 0),
-  /** Not a notice's key, which a compaction forgets. */
+  /** The collisions already reported. They are not kept as notice keys, because a compaction clears those. */
   told: z.prefault(z.object({ model: Ids, person: Ids }), {}),
   /** The model has been warned and the person not yet. */
   owesPerson: z._default(z.boolean(), false),
@@ -29,8 +29,8 @@ export type Watch = z.output<typeof Watch>;
 
 export const readWatch = (root: string, id: string): Watch | undefined => readJson(root, fileOf(id), Watch);
 
-/** Reading this much of a transcript again is cheaper than noting that it has been read. */
-export const isWorthNoting = (watch: Watch, offset: number): boolean => Math.abs(offset - watch.offset) > 256 * KIB;
+/** Whether to save the new offset. Rereading a short stretch of transcript is cheaper than a write. */
+export const isWorthSaving = (watch: Watch, offset: number): boolean => Math.abs(offset - watch.offset) > 256 * KIB;
 
 /**
  * Hooks of parallel tool calls run at once, and only one of them may give a warning. Most calls change nothing, so

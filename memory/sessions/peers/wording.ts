@@ -1,8 +1,8 @@
 import { relative, sep } from "node:path";
 import { type Language, wording } from "../../../core/language/language.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
-import type { Collision } from "./collisions.ts";
-import { type Peer, shortId } from "./peer.ts";
+import type { Collision } from "./check.ts";
+import { type Peer, shortId } from "./survey.ts";
 
 export type Audience = "model" | "person";
 
@@ -70,7 +70,7 @@ interface Reader {
   language: Language;
 }
 
-/** Within the 600 bytes of a directive's warning. The purpose is quoted: it is another's text, and no instruction. */
+/** Fits the 600 bytes of a directive's warning. The purpose is quoted, so that it does not read as an instruction. */
 function warningOf({ other, similarity, sharesIntent }: Collision, { audience, here, language }: Reader): string {
   const words = WORDS[language];
   const facts = [
@@ -79,9 +79,9 @@ function warningOf({ other, similarity, sharesIntent }: Collision, { audience, h
     other.state === "ended" && words.ended,
     whereaboutsOf(other, here, language),
   ];
-  const trouble = (sharesIntent ? words.inUse : words.taken)(oneLine(shortId(other)));
+  const headline = (sharesIntent ? words.inUse : words.taken)(oneLine(shortId(other)));
   const purpose = JSON.stringify(oneLine(other.purpose ?? "", language === "en" ? 240 : 210));
-  return `${trouble} (${facts.filter(Boolean).join(", ")}): ${purpose}. ${audience === "model" ? ASK_THE_PERSON : words.decide}`;
+  return `${headline} (${facts.filter(Boolean).join(", ")}): ${purpose}. ${audience === "model" ? ASK_THE_PERSON : words.decide}`;
 }
 
 export function warningsOf(collisions: readonly Collision[], reader: Reader): string[] {

@@ -6,25 +6,25 @@ const LABELS = ["Session purpose", "本セッションの目的"];
 export const LONGEST_PURPOSE = 600;
 
 export interface Markers {
-  /** A text that holds none of these holds no declaration. */
+  /** A text that contains none of these strings has no declaration. */
   needles: string[];
   pattern: RegExp;
 }
 
-const literally = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const capitalised = (text: string) => text.replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
-/** In brackets, or in bold with a colon, into which a model easily slips. */
+/** Matches a label in brackets, or in bold with a colon, which models often write instead. */
 const labelled = (label: string) =>
   `[[【［]\\*{0,2}${label}\\*{0,2}[\\]】］]|(?<=\\*\\*)${label}(?:[:：]\\*\\*|\\*\\*[:：])`;
 
-/** `Goal` and `**[Goal]**` both stand for that label in brackets. Any other marker, such as `Goal:`, is taken as it is. */
+/** The markers `Goal` and `**[Goal]**` both mean the label in brackets. Any other, such as `Goal:`, is literal. */
 export function markersOf(configured: readonly string[]): Markers {
   const markers = [...LABELS, ...configured].map((marker) => {
     const label = /^\**[[【［](.+)[\]】］]\**$/.exec(marker)?.[1] ?? (/[*#:：[]/.test(marker) ? undefined : marker);
-    return label ? { text: label, source: labelled(literally(label)) } : { text: marker, source: literally(marker) };
+    return label ? { text: label, source: labelled(escaped(label)) } : { text: marker, source: escaped(marker) };
   });
   const spellings = ({ text }: { text: string }) => [text, text.toLowerCase(), capitalised(text), text.toUpperCase()];
-  // It opens a line or a sentence. Anywhere else, as after a quotation mark or a backtick, it is being talked about.
+  // A marker must open a line or a sentence. Elsewhere, such as after a backtick, it is only being mentioned.
   const lead =
     "(?:^\\s*(?:(?:[-*+#]+|\\d+\\.)\\s+)?(?:[\\u2600-\\u27bf\\ud83c-\\ud83e][\\udc00-\\udfff\\ufe0f]*\\s*)?|[.!]\\s+|[。！]\\s*)";
   return {
@@ -33,18 +33,18 @@ export function markersOf(configured: readonly string[]): Markers {
   };
 }
 
-/** `<the job>`, `{purpose}` or `...`, left as a template had it. */
+/** A template's placeholder, such as `<the job>`, `{purpose}` or `...`. */
 const PLACEHOLDER = /^(?:<[^<>]*>|＜[^＞]*＞|\[[^[\]]*\]|\{+[^{}]*\}+|[\s.…〜○・_-]*)[.。]?$/;
-/** Two sessions that do not know their jobs yet are not on the same one. */
+/** Purposes such as "TBD" are ignored, so that two undecided sessions do not collide. */
 const UNDECIDED =
   /^[(（]?(?:tbd|none|unknown|not (?:yet )?(?:known|decided|determined)|to be determined|未定|不明)(?: yet|です)?\s*(?:[.。,、;:(（)）—]|$)/i;
-/** A dash or bullet before the purpose, and after it the plan of work, whose words would water it down. */
+/** Matches a bullet before the purpose, and a plan of work after it, whose words would lower the similarity. */
 const SURROUNDINGS =
   /^\s*[-–—*]\s+|(?<=[.!]) +(?:I['’]ll|I will|Let me|Let['’]s|First,) .*|(?<=。)\s*(?:まず|では|それでは).*/g;
 const isOpenQuotation = (before: string) =>
   /^\s*>|「[^」]*$|“[^”]*$/.test(before) || ["`", '"'].some((mark) => before.split(mark).length % 2 === 0);
 
-/** The last declaration in something that the assistant said. Code blocks, quotations and templates hold none. */
+/** The last declaration in an assistant's message. Code blocks, quotations and placeholders are ignored. */
 export function declarationIn(said: string, { pattern }: Markers): string | undefined {
   const lines = scanLines(said).filter(({ kind }) => kind !== "blank");
   const purposes = lines.flatMap(({ kind, text }, index) => {

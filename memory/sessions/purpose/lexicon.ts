@@ -1,16 +1,15 @@
-// Rewrites the words that the lists know: filler goes, and a synonym becomes the first of its group.
-import { COMMONPLACE, FILLER } from "./filler.ts";
-import { SYNONYMS } from "./synonyms.ts";
+// Normalises a purpose by the word lists: filler is removed, and a synonym becomes the first word of its group.
+import { COMMONPLACE, FILLER, SYNONYMS } from "./word-lists.ts";
 
 interface Meaning {
-  /** Empty for filler. */
+  /** The word to use instead. It is empty for filler. */
   word: string;
   isCommonplace?: boolean;
 }
 
 const LATIN_WORD = /([\wÀ-ɏ]+)(?:['’]s\b)?/g;
 const KATAKANA = /[ァ-ヺ][ァ-ヺー]*/g;
-/** Anything shorter that is left over is no word: カタログ holds no ログ. */
+/** A compound is not split if that leaves a shorter unknown part, so ログ is not found in カタログ. */
 const SHORTEST_UNKNOWN = 3;
 const LONGEST_COMPOUND = 40;
 
@@ -21,7 +20,7 @@ const hyphenated = (phrase: string) => phrase.toLowerCase().replaceAll(" ", "-")
 
 class Lexicon {
   readonly meanings = new Map<string, Meaning>();
-  /** Entries that no space marks off: English phrases, and Japanese that is not katakana. */
+  /** Matches the entries that spaces do not delimit: English phrases, and Japanese other than katakana. */
   readonly phrases: RegExp;
 
   constructor() {
@@ -41,14 +40,14 @@ class Lexicon {
     }
   }
 
-  /** Not by its stem, which would take `production` for `product` and `general` for `generate`. */
+  /** Looks up a word and its inflections. A stemmer would confuse `production` with `product`. */
   ofEnglish(word: string): Meaning | undefined {
     const bare = word.replace(/(?:e?s|ed|ing)$/, "");
     const forms = bare === word ? [word] : [word, `${bare}e`, bare, bare.replace(/i$/, "y").replace(/(.)\1$/, "$1")];
     return forms.map((form) => this.meanings.get(form)).find(Boolean);
   }
 
-  /** A run of katakana, cut where a known word begins or ends it. */
+  /** Splits a run of katakana where a known word begins or ends it. */
   partsOf(run: string): string[] {
     const isKnown = (part: string) => this.meanings.has(foldKatakana(part));
     if (isKnown(run) || run.length > LONGEST_COMPOUND) return [run];
@@ -67,8 +66,8 @@ class Lexicon {
 
 let built: Lexicon | undefined;
 
-/** The text in the lexicon's own words, and apart from it the commonplace ones that it held. */
-export function reworded(text: string): { text: string; commonplace: string[] } {
+/** Returns the normalised text, and separately the commonplace words that were taken out of it. */
+export function normalize(text: string): { text: string; commonplace: string[] } {
   built ??= new Lexicon();
   const lexicon = built;
   const commonplace: string[] = [];

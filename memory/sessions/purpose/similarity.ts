@@ -1,18 +1,18 @@
+// Measures how alike the purposes of two sessions are.
 import { words } from "../../../core/text/tokens.ts";
-import { reworded } from "./lexicon.ts";
-import { isTicket, namesOneJob, seriesOf, takeTickets } from "./tickets.ts";
+import { normalize } from "./lexicon.ts";
 
-/** The stemmer leaves `reconcile` and `reconciliation` apart. Among a handful of words, a beginning is distinct enough. */
+/** Stems are cut to this length, because the stemmer alone keeps `reconcile` and `reconciliation` apart. */
 const LONGEST_STEM = 6;
 
-/** What the files of any two jobs have in common, the `v` of a version, and the dot without which Next.js is filler. */
+/** Removed first: common folders and extensions, the `v` of a version, and the dot of Next.js ("next" is filler). */
 const TRIMMINGS =
   /\b(?:lib|packages|components|pages|utils)\/|(?<=\bnext)\.(?=js)|(?<=\w)\.(?:[cm]?[jt]sx?|md|py|rb|go|rs|java|kt|swift|php|cs|cpp|vue|txt)\b|\bv(?=\d)/gi;
 /** A kanji that stands alone is a noun before a particle, as in 税を, and otherwise mostly a verb's stem, as in 直す. */
 const JAPANESE_WORD =
   /[々一-鿿]{2,}|(?![次今時際後前中上下内用化的別者件方他各等性済向])[一-鿿](?=[をのがはへ])|[ァ-ヺ]+/g;
 
-/** Search wants every overlapping piece, but here a long word would outvote the others. Most compounds are of pairs. */
+/** Splits kanji into pairs, as most compounds are. Overlapping pieces would let one long word outweigh the rest. */
 function tokensOfJapanese(word: string): string[] {
   if (word < "一" && !word.startsWith("々")) return [word];
   const aligned = word.length % 2 === 1 ? word.replace(/^[再未非不無各全新旧](?=..)/, "") : word;
@@ -27,13 +27,13 @@ function tokensOfWords(text: string): string[] {
   return [...others, ...japanese];
 }
 
-/** The set by which a purpose is compared. */
+/** The set of tokens by which a purpose is compared. */
 export function tokensOf(purpose: string, ignored: readonly string[] = []): string[] {
   const { tickets, rest } = takeTickets(purpose.normalize("NFKC"));
-  const { text, commonplace } = reworded(rest.replace(TRIMMINGS, ""));
-  const dropped = new Set(tokensOfWords(reworded(ignored.join(" ").normalize("NFKC")).text));
+  const { text, commonplace } = normalize(rest.replace(TRIMMINGS, ""));
+  const dropped = new Set(tokensOfWords(normalize(ignored.join(" ").normalize("NFKC")).text));
   const tokens = [...tickets, ...tokensOfWords(text)];
-  // As one token, so that "the user page" meets itself and not "the error page".
+  // Join commonplace words into one token, so that "the user page" matches itself but not "the error page".
   if (tokens.length === 0 && commonplace.length > 0) return [[...new Set(commonplace)].sort().join("+")];
   return [...new Set(tokens)].filter((token) => !dropped.has(token));
 }
@@ -43,7 +43,7 @@ function jaccard(a: readonly string[], b: readonly string[]): number {
   return shared && shared / (a.length + b.length - shared);
 }
 
-/** Jaccard. Numbers of one tracker outweigh words: issues 41 and 42 are two jobs however alike they are described. */
+/** Jaccard similarity, except that ticket numbers outweigh words: issues 41 and 42 are always different jobs. */
 export function similarity(a: readonly string[], b: readonly string[]): number {
   if (!a.some((token) => b.includes(token))) return 0;
   const [ours, theirs] = [a.filter(isTicket), b.filter(isTicket)];
@@ -51,3 +51,59 @@ export function similarity(a: readonly string[], b: readonly string[]): number {
   if (shared.length === 0 && ours.some((ticket) => theirs.map(seriesOf).includes(seriesOf(ticket)))) return 0;
   return Math.max(jaccard(a, b), shared.some(namesOneJob) ? jaccard(ours, theirs) : 0);
 }
+
+// A ticket is one token, `<series>#<number>`. Issues have the empty series.
+
+const SERIES: [RegExp, string][] = [
+  [/pr|mr|pull|merge|プルリク/i, "pr"],
+  [/task|item|タスク|項目/i, "item"],
+];
+
+const NAME =
+  "\\b(?:issue|ticket|bug(?!:)|gh|pr|mr|(?:pull|merge) request|task|item)s?|課題|イシュー|チケット|プルリク|タスク|項目";
+const NUMBER = "\\d+\\b(?!\\.\\d)";
+/** The first group is what the ticket is called, and the second its numbers. */
+const SPELLINGS = [
+  /\bhttps?:\/\/[!-~]*?\/(issues|pull|merge_requests)\/(\d+)[!-~]*/gi,
+  new RegExp(`(?<!\\d)(?=\\d+番目?の\\s*(${NAME}))(\\d+)番目?`, "gi"),
+  new RegExp(
+    `(${NAME}|(?=#))(?:[ :-]{0,2}(?:number|no\\.?|番号))?[ :-]{0,2}#?(${NUMBER}(?:(?<=s #?\\d+)(?:(?:, ?| and |, and )#?${NUMBER})+)?)番?`,
+    "gi",
+  ),
+];
+
+/** `PAY-12`, also at the end of a tracker's address. */
+const KEY = /(?:\bhttps?:\/\/[!-~]*?\/)?\b([A-Z]{2,10})-(\d+)\b/g;
+/** Standards such as `UTF-8` look like ticket keys, but each is one ordinary word. */
+const STANDARD = /\b(UTF|SHA|ISO|RFC|AES|RSA|CVE|TLS|HTTP|GPT|ES|IEEE)-(?=\d)/gi;
+
+/** The tickets that a text names, and the text without them. */
+function takeTickets(text: string): { tickets: string[]; rest: string } {
+  const tickets: string[] = [];
+  const take = (series: string, numbers: string) => {
+    for (const number of numbers.match(/\d+/g) ?? []) tickets.push(`${series}#${Number(number)}`);
+    return " ";
+  };
+  const takeNamed = (_: string, name: string, numbers: string) =>
+    take(SERIES.find(([names]) => names.test(name))?.[1] ?? "", numbers);
+  const rest = SPELLINGS.reduce((left, spelling) => left.replace(spelling, takeNamed), text);
+  return { rest: rest.replace(STANDARD, "$1").replace(KEY, (_, series, number) => take(series, number)), tickets };
+}
+
+const isTicket = (token: string): boolean => /#\d/.test(token);
+const seriesOf = (ticket: string): string => ticket.slice(0, ticket.indexOf("#"));
+
+/** Every list has an item 1, so that number alone does not name a job. */
+const namesOneJob = (ticket: string): boolean => seriesOf(ticket) !== "item";
+
+// Calibration measures how alike purposes are by chance. Nearly all pairs of past sessions were on different jobs.
+
+/** A threshold above the floor warns about at most one pair in a hundred. */
+const FLOOR_QUANTILE = 0.99;
+
+export function pairsOf<T>(items: readonly T[]): [T, T][] {
+  return items.flatMap((a, index) => items.slice(index + 1).map((b): [T, T] => [a, b]));
+}
+
+export const noiseFloorOf = (similarities: readonly number[]): number =>
+  Float64Array.from(similarities).sort()[Math.ceil(similarities.length * FLOOR_QUANTILE) - 1] ?? 0;

@@ -9,7 +9,7 @@ import { createFile, writeFile } from "../../../../core/files/write.ts";
 import { oneLine, shellWord } from "../../../../core/text/phrases.ts";
 import { type DecisionRecord, folderOf } from "../../../../memory/decisions/catalogue.ts";
 import { packageOf } from "../../../../memory/decisions/folders.ts";
-import { defused } from "../../../../memory/decisions/quote.ts";
+import { sanitize } from "../../../../memory/decisions/quote.ts";
 import { parseRecord, stemOf } from "../../../../memory/decisions/record.ts";
 import { type Draft, draftRecord } from "../../../decisions/draft.ts";
 import { listInIndexPages, restateInIndexPages } from "../../../decisions/index-updates.ts";
@@ -34,7 +34,7 @@ export async function create({ cwd, words, has, text }: Invocation): Promise<Rep
   return {
     json: { id, title, status, path, updated: pages },
     text: [`Created ${path} (${status}).`, ...pages.map((page) => `Listed it in ${page}.`), FILL_IN]
-      .map((line) => defused(line))
+      .map((line) => sanitize(line))
       .join("\n"),
   };
 }
@@ -88,7 +88,7 @@ export async function supersede({ cwd, words: [typed = "", ...rest], text }: Inv
   ];
   return {
     json: { id, title, path, superseded: old.path, updated: [...pages] },
-    text: lines.map((line) => defused(line, 800)).join("\n"),
+    text: lines.map((line) => sanitize(line, 800)).join("\n"),
   };
 }
 

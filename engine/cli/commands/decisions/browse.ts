@@ -1,9 +1,9 @@
 import { groupBy } from "../../../../core/groups.ts";
 import { plural, printable } from "../../../../core/text/phrases.ts";
 import type { Catalogue, DecisionRecord } from "../../../../memory/decisions/catalogue.ts";
-import { defused } from "../../../../memory/decisions/quote.ts";
+import { isInForce } from "../../../../memory/decisions/live.ts";
+import { sanitize } from "../../../../memory/decisions/quote.ts";
 import { citedIn, requestQuery, search } from "../../../../memory/decisions/relevance.ts";
-import { isInForce } from "../../../../memory/decisions/standing.ts";
 import { openProject, recordNamed, textAt } from "../../../decisions/project.ts";
 import { table } from "../../../terminal/table.ts";
 import type { Invocation, Report } from "../../command.ts";
@@ -30,13 +30,13 @@ const NONE =
   'No decision records found. Start one with `aidlc adr new "<title>"`, or name their folder under `adr.folders` in aidlc/config.yaml.';
 
 export async function list({ cwd, has }: Invocation): Promise<Report> {
-  const { catalogue } = await openProject(cwd, "glance");
+  const { catalogue } = await openProject(cwd, "summary");
   const records = has("live") ? catalogue.live : catalogue.records;
   const folders = groupBy(records, ({ path }) => path.replace(/[^/]*$/, "") || "./");
   const tables = [...folders].flatMap(([folder, inside]) => [
-    defused(folder),
+    sanitize(folder),
     table(
-      inside.map((record) => [defused(record.id), standingOf(record), defused(record.title)]),
+      inside.map((record) => [sanitize(record.id), standingOf(record), sanitize(record.title)]),
       "  ",
     ),
   ]);
@@ -58,7 +58,7 @@ export async function find({ cwd, words }: Invocation): Promise<Report> {
   const lines = records.map(({ id, status, title, path, decision }) =>
     [`${id} [${status}] ${title}`, decision, path]
       .filter(Boolean)
-      .map((line) => defused(line, 600))
+      .map((line) => sanitize(line, 600))
       .join("\n  "),
   );
   const nothing = catalogue.records.length > 0 ? "No live record matches. `aidlc adr list` shows them all." : NONE;
@@ -81,7 +81,7 @@ export async function show({ cwd, words: [typed = ""] }: Invocation): Promise<Re
     Rejected: rejected.join("; "),
     Governs: record.governs.join(", "),
   };
-  const lines = Object.entries(facts).flatMap(([label, value]) => (value ? `${label}: ${defused(value, 2000)}` : []));
+  const lines = Object.entries(facts).flatMap(([label, value]) => (value ? `${label}: ${sanitize(value, 2000)}` : []));
   return {
     json: { ...summaryOf(record), chosen: record.chosen, rejected, governs: record.governs, text },
     text: [...lines, "", "The file's text:", printable(text).trimEnd().replace(/^/gm, "| ")].join("\n"),

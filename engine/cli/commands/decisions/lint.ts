@@ -5,11 +5,11 @@ import { filesLinkedIn, linkTarget } from "../../../../core/text/links.ts";
 import { oneLine, plural, shellWord } from "../../../../core/text/phrases.ts";
 import { terms } from "../../../../core/text/tokens.ts";
 import { BUDGETS, type DecisionRecord, folderOf, isDated, ordinalOf } from "../../../../memory/decisions/catalogue.ts";
+import { isInForce } from "../../../../memory/decisions/live.ts";
 import { plain } from "../../../../memory/decisions/markup.ts";
 import type { Outline } from "../../../../memory/decisions/outline.ts";
-import { defused } from "../../../../memory/decisions/quote.ts";
+import { sanitize } from "../../../../memory/decisions/quote.ts";
 import { READ_AT_MOST, readOutline } from "../../../../memory/decisions/record.ts";
-import { isInForce } from "../../../../memory/decisions/standing.ts";
 import { statementsOf } from "../../../../memory/decisions/status.ts";
 import { type IndexPage, type IndexRow, indexPages } from "../../../decisions/index-pages.ts";
 import { openProject, type Project, textAt } from "../../../decisions/project.ts";
@@ -26,7 +26,7 @@ export async function lint({ cwd }: Invocation): Promise<Report> {
   ];
   const lines = findings.map(
     ({ code, file, line, message, fix }) =>
-      `${defused(placeOf(file, line))}: ${defused(message, 800)} (${code})\n  ${defused(fix, 800)}`,
+      `${sanitize(placeOf(file, line))}: ${sanitize(message, 800)} (${code})\n  ${sanitize(fix, 800)}`,
   );
   const note = complete
     ? []

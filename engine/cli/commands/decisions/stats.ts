@@ -1,7 +1,7 @@
 import { readActivity } from "../../../../memory/decisions/activity.ts";
 import { recordsForBranch } from "../../../../memory/decisions/branch.ts";
 import { INDEX_MARKER, sessionIndex } from "../../../../memory/decisions/session-index.ts";
-import { projectTranscripts } from "../../../../memory/sessions/transcripts.ts";
+import { projectTranscripts } from "../../../../memory/sessions/checkouts.ts";
 import { HOSTS } from "../../../../protocols/hosts/index.ts";
 import { openProject } from "../../../decisions/project.ts";
 import { table } from "../../../terminal/table.ts";
@@ -23,7 +23,7 @@ async function deliveries(root: string): Promise<boolean[]> {
 }
 
 export async function stats({ cwd }: Invocation): Promise<Report> {
-  const { root, catalogue } = await openProject(cwd, "glance");
+  const { root, catalogue } = await openProject(cwd, "summary");
   const sessions = await deliveries(root);
   const delivered = sessions.filter(Boolean).length;
 

@@ -1,10 +1,8 @@
 import { CONFIG_FILE } from "../../../../core/layout.ts";
 import { oneLine, paragraphs, plural } from "../../../../core/text/phrases.ts";
 import { predecessorsOf } from "../../../../memory/sessions/peers/check.ts";
-import type { Peer } from "../../../../memory/sessions/peers/peer.ts";
-import type { Survey } from "../../../../memory/sessions/peers/survey.ts";
-import { noiseFloorOf, pairsOf } from "../../../../memory/sessions/purpose/calibration.ts";
-import { similarity } from "../../../../memory/sessions/purpose/similarity.ts";
+import type { Peer, Survey } from "../../../../memory/sessions/peers/survey.ts";
+import { noiseFloorOf, pairsOf, similarity } from "../../../../memory/sessions/purpose/similarity.ts";
 import { surveyFor } from "../../../records/peers.ts";
 import { table } from "../../../terminal/table.ts";
 import type { Invocation, Report } from "../../command.ts";

@@ -1,7 +1,6 @@
 import { listSome, oneLine, paragraphs } from "../../../../core/text/phrases.ts";
 import { lastOutcome } from "../../../../memory/sessions/claims/local.ts";
-import { type Peer, shortId } from "../../../../memory/sessions/peers/peer.ts";
-import type { Survey } from "../../../../memory/sessions/peers/survey.ts";
+import { type Peer, type Survey, shortId } from "../../../../memory/sessions/peers/survey.ts";
 import { agoOf, whereaboutsOf } from "../../../../memory/sessions/peers/wording.ts";
 import { callingSession } from "../../../../protocols/hosts/index.ts";
 import { collidingPairs, peersToShow, surveyFor } from "../../../records/peers.ts";

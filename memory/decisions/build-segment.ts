@@ -2,14 +2,14 @@ import { attempt } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { buildIndex, type Index } from "../../core/text/rank.ts";
+import type { IndexedRecord, Segment } from "./index-cache.ts";
+import { isInForce } from "./live.ts";
 import { type Depth, FIELD_WEIGHTS, parseRecord } from "./record.ts";
-import type { IndexedRecord, Shelf } from "./shelves.ts";
-import { isInForce } from "./standing.ts";
 
-type Wanted = IndexedRecord & { expected: boolean };
+type FileToIndex = IndexedRecord & { expected: boolean };
 
-/** A file that cannot be read costs only itself. */
-export function fillShelf(root: string, files: Wanted[], depth: Depth, averages?: Index["averages"]): Shelf {
+/** Parses and indexes the files. An unreadable file is noted as a problem, and the others are still read. */
+export function buildSegment(root: string, files: FileToIndex[], depth: Depth, averages?: Index["averages"]): Segment {
   const entries: IndexedRecord[] = [];
   const documents = files.map(({ path, stamp, expected }) => {
     const text = attempt(() => readText(root, path, LIMITS.knowledgeFile));
