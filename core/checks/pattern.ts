@@ -1,11 +1,11 @@
-import { digestOf } from "../digest.ts";
-import type { Check } from "../model/checks.ts";
+// Reads the regular expression of a check, and tells whether it can match at all.
+import type { Flaw } from "../model/checks.ts";
 
-/** As JavaScript writes one. A path such as `/api/v1/`, or a block comment, has slashes of its own and stays text. */
+/** A JavaScript literal such as `/a/i`. A path such as `/api/v1/`, or a block comment, is not one and stays text. */
 const BETWEEN_SLASHES = /^\/(?!\\?\*)((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])+)\/((?:ig|g?i?m?)[su]?)$/;
 
 /** A pattern without the slashes around it or its leading `(?i)`, and the flags that those ask for. */
-export function patternParts(source: string): { body: string; flags: string } {
+function patternParts(source: string): { body: string; flags: string } {
   if (source.startsWith("(?i)")) return { body: source.slice(4), flags: "i" };
   const [, body = source, flags = ""] = (source.startsWith("/") && BETWEEN_SLASHES.exec(source)) || [];
   return { body, flags: flags.replace(/[gm]/g, "") };
@@ -19,8 +19,44 @@ export function compilePattern(source: string): RegExp {
   return new RegExp(body, `m${flags}${unicode}`);
 }
 
-/** What a check demands, whatever it is called and wherever it is written. */
-export const demandOf = (check: Check): string => digestOf([check.kind, check.value, check.in], 12);
+export function readPattern(written: string): { value: string } | Flaw {
+  // The line break that ends a YAML block (`forbid: |`) is no part of the pattern.
+  const value = written.replace(/(?<=.)\n$/, "");
+  try {
+    compilePattern(value);
+    return { value };
+  } catch (error) {
+    const fix = "Write a JavaScript regular expression in single quotes, with a backslash before a literal ( [ or *.";
+    return { cause: (error as Error).message, fix };
+  }
+}
 
-export const describeCheck = ({ kind, value, in: globs }: Check): string =>
-  `${kind} ${value}${globs.length > 0 ? ` in ${globs.join(", ")}` : ""}`;
+export function whyNoTextMatches(source: string): Flaw | undefined {
+  if (!/\$\w|\w\^/.test(skeletonOf(source))) return undefined;
+  return { cause: "it wants text beyond the end or the start of a line", fix: "Write \\$ or \\^ for the sign itself." };
+}
+
+export function whyNoLineMatches(source: string): Flaw | undefined {
+  const wantsBreak = {
+    cause: "it wants a line break, and forbid sees one line at a time",
+    fix: "Match a single line.",
+  };
+  return whyNoTextMatches(source) ?? (skeletonOf(source).includes("\n") ? wantsBreak : undefined);
+}
+
+/**
+ * What a match cannot do without. Whatever is optional, or is one of several things, becomes `.`, so a pattern is
+ * called dead only when that is certain.
+ */
+function skeletonOf(source: string): string {
+  let skeleton = patternParts(source)
+    .body.replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, (atom) =>
+      atom === "\\n" ? "\n" : /^\\[^\w\s]$/.test(atom) ? "x" : ".",
+    )
+    .replace(/[^()|](?:[?*]|\{0[,\d]*\})/gs, ".");
+  for (let before = ""; before !== skeleton; ) {
+    before = skeleton;
+    skeleton = skeleton.replace(/\([^()]*\)/g, ".");
+  }
+  return skeleton;
+}

@@ -15,18 +15,31 @@ const Scalar = z.pipe(
 
 export const Seconds = z.number().check(z.gt(0, "must be above 0"), z.lte(86_400, "must be at most a day"));
 
-/** The inside of a `check` fence. */
-export const CheckBlock = z.strictObject({
+/** The key of each kind of check. memory/rules/kinds.ts has a row for each, which says how it is read and judged. */
+const KIND_KEYS = {
   forbid: z.optional(Scalar),
   require: z.optional(Scalar),
   run: z.optional(Scalar),
+};
+export type CheckKind = keyof typeof KIND_KEYS;
+
+/** The inside of a `check` fence. It states one check for each kind's key that it has. */
+export const CheckBlock = z.strictObject({
+  ...KIND_KEYS,
   in: z.optional(listOf(Scalar)),
   timeout: z.optional(Seconds),
 });
+export type CheckBlock = z.infer<typeof CheckBlock>;
+
+/** Why a check is refused. `cause` is a clause with no full stop, and `fix` a sentence. */
+export interface Flaw {
+  cause: string;
+  fix: string;
+}
 
 export const Check = z.object({
-  kind: z.enum(["forbid", "require", "run"]),
-  /** The pattern or the command. */
+  kind: z.enum(Object.keys(KIND_KEYS) as CheckKind[]),
+  /** What is written after the kind's key, such as the pattern or the command. */
   value: z.string(),
   /** Globs. With none, every file. */
   in: z.array(z.string()),

@@ -19,7 +19,7 @@ import { parseChecks } from "../../memory/rules/checks.ts";
 import { askConsent, type Consent, declinedConsents, editOf } from "../records/consents.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { trustedCommands } from "../records/trust.ts";
-import { allCommandsOf, type CommandCheck } from "./select.ts";
+import { allCommandsOf, type CommandCheck, ruleCommands } from "./select.ts";
 
 const WORDS = wording(
   {
@@ -168,7 +168,7 @@ async function commandsOnTrunk({ root, intent }: IntentRecord, wanted: CommandCh
   const commands = allCommandsOf(config?.checks ?? (await import("./detect.ts")).detectChecks(root, trunk));
   for (const path of new Set(wanted.flatMap(({ check }) => check?.file ?? []))) {
     const checks = await parseChecks(path, read(path) ?? "").catch(() => []);
-    commands.push(...checks.flatMap(({ kind, value }) => (kind === "run" ? value : [])));
+    commands.push(...ruleCommands(checks).map(({ command }) => command));
   }
   return commands;
 }

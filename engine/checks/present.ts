@@ -1,6 +1,5 @@
 // The tree and the checks as they are now, against which the record's results become claims.
 import { type Claim, claimsOf, type Present } from "../../core/checks/claims.ts";
-import { demandOf } from "../../core/checks/pattern.ts";
 import { digestOf } from "../../core/digest.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import type { Look } from "../../core/files/loose.ts";
@@ -10,6 +9,7 @@ import type { CheckResult } from "../../core/model/checks.ts";
 import type { ChecksConfig } from "../../core/model/config/checks.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { type Intent, progressOf } from "../../core/workflow/intent.ts";
+import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import { SameCode } from "./same-code.ts";
 
 /** How long to wait for a command is no part of what it checks. */
@@ -50,5 +50,5 @@ async function digestsIn(root: string, ruleFile: string | undefined): Promise<st
   const { checksIn } = await import("../../memory/rules/checks.ts");
   const notCheckedOut = async () => (await import("../../memory/decisions/sparse.ts")).recordsNotCheckedOut(root);
   const text = peekText(root, ruleFile) ?? (await notCheckedOut()).find(({ path }) => path === ruleFile)?.text;
-  return (await checksIn(root, ruleFile, text ?? "")).map(demandOf);
+  return (await checksIn(root, ruleFile, text ?? "")).map(digestOfCheck);
 }

@@ -8,12 +8,14 @@ import { peekSource } from "../../core/files/read.ts";
 import { digestOfTree } from "../../core/files/snapshot.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Check, CheckResult } from "../../core/model/checks.ts";
-import { changedFilesOf, filesUnder, matchPattern } from "../../memory/rules/match.ts";
+import { changedFilesOf, filesUnder, judgeFiles } from "../../memory/rules/judge.ts";
+import { CHECK_KINDS } from "../../memory/rules/kinds.ts";
 import { NO_TEST_RAN } from "./faults.ts";
 import { codeToCover, evidenceOf } from "./new-tests.ts";
 import { type CommandRun, proveCommand } from "./prove-command.ts";
 import { followRed, mayHaveLostTests, proveKept } from "./prove-kept.ts";
 import { proveRed, type RedDemand } from "./prove-red.ts";
+import { proveNoSecrets } from "./prove-secrets.ts";
 import type { Runs } from "./runs.ts";
 import type { CommandCheck } from "./select.ts";
 import { testChangesIn } from "./test-changes.ts";
@@ -53,27 +55,28 @@ export interface Case extends Pick<Trial, "root" | "patches" | "waivers" | "red"
 export const UNTRUSTED = "its command is not trusted";
 const NO_GIT = "changes cannot be told without git";
 
-export function provePatterns(
-  { root, patches, waivers }: Pick<Trial, "root" | "patches" | "waivers">,
+/** The checks that need no command: the rules' checks of the changed files, and that no credential is added. */
+export async function proveFiles(
+  work: Pick<Trial, "root" | "patches" | "waivers">,
   checks: readonly Check[],
-): Proof {
+  documents: readonly string[],
+): Promise<Proof> {
+  const { root, patches, waivers } = work;
   const files = changedFilesOf(patches ?? [], (path) => peekSource(root, path, LIMITS.document));
-  return joinProofs(
-    checks
-      .filter(({ kind }) => kind !== "run")
-      .map((check) => {
-        const found = matchPattern(check, files, LIMITS.patternMilliseconds);
-        if (!found)
-          return resultOnly(subjectOfRule(check), patches ? "not-applicable" : "not-run", patches ? NO_FILE : NO_GIT);
-        const faults = found.map(({ id, ...finding }) => ({
-          ids: [id],
-          label: placeOf(finding.file ?? check.file, finding.line),
-          finding,
-        }));
-        const isBroken = found.some(({ id, code }) => code !== "CHECK_NOT_RUN" && !waivers.has(id));
-        return judge({ waivers }, subjectOfRule(check), faults, isBroken ? "failed" : "not-run");
-      }),
-  );
+  const proofOf = async (check: Check): Promise<Proof> => {
+    const found = await judgeFiles(check, files, LIMITS.patternMilliseconds);
+    if (!found)
+      return resultOnly(subjectOfRule(check), patches ? "not-applicable" : "not-run", patches ? NO_FILE : NO_GIT);
+    const faults = found.map(({ id, ...finding }) => ({
+      ids: [id],
+      label: placeOf(finding.file ?? check.file, finding.line),
+      finding,
+    }));
+    const isBroken = found.some(({ id, code }) => code !== "CHECK_NOT_RUN" && !waivers.has(id));
+    return judge(work, subjectOfRule(check), faults, isBroken ? "failed" : "not-run");
+  };
+  const proofs = await Promise.all(checks.filter(({ kind }) => CHECK_KINDS[kind].judge.by === "files").map(proofOf));
+  return joinProofs([...proofs, proveNoSecrets(work, documents)]);
 }
 
 export const applies = ({ check }: CommandCheck, patches: readonly FilePatch[] | undefined): boolean =>

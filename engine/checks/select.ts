@@ -1,5 +1,6 @@
 import { type Check, PROJECT_CHECKS, type ProjectCheckName } from "../../core/model/checks.ts";
 import { type ChecksConfig, commandsOf, packageFolder } from "../../core/model/config/checks.ts";
+import { CHECK_KINDS } from "../../memory/rules/kinds.ts";
 import type { Runnable } from "./runs.ts";
 
 /** A command that is a check: a rule's `run`, or one of the project's own. */
@@ -15,13 +16,15 @@ export interface CommandCheck extends Runnable {
 
 export const DEFAULT_SECONDS = { rule: 120, project: 900 };
 
-export const ruleCommand = (check: Check): CommandCheck => ({
-  rule: check.rule,
-  check,
-  command: check.value,
-  folder: "",
-  seconds: check.timeout ?? DEFAULT_SECONDS.rule,
-});
+/** The commands that judge some of these checks. */
+export const ruleCommands = (checks: readonly Check[]): CommandCheck[] =>
+  checks.flatMap((check) => {
+    const [{ judge }, seconds] = [CHECK_KINDS[check.kind], check.timeout ?? DEFAULT_SECONDS.rule];
+    if (judge.by === "command") return { rule: check.rule, check, command: judge.command(check), folder: "", seconds };
+    // A new way of judging stops compiling here, so that its checks are not silently left without a result.
+    judge.by satisfies "files";
+    return [];
+  });
 
 /**
  * The project's commands of one kind that a change calls for, in dependency order: those of the changed packages, of

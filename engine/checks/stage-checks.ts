@@ -18,12 +18,11 @@ import { documentsOf } from "./added-credentials.ts";
 import { lendSettings } from "./base-copy.ts";
 import { mayRun } from "./permission.ts";
 import { digestOfSettings } from "./present.ts";
-import { applies, proveAll, provePatterns, UNTRUSTED } from "./prove.ts";
+import { applies, proveAll, proveFiles, UNTRUSTED } from "./prove.ts";
 import type { RedDemand } from "./prove-red.ts";
-import { proveNoSecrets } from "./prove-secrets.ts";
 import { type RunOptions, Runs } from "./runs.ts";
-import { type CommandCheck, projectCommands, ruleCommand, uncoveredCode } from "./select.ts";
-import { changedPathsOf, isTestCommand, joinProofs, type Proof } from "./trial.ts";
+import { type CommandCheck, projectCommands, ruleCommands, uncoveredCode } from "./select.ts";
+import { changedPathsOf, isTestCommand, type Proof } from "./trial.ts";
 import { reasonsOf, recordedWaivers } from "./waivers.ts";
 
 /** Other code than the project's own to put on trial: a unit's worktree. */
@@ -61,10 +60,7 @@ export async function proveStage(
   const comparison: Partial<Comparison> = site ?? (await comparisonOf(root, intent)) ?? {};
   const { base = null, patches, branchedAt } = comparison;
   const waivers = reasonsOf([intent], recordedWaivers(home, base));
-  const patterns = joinProofs([
-    provePatterns({ root, patches, waivers }, checks),
-    proveNoSecrets({ root, patches, waivers }, documentsOf(root, intent.ref, stage)),
-  ]);
+  const patterns = await proveFiles({ root, patches, waivers }, checks, documentsOf(root, intent.ref, stage));
   // A broken pattern is known at once, and spares the wait for commands.
   if (patterns.findings.length > 0) return patterns;
 
@@ -74,7 +70,7 @@ export async function proveStage(
   const red = names.includes("test") ? redResultsOf(intent) : [];
   const changed = [...changedPathsOf(patches), ...(site?.takenIn ?? [])];
   const pinned = red.flatMap(({ folder = ".", tests }) => tests?.red?.map(({ file }) => file) ?? `${folder}/`);
-  const commands: CommandCheck[] = checks.filter(({ kind }) => kind === "run").map(ruleCommand);
+  const commands = ruleCommands(checks);
   for (const name of names) {
     const isTest = name === "test" || name === "failing-test";
     commands.push(

@@ -2,10 +2,10 @@
 import type { FilePatch } from "../../core/changes/patch.ts";
 import type { Renamed } from "../../core/checks/compare.ts";
 import { sampleOf } from "../../core/checks/labels.ts";
-import { demandOf } from "../../core/checks/pattern.ts";
 import { type Group, groupBy } from "../../core/groups.ts";
 import type { Check, CheckResult, Finding } from "../../core/model/checks.ts";
 import type { TestChanges } from "../../core/model/test-changes.ts";
+import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import type { Base } from "./base-copy.ts";
 import type { Runnable, Runs } from "./runs.ts";
 import type { CommandCheck } from "./select.ts";
@@ -58,7 +58,7 @@ export const resultOnly = (subject: Subject, outcome: CheckResult["outcome"], no
 export const subjectOfRule = (check: Check): Subject => ({
   rule: check.rule,
   rule_file: check.file,
-  check: demandOf(check),
+  check: digestOfCheck(check),
 });
 
 export const subjectOf = ({ rule, check, command, folder }: CommandCheck): Subject => ({

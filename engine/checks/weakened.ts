@@ -3,7 +3,6 @@ import * as z from "zod/mini";
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { redResultsOf } from "../../core/checks/claims.ts";
-import { describeCheck } from "../../core/checks/pattern.ts";
 import { digestOfText } from "../../core/digest.ts";
 import { Cache } from "../../core/files/cache.ts";
 import { textAt } from "../../core/files/commit-copy.ts";
@@ -23,6 +22,7 @@ import { scanLines } from "../../core/text/scan.ts";
 import { type Intent, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { isInDecisionFolder } from "../../memory/decisions/folders.ts";
 import { mayHoldChecks, parseChecks } from "../../memory/rules/checks.ts";
+import { describeCheck } from "../../memory/rules/kinds.ts";
 
 const WORDS = wording(
   {

@@ -21,6 +21,7 @@ import {
   type Trail,
   Turns,
 } from "../../memory/lessons/trail.ts";
+import { isBreach } from "../../memory/rules/kinds.ts";
 import { callingHost } from "../../protocols/hosts/index.ts";
 import { sessionIntent } from "../records/find.ts";
 import type { Call } from "./call.ts";
@@ -119,7 +120,7 @@ function errorIn({ code, rule, message, command, output }: Finding): Failure["er
   if (code === "TEST_NOT_FAILING" || code === "TEST_WEAKENED") return { category: "test", message };
   if (code === "SECRET_FOUND") return { category: "lint", message: "adds a credential" };
   if (code === "PATTERN_TIMEOUT") return { category: "config", message };
-  if (code === "FORBIDDEN" || code === "REQUIRED") return { category: "lint", message: `breaks the rule "${rule}"` };
+  if (isBreach(code)) return { category: "lint", message: `breaks the rule "${rule}"` };
   const found = recognise(output?.trim() || message, command);
   return { category: found.category, message: found.message };
 }

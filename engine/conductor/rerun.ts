@@ -2,7 +2,6 @@
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { areChecksAwaited, claimsOf, type Present } from "../../core/checks/claims.ts";
-import { demandOf } from "../../core/checks/pattern.ts";
 import { attempt } from "../../core/errors.ts";
 import { KIB } from "../../core/limits.ts";
 import type { Ask } from "../../core/model/directives.ts";
@@ -11,6 +10,7 @@ import { clip } from "../../core/text/wire.ts";
 import { progressOf } from "../../core/workflow/intent.ts";
 import type { GatePosition } from "../../core/workflow/position.ts";
 import { rulesOfStage } from "../../memory/rules/bundle.ts";
+import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import { checksInForce } from "../checks/sources.ts";
 import type { StageOptions } from "../checks/stage-checks.ts";
 import type { IntentRecord } from "../records/record.ts";
@@ -32,7 +32,8 @@ export async function needsRerun(
   const rules = attempt(() => rulesOfStage(root, stage)).value?.files ?? [];
   const checks = await checksInForce(root, rules, { thorough: false }).catch(() => []);
   return checks.some(
-    (each) => !claims.some(({ rule_file, check }) => rule_file === each.file && (!check || check === demandOf(each))),
+    (each) =>
+      !claims.some(({ rule_file, check }) => rule_file === each.file && (!check || check === digestOfCheck(each))),
   );
 }
 

@@ -10,11 +10,10 @@ import { stagesOf } from "../../core/workflow/intent.ts";
 import { documentsOf } from "../checks/added-credentials.ts";
 import { detectChecks } from "../checks/detect.ts";
 import { digestOfSettings } from "../checks/present.ts";
-import { applies, proveAll, provePatterns, UNTRUSTED } from "../checks/prove.ts";
-import { proveNoSecrets } from "../checks/prove-secrets.ts";
+import { applies, proveAll, proveFiles, UNTRUSTED } from "../checks/prove.ts";
 import type { Runs } from "../checks/runs.ts";
-import { type CommandCheck, projectCommands, ruleCommand, uncoveredCode } from "../checks/select.ts";
-import { changedPathsOf, joinProofs } from "../checks/trial.ts";
+import { type CommandCheck, projectCommands, ruleCommands, uncoveredCode } from "../checks/select.ts";
+import { changedPathsOf } from "../checks/trial.ts";
 import { reasonsOf } from "../checks/waivers.ts";
 import { trustedCommands } from "../records/trust.ts";
 import type { BranchReading } from "./branch.ts";
@@ -30,9 +29,7 @@ export interface BranchCommands {
 /** With `isAudit`, the base's commands run too, so that a branch cannot switch off its own judge. */
 export async function commandsOf(branch: BranchReading, { isAudit = false } = {}): Promise<BranchCommands> {
   const { root, own, base, patches } = branch;
-  const ofRules = unionOfChecks(own.checks, base.checks).flatMap((check) =>
-    check.kind === "run" ? ruleCommand(check) : [],
-  );
+  const ofRules = ruleCommands(unionOfChecks(own.checks, base.checks));
   const stated = [isAudit ? base.config.checks : undefined, own.config.checks].filter((config) => config !== undefined);
   // An unattended run has no one to confirm its commands, so they are not in config.
   const configs = stated.length > 0 ? stated : [detectChecks(root)];
@@ -79,10 +76,7 @@ export async function runChecks(
       uncovered: await uncoveredCode(root, project, changedPathsOf(patches)),
       settings: digestOfSettings(own.config.checks),
     },
-    joinProofs([
-      provePatterns({ root, patches, waivers }, unionOfChecks(own.checks, base.checks)),
-      proveNoSecrets({ root, patches, waivers }, documents),
-    ]),
+    await proveFiles({ root, patches, waivers }, unionOfChecks(own.checks, base.checks), documents),
   );
   const untrusted = all
     .filter((check) => applies(check, patches) && ban(check) === UNTRUSTED)

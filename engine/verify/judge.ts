@@ -1,5 +1,5 @@
 // What a branch is judged by. It is read from the base as well as from the branch, so a branch cannot switch it off.
-import { demandOf } from "../../core/checks/pattern.ts";
+
 import { attempt, problemOf, WorkflowError } from "../../core/errors.ts";
 import { copyCommit, removeCopy } from "../../core/files/commit-copy.ts";
 import { loadConfig } from "../../core/files/config.ts";
@@ -14,6 +14,7 @@ import type { Intent } from "../../core/workflow/intent.ts";
 import { recordsWithChecks } from "../../memory/decisions/catalogue.ts";
 import { recordsNotCheckedOut } from "../../memory/decisions/sparse.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
+import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
 import { orgLockFile } from "../../memory/rules/org-copy.ts";
 import { compileSpace } from "../method/plan.ts";
@@ -111,6 +112,6 @@ export async function readBaseJudge(root: string, commit: string, jurisdiction: 
 }
 
 export function unionOfChecks(own: Check[], base: Check[]): Check[] {
-  const demands = new Set(own.map(demandOf));
-  return [...own, ...base.filter((check) => !demands.has(demandOf(check)))];
+  const demands = new Set(own.map(digestOfCheck));
+  return [...own, ...base.filter((check) => !demands.has(digestOfCheck(check)))];
 }

@@ -1,5 +1,4 @@
 import type { Claim } from "../../core/checks/claims.ts";
-import { demandOf, describeCheck } from "../../core/checks/pattern.ts";
 import type { VerifyCode } from "../../core/errors.ts";
 import { ownPartOfBranch } from "../../core/files/changes.ts";
 import { maskTexts } from "../../core/files/mask.ts";
@@ -7,6 +6,7 @@ import type { WaiverRecord } from "../../core/model/events.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { Trace } from "../../core/trace/trace.ts";
 import { isFinished } from "../../core/workflow/intent.ts";
+import { describeCheck, digestOfCheck } from "../../memory/rules/kinds.ts";
 import { orgCopyProblems, orgLockFile } from "../../memory/rules/org-copy.ts";
 import { Runs } from "../checks/runs.ts";
 import type { IntentRecord } from "../records/record.ts";
@@ -126,7 +126,7 @@ async function auditApproval(branch: BranchReading): Promise<{ approved: boolean
 }
 
 function rulesTamperedWith(root: string, own: Reading, base: Reading): VerifyFinding[] {
-  const kept = new Set(own.checks.map(demandOf));
+  const kept = new Set(own.checks.map(digestOfCheck));
   return [
     ...listSpaces(root)
       .flatMap((space) => orgCopyProblems(root, space))
@@ -148,7 +148,7 @@ function rulesTamperedWith(root: string, own: Reading, base: Reading): VerifyFin
         ),
       ),
     ...base.checks
-      .filter((check) => !kept.has(demandOf(check)))
+      .filter((check) => !kept.has(digestOfCheck(check)))
       .map((check) =>
         warning(
           "CHECK_DIFFERS",

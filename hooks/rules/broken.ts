@@ -1,4 +1,4 @@
-// An early word on a `forbid` that a write has just broken. It refuses nothing: `report` and `verify` are the judges.
+// Tells the agent at once when a write has broken a check. It refuses nothing: `report` and `verify` do that.
 import { problemOf } from "../../core/errors.ts";
 import { peekSource, peekText } from "../../core/files/read.ts";
 import { isInWorkspace } from "../../core/layout.ts";
@@ -8,7 +8,8 @@ import type { HookReply, Notice } from "../../core/model/hook.ts";
 import { sourceText } from "../../core/text/encoding.ts";
 import { listSome } from "../../core/text/phrases.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
-import { filesUnder, matchPattern } from "../../memory/rules/match.ts";
+import { filesUnder, judgeFiles } from "../../memory/rules/judge.ts";
+import { isBreach, isJudgedInHook } from "../../memory/rules/kinds.ts";
 import type { Write } from "./write.ts";
 
 /** For all checks together, since the agent waits. */
@@ -18,17 +19,17 @@ const LARGEST_FILE = 2 * MIB;
 const MOST_SHOWN = 8;
 
 interface Sources {
-  /** With the forbids that may apply, where those are known. */
-  layers: { path: string; text: string; forbids?: Check[] }[];
+  /** `hookChecks` are the checks that may apply to the written files, where the cache knows them. */
+  layers: { path: string; text: string; hookChecks?: Check[] }[];
   askRecords: boolean;
 }
 
 export async function tellBroken(root: string, sources: Sources, paths: string[], tool: Write): Promise<HookReply> {
   const notices: Notice[] = [];
   const checks: Check[] = [];
-  for (const { path, text, forbids } of [...sources.layers, ...(sources.askRecords ? await records(root) : [])]) {
+  for (const { path, text, hookChecks } of [...sources.layers, ...(sources.askRecords ? await records(root) : [])]) {
     try {
-      checks.push(...(forbids ?? (await checksIn(root, path, text)).filter(({ kind }) => kind === "forbid")));
+      checks.push(...(hookChecks ?? (await checksIn(root, path, text)).filter(isJudgedInHook)));
     } catch (error) {
       const { message } = problemOf(error);
       notices.push({ key: `bad-check:${message}`, text: `aidlc: this file's checks cannot run. ${message}` });
@@ -38,8 +39,8 @@ export async function tellBroken(root: string, sources: Sources, paths: string[]
   const deadline = Date.now() + MILLISECONDS;
   const findings: Finding[] = [];
   for (const path of paths.filter((each) => !isInWorkspace(each))) {
-    const judges = checks.filter((check) => filesUnder(check, [{ path }]).length > 0);
-    if (judges.length > 0) findings.push(...(await newFindings(root, path, judges, writtenBy(tool), deadline)));
+    const covering = checks.filter((check) => filesUnder(check, [{ path }]).length > 0);
+    if (covering.length > 0) findings.push(...(await newFindings(root, path, covering, writtenBy(tool), deadline)));
   }
   if (findings.length === 0) return { notices };
   const messages = findings.map(({ message }) => message);
@@ -76,18 +77,21 @@ async function newFindings(
   const text = peekSource(root, path, LARGEST_FILE) ?? "";
   const lines = text.split(/\r?\n/);
   const added = lines.map((line, index) => ({ text: line, number: index + 1 }));
-  const lineOf = ({ line = 0 }: Finding) => lines[line - 1]?.trim() ?? "";
-  const findings = checks
-    .flatMap((check) => {
-      const left = Math.min(deadline - Date.now(), PER_CHECK);
-      return (left > 0 && matchPattern(check, [{ path, added, text: () => text }], left)) || [];
-    })
-    .filter((finding) => finding.code === "FORBIDDEN" && lineOf(finding) && isWritten(lineOf(finding)));
+  const found: Finding[][] = [];
+  for (const check of checks) {
+    const left = Math.min(deadline - Date.now(), PER_CHECK);
+    if (left > 0) found.push((await judgeFiles(check, [{ path, added, text: () => text }], left)) ?? []);
+  }
+  // A finding with no line is about the whole file, which the call did write.
+  const isOn = ({ line }: Finding, test: (text: string) => boolean) => !line || test(lines[line - 1]?.trim() ?? "");
+  const findings = found
+    .flat()
+    .filter((each) => isBreach(each.code) && isOn(each, (line) => line !== "" && isWritten(line)));
   if (findings.length === 0) return [];
 
   const { blobOf, isIgnored } = await import("../../core/files/git.ts");
   const committed = blobOf(root, `HEAD:./${path}`, MILLISECONDS);
   if (committed === undefined && isIgnored(root, path)) return [];
   const old = trimmedLines(committed && sourceText(committed));
-  return findings.filter((finding) => !old.has(lineOf(finding)));
+  return findings.filter((finding) => isOn(finding, (line) => !old.has(line)));
 }

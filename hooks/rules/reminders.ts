@@ -7,14 +7,14 @@ import { mayMatch, type RuleTargets } from "./targets.ts";
 /** The sections of one file that are about a path which is about to be written, each with its subsections. */
 export async function remindersFor(
   file: string,
-  aims: RuleTargets,
+  targets: RuleTargets,
   paths: string[],
   noticed: string[],
 ): Promise<Notice[]> {
   const notices: Notice[] = [];
-  const lines = splitLines(aims.text);
+  const lines = splitLines(targets.text);
   let coveredTo = 0;
-  for (const { heading, line, end, globs } of aims.sections) {
+  for (const { heading, line, end, globs } of targets.sections) {
     const near = paths.filter((path) => globs.some((list) => mayMatch(path, list)));
     if (line <= coveredTo || near.length === 0) continue;
     const text = lines

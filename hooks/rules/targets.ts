@@ -11,18 +11,19 @@ export interface RuleTargets {
   build: string;
   /** Only those that name files. `end` is the last line of the last subsection. */
   sections: { heading: string; line: number; end: number; globs: string[][] }[];
-  /** Absent if a check is malformed, of which any write should hear. */
-  forbids?: Check[];
+  /** The checks that a hook can judge. Absent if a check is malformed, which every write should then be told. */
+  hookChecks?: Check[];
 }
 
 const Stored = z.custom<RuleTargets>((value) => Array.isArray(Object(value).sections));
 
 export async function ruleTargetsOf(root: string, { path, text }: LayerText): Promise<RuleTargets> {
-  const [cache, name] = [new Cache(root, "aims", Stored), path.split("/").reverse().join("_")];
+  const [cache, name] = [new Cache(root, "rule-targets", Stored), path.split("/").reverse().join("_")];
   const known = cache.get(name);
   if (known?.text === text && known.build === buildId()) return known;
 
   const { checksIn } = await import("../../memory/rules/checks.ts");
+  const { isJudgedInHook } = await import("../../memory/rules/kinds.ts");
   const { checksOf, ruleSections } = await import("../../memory/rules/sections.ts");
   const checks = await checksIn(root, path, text).catch(() => undefined);
   const sections = ruleSections(text).flatMap((section) => {
@@ -31,8 +32,7 @@ export async function ruleTargetsOf(root: string, { path, text }: LayerText): Pr
     const globs = lists.filter((list) => list.length > 0);
     return globs.length > 0 ? { heading, line, end, globs } : [];
   });
-  const forbids = checks?.filter(({ kind }) => kind === "forbid");
-  return cache.put(name, { text, build: buildId(), sections, forbids });
+  return cache.put(name, { text, build: buildId(), sections, hookChecks: checks?.filter(isJudgedInHook) });
 }
 
 /** False only where the globs cannot match: each of them spells out something that the path lacks. */

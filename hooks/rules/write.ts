@@ -28,15 +28,15 @@ export async function aroundWrite(
   const paths = [...new Set(isBefore ? onDisk.map(asInProject) : onDisk)];
   if (paths.length === 0) return {};
 
-  const due: (LayerText & { notices: Notice[]; forbids?: Check[] })[] = [];
+  const due: (LayerText & { notices: Notice[]; hookChecks?: Check[] })[] = [];
   for (const layer of layersOf(context).filter(({ text }) => sign.test(text))) {
-    const aims = await ruleTargetsOf(root, layer);
+    const targets = await ruleTargetsOf(root, layer);
     if (isBefore) {
-      const notices = await remindersFor(layer.path, aims, paths, noticedIn(context, event));
+      const notices = await remindersFor(layer.path, targets, paths, noticedIn(context, event));
       if (notices.length > 0) due.push({ ...layer, notices });
     } else {
-      const forbids = aims.forbids?.filter((check) => paths.some((path) => mayMatch(path, check.in)));
-      if (!forbids || forbids.length > 0) due.push({ ...layer, notices: [], forbids });
+      const hookChecks = targets.hookChecks?.filter((check) => paths.some((path) => mayMatch(path, check.in)));
+      if (!hookChecks || hookChecks.length > 0) due.push({ ...layer, notices: [], hookChecks });
     }
   }
   const layers = due.length > 0 || askRecords ? await inForce(context, due) : undefined;

@@ -1,18 +1,19 @@
 import * as z from "zod/mini";
-import { compilePattern } from "../../core/checks/pattern.ts";
 import { digestOf } from "../../core/digest.ts";
 import { Cache } from "../../core/files/cache.ts";
 import { buildId } from "../../core/files/shipped.ts";
 import { Check, CheckBlock } from "../../core/model/checks.ts";
 import { asYaml, globsIn } from "./as-typed.ts";
-import { whyDead } from "./dead-checks.ts";
-import { type CheckFence, checkFencesIn, EXAMPLE, refusal } from "./fences.ts";
+import { type CheckFence, checkFencesIn, DISTINCTIVE_KEYS, EXAMPLE, refusal } from "./fences.ts";
+import { CHECK_KINDS, kindsWhere, whyDead } from "./kinds.ts";
 
-const KINDS = ["forbid", "require", "run"] as const;
+const SIGN_OF_CHECK = new RegExp(
+  `(?:\`{3}|~~~)(?:[^\\n]{0,20}ch[ec]{1,2}k|\\w{0,20}\\s{1,20}(?:${DISTINCTIVE_KEYS}):)`,
+  "i",
+);
 
 /** Cheap enough to ask of every rule file on every step. */
-export const mayHoldChecks = (text: string): boolean =>
-  /(?:```|~~~)(?:[^\n]{0,20}ch[ec]{1,2}k|\w{0,20}\s{1,20}forbid:)/i.test(text);
+export const mayHoldChecks = (text: string): boolean => SIGN_OF_CHECK.test(text);
 
 /** The checks in a rule file or a decision record, cached by its content. */
 export async function checksIn(root: string, file: string, text: string): Promise<Check[]> {
@@ -31,12 +32,14 @@ export async function parseChecks(file: string, text: string): Promise<Check[]> 
   return checks;
 }
 
-/** Those that can never fire as well, for `lint` to name each of them. */
+/** Includes the checks that can never fire, so that `rules lint` can name each of them. */
 export async function wellFormedChecks(file: string, text: string): Promise<Check[]> {
   const checks: Check[] = [];
   for (const fence of checkFencesIn(file, text)) checks.push(...(await parseBlock(file, fence)));
   return checks;
 }
+
+const BACKSPACE = { cause: "between double quotes, \\b is a backspace", fix: "Put it in plain single quotes." };
 
 async function parseBlock(file: string, { rule, line, body }: CheckFence): Promise<Check[]> {
   const { parseYaml, withPlainPunctuation } = await import("../../core/text/yaml.ts");
@@ -45,26 +48,14 @@ async function parseBlock(file: string, { rule, line, body }: CheckFence): Promi
   const { value: block, lineOf } = parseYaml(source, CheckBlock);
   const globs = (block.in ?? []).flatMap((item) => globsIn(item, body));
 
-  const checks = KINDS.flatMap((kind): Check[] => {
+  const kinds = kindsWhere();
+  const checks = kinds.flatMap((kind): Check[] => {
     const written = block[kind];
     if (written === undefined) return [];
-    // The line break that ends a YAML block (`forbid: |`) is no part of the pattern.
-    const value = kind === "run" ? written : written.replace(/(?<=.)\n$/, "");
-    if (value.includes("\b"))
-      throw refusal(
-        file,
-        lineOf([kind]),
-        "between double quotes, \\b is a backspace.",
-        "Put it in plain single quotes.",
-      );
-    try {
-      if (kind !== "run") compilePattern(value);
-    } catch (error) {
-      const fix = "Write a JavaScript regular expression in single quotes, with a backslash before a literal ( [ or *.";
-      throw refusal(file, lineOf([kind]), `${(error as Error).message}.`, fix);
-    }
-    return [{ kind, value, in: globs, timeout: block.timeout, rule, file, line }];
+    const read = written.includes("\b") ? BACKSPACE : CHECK_KINDS[kind].read(written, block);
+    if ("cause" in read) throw refusal(file, lineOf([kind]), `${read.cause}.`, read.fix);
+    return [{ kind, ...read, in: globs, timeout: block.timeout, rule, file, line }];
   });
-  if (checks.length === 0) throw refusal(file, line, "a check needs forbid, require or run.");
-  return checks;
+  if (checks.length > 0) return checks;
+  throw refusal(file, line, `a check needs ${kinds.slice(0, -1).join(", ")} or ${kinds.at(-1)}.`);
 }

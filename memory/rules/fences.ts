@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { placeOf, WorkflowError } from "../../core/errors.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { type Line, scanLines } from "../../core/text/scan.ts";
+import { kindsWhere } from "./kinds.ts";
 
 export const EXAMPLE = "\n```check\nforbid: 'parseFloat\\('\nin: src/billing/**\n```";
 
@@ -39,11 +40,15 @@ const CHECK_FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(?:`{3,}|~{3,})[ \t]*checks
 
 const opensCheck = (line: Line) => line.kind === "fence-open" && /^checks?(?:\s|$)/.test(foldName(line.info));
 
+export const DISTINCTIVE_KEYS = kindsWhere((row) => row.hasDistinctiveKey).join("|");
+const STARTS_DISTINCTIVELY = new RegExp(`^\\s*(?:${DISTINCTIVE_KEYS}):`, "i");
+const STARTS_WITH_KEY = new RegExp(`^\\s*(?:${kindsWhere().join("|")}|in):`, "i");
+
 /** A block that is plainly meant as a check, under a fence such as `yaml check`, `chek` or none. */
 function isMislabelled(line: Line, first = ""): boolean {
   if (line.kind !== "fence-open" || opensCheck(line) || foldName(line.info) === "text") return false;
   const isNearly = /\bch[ec]{1,2}ks?\b/i.test(line.info);
-  return /^\s*forbid:/i.test(first) || (isNearly && /^\s*(?:require|run|in):/i.test(first));
+  return (isNearly ? STARTS_WITH_KEY : STARTS_DISTINCTIVELY).test(first);
 }
 
 /** The index of the nearest line of another kind, below `index` or, with a step of -1, above it. */

@@ -2,14 +2,14 @@ import { expect, test } from "vitest";
 import { headerOf } from "../../engine/rules/import/header.ts";
 import { statusByFolder } from "../../memory/decisions/status.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
-import { filesUnder, matchPattern } from "../../memory/rules/match.ts";
+import { filesUnder, judgeFiles } from "../../memory/rules/judge.ts";
 
 const fenced = (body) => `\`\`\`check\n${body}\n\`\`\`\n`;
 const checkOf = async (body) => (await parseChecks("r.md", fenced(body)))[0];
 
 async function findingsOn(body, text) {
   const file = { path: "a.js", added: [{ text, number: 1 }], text: () => text };
-  return matchPattern(await checkOf(body), [file], 10_000);
+  return judgeFiles(await checkOf(body), [file], 10_000);
 }
 
 test.each([

@@ -1,4 +1,5 @@
 // For editors and docs/config.md. Apart from the schemas, which hooks load on every call.
+import { CHECK_KINDS } from "../../../memory/rules/kinds.ts";
 
 /** By schema, then by the key's path. A test holds every key to having one. */
 export const KEY_MEANINGS: Record<string, Record<string, string>> = {
@@ -77,9 +78,7 @@ export const KEY_MEANINGS: Record<string, Record<string, string>> = {
     fallback: "Recommended when no scope's keywords match",
   },
   check: {
-    forbid: "A JavaScript regular expression that no added line may match",
-    require: "One that every changed text file must match somewhere. `^` and `$` mean line ends",
-    run: "A shell command that must exit with 0, run in the project's root",
+    ...Object.fromEntries(Object.entries(CHECK_KINDS).map(([kind, { meaning }]) => [kind, meaning])),
     in: "Globs as in `.gitignore`; `!` excludes. Without it, every file",
     timeout: "Seconds for `run`. Without it, 120",
   },

@@ -1,5 +1,4 @@
 import { claimsOf } from "../../../core/checks/claims.ts";
-import { demandOf, describeCheck } from "../../../core/checks/pattern.ts";
 import { attempt, problemOf } from "../../../core/errors.ts";
 import type { RuleLayer, Stage } from "../../../core/model/graph.ts";
 import { hasContent } from "../../../core/text/scan.ts";
@@ -7,6 +6,7 @@ import { progressOf, stagesOf } from "../../../core/workflow/intent.ts";
 import { readBundle, rulesOfStage } from "../../../memory/rules/bundle.ts";
 import { parseChecks } from "../../../memory/rules/checks.ts";
 import { dispatchesOf } from "../../../memory/rules/dispatches.ts";
+import { describeCheck, digestOfCheck } from "../../../memory/rules/kinds.ts";
 import { checksOf, ruleSections, textOf } from "../../../memory/rules/sections.ts";
 import { sizeOf } from "../../../memory/rules/size.ts";
 import { presentFor } from "../../checks/present.ts";
@@ -49,7 +49,10 @@ async function ruleFileOf(root: string, { path, scope }: RuleLayer): Promise<Rul
       .map((section) => ({
         heading: section.heading,
         appliesTo: section.globs,
-        checks: checksOf(section, checks).map((check) => ({ text: describeCheck(check), digest: demandOf(check) })),
+        checks: checksOf(section, checks).map((check) => ({
+          text: describeCheck(check),
+          digest: digestOfCheck(check),
+        })),
       }));
     return { path, scope, ...sizeOf(text), sections, text: await docOf(path, text) };
   } catch (error) {

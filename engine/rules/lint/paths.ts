@@ -9,7 +9,7 @@ import { globMatcher } from "../../../core/text/globs.ts";
 import { filesLinkedIn } from "../../../core/text/links.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import type { Line } from "../../../core/text/scan.ts";
-import { whyDead } from "../../../memory/rules/dead-checks.ts";
+import { whyDead } from "../../../memory/rules/kinds.ts";
 import { globsNamedBy } from "../../../memory/rules/sections.ts";
 import { error, type Remark, warning } from "./remark.ts";
 

@@ -1,7 +1,7 @@
-import { demandOf } from "../../../core/checks/pattern.ts";
 import { placeOf } from "../../../core/errors.ts";
 import type { Check } from "../../../core/model/checks.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
+import { digestOfCheck } from "../../../memory/rules/kinds.ts";
 import type { LayerText } from "../../../memory/rules/own.ts";
 import { gistOf, ruleSections, statementsIn } from "../../../memory/rules/sections.ts";
 import { arriveTogether, overridesIn } from "../overrides.ts";
@@ -20,7 +20,7 @@ export function duplicates(layers: readonly LayerText[], checks: readonly Check[
         .map(({ text, line }) => ({ what: "rule", key: `${globs}\n${gistOf(text)}`, line })),
     );
     const own = checks.filter(({ file }) => file === layer.path);
-    const demands = own.map((check) => ({ what: "check", key: demandOf(check), line: check.line }));
+    const demands = own.map((check) => ({ what: "check", key: digestOfCheck(check), line: check.line }));
     return [...rules, ...demands].flatMap(({ what, key, line }) => {
       const earlier = seen.get(key) ?? [];
       const first = earlier.find((each) => arriveTogether(each.layer, layer));

@@ -7,6 +7,7 @@ import { requireRoot } from "../../../../core/files/root.ts";
 import { printable, shellWord } from "../../../../core/text/phrases.ts";
 import { toJsonLine } from "../../../../core/text/wire.ts";
 import { PERSON_ONLY } from "../../../../core/workflow/refusals.ts";
+import { kindsWhere } from "../../../../memory/rules/kinds.ts";
 import { noteQuestion, resetReplies } from "../../../../memory/sessions/session.ts";
 import { updateSession } from "../../../../memory/sessions/store.ts";
 import { callingSession } from "../../../../protocols/hosts/index.ts";
@@ -46,13 +47,12 @@ export async function reject(invocation: Invocation): Promise<Report> {
 function wordingIn(root: string, { text, has }: Invocation): Wording {
   const typed = text("rule");
   const rule = typed === undefined ? undefined : ruleIn(root, typed);
-  const fields = ["forbid", "require", "run", "in"].flatMap((key) =>
-    has(key) ? [[key, text(key) ?? ""] as const] : [],
-  );
+  const fields = [...kindsWhere(), "in"].flatMap((key) => (has(key) ? [[key, text(key) ?? ""] as const] : []));
   if (fields.some(([, value]) => /[\r\n]/.test(value)))
     throw usageError("A check must fit on one line.", "Put it in a script, and --run that.");
   // A mask would change what the check does. A pattern may well describe a secret, as `password=\w+` does.
-  if (fields.some(([key, value]) => (key === "run" ? maskText : maskCredentials)(value) !== value))
+  const commandKeys: string[] = kindsWhere(({ syntax }) => syntax === "command");
+  if (fields.some(([key, value]) => (commandKeys.includes(key) ? maskText : maskCredentials)(value) !== value))
     throw usageError("A check is committed, and this one holds a secret.", "Name a variable, or match its form.");
   const to = text("to");
   return {

@@ -1,4 +1,3 @@
-import { describeCheck } from "../../../../core/checks/pattern.ts";
 import { placeOf, WorkflowError } from "../../../../core/errors.ts";
 import { requireRoot } from "../../../../core/files/root.ts";
 import type { RuleLayer } from "../../../../core/model/graph.ts";
@@ -6,6 +5,7 @@ import { suggest } from "../../../../core/text/nearest.ts";
 import { foldName, oneLine } from "../../../../core/text/phrases.ts";
 import { PRECEDENCE, rulesOfStage } from "../../../../memory/rules/bundle.ts";
 import { parseChecks } from "../../../../memory/rules/checks.ts";
+import { describeCheck } from "../../../../memory/rules/kinds.ts";
 import { checksOf, ruleSections, textOf } from "../../../../memory/rules/sections.ts";
 import { describeSize, sizeOf } from "../../../../memory/rules/size.ts";
 import { compileSpace } from "../../../method/plan.ts";

@@ -34,9 +34,9 @@ export async function lint({ cwd, text }: Invocation): Promise<Report> {
       );
     }
   }
+  for (const check of checks) remarks.push(...(await patternRemarks(check)), ...files.checkRemarks(check));
   const findings = [
     ...remarks,
-    ...checks.flatMap((check) => [...patternRemarks(check), ...files.checkRemarks(check)]),
     ...duplicates(layers, checks),
     ...sameNamedSections(layers),
     ...misnamedFiles(root, space, layers),

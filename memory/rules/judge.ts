@@ -1,0 +1,111 @@
+// Holds changed files against a check, and turns what its kind finds into findings that a person can waive.
+import { type FilePatch, isBinaryMark, RENAMED } from "../../core/changes/patch.ts";
+import { digestOf } from "../../core/digest.ts";
+import { placeOf } from "../../core/errors.ts";
+import type { Check, Finding } from "../../core/model/checks.ts";
+import { withoutBom } from "../../core/text/encoding.ts";
+import { globMatcher } from "../../core/text/globs.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import { CHECK_KINDS, digestOfCheck } from "./kinds.ts";
+
+export interface ChangedFile {
+  path: string;
+  /** Where it was, if the change moved it. */
+  movedFrom?: string;
+  added: { text: string; number: number }[];
+  /** Set for a text file that cannot be read. `digest` identifies its change. */
+  unread?: { cause: string; digest: string; isEdited: boolean };
+  /** The whole file as it is now; nothing if it is gone or is not text. */
+  text(): string | undefined;
+}
+
+/** One way in which the changed files break a check, or in which they could not be judged. */
+export interface Violation {
+  /** Set only where the check could not be judged. A breach gets the code in its kind's row. */
+  code?: "CHECK_NOT_RUN" | "PATTERN_TIMEOUT";
+  /** What is wrong. It ends a sentence that names the file and the rule. */
+  cause: string;
+  file?: string;
+  line?: number;
+  /** The offending text. A waiver holds for as long as this and the file stay the same. */
+  evidence?: string;
+}
+
+/** Returns nothing if no changed file concerns the check, which is then "not applicable" and not "passed". */
+export type FileJudge = (given: {
+  check: Check;
+  /** Every changed file, including deleted ones and those that the check does not cover. */
+  changed: readonly ChangedFile[];
+  /** Whether the check's `in` covers a path. */
+  covers(path: string): boolean;
+  /** The time that judging may take. */
+  milliseconds: number;
+}) => Violation[] | undefined;
+
+export function changedFilesOf(
+  patches: readonly FilePatch[],
+  read: (path: string) => string | undefined,
+): ChangedFile[] {
+  return patches.map(({ path, oldPath, hunks, marks, unlisted }) => {
+    const [cause, isEdited] = [unlisted?.cause, hunks.length > 0 || marks.some(isBinaryMark)];
+    let known: { text: string | undefined } | undefined;
+    return {
+      path,
+      movedFrom: marks.some(({ text }) => text === RENAMED) ? oldPath : undefined,
+      unread: cause ? { cause, digest: digestOf([hunks, marks]), isEdited } : undefined,
+      added: cause ? [] : (unlisted?.added ?? addedIn(hunks)),
+      text() {
+        known ??= { text: cause ? undefined : (unlisted?.text ?? read(path)) };
+        return known.text;
+      },
+    };
+  });
+}
+
+const addedIn = (hunks: FilePatch["hunks"]) =>
+  hunks
+    .flat()
+    .filter(({ sign }) => sign === "+")
+    .map((line) => (line.number === 1 ? { ...line, text: withoutBom(line.text) } : line));
+
+/** A check never covers the document that states it, which has to spell out what it forbids. */
+function coverageOf(check: Check): (path: string) => boolean {
+  const matches = globMatcher(check.in);
+  return (path) => path !== check.file && matches(path);
+}
+
+/** The files that a check covers, or covered before they were moved. */
+export function filesUnder<File extends { path: string; oldPath?: string }>(
+  check: Check,
+  files: readonly File[],
+): File[] {
+  const covers = coverageOf(check);
+  return files.filter(({ path, oldPath = path }) => covers(path) || covers(oldPath));
+}
+
+/** The findings of a check that is judged by files, or nothing if no changed file concerns it. */
+export async function judgeFiles(
+  check: Check,
+  changed: readonly ChangedFile[],
+  milliseconds: number,
+): Promise<Finding[] | undefined> {
+  const { judge } = CHECK_KINDS[check.kind];
+  if (judge.by !== "files") return undefined;
+  const violations = (await judge.load())({ check, changed, covers: coverageOf(check), milliseconds });
+  return violations?.map((violation) => ({
+    id: digestOf([digestOfCheck(check), violation.file, violation.evidence ?? ""], 8),
+    code: violation.code ?? judge.code,
+    rule: check.rule,
+    rule_file: check.file,
+    message: `${leadOf(check, violation)}: ${violation.cause}`,
+    file: violation.file,
+    line: violation.line,
+  }));
+}
+
+function leadOf(check: Check, { code, file, line }: Violation): string {
+  const rule = `"${oneLine(check.rule)}" (${placeOf(check.file, check.line)})`;
+  const place = file && placeOf(oneLine(file, 300), line);
+  if (!code) return `${place ?? "The change"} breaks ${rule}`;
+  return place ? `${rule} did not run on ${place}` : `Could not judge ${rule}`;
+}

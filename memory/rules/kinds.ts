@@ -1,0 +1,109 @@
+// The table of check kinds. No other code branches on a check's kind.
+//
+// To add a kind, give it its key and its finding's code in core/model/checks.ts, a row here, and a file with the
+// function that judges it. Hooks load this table, so a row imports what judges and lints only when that is needed.
+import { readPattern, whyNoLineMatches, whyNoTextMatches } from "../../core/checks/pattern.ts";
+import { digestOf } from "../../core/digest.ts";
+import type { LintFinding } from "../../core/errors.ts";
+import type { Check, CheckBlock, CheckKind, Finding, Flaw } from "../../core/model/checks.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import type { FileJudge } from "./judge.ts";
+
+interface KindRow {
+  /** What the key means, for editors and docs/config.md. */
+  meaning: string;
+  /** What the key's value is. That decides which slips in its quoting are forgiven, and what counts as a secret in it. */
+  syntax: "pattern" | "command" | "globs";
+  /** Whether only checks use this key, so that a code block that starts with it is a check under the wrong fence. */
+  hasDistinctiveKey: boolean;
+  /** The check's own fields, from what is written after its key, or the reason to refuse the block. */
+  read(written: string, block: CheckBlock): Pick<Check, "value"> | Flaw;
+  /** Why a well-formed check can never fire, whatever the code. Such a block is refused too. */
+  whyDead(check: Check): Flaw | undefined;
+  judge:
+    | {
+        /** The engine looks at the changed files itself. */
+        by: "files";
+        /** The code of the finding for a file that breaks the check. */
+        code: Finding["code"];
+        /** Whether a hook can judge a single write. It cannot if unfinished work may rightly break the check. */
+        inHook: boolean;
+        load(): Promise<FileJudge>;
+      }
+    | {
+        /** The engine runs a command once a person has trusted it, if a file that the check covers has changed. */
+        by: "command";
+        command(check: Check): string;
+      };
+  /** The errors that `rules lint` reports for this kind, besides those of every check's globs. */
+  lint(check: Check): Promise<Pick<LintFinding, "code" | "message" | "fix">[]>;
+  /** The check on one line, for `rules explain`, gates, `verify` and the dashboard. */
+  describe(check: Check): string;
+}
+
+const patterns = () => import("./patterns.ts");
+
+const asWritten = ({ kind, value, in: globs }: Check) =>
+  `${kind} ${value}${globs.length > 0 ? ` in ${globs.join(", ")}` : ""}`;
+
+export const CHECK_KINDS: Record<CheckKind, KindRow> = {
+  forbid: {
+    meaning: "A JavaScript regular expression that no added line may match",
+    syntax: "pattern",
+    hasDistinctiveKey: true,
+    read: readPattern,
+    whyDead: ({ value }) => whyNoLineMatches(value),
+    judge: { by: "files", code: "FORBIDDEN", inHook: true, load: async () => (await patterns()).judgeForbid },
+    lint: async ({ value }) => (await patterns()).lintPattern(value, "forbids every line"),
+    describe: asWritten,
+  },
+  require: {
+    meaning: "One that every changed text file must match somewhere. `^` and `$` mean line ends",
+    syntax: "pattern",
+    hasDistinctiveKey: false,
+    read: readPattern,
+    whyDead: ({ value }) => whyNoTextMatches(value),
+    judge: { by: "files", code: "REQUIRED", inHook: false, load: async () => (await patterns()).judgeRequire },
+    lint: async ({ value }) => (await patterns()).lintPattern(value, "can never fail"),
+    describe: asWritten,
+  },
+  run: {
+    meaning: "A shell command that must exit with 0, run in the project's root",
+    syntax: "command",
+    hasDistinctiveKey: false,
+    read: (value) => ({ value }),
+    whyDead: () => undefined,
+    judge: { by: "command", command: ({ value }) => value },
+    lint: async () => [],
+    describe: asWritten,
+  },
+};
+
+/** The keys of the kinds whose row passes `test`, in the table's order. */
+export const kindsWhere = (test: (row: KindRow) => boolean = () => true): CheckKind[] =>
+  (Object.keys(CHECK_KINDS) as CheckKind[]).filter((kind) => test(CHECK_KINDS[kind]));
+
+/** Identifies what a check demands, whatever it is called and wherever it is written. Results and waivers store it. */
+export const digestOfCheck = (check: Check): string => digestOf([check.kind, check.value, check.in], 12);
+
+export const describeCheck = (check: Check): string => CHECK_KINDS[check.kind].describe(check);
+
+export function isJudgedInHook({ kind }: Check): boolean {
+  const { judge } = CHECK_KINDS[kind];
+  return judge.by === "files" && judge.inHook;
+}
+
+/** Whether a finding with this code says that a file breaks a check, and not that the check could not be judged. */
+export const isBreach = (code: Finding["code"]): boolean =>
+  kindsWhere(({ judge }) => judge.by === "files" && judge.code === code).length > 0;
+
+const OUTSIDE_THE_CODE = /^(?:\.\.|~|[a-z]:)[\\/]|^aidlc\//i;
+
+export function whyDead(check: Check): Flaw | undefined {
+  const outside = check.in.find((glob) => OUTSIDE_THE_CODE.test(glob));
+  if (!outside) return CHECK_KINDS[check.kind].whyDead(check);
+  return {
+    cause: `checks see only the project's code, and ${oneLine(outside)} is outside it`,
+    fix: "Name files from the project's root, outside aidlc/.",
+  };
+}

@@ -1,0 +1,97 @@
+// Judges and lints the checks whose value is a regular expression: `forbid` and `require`.
+import { Script } from "node:vm";
+import { compilePattern } from "../../core/checks/pattern.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import type { ChangedFile, FileJudge, Violation } from "./judge.ts";
+
+export const judgeForbid: FileJudge = ({ check, changed, covers, milliseconds }) => {
+  const wasMovedIn = ({ movedFrom }: ChangedFile) => movedFrom !== undefined && !covers(movedFrom);
+  const covered = changed.filter(({ path }) => covers(path));
+  const readable = covered.filter((file) => file.added.length > 0 || file.text() !== undefined);
+  const unread = covered.filter((file) => file.unread?.isEdited || wasMovedIn(file)).flatMap(notJudged);
+  if (readable.length + unread.length === 0) return undefined;
+
+  const lines = readable.flatMap((file) => {
+    // Every line of a file is new to a check that did not cover the file before it was moved.
+    const whole = wasMovedIn(file) && file.text();
+    const added = whole ? numberedLines(whole) : file.added;
+    return added.map(({ text, number }) => ({ file: file.path, line: number, text }));
+  });
+  const pattern = compilePattern(check.value);
+  const hits = within(milliseconds, () => lines.filter(({ text }) => pattern.test(text)));
+  if (!hits) return [timedOut(milliseconds)];
+  const cause = (text: string) => oneLine(text, 160) + noteOnSlashes(check.value, text);
+  return [...hits.map(({ text, ...place }) => ({ ...place, evidence: text.trim(), cause: cause(text) })), ...unread];
+};
+
+export const judgeRequire: FileJudge = ({ check, changed, covers, milliseconds }) => {
+  const covered = changed.filter(({ path }) => covers(path));
+  const readable = covered.filter((file) => file.text() !== undefined);
+  const unread = covered.flatMap(notJudged);
+  if (readable.length + unread.length === 0) return undefined;
+
+  const pattern = compilePattern(check.value);
+  const lacking = within(milliseconds, () => readable.filter((file) => !pattern.test(file.text() ?? "")));
+  if (!lacking) return [timedOut(milliseconds)];
+  const cause = `nothing in the file matches ${oneLine(check.value)}`;
+  return [...lacking.map(({ path }) => ({ file: path, line: 1, cause })), ...unread];
+};
+
+const numberedLines = (whole: string) =>
+  whole
+    .replace(/\n$/, "")
+    .split("\n")
+    .map((text, index) => ({ text, number: index + 1 }));
+
+/** A file that cannot be read must not pass for one that keeps to the check. */
+const notJudged = ({ path, unread }: ChangedFile): Violation[] =>
+  unread ? [{ code: "CHECK_NOT_RUN", file: path, evidence: unread.digest, cause: unread.cause }] : [];
+
+const timedOut = (milliseconds: number): Violation => ({
+  code: "PATTERN_TIMEOUT",
+  cause: `its pattern ran for over ${milliseconds / 1000} seconds; take nested repeats such as (a+)+ out of it`,
+});
+
+/** Whoever wrote `/tmp/` may have meant the folder, and would wonder at a finding on `tmpName`. */
+function noteOnSlashes(source: string, line: string): string {
+  if (!/^\/[a-z\d_-]+\/$/i.test(source) || line.includes(source)) return "";
+  return ` (the slashes of ${source} only enclose the pattern; as text they are written ${source.replaceAll("/", "\\/")})`;
+}
+
+const PROBE_MILLISECONDS = 500;
+
+/** `effect` says what becomes of the check if its pattern matches anything. */
+export function lintPattern(source: string, effect: string) {
+  const pattern = compilePattern(source);
+  const bad = (message: string, fix: string) => [{ code: "BAD_PATTERN" as const, message, fix }];
+  const probes = linesToBacktrackOn(source);
+  if (!within(PROBE_MILLISECONDS, () => probes.map((line) => pattern.test(line)))) {
+    const fix = "Take nested or overlapping repeats such as (a+)+ out of it.";
+    return bad("This pattern backtracks without end on a short line.", fix);
+  }
+  // A pattern that matches the empty text matches everywhere, unless it is tied to a line's end or looks around.
+  const matchesAnything = !/\$|\(\?<?[=!]/.test(source) && ["", "a", "Z 9;"].every((line) => pattern.test(line));
+  return matchesAnything ? bad(`This pattern matches anything, so it ${effect}.`, "Look for a stray | * or ?.") : [];
+}
+
+/** The lines that nested repeats choke on: one of the pattern's own words over and over, then a mismatch. */
+function linesToBacktrackOn(source: string): string[] {
+  const words = source.replace(/\\[a-z]/gi, " ").match(/\w+/g) ?? [];
+  const units = [...new Set(["a", "A", "0", " ", "a ", ...words])].slice(0, 30);
+  return ["", words[0] ?? ""].flatMap((start) => units.map((unit) => `${start}${unit.repeat(48)}\0`));
+}
+
+/**
+ * Runs `work`, or returns nothing if it takes too long. Only a script's timeout can interrupt a regular expression that
+ * is backtracking. Pass it nothing but the matching, so that a slow disk does not pass for a runaway pattern.
+ */
+function within<T>(timeout: number, work: () => T): T | undefined {
+  // It is handed over as a global, because a context of its own takes longer to make than most checks take to run.
+  Object.assign(globalThis, { timedWork: work });
+  try {
+    return new Script("timedWork()").runInThisContext({ timeout });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    throw error;
+  }
+}
