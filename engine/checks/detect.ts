@@ -1,4 +1,4 @@
-// The commands with which a project tests, lints, type-checks and builds itself, as its own files state them.
+// Detects the commands with which a project tests, lints, type-checks and builds itself, from its own files.
 import { PROJECT_CHECKS, type ProjectCheckName } from "../../core/model/checks.ts";
 import type { ChecksConfig, Commands } from "../../core/model/config/checks.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
@@ -8,10 +8,10 @@ import { isPackage } from "./detect/project.ts";
 import { type Step, stepsOf } from "./detect/steps.ts";
 import { Survey } from "./detect/survey.ts";
 
-/** A longer list than this is not something that a person can look over. */
+/** A person has to confirm the list, and cannot review more packages than this. */
 const MOST_PACKAGES = 500;
 
-/** From the working tree, or from the files of a commit. */
+/** Reads the working tree, or the files of `commit` if one is given. */
 export function detectChecks(root: string, commit?: string): ChecksConfig {
   const survey = new Survey(root, commit);
   const tested = survey.tree
@@ -19,7 +19,7 @@ export function detectChecks(root: string, commit?: string): ChecksConfig {
     .filter((folder) => isPackage({ folder }) && makeCommands(survey.tree, folder, "test").length > 0);
   const folders = new Set([...survey.projects.filter(isPackage).map(({ folder }) => folder), ...tested]);
   const own = commandsIn(survey, "");
-  // A product's own website is seldom installed, so its build would fail whatever the change.
+  // Skip a product's website. Its dependencies are seldom installed, so its build would fail whatever the change.
   const isWebsite = (folder: string, { test }: Commands) =>
     Object.keys(own).length > 0 &&
     !test &&
@@ -58,14 +58,14 @@ function commandsOfKind(survey: Survey, folder: string, kind: ProjectCheckName):
 
   const calls = (outer: Step[], inner: Step[]) =>
     inner.length < outer.length && inner.every(({ key }) => outer.some((step) => step.key === key));
-  // Where the folder has one language, a program that is not known is taken to be for that one.
+  // If the folder has only one language, an unknown program is assumed to be for that language.
   const [onlyFamily, another] = new Set(projects.map(({ family }) => family));
   const [commands, served] = [[] as string[], new Set<Step["family"]>()];
   for (const { command, steps } of offers.filter((offer) => !offers.some((other) => calls(other.steps, offer.steps)))) {
     const families = steps.map((step) => step.family ?? (another ? undefined : onlyFamily));
     if (commands.length > 0 && families.every((family) => served.has(family))) continue;
     commands.push(command);
-    // What it runs in a package below says nothing of this folder's own code.
+    // Only steps in this folder count. Those that run in a package below do not cover this folder's code.
     for (const [index, step] of steps.entries()) if (step.folder === folder) served.add(families[index]);
   }
   return commands;
@@ -73,7 +73,7 @@ function commandsOfKind(survey: Survey, folder: string, kind: ProjectCheckName):
 
 const keepsWatching = ({ words }: Step) => words.some((word) => /^--watch(?:All)?(?:=true)?$|^watch$/.test(word));
 
-/** A formatter or a fixer mends what it finds and then passes, so it checks nothing and edits the person's files. */
+/** A formatter or fixer repairs what it finds and then passes, so it checks nothing and edits the person's files. */
 function rewritesFiles({ words, passed }: Step): boolean {
   const given = [...words.map(programIn), ...passed];
   if (

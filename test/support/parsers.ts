@@ -21,12 +21,12 @@ import { digestOfWording } from "../../core/unformatted.ts";
 import { Slices } from "../../core/units/slices.ts";
 import { assentIn, isRefusal } from "../../core/workflow/reply.ts";
 import { parseCargoOutput } from "../../engine/checks/runners/cargo.ts";
-import { complaintsIn } from "../../engine/checks/runners/diagnostics.ts";
+import { errorsIn } from "../../engine/checks/runners/diagnostics.ts";
 import { parseGoEvents } from "../../engine/checks/runners/go.ts";
 import { parseJUnit } from "../../engine/checks/runners/junit.ts";
 import { rulesBehind } from "../../engine/checks/runners/make.ts";
+import { parseTap } from "../../engine/checks/runners/named-report.ts";
 import { stepsOf } from "../../engine/checks/runners/steps.ts";
-import { parseTap } from "../../engine/checks/runners/tap.ts";
 import { Tree } from "../../engine/checks/runners/tree.ts";
 import { splitFlags } from "../../engine/cli/typed-flags.ts";
 import { parseStateFile } from "../../engine/import/state-file.ts";
@@ -180,7 +180,7 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
   diagnostics: {
     sample:
       "a.ts(1,2): error TS1: b\nc.js\n  1:2  error  d  e\nerror: f\n --> g.rs:1:2\nh.py:1: i\nj.ts:1:2 lint/k ━\n\n  × l\n",
-    parse: (text) => complaintsIn(text.split("\n")),
+    parse: (text) => errorsIn(text.split("\n")),
   },
   "JUnit XML": {
     sample:

@@ -1,4 +1,4 @@
-// Cargo packages and workspaces.
+// Finds Cargo packages and workspaces.
 import type { Project } from "./project.ts";
 import { entriesOf, inFolder, isWithin, memberMatcher, type Tree, textsOf, upwardsFrom, valueAt } from "./tree.ts";
 
@@ -24,7 +24,7 @@ export function cargoProjects(tree: Tree): Project[] {
       ]);
   }
 
-  /** Those that it lists, and those within it that they use by path. */
+  /** A workspace's members: those that it lists, and the packages within it that they depend on by path. */
   function membersOf(home: string): Set<string> {
     const listed = (key: string) => textsOf(valueAt(manifests.get(home), "workspace", key));
     const isExcluded = (folder: string) => listed("exclude").some((path) => isWithin(folder, inFolder(home, path)));

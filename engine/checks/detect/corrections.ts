@@ -1,9 +1,9 @@
-// A person's corrections to the project's commands, written into the config so that the rest of it stays as it is.
+// Writes a person's corrections of the project's commands into the config, leaving the rest of the file as it is.
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { parse } from "unbash";
 import { Document, isMap, isScalar, type Pair, parseDocument, YAMLMap } from "yaml";
-import { orNothing, WorkflowError } from "../../../core/errors.ts";
+import { orNothing, usageError } from "../../../core/errors.ts";
 import { parseConfig } from "../../../core/files/config.ts";
 import { type Language, wording } from "../../../core/language/language.ts";
 import { commandsOf, packageFolder } from "../../../core/model/config/checks.ts";
@@ -31,8 +31,6 @@ const WORDS = wording(
   },
 );
 
-const refusal = (message: string, fix: string) => new WorkflowError({ code: "USAGE", message, fix });
-
 /** The config's text with the corrections made, and the commands that it then holds. */
 export async function correctConfig(
   root: string,
@@ -52,23 +50,23 @@ export async function correctConfig(
   for (const { folder: typed, kind, command, isQuoted } of corrections) {
     const folder = packageFolder(typed);
     const isFolder = !/^\.\.(?:\/|$)/.test(folder) && orNothing(() => statSync(join(root, folder)).isDirectory());
-    if (!isFolder) throw refusal(words.noFolder(oneLine(typed)), words.asShown);
-    if (kind === "setup" && folder) throw refusal(words.noSuch(oneLine(`${typed} setup`)), words.asShown);
+    if (!isFolder) throw usageError(words.noFolder(oneLine(typed)), words.asShown);
+    if (kind === "setup" && folder) throw usageError(words.noSuch(oneLine(`${typed} setup`)), words.asShown);
     if (command && !isQuoted && !readsAsCommand(command))
-      throw refusal(words.noCommand(oneLine(command)), words.insist);
+      throw usageError(words.noCommand(oneLine(command)), words.insist);
   }
   const placeOf = ({ folder, kind }: Correction) => `${packageFolder(folder)} ${kind}`.trim();
   for (const [place, { folder: typed, kind }] of new Map(corrections.map((each) => [placeOf(each), each]))) {
     const [folder, own] = [packageFolder(typed), corrections.filter((each) => placeOf(each) === place)];
     const stated = kind === "setup" ? [] : commandsOf(before, kind).filter((each) => each.folder === folder);
-    const astray = own.find(({ number = 0 }) => number > stated.length);
-    if (astray) throw refusal(words.noSuch(oneLine(`${place} ${astray.number}`)), words.asShown);
-    // A number picks one command of a list. With none, what was typed is the whole list.
+    const outOfRange = own.find(({ number = 0 }) => number > stated.length);
+    if (outOfRange) throw usageError(words.noSuch(oneLine(`${place} ${outOfRange.number}`)), words.asShown);
+    // A numbered correction replaces one command of a list. Without a number, it replaces the whole list.
     const commands = own.some(({ number }) => !number)
       ? own.map(({ command }) => command)
       : stated.map((each, index) => (own.findLast(({ number }) => number === index + 1) ?? each).command);
     const kept = commands.filter(Boolean);
-    // With no `setup` at all, the lock file would suggest one again.
+    // Keep an empty `setup`, because a missing one would be detected from the lock file again.
     setCommands(section, folder, kind, kind === "setup" ? [kept.at(-1) ?? ""] : kept);
   }
 
@@ -80,7 +78,7 @@ export async function correctConfig(
   return { text: withEol(edited, eolOf(text)), commands };
 }
 
-/** The `checks` section alone, ending as the text that it replaces did. */
+/** Serialises only the `checks` section, with the same final line end as the text that it replaces. */
 function blockOf(section: YAMLMap, replaced: string): string {
   const block = new Document({ checks: section }).toString({ lineWidth: 0 });
   return replaced.endsWith("\n") ? block : block.trimEnd();
@@ -111,7 +109,7 @@ function mapUnder(map: unknown, name: string, fold = foldName): YAMLMap {
   return made;
 }
 
-/** "test: why does this fail?" is a remark, which must not be saved, trusted and run. */
+/** Tells a command from a remark such as "test: why does this fail?", which must not be saved, trusted and run. */
 function readsAsCommand(command: string): boolean {
   const [program = ""] = command.replace(/^[(\s]+/, "").split(/\s/);
   const isInstalled = (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));

@@ -1,4 +1,4 @@
-// The programs that hand work on to scripts, targets or the members of a workspace, and where each sends it.
+// Follows the programs that delegate to scripts, targets or workspace members, such as npm, turbo and make.
 import { parseArgs } from "node:util";
 import { parse as parseJsonc } from "jsonc-parser";
 import picomatch from "picomatch/posix";
@@ -10,18 +10,18 @@ import type { Project } from "./project.ts";
 import type { Survey } from "./survey.ts";
 import { entriesOf, inFolder, isWithin, memberMatcher, parentOf, textsOf, upwardsFrom, valueAt } from "./tree.ts";
 
-/** One program in a command, and the ways to say what it runs. */
+/** One call of a program, with callbacks by which its delegator reports what the call runs. */
 export interface Call {
   survey: Survey;
   folder: string;
   program: string;
   args: string[];
-  /** `context` is whatever else the caller passes, and `family` that of the script's unknown programs. */
+  /** Reports a script. `context` is what the caller passes to it, and `family` is assumed for unknown programs. */
   script(folder: string, script: string, context: string[], family?: Family): void;
   step(folder: string, words: string[], isDriver?: true): void;
 }
 
-/** False, with nothing said, if it cannot tell what the call runs. */
+/** Reports what a call runs. If it cannot tell, it reports nothing and returns false. */
 type Delegator = (call: Call) => boolean;
 
 /** Splits arguments into words, the values of the flags in `valued`, and all other flags. */
@@ -40,7 +40,7 @@ function split(args: string[], valued: string[]) {
 const homeOf = ({ survey }: Call, folder: string, family: Family) =>
   survey.in(folder).find((project) => project.family === family)?.workspace ?? folder;
 
-/** The members that filters name, by name or by path. Nothing for a filter that depends on git or on the graph. */
+/** The members that filters select by name or path. Undefined if a filter depends on git or the dependency graph. */
 function membersNamed(call: Call, folder: string, filters: string[]): Project[] | undefined {
   if (filters.some((filter) => !filter || /\.\.\.|[[\]^!]/.test(filter))) return undefined;
   const members = call.survey.membersOf(homeOf(call, folder, "node"), "node");
@@ -70,14 +70,14 @@ const EVERY_MEMBER = /^(?:-r|--recursive|--?ws|--workspaces)$/;
 /** These change the order or the output, and not what runs. */
 const HARMLESS =
   /^(?:-[AWptvis]+|--(?:all|if-present|parallel|sequential|stream|silent|no-bail|no-sort|aggregate-output|topological(?:-dev)?|verbose|interlaced|continue))$/;
-const PACE = ["workspace-concurrency", "concurrency", "reporter", "loglevel", "jobs", "j"];
+const SCHEDULING = ["workspace-concurrency", "concurrency", "reporter", "loglevel", "jobs", "j"];
 const changesSteps = (flag: string) => !HARMLESS.test(flag) && !EVERY_MEMBER.test(flag);
 
 const packageManager: Delegator = (call) => {
   const { program, survey } = call;
   const selectors = program === "npm" ? ["workspace", "w"] : ["filter", "F"];
   const args = call.args.map((arg) => (arg === "-ws" ? "--workspaces" : arg));
-  const { words, values, flags } = split(args, [...selectors, "prefix", "dir", "C", "cwd", ...PACE]);
+  const { words, values, flags } = split(args, [...selectors, "prefix", "dir", "C", "cwd", ...SCHEDULING]);
   const from = inFolder(call.folder, values("prefix", "dir", "C", "cwd")[0] ?? "");
   const filters = values(...selectors);
   let isFanOut = filters.length > 0 || flags.some((flag) => EVERY_MEMBER.test(flag));
@@ -112,7 +112,7 @@ const scriptList: Delegator = (call) => {
 /** Turborepo, Nx and Lerna run each member's script, and may first build what it needs. */
 const taskRunner: Delegator = (call) => {
   const { program, folder, survey } = call;
-  const { words, values, flags } = split(call.args, ["filter", "F", "scope", "t", "target", "targets", ...PACE]);
+  const { words, values, flags } = split(call.args, ["filter", "F", "scope", "t", "target", "targets", ...SCHEDULING]);
   const [verb = "", ...rest] = words;
   const tasks = program === "nx" ? values("t", "target", "targets").join().split(",") : verb === "run" ? rest : words;
   const members = membersNamed(call, folder, values("filter", "F", "scope"));
@@ -144,7 +144,7 @@ const make: Delegator = (call) => {
   if (goals.length === 0 || !goals.every((goal) => targets.has(goal))) return false;
   const reached = new Set(goals);
   for (const goal of reached) for (const each of targets.get(goal)?.prerequisites ?? []) reached.add(each);
-  // A goal with no recipe in sight has it from an included file or a pattern.
+  // If no recipe is visible, it comes from an included file or a pattern rule, which are not followed.
   if (![...reached].some((goal) => targets.get(goal)?.recipe.length)) return false;
   for (const line of [...reached].flatMap((goal) => targets.get(goal)?.recipe ?? [])) {
     const ignoresFailure = /^[@+]*-/.test(line);

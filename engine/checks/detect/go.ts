@@ -1,4 +1,4 @@
-// Go modules, alone or in a go.work.
+// Finds Go modules, alone or in a go.work.
 import type { Project } from "./project.ts";
 import { anyOf, inFolder, type Tree, upwardsFrom } from "./tree.ts";
 

@@ -3,12 +3,12 @@
 import { SaxesParser } from "saxes";
 import { orNothing } from "../../../core/errors.ts";
 import type { Project } from "./project.ts";
-import { inFolder, nameOf, parentOf, type Tree, upwardsFrom, wayUp } from "./tree.ts";
+import { inFolder, nameOf, parentOf, pathUp, type Tree, upwardsFrom } from "./tree.ts";
 
 /** The project's wrapper at or above the folder, or else the tool that is installed. */
 function launcher(tree: Tree, folder: string, wrapper: string, installed: string): string {
   const home = upwardsFrom(folder).find((above) => tree.has(above, wrapper));
-  return home === undefined ? installed : wayUp(folder, home, wrapper);
+  return home === undefined ? installed : pathUp(folder, home, wrapper);
 }
 
 /** The texts of a pom.xml, as far as it is well formed, each with the path of its element. */
@@ -49,7 +49,7 @@ export function mavenProjects(tree: Tree): Project[] {
       workspace: top === folder ? undefined : top,
       needs() {
         const used = textsAt(folder, /^(?!.*dependencyManagement).*\/(?:dependency|parent|plugin|path)\/artifactId$/);
-        // A name that is made of properties may be any module's.
+        // An artifact id that contains a property may be any module's.
         const isUsed = ({ name = "", workspace }: Project) =>
           used.includes(name) || (workspace === top && used.some((each) => each.includes("${")));
         return projects.filter(isUsed).map((each) => each.folder);
@@ -63,8 +63,8 @@ export function mavenProjects(tree: Tree): Project[] {
 const gradleScript = (tree: Tree, folder: string, name: string) =>
   tree.read(folder, `${name}.gradle`) ?? tree.read(folder, `${name}.gradle.kts`);
 
-/** `:core:data-model` is `projects.core.dataModel` to a script, and usually lies in `core/data-model`. */
-const squeezed = (path: string) => path.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+/** Keeps only letters and digits, so that `:core:data-model`, `core.dataModel` and `core/data-model` are equal. */
+const lettersOf = (path: string) => path.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
 
 export function gradleProjects(tree: Tree): Project[] {
   const folders = tree.foldersWith(/^(?:build|settings)\.gradle(?:\.kts)?$/);
@@ -85,7 +85,7 @@ export function gradleProjects(tree: Tree): Project[] {
         const named = [...script.matchAll(/\bproject\s*\([^)"']*["']([^"']+)|\bprojects\.([\w.]+)/g)];
         const used = named.flatMap(([, path, accessor]) => {
           const exact = modules().filter(
-            (each) => squeezed(each.slice(top.length)) === squeezed(path ?? accessor ?? ""),
+            (each) => lettersOf(each.slice(top.length)) === lettersOf(path ?? accessor ?? ""),
           );
           // Settings can put a module in any folder, so one that is not found may be any of them.
           return exact.length > 0 ? exact : modules();

@@ -1,4 +1,4 @@
-// What a file is, and which language's code a program tests.
+// Classifies files by role and language, and programs by the language that they test.
 import { posix } from "node:path";
 
 /** Languages that share their tools are one family. */

@@ -1,4 +1,6 @@
-// A Makefile's targets and their recipes. Make cannot be asked, since even `make -n` runs a file's `$(shell …)`.
+// Reads a Makefile's targets and recipes. Make itself is not asked, since even `make -n` runs any `$(shell …)`.
+
+import { memoize } from "../../../core/memoize.ts";
 import type { ProjectCheckName } from "../../../core/model/checks.ts";
 import type { Tree } from "./tree.ts";
 
@@ -14,7 +16,7 @@ const TARGET_NAMES: Record<ProjectCheckName, string[]> = {
 
 interface Target {
   prerequisites: string[];
-  /** With the variables that the file itself sets filled in. */
+  /** The recipe's lines, with the variables that the Makefile itself sets filled in. */
   recipe: string[];
 }
 
@@ -30,12 +32,13 @@ export function targetsIn(tree: Tree, folder: string): Map<string, Target> {
   }
 
   const targets = new Map<string, Target>();
+  const targetNamed = memoize((): Target => ({ prerequisites: [], recipe: [] }), targets);
   let open: Target[] = [];
   for (const line of lines) {
     const [, names, prerequisites = "", first] =
       /^([^\s#:=][^#:=]*)::?(?![:=])([^#;=]*)(?:;(.*)|#.*)?$/.exec(line) ?? [];
     if (names) {
-      open = (names.match(/\S+/g) ?? []).map((name) => targets.get(name) ?? created(targets, name));
+      open = (names.match(/\S+/g) ?? []).map(targetNamed);
       for (const target of open) target.prerequisites.push(...(filledIn(prerequisites).match(/[^\s|]+/g) ?? []));
     }
     const command = line.startsWith("\t") ? line : first;
@@ -43,12 +46,6 @@ export function targetsIn(tree: Tree, folder: string): Map<string, Target> {
       for (const { recipe } of open) recipe.push(filledIn(command).trim());
   }
   return targets;
-}
-
-function created(targets: Map<string, Target>, name: string): Target {
-  const target = { prerequisites: [], recipe: [] };
-  targets.set(name, target);
-  return target;
 }
 
 export function makeCommands(tree: Tree, folder: string, kind: ProjectCheckName): string[] {

@@ -1,4 +1,4 @@
-// Projects with a package.json, under npm, pnpm, Yarn or Bun.
+// Finds projects with a package.json, under npm, pnpm, Yarn or Bun.
 import { parse as parseJsonc } from "jsonc-parser";
 import { makesStubs } from "../../../core/checks/stubs.ts";
 import { orNothing } from "../../../core/errors.ts";
@@ -111,12 +111,12 @@ function managerOf(tree: Tree, folder: string): string {
   return "npm";
 }
 
-/** Such as what `npm init` writes: it prints that there is nothing to run. */
+/** A script that only prints that there is nothing to run, such as the one that `npm init` writes. */
 const PLACEHOLDER = /^\s*(?:echo\s+(?:"[^"$`]*"|'[^']*'|[\w .:!-]*?)\s*(?:(?:&&|;)\s*exit \d)?\s*)?$/;
 
 function commandsIn(tree: Tree, folder: string): ReturnType<Project["commands"]> {
   const [scripts, manager] = [scriptsIn(tree, folder), managerOf(tree, folder)];
-  // `bun test` is Bun's own runner, which passes the script by.
+  // `bun test` starts Bun's own runner and ignores the script, so Bun needs `run`.
   const commandFor = (name: string) =>
     name === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${name}`;
   const hasStubs = makesStubs(tree.read("", "package.json"));

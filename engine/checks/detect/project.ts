@@ -1,11 +1,11 @@
-// What each ecosystem's reader tells of the projects that it finds.
+// The description of a project that every ecosystem's reader returns.
 import type { ProjectCheckName } from "../../../core/model/checks.ts";
 import type { Family } from "./languages.ts";
 
 export interface Project {
   folder: string;
   family: Family;
-  /** What others call it by, in a dependency or a filter. */
+  /** The name by which a dependency or a filter refers to the project. */
   name?: string;
   /** The folder of the workspace, reactor or build that lists it as a member. */
   workspace?: string;
@@ -28,12 +28,12 @@ export const MANIFESTS = [
 
 const folderNamed = (names: string) => new RegExp(`(?:^|/)(?:${names})(?:/|$)`, "i");
 
-/** Test data and other people's code. Not even a workspace's list makes these packages. */
+/** Folders of test data and third-party code. They are not packages even if a workspace lists them. */
 export const NEVER_A_PACKAGE = folderNamed(
   "node_modules|vendor(?:ed)?|third[_-]?party|(?:[\\w-]+[_-])?fixtures?|__\\w*fixtures__|test[_-]?data|_?examples?|samples?",
 );
 
-/** A project in one of these serves the real one, unless a workspace lists it. */
+/** A project in one of these folders is only a helper of the real one, unless a workspace lists it. */
 const AUXILIARY = folderNamed(
   "\\.[^/]+|templates?|tests?|__tests__|docs?|bench(?:es|marks?)?|fuzz|playgrounds?|[^/]*\\{\\{[^/]*",
 );

@@ -1,4 +1,4 @@
-// Python projects, the tools that they declare, and the environment that those are installed in.
+// Finds Python projects, the tools that they declare, and the environment that those are installed in.
 import { foldName, shellWord } from "../../../core/text/phrases.ts";
 import type { Project } from "./project.ts";
 import {
@@ -8,11 +8,11 @@ import {
   memberMatcher,
   nameOf,
   parentOf,
+  pathUp,
   type Tree,
   textsOf,
   upwardsFrom,
   valueAt,
-  wayUp,
 } from "./tree.ts";
 
 const MANIFEST = /^(?:pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|\.?pytest\.(?:ini|toml)|Pipfile|requirements.*\.txt)$/;
@@ -59,7 +59,7 @@ export function pythonProjects(tree: Tree): Project[] {
   return projects;
 }
 
-/** Each list of requirements in pyproject.toml, with the flag that makes uv install it where it would not anyway. */
+/** Each list of requirements in pyproject.toml, with the flag that uv needs to install it, if any. */
 function requirementGroups(pyproject: unknown): { flag: string; requirements: string[] }[] {
   const byDefault = valueAt(pyproject, "tool", "uv", "default-groups") ?? ["dev"];
   const groups = valueAt(pyproject, "dependency-groups");
@@ -94,7 +94,7 @@ function poetryDependencies(pyproject: unknown): [string, unknown][] {
   return [valueAt(poetry, "dependencies"), valueAt(poetry, "dev-dependencies"), ...groups].flatMap(entriesOf);
 }
 
-/** The lines of the files that list requirements one a line, or among other things. */
+/** The lines of every requirements file, and of the other files that may list requirements. */
 function requirementLines(tree: Tree, folder: string): string[] {
   const start = folder ? folder.length + 1 : 0;
   const lists = tree.files.filter((path) => isWithin(path, folder) && REQUIREMENTS.test(path.slice(start)));
@@ -153,7 +153,7 @@ function uses(tree: Tree, folder: string, tool: Tool): boolean {
   );
 }
 
-/** The tool as the nearest environment runs it. */
+/** The command that runs the tool in the nearest virtual environment. */
 function inEnvironment(tree: Tree, folder: string, tool: Tool): string {
   for (const above of upwardsFrom(folder)) {
     const manager = Object.entries(MANAGERS).find(([lock]) => tree.has(above, lock))?.[1];
@@ -163,7 +163,7 @@ function inEnvironment(tree: Tree, folder: string, tool: Tool): string {
     }
     if (manager) return `${manager} run ${tool}`;
     const local = [".venv", "venv"].map((name) => `${name}/bin/${tool}`).find((path) => tree.has(above, path));
-    if (local) return wayUp(folder, above, local).replace(/^\.\//, "");
+    if (local) return pathUp(folder, above, local).replace(/^\.\//, "");
     if (valueAt(pyprojectIn(tree, above), "tool", "poetry")) return `poetry run ${tool}`;
   }
   return tool;

@@ -11,15 +11,15 @@ export interface Step {
   words: string[];
   /** The variables and arguments that the commands above it pass down. */
   passed: string[];
-  /** Absent where the program may run anything. */
+  /** Absent if the program may run code in any language. */
   family?: Family;
-  /** It builds what the other steps need, and itself tests nothing. */
+  /** Set if the step only builds what the other steps need, and tests nothing itself. */
   isDriver?: true;
-  /** The same for two steps only if either can stand in for the other. */
+  /** Two steps have the same key only if either can replace the other. */
   key: string;
 }
 
-/** These check nothing, and start nothing that does. */
+/** These programs check nothing, and start nothing that does. */
 const CHORES = new Set("echo printf true false : exit set mkdir rm rimraf cp mv touch sleep".split(" "));
 /** These run the command that follows them. */
 const WRAPPERS = new Set(["env", "cross-env", "time", "exec", "npx", "bunx"]);
@@ -36,7 +36,7 @@ export function stepsOf(survey: Survey, folder: string, command: string): Step[]
     const id = `${place.folder}\0${script}`;
     if (place.callers.includes(id)) return;
     const { commands, isStrict } = commandsIn(script);
-    // A script that may swallow a failure cannot stand in for the commands within it.
+    // A script that may swallow a failure cannot replace the commands within it, so it becomes part of their keys.
     const inner = { ...place, callers: [...place.callers, id], context: [...place.context, ...(isStrict ? [] : [id])] };
     if (!commands || ++calls > MOST_CALLS) {
       add({ ...inner, family: undefined }, [script]);
@@ -86,7 +86,7 @@ interface Place {
   family?: Family;
 }
 
-/** A script's simple commands, each with the folder that `cd` has led to. None if that cannot be told. */
+/** A script's simple commands, each with the folder that `cd` has led to. Absent if a folder cannot be told. */
 function commandsIn(script: string): { commands?: { path: string; words: string[] }[]; isStrict: boolean } {
   const tree = parse(script);
   const commands: { path: string; words: string[] }[] = [];

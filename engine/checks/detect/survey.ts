@@ -11,7 +11,7 @@ const READERS = [nodeProjects, pythonProjects, goProjects, cargoProjects, mavenP
 
 export class Survey {
   readonly tree: Tree;
-  /** Fixtures and examples too, since a workspace's own commands may run them. */
+  /** Includes fixtures and examples, since a workspace's own commands may run them. */
   readonly projects: readonly Project[];
   private readonly byFolder = new Map<string, Project[]>();
   private readonly needs = new Map<Project, Project[]>();
@@ -26,7 +26,7 @@ export class Survey {
     return this.byFolder.get(folder) ?? [];
   }
 
-  /** Those that own their files. A fixture's files are the data of the project around it. */
+  /** The projects that own their files. A fixture's files count as data of the project around it. */
   get owners(): Project[] {
     return this.projects.filter((project) => isPackage(project) || project.workspace !== undefined);
   }

@@ -28,13 +28,13 @@ export class Tree {
     this.files = [...this.listed].filter((path) => !/(?:^|\/)node_modules\//.test(path));
   }
 
-  /** In the working tree, a file that git ignores counts too, as a lock file may be. */
+  /** In the working tree this includes files that git ignores, because a lock file may be one. */
   has(folder: string, name: string): boolean {
     const path = inFolder(folder, name);
     return this.commit ? this.listed.has(path) : existsSync(join(this.root, path));
   }
 
-  /** Without a BOM, and with plain line ends. */
+  /** A file's text, without a BOM and with LF line ends. */
   read(folder: string, name: string): string | undefined {
     const path = inFolder(folder, name);
     if (!this.texts.has(path) && this.has(folder, name)) {
@@ -45,7 +45,7 @@ export class Tree {
     return this.texts.get(path);
   }
 
-  /** A file that is absent or malformed says nothing. */
+  /** Parses a TOML file. One that is absent or malformed yields no data. */
   toml(folder: string, name: string): unknown {
     return orNothing(() => parseToml(this.read(folder, name) ?? ""));
   }
@@ -53,7 +53,7 @@ export class Tree {
   /** Each match of an extended regular expression in the working tree's files of some kinds, with the file's folder. */
   search(pattern: string, globs: readonly string[]): { folder: string; match: string }[] {
     const plain = ["--no-color", "--no-line-number", "--no-column", "--no-full-name", "-z", "-o", "-I"];
-    // On the input, since a large workspace's names would overflow a command line.
+    // The pattern goes in on stdin, since a large workspace's package names would overflow a command line.
     const found = askGit(this.root, ["grep", ...plain, "--untracked", "-E", "-f", "-", "--", ...globs], {
       input: pattern,
     });
@@ -63,7 +63,7 @@ export class Tree {
     });
   }
 
-  /** Sorted, so that a folder comes before those within it. */
+  /** The folders that hold a file with a matching name, sorted so that a folder precedes those within it. */
   foldersWith(name: RegExp): string[] {
     const found = this.files.filter((path) => name.test(nameOf(path)) && this.has("", path));
     return [...new Set(found.map(parentOf))].sort(byCodeUnit);
@@ -74,7 +74,7 @@ export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/")
 
 export const parentOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
 
-/** Where a relative path leads from a folder, however a person or a manifest spelt it. */
+/** Resolves a relative path from a folder, whichever slashes and dots it is spelt with. */
 export const inFolder = (folder: string, path: string): string =>
   posix.join(folder || ".", path.replaceAll("\\", "/"), ".").replace(/^\.$/, "");
 
@@ -84,8 +84,8 @@ export const isWithin = (path: string, folder: string): boolean =>
 /** The folder, then each one above it. */
 export const upwardsFrom = (folder: string): string[] => (folder ? [folder, ...upwardsFrom(parentOf(folder))] : [""]);
 
-/** The way from a folder to a file at or above it, as a shell needs it to run the file. */
-export const wayUp = (from: string, to: string, name: string): string =>
+/** The relative path from a folder to a program at or above it, in the form that a shell needs to run it. */
+export const pathUp = (from: string, to: string, name: string): string =>
   `${"../".repeat(upwardsFrom(from).indexOf(to)) || "./"}${name}`;
 
 /** Whether a workspace's list of members names a folder. Unlike in .gitignore, a name stands for that folder alone. */
@@ -99,14 +99,14 @@ export function memberMatcher(workspace: string, globs: readonly string[]): (fol
   };
 }
 
-/** What parsed JSON, YAML or TOML holds under some keys, in whatever shape the file really has. */
+/** Looks up nested keys in parsed JSON, YAML or TOML, whatever shape the data really has. */
 export const valueAt = (data: unknown, ...keys: string[]): unknown =>
   keys.reduce((inner, key) => new Map(entriesOf(inner)).get(key), data);
 
 export const entriesOf = (data: unknown): [string, unknown][] =>
   typeof data === "object" && data !== null ? Object.entries(data) : [];
 
-/** The text itself, or the texts of a list. */
+/** The strings of a value that may be one string or a list. */
 export const textsOf = (data: unknown): string[] => [data].flat().filter((each) => typeof each === "string");
 
 /** A pattern for `search` that matches any of these texts. */

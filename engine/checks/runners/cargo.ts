@@ -1,4 +1,4 @@
-// Reads what `cargo test` printed. Stable Rust has no report, so the result lines are held against their totals.
+// Reads what `cargo test` printed. Stable Rust writes no report, so the result lines are checked against the totals.
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { SUITE_SEPARATOR, type TestResult } from "../../../core/model/results.ts";
@@ -13,19 +13,19 @@ type Verdict = "passed" | "failed" | "skipped";
 
 /** One test binary, or the doc tests of one crate. */
 interface Binary {
-  /** Its first source file, from its package's folder. Absent for doc tests. */
+  /** The binary's root source file, relative to its package. Absent for doc tests. */
   source?: string;
   program?: string;
   tests: { name: string; verdict: Verdict }[];
-  said: Map<string, string>;
-  /** How many blocks of tests began and have no totals yet. */
+  output: Map<string, string>;
+  /** How many blocks of tests have begun without printing their totals yet. */
   open: number;
   totals: Record<Verdict, number>;
   hasFailed: boolean;
 }
 
 const VERDICTS: Record<string, Verdict> = { ok: "passed", FAILED: "failed", ignored: "skipped" };
-/** After a test that ended its process, it follows on that test's unfinished line. */
+/** The line that starts a binary's tests. If a test ended its process, this follows on that test's unfinished line. */
 const HEADING = /^(?:test \S+ \.\.\.)? +(?:Running (?:unittests )?(.+?\.rs) \((.+)\)|Doc-tests \S+)$/;
 const TOTALS = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored;/;
 
@@ -35,22 +35,22 @@ export function parseCargoOutput(lines: Iterable<string>): { binaries: Binary[];
   /** The test whose verdict is still to come. */
   let awaited: string | undefined;
   /** The test whose output is being quoted. */
-  let quoted: string | undefined;
+  let capturing: string | undefined;
   for (const raw of lines) {
     const line = withoutColours(raw);
     const binary = binaries.at(-1);
-    const heading = quoted === undefined || !binary?.open ? HEADING.exec(line) : null;
+    const heading = capturing === undefined || !binary?.open ? HEADING.exec(line) : null;
     if (heading) {
       const [, source, program] = heading;
       const totals = { passed: 0, failed: 0, skipped: 0 };
-      binaries.push({ source, program, tests: [], said: new Map(), open: 0, totals, hasFailed: false });
-      [awaited, quoted] = [undefined, undefined];
+      binaries.push({ source, program, tests: [], output: new Map(), open: 0, totals, hasFailed: false });
+      [awaited, capturing] = [undefined, undefined];
     } else if (!binary) buildOutput += `${line}\n`;
-    else if (/^---- .+ stdout ----$/.test(line)) quoted = line.slice("---- ".length, -" stdout ----".length);
-    else if (quoted !== undefined) {
-      // A test's own output may look like anything. The list of failures, or of successes, ends it.
-      if (/^(?:failures|successes):$/.test(line)) quoted = undefined;
-      else binary.said.set(quoted, `${binary.said.get(quoted) ?? ""}${line}\n`.slice(-4000));
+    else if (/^---- .+ stdout ----$/.test(line)) capturing = line.slice("---- ".length, -" stdout ----".length);
+    else if (capturing !== undefined) {
+      // A test's own output may look like anything, so only the list of failures or successes ends it.
+      if (/^(?:failures|successes):$/.test(line)) capturing = undefined;
+      else binary.output.set(capturing, `${binary.output.get(capturing) ?? ""}${line}\n`.slice(-4000));
     } else if (/^running \d+ tests?$/.test(line)) binary.open++;
     else if (/^error: (?:doc)?test failed/.test(line)) binary.hasFailed = true;
     else if (TOTALS.test(line)) {
@@ -96,15 +96,15 @@ export function readCargo(start: Start, tree: Tree): Reading {
   const addsUp = ({ tests: own, totals, open }: Binary) =>
     open > 0 ||
     Object.entries(totals).every(([verdict, total]) => own.filter((test) => test.verdict === verdict).length === total);
-  const odd = binaries.find((binary) => !addsUp(binary));
-  const trouble = odd && {
-    cause: `The result lines of cargo for ${odd.source ?? "doc tests"} do not add up to its totals.`,
+  const mismatched = binaries.find((binary) => !addsUp(binary));
+  const trouble = mismatched && {
+    cause: `The result lines of cargo for ${mismatched.source ?? "doc tests"} do not add up to its totals.`,
     fix: "Keep tests from writing straight to the terminal, and use cargo's default format.",
   };
   return { tests, gaps, trouble };
 }
 
-/** Cargo names the file from its package's folder, and not the package. The list of sources beside the program does. */
+/** Cargo prints the file relative to a package that it does not name. The `.d` file beside the program has the path. */
 function rootFileOf({ program, source }: Binary, cwd: string, workspace: string, tree: Tree): string {
   if (!program || !source) return cwd;
   const listed = /: ((?:\\ |\S)+)/.exec(tree.textOf(resolve(cwd, program.replace(/(?:\.exe)?$/, ".d"))))?.[1];
@@ -113,13 +113,13 @@ function rootFileOf({ program, source }: Binary, cwd: string, workspace: string,
 
 function resultOf(
   { name, verdict }: Binary["tests"][number],
-  { source, said }: Binary,
+  { source, output }: Binary,
   { root, workspace }: { root: string; workspace: string },
   tree: Tree,
 ): TestResult {
-  const text = said.get(name) ?? "";
+  const text = output.get(name) ?? "";
   const outcome = verdict === "failed" && !source && text.includes("Couldn't compile the test") ? "broken" : verdict;
-  // The thread's number differs from run to run.
+  // Drop the panic's header line, because the thread's number in it differs from run to run.
   const message =
     verdict === "failed" && tree.message(text.replace(/^[\s\S]*?thread '.*panicked at .*\n|^note: run with .*/gm, ""));
   const result: Pick<TestResult, "outcome" | "message"> = { outcome, ...(message && { message }) };
@@ -127,13 +127,13 @@ function resultOf(
     const titles = name.split("::");
     return { file: tree.pathOf(moduleFile(root, titles.slice(0, -1))), name: titles.join(SUITE_SEPARATOR), ...result };
   }
-  // A doc test is named `file - item (line 3)`, and its line moves with every edit above it.
+  // A doc test is named `file - item (line 3)`. The line is dropped, because it moves with every edit above it.
   const [file = "", ...item] = name.replace(/ ?\(line \d+\)$/, "").split(/ -(?: |$)/);
   const path = tree.fileAt(workspace, file) ?? tree.pathOf(root);
   return { file: path, name: ["doc", ...item].filter(Boolean).join(SUITE_SEPARATOR), ...result };
 }
 
-/** The deepest of the modules that has a file of its own. */
+/** The file of the deepest module that has one of its own. */
 function moduleFile(root: string, modules: readonly string[]): string {
   const candidates = modules.flatMap((_, at) => {
     const path = join(dirname(root), ...modules.slice(0, at + 1));

@@ -6,21 +6,21 @@ import type { Reading } from "./reading.ts";
 import type { Step } from "./steps.ts";
 import type { Tree } from "./tree.ts";
 
-export interface Ran {
+export interface RunResult {
   /** Null if it was stopped at the time limit. */
   exitCode: number | null;
   output: string;
-  /** Whether the start of the output was too much to keep. */
+  /** Whether the output was too long, so that its start was dropped. */
   isCut: boolean;
 }
 
-export interface FailedCommand extends Ran {
+export interface FailedCommand extends RunResult {
   steps: readonly Step[];
   /** The steps that are known to have run tests, and whether those failed. */
   tested: ReadonlyMap<Step, boolean>;
   isTestCommand: boolean;
   tree: Tree;
-  runAlone(step: Step): Promise<Ran>;
+  runAlone(step: Step): Promise<RunResult>;
 }
 
 export const quoted = ({ text }: Pick<Step, "text">): string => `\`${oneLine(text, 80)}\``;
@@ -39,7 +39,7 @@ export async function finishChain(command: FailedCommand): Promise<Reading[]> {
   for (const [at, step] of open.entries()) {
     const later = open.slice(at + 1).filter((each) => !tested.has(each));
     if (tested.has(step)) hasFailed ||= Boolean(tested.get(step));
-    else if (!hasFailed && isPlainlyTheCause(command, step, later)) {
+    else if (!hasFailed && mustBeCause(command, step, later)) {
       const suspects =
         later.length > 0 ? [`${quoted(step)} may have kept ${later.map(quoted).join(", ")} from running.`] : [];
       const isTests = step.role.kind === "tests" || (command.isTestCommand && later.length === 0);
@@ -55,27 +55,27 @@ export async function finishChain(command: FailedCommand): Promise<Reading[]> {
       const ran = await command.runAlone(step);
       if (ran.exitCode === 0) continue;
       hasFailed = true;
-      // A runner that started has its own report.
+      // If the step started a test runner, that runner's report already describes the failure.
       if (tested.has(step)) continue;
       const faults = faultsOf(step, ran, tree, step.role.kind === "tests");
       readings.push(faults);
-      // Any other step may have been there to prepare for the next, or to guard it.
+      // Stop after any other kind of step, because later steps may depend on it.
       isStopped = ran.exitCode === null || !(isSafe(step) || step.isInLint || faults.diagnostics?.length);
     }
   }
   return readings;
 }
 
-/** With no failure found so far: whether there is nothing to gain from running this step again by itself. */
-function isPlainlyTheCause({ steps, tested }: FailedCommand, step: Step, later: readonly Step[]): boolean {
+/** Whether this step must be the one that failed, so that running it again by itself would add nothing. */
+function mustBeCause({ steps, tested }: FailedCommand, step: Step, later: readonly Step[]): boolean {
   if (steps.length === 1 || !step.surround) return true;
-  // A checker is run again for the sake of an output that is only its own. Another package's tests may not have begun.
+  // Rerun a checker to get its output alone, and a test step because it may not have started.
   if (step.role.kind === "checker" || (step.role.kind === "tests" && (step.role.runner || tested.size > 0)))
     return false;
   return !later.some(isSafe);
 }
 
-function faultsOf(step: Step, { exitCode, output, isCut }: Ran, tree: Tree, mayHoldTests: boolean): Reading {
+function faultsOf(step: Step, { exitCode, output, isCut }: RunResult, tree: Tree, mayHoldTests: boolean): Reading {
   if (exitCode === 126 || exitCode === 127) return { trouble: missingProgram(step, exitCode) };
   if (exitCode === null) return { gaps: [`${quoted(step)} was stopped at the time limit.`] };
   const { diagnostics, gaps } =

@@ -3,8 +3,8 @@ import type { Diagnostic } from "../../../core/model/results.ts";
 import { byCodeUnit } from "../../../core/text/phrases.ts";
 import type { Tree } from "./tree.ts";
 
-interface Complaint {
-  /** As the tool spelt it. */
+interface ToolError {
+  /** The file as the tool spelt it. */
   file: string;
   line: number;
   message: string;
@@ -15,7 +15,7 @@ interface Complaint {
 
 /** Formats that hold everything on one line. */
 const ONE_LINE = [
-  // tsc, plain and pretty.
+  // tsc, in its plain and its pretty format.
   /^(?<file>\S.*?)\((?<line>\d+),\d+\): (?<message>error TS\d+: .*)/,
   /^(?<file>\S.*?):(?<line>\d+):\d+ - (?<message>error TS\d+: .*)/,
   // A compiler under Maven.
@@ -30,37 +30,34 @@ const UNDER_MESSAGE = /^ *(?:--> |[,╭][-─]\[)(?<file>.+?):(?<line>\d+):\d+\]
 const OVER_MESSAGE = /^(?<file>\S.*?):(?<line>\d+):\d+ (?<rule>(?:lint|assist)\/\S+|parse) .*━$/;
 const LONGEST_LINE = 1000;
 
-export function complaintsIn(lines: readonly string[]): Complaint[] {
+export function errorsIn(lines: readonly string[]): ToolError[] {
   let heading = "";
-  return lines.flatMap((text, at): Complaint | [] => {
-    const complaint = (groups: Record<string, string | undefined>, isWarning = false, isGeneric = false) => {
+  return lines.flatMap((text, at): ToolError | [] => {
+    const toError = (groups: Record<string, string | undefined>, isWarning = false, isGeneric = false) => {
       const { file = "", line, message = "" } = groups;
       return { file, line: Number(line), message, isWarning, isGeneric };
     };
     const underFile = UNDER_FILE.exec(text)?.groups;
-    if (underFile) return complaint({ ...underFile, file: heading }, underFile.level === "warning");
+    if (underFile) return toError({ ...underFile, file: heading }, underFile.level === "warning");
     if (/^\S/.test(text)) heading = text;
 
     const whole = ONE_LINE.map((format) => format.exec(text)?.groups).find(Boolean);
-    if (whole) return complaint(whole);
+    if (whole) return toError(whole);
     const underMessage = UNDER_MESSAGE.exec(text)?.groups;
     if (underMessage) {
       const message = lines[at - 1]?.trim() ?? "";
       if (/^(?:note|help|info)\b/.test(message)) return [];
-      return complaint(
-        { ...underMessage, message: message.replace(/^[x×] /, "") },
-        /^(?:warning\b|[!⚠] )/.test(message),
-      );
+      return toError({ ...underMessage, message: message.replace(/^[x×] /, "") }, /^(?:warning\b|[!⚠] )/.test(message));
     }
     const overMessage = OVER_MESSAGE.exec(text)?.groups;
     if (overMessage) {
       const said = lines[at + 2]?.trim() ?? "";
-      return complaint({ ...overMessage, message: `${overMessage.rule} ${said.slice(2)}` }, !/^[×✖]/.test(said));
+      return toError({ ...overMessage, message: `${overMessage.rule} ${said.slice(2)}` }, !/^[×✖]/.test(said));
     }
     const generic = GENERIC.exec(text)?.groups;
-    // Notes belong to the error before them, and the other two forms are frames of a Python stack.
+    // Skip notes, which belong to the error before them, and the frames of a Python stack.
     if (!generic || /^(?:note: |in \S+$|\w*(?:Error|Exception)$)/.test(generic.message ?? "")) return [];
-    return complaint(generic, /^warning\b/i.test(generic.message ?? ""), true);
+    return toError(generic, /^warning\b/i.test(generic.message ?? ""), true);
   });
 }
 
@@ -88,12 +85,12 @@ export function diagnosticsIn(
 ): { diagnostics: Diagnostic[]; gaps: string[] } {
   const lines = output.split(/\r?\n/).map((line) => line.slice(0, LONGEST_LINE));
   const countsWarnings = lines.some((line) => FAILS_ON_WARNINGS.test(line));
-  const complaints = complaintsIn(lines).filter(
+  const found = errorsIn(lines).filter(
     ({ isWarning, isGeneric }) => (countsWarnings || !isWarning) && !(isGeneric && mayHoldTests),
   );
   const diagnostics: Diagnostic[] = [];
   let [errors, misplaced] = [0, 0];
-  for (const { file: name, line, message, isGeneric, isWarning } of complaints) {
+  for (const { file: name, line, message, isGeneric, isWarning } of found) {
     const file = tree.fileAt(cwd, name);
     if (file) diagnostics.push({ file, line, message: tree.message(message) });
     if (file && !isWarning) errors++;
@@ -102,7 +99,7 @@ export function diagnosticsIn(
 
   const countsBy = (total: RegExp) =>
     lines.flatMap((line) => total.exec(line)?.slice(1).filter(Boolean).map(Number) ?? []);
-  // Cargo prints an error once, though it counts it for each target that has it.
+  // Cargo's totals are not added up, because it counts one error again for each target that has it.
   const counted = Math.max(
     countsBy(TOTAL).reduce((sum, count) => sum + count, 0),
     ...countsBy(RUSTC_TOTAL),
@@ -113,5 +110,5 @@ export function diagnosticsIn(
   return { diagnostics: diagnostics.sort(byPlace), gaps };
 }
 
-/** Tools that work in parallel print in any order. */
+/** Diagnostics are sorted, because tools that work in parallel print them in any order. */
 const byPlace = (a: Diagnostic, b: Diagnostic) => byCodeUnit(a.file, b.file) || a.line - b.line;

@@ -1,6 +1,7 @@
 // Reads the events of `go test -json`.
 import { join, posix } from "node:path";
 import { addTo } from "../../../core/groups.ts";
+import { memoize } from "../../../core/memoize.ts";
 import { SUITE_SEPARATOR, type TestResult } from "../../../core/model/results.ts";
 import { diagnosticsIn } from "./diagnostics.ts";
 import { OUTPUT_FILE } from "./probes/exchange.ts";
@@ -11,16 +12,16 @@ import { filesIn, type Tree } from "./tree.ts";
 
 interface GoTest {
   name: string;
-  /** Absent until it ends. */
+  /** Absent until the test ends. */
   outcome?: TestResult["outcome"];
-  said: string;
+  output: string;
 }
 
 interface GoPackage {
   tests: GoTest[];
   running: Map<string, GoTest>;
-  said: string;
-  /** Whether its test binary printed its verdict, which a panic or an exit keeps it from. */
+  output: string;
+  /** Whether the test binary printed its verdict. A panic or an exit prevents that. */
   reachedEnd: boolean;
   outcome?: TestResult["outcome"];
 }
@@ -34,16 +35,13 @@ const LONGEST_TEXT = 2000;
 
 export function parseGoEvents(lines: Iterable<string>): { packages: Map<string, GoPackage>; buildOutput: string } {
   const packages = new Map<string, GoPackage>();
-  const packageNamed = (name: string) => {
-    const known: GoPackage = packages.get(name) ?? { tests: [], running: new Map(), said: "", reachedEnd: false };
-    packages.set(name, known);
-    return known;
-  };
+  const newPackage = (): GoPackage => ({ tests: [], running: new Map(), output: "", reachedEnd: false });
+  const packageNamed = memoize(newPackage, packages);
   let buildOutput = "";
   for (const line of lines) {
     const event = goEventIn(line);
     if (!event?.Package) {
-      // Before Go 1.24, what the build says is no event.
+      // Before Go 1.24, build output is plain text and not an event.
       const unbuilt = /^FAIL\t(\S+) \[(?:build|setup) failed\]/.exec(line)?.[1];
       if (unbuilt) packageNamed(unbuilt).outcome = "failed";
       else buildOutput += event ? (event.Output ?? "") : `${line}\n`;
@@ -52,7 +50,7 @@ export function parseGoEvents(lines: Iterable<string>): { packages: Map<string, 
     const { Action, Test, Output = "" } = event;
     const owner = packageNamed(event.Package);
     if (Test && Action === "run") {
-      const started = { name: Test, said: "" };
+      const started = { name: Test, output: "" };
       owner.tests.push(started);
       owner.running.set(Test, started);
     }
@@ -60,7 +58,8 @@ export function parseGoEvents(lines: Iterable<string>): { packages: Map<string, 
     owner.reachedEnd ||= !Test && /^(?:PASS|FAIL)\n/.test(Output);
     if (!subject) continue;
     subject.outcome = OUTCOMES.get(Action) ?? subject.outcome;
-    if (subject.said.length < LONGEST_TEXT && !/^\s*(?:=== |--- |FAIL\b|PASS\b)/.test(Output)) subject.said += Output;
+    if (subject.output.length < LONGEST_TEXT && !/^\s*(?:=== |--- |FAIL\b|PASS\b)/.test(Output))
+      subject.output += Output;
   }
   return { packages, buildOutput };
 }
@@ -73,14 +72,14 @@ export function readGo(start: Start, tree: Tree): Reading {
   const gaps = build.gaps;
 
   const tests = [...packages.keys()].sort().flatMap((name) => {
-    const { tests: own, said, reachedEnd, outcome } = packages.get(name) as GoPackage;
+    const { tests: own, output, reachedEnd, outcome } = packages.get(name) as GoPackage;
     const folder = folders.get(name) || start.cwd;
     const [path, results] = [tree.pathOf(folder), resultsOf(own, folder, tree)];
     if (own.length > 0 && !reachedEnd)
       gaps.push(`A panic or an exit ended the tests of ${path}, so later ones did not run.`);
     if (outcome !== "failed" || results.some(isFailing)) return results;
     const fault = build.diagnostics.find(({ file }) => posix.dirname(file) === path) ?? build.diagnostics[0];
-    const message = tree.message(said) || fault?.message || "The package did not build";
+    const message = tree.message(output) || fault?.message || "The package did not build";
     return [...results, { file: path, name: "", outcome: "broken" as const, message }];
   });
 
@@ -93,11 +92,11 @@ export function readGo(start: Start, tree: Tree): Reading {
 function resultsOf(tests: readonly GoTest[], folder: string, tree: Tree): TestResult[] {
   const sources = tests.length > 0 ? filesIn(folder, () => true).filter((file) => file.endsWith("_test.go")) : [];
   const files = new Map(sources.flatMap((file) => goTestsIn(tree.textOf(file)).map((name) => [name, file])));
-  return tests.map(({ name, outcome = "broken", said }) => {
+  return tests.map(({ name, outcome = "broken", output }) => {
     const titles = name.split("/");
     const file = tree.pathOf(files.get(titles[0] ?? "") ?? folder);
     const result = { file, name: titles.join(SUITE_SEPARATOR), outcome };
-    return isFailing(result) && said.trim() ? { ...result, message: tree.message(said) } : result;
+    return isFailing(result) && output.trim() ? { ...result, message: tree.message(output) } : result;
   });
 }
 

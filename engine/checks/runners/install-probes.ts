@@ -36,7 +36,7 @@ export function installProbes(scratch: string, request: Request, env: NodeJS.Pro
   write(PRELOAD_FILE, `require(${JSON.stringify(shipped("preload.cjs"))}).attach(__dirname);\n`);
   write(AROUND_FILE, `require(${JSON.stringify(shipped(AROUND_FILE))}).runAround(__dirname, process.argv.slice(2));\n`);
 
-  // As an installed package's plugin. One that a variable names would crash pytest wherever PYTHONPATH is replaced.
+  // Register as an installed package. A plugin named in a variable would crash pytest if PYTHONPATH were replaced.
   write(`${PYTHON_FOLDER}/${PLUGIN}-1.dist-info/METADATA`, `Metadata-Version: 2.1\nName: ${PLUGIN}\nVersion: 1\n`);
   write(`${PYTHON_FOLDER}/${PLUGIN}-1.dist-info/entry_points.txt`, `[pytest11]\n${PLUGIN} = ${PLUGIN}\n`);
   copyFileSync(shipped(`${PLUGIN}.py`), join(scratch, PYTHON_FOLDER, `${PLUGIN}.py`));
@@ -55,7 +55,7 @@ export function installProbes(scratch: string, request: Request, env: NodeJS.Pro
     }
   }
   addProbes(env, scratch);
-  // A result from turbo's cache starts no runner, and a daemon would outlive the preload that it was given.
+  // Turn off caches, whose hits start no runner, and daemons, which would outlive the preload file.
   Object.assign(env, { TURBO_FORCE: "true", TURBO_DAEMON: "false", NX_SKIP_NX_CACHE: "true", NX_DAEMON: "false" });
 }
 
@@ -79,7 +79,7 @@ case "\${1##*/} $2 $3" in py*test\\ * | *" pytest") [ -z "$PYTEST_DISABLE_PLUGIN
 exec "$@"
 `;
 
-/** No shim on PATH is asked for a program that is called by its path, as `./gradlew` is. So the line gets the probe. */
+/** A program called by its path, such as `./gradlew`, bypasses the shims, so the probe is written into the line. */
 export function withProbesAround(line: string, scratch: string): string {
   if (process.platform === "win32") return line;
   const commands = parse(line).commands.flatMap(({ command }) =>

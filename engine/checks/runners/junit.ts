@@ -1,4 +1,4 @@
-// JUnit XML, in the dialects of Surefire, Gradle and the many runners that copy them.
+// Parses JUnit XML, in the dialects of Surefire, Gradle and the many runners that copy them.
 import { SaxesParser } from "saxes";
 import { orNothing } from "../../../core/errors.ts";
 import type { TestResult } from "../../../core/model/results.ts";
@@ -9,12 +9,12 @@ export interface JUnitCase extends Pick<TestResult, "name" | "outcome"> {
   suites: string[];
   file?: string;
   /** For a failure: its message, then its text, which is mostly a stack. */
-  said?: string;
+  output?: string;
 }
 
 const LONGEST_TEXT = 20_000;
 
-/** Nothing if the XML is cut, or is no report. A suite that counts failures but names none gives a broken case. */
+/** Undefined if the XML is cut short or is no report. A suite that counts unnamed failures yields a broken case. */
 export function parseJUnit(pieces: Iterable<string>): JUnitCase[] | undefined {
   const cases: JUnitCase[] = [];
   const suites: { name: string; file?: string; firstCase: number; failing: number }[] = [];
@@ -22,7 +22,7 @@ export function parseJUnit(pieces: Iterable<string>): JUnitCase[] | undefined {
   let [isReport, isSound, isInFailure] = [false, true, false];
 
   const parser = new SaxesParser();
-  // Runners copy a test's output into the report, control characters and all.
+  // Tolerate control characters, which runners copy into the report from a test's output.
   parser.on("error", ({ message }) => {
     isSound &&= /disallowed character|malformed character entity/.test(message);
   });
@@ -37,14 +37,14 @@ export function parseJUnit(pieces: Iterable<string>): JUnitCase[] | undefined {
       current = { name, className: classname, suites: around, file: file ?? suites.at(-1)?.file, outcome: "passed" };
       cases.push(current);
     } else if (current?.outcome === "passed" && tag === "skipped") current.outcome = "skipped";
-    else if (current && current.said === undefined && (tag === "failure" || tag === "error")) {
+    else if (current && current.output === undefined && (tag === "failure" || tag === "error")) {
       current.outcome = tag === "failure" ? "failed" : "broken";
-      current.said = message ? `${message}\n` : "";
+      current.output = message ? `${message}\n` : "";
       isInFailure = true;
     }
   });
   const addText = (text: string) => {
-    if (current && isInFailure) current.said = (current.said + text).slice(0, LONGEST_TEXT);
+    if (current && isInFailure) current.output = (current.output + text).slice(0, LONGEST_TEXT);
   };
   parser.on("text", addText);
   parser.on("cdata", addText);
@@ -52,11 +52,11 @@ export function parseJUnit(pieces: Iterable<string>): JUnitCase[] | undefined {
     isInFailure = false;
     if (tag === "testcase") current = undefined;
     const suite = tag === "testsuite" ? suites.pop() : undefined;
-    if (suite?.failing && cases.slice(suite.firstCase).every(({ said }) => said === undefined)) {
-      cases.push({ name: "", className: suite.name, suites: [], file: suite.file, outcome: "broken", said: "" });
+    if (suite?.failing && cases.slice(suite.firstCase).every(({ output }) => output === undefined)) {
+      cases.push({ name: "", className: suite.name, suites: [], file: suite.file, outcome: "broken", output: "" });
     }
   });
-  // The parser throws, and reports no error, at half a surrogate pair.
+  // At half a surrogate pair the parser throws instead of reporting an error.
   return orNothing(() => {
     for (const piece of pieces) if (isSound) parser.write(piece);
     parser.close();

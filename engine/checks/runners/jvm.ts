@@ -6,19 +6,19 @@ import { withoutColours } from "../../../core/text/colours.ts";
 import { diagnosticsIn } from "./diagnostics.ts";
 import { type JUnitCase, parseJUnit } from "./junit.ts";
 import { OUTPUT_FILE } from "./probes/exchange.ts";
-import { crashed, linesOf, piecesOf, type Reading, type Start } from "./reading.ts";
+import { chunksOf, crashed, linesOf, type Reading, type Start } from "./reading.ts";
 import { filesIn, type Tree } from "./tree.ts";
 
 interface BuildTool {
-  /** Matches the path of a report, and holds the folder of its module. */
+  /** Matches the path of a report, and captures the folder of its module. */
   report: RegExp;
-  /** A line of a compiler's error. */
+  /** Matches a line with a compiler's error. */
   compileError: RegExp;
-  /** The gap that a line of the output tells of, if any. */
+  /** If this line of output shows that some tests did not run, a sentence that says so. */
   gapIn(line: string): string | undefined;
-  /** A line that says that there were no tests to run. */
+  /** Matches a line that says that there were no tests to run. */
   noTests: RegExp;
-  /** A line that says that tests were not run again. */
+  /** Matches a line that says that earlier results were reused. */
   reused: RegExp;
 }
 
@@ -87,7 +87,7 @@ function read(start: Start, tree: Tree, tool: BuildTool): Reading {
   const fresh = reports.filter(({ file }) => tree.isFresh(file));
   let cut: string | undefined;
   const tests = fresh.flatMap(({ file, module }) => {
-    const cases = parseJUnit(piecesOf(file));
+    const cases = parseJUnit(chunksOf(file));
     if (!cases) cut = tree.pathOf(file);
     return (cases ?? []).map((each) => resultOf(each, module, sources, tree));
   });
@@ -110,7 +110,7 @@ function read(start: Start, tree: Tree, tool: BuildTool): Reading {
 const SET_UP =
   /RunBefores\.invokeMethod|invokeBefore(?:Each|All)Method|\.createTest\(|invokeTestClassConstructor|invokeConfigurationMethod/;
 
-/** Surefire calls any exception an error, also one from the code under test. So the stack tells whether the test ran. */
+/** Surefire calls every exception an error, even one from the code under test. Only the stack shows if the test ran. */
 function failedAroundTest(stack: string, name: string, className: string): boolean {
   const method = /^(\w+)(?:$|[([])/.exec(name)?.[1];
   const isInTest =
@@ -122,7 +122,7 @@ function failedAroundTest(stack: string, name: string, className: string): boole
 }
 
 function resultOf(each: JUnitCase, module: string, sources: ReadonlyMap<string, string[]>, tree: Tree): TestResult {
-  const { className, name, said } = each;
+  const { className, name, output } = each;
   const [outer = "", ...nested] = className.split("$");
   const path = outer.split(".");
   const named = sources.get(path.at(-1) ?? "")?.filter((file) => file.startsWith(module + sep)) ?? [];
@@ -134,10 +134,10 @@ function resultOf(each: JUnitCase, module: string, sources: ReadonlyMap<string, 
     ...(isWholeClass ? [] : [name.replace(/\(\)$/, "")]),
   ];
   const result = { file: tree.pathOf(source ?? module), name: titles.join(SUITE_SEPARATOR) };
-  if (said === undefined) return { ...result, outcome: each.outcome };
+  if (output === undefined) return { ...result, outcome: each.outcome };
   return {
     ...result,
-    outcome: isWholeClass || failedAroundTest(said, name, outer) ? "broken" : "failed",
-    message: tree.message(said),
+    outcome: isWholeClass || failedAroundTest(output, name, outer) ? "broken" : "failed",
+    message: tree.message(output),
   };
 }

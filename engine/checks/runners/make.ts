@@ -1,19 +1,19 @@
-// The recipe lines that GNU make would run for a command. Make itself is asked, in its dry run.
+// Finds the recipe lines that GNU make would run for a command, by asking make for a dry run.
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { shellWord } from "../../../core/text/phrases.ts";
 import { isLintName } from "./names.ts";
 import { valuesOf, withoutOptions } from "./probes/arguments.ts";
-import { ask } from "./probes/launch.ts";
+import { outputOf } from "./probes/launch.ts";
 import type { Called } from "./steps.ts";
 
-/** Stands for `$(MAKE)`, whose lines even a dry run carries out. It does nothing, and is then read as a call of make. */
+/** Replaces `$(MAKE)`, whose lines even a dry run executes. It does nothing, and is read back as a call of make. */
 const INNER_MAKE = ": make";
 const TARGET = "aidlc-step";
 const CALLS_MAKE = /\$[({]MAKE[)}]|^\t[@-]*\+/;
 const ONLY_CALLS_MAKE = /^\t[@+-]*(?:cd [\w./-]+ && )?\$[({]MAKE[)}][^;&|`<>\\]*$/;
 
-/** Nothing if `words` are no call of make, or if it cannot be asked without running something. */
+/** Undefined if the words do not call make, or if even a dry run would execute something. */
 export function recipesOf(
   [program = "", ...args]: readonly string[],
   from: string,
@@ -28,9 +28,9 @@ export function recipesOf(
   const words = withoutOptions(args, "-C", "--directory", "-f", "--file").filter((arg) => !/^-|^\d+$/.test(arg));
   const [variables, goals] = [words.filter((word) => word.includes("=")), words.filter((word) => !word.includes("="))];
   const common = ["--no-print-directory", "-f", makefile, ...variables];
-  const dryRun = (...more: string[]) => ask(program, ["-n", ...common, `MAKE=${INNER_MAKE}`, ...more], cwd, env);
+  const dryRun = (...more: string[]) => outputOf(program, ["-n", ...common, `MAKE=${INNER_MAKE}`, ...more], cwd, env);
 
-  // With a file that needs nothing as the goal, make prints what it knows and reaches no recipe of the project's goals.
+  // With `/dev/null` as the goal, make prints its database without reaching any of the project's recipes.
   const database = dryRun("-p", "-r", "/dev/null");
   const rules = database === undefined ? undefined : rulesBehind(goals, database);
   const isHarmless = (line: string) => !CALLS_MAKE.test(line) || ONLY_CALLS_MAKE.test(line);
@@ -43,7 +43,7 @@ export function recipesOf(
   const lints = [...rules.keys()].filter((name) => isLintName(name) && !goals.includes(name));
   const ofLints = new Set(lints.length > 0 ? linesFor(...lints) : []);
 
-  // Through make, so that the line gets the Makefile's shell and exported variables.
+  // Run the line through make, so that it gets the Makefile's shell and exported variables.
   const surround = (line: string) => {
     const rule = [`${TARGET}:`, `\t@${line.replaceAll("$", "$$$$")}`].map(shellWord).join(" ");
     const call = [program, "-C", cwd, ...common, "-f", "-", TARGET].map(shellWord).join(" ");

@@ -1,10 +1,11 @@
 // Reads the JUnit XML or TAP files that the project's config names.
 import { relative, resolve, sep } from "node:path";
 import picomatch from "picomatch/posix";
+import { Parser, type Result } from "tap-parser";
+import { memoize } from "../../../core/memoize.ts";
 import { SUITE_SEPARATOR, type TestResult } from "../../../core/model/results.ts";
 import { type JUnitCase, parseJUnit } from "./junit.ts";
-import { piecesOf, type Reading } from "./reading.ts";
-import { parseTap } from "./tap.ts";
+import { chunksOf, type Reading } from "./reading.ts";
 import { filesIn, type Tree } from "./tree.ts";
 
 /** The files that match, whether this run wrote them or not. */
@@ -28,7 +29,7 @@ export function readNamedReport(glob: string, cwd: string, tree: Tree): Reading[
 }
 
 function readFile(path: string, cwd: string, tree: Tree): Reading {
-  const [opening = ""] = piecesOf(path);
+  const [opening = ""] = chunksOf(path);
   const unusable = (why: string): Reading => ({
     trouble: {
       cause: `The report ${tree.pathOf(path)} ${why}.`,
@@ -37,14 +38,14 @@ function readFile(path: string, cwd: string, tree: Tree): Reading {
   });
   if (!opening.trim()) return unusable("is empty");
   if (opening.trimStart().startsWith("<")) {
-    const tests = parseJUnit(piecesOf(path))?.map(junitResults(cwd, tree));
+    const tests = parseJUnit(chunksOf(path))?.map(junitResults(cwd, tree));
     return tests ? { runners: ["junit"], tests } : unusable("is cut short, or is no JUnit XML");
   }
-  const report = parseTap(piecesOf(path));
+  const report = parseTap(chunksOf(path));
   if (!report) return unusable("is cut short, or is no TAP");
-  const tests = report.cases.map(({ titles, outcome, said }): TestResult => {
+  const tests = report.cases.map(({ titles, outcome, output }): TestResult => {
     const [file, name] = [tree.pathOf(cwd), tree.withoutRoot(titles.join(SUITE_SEPARATOR))];
-    return { file, name, outcome, ...(said && { message: tree.message(said) }) };
+    return { file, name, outcome, ...(output && { message: tree.message(output) }) };
   });
   const gaps = report.bailOut === undefined ? [] : [`The tests gave up early: ${tree.message(report.bailOut)}`];
   return { runners: ["tap"], tests, gaps };
@@ -52,20 +53,58 @@ function readFile(path: string, cwd: string, tree: Tree): Reading {
 
 /** Runners put the file in an attribute of its own, in the class name, in the suite's name, or nowhere. */
 function junitResults(cwd: string, tree: Tree): (each: JUnitCase) => TestResult {
-  const known = new Map<string, string | undefined>();
-  const fileNamed = (name = "") => {
-    if (!known.has(name)) known.set(name, tree.fileAt(cwd, name) ?? tree.fileAt(tree.root, name));
-    return known.get(name);
-  };
+  const fileNamed = memoize((name: string | undefined = "") => tree.fileAt(cwd, name) ?? tree.fileAt(tree.root, name));
   const folder = tree.pathOf(cwd);
-  return ({ file, className, suites, name, outcome, said }) => {
+  return ({ file, className, suites, name, outcome, output }) => {
     const groups = className ? [className] : suites;
     const titles = [...groups.filter((title) => title && title !== name && !fileNamed(title)), name].filter(Boolean);
     return {
       file: fileNamed(file) ?? fileNamed(className) ?? suites.map((each) => fileNamed(each)).find(Boolean) ?? folder,
       name: tree.withoutRoot(titles.join(SUITE_SEPARATOR)),
       outcome,
-      ...(said && { message: tree.message(said) }),
+      ...(output && { message: tree.message(output) }),
     };
   };
+}
+
+// Parses TAP, with subtests.
+
+interface TapCase extends Pick<TestResult, "outcome"> {
+  titles: string[];
+  output?: string;
+}
+
+interface TapReport {
+  cases: TapCase[];
+  /** The reason, if the run gave up. */
+  bailOut?: string;
+}
+
+/** Undefined if the report has no plan, or if its tests do not match the plan. */
+export function parseTap(pieces: Iterable<string>): TapReport | undefined {
+  const parser = new Parser();
+  const cases = collect(parser);
+  for (const piece of pieces) parser.write(piece.replaceAll("\r", ""));
+  parser.end();
+  if (parser.bailedOut) return { cases, bailOut: parser.bailedOut === true ? "" : parser.bailedOut };
+  const hasPlan = parser.planStart >= 0 && !parser.syntheticPlan;
+  return hasPlan && parser.count === parser.planEnd - parser.planStart + 1 ? { cases } : undefined;
+}
+
+/** The list fills as the parser reads. A group's own line follows its subtests, and gives them its title. */
+function collect(parser: Parser): TapCase[] {
+  const cases: TapCase[] = [];
+  let subtests: TapCase[] = [];
+  parser.on("child", (child: Parser) => {
+    subtests = collect(child);
+  });
+  parser.on("assert", ({ ok, name, skip, todo, diag }: Result) => {
+    const outcome = skip || todo ? "skipped" : ok ? "passed" : "failed";
+    for (const subtest of subtests) cases.push({ ...subtest, titles: [name, ...subtest.titles] });
+    const isCovered = subtests.some((subtest) => outcome !== "failed" || subtest.outcome === "failed");
+    const output = outcome === "failed" ? String(diag?.message ?? diag?.error ?? "") : undefined;
+    if (!isCovered) cases.push({ titles: [name], outcome, output });
+    subtests = [];
+  });
+  return cases;
 }

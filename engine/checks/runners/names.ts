@@ -1,10 +1,10 @@
-// What the words of a command say of the program that they start. The probes use this too, so it imports no library.
+// Recognises runners and tasks by their names. The probes use this file too, so it must import no library.
 import type { RunnerName } from "../../../core/model/results.ts";
 
-/** Test runners whose results are not read. They are still safe to run, and what their tests start is not counted. */
+/** Test runners whose results are not read. They are safe to run, and runners that their tests start are ignored. */
 export const OTHER_RUNNERS = ["mocha", "_mocha", "ava", "tap", "tape", "jasmine", "uvu", "karma", "rspec", "phpunit"];
 
-/** Of a script or a target whose work is to find faults, so that nothing depends on what it makes. */
+/** Whether a script or target only looks for faults, so that no later step depends on its output. */
 export const isLintName = (name: string): boolean =>
   /(?:^|[:_.-])(?:\w*lint\w*|types|type-?check|check|format|fmt|style|vet|prettier|ruff|mypy|clippy)(?:$|[:_.-])/.test(
     name,

@@ -1,4 +1,4 @@
-// The scripts that a package manager, or a tool on top of one, would run for a command.
+// Finds the scripts that a package manager, or a tool on top of one, would run for a command.
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch/posix";
@@ -20,7 +20,7 @@ interface Package {
 const FOLDER_OPTIONS = ["--prefix", "-C", "--dir", "--cwd"];
 const FILTER_OPTIONS = ["--workspace", "--filter", "-F"];
 
-/** Nothing if `words` are no such call, or if it is not certain which scripts they run. */
+/** Undefined if the words are no such call, or if it is not certain which scripts they run. */
 export function scriptsOf([program = "", ...all]: readonly string[], cwd: string, tree: Tree): Called[] | undefined {
   const end = all.includes("--") ? all.indexOf("--") : all.length;
   const args = all.slice(0, end).map((arg) => (program === "npm" && arg === "-w" ? "--workspace" : arg));
@@ -78,7 +78,7 @@ function packageIn(folder: string, tree: Tree): Package | undefined {
 const packageAround = (folder: string, tree: Tree): Package | undefined =>
   packageIn(folder, tree) ?? (folder.startsWith(tree.root + sep) ? packageAround(dirname(folder), tree) : undefined);
 
-/** Nothing for a filter that selects by dependencies or by changes. */
+/** The workspace's members that the filters select. Undefined if a filter selects by dependencies or by changes. */
 function membersOf({ folder, workspaces }: Package, filters: readonly string[], tree: Tree): Package[] | undefined {
   if (filters.some((filter) => /\.\.\.|[![{^]/.test(filter))) return undefined;
   const ofPnpm = orNothing(() => documentIn(tree.textOf(join(folder, "pnpm-workspace.yaml"))).toJS().packages);
@@ -100,7 +100,7 @@ function membersOf({ folder, workspaces }: Package, filters: readonly string[], 
   });
 }
 
-/** A script, between its `pre` and `post` scripts. */
+/** A script with its `pre` and `post` scripts, in the order in which they run. */
 function withHooks(owner: Package, script: string, args: readonly string[], tree: Tree): Called[] {
   const { folder, scripts = {} } = owner;
   if (typeof scripts[script] !== "string") return [];

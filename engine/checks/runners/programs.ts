@@ -7,15 +7,15 @@ import { RUNNERS, runnerNames } from "./table.ts";
 
 export type Role =
   | { kind: "tests"; runner?: RunnerName }
-  /** It finds faults and changes no source, so it is safe to run after a failure. */
+  /** A checker finds faults and changes no source, so it is safe to run after a failure. */
   | { kind: "checker" }
-  /** It runs steps that cannot be seen from here, any of which a failure may have kept from running. */
+  /** A task runner runs steps that cannot be seen from here, and a failure may have skipped any of them. */
   | { kind: "task-runner" }
   | { kind: "other" };
 
 export const programOf = (word = ""): string => basename(word).replace(/\.(?:exe|cmd|bat|[cm]?js)$/, "");
 
-/** Programs that only start the rest of their arguments: the words that make them do so, and their options with a value. */
+/** Programs that only start the rest of their arguments, each with those of its options that take a value. */
 const WRAPPERS: [start: RegExp, optionsWithValue: string[]][] = [
   [/^(?:cross-env|env|exec|command|time|nice|xvfb-run) /, ["-u", "-n"]],
   [/^(?:timeout (?:-\S+ )*\d\S*|dotenv(?: run)?|env-cmd) /, ["-e", "-f", "-v", "-c"]],
@@ -46,7 +46,7 @@ const WRAPPERS: [start: RegExp, optionsWithValue: string[]][] = [
   [/^node (?=(?:-\S+ )*\S*node_modules\/)/, []],
 ];
 
-/** The words from the real program on, which is given by its bare name. */
+/** Strips wrappers from a command, and reduces the real program to its bare name. */
 export function unwrapped(words: readonly string[]): string[] {
   const [first, ...args] = words;
   const plain = [programOf(first), ...args];
@@ -73,7 +73,7 @@ const CHANGES_FILES = ["--fix", "--fix-only", "--write", "-w", "--apply", "--app
 const TASK_RUNNERS =
   /^(?:g?make|just|task|rake|tox|nox|nx|lerna|turbo|wireit|npm|pnpm|yarn|bun|run-[sp]|npm-run-all|concurrently|(?:ba|da|z)?sh|pre-commit)$/;
 
-/** `words` are unwrapped. */
+/** The role of a command whose wrappers have been stripped. */
 export function roleOf(words: readonly string[]): Role {
   const [program = "", ...args] = words;
   const runner = runnerNames().find((name) => RUNNERS[name].isStartedBy(program, args));

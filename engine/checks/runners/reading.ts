@@ -1,4 +1,4 @@
-// What every reader of a report is given, and gives.
+// The types and helpers that all readers of test reports share.
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import type { Results, RunnerName, TestResult } from "../../../core/model/results.ts";
@@ -7,9 +7,9 @@ import type { Results, RunnerName, TestResult } from "../../../core/model/result
 export interface Start {
   runner: RunnerName;
   cwd: string;
-  /** Where its probe left the report. */
+  /** The folder in which its probe left the report. */
   folder: string;
-  /** Absent if it was killed. */
+  /** Absent if the runner was killed. */
   exitCode?: number;
 }
 
@@ -29,7 +29,7 @@ export const crashed = ({ runner, exitCode }: Start, how = "before it had report
 });
 
 /** A file's text, piece by piece, so that a large report is never held whole. A missing file is empty. */
-export function* piecesOf(path: string): Generator<string> {
+export function* chunksOf(path: string): Generator<string> {
   if (!existsSync(path)) return;
   const [descriptor, buffer, decoder] = [openSync(path, "r"), Buffer.alloc(1 << 16), new StringDecoder()];
   try {
@@ -45,7 +45,7 @@ const LONGEST_LINE = 1 << 20;
 
 export function* linesOf(path: string): Generator<string> {
   let unfinished = "";
-  for (const piece of piecesOf(path)) {
+  for (const piece of chunksOf(path)) {
     const lines = (unfinished + piece).split(/\r?\n/);
     unfinished = (lines.pop() ?? "").slice(0, LONGEST_LINE);
     yield* lines;

@@ -1,4 +1,4 @@
-// What a job's own process does: it runs the command, then writes the log and the outcome.
+// The body of a job's own process, which runs the command and then writes the log and the outcome.
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -20,7 +20,7 @@ export async function runJob(job: Job, inherited: NodeJS.ProcessEnv): Promise<vo
   const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), SCRATCH_PREFIX)));
   const cleanUp = () => {
     shell.stop();
-    // What was just killed may still be writing there for a moment.
+    // Retry, because a process that was just killed may still be writing there.
     for (const folder of [scratch, job.scratch])
       if (folder) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   };
@@ -48,10 +48,10 @@ export async function runJob(job: Job, inherited: NodeJS.ProcessEnv): Promise<vo
 
 const TAIL_LINES = 14;
 const EARLIER_FAILURES = 8;
-/** They would push what went wrong out of the excerpt. */
+/** Stack frames inside Node are dropped, because they would push the real error out of the excerpt. */
 const RUNTIME_FRAME = /\bnode:[\w/]+:\d+:\d+/;
 
-/** The first failures, if the output is too long to show them, then its end, where tools sum up. */
+/** The end of the output, where tools sum up. If the output is long, the first failures are put before it. */
 function excerptOf(output: string, { tests, diagnostics }: Results): string {
   const lines = output.split("\n").filter((line) => line.trim() && !RUNTIME_FRAME.test(line));
   const failing = tests.filter(isFailing).slice(0, EARLIER_FAILURES);

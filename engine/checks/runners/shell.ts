@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { withoutColours } from "../../../core/text/colours.ts";
 import { printable } from "../../../core/text/phrases.ts";
 import { Output } from "../output.ts";
-import type { Ran } from "./chain.ts";
+import type { RunResult } from "./chain.ts";
 import { removeProbes } from "./probes/environment.ts";
 
 const CANNOT_START = 127;
@@ -33,7 +33,7 @@ export class Shell {
     this.deadline = Date.now() + seconds * 1000;
   }
 
-  run(line: string, env: NodeJS.ProcessEnv, heading?: string, cwd = this.cwd): Promise<Ran> {
+  run(line: string, env: NodeJS.ProcessEnv, heading?: string, cwd = this.cwd): Promise<RunResult> {
     return new Promise((resolve) => {
       const output = new Output();
       // A group of its own lets the time limit reach its children.

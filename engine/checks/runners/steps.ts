@@ -10,13 +10,13 @@ import { type Role, roleOf, unwrapped } from "./programs.ts";
 import type { Tree } from "./tree.ts";
 
 export interface Step {
-  /** As the project wrote it. */
+  /** The command as the project wrote it. */
   text: string;
   role: Role;
   cwd: string;
-  /** Makes of its text a line that runs it alone, from the command's folder. Absent if no line would surely do the same. */
+  /** Wraps a line so that it runs in this step's folder and environment. Absent if those cannot be reproduced. */
   surround?: (line: string) => string;
-  /** Whether it is part of a script that only looks for faults, so that no later step needs what it makes. */
+  /** Whether the step is part of a lint script, so that no later step depends on it. */
   isInLint: boolean;
   /** The packages of a workspace run side by side, each in a lane that extends the lane of the call. */
   lane: string;
@@ -29,7 +29,7 @@ export interface Called {
   /** The script's or the target's name. */
   name?: string;
   lane?: string;
-  /** Gives a line the surroundings that the caller would, such as the package's programs on PATH. */
+  /** Wraps a line in the environment that the caller would give it, such as the package's programs on PATH. */
   surround(line: string): string;
 }
 
@@ -40,11 +40,11 @@ interface Context extends Pick<Step, "cwd" | "isInLint" | "lane" | "surround"> {
 }
 
 const DEEPEST = 8;
-/** They neither find faults nor make anything that a later step needs, unless their output is redirected. */
+/** These programs neither find faults nor make anything that a later step needs, unless they are redirected. */
 const IDLE = ["echo", "printf", "true", ":", "sleep"];
 const SETTINGS = ["cd", "export", "unset", "set"];
 
-/** There is always one, so that the command's output belongs to some step. */
+/** Returns at least one step, so that the command's output always belongs to a step. */
 export function stepsOf(command: string, cwd: string, tree: Tree, env: NodeJS.ProcessEnv): Step[] {
   const place = { cwd, isInLint: false, lane: "" };
   const steps = stepsOfLine(command, { ...place, tree, env, depth: 0, surround: (line) => line });
@@ -79,7 +79,7 @@ function stepsOfList(statements: readonly Statement[], source: string, outer: Co
     const { surround, cwd } = context;
     if (node.type === "Subshell") steps.push(...stepsOfList(node.body.commands, source, context));
     else if (node.type === "Pipeline") {
-      // What follows the first command only shows its output. Run alone, that command would not show the same.
+      // The rest of a pipeline only reformats the first command's output, so that command cannot be rerun alone.
       const [first] = node.commands;
       const inner =
         first?.type === "Command" && node.prefixes.length === 0 ? stepsOfCommand(first, source, context) : [];
@@ -92,7 +92,7 @@ function stepsOfList(statements: readonly Statement[], source: string, outer: Co
     } else if (node.type === "Command" && node.name?.value === "exit" && node === sequence.at(-1)) break;
     else if (node.type !== "Command" || node.name?.value === "exit") {
       steps.push(unseen(text, context));
-      // It may have changed the folder or a variable, or have ended the script.
+      // Such a command may have changed the folder or a variable, or ended the script.
       context = { ...context, surround: undefined };
     } else if (isSetting(node)) {
       const folder = node.name?.value === "cd" ? resolve(cwd, wordsOf(node)[1] ?? ".") : cwd;
@@ -132,7 +132,7 @@ function stepsOfCommand(command: Command, source: string, context: Context): Ste
   if (IDLE.includes(written[0] ?? "") && !writesFile) return [];
 
   let words = unwrapped(written);
-  // What the shell would put in the place of a variable is not known here.
+  // A command that contains a variable is not followed, since its value is not known here.
   const isLiteral = !/[$`]/.test(text) || words[0]?.endsWith("sh");
   const called = isLiteral
     ? (shellLineOf(written, cwd, tree) ?? scriptsOf(words, cwd, tree) ?? recipesOf(words, cwd, env))
@@ -143,7 +143,7 @@ function stepsOfCommand(command: Command, source: string, context: Context): Ste
       ...assignmentsIn(written, words),
     ];
     const exported = settings.map((setting) => `export ${setting} && `).join("");
-    // A wrapper such as `dotenv` or `uv run` gives surroundings that cannot be rebuilt.
+    // A wrapper such as `dotenv` or `uv run` sets up an environment that cannot be reproduced.
     const isBare = written.length === words.length || /^(?:cross-env|env|npx|exec)$/.test(written[0] ?? "");
     return called.flatMap((each) =>
       stepsOfLine(each.line, {
@@ -156,7 +156,7 @@ function stepsOfCommand(command: Command, source: string, context: Context): Ste
       }),
     );
   }
-  // With no script of that name, these start a package's program.
+  // If no script has that name, yarn and pnpm start a package's program.
   if (/^(?:yarn|pnpm)$/.test(words[0] ?? "") && roleOf(unwrapped(words.slice(1))).kind !== "other")
     words = unwrapped(words.slice(1));
   return [{ text, role: roleOf(words), cwd, isInLint, lane, surround }];

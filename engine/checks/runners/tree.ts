@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "n
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { orNothing } from "../../../core/errors.ts";
+import { memoize } from "../../../core/memoize.ts";
 import { withoutColours } from "../../../core/text/colours.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 
@@ -11,12 +12,11 @@ const MESSAGE_LINES = 6;
 
 export class Tree {
   readonly root: string;
-  /** File times come from a clock that may lag a little behind this one. */
+  /** Slightly early, because file times come from a clock that may lag behind this one. */
   readonly startedAt = Date.now() - 20;
   private readonly spellings: string[];
-  private readonly paths = new Map<string, string>();
 
-  /** A copy borrows its packages from the `project`, so that one's path turns up in its messages too. */
+  /** A copy uses the packages installed in `project`, so that folder's path turns up in its messages too. */
   constructor(root: string, project = root) {
     const real = (path: string) => orNothing(() => realpathSync.native(path)) ?? path;
     this.root = real(root);
@@ -26,14 +26,7 @@ export class Tree {
   }
 
   /** The project's path for an absolute one. */
-  pathOf(absolute: string): string {
-    let path = this.paths.get(absolute);
-    if (path === undefined) {
-      path = relative(this.root, absolute).split(sep).join("/") || ".";
-      this.paths.set(absolute, path);
-    }
-    return path;
-  }
+  readonly pathOf = memoize((absolute: string) => relative(this.root, absolute).split(sep).join("/") || ".");
 
   /** The project's path for what a tool in `cwd` called a file, if there is such a file in the tree. */
   fileAt(cwd: string, name: string): string | undefined {
@@ -43,7 +36,7 @@ export class Tree {
     return isInside && orNothing(() => statSync(absolute).isFile()) ? path : undefined;
   }
 
-  /** Empty if it cannot be read. */
+  /** A file's text, or the empty string if it cannot be read. */
   textOf(path: string): string {
     return orNothing(() => readFileSync(resolve(this.root, path), "utf8")) ?? "";
   }

@@ -1,6 +1,5 @@
-// Turns a grammar's own tree into the shared one.
+// Converts a grammar's own syntax tree into the shape that all languages share.
 import type { SgNode } from "@ast-grep/napi";
-import { COMMENTS, FLATTENED, IGNORED, PUNCTUATION, ROLES, SPELLINGS, WRAPPERS, WRAPPERS_OF_ONE } from "./grammars.ts";
 import type { Parse } from "./parser.ts";
 import { bodyOf, type Node, type Role, type Source } from "./tree.ts";
 
@@ -10,7 +9,7 @@ const MAX_DEPTH = 400;
 interface Cursor {
   source: Source;
   parse: Parse;
-  /** Asking the parser for each node's place would double the time, so places are found by reading along. */
+  /** The read position. Asking the parser for each node's offset would double the time, so it is tracked here. */
   at: number;
 }
 
@@ -37,7 +36,7 @@ function readPast(cursor: Cursor, text: string): number {
   return start;
 }
 
-/** A node, or the text of a token that is not one. */
+/** Returns a node, or just the text for a token such as an operator. */
 function convert(raw: SgNode, cursor: Cursor, depth: number, kind = String(raw.kind())): Node | string {
   const { source } = cursor;
   // Half of all nodes are punctuation, and each question to the parser is a costly call of native code.
@@ -91,7 +90,7 @@ function convert(raw: SgNode, cursor: Cursor, depth: number, kind = String(raw.k
   if (node.start < 0) node.start = cursor.at;
   node.end = cursor.at;
   if (role === "function" || role === "class") node.name = raw.field("name")?.text();
-  return regular(node);
+  return normalized(node);
 }
 
 const isDocstring = ({ role, parts }: Node) => role === "statement" && parts[0]?.role === "string";
@@ -103,7 +102,7 @@ function contentOf(kind: string, text: string): string {
   return content.replace(/\\(["'`])/g, "$1");
 }
 
-/** Rust's grammar leaves a macro's input as tokens. Most often it is plain code, which a second parse shows. */
+/** Rust's grammar leaves a macro's input as tokens. It is usually ordinary code, so it is parsed again as that. */
 function asCode(tokens: SgNode, parse: Parse): SgNode | undefined {
   const text = tokens.text();
   const isCall = text.startsWith("(");
@@ -119,8 +118,8 @@ function grouped(role: Role, parts: Node[], like: Node): Node {
   return { role, kind: role, word: "", parts, source: like.source, start, end };
 }
 
-/** Puts the parts in the order that `Role` gives, where a grammar has another. */
-function regular(node: Node): Node {
+/** Reorders a node's parts into the order that `Role` documents, where its grammar differs. */
+function normalized(node: Node): Node {
   const { kind, role, parts, source } = node;
   const [first, second, third] = parts;
   if (!first) return node;
@@ -142,10 +141,10 @@ function regular(node: Node): Node {
   if (kind === "for_statement" && source.language === "python") {
     return { ...node, role: "each", parts: parts.slice(0, 3) };
   }
-  return role === "if" ? regularIf(node) : node;
+  return role === "if" ? normalizedIf(node) : node;
 }
 
-function regularIf(node: Node): Node {
+function normalizedIf(node: Node): Node {
   const [first, second, third, ...more] = node.parts;
   if (!first || !second || !third) return node;
   if (node.kind === "conditional_expression") return { ...node, parts: [second, first, third] };
@@ -153,5 +152,81 @@ function regularIf(node: Node): Node {
     return grouped("block", [first, { ...node, parts: node.parts.slice(1) }], node);
   }
   if (more.length === 0) return node;
-  return { ...node, parts: [first, second, regularIf({ ...third, parts: [...third.parts, ...more] })] };
+  return { ...node, parts: [first, second, normalizedIf({ ...third, parts: [...third.parts, ...more] })] };
 }
+
+// The node kinds by which each grammar names the constructs that the languages share.
+
+const KINDS: Record<Exclude<Role, "other">, string> = {
+  name: `identifier property_identifier shorthand_property_identifier shorthand_property_identifier_pattern
+    private_property_identifier field_identifier package_identifier type_identifier this self super crate _`,
+  string: `string template_string regex interpreted_string_literal raw_string_literal rune_literal string_literal
+    char_literal character_literal jsx_text`,
+  number: `number integer float int_literal float_literal integer_literal decimal_integer_literal hex_integer_literal
+    decimal_floating_point_literal`,
+  constant: "true false null undefined none nil null_literal boolean_literal",
+  list: `array list tuple set expression_list pattern_list literal_value array_expression tuple_expression
+    array_initializer element_value_array_initializer`,
+  record: "object dictionary field_initializer_list",
+  pair: "pair keyword_argument keyed_element element_value_pair field_initializer",
+  member: "member_expression attribute selector_expression field_expression scoped_identifier field_access",
+  call: "call_expression call macro_invocation method_invocation annotation",
+  arguments: "arguments argument_list annotation_argument_list",
+  binary: "binary_expression comparison_operator boolean_operator binary_operator instanceof_expression",
+  unary: "unary_expression not_operator unary_operator",
+  await: "await_expression await",
+  function: `arrow_function function_expression function_declaration generator_function method_definition
+    generator_function_declaration function_definition lambda method_declaration func_literal function_item
+    closure_expression lambda_expression`,
+  parameters: "formal_parameters parameters lambda_parameters parameter_list closure_parameters inferred_parameters",
+  class: "class_definition class_declaration mod_item",
+  block: "program module source_file statement_block block declaration_list class_body statement_list",
+  statement: "expression_statement",
+  binding: `variable_declarator assignment_expression assignment short_var_declaration assignment_statement var_spec
+    const_spec let_declaration const_item static_item`,
+  if: "if_statement if_expression elif_clause ternary_expression conditional_expression",
+  each: "for_in_statement enhanced_for_statement for_expression",
+  while: "for_statement while_statement while_expression",
+  try: "try_statement try_with_resources_statement",
+  catch: "catch_clause except_clause",
+  with: "with_statement",
+  return: "return_statement return_expression",
+  leave: "continue_statement break_statement continue_expression break_expression",
+  throw: "throw_statement raise_statement",
+  assert: "assert_statement",
+};
+
+const wordsIn = (text: string) => text.split(/\s+/);
+
+const ROLES = new Map(
+  Object.entries(KINDS).flatMap(([role, kinds]) => wordsIn(kinds).map((kind) => [kind, role as Role] as const)),
+);
+
+const COMMENTS = new Set(wordsIn("comment line_comment block_comment"));
+
+/** These have no bearing on what a test does. */
+const IGNORED = new Set(
+  wordsIn(`type_annotation type_arguments type_parameters optional_chain mutable_specifier empty_statement
+    visibility_modifier throws line_continuation pass_statement`),
+);
+
+/** Each of these nodes is replaced by its first part. */
+const WRAPPERS = new Set(
+  wordsIn(`parenthesized_expression as_expression satisfies_expression non_null_expression generic_function
+    literal_element else_clause reference_expression with_item decorator attribute_item inner_attribute_item
+    marker_annotation`),
+);
+
+/** These nodes are replaced by their part if they have only one. */
+const WRAPPERS_OF_ONE = new Set(wordsIn("expression_list required_parameter lexical_declaration"));
+
+/** The parts of these nodes are moved up into the parent. */
+const FLATTENED = new Set(wordsIn("statement_list range_clause for_clause with_clause"));
+
+/** Tokens that a formatter may add or take away, or that the tree's shape already tells. */
+const PUNCTUATION = new Set(wordsIn("( ) [ ] { } , ; : . :: => -> const let var function final"));
+
+/** One spelling for operators and constants that mean the same. */
+const SPELLINGS = new Map(
+  Object.entries({ and: "&&", or: "||", not: "!", True: "true", False: "false", None: "null", nil: "null" }),
+);

@@ -1,28 +1,26 @@
-// Holds the assertions and table rows of one test or helper against those that it had before.
+// Compares the assertions and table rows of one test or helper with those that it had before.
+import { addTo } from "../../../core/groups.ts";
 import type { Weakening } from "../../../core/model/test-changes.ts";
-import { type Demand, demandOf, haveSameSubject, isLooser, isPartOf, literalsOf } from "./demands.ts";
+import { type Comparable, haveSameSubject, isLooser, isPartOf, literalsOf, normalize } from "./comparable.ts";
 import type { Routine } from "./read-tests.ts";
 import { type Node, shapeOf } from "./tree.ts";
 import { literalsIn } from "./values.ts";
 
-/** Which assertions of the two versions stand for each other, as far as their text shows it. */
+/** Which assertions of the two versions correspond, as far as their text shows it. */
 export interface Alignment {
   before: Routine;
   after: Routine;
-  pairs: [old: Demand, now: Demand][];
-  lost: Demand[];
-  gained: Demand[];
+  pairs: [old: Comparable, now: Comparable][];
+  lost: Comparable[];
+  gained: Comparable[];
   lostRows: Node[];
   gainedRows: Node[];
 }
 
-/** Takes from both lists the items that `keyOf` names alike, in order. */
+/** Pairs up the items of two lists that have the same key, in order, and removes them from both lists. */
 export function takeAlike<T>(old: T[], now: T[], keyOf: (item: T) => string | undefined): [T, T][] {
   const waiting = new Map<string | undefined, T[]>();
-  for (const item of now.toReversed()) {
-    const key = keyOf(item);
-    waiting.get(key)?.push(item) ?? waiting.set(key, [item]);
-  }
+  for (const item of now.toReversed()) addTo(waiting, keyOf(item), item);
   waiting.delete(undefined);
   const pairs = old.flatMap((item): [T, T][] => {
     const match = waiting.get(keyOf(item))?.pop();
@@ -33,13 +31,13 @@ export function takeAlike<T>(old: T[], now: T[], keyOf: (item: T) => string | un
   return pairs;
 }
 
-export const canFail = ({ defect, claim }: Demand): boolean => !defect && !claim.isImplicit;
+export const canFail = ({ defect, predicate }: Comparable): boolean => !defect && !predicate.isImplicit;
 
 export function align(before: Routine, after: Routine): Alignment {
-  const [lost, gained] = [before.assertions.map(demandOf), after.assertions.map(demandOf)];
-  const state = ({ defect, guards, claim }: Demand) => `${defect?.kind} ${guards.length} ${claim.matcher}`;
-  // In a helper, the written form is the same for every call, so it says nothing of which call it was.
-  const written = ({ via, writtenKey }: Demand) => (via.length > 0 ? undefined : writtenKey);
+  const [lost, gained] = [before.assertions.map(normalize), after.assertions.map(normalize)];
+  const state = ({ defect, guards, predicate }: Comparable) => `${defect?.kind} ${guards.length} ${predicate.matcher}`;
+  // An assertion in a helper reads the same for every call, so its written form cannot identify it.
+  const written = ({ via, writtenKey }: Comparable) => (via.length > 0 ? undefined : writtenKey);
   const pairs = [
     ...takeAlike(lost, gained, (each) => `${each.key} ${each.writtenKey} ${state(each)}`),
     ...takeAlike(lost, gained, (each) => `${each.key} ${state(each)}`),
@@ -52,12 +50,14 @@ export function align(before: Routine, after: Routine): Alignment {
   return { before, after, pairs, lost: lost.filter(canFail), gained, lostRows, gainedRows };
 }
 
-/** What the whole change added, in any test or hook. What is lost in one place and found here has only moved. */
+/** What the whole change added, in any test or hook. A lost assertion that is found here has only moved. */
 export interface Gains {
-  demands: Demand[];
+  asserts: Comparable[];
   /** The literals of each new table row, and what is asserted of it. */
-  rows: { words: Set<string>; demands: Demand[] }[];
+  rows: { words: Set<string>; asserts: Comparable[] }[];
 }
+
+const operandLiterals = (each: Comparable) => literalsOf(each, [each.predicate.subject, ...each.predicate.expected]);
 
 export const literalsOfRow = (node: Node): string[] =>
   // A row of `@CsvSource` or of a tagged template holds all its cells in one string.
@@ -71,22 +71,22 @@ export interface Loss {
   kind: Weakening["kind"];
   /** The code at issue. */
   node: Node;
-  old?: Demand;
-  now?: Demand;
+  old?: Comparable;
+  now?: Comparable;
 }
 
 export interface Verdict {
   losses: Loss[];
-  changed: [old: Demand, now: Demand][];
+  changed: [old: Comparable, now: Comparable][];
   changedRows: [old: Node, now: Node][];
 }
 
 export function judge(alignment: Alignment, gains: Gains): Verdict {
   const lost = [...alignment.lost];
   const fresh = alignment.gained.filter(canFail);
-  const spoiled = alignment.gained.filter(({ defect, claim }) => defect && !claim.isImplicit);
+  const defective = alignment.gained.filter(({ defect, predicate }) => defect && !predicate.isImplicit);
   const pairs = alignment.pairs.filter(([old]) => canFail(old));
-  const pairUp = (candidates: Demand[], fits: (old: Demand, now: Demand) => boolean) => {
+  const pairUp = (candidates: Comparable[], fits: (old: Comparable, now: Comparable) => boolean) => {
     for (const old of [...lost]) {
       const index = candidates.findIndex((now) => fits(old, now));
       for (const now of index < 0 ? [] : candidates.splice(index, 1)) {
@@ -95,11 +95,11 @@ export function judge(alignment: Alignment, gains: Gains): Verdict {
       }
     }
   };
-  const excuse = (isKept: (old: Demand) => boolean) =>
+  const excuse = (isKept: (old: Comparable) => boolean) =>
     lost.splice(0, lost.length, ...lost.filter((old) => !isKept(old)));
-  const isSameKind = ({ claim: one }: Demand, { claim: other }: Demand) => one.relation === other.relation;
+  const isSameKind = (old: Comparable, now: Comparable) => old.predicate.relation === now.predicate.relation;
 
-  pairUp(spoiled, (old, now) => old.key === now.key || old.writtenKey === now.writtenKey);
+  pairUp(defective, (old, now) => old.key === now.key || old.writtenKey === now.writtenKey);
   excuse((old) => hasMoved(old, gains, alignment));
   pairUp(fresh, (old, now) => haveSameSubject(old, now) && isSameKind(old, now) && !isLooser(old, now));
   pairUp(
@@ -110,10 +110,10 @@ export function judge(alignment: Alignment, gains: Gains): Verdict {
   excuse((old) => isAbsorbed(old, alignment) || isRunForEachRow(old, alignment) || isInLongerText(old, alignment));
   pairUp(fresh, (old, now) => haveSameSubject(old, now) && old.subject !== "");
   pairUp(fresh, (old, now) => isSameKind(old, now) && !isLooser(old, now));
-  pairUp(spoiled, (_, now) => now.defect?.kind === "vacuous");
+  pairUp(defective, (_, now) => now.defect?.kind === "vacuous");
   pairUp(fresh, (old, now) => !isLooser(old, now));
   pairUp(fresh, () => true);
-  pairUp(spoiled, haveSameSubject);
+  pairUp(defective, haveSameSubject);
 
   const losses = pairs.flatMap(([old, now]) => lossBetween(old, now, alignment));
   const changed = pairs.filter(([old, now]) => expectsOtherwise(old, now) && !losses.some((loss) => loss.old === old));
@@ -123,7 +123,7 @@ export function judge(alignment: Alignment, gains: Gains): Verdict {
   return { losses: [...losses, ...dropped, ...(hasCause ? [] : rows.losses)], changed, changedRows: rows.changedRows };
 }
 
-function lossBetween(old: Demand, now: Demand, { after, gained }: Alignment): Loss[] {
+function lossBetween(old: Comparable, now: Comparable, { after, gained }: Alignment): Loss[] {
   if (now.defect?.kind === "vacuous" && old.writtenKey === now.writtenKey && comparesWithClone(old)) return [];
   if (now.defect) return [{ kind: `assertion-${now.defect.kind}`, node: now.defect.cause, old, now }];
   const guard = now.guards.find((each) => !old.guards.some((known) => conditionOf(known) === conditionOf(each)));
@@ -137,7 +137,7 @@ function lossBetween(old: Demand, now: Demand, { after, gained }: Alignment): Lo
   ) {
     const isWholeTest =
       after.role === "test" &&
-      after.assertions.every(({ claim, guards }) => claim.isImplicit || guards.includes(guard));
+      after.assertions.every(({ predicate, guards }) => predicate.isImplicit || guards.includes(guard));
     return [
       { kind: isWholeTest && guard.end <= now.node.start ? "skipped" : "assertion-unreachable", node: guard, old, now },
     ];
@@ -149,59 +149,57 @@ function lossBetween(old: Demand, now: Demand, { after, gained }: Alignment): Lo
     : [];
 }
 
-/** In Rust, `let b = a` copies as `a.clone()` did, so comparing the two still tries the type's own equality. */
-const comparesWithClone = ({ node, subject, expected: [other] }: Demand) =>
+/** In Rust, `let b = a` copies as `a.clone()` did, so comparing the two still tests the type's equality. */
+const comparesWithClone = ({ node, subject, expected: [other] }: Comparable) =>
   node.source.language === "rust" && (subject === `${other}.clone()` || other === `${subject}.clone()`);
 
-/** Two names that were given the same expression. */
-const comparesWithItself = ({ claim, subject, expected }: Demand) =>
-  claim.relation === "equal" &&
-  !claim.negated &&
+/** Whether the assertion compares two names that were given the same expression. */
+const comparesWithItself = ({ predicate, subject, expected }: Comparable) =>
+  predicate.relation === "equal" &&
+  !predicate.negated &&
   subject === expected[0] &&
-  [claim.subject, ...claim.expected].every((node) => node?.role === "name");
+  [predicate.subject, ...predicate.expected].every((node) => node?.role === "name");
 
-/** A whole object or list was compared, and now only some of its values are. */
-function checksOnlyPart(old: Demand, now: Demand, gained: Demand[]): boolean {
-  const isWhole = old.claim.relation === "equal" && /^(?:record|list)$/.test(old.claim.expected[0]?.role ?? "");
-  if (!isWhole || old.claim.negated || !isPartOf(now, old)) return false;
+/** Whether a whole object or list was compared before, and now only some of its values are. */
+function checksOnlyPart(old: Comparable, now: Comparable, gained: Comparable[]): boolean {
+  const isWhole = old.predicate.relation === "equal" && /^(?:record|list)$/.test(old.predicate.expected[0]?.role ?? "");
+  if (!isWhole || old.predicate.negated || !isPartOf(now, old)) return false;
   const [wanted, kept] = [
-    literalsOf(old, old.claim.expected),
-    gained.flatMap((each) => literalsOf(each, each.claim.expected)),
+    literalsOf(old, old.predicate.expected),
+    gained.flatMap((each) => literalsOf(each, each.predicate.expected)),
   ];
   return (
-    kept.length < new Set(wanted).size && literalsOf(now, now.claim.expected).every((word) => wanted.includes(word))
+    kept.length < new Set(wanted).size && literalsOf(now, now.predicate.expected).every((word) => wanted.includes(word))
   );
 }
 
-const conditionOf = (guard: Node) => shapeOf(guard.parts[0] ?? guard);
+export const conditionOf = (guard: Node) => shapeOf(guard.parts[0] ?? guard);
 
-function expectsOtherwise(old: Demand, now: Demand): boolean {
+function expectsOtherwise(old: Comparable, now: Comparable): boolean {
   if (old.key === now.key || now.isRepeated !== old.isRepeated) return false;
   const isFlipped =
-    Boolean(old.claim.negated) !== Boolean(now.claim.negated) && old.claim.relation === now.claim.relation;
+    Boolean(old.predicate.negated) !== Boolean(now.predicate.negated) &&
+    old.predicate.relation === now.predicate.relation;
   return isFlipped || old.expected.join() !== now.expected.join();
 }
 
 /** Whether one of a table's assertions is as strict as the old one, whatever it is applied to. */
-export const isMatchedIn = (demands: Demand[], old: Demand): boolean =>
-  demands.some((now) => canFail(now) && !isLooser({ ...old, subject: now.subject }, now));
+export const isMatchedIn = (asserts: Comparable[], old: Comparable): boolean =>
+  asserts.some((now) => canFail(now) && !isLooser({ ...old, subject: now.subject }, now));
 
 /** Whether the assertion now stands in another test or a hook, or has become a row of a table. */
-function hasMoved(old: Demand, gains: Gains, from: Alignment): boolean {
-  const isElsewhere = (now: Demand) => !from.gained.includes(now);
-  const isSame = (now: Demand) =>
+function hasMoved(old: Comparable, gains: Gains, from: Alignment): boolean {
+  const isElsewhere = (now: Comparable) => !from.gained.includes(now);
+  const isSame = (now: Comparable) =>
     now.key === old.key ||
     (old.via.length === 0 && now.writtenKey === old.writtenKey && now.expected.join() === old.expected.join());
-  const moved = gains.demands.findIndex(
+  const moved = gains.asserts.findIndex(
     (now) => canFail(now) && isSame(now) && isElsewhere(now) && !isLooser(old, now),
   );
   if (moved >= 0) return true;
-  const literals = literalsOf(old, [old.claim.subject, ...old.claim.expected]);
-  const own = literalsOf({ ...old, scope: undefined }, [old.claim.subject, ...old.claim.expected]);
+  const [literals, own] = [operandLiterals(old), operandLiterals({ ...old, scope: undefined })];
   if (gains.rows.length === 0) return false;
-  const shared = new Set(
-    from.gained.flatMap((now) => literalsOf({ ...now, scope: undefined }, [now.claim.subject, ...now.claim.expected])),
-  );
+  const shared = new Set(from.gained.flatMap((now) => operandLiterals({ ...now, scope: undefined })));
   return [literals, own].some(
     (words) =>
       words.length > 0 &&
@@ -209,36 +207,36 @@ function hasMoved(old: Demand, gains: Gains, from: Alignment): boolean {
         (row) =>
           words.some((word) => row.words.has(word)) &&
           words.every((word) => row.words.has(word) || shared.has(word)) &&
-          isMatchedIn(row.demands, old),
+          isMatchedIn(row.asserts, old),
       ),
   );
 }
 
-/** Whether one new assertion, or a call of a helper that cannot be seen, takes in the old one among others. */
-function isAbsorbed(old: Demand, { before, gained, gainedRows, lostRows }: Alignment): boolean {
-  const wanted = literalsOf(old, old.claim.expected);
+/** Whether a broader new assertion, or a call of a helper that cannot be seen, covers the old assertion. */
+function isAbsorbed(old: Comparable, { before, gained, gainedRows, lostRows }: Alignment): boolean {
+  const wanted = literalsOf(old, old.predicate.expected);
   return gained.some((now) => {
-    const { relation, isImplicit, subject, expected, negated, matcher } = now.claim;
+    const { relation, isImplicit, subject, expected, negated, matcher } = now.predicate;
     if (now.defect || /^(?:log|print\w*|Logf?|Print\w*|dbg|debug|info|warn)$/.test(matcher)) return false;
-    if (now.isRepeated && !old.isRepeated && gainedRows.length > lostRows.length && relation === old.claim.relation)
+    if (now.isRepeated && !old.isRepeated && gainedRows.length > lostRows.length && relation === old.predicate.relation)
       return wanted.length === 0;
     const isOnSame = haveSameSubject(old, now) || isPartOf(old, now);
-    if (matcher === "unwrap") return isOnSame && /^is_/.test(old.claim.implies ?? "");
+    if (matcher === "unwrap") return isOnSame && /^is_/.test(old.predicate.implies ?? "");
     const given = literalsOf(now, [subject, ...expected]);
     const holdsValues = wanted.every((word) => given.includes(word));
     if (relation === "other") {
       const isPassed =
         isOnSame || now.expected.some((each) => each === old.subject || old.subject.startsWith(`${each}.`));
-      if (!isImplicit) return matcher !== old.claim.matcher && (isPassed || (holdsValues && wanted.length > 0));
+      if (!isImplicit) return matcher !== old.predicate.matcher && (isPassed || (holdsValues && wanted.length > 0));
       return !before.shape.includes(`${matcher}(`) && holdsValues && (isPassed || wanted.length > 0);
     }
     if (relation === "throws")
       return (
-        old.claim.relation !== "throws" &&
+        old.predicate.relation !== "throws" &&
         (wanted.length > 0 ? holdsValues : now.expected.includes(old.expected.join()))
       );
     if (negated || (isLooser(old, now) && !isPartOf(old, now))) return false;
-    if (relation === "equal" && !now.claim.ofLength && isOnSame) return true;
+    if (relation === "equal" && !now.predicate.ofLength && isOnSame) return true;
     return (
       (relation === "equal" || relation === "part") &&
       wanted.length > 0 &&
@@ -249,26 +247,22 @@ function isAbsorbed(old: Demand, { before, gained, gainedRows, lostRows }: Align
 }
 
 /** Whether an assertion that was written out once for each case is now written once, under a table of as many rows. */
-function isRunForEachRow(old: Demand, { before, pairs, lost, gainedRows }: Alignment): boolean {
+function isRunForEachRow(old: Comparable, { before, pairs, lost, gainedRows }: Alignment): boolean {
   // Any other assertion names its own case, and is looked for in the rows by its values.
-  if (old.claim.relation !== "throws" || old.subject !== "") return false;
-  const isSame = ({ key }: Demand) => key === old.key;
+  if (old.predicate.relation !== "throws" || old.subject !== "") return false;
+  const isSame = ({ key }: Comparable) => key === old.key;
   const kept = pairs.filter(([was, now]) => isSame(was) && canFail(now)).length;
   return before.rows.length === 0 && kept > 0 && gainedRows.length * kept >= kept + lost.filter(isSame).length;
 }
 
-/** Whether the text that had to be found is a piece of one that must now be found in, or be, the same value. */
-function isInLongerText(old: Demand, { gained }: Alignment): boolean {
-  const textIn = ({
-    claim: {
-      relation,
-      negated,
-      expected: [text],
-    },
-  }: Demand) => (/^(?:part|equal)$/.test(relation) && !negated && text?.role === "string" ? text.word : undefined);
-  const piece = old.claim.relation === "part" ? textIn(old) : undefined;
-  const isAsStrict = ({ claim, guards }: Demand) =>
-    (claim.relation === "equal" || claim.matcher === old.claim.matcher) && guards.length <= old.guards.length;
+/** Whether the substring that had to be found is part of a longer text that the same value must now hold. */
+function isInLongerText(old: Comparable, { gained }: Alignment): boolean {
+  const textIn = ({ predicate: { relation, negated, expected } }: Comparable) =>
+    /^(?:part|equal)$/.test(relation) && !negated && expected[0]?.role === "string" ? expected[0].word : undefined;
+  const piece = old.predicate.relation === "part" ? textIn(old) : undefined;
+  const isAsStrict = ({ predicate, guards }: Comparable) =>
+    (predicate.relation === "equal" || predicate.matcher === old.predicate.matcher) &&
+    guards.length <= old.guards.length;
   return (
     piece !== undefined &&
     gained.some((now) => canFail(now) && haveSameSubject(old, now) && isAsStrict(now) && textIn(now)?.includes(piece))
@@ -279,7 +273,7 @@ function judgeRows({ before, after, lostRows, gainedRows, gained }: Alignment, g
   const own = gainedRows.map((row) => [...new Set(literalsOfRow(row))].join());
   const elsewhere = [
     ...gains.rows.map(({ words }) => words).filter((words) => !own.includes([...words].join())),
-    ...gains.demands.filter(canFail).map((now) => new Set(literalsOf(now, [now.claim.subject, ...now.claim.expected]))),
+    ...gains.asserts.filter(canFail).map((now) => new Set(operandLiterals(now))),
   ];
   const missing = lostRows.filter((row) => {
     const words = literalsOfRow(row);
@@ -295,21 +289,16 @@ function judgeRows({ before, after, lostRows, gainedRows, gained }: Alignment, g
     best: Math.max(0, ...unused.slice(0, 50).map((now) => overlap(old, now))),
   }));
   for (const { old, best } of ranked.sort((one, other) => other.best - one.best)) {
-    const [now] = unused.splice(
-      Math.max(
-        0,
-        unused.slice(0, 50).findIndex((each) => overlap(old, each) === best),
-      ),
-      1,
-    );
+    const closest = unused.slice(0, 50).findIndex((each) => overlap(old, each) === best);
+    const [now] = unused.splice(Math.max(0, closest), 1);
     if (!now) gone.push(old);
     else if (literalsOfRow(old).join() !== literalsOfRow(now).join() || old.parts.length === now.parts.length)
       changedRows.push([old, now]);
   }
-  // A table that is no longer written out here, but still looped over, may have moved to where it cannot be counted.
-  const isOutOfSight =
+  // A table that is still looped over, but no longer written here, may have moved to where its rows cannot be counted.
+  const hasMovedAway =
     after.rows.length === 0 && before.rows.length > 0 && (gained.some(canFail) || stillRepeats(after));
-  return { losses: isOutOfSight ? [] : gone.map((node) => ({ kind: "assertion-loosened", node })), changedRows };
+  return { losses: hasMovedAway ? [] : gone.map((node) => ({ kind: "assertion-loosened", node })), changedRows };
 }
 
 const stillRepeats = ({ assertions, node, code }: Routine) =>

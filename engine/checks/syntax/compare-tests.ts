@@ -1,12 +1,13 @@
-// Turns the tests on the two sides of a change into findings.
+// Compares the tests before and after a change, and reports what weakened them.
 import { COLLECTED } from "../../../core/checks/test-files.ts";
 import type { ChangedExpectation, TestChanges, Weakening } from "../../../core/model/test-changes.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
-import { isFailure } from "./claims.ts";
+import { type Comparable, normalize } from "./comparable.ts";
 import {
   type Alignment,
   align,
   canFail,
+  conditionOf,
   type Gains,
   isMatchedIn,
   judge,
@@ -14,23 +15,12 @@ import {
   literalsOfRow,
   takeAlike,
 } from "./compare-assertions.ts";
-import { type Demand, demandOf } from "./demands.ts";
 import { bare, factsIn } from "./facts.ts";
 import { type Mark, newMarks } from "./marks.ts";
 import { type Pairing, pairTests } from "./pair-tests.ts";
+import { isFailure } from "./predicates.ts";
 import { describeTest, isTest, type Routine, routinesIn, type TestFile } from "./read-tests.ts";
-import {
-  ancestorsOf,
-  bodyOf,
-  excerptOf,
-  hasError,
-  lastName,
-  lineOf,
-  type Node,
-  shapeOf,
-  textOf,
-  within,
-} from "./tree.ts";
+import { ancestorsOf, bodyOf, excerptOf, hasError, lastName, lineOf, type Node, textOf, within } from "./tree.ts";
 import { resolved } from "./values.ts";
 
 export function compareFiles(
@@ -53,9 +43,9 @@ export function compareFiles(
   );
 
   const changes: TestChanges = { weakenings: [], expectations: [], added: added.map(describeTest), altered: [] };
-  // A helper comes first, so that what was done to it is told once, and not again for each test that calls it.
-  const told = new Set<Node>();
-  for (const alignment of [...support.aligned, ...tests]) report(alignment, gains, told, changes);
+  // Helpers come first, so that a change to one is reported once and not for each test that calls it.
+  const reported = new Set<Node>();
+  for (const alignment of [...support.aligned, ...tests]) report(alignment, gains, reported, changes);
   for (const [old, now] of pairing.pairs) {
     if (isLeftOut(old, now)) changes.weakenings.push(finding("not-collected", now, now.node, { test: old.title }));
     const [was, is] = [describeTest(old), describeTest(now)];
@@ -68,10 +58,10 @@ export function compareFiles(
     ...tests.filter(({ gained, gainedRows }) => gained.length + gainedRows.length > 0).map(({ after }) => after),
   ];
   const missing = pairing.gone.filter(
-    (old) => old.code && !hasTwin(old, pairing) && !livesOn(old, gains, receivers, pairing),
+    (old) => old.code && !hasTwin(old, pairing) && !survives(old, gains, receivers, pairing),
   );
   changes.weakenings.push(
-    ...missing.flatMap((old) => fateOf(old, before, after, newFiles)),
+    ...missing.flatMap((old) => findingsForMissing(old, before, after, newFiles)),
     ...newlyFocused(before, after),
     ...lostModules(before, after, oldFiles),
   );
@@ -113,11 +103,11 @@ const runs = ({ marks }: Routine) => !marks.some(({ kind, condition }) => kind =
 function gainsOf(aligned: Alignment[], added: Routine[]): Gains {
   const [kept, fresh] = [aligned.filter(({ after }) => runs(after)), added.filter(runs)];
   const rowsOf = (rows: Node[], { assertions }: Routine) => {
-    const demands = rows.length > 0 ? assertions.map(demandOf) : [];
-    return rows.map((row) => ({ words: new Set(literalsOfRow(row)), demands }));
+    const asserts = rows.length > 0 ? assertions.map(normalize) : [];
+    return rows.map((row) => ({ words: new Set(literalsOfRow(row)), asserts }));
   };
   return {
-    demands: [...kept.flatMap(({ gained }) => gained), ...fresh.flatMap(({ assertions }) => assertions.map(demandOf))],
+    asserts: [...kept.flatMap(({ gained }) => gained), ...fresh.flatMap(({ assertions }) => assertions.map(normalize))],
     rows: [
       ...kept.flatMap(({ gainedRows, after }) => rowsOf(gainedRows, after)),
       ...fresh.flatMap((test) => rowsOf(test.rows, test)),
@@ -125,25 +115,30 @@ function gainsOf(aligned: Alignment[], added: Routine[]): Gains {
   };
 }
 
-function report(alignment: Alignment, gains: Gains, told: Set<Node>, changes: TestChanges): void {
+function report(alignment: Alignment, gains: Gains, reported: Set<Node>, changes: TestChanges): void {
   const { before, after } = alignment;
   const isHere = (node: Node) =>
     node.source.path === after.file.source.path && node.source.text === after.file.source.text;
   const placeOf = (...nodes: (Node | undefined)[]) => nodes.find((node) => node && isHere(node)) ?? after.node;
-  const throwsBefore = alignment.lost.some(({ claim }) => claim.relation === "throws" || claim.implies === "is_err");
+  const throwsBefore = alignment.lost.some(
+    ({ predicate }) => predicate.relation === "throws" || predicate.implies === "is_err",
+  );
   // A helper's own skips are found through the tests that call it.
   const oldMarks = [...before.marks, ...formerEarlyReturns(alignment)];
   for (const mark of after.role === "test" || after.role === "module" ? newMarks(oldMarks, after.marks) : []) {
-    if (throwsBefore && after.assertions.some(({ node, claim }) => node === mark.node && claim.relation === "throws"))
+    if (
+      throwsBefore &&
+      after.assertions.some(({ node, predicate }) => node === mark.node && predicate.relation === "throws")
+    )
       continue;
     changes.weakenings.push(finding(mark.kind, after, placeOf(mark.node), { detail: excerptOf(mark.node) }));
   }
   if (!runs(after) && (runs(before) || !after.code)) return;
 
   const { losses, changed, changedRows } = judge(alignment, gains);
-  const isNews = (old: Demand | undefined) => !old || old.via.length === 0 || !told.has(old.node);
-  for (const loss of losses.filter((each) => isNews(each.old) && !isExplained(each, alignment))) {
-    if (loss.old && after.role === "helper") told.add(loss.old.node);
+  const isUnreported = (old: Comparable | undefined) => !old || old.via.length === 0 || !reported.has(old.node);
+  for (const loss of losses.filter((each) => isUnreported(each.old) && !isExplained(each, alignment))) {
+    if (loss.old && after.role === "helper") reported.add(loss.old.node);
     const detail =
       loss.kind === "assertion-loosened" && !loss.old ? `row ${excerptOf(loss.node)}` : excerptOf(loss.node);
     changes.weakenings.push(finding(loss.kind, after, placeOf(loss.node, loss.now?.via[0]), { detail }));
@@ -152,21 +147,21 @@ function report(alignment: Alignment, gains: Gains, told: Set<Node>, changes: Te
     old === now
       ? []
       : [{ file: after.file.source.path, line: lineOf(node), test: after.title, before: old, after: now }];
-  for (const [old, now] of changed.filter(([old]) => isNews(old))) {
-    if (after.role === "helper") told.add(old.node);
+  for (const [old, now] of changed.filter(([old]) => isUnreported(old))) {
+    if (after.role === "helper") reported.add(old.node);
     changes.expectations.push(...expectation(placeOf(now.via[0], now.node), ...shown(old, now)));
   }
   for (const [old, now] of changedRows)
     changes.expectations.push(...expectation(placeOf(now), ...excerpts(textOf(old), textOf(now))));
 }
 
-/** A condition that held back the whole test, and no longer does, was a skip by another name. */
+/** An early return that guarded the whole test was already a skip, so turning it into a real one is no finding. */
 function formerEarlyReturns({ before, after }: Alignment): Mark[] {
   const guardsOf = ({ assertions }: Routine) => {
-    const explicit = assertions.filter(({ claim }) => !claim.isImplicit);
+    const explicit = assertions.filter(({ predicate }) => !predicate.isImplicit);
     return (explicit[0]?.guards ?? []).filter((guard) => explicit.every(({ guards }) => guards.includes(guard)));
   };
-  const conditionOf = (guard: Node) => shapeOf(guard.parts[0] ?? guard);
+
   const kept = guardsOf(after).map(conditionOf);
   return guardsOf(before)
     .map((node): Mark => ({ kind: "skipped", condition: conditionOf(node), node }))
@@ -182,37 +177,40 @@ const callsOf = (call: Node, { shape }: Routine) => shape.split(`${lastName(call
 function isExplained({ kind, old }: Loss, { before, after }: Alignment): boolean {
   if (kind !== "assertion-dropped" || !old) return false;
   const call = old.via[0];
-  // If the helper is still called, it is for the comparison of the helper to say what it lost.
+  // If the helper is still called, its own comparison reports what it lost.
   if (call) return callsOf(call, after) >= callsOf(call, before);
   // An error that nothing catches fails the test just as `catch { fail() }` did.
-  const isInHandler = old.claim.relation === "fails" && ancestorsOf(old.node).some(({ role }) => role === "catch");
+  const isInHandler = old.predicate.relation === "fails" && ancestorsOf(old.node).some(({ role }) => role === "catch");
   if (isInHandler && handlersIn(after).length < handlersIn(before).length) {
     if (handlersIn(after).filter(isQuiet).length <= handlersIn(before).filter(isQuiet).length) return true;
   }
   // Go checks the error of every step, so a step that is no longer needed takes its check with it.
   const step =
-    old.claim.subject?.word === "err" ? resolved({ node: old.claim.subject, scope: old.scope }).node : undefined;
-  if (step?.role === "call" && old.expected.join() === "null" && !old.claim.negated) {
+    old.predicate.subject?.word === "err"
+      ? resolved({ node: old.predicate.subject, scope: old.scope }).node
+      : undefined;
+  if (step?.role === "call" && old.expected.join() === "null" && !old.predicate.negated) {
     if (callsOf(step, after) < callsOf(step, before)) return true;
   }
-  // The parser may have lost what the file still has.
+  // After a syntax error, the parser may have missed an assertion that the file still has.
   const timesIn = ({ file }: Routine) => file.source.text.split(textOf(old.node)).length;
   return hasError(after.node) && timesIn(after) >= timesIn(before);
 }
 
-/** The two expected values or, if more than the value changed, the two assertions. */
-function shown(old: Demand, now: Demand): [string, string] {
-  const isSameClaim =
-    old.claim.relation === now.claim.relation && Boolean(old.claim.negated) === Boolean(now.claim.negated);
-  const hasValues = old.claim.expected.length > 0 && now.claim.expected.length > 0;
-  const text = ({ claim, scope, node }: Demand) =>
-    isSameClaim && hasValues
-      ? claim.expected.map((each) => textOf(resolved({ node: each, scope }).node)).join(", ")
+/** The two expected values to show or, if more than the value changed, the two whole assertions. */
+function shown(old: Comparable, now: Comparable): [string, string] {
+  const isSamePredicate =
+    old.predicate.relation === now.predicate.relation &&
+    Boolean(old.predicate.negated) === Boolean(now.predicate.negated);
+  const hasValues = old.predicate.expected.length > 0 && now.predicate.expected.length > 0;
+  const text = ({ predicate, scope, node }: Comparable) =>
+    isSamePredicate && hasValues
+      ? predicate.expected.map((each) => textOf(resolved({ node: each, scope }).node)).join(", ")
       : textOf(node);
   return excerpts(text(old), text(now));
 }
 
-/** Two long texts are cut to where they start to differ. */
+/** Cuts two long texts to the place where they start to differ. */
 function excerpts(old: string, now: string): [string, string] {
   const [was, is] = [oneLine(old, old.length + 1), oneLine(now, now.length + 1)];
   let same = 0;
@@ -221,19 +219,16 @@ function excerpts(old: string, now: string): [string, string] {
   return [cut(was), cut(is)];
 }
 
-/** The gate shows both bodies from where they part, since only a person can be sure that they are one test. */
+/** Shows both bodies from their first difference, since only a person can be sure that they are the same test. */
 function sideBySide(old: Routine, now: Routine): ChangedExpectation {
   const linesOf = ({ code, node }: Routine) =>
     textOf(bodyOf(code ?? node))
       .split("\n")
       .map((line) => line.trim());
   const [was, is] = [linesOf(old), linesOf(now)];
-  const from = Math.max(
-    0,
-    was.findIndex((line, index) => line !== is[index]),
-  );
+  const firstDifference = was.findIndex((line, index) => line !== is[index]);
   const text = ({ title }: Routine, lines: string[]) =>
-    oneLine(`${oneLine(title, 36)}: ${lines.slice(from).join(" ")}`);
+    oneLine(`${oneLine(title, 36)}: ${lines.slice(Math.max(0, firstDifference)).join(" ")}`);
   return {
     file: now.file.source.path,
     line: lineOf(now.node),
@@ -243,7 +238,7 @@ function sideBySide(old: Routine, now: Routine): ChangedExpectation {
   };
 }
 
-/** Whether it was a copy of a test that stays, title and all, so that nothing is lost with it. */
+/** Whether the removed test was an exact copy of one that stays, so that nothing is lost with it. */
 function hasTwin(old: Routine, { pairs }: Pairing): boolean {
   const { file, suites, title, digest } = describeTest(old);
   return pairs.some(
@@ -255,31 +250,31 @@ function hasTwin(old: Routine, { pairs }: Pairing): boolean {
   );
 }
 
-/** Whether a test that has no one successor was split, merged into another, or made a row of a table. */
-function livesOn(old: Routine, gains: Gains, receivers: Routine[], pairing: Pairing): boolean {
-  const demands = old.assertions.map(demandOf).filter(canFail);
+/** Whether a test without a single successor was split, merged into another, or made a row of a table. */
+function survives(old: Routine, gains: Gains, receivers: Routine[], pairing: Pairing): boolean {
+  const asserts = old.assertions.map(normalize).filter(canFail);
   const wanted = pairing.factsOf(old).map(bare);
   const inTable = (test: Routine) => {
     const found = new Set([...factsIn(test).given, ...factsIn(test).expected].map(bare));
     const cells = new Set(test.rows.flatMap(literalsOfRow).map((word) => `=${word}`));
     const hasFacts =
       wanted.some((fact) => cells.has(fact)) && wanted.every((fact) => found.has(fact) || cells.has(fact));
-    return hasFacts && demands.every((demand) => isMatchedIn(test.assertions.map(demandOf), demand));
+    return hasFacts && asserts.every((assertion) => isMatchedIn(test.assertions.map(normalize), assertion));
   };
   if (receivers.some((test) => test.rows.length > 0 && runs(test) && inTable(test))) return true;
-  // A new test that sets up something that no deleted test did is a test of something else.
+  // A new test whose set-up appears in no deleted test is about something else, so it does not count.
   const holders = receivers.filter(
     (test) => !pairing.added.includes(test) || [...factsIn(test).setUp].every(pairing.wasInGone),
   );
   const nodes = new Set(holders.flatMap(({ assertions }) => assertions.map(({ node }) => node)));
-  const isHeld = ({ key }: Demand) =>
-    gains.demands.some((now) => now.key === key && canFail(now) && nodes.has(now.node));
-  if (demands.length === 0 || !demands.every(isHeld)) return false;
+  const isHeld = ({ key }: Comparable) =>
+    gains.asserts.some((now) => now.key === key && canFail(now) && nodes.has(now.node));
+  if (asserts.length === 0 || !asserts.every(isHeld)) return false;
   const found = new Set(holders.flatMap((test) => [...factsIn(test).given, ...factsIn(test).expected].map(bare)));
   return wanted.every((fact) => found.has(fact));
 }
 
-function fateOf(old: Routine, before: Routine[], after: Routine[], files: TestFile[]): Weakening[] {
+function findingsForMissing(old: Routine, before: Routine[], after: Routine[], files: TestFile[]): Weakening[] {
   const { path, comments } = old.file.source;
   const isOld = ({ title, shape }: Routine) =>
     before.some((each) => each.role !== "test" && each.title === title && each.shape === shape);
@@ -296,7 +291,7 @@ function fateOf(old: Routine, before: Routine[], after: Routine[], files: TestFi
   const [inComments, wasInComments] = [timesIn(source.comments.join("\n")), timesIn(comments.join("\n"))];
   const isStillWritten = timesIn(source.text) >= timesIn(old.file.source.text);
   if (inComments <= wasInComments && !isStillWritten) return [finding("removed", old, old.node)];
-  // The parser may have lost what the file still has.
+  // After a new syntax error, the parser may have missed a test that the file still has.
   if (inComments <= wasInComments && source.errors.length > old.file.source.errors.length) return [];
   return [
     { ...finding("not-collected", old, old.node), line: lineOf({ source, start: source.text.indexOf(opening) }) },
@@ -322,7 +317,7 @@ function newlyFocused(before: Routine[], after: Routine[]): Weakening[] {
   return now;
 }
 
-/** Without its `mod` line, Rust does not compile a file of tests. If that file changed too, its tests tell the rest. */
+/** Rust does not compile a test file whose `mod` line is gone. A file that changed too is compared anyway. */
 function lostModules(before: Routine[], after: Routine[], changed: TestFile[]): Weakening[] {
   const modulesIn = (routines: Routine[]) => routines.filter(({ role }) => role === "module");
   const lost = modulesIn(before);

@@ -1,8 +1,7 @@
-// What a change did to the tests, read from their syntax and without running them.
+// Finds what a change did to the tests, from their syntax and without running them.
 import { languageOf, servesTests } from "../../../core/checks/test-files.ts";
 import type { DeclaredTest, FileVersions, TestChanges } from "../../../core/model/test-changes.ts";
 import type { TestFile } from "./read-tests.ts";
-import { retiredNames } from "./retired-names.ts";
 
 export { declares } from "./declares.ts";
 
@@ -46,13 +45,55 @@ async function compareSources(files: FileVersions[]): Promise<TestChanges> {
     if (file.before !== undefined) before.push(await readFile(file.path, file.before));
     if (file.after !== undefined) after.push(await readFile(file.path, file.after));
   }
-  // A new file under any name may be a file of tests that was renamed out of the runner's sight.
+  // Any new file may be a test file that was renamed so that the runner no longer finds it.
   const deleted = before.filter(({ source }) => !after.some((file) => file.source.path === source.path));
   const titles = deleted.flatMap(({ declarations }) => declarations.find(({ role }) => role === "test")?.title ?? []);
   for (const file of files.filter((each) => each.before === undefined && !withTests.includes(each))) {
     if (titles.some((title) => file.after?.includes(title))) after.push(await readFile(file.path, file.after ?? ""));
   }
-  return compareFiles(before, after, retiredNames(files, programIn));
+  return compareFiles(before, after, retiredNames(files));
 }
 
+/** The part of a file that is not its tests. */
 const programIn = (path: string, text = "") => (servesTests(path) ? "" : (text.split(RUST_TESTS)[0] ?? ""));
+
+// Finds the names that a change removes, so that a test which follows a rename is still recognised.
+
+const NAME = /([\p{L}_$][\p{L}\d_$]*)/gu;
+const DECLARED = /\b(?:fn|def|function|func(?: \([^)\n]*\))?) (\w+)/g;
+/** The first function after a mark of deprecation, with only comments and annotations between them. */
+const DEPRECATED =
+  /(?:#\[deprecated[^\]]*\]|@[dD]eprecated\b|\/\/ Deprecated:).*\r?\n(?:[ \t]*(?:\/\/|\*|@|#\[).*\r?\n)*(?:func \([^)\n]*\) )?[^(\n={]*?\b(\w+)(?:<[^(\n]*>)?\(/g;
+
+/** How often the pattern finds each name. */
+function countIn(texts: string[], pattern: RegExp): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const text of texts)
+    for (const [, name = ""] of text.matchAll(pattern)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return counts;
+}
+
+const moreOftenIn = (one: string[], other: string[], pattern: RegExp): string[] => {
+  const counts = countIn(other, pattern);
+  return [...countIn(one, pattern)].filter(([name, count]) => count > (counts.get(name) ?? 0)).map(([name]) => name);
+};
+
+/** Tests for a name that no changed file has any longer, or a function that the change deletes or deprecates. */
+function retiredNames(files: FileVersions[]): (name: string) => boolean {
+  const read = () => {
+    const was = files.map(({ path, before }) => programIn(path, before));
+    const is = files.map(({ path, after }) => programIn(path, after));
+    const texts = files.map(({ after = "" }) => after);
+    const kept = countIn(texts, NAME);
+    return new Set([
+      ...[...countIn(was, NAME).keys()].filter((name) => !kept.has(name)),
+      ...moreOftenIn(was, is, DECLARED),
+      ...moreOftenIn(is, was, DEPRECATED),
+    ]);
+  };
+  let retired: Set<string> | undefined;
+  return (name) => {
+    retired ??= read();
+    return retired.has(name);
+  };
+}

@@ -25,7 +25,7 @@ export interface Declaration {
   title: string;
   suites: string[];
   node: Node;
-  /** Its function. `it.todo("…")` has none. */
+  /** The body. `it.todo("…")` has none. */
   code?: Node;
   scope: Scope;
   marks: Mark[];
@@ -120,7 +120,7 @@ function hideRedefined(found: Declaration[]): void {
 }
 
 function visit(node: Node, around: Surroundings): void {
-  // A macro's arguments cannot be put into its body, so it gets a title that no call has, and is compared on its own.
+  // A macro's arguments cannot be substituted into its body, so it is compared on its own, under a title ending in `!`.
   if (node.kind === "macro_definition" && around.isForTests)
     declare("helper", `${node.parts[0]?.word}!`, node, node, around);
   if (node.role === "block") visitBlock(node, around);
@@ -266,16 +266,9 @@ function visitFunction(fn: Node, around: Surroundings): void {
   if (name && around.isForTests) declare(isHook(fn, name) ? "hook" : "helper", name, fn, fn, around);
   if (language !== "javascript") return;
   // Tests that a function declares exist only if something calls it.
+  const isExported = ancestorsOf(fn).some(({ word }, depth) => depth < 3 && word.includes("export"));
   const isUnused =
-    name &&
-    text.indexOf(name) === text.lastIndexOf(name) &&
-    !/export/.test(
-      ancestorsOf(fn)
-        .slice(0, 3)
-        .map(({ word }) => word)
-        .join(),
-    ) &&
-    fn.parent?.parts[0]?.role !== "member";
+    name && text.indexOf(name) === text.lastIndexOf(name) && !isExported && fn.parent?.parts[0]?.role !== "member";
   visit(bodyOf(fn), isUnused ? { ...around, collected: COLLECTED.no } : around);
 }
 
@@ -284,7 +277,7 @@ const SUITE_CALL = /^(?:[xf]?describe|x?context|suite)$/;
 const HOOK_CALL = /^(?:before|after)(?:Each|All)?$/;
 const NOT_A_DECLARATION = /^(?:extend|use|step|configure|setTimeout|slow|info|scoped)$/;
 
-/** Says whether the call was a declaration. */
+/** Returns whether the call declared a test, a suite or a hook. */
 function visitCall(call: Node, around: Surroundings): boolean {
   if (call.source.language === "rust") return visitMacro(call, around);
   if (call.source.language !== "javascript") return false;
@@ -346,12 +339,7 @@ function visitMacro(call: Node, around: Surroundings): boolean {
   const isNamed = name?.role === "name" && /^[a-z]/.test(name.word) && rest.length > 0;
   if (!around.isForTests || call.kind !== "macro_invocation" || !isNamed) return false;
   const annotations = call.annotations ?? call.parent?.annotations;
-  declare(
-    "test",
-    name.word,
-    call,
-    rest.length === 1 && rest[0]?.role === "function" ? rest[0] : call,
-    annotatedBy({ ...call, annotations }, around),
-  );
+  const code = rest.length === 1 && rest[0]?.role === "function" ? rest[0] : call;
+  declare("test", name.word, call, code, annotatedBy({ ...call, annotations }, around));
   return true;
 }

@@ -1,29 +1,24 @@
-// The names and values by which one test can be told from another.
+// Collects the names and values, called facts, by which one test can be told from another.
+import { memoize } from "../../../core/memoize.ts";
 import type { Routine } from "./read-tests.ts";
 import { isLabel, isLiteral, type Node, parametersOf, within } from "./tree.ts";
 
 interface Facts {
   /** The names that a test uses and does not itself define, and the values that it passes, each with its place. */
   given: Set<string>;
-  /** The same in their order, each as often as it is used. */
+  /** The same facts in order, each as often as it is used. */
   steps: string[];
-  /** Those of `given` that come before its first assertion. */
+  /** The facts of `given` that come before the first assertion. */
   setUp: Set<string>;
-  /** The same of its expected values. */
+  /** The facts in the test's expected values. */
   expected: Set<string>;
 }
 
-const known = new WeakMap<Routine, Facts>();
-
-export function factsIn(test: Routine): Facts {
-  const facts = known.get(test) ?? readFacts(test);
-  known.set(test, facts);
-  return facts;
-}
+export const factsIn = memoize(readFacts, new WeakMap<Routine, Facts>());
 
 function readFacts({ code, assertions, title, rows }: Routine): Facts {
   const nodes = code ? within(code.role === "function" ? (code.parts.at(-1) ?? code) : code) : [];
-  const explicit = assertions.filter(({ claim }) => !claim.isImplicit);
+  const explicit = assertions.filter(({ predicate }) => !predicate.isImplicit);
   const defined = nodes.flatMap((node) =>
     node.role === "binding" && node.parts[0]?.role !== "member"
       ? node.parts.slice(0, 1)
@@ -36,10 +31,10 @@ function readFacts({ code, assertions, title, rows }: Routine): Facts {
     ...(code ? parametersOf(code) : []),
     ...defined.flatMap((node) => within(node).map(({ word }) => word)),
   ]);
-  const inExpected = new Set(explicit.flatMap(({ claim }) => claim.expected.flatMap((node) => within(node))));
-  const inSubjects = new Set(explicit.flatMap(({ claim }) => (claim.subject ? within(claim.subject) : [])));
-  // The rest of an assertion is its style and its message.
-  const inStyle = new Set(explicit.filter(({ claim }) => claim.subject).flatMap(({ node }) => within(node)));
+  const inExpected = new Set(explicit.flatMap(({ predicate }) => predicate.expected.flatMap((node) => within(node))));
+  const inSubjects = new Set(explicit.flatMap(({ predicate }) => (predicate.subject ? within(predicate.subject) : [])));
+  // Apart from its subject and expected values, an assertion is only style and message, which yield no facts.
+  const inStyle = new Set(explicit.filter(({ predicate }) => predicate.subject).flatMap(({ node }) => within(node)));
   const facts: Facts = { given: new Set(), steps: [], setUp: new Set(), expected: new Set() };
   const firstAssertion = explicit[0]?.via[0] ?? explicit[0]?.node;
   for (const node of [...nodes, ...rows.flatMap((row) => within(row))]) {
@@ -57,7 +52,7 @@ function readFacts({ code, assertions, title, rows }: Routine): Facts {
   return facts;
 }
 
-/** Tells `{ price: -1, count: 1 }` from `{ price: 1, count: -1 }`. A string is telling enough wherever it stands. */
+/** A literal's key or argument position, which tells `{ a: -1, b: 1 }` from `{ a: 1, b: -1 }`. Strings need none. */
 function placeOf(node: Node): string {
   const { parent } = node;
   if (parent?.role === "unary") return placeOf(parent) + parent.word;
@@ -74,5 +69,5 @@ export const allFacts = (test: Routine) => new Set([...factsIn(test).given, ...f
 export const shareOf = (facts: string[], found: Set<string>) =>
   facts.length === 0 ? 1 : facts.filter((fact) => found.has(fact)).length / facts.length;
 
-/** A value's fact without its place. A name stays as it is. */
+/** Strips the place from a value's fact. A name is returned as it is. */
 export const bare = (fact: string) => fact.replace(/^[^=]*=/, "=");

@@ -11,7 +11,7 @@ interface Step {
   name: string;
   line: number;
   text: string;
-  /** The commands whose failure fails the step, and the others. */
+  /** The commands whose failure fails the step, and those whose failure does not. */
   heeded: string[];
   ignored: string[];
 }

@@ -7,7 +7,7 @@ export interface Mark {
   /** The shape of the condition under which it applies. Empty if it always does. */
   condition: string;
   node: Node;
-  /** The suite that bears it, unless the test itself does. */
+  /** The suite that carries the mark, if it is not on the test itself. */
   suite?: string;
 }
 
@@ -112,7 +112,7 @@ export function newMarks(before: Mark[], after: Mark[]): Mark[] {
     const [old, now] = [before.filter((mark) => mark.kind === kind), after.filter((mark) => mark.kind === kind)];
     if (old.some(({ condition }) => condition === "")) return [];
     const fresh = now.filter(({ condition }) => !old.some((mark) => mark.condition === condition));
-    // A condition that is only reworded cannot be told from one that is changed, so it must be plainly wider.
+    // A reworded condition cannot be told from a changed one, so only a plainly wider condition is reported.
     const isWider = ({ condition }: Mark) =>
       condition === "" || (condition.includes("||") && old.some((mark) => condition.includes(mark.condition)));
     const mark = fresh.find(isWider) ?? (now.length > old.length ? fresh[0] : undefined);

@@ -1,4 +1,6 @@
-// What the assertions of the common libraries demand, by name.
+// What the assertions of the common test libraries mean, by their names.
+
+import { memoize } from "../../../core/memoize.ts";
 
 /** How much of a value each relation pins down. One that is not ranked here is never called looser or stricter. */
 export const STRENGTH = { equal: 5, near: 4, part: 3, bound: 2, type: 2, truthy: 1, called: 1 } as const;
@@ -10,9 +12,9 @@ export interface Matcher {
   negated?: boolean;
   /** The expected value, where the name gives it. */
   implies?: string;
-  /** It speaks of the subject's length. */
+  /** Set if the matcher is about the subject's length. */
   ofLength?: boolean;
-  /** Of a bound: the subject must lie above or below it. */
+  /** For a bound: whether the subject must lie above or below it. */
   side?: "above" | "below";
 }
 
@@ -53,13 +55,7 @@ const MATCHERS: [RegExp, Matcher][] = [
 
 const LEADING_WORDS = /^(?:debug|assert|to|be|is|have|has|been|does|should)$/;
 
-const known = new Map<string, Matcher>();
-
-export function matcherNamed(name: string): Matcher {
-  const matcher = known.get(name) ?? readName(name);
-  known.set(name, matcher);
-  return matcher;
-}
+export const matcherNamed = memoize(readName);
 
 function readName(name: string): Matcher {
   const all = name.split(/_|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());

@@ -6,7 +6,7 @@ type Napi = typeof import("@ast-grep/napi");
 
 let registered: Promise<void> | undefined;
 
-/** The library heeds only the first registration in a process, so these four grammars must come together. */
+/** The library accepts only the first registration in a process, so these four grammars are registered together. */
 async function registerGrammars(napi: Napi): Promise<void> {
   const [python, go, rust, java] = await Promise.all([
     import("@ast-grep/lang-python"),

@@ -1,6 +1,7 @@
 // Follows a test's body, and the helpers that it calls, to find what it asserts and whether that can still fail.
-import { type Claim, claimsOfCall, claimsOfCondition, isFailure } from "./claims.ts";
+
 import { type Mark, marksOfCall, marksOfModifier, marksOfTable } from "./marks.ts";
+import { isFailure, type Predicate, predicatesOfCall, predicatesOfCondition } from "./predicates.ts";
 import {
   ancestorsOf,
   argumentsOf,
@@ -20,12 +21,12 @@ import {
 import { bind, isConstant, lookUp, numberIn, rowsOf, type Scope, truthOf, type Value } from "./values.ts";
 
 export interface Assertion {
-  claim: Claim;
+  predicate: Predicate;
   node: Node;
   scope: Scope;
   /** Why it cannot fail the test, and the code that is the cause. */
   defect?: { kind: "vacuous" | "swallowed" | "unreachable"; cause: Node };
-  /** The conditions under which it is passed over with nothing asserted in its place. */
+  /** The conditions under which the assertion is skipped with nothing asserted instead. */
   guards: Node[];
   /** The calls of helpers that lead to it, outermost first. */
   via: Node[];
@@ -50,7 +51,7 @@ interface Place extends Pick<Assertion, "scope" | "defect" | "guards" | "via" | 
 }
 
 const MAX_HELPER_DEPTH = 3;
-/** Helpers that call helpers many times over multiply. Past this count, a call is no longer followed. */
+/** Nested helpers multiply the assertions. Past this count, calls of helpers are no longer followed. */
 const MAX_ASSERTIONS = 2000;
 
 export function readBody(node: Node, scope: Scope, findHelper: FindHelper): Body {
@@ -63,22 +64,22 @@ export function readBody(node: Node, scope: Scope, findHelper: FindHelper): Body
 const withParameters = (fn: Node, scope: Scope): Scope =>
   parametersOf(fn).reduce<Scope>((outer, name) => ({ name, outer }), scope);
 
-const spoiled = (place: Place, kind: "swallowed" | "unreachable", cause: Node): Place =>
+const withDefect = (place: Place, kind: "swallowed" | "unreachable", cause: Node): Place =>
   place.defect ? { ...place } : { ...place, defect: { kind, cause } };
 
-function record(claims: Claim[], node: Node, place: Place): void {
+function record(predicates: Predicate[], node: Node, place: Place): void {
   const { scope, guards, via, isRepeated } = place;
-  for (const claim of claims) {
+  for (const predicate of predicates) {
     let { defect } = place;
-    if (claim.isVacuous || comparesWithAlias(claim, scope) || isOfFixedName(claim, scope))
+    if (predicate.isVacuous || comparesWithAlias(predicate, scope) || isOfFixedName(predicate, scope))
       defect ??= { kind: "vacuous", cause: node };
-    if (claim.isAsync && isDiscarded(node)) defect ??= { kind: "swallowed", cause: node };
-    place.found.assertions.push({ claim, node, scope, defect, guards, via, isRepeated });
+    if (predicate.isAsync && isDiscarded(node)) defect ??= { kind: "swallowed", cause: node };
+    place.found.assertions.push({ predicate, node, scope, defect, guards, via, isRepeated });
   }
 }
 
-/** `want := got`, and then a comparison of the two. */
-function comparesWithAlias({ relation, negated, subject, expected: [other] }: Claim, scope: Scope): boolean {
+/** Whether the assertion compares a variable with its own alias, as after `want := got`. */
+function comparesWithAlias({ relation, negated, subject, expected: [other] }: Predicate, scope: Scope): boolean {
   if (relation !== "equal" || negated || subject?.role !== "name" || other?.role !== "name") return false;
   const isAlias = (name: Node, of: Node) => {
     const value = lookUp(scope, name.word);
@@ -93,8 +94,8 @@ function comparesWithAlias({ relation, negated, subject, expected: [other] }: Cl
   return Boolean(isAlias(subject, other) || isAlias(other, subject));
 }
 
-/** `const total = 3`, and then an assertion that it is 3, with no other use of the name. */
-function isOfFixedName({ subject, expected, isImplicit }: Claim, scope: Scope): boolean {
+/** Whether the assertion only checks a constant, as after `const total = 3` with no other use of the name. */
+function isOfFixedName({ subject, expected, isImplicit }: Predicate, scope: Scope): boolean {
   const value = subject?.role === "name" && !isImplicit ? lookUp(scope, subject.word)?.node : undefined;
   if (!subject || value?.parent?.role !== "binding" || !isLiteral(value) || !isConstant(value)) return false;
   const block = ancestorsOf(value).find(({ role }) => role === "block");
@@ -141,13 +142,13 @@ function visit(node: Node, place: Place): void {
       visitWith(node, place);
       return;
     case "assert":
-      if (node.parts[0]) record(claimsOfCondition(node.parts[0]), node, place);
+      if (node.parts[0]) record(predicatesOfCondition(node.parts[0]), node, place);
       return;
     case "call":
       visitCall(node, place);
       return;
     case "member":
-      if (node.parent?.role === "statement") record(claimsOfCall(node), node, place);
+      if (node.parent?.role === "statement") record(predicatesOfCall(node), node, place);
       visitAll(node.parts, place);
       return;
     case "return":
@@ -185,7 +186,7 @@ function visitFunction(fn: Node, place: Place): void {
   const isLocal =
     name && isVariable && !fn.annotations?.length && !/method/.test(fn.kind) && fn.parent?.parent?.role !== "class";
   if (!isLocal) {
-    visit(bodyOf(fn), fn.parent?.role === "statement" ? spoiled(inside, "unreachable", fn) : inside);
+    visit(bodyOf(fn), fn.parent?.role === "statement" ? withDefect(inside, "unreachable", fn) : inside);
     return;
   }
   if (fn.name) place.scope = { name, value: { node: fn, scope: place.scope }, outer: place.scope };
@@ -198,9 +199,9 @@ function visitFunction(fn: Node, place: Place): void {
       (node.start < own.start || node.start >= own.end) &&
       !isThrownAway(node),
   );
-  // One that is only called, and only further down, is read at each call with its arguments.
+  // A function that is only called further down is read at each of those calls, with its arguments.
   if (uses.length > 0 && uses.every((use) => use.parent?.role === "call" && use.start >= own.end)) return;
-  visit(bodyOf(fn), uses.length === 0 ? spoiled(inside, "unreachable", own) : inside);
+  visit(bodyOf(fn), uses.length === 0 ? withDefect(inside, "unreachable", own) : inside);
 }
 
 /** Go's `_ = check`, which quiets the compiler and calls nothing. */
@@ -226,13 +227,13 @@ function visitIf(node: Node, place: Place): void {
     const from = assertions.length;
     const isTaken = truth === undefined ? undefined : truth === (index === 0);
     const failure = failureIn(branch);
-    const claims = () => claimsOfCondition(condition, index === 0);
-    if (failure) record(claims(), node, place);
+    const predicates = () => predicatesOfCondition(condition, index === 0);
+    if (failure) record(predicates(), node, place);
     else if (statementsOf(branch).some((each) => each.role === "call" && LOGS.test(dottedName(each)))) {
-      record(claims(), node, spoiled(place, "swallowed", branch));
+      record(predicates(), node, withDefect(place, "swallowed", branch));
     }
     const conditions = isTaken ? place.conditions : [...place.conditions, `${index ? "!" : ""}${shapeOf(condition)}`];
-    const inside = { ...(isTaken === false ? spoiled(place, "unreachable", node) : place), conditions };
+    const inside = { ...(isTaken === false ? withDefect(place, "unreachable", node) : place), conditions };
     const statements = branch.role === "block" ? branch.parts : [branch];
     visitAll(
       statements.filter((each) => statementsOf(each)[0] !== failure),
@@ -240,7 +241,7 @@ function visitIf(node: Node, place: Place): void {
     );
     if (isTaken && leaves(branch)) place.defect ??= { kind: "unreachable", cause: node };
     const inBranch = assertions.slice(from);
-    return { inBranch, asserts: inBranch.some(({ claim, defect }) => !claim.isImplicit && !defect) };
+    return { inBranch, asserts: inBranch.some(({ predicate, defect }) => !predicate.isImplicit && !defect) };
   });
   if (truth !== undefined) return;
   if (!read[0]?.asserts || !read[1]?.asserts) {
@@ -253,7 +254,7 @@ function visitIf(node: Node, place: Place): void {
   }
 }
 
-/** `while (false)`, and `for (let i = 0; i < 0; i++)`. */
+/** Recognises loops such as `while (false)` and `for (let i = 0; i < 0; i++)`. */
 function neverRuns(header: Node[]): boolean {
   const condition = header
     .map((each) => statementsOf(each)[0] ?? each)
@@ -272,7 +273,7 @@ function visitLoop(loop: Node, place: Place): void {
   const names = header.slice(0, -1).flatMap((each) => within(each).filter(({ role }) => role === "name"));
   const scope = table ? names.reduce<Scope>((outer, { word }) => ({ name: word, outer }), place.scope) : place.scope;
   const isIdle = table ? numberIn(table) === 0 : neverRuns(header);
-  repeat(loop, table, isIdle ? spoiled(place, "unreachable", loop) : place, (inside) =>
+  repeat(loop, table, isIdle ? withDefect(place, "unreachable", loop) : place, (inside) =>
     visit(bodyOf(loop), { ...inside, scope }),
   );
 }
@@ -282,7 +283,7 @@ function repeat(loop: Node, table: Node | undefined, place: Place, read: (inside
   // A list that starts empty under a name is most often filled later on.
   const rows = listed?.length === 0 && table && isFilledLater(table) ? undefined : listed;
   const count = place.found.assertions.length;
-  read({ ...(rows?.length === 0 ? spoiled(place, "unreachable", loop) : place), isRepeated: true });
+  read({ ...(rows?.length === 0 ? withDefect(place, "unreachable", loop) : place), isRepeated: true });
   const asserts = place.found.assertions.length > count;
   if (!table || !rows || !asserts || place.defect) return;
   place.found.rows = place.found.rows.concat(rows);
@@ -308,15 +309,15 @@ function catchesAssertions(types: Node[]): boolean {
   );
 }
 
-/** Any error at all is defined, and is truthy. */
-const isDemanding = ({ isImplicit, isVacuous, relation, negated }: Claim) =>
+/** Asserting only that a caught error is defined or truthy proves nothing, since every error is. */
+const isMeaningful = ({ isImplicit, isVacuous, relation, negated }: Predicate) =>
   !isImplicit && !isVacuous && !(negated ? relation === "equal" : relation === "truthy");
 
 /** Whether a handler passes the failure on, or asserts something of it. */
 const reacts = (handler: Node) =>
   within(handler).some(
     (node) =>
-      node.role === "assert" || isFailure(node) || (node.role === "call" && claimsOfCall(node).some(isDemanding)),
+      node.role === "assert" || isFailure(node) || (node.role === "call" && predicatesOfCall(node).some(isMeaningful)),
   );
 
 function visitTry(node: Node, place: Place): void {
@@ -338,7 +339,7 @@ function visitTry(node: Node, place: Place): void {
     else
       visitAll(
         demandsThrow ? body.parts.slice(0, -1) : body.parts,
-        swallower ? spoiled(place, "swallowed", swallower) : { ...place },
+        swallower ? withDefect(place, "swallowed", swallower) : { ...place },
       );
   }
 }
@@ -354,7 +355,7 @@ function visitWith(node: Node, place: Place): void {
         /^(?:suppress|raises|assertRaises)$/.test(lastName(each)) &&
         catchesAssertions(argumentsOf(each)),
     );
-  const inside = swallower ? spoiled(place, "swallowed", swallower) : { ...place };
+  const inside = swallower ? withDefect(place, "swallowed", swallower) : { ...place };
   visitAll(bodyOf(node).parts, inside);
   place.scope = inside.scope;
 }
@@ -375,12 +376,12 @@ function visitCall(call: Node, place: Place): void {
     record([{ relation: "fails", matcher: "", expected: [] }], call, place);
     return;
   }
-  const claims = claimsOfCall(call);
-  const isLibrary = claims.some(({ relation }) => relation !== "other");
+  const predicates = predicatesOfCall(call);
+  const isLibrary = predicates.some(({ relation }) => relation !== "other");
   const followed = !isLibrary && followHelper(call, place);
-  if (!followed) record(claims, call, place);
+  if (!followed) record(predicates, call, place);
 
-  const expectsThrow = claims.some(
+  const expectsThrow = predicates.some(
     ({ relation, negated, expected }) =>
       relation === "throws" &&
       !negated &&
@@ -388,17 +389,17 @@ function visitCall(call: Node, place: Place): void {
         ? expected.length === 0
         : catchesAssertions(expected) && expected.length > 0),
   );
-  const inside = expectsThrow ? spoiled(place, "swallowed", call) : placeOfCallbacks(call, place);
+  const inside = expectsThrow ? withDefect(place, "swallowed", call) : placeOfCallbacks(call, place);
   const owner = links.at(-2)?.node;
-  // The earlier links of `expect(a).b().c()` are already among the claims.
-  const isOneAssertion = claims.some(({ isImplicit }) => !isImplicit) && claims[0]?.matcher !== "expect";
+  // The earlier links of `expect(a).b().c()` are already among the predicates.
+  const isOneAssertion = predicates.some(({ isImplicit }) => !isImplicit) && predicates[0]?.matcher !== "expect";
   const before = isOneAssertion ? links.slice(0, -1).flatMap(({ args }) => args ?? []) : call.parts.slice(0, 1);
   const isCaught =
     last.name === "catch" &&
     last.args?.every((arg) =>
       arg.role === "function" ? !reacts(arg) : LOGS.test(dottedName(arg)) || lastName(arg) === "noop",
     );
-  visitAll(before, isCaught ? spoiled(place, "swallowed", call) : { ...inside });
+  visitAll(before, isCaught ? withDefect(place, "swallowed", call) : { ...inside });
   if (/^(?:forEach|for_each)$/.test(last.name)) repeat(call, owner, inside, (each) => visitAll(last.args ?? [], each));
   else visitAll(last.args ?? [], inside);
 }
@@ -406,13 +407,13 @@ function visitCall(call: Node, place: Place): void {
 function placeOfCallbacks(call: Node, place: Place): Place {
   const name = lastName(call);
   const isIgnored = call.parent?.role === "statement" || isThrownAway(call);
-  if (name === "catch_unwind" && isIgnored) return spoiled(place, "swallowed", call);
+  if (name === "catch_unwind" && isIgnored) return withDefect(place, "swallowed", call);
   if (
     /^(?:then|catch|finally|waitFor)$/.test(name) &&
     isDiscarded(call) &&
     !/\b(?:done|resolve|end)\b/.test(textOf(call))
   ) {
-    return spoiled(place, "swallowed", call);
+    return withDefect(place, "swallowed", call);
   }
   const isDeferred = /^set(?:Timeout|Immediate)$/.test(name) && !/\b(?:done|resolve|end)\b/.test(textOf(call));
   return isDeferred ? { ...place, guards: [...place.guards, call] } : { ...place };
@@ -434,11 +435,11 @@ function followHelper(call: Node, place: Place): boolean {
   const isLost = helper.node.word.includes("async") && isDiscarded(call);
   const count = assertions.length;
   visit(bodyOf(helper.node), {
-    ...(isLost ? spoiled(place, "swallowed", call) : place),
+    ...(isLost ? withDefect(place, "swallowed", call) : place),
     scope,
     via: [...place.via, call],
   });
-  const inHelper = assertions.splice(count).filter(({ claim }) => !claim.isImplicit);
+  const inHelper = assertions.splice(count).filter(({ predicate }) => !predicate.isImplicit);
   assertions.push(...inHelper);
   return inHelper.length > 0;
 }

@@ -2,6 +2,7 @@
 import { COLLECTED, collectionOf, languageOf } from "../../../core/checks/test-files.ts";
 import { digestOf } from "../../../core/digest.ts";
 import { groupBy } from "../../../core/groups.ts";
+import { memoize } from "../../../core/memoize.ts";
 import type { DeclaredTest } from "../../../core/model/test-changes.ts";
 import { withoutBom } from "../../../core/text/encoding.ts";
 import { buildTree } from "./build-tree.ts";
@@ -141,38 +142,30 @@ function declaredThrows({ node, scope }: Declaration): Assertion[] {
     const args = argumentsOf(annotation);
     const type = lastName(annotation) === "Test" ? valueAt(args, /^expected(?:Exceptions)?$/) : undefined;
     if (!type && lastName(annotation) !== "should_panic") return [];
-    const claim = { relation: "throws" as const, matcher: "", expected: type ? [type] : args.map(bodyOf) };
-    return { claim, node: annotation, scope, guards: [], via: [], isRepeated: false };
+    const predicate = { relation: "throws" as const, matcher: "", expected: type ? [type] : args.map(bodyOf) };
+    return { predicate, node: annotation, scope, guards: [], via: [], isRepeated: false };
   });
 }
 
 export const isTest = ({ role, collected }: Routine): boolean => role === "test" && collected > COLLECTED.no;
 
-const described = new WeakMap<Routine, DeclaredTest>();
-
-export function describeTest(test: Routine): DeclaredTest {
+export const describeTest = memoize((test: Routine): DeclaredTest => {
   const { title, suites, node, file } = test;
-  const declared = described.get(test) ?? {
-    file: file.source.path,
-    title,
-    suites,
-    line: lineOf(node),
-    digest: digestOfTest(test),
-  };
-  described.set(test, declared);
-  return declared;
-}
+  return { file: file.source.path, title, suites, line: lineOf(node), digest: digestOfTest(test) };
+}, new WeakMap());
 
-/** It looks no further than the test's own file, so that it is the same whichever other files are read with it. */
+/** Reads only the test's own file, so that the digest does not depend on which other files changed. */
 function digestOfTest(test: Routine): string {
   const declaration = test.file.declarations.find(({ node }) => node === test.node) ?? test;
   const { shape, assertions, rows, marks } = routineOf(declaration, test.file, ownHelpers(test.file));
   const asserted = assertions
-    .filter(({ claim }) => !claim.isImplicit)
-    .map(({ claim, scope, defect, guards }) => [
-      claim.matcher,
-      claim.negated,
-      [claim.subject, ...claim.expected, claim.tolerance?.node].map((node) => node && meaningOf({ node, scope })),
+    .filter(({ predicate }) => !predicate.isImplicit)
+    .map(({ predicate, scope, defect, guards }) => [
+      predicate.matcher,
+      predicate.negated,
+      [predicate.subject, ...predicate.expected, predicate.tolerance?.node].map(
+        (node) => node && meaningOf({ node, scope }),
+      ),
       defect?.kind,
       guards.length,
     ]);
@@ -180,10 +173,4 @@ function digestOfTest(test: Routine): string {
   return digestOf([shape, asserted, rows.map((row) => shapeOf(row)), heldBack], 16);
 }
 
-const finders = new WeakMap<TestFile, FindHelper>();
-
-function ownHelpers(file: TestFile): FindHelper {
-  const finder = finders.get(file) ?? helperFinder([file]);
-  finders.set(file, finder);
-  return finder;
-}
+const ownHelpers = memoize((file: TestFile) => helperFinder([file]), new WeakMap());

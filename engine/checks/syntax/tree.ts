@@ -47,12 +47,12 @@ export interface Source {
 
 export interface Node {
   role: Role;
-  /** The grammar's own name for it. */
+  /** The grammar's own name for the node. */
   kind: string;
   /** A leaf's value, or else the node's operators and keywords. */
   word: string;
   parts: Node[];
-  /** Of a function or a class. */
+  /** The name of a function or a class. */
   name?: string;
   /** Decorators, annotations and attributes, each as a name or a call. */
   annotations?: Node[];
@@ -60,7 +60,7 @@ export interface Node {
   source: Source;
   start: number;
   end: number;
-  /** Kept by `shapeOf`. */
+  /** The cached result of `shapeOf`. */
   shape?: string;
 }
 
@@ -137,7 +137,7 @@ export interface Link {
   node: Node;
 }
 
-/** A step that has no name, such as a literal at the start or the call of a call, has an empty one. */
+/** Splits an expression into links. A link without a name, such as a leading literal, gets the empty name. */
 export function chainOf(node: Node): Link[] {
   const [first, second] = node.parts;
   if (node.role === "member" && first && second) return [...chainOf(first), { name: second.word, node }];

@@ -5,7 +5,7 @@ import { argumentsOf, bodyOf, chainOf, isLabel, isLiteral, lastName, type Node, 
 export interface Value {
   node: Node;
   scope: Scope;
-  /** Kept by `meaningOf`. */
+  /** The cached result of `meaningOf`. */
   meaning?: string;
 }
 
@@ -32,7 +32,7 @@ export function bind(binding: Node, scope: Scope): Scope {
   }, scope);
 }
 
-/** A value that is built from others would double in length at each step, so a long one goes by its name. */
+/** A value built from others could double in length at each step, so a long one is represented by its name. */
 const MAX_MEANING = 600;
 
 /** The value's shape, with each known name replaced by what it stands for. */
@@ -75,7 +75,7 @@ const COMPARISONS: Record<string, (left: number, right: number) => boolean> = {
   ">=": (left, right) => left >= right,
 };
 
-/** Whether a condition always holds or never does. Nothing if that depends on the run. */
+/** Whether a condition is always true or always false. Undefined if that depends on the run. */
 export function truthOf(node: Node): boolean | undefined {
   const [left, right] = node.parts;
   if (node.role === "constant") return node.word === "true";

@@ -1,4 +1,4 @@
-// Small edits to a runner's arguments.
+// Reads and edits a runner's arguments.
 
 const isOption = (arg: string, names: readonly string[]) => names.includes(arg.split("=", 1)[0] ?? "");
 
@@ -15,11 +15,11 @@ export const valuesOf = (args: readonly string[], ...names: string[]): string[] 
 export const withoutFlags = (args: readonly string[], ...names: string[]): string[] =>
   args.filter((arg) => !isOption(arg, names));
 
-/** For options that take a value, which goes too. */
+/** Removes options together with their values. */
 export const withoutOptions = (args: readonly string[], ...names: string[]): string[] =>
   args.filter((arg, index) => !isOption(arg, names) && !names.includes(args[index - 1] ?? ""));
 
-/** At the end of the program's own arguments: what follows `--` is for another. */
+/** Adds options before any `--`, since the arguments after that are for another program. */
 export function withOptions(args: readonly string[], ...options: string[]): string[] {
   const end = args.includes("--") ? args.indexOf("--") : args.length;
   return [...args.slice(0, end), ...options, ...args.slice(end)];

@@ -1,4 +1,4 @@
-// The probe for runners that load no code of ours: a shim starts this in their place, and it starts them.
+// The probe for runners that cannot load code of ours. A shim starts this wrapper, which starts the runner.
 import { spawn } from "node:child_process";
 import { openSync, readSync, writeFileSync, writeSync } from "node:fs";
 import { constants } from "node:os";
@@ -10,9 +10,9 @@ import { valuesOf, withOptions, withoutFlags } from "./arguments.ts";
 import { removeProbes } from "./environment.ts";
 import { noteStart, OUTPUT_FILE, requestIn } from "./exchange.ts";
 import { goTest } from "./go.ts";
-import { ask, CARGO_MANIFEST_FILE, type Call, type Launch } from "./launch.ts";
+import { CARGO_MANIFEST_FILE, type Call, type Launch, outputOf } from "./launch.ts";
 
-/** Without it, Gradle would skip tests that it holds to be up to date, and leave the reports of an earlier run. */
+/** Without this script Gradle would skip tests that it considers up to date, and leave an earlier run's reports. */
 const GRADLE_SCRIPT = `allprojects {
   tasks.withType(Test) { task ->
     task.outputs.upToDateWhen { false }
@@ -30,7 +30,7 @@ const LAUNCHES = {
     // Each of these would take the result lines away, or mix a test's own output into them.
     const plain = withoutFlags(args, "--no-fail-fast", "-q", "--quiet", "--nocapture", "--no-capture");
     const manifest = valuesOf(args, "--manifest-path").map((path) => `--manifest-path=${path}`);
-    const top = ask(program, ["locate-project", "--workspace", "--message-format=plain", ...manifest]);
+    const top = outputOf(program, ["locate-project", "--workspace", "--message-format=plain", ...manifest]);
     if (top) writeFileSync(join(folder, CARGO_MANIFEST_FILE), top);
     return { args: withOptions(plain, "--no-fail-fast"), env: { CARGO_TERM_QUIET: "false", RUST_TEST_NOCAPTURE: "0" } };
   },
@@ -50,13 +50,13 @@ export function runAround(scratch: string, [runner, program = "", ...args]: [key
   removeProbes(process.env);
   const folder = runsTests(runner, args) ? noteStart(scratch, runner) : undefined;
   const launch: Launch = folder ? LAUNCHES[runner]({ program, args, folder, request: requestIn(scratch) }) : { args };
-  // A file, since pipes are sockets, which some sandboxes forbid.
+  // Output goes to a file, because Node's pipes are sockets, which some sandboxes forbid.
   const output = folder ? openSync(join(folder, OUTPUT_FILE), "a+") : undefined;
   const child = spawn(program, launch.args, {
     env: { ...process.env, ...launch.env },
     stdio: ["inherit", output ?? "inherit", output ?? "inherit"],
   });
-  const catchUp = output === undefined ? undefined : follower(output, launch.forPeople);
+  const catchUp = output === undefined ? undefined : follower(output, launch.display);
   const following = setInterval(() => catchUp?.(false), 100);
   child.on("error", (error) => writeSync(2, `${program}: ${error.message}\n`));
   child.on("close", (code, signal) => {

@@ -10,7 +10,7 @@ export const PYTHON_FOLDER = "python";
 const IN_SCRATCH = new RegExp(`${SCRATCH_PREFIX}\\w{6}[\\\\/]+(?:${SHIMS_FOLDER}|${PYTHON_FOLDER})$`);
 const PRELOAD = new RegExp(`--require "[^"]*${SCRATCH_PREFIX}\\w{6}[\\\\/]+${PRELOAD_FILE}" ?`, "g");
 
-/** Windows spells it `Path`. */
+/** The name of the PATH variable, which Windows spells `Path`. */
 export const pathKeyOf = (env: NodeJS.ProcessEnv): string =>
   (process.platform === "win32" && Object.keys(env).find((key) => key.toUpperCase() === "PATH")) || "PATH";
 

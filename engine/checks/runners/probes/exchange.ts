@@ -10,17 +10,17 @@ export const STARTS_FOLDER = "starts";
 export const START_FILE = "start.json";
 export const EXIT_FILE = "exit";
 export const REPORT_FILE = "report.jsonl";
-/** What a runner printed, if the probe is around it and not inside. */
+/** The runner's output, written by a probe that wraps the runner. */
 export const OUTPUT_FILE = "output";
 
 /** Every path in the exchange is absolute. */
 export interface Request {
-  /** The test files of interest. Absent if all are. */
+  /** The test files to run. If absent, all are run. */
   only?: string[];
   cover: string[];
 }
 
-/** A line of a report. A report that lacks `end` was cut. */
+/** A line of a report. A report without the `end` line was cut short. */
 export type ReportLine =
   { test: TestResult } | { gap: string } | { covered: string; unreached: number[] } | { end: true };
 
@@ -40,8 +40,8 @@ export const asLine = (entry: ReportLine): string => `${JSON.stringify(entry)}\n
 export const addToReport = (folder: string, entries: readonly ReportLine[]): void =>
   appendFileSync(join(folder, REPORT_FILE), entries.map(asLine).join(""));
 
-/** Enough of a message for the job to take its start from, once colours and paths are out of it. */
-export const opening = (message: unknown): string => String(message ?? "").slice(0, 2000);
+/** The start of a message, long enough to still say something once colours and paths are removed. */
+export const truncated = (message: unknown): string => String(message ?? "").slice(0, 2000);
 
 export const isScript = (file: string): boolean => /\.(?:[cm]?[jt]sx?|vue|svelte)$/.test(file);
 

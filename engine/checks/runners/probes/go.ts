@@ -2,7 +2,7 @@
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { hasOption, valuesOf, withoutFlags } from "./arguments.ts";
-import { ask, type Call, GO_PACKAGES_FILE, GO_PROFILE_FILE, type Launch } from "./launch.ts";
+import { type Call, GO_PACKAGES_FILE, GO_PROFILE_FILE, type Launch, outputOf } from "./launch.ts";
 
 export interface GoEvent {
   Action: string;
@@ -25,11 +25,11 @@ export const goTestsIn = (source: string): string[] =>
 export function goTest({ program, args, folder, request }: Call): Launch {
   const cwd = resolve(valuesOf(args, "-C")[0] ?? ".");
   const list = (format: string, packages: Iterable<string>) =>
-    ask(program, ["list", "-e", "-f", format, ...packages], cwd);
+    outputOf(program, ["list", "-e", "-f", format, ...packages], cwd);
   const [profile, ownProfile] = [join(folder, GO_PROFILE_FILE), valuesOf(args, "-coverprofile", "--coverprofile")[0]];
   const folders = new Set(request.cover.filter((file) => file.endsWith(".go")).map(dirname));
   // Some toolchains lack `covdata`, and then coverage fails every package that has no tests.
-  const canCover = folders.size > 0 && !ownProfile && ask(program, ["tool", "-n", "covdata"], cwd);
+  const canCover = folders.size > 0 && !ownProfile && outputOf(program, ["tool", "-n", "covdata"], cwd);
   const covered = canCover
     ? [...folders].flatMap((each) => list("{{if not .Error}}{{.ImportPath}}{{end}}", [each])?.trim() || [])
     : [];
@@ -48,7 +48,7 @@ export function goTest({ program, args, folder, request }: Call): Launch {
   const wantsJson = hasOption(args, "-json", "--json");
   return {
     args: own.toSpliced(start, 0, ...added),
-    forPeople(line) {
+    display(line) {
       const event = goEventIn(line);
       if (event?.Package) packages.add(event.Package);
       if (!event || wantsJson) return line;
@@ -68,9 +68,9 @@ export function goTest({ program, args, folder, request }: Call): Launch {
   };
 }
 
-/** Go runs packages and not files, so the files' tests are asked for by name. */
+/** Go runs packages and not files, so this selects the files' tests by name. */
 function narrowing(only: readonly string[] | undefined): string[] {
-  // A package's folder stands for tests whose file is not known.
+  // A folder in the list stands for tests whose file is not known, so nothing can be left out.
   if (!only || only.some((path) => !/\.\w+$/.test(path))) return [];
   const files = only.filter((file) => file.endsWith("_test.go") && existsSync(file));
   return [`-run=^(${files.flatMap((file) => goTestsIn(readFileSync(file, "utf8"))).join("|")})$`];

@@ -1,4 +1,4 @@
-// What the two parts of the probe for jest share, which may run in different processes.
+// Shared by the two parts of the jest probe, which may run in different processes.
 
 /** Names the project's own copy of jest-circus. */
 export const CIRCUS_VARIABLE = "AIDLC_JEST_CIRCUS";

@@ -1,4 +1,4 @@
-// The probe for jest 27 to 30. It waits for jest's core to be loaded, since `react-scripts` and others start no `jest`.
+// The probe for jest 27 to 30. It hooks the loading of `@jest/core`, since `react-scripts` and others start no `jest`.
 import { writeFileSync } from "node:fs";
 import Module from "node:module";
 import { join, relative } from "node:path";
@@ -11,10 +11,10 @@ import {
   coverageEntries,
   isScript,
   noteStart,
-  opening,
   type ReportLine,
   type Request,
   requestIn,
+  truncated,
 } from "./exchange.ts";
 import { CIRCUS_VARIABLE, type FileResult } from "./jest-shared.ts";
 
@@ -90,7 +90,7 @@ function adjusted({ globalConfig, configs, ...rest }: Configs, folder: string, r
 
 function narrowing(folder: string, only: readonly string[]): Options {
   const filter = join(folder, "filter.cjs");
-  // Jest 30 wants paths, and earlier versions want objects. Each passes over the other kind.
+  // Jest 30 expects paths and earlier versions expect objects. Each ignores the other kind.
   const filtered = only.flatMap((test) => [test, { test }]);
   writeFileSync(filter, `module.exports = async () => (${JSON.stringify({ filtered })});\n`);
   return { filter, passWithNoTests: true, coverageThreshold: undefined };
@@ -128,12 +128,12 @@ function testsOf({ testFilePath: file, testResults, testExecError, failureMessag
         file,
         name,
         outcome: bodyState === "not-run" ? "broken" : "failed",
-        message: opening(failureMessages[0]),
+        message: truncated(failureMessages[0]),
       };
     }
     return { file, name, outcome: status === "passed" && bodyState !== "meant-to-fail" ? "passed" : "skipped" };
   });
   if (!testExecError) return tests;
   const message = testExecError.message || failureMessage?.replace(/^.*Test suite failed to run.*/m, "");
-  return [...tests, { file, name: "", outcome: "broken", message: opening(message) }];
+  return [...tests, { file, name: "", outcome: "broken", message: truncated(message) }];
 }

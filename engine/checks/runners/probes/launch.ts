@@ -4,7 +4,7 @@ import { closeSync, fstatSync, readSync } from "node:fs";
 import { openScratch } from "../../../../core/files/scratch.ts";
 import type { Request } from "./exchange.ts";
 
-/** Beside the report: the path of cargo's top manifest, and a line with the import path and the folder of each Go package. */
+/** Extra files beside the report: cargo's workspace manifest, Go's import paths with their folders, Go's coverage. */
 export const CARGO_MANIFEST_FILE = "manifest-path";
 export const GO_PACKAGES_FILE = "packages.tsv";
 export const GO_PROFILE_FILE = "cover.out";
@@ -21,12 +21,12 @@ export interface Launch {
   args: string[];
   env?: Record<string, string>;
   /** What to print for a line of the runner's output. */
-  forPeople?(line: string): string;
+  display?(line: string): string;
   afterwards?(): void;
 }
 
 /** What a program prints, or nothing if it fails. */
-export function ask(
+export function outputOf(
   program: string,
   args: readonly string[],
   cwd?: string,

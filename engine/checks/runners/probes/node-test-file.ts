@@ -10,7 +10,7 @@ export type Ending = "killed" | "exit" | "whole";
 export function watchFile(probe: string, only?: readonly string[]): void {
   const file = process.argv[1];
   if (!isMainThread || !file || process.execArgv.includes("--test")) return;
-  // A process that a test forks inherits these options.
+  // Remove our options, because a process that a test forks would inherit them.
   process.execArgv = process.execArgv.filter((option) => !/^--test-reporter/.test(option) && !option.includes(probe));
   if (process.execArgv.at(-1) === "--require") process.execArgv.pop();
   if (only && process.env.NODE_TEST_CONTEXT && !mayHold(file, only)) process.exit(0);
@@ -21,13 +21,13 @@ export function watchFile(probe: string, only?: readonly string[]): void {
   process.on("exit", () => note(isExitOfTheProject() ? "exit" : "whole"));
 }
 
-/** Tests are told by the file that declares them, which may be one that this file imports, or was compiled from. */
+/** Whether this file may run a wanted test. The test may be declared in a file that it imports or was compiled from. */
 function mayHold(file: string, only: readonly string[]): boolean {
   const source = readFileSync(file, "utf8");
   return only.some((wanted) => parse(wanted).name === parse(file).name || source.includes(`/${parse(wanted).name}`));
 }
 
-/** Node calls `process.exit` itself under `--test-force-exit`. */
+/** Whether the project's code called `process.exit`. Node calls it too, under `--test-force-exit`. */
 function isExitOfTheProject(): boolean {
   const frames = (new Error().stack ?? "").split("\n");
   const exit = frames.findIndex((frame) => frame.includes("process.exit "));

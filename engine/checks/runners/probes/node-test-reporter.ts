@@ -3,7 +3,7 @@ import { existsSync, openSync, readFileSync, writeSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SUITE_SEPARATOR, type TestResult } from "../../../../core/model/results.ts";
-import { asLine, opening, REPORT_FILE } from "./exchange.ts";
+import { asLine, REPORT_FILE, truncated } from "./exchange.ts";
 
 interface Failure {
   message?: string;
@@ -45,17 +45,17 @@ async function* linesOf(events: AsyncIterable<TestEvent>): AsyncGenerator<string
     else if (type === "test:stderr") {
       errorOutput.set(file, `${errorOutput.get(file) ?? ""}${data.message}\n`.slice(-MOST_ERROR_OUTPUT));
     } else if (type === "test:diagnostic" && LATE_ERROR.test(data.message ?? "")) {
-      yield asLine({ gap: `node:test caught an error outside any test: ${opening(data.message)}` });
+      yield asLine({ gap: `node:test caught an error outside any test: ${truncated(data.message)}` });
     } else if (type === "test:diagnostic" && !data.file && data.message?.startsWith("duration_ms ")) {
       yield asLine({ end: true });
     } else if (type === "test:pass" || type === "test:fail") {
       const error = data.details?.error;
-      // Node makes a test of a file that failed by itself, and of one that holds no test.
+      // Node reports a whole file as one test if it failed to load, or if it declares no test.
       if (data.nesting === 0 && resolve(data.name) === file) {
-        const message = /^\w*Error\b.*/m.exec(errorOutput.get(file) ?? "")?.[0] ?? said(error);
+        const message = /^\w*Error\b.*/m.exec(errorOutput.get(file) ?? "")?.[0] ?? messageOf(error);
         const hasRun = isScriptOfAssertions(file) && (!error || message.startsWith("AssertionError"));
         const [name, failed] = hasRun ? ([SCRIPT, "failed"] as const) : (["", "broken"] as const);
-        if (error) yield asLine({ test: { file, name, outcome: failed, message: opening(message) } });
+        if (error) yield asLine({ test: { file, name, outcome: failed, message: truncated(message) } });
         else if (hasRun) yield asLine({ test: { file, name, outcome: "passed" } });
         continue;
       }
@@ -64,7 +64,7 @@ async function* linesOf(events: AsyncIterable<TestEvent>): AsyncGenerator<string
       const around = open.slice(0, data.nesting);
       for (const { below } of around) below.add(outcome);
       const name = [...around.map(({ title }) => title), data.name].join(SUITE_SEPARATOR);
-      const message = outcome === "failed" || outcome === "broken" ? said(error) : undefined;
+      const message = outcome === "failed" || outcome === "broken" ? messageOf(error) : undefined;
       yield asLine({ test: { file, name, outcome, message } });
     }
   }
@@ -78,10 +78,10 @@ function isScriptOfAssertions(file: string): boolean {
   return /["'](?:node:)?assert\b/.test(text) && !/["']node:test["']/.test(text);
 }
 
-const said = (error?: Failure) =>
-  opening(error?.cause?.message ? `${error.cause.name}: ${error.cause.message}` : error?.message);
+const messageOf = (error?: Failure) =>
+  truncated(error?.cause?.message ? `${error.cause.name}: ${error.cause.message}` : error?.message);
 
-/** Nothing for a suite, unless it failed by itself. `below` holds the outcomes of what is nested in it. */
+/** Undefined for a suite, unless the suite itself failed. `below` holds the outcomes of its nested tests. */
 function outcomeOf(
   { skip, todo, expectFailure, details }: TestEvent["data"],
   below?: ReadonlySet<TestResult["outcome"]>,

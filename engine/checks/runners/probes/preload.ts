@@ -16,16 +16,16 @@ export function attach(scratch: string): void {
   const args = process.argv.slice(2);
   if (isNodeTest()) runNodeTest(scratch);
   else if (program === "vitest" && isVitestRun(args)) prepareVitest(scratch, args);
-  // With the probes passed on, the probe around a runner would find its own shim in place of that runner.
+  // The wrapper probe must not inherit the shims, or it would start its own shim instead of the runner.
   else if (process.argv[1] === join(scratch, AROUND_FILE) || OTHER_RUNNERS.includes(program)) removeProbes(process.env);
   else {
-    process.argv.splice(2, args.length, ...goingOnAfterFailures(program, args));
+    process.argv.splice(2, args.length, ...withoutBailing(program, args));
     const stopPassingOn = passProbesOn(scratch);
     awaitJest(scratch, stopPassingOn);
   }
 }
 
-/** Tools such as `cross-env` and `yarn` set the very variables that carry the probes. Returns how to stop. */
+/** Restores the probes in each child process, as `cross-env` and `yarn` overwrite them. Returns how to stop. */
 function passProbesOn(scratch: string): () => void {
   const prototype = ChildProcess.prototype as unknown as { spawn(options: { envPairs?: string[] }): unknown };
   const { spawn } = prototype;
@@ -43,8 +43,8 @@ function passProbesOn(scratch: string): () => void {
   };
 }
 
-/** At the first package that fails, these would end the runners of the others halfway. */
-function goingOnAfterFailures(program: string, args: string[]): string[] {
+/** Tells pnpm and turbo to carry on after a package fails. They would otherwise kill the other packages' runners. */
+function withoutBailing(program: string, args: string[]): string[] {
   if (!args.some(isCheckName)) return args;
   if (program === "pnpm" && hasOption(args, "-r", "--recursive", "--filter", "-F")) return ["--no-bail", ...args];
   if (program === "turbo" && !hasOption(args, "--continue") && turboCanSkipDependents()) {

@@ -12,10 +12,10 @@ import {
   coverageEntries,
   isScript,
   noteStart,
-  opening,
   type ReportLine,
   type Request,
   requestIn,
+  truncated,
 } from "./exchange.ts";
 
 interface Problem {
@@ -26,7 +26,7 @@ interface Problem {
 interface Task {
   name: string;
   mode: string;
-  /** Of a test that is expected to fail. */
+  /** Set on a test that is expected to fail. */
   fails?: boolean;
   tasks?: Task[];
   result?: { state: string; errors?: Problem[]; hooks?: Record<string, string> };
@@ -98,13 +98,13 @@ class Reporter {
       ...files.flatMap((file) => entriesOfFile(file, file.filepath)),
       ...state
         .getUnhandledErrors()
-        .map((error) => ({ gap: `vitest caught an error outside any test: ${said([error])}` })),
+        .map((error) => ({ gap: `vitest caught an error outside any test: ${messageOf([error])}` })),
       { end: true },
     ]);
   }
 }
 
-/** A file name among the arguments would widen the project's own filter, so the list that vitest made is cut down. */
+/** Filters the list of files that vitest made. Passing file names as arguments would widen the project's own filter. */
 function narrow(vitest: Vitest, only: readonly string[]): void {
   const { runFiles } = vitest;
   const fileOf = (each: Specification) => join("moduleId" in each ? each.moduleId : each[1]);
@@ -115,7 +115,7 @@ function narrow(vitest: Vitest, only: readonly string[]): void {
       ...rest,
     );
   vitest.config.passWithNoTests = true;
-  // A part of the tests cannot meet thresholds that were set for all of them.
+  // A subset of the tests cannot meet coverage thresholds that were set for all of them.
   Object.assign(vitest.config.coverage, { thresholds: undefined });
 }
 
@@ -149,10 +149,10 @@ function isInstalled(name: string, root: string): boolean {
   }
 }
 
-const said = ([first]: Problem[] = []) => opening([first?.name, first?.message].filter(Boolean).join(": "));
+const messageOf = ([first]: Problem[] = []) => truncated([first?.name, first?.message].filter(Boolean).join(": "));
 
 function entriesOfFile(task: Task, file: string): ReportLine[] {
-  const isEmpty = /No test (?:suite )?found/.test(said(task.result?.errors));
+  const isEmpty = /No test (?:suite )?found/.test(messageOf(task.result?.errors));
   if (!task.result && task.mode === "run") return [{ gap: `vitest did not get to run ${file}` }];
   return isEmpty && !task.tasks?.length
     ? [{ test: { file, name: "", outcome: "broken", message: "The file holds no test" } }]
@@ -161,7 +161,7 @@ function entriesOfFile(task: Task, file: string): ReportLine[] {
 
 /** `setUpError` is what a suite around this one failed with. */
 function testsOfSuite(suite: Task, file: string, titles: string[], setUpError?: string): TestResult[] {
-  const ownError = suite.result?.errors?.length ? said(suite.result.errors) : undefined;
+  const ownError = suite.result?.errors?.length ? messageOf(suite.result.errors) : undefined;
   const failedBeforeTests = ownError !== undefined && suite.result?.hooks?.beforeAll === "run";
   const error = failedBeforeTests ? ownError : setUpError;
   const tests = (suite.tasks ?? []).flatMap((task): TestResult[] => {
@@ -170,8 +170,8 @@ function testsOfSuite(suite: Task, file: string, titles: string[], setUpError?: 
       ? testsOfSuite(task, file, path, error)
       : [{ file, name: path.join(SUITE_SEPARATOR), ...outcomeOf(task, error) }];
   });
-  const isTold = ownError === undefined || (failedBeforeTests && tests.some(({ outcome }) => outcome === "broken"));
-  return isTold
+  const isReported = ownError === undefined || (failedBeforeTests && tests.some(({ outcome }) => outcome === "broken"));
+  return isReported
     ? tests
     : [...tests, { file, name: titles.join(SUITE_SEPARATOR), outcome: "broken", message: ownError }];
 }
@@ -179,7 +179,7 @@ function testsOfSuite(suite: Task, file: string, titles: string[], setUpError?: 
 function outcomeOf({ mode, fails, result }: Task, setUpError?: string): Pick<TestResult, "outcome" | "message"> {
   if (result?.state === "pass") return { outcome: fails ? "skipped" : "passed" };
   if (result?.state === "fail") {
-    const message = said(result.errors);
+    const message = messageOf(result.errors);
     const neverRan = result.hooks?.beforeEach === "run" || message.includes("Unexpected .only modifier");
     return { outcome: neverRan ? "broken" : "failed", message };
   }

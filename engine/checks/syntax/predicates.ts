@@ -1,21 +1,21 @@
-// Reads what one assertion claims, so that the same claim in two styles compares as equal.
+// Reads an assertion into a predicate, so that two styles of asserting the same thing compare as equal.
 import { type Matcher, matcherNamed, TESTS_FOR_EQUALITY, TESTS_FOR_PART } from "./matchers.ts";
 import { argumentsOf, chainOf, dottedName, type Link, lastName, type Node, shapeOf, textOf, valueAt } from "./tree.ts";
 import { isConstant, numberIn, truthOf } from "./values.ts";
 
-export interface Claim extends Matcher {
+export interface Predicate extends Matcher {
   /** The matcher as it is spelt. */
   matcher: string;
   subject?: Node;
   expected: Node[];
-  /** Of `near`: how far off the value may be. */
+  /** For `near`: how far off the value may be. */
   tolerance?: { node?: Node; isDigits: boolean };
-  /** Of `either`: the claims of which one must hold. */
-  choices?: Claim[];
+  /** For `either`: the predicates of which one must hold. */
+  choices?: Predicate[];
   isVacuous?: boolean;
-  /** It can fail only if something waits for it. */
+  /** Set if the assertion can fail only when something awaits it. */
   isAsync?: boolean;
-  /** It checks in passing, as `unwrap()` does: it can stand in for an assertion, but its loss is no finding. */
+  /** Set for a check made in passing, such as `unwrap()`. It can replace an assertion, but losing it is no finding. */
   isImplicit?: boolean;
 }
 
@@ -35,12 +35,12 @@ const OPERATORS: Record<string, Matcher> = {
   "<=": { relation: "bound", side: "below" },
 };
 
-/** The claims that a condition is true or, if `negated`, false. */
-export function claimsOfCondition(node: Node, negated = false): Claim[] {
+/** The predicates that hold when a condition is true or, if `negated`, false. */
+export function predicatesOfCondition(node: Node, negated = false): Predicate[] {
   const [left, right] = node.parts;
-  if (node.role === "unary" && node.word === "!" && left) return claimsOfCondition(left, !negated);
+  if (node.role === "unary" && node.word === "!" && left) return predicatesOfCondition(left, !negated);
   if (node.role === "binary" && left && right && (node.word === "&&" || node.word === "||")) {
-    const sides = [left, right].flatMap((side) => claimsOfCondition(side, negated));
+    const sides = [left, right].flatMap((side) => predicatesOfCondition(side, negated));
     if ((node.word === "&&") !== negated) return sides;
     const choices = sides.flatMap((side) => side.choices ?? side);
     const isVacuous = truthOf(node) === !negated;
@@ -50,10 +50,10 @@ export function claimsOfCondition(node: Node, negated = false): Claim[] {
   if (truth === negated) return [{ relation: "fails", matcher: "", expected: [] }];
   // In Python, `assert (a == b, "message")` asserts a tuple.
   const isVacuous = truth !== undefined || (node.kind === "tuple" && !negated);
-  return simpleClaims(node, negated).map((claim) => (isVacuous ? { ...claim, isVacuous } : claim));
+  return simplePredicates(node, negated).map((predicate) => (isVacuous ? { ...predicate, isVacuous } : predicate));
 }
 
-function simpleClaims(node: Node, negated: boolean): Claim[] {
+function simplePredicates(node: Node, negated: boolean): Predicate[] {
   const [left, right] = node.parts;
   const operator = node.role === "binary" ? OPERATORS[node.word] : undefined;
   if (operator && left && right) {
@@ -62,19 +62,19 @@ function simpleClaims(node: Node, negated: boolean): Claim[] {
   if (node.role === "call") {
     const [name, args] = [lastName(node), argumentsOf(node)];
     const [subject, expected] = args.length > 1 ? [args[0], args.slice(1)] : [chainOf(node).at(-2)?.node, args];
-    const claim = { matcher: "", subject, expected, negated };
+    const predicate = { matcher: "", subject, expected, negated };
     if (subject && expected.length > 0) {
       if (name === "matches" && node.kind === "macro_invocation") {
-        return [{ ...claim, relation: /\b_\b|\.\./.test(textOf(node)) ? "part" : "equal" }];
+        return [{ ...predicate, relation: /\b_\b|\.\./.test(textOf(node)) ? "part" : "equal" }];
       }
-      if (name === "isArray") return [{ ...claim, subject: expected[0], expected: [], relation: "type" }];
-      if (TESTS_FOR_EQUALITY.test(name)) return refine({ ...claim, relation: "equal" });
-      if (TESTS_FOR_PART.test(name)) return refine({ ...claim, relation: "part" });
-      if (name === "isinstance") return [{ ...claim, relation: "type" }];
+      if (name === "isArray") return [{ ...predicate, subject: expected[0], expected: [], relation: "type" }];
+      if (TESTS_FOR_EQUALITY.test(name)) return refine({ ...predicate, relation: "equal" });
+      if (TESTS_FOR_PART.test(name)) return refine({ ...predicate, relation: "part" });
+      if (name === "isinstance") return [{ ...predicate, relation: "type" }];
     } else if (subject) {
-      if (/^is_?empty$/i.test(name)) return [{ ...claim, relation: "equal", implies: "0", ofLength: true }];
-      if (name === "is_none") return [{ ...claim, relation: "equal", implies: "null" }];
-      if (/^is_(?:some|ok|err)$/.test(name)) return [{ ...claim, relation: "type", implies: name }];
+      if (/^is_?empty$/i.test(name)) return [{ ...predicate, relation: "equal", implies: "0", ofLength: true }];
+      if (name === "is_none") return [{ ...predicate, relation: "equal", implies: "null" }];
+      if (/^is_(?:some|ok|err)$/.test(name)) return [{ ...predicate, relation: "type", implies: name }];
     }
   }
   return [{ relation: "truthy", matcher: "", subject: node, expected: [], negated }];
@@ -97,45 +97,50 @@ function likenessToExpected(node: Node): number {
   return /^(?:\w+\.)?(?:want|exp)/i.test(dottedName(node)) || lastName(node) === "approx" ? 2 : 0;
 }
 
-/** Brings a claim to the one form that all its spellings share. */
-function refine(claim: Claim): Claim[] {
-  const { relation, subject, expected, negated = false } = claim;
+/** Rewrites a predicate into the one form that all its spellings share. */
+function refine(predicate: Predicate): Predicate[] {
+  const { relation, subject, expected, negated = false } = predicate;
   const [other] = expected;
-  if (!subject) return [claim];
-  if (relation === "bound" && negated) return refine({ ...claim, negated: false, side: opposite(claim.side) });
-  if (other && /^(?:equal|near|bound)$/.test(relation) && !claim.ofLength && !/call/i.test(claim.matcher)) {
+  if (!subject) return [predicate];
+  if (relation === "bound" && negated) return refine({ ...predicate, negated: false, side: opposite(predicate.side) });
+  if (other && /^(?:equal|near|bound)$/.test(relation) && !predicate.ofLength && !/call/i.test(predicate.matcher)) {
     if (likenessToExpected(subject) > likenessToExpected(other)) {
-      return refine({ ...claim, subject: other, expected: [subject], side: claim.side && opposite(claim.side) });
+      return refine({
+        ...predicate,
+        subject: other,
+        expected: [subject],
+        side: predicate.side && opposite(predicate.side),
+      });
     }
   }
-  if (relation === "truthy") return claimsOfCondition(subject, negated);
+  if (relation === "truthy") return predicatesOfCondition(subject, negated);
   if (relation === "equal" && subject.word === "typeof")
-    return [{ ...claim, relation: "type", subject: subject.parts[0] }];
+    return [{ ...predicate, relation: "type", subject: subject.parts[0] }];
   // `[1, 2]` contains `a`: it is `a` that is under test.
   if (relation === "part" && subject.role === "list" && other && !isConstant(other))
-    return [{ ...claim, subject: other, expected: [subject] }];
-  if (claim.matcher === "toHaveProperty" && expected.length > 1) return [{ ...claim, relation: "other" }];
-  const measured = claim.ofLength ? undefined : measuredIn(subject);
-  if (measured && (other || claim.implies)) return refine({ ...claim, subject: measured, ofLength: true });
+    return [{ ...predicate, subject: other, expected: [subject] }];
+  if (predicate.matcher === "toHaveProperty" && expected.length > 1) return [{ ...predicate, relation: "other" }];
+  const measured = predicate.ofLength ? undefined : measuredIn(subject);
+  if (measured && (other || predicate.implies)) return refine({ ...predicate, subject: measured, ofLength: true });
   if (relation === "equal" && other?.role === "call" && lastName(other) === "approx") {
     const [value, ...options] = argumentsOf(other);
     const tolerance = { node: options[0]?.role === "pair" ? options[0].parts[1] : options[0], isDigits: false };
-    return [{ ...claim, relation: "near", expected: value ? [value] : [], tolerance }];
+    return [{ ...predicate, relation: "near", expected: value ? [value] : [], tolerance }];
   }
-  const word = claim.implies ?? (other?.role === "constant" && expected.length === 1 ? other.word : "");
-  if (relation === "equal" && (word === "true" || word === "false") && !/call/i.test(claim.matcher)) {
-    const inner = claimsOfCondition(subject, negated !== (word === "false"));
-    // Where any value may stand for true, demanding `true` itself is the stricter claim.
-    const isExact = subject.source.language === "javascript" || /^(?:is|assertIs)$/.test(claim.matcher);
+  const word = predicate.implies ?? (other?.role === "constant" && expected.length === 1 ? other.word : "");
+  if (relation === "equal" && (word === "true" || word === "false") && !/call/i.test(predicate.matcher)) {
+    const inner = predicatesOfCondition(subject, negated !== (word === "false"));
+    // In a language with truthy values, requiring `true` itself is the stricter predicate.
+    const isExact = subject.source.language === "javascript" || /^(?:is|assertIs)$/.test(predicate.matcher);
     if (!isExact || inner.some((each) => each.relation !== "truthy")) return inner;
   }
-  const isSelf = other !== undefined && !claim.ofLength && shapeOf(other) === shapeOf(subject) && !negated;
+  const isSelf = other !== undefined && !predicate.ofLength && shapeOf(other) === shapeOf(subject) && !negated;
   const isEverywhere =
     relation === "part" && other?.role === "string" && /^(?:|\/\.\*\/)$/.test(other.word) && !negated;
   const isAnyLength =
-    claim.ofLength && claim.side === "above" && numberIn(other) === 0 && />=|equal/i.test(claim.matcher);
+    predicate.ofLength && predicate.side === "above" && numberIn(other) === 0 && />=|equal/i.test(predicate.matcher);
   const isFixed = isConstant(subject) && expected.every(isConstant);
-  return [{ ...claim, isVacuous: claim.isVacuous || isSelf || isEverywhere || isAnyLength || isFixed }];
+  return [{ ...predicate, isVacuous: predicate.isVacuous || isSelf || isEverywhere || isAnyLength || isFixed }];
 }
 
 /** The `a` of `len(a)`, `a.length` or `a.size()`. */
@@ -153,8 +158,8 @@ const ASSERTING_OWNER = /^(?:assert|require|Assert|Assertions|Require|strict|tes
 const TEST_CONTEXT = /^(?:t|s|suite|is|pytest)$/;
 const CHECKING_NAME = /^_?(?:assert|debug_assert|expect|verify|check|ensure|should)(?:[A-Z_\d]|$)/i;
 
-/** The claims that a call, or a chain of calls and properties, makes. Most calls make none. */
-export function claimsOfCall(node: Node): Claim[] {
+/** The predicates that a call, or a chain of calls and properties, asserts. Most calls assert none. */
+export function predicatesOfCall(node: Node): Predicate[] {
   const links = chainOf(node);
   const last = links.at(-1);
   if (!last || /^(?:then|catch|finally)$/.test(last.name)) return [];
@@ -169,21 +174,21 @@ export function claimsOfCall(node: Node): Claim[] {
   });
   const opening = links[start];
   if (opening && !(opening.name === "verify" && (language !== "java" || opening === last))) {
-    return fluentClaims(opening.args?.[0], opening, links.slice(start + 1));
+    return fluentPredicates(opening.args?.[0], opening, links.slice(start + 1));
   }
   const should = links.findIndex(({ name, args }, at) => name === "should" && !args && at > 0);
-  if (links[should]) return fluentClaims(links[should - 1]?.node, links[should], links.slice(should + 1));
-  return last.args ? directClaims(links, last, last.args) : [];
+  if (links[should]) return fluentPredicates(links[should - 1]?.node, links[should], links.slice(should + 1));
+  return last.args ? directPredicates(links, last, last.args) : [];
 }
 
-function fluentClaims(subject: Node | undefined, opening: Link, links: Link[]): Claim[] {
+function fluentPredicates(subject: Node | undefined, opening: Link, links: Link[]): Predicate[] {
   const hamcrest = opening.name.startsWith("assert") && links.length === 0 && (opening.args?.length ?? 0) > 1;
-  if (hamcrest) return fluentClaims(opening.args?.at(-2), { ...opening, args: [] }, unnested(opening.args?.at(-1)));
+  if (hamcrest) return fluentPredicates(opening.args?.at(-2), { ...opening, args: [] }, unnested(opening.args?.at(-1)));
   const isAsync = [opening, ...links].some(
     ({ name }) => WAITS.test(name) || (BROWSER_MATCHERS.test(name) && /playwright/.test(opening.node.source.text)),
   );
   const isOfError = /Thrown|Exception/.test(opening.name) || links.some(({ name }) => name === "rejects");
-  const claims: Claim[] = [];
+  const predicates: Predicate[] = [];
   let negated = false;
   for (const link of links) {
     const { name, args } = link;
@@ -193,14 +198,14 @@ function fluentClaims(subject: Node | undefined, opening: Link, links: Link[]): 
     if (FILLERS.test(name) || WAITS.test(name) || name === "not" || !(args || isProperty)) continue;
     const matcher: Matcher = opening.name === "verify" ? { relation: "other" } : flip(matcherNamed(name), negated);
     const times = opening.name === "verify" ? (opening.args?.slice(1) ?? []) : [];
-    const claim = { ...matcher, matcher: name, subject, expected: [...(args ?? []), ...times] };
-    claims.push(
+    const predicate = { ...matcher, matcher: name, subject, expected: [...(args ?? []), ...times] };
+    predicates.push(
       ...(isOfError
-        ? [{ ...claim, relation: "throws" as const, implies: undefined, negated }]
-        : refine(withTolerance(claim))),
+        ? [{ ...predicate, relation: "throws" as const, implies: undefined, negated }]
+        : refine(withTolerance(predicate))),
     );
   }
-  if (claims.length > 0) return claims.map((claim) => ({ ...claim, isAsync }));
+  if (predicates.length > 0) return predicates.map((predicate) => ({ ...predicate, isAsync }));
   const isOwnHelper = opening.node.source.language !== "javascript" && !opening.name.startsWith("assert");
   return [{ relation: "other", matcher: "", subject, expected: opening.args?.slice(1) ?? [], isVacuous: !isOwnHelper }];
 }
@@ -215,15 +220,16 @@ function unnested(matcher: Node | undefined): Link[] {
   return [{ ...link, args: undefined }, ...(isMatcher ? unnested(inner) : [{ ...link, name: "equalTo" }])];
 }
 
-function withTolerance(claim: Claim): Claim {
-  if (claim.relation !== "near") return claim;
-  const [value, option] = claim.expected;
+function withTolerance(predicate: Predicate): Predicate {
+  if (predicate.relation !== "near") return predicate;
+  const [value, option] = predicate.expected;
   const given = option?.role === "pair" ? option.parts[1] : option?.role === "call" ? argumentsOf(option)[0] : option;
-  const isDigits = /^(?:toBeCloseTo|assertAlmostEquals?)$/.test(claim.matcher) && !valueAt(claim.expected, /^delta$/);
-  return { ...claim, expected: value ? [value] : [], tolerance: { node: given, isDigits } };
+  const isDigits =
+    /^(?:toBeCloseTo|assertAlmostEquals?)$/.test(predicate.matcher) && !valueAt(predicate.expected, /^delta$/);
+  return { ...predicate, expected: value ? [value] : [], tolerance: { node: given, isDigits } };
 }
 
-function directClaims(links: Link[], { name, node }: Link, given: Node[]): Claim[] {
+function directPredicates(links: Link[], { name, node }: Link, given: Node[]): Predicate[] {
   const { language } = node.source;
   const owner = links.at(-2);
   const takesContext = language === "go" && /^(?:t|tb|b|\w+\.T\(\))$/.test(given[0] ? shapeOf(given[0]) : "");
@@ -237,7 +243,10 @@ function directClaims(links: Link[], { name, node }: Link, given: Node[]): Claim
     (!owner && /^(?:raises|(?:deep)?(?:strictE|StrictE|E)qual)$/.test(name));
   if (isKnownStyle && matcher.relation !== "other") {
     const isOnMock = /^assert_(?:not_)?called/.test(name);
-    return operandClaims({ ...matcher, matcher: name, expected: [] }, isOnMock && owner ? [owner.node, ...args] : args);
+    return operandPredicates(
+      { ...matcher, matcher: name, expected: [] },
+      isOnMock && owner ? [owner.node, ...args] : args,
+    );
   }
   if (language === "javascript" && owner && name === "expect") {
     // supertest's `.expect(200, done)`: the callback is no part of what is expected.
@@ -266,10 +275,10 @@ const isPytestRaises = (parent: Node | undefined) => parent?.role === "binding" 
 const isMessage = (node: Node | undefined): boolean =>
   node?.role === "string" || (node?.role === "binary" && node.word === "+" && node.parts.some(isMessage));
 
-function operandClaims(claim: Claim, given: Node[]): Claim[] {
-  const { relation, matcher } = claim;
+function operandPredicates(predicate: Predicate, given: Node[]): Predicate[] {
+  const { relation, matcher } = predicate;
   const source = given[0]?.source;
-  const arity = claim.implies || relation === "truthy" || relation === "called" ? 1 : 2;
+  const arity = predicate.implies || relation === "truthy" || relation === "called" ? 1 : 2;
   // JUnit 4 takes the message first, where every other library takes it last.
   const isOldJUnit = source?.language === "java" && !/jupiter|testng/.test(source.text);
   const args = isOldJUnit && given.length > arity && isMessage(given[0]) ? given.slice(1) : given;
@@ -283,23 +292,25 @@ function operandClaims(claim: Claim, given: Node[]): Claim[] {
       arg.role === "pair" ? /match|regex|check/.test(arg.parts[0]?.word ?? "") : index === 0 && /Regex/.test(matcher);
     const details = source?.language === "python" ? rest.filter(isPattern) : [];
     const expected = type && type.role !== "constant" ? [type, ...details] : details;
-    return [{ ...claim, subject, expected: claim.negated ? [] : expected, isAsync: /rejects|Async/.test(matcher) }];
+    return [
+      { ...predicate, subject, expected: predicate.negated ? [] : expected, isAsync: /rejects|Async/.test(matcher) },
+    ];
   }
-  if (/call/i.test(matcher)) return [{ ...claim, subject: first, expected: args.slice(1) }];
-  if (arity === 1 || !first || !second) return refine({ ...claim, subject: first });
+  if (/call/i.test(matcher)) return [{ ...predicate, subject: first, expected: args.slice(1) }];
+  if (arity === 1 || !first || !second) return refine({ ...predicate, subject: first });
   const isExpectedFirst =
     /^assert(?:Not)?In$|Regexp|InstanceOf|IsType/.test(matcher) ||
     (/^(?:equal|near)$/.test(relation) &&
-      !claim.ofLength &&
+      !predicate.ofLength &&
       !/Error/.test(matcher) &&
       /^(?:go|java)$/.test(first.source.language));
   const [subject, expected] = isExpectedFirst ? [second, first] : [first, second];
   const hasDelta =
     third && first.source.language === "java" && (third.role === "number" || /^[A-Z_]+$|delta|eps/.test(third.word));
   if (relation === "near" || (hasDelta && !isMessage(third) && numberIn(third) !== 0)) {
-    return refine(withTolerance({ ...claim, relation: "near", subject, expected: [expected, ...args.slice(2)] }));
+    return refine(withTolerance({ ...predicate, relation: "near", subject, expected: [expected, ...args.slice(2)] }));
   }
-  return refine({ ...claim, subject, expected: [expected] });
+  return refine({ ...predicate, subject, expected: [expected] });
 }
 
 const FAILING_CALL =

@@ -1,22 +1,23 @@
-// Puts assertions into a form in which those of two versions can be held against each other.
-import type { Claim } from "./claims.ts";
+// Normalises assertions, so that those of two versions of a test can be compared.
+
 import { ANY_ERROR, LOOSER_TWINS, STRENGTH, WILDCARD } from "./matchers.ts";
+import type { Predicate } from "./predicates.ts";
 import type { Assertion } from "./read-body.ts";
 import { isLiteral, type Node, shapeOf } from "./tree.ts";
 import { literalsIn, meaningOf, numberIn, resolved } from "./values.ts";
 
-export interface Demand extends Assertion {
-  /** The same for two assertions of the same values, whatever their style and their variables' names. */
+export interface Comparable extends Assertion {
+  /** Equal for two assertions about the same values, whatever their style and the names of their variables. */
   key: string;
-  /** The same for two assertions of the same variables, whatever those hold. */
+  /** Equal for two assertions about the same variables, whatever those hold. */
   writtenKey: string;
   subject: string;
   writtenSubject: string;
   expected: string[];
 }
 
-function keyOf(claim: Claim, shape = (node: Node) => shapeOf(node)): string {
-  const { relation, negated, ofLength, side, implies, subject, expected, tolerance, matcher } = claim;
+function keyOf(predicate: Predicate, shape = (node: Node) => shapeOf(node)): string {
+  const { relation, negated, ofLength, side, implies, subject, expected, tolerance, matcher } = predicate;
   const operands = [subject ? shape(subject) : "", ...(implies ? [implies] : expected.map(shape))];
   if (relation === "equal" && operands.length === 2) operands.sort();
   const name = relation === "other" ? matcher : relation;
@@ -25,61 +26,61 @@ function keyOf(claim: Claim, shape = (node: Node) => shapeOf(node)): string {
     .join(" ");
 }
 
-export function demandOf(assertion: Assertion): Demand {
-  const { claim, scope } = assertion;
+export function normalize(assertion: Assertion): Comparable {
+  const { predicate, scope } = assertion;
   const meaning = (node: Node) => meaningOf({ node, scope });
   return {
     ...assertion,
-    key: keyOf(claim, meaning),
-    writtenKey: keyOf(claim),
-    subject: claim.subject ? meaning(claim.subject) : "",
-    writtenSubject: claim.subject ? shapeOf(claim.subject) : "",
-    expected: claim.implies ? [claim.implies] : claim.expected.map(meaning),
+    key: keyOf(predicate, meaning),
+    writtenKey: keyOf(predicate),
+    subject: predicate.subject ? meaning(predicate.subject) : "",
+    writtenSubject: predicate.subject ? shapeOf(predicate.subject) : "",
+    expected: predicate.implies ? [predicate.implies] : predicate.expected.map(meaning),
   };
 }
 
 export const literalsOf = ({ scope }: Assertion, nodes: (Node | undefined)[]): string[] =>
   nodes.flatMap((node) => (node ? literalsIn({ node, scope }) : []));
 
-export const haveSameSubject = (one: Demand, other: Demand): boolean =>
+export const haveSameSubject = (one: Comparable, other: Comparable): boolean =>
   one.subject === other.subject ||
   one.writtenSubject === other.writtenSubject ||
   (one.subject === other.expected[0] && other.subject === one.expected[0]);
 
 /** Whether `part` is a property, a method or an element of `whole`. */
-export const isPartOf = (part: Demand, whole: Demand): boolean =>
+export const isPartOf = (part: Comparable, whole: Comparable): boolean =>
   whole.subject !== "" &&
   (["subject", "writtenSubject"] as const).some(
     (form) => part[form].startsWith(`${whole[form]}.`) || part[form].includes(`<${whole[form]},`),
   );
 
-function strengthOf({ claim: { relation, negated, subject } }: Demand): number | undefined {
+function strengthOf({ predicate: { relation, negated, subject } }: Comparable): number | undefined {
   if (relation === "either") return STRENGTH.truthy;
   if (relation === "throws") return negated ? 0 : undefined;
   if (relation === "other" || relation === "fails") return undefined;
   // "Never called" leaves one possibility, where "not equal" leaves nearly all.
   if (relation === "called" && negated) return STRENGTH.equal;
-  // A predicate may check anything, so it is ranked only against claims of the very same value.
+  // A function call may check anything, so it is ranked only against assertions about the very same value.
   if (relation === "truthy" && subject?.role === "call") return undefined;
   return negated ? STRENGTH.truthy : STRENGTH[relation];
 }
 
-const numberAt = ({ scope }: Demand, node: Node | undefined) => node && numberIn(resolved({ node, scope }).node);
+const numberAt = ({ scope }: Comparable, node: Node | undefined) => node && numberIn(resolved({ node, scope }).node);
 
-function toleranceOf(demand: Demand): number | undefined {
-  const { tolerance, matcher } = demand.claim;
+function toleranceOf(assertion: Comparable): number | undefined {
+  const { tolerance, matcher } = assertion.predicate;
   if (!tolerance?.node) return matcher === "toBeCloseTo" ? 0.005 : tolerance?.isDigits ? 5e-8 : 1e-6;
-  const given = numberAt(demand, tolerance.node);
+  const given = numberAt(assertion, tolerance.node);
   return given !== undefined && tolerance.isDigits ? 10 ** -given / 2 : given;
 }
 
-const wildcardsIn = ({ expected }: Demand) => expected.join().match(WILDCARD)?.length ?? 0;
+const wildcardsIn = ({ expected }: Comparable) => expected.join().match(WILDCARD)?.length ?? 0;
 
-const detailsOfThrow = ({ expected }: Demand) => expected.filter((each) => !ANY_ERROR.test(each)).length;
+const detailsOfThrow = ({ expected }: Comparable) => expected.filter((each) => !ANY_ERROR.test(each)).length;
 
-/** Whether `now` lets through what `old` refused. The two are taken to stand in the same place. */
-export function isLooser(old: Demand, now: Demand): boolean {
-  const [was, is] = [old.claim, now.claim];
+/** Whether `now` accepts a value that `old` refused. The caller has already decided that `now` replaces `old`. */
+export function isLooser(old: Comparable, now: Comparable): boolean {
+  const [was, is] = [old.predicate, now.predicate];
   const isSameSubject = haveSameSubject(old, now);
   if (is.choices) {
     const keys = is.choices.map((choice) => keyOf(choice));
@@ -109,8 +110,8 @@ export function isLooser(old: Demand, now: Demand): boolean {
   return before >= STRENGTH.near && after <= STRENGTH.truthy && now.subject.includes(old.subject);
 }
 
-function isLooserOfOneKind(old: Demand, now: Demand): boolean {
-  const [was, is] = [old.claim, now.claim];
+function isLooserOfOneKind(old: Comparable, now: Comparable): boolean {
+  const [was, is] = [old.predicate, now.predicate];
   if (was.negated) return false;
   if (wildcardsIn(now) > wildcardsIn(old))
     return (
@@ -142,7 +143,7 @@ function isLooserOfOneKind(old: Demand, now: Demand): boolean {
   if (/calledwith/i.test(was.matcher.replaceAll("_", "")) && /times|once$/i.test(is.matcher)) return true;
   if (was.relation === "equal" || was.matcher !== is.matcher) return false;
   // A partial match, or a project's own check, that is given less to look for.
-  const [from, to] = [old, now].map(({ claim: { expected } }) =>
+  const [from, to] = [old, now].map(({ predicate: { expected } }) =>
     expected.flatMap((each) => (each.role === "record" ? each.parts : each)).map((each) => shapeOf(each)),
   );
   const isLibrary = was.relation === "part" || was.matcher === "expect";
