@@ -13,9 +13,10 @@ const ENGINE_ROWS = [
   // Records
   ["records"],
   // Subjects
-  ["checks", "units", "lessons", "rules", "decisions", "knowledge"],
+  ["checks", "units", "lessons", "rules", "decisions"],
   ["method", "trace", "install"],
-  ["questions", "verify", "import", "repair"],
+  ["questions", "verify", "import"],
+  ["repair"],
   // Conductor
   ["conductor"],
   // Front ends

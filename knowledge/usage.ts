@@ -1,8 +1,11 @@
 // What each intent was offered and what of that it opened. Local, and appended to, since hooks run in parallel.
+
 import { attempt } from "../core/errors.ts";
 import { listFolder, readBytes } from "../core/files/read.ts";
 import { addLinesToTally } from "../core/files/tally.ts";
 import { type IntentRef, LOCAL } from "../core/layout.ts";
+import { byCodeUnit } from "../core/text/phrases.ts";
+import type { Catalogue } from "./catalogue.ts";
 
 export type Use = "offered" | "opened";
 
@@ -24,5 +27,20 @@ export function recordUse(root: string, intent: IntentRef, use: Use, paths: read
   });
 }
 
-export const usageIn = (root: string, space: string) =>
-  listFolder(root, folderOf(space)).map(({ name }) => usageOf(root, { space, id: name }));
+/** A file counts once for each intent, since a model that has read it need not open it again at the next stage. */
+export function usageStats({ root, space, entries }: Catalogue) {
+  const intents = listFolder(root, folderOf(space)).map(({ name }) => usageOf(root, { space, id: name }));
+  const counts = new Map<string, { path: string; offered: number; opened: number }>();
+  for (const { offered, opened } of intents) {
+    for (const path of offered) {
+      const count = counts.get(path) ?? { path, offered: 0, opened: 0 };
+      counts.set(path, { path, offered: count.offered + 1, opened: count.opened + Number(opened.has(path)) });
+    }
+  }
+  const files = [...counts.values()].sort(
+    (a, b) => b.offered - a.offered || b.opened - a.opened || byCodeUnit(a.path, b.path),
+  );
+  const sum = (use: Use) => files.reduce((total, file) => total + file[use], 0);
+  const never_offered = entries.filter(({ origin, path }) => origin !== "shipped" && !counts.has(path)).length;
+  return { space, intents: intents.length, offered: sum("offered"), opened: sum("opened"), never_offered, files };
+}

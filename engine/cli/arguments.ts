@@ -1,15 +1,16 @@
 import { parseArgs } from "node:util";
+import type { Command, FlagKind } from "../../core/commands.ts";
 import { usageError } from "../../core/errors.ts";
 import { nearest } from "../../core/text/nearest.ts";
-import type { Command, Invocation } from "./command.ts";
+import type { Invocation } from "./command.ts";
 
 export function readArguments(name: string, command: Command, args: string[]): Invocation {
-  const flags: Record<string, "text" | "switch"> = { ...command.flags, json: "switch", help: "switch" };
+  const flags: Record<string, FlagKind> = { ...command.flags, json: "switch", help: "switch" };
   const options = Object.fromEntries(
-    Object.entries(flags).map(([flag, kind]) => [flag, { type: kind === "text" ? "string" : "boolean" } as const]),
+    Object.entries(flags).map(([flag, kind]) => [flag, { type: kind === "switch" ? "boolean" : "string" } as const]),
   );
-  const usage = `Usage: aidlc ${name} ${command.usage}`.trim();
-  // A request or a note may start with a dash; with a space in it, it is no flag.
+  const usage = `Usage: aidlc ${name} ${command.usage ?? ""}`.trim();
+  // A request or a note may start with a dash. If it has a space in it, it is not taken for a flag.
   const masked = args.map((arg) => (/^-[^=]*\s/.test(arg) ? "text" : arg));
   const hasFlags = masked.some((arg) => arg.startsWith("-"));
   const tokens = hasFlags ? parseArgs({ args: masked, options, strict: false, tokens: true }).tokens : [];
@@ -23,7 +24,7 @@ export function readArguments(name: string, command: Command, args: string[]): I
     else if (!Object.hasOwn(flags, token.name)) {
       const guess = nearest(token.name, Object.keys(flags));
       throw usageError(`There is no flag ${token.rawName}.`, `${guess ? `Did you mean --${guess}? ` : ""}${usage}`);
-    } else if ((flags[token.name] === "text") !== (token.value !== undefined)) {
+    } else if ((flags[token.name] === "switch") !== (token.value === undefined)) {
       throw usageError(`${token.rawName} ${token.value === undefined ? "needs a" : "takes no"} value.`, usage);
     } else values.set(token.name, token.inlineValue === false ? args[token.index + 1] : token.value);
   }

@@ -1,4 +1,6 @@
-import type { Directive } from "../../core/model/directives.ts";
+import type * as z from "zod/mini";
+import type { CommandName, Rows } from "../../core/commands.ts";
+import type { REPORTS } from "../../core/model/reports.ts";
 
 /** The command line as one command sees it. */
 export interface Invocation {
@@ -8,28 +10,22 @@ export interface Invocation {
   has(flag: string): boolean;
 }
 
-/** What a person's command has to say, in both of its forms. */
-export interface Report {
-  json: object;
+/** What the command's `schemas` promise. Leave such a handler's return type to inference, so that it is checked. */
+type JsonOf<Name extends CommandName> = Rows[Name] extends { schemas: readonly (infer Key extends keyof Reports)[] }
+  ? z.infer<Reports[Key]>
+  : object;
+type Reports = typeof REPORTS;
+
+/** What a person's command prints, with and without --json. */
+export interface Report<Json = object> {
+  json: Json;
   text: string;
   failed?: boolean;
 }
 
-interface Described {
-  /** What follows the command's name. */
-  usage: string;
-  summary: string;
-  flags?: Record<string, "text" | "switch">;
-  /** The fewest and the most words that it takes. None by default. */
-  words?: [number, number];
-}
+/** A handler for each command whose first word is `Word`, by the command's whole name. */
+export type Handlers<Word extends string> = {
+  [Name in Extract<CommandName, Word | `${Word} ${string}`>]: Handler<JsonOf<Name>>;
+};
 
-export interface ConductorCommand extends Described {
-  direct(invocation: Invocation): Promise<Directive>;
-}
-
-export interface PersonCommand extends Described {
-  report(invocation: Invocation): Promise<Report>;
-}
-
-export type Command = ConductorCommand | PersonCommand;
+export type Handler<Json = object> = (invocation: Invocation) => Report<Json> | Promise<Report<Json>>;

@@ -1,8 +1,10 @@
 // What a shell offers at the Tab key: commands and flags from the command table, and names from the project.
+
+import { COMMANDS, FIRST_WORDS, familyOf, type NameKind } from "../../core/commands.ts";
 import { attempt } from "../../core/errors.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { requireRoot } from "../../core/files/root.ts";
-import { WORKSPACE } from "../../core/layout.ts";
+import { SPACES } from "../../core/layout.ts";
 import { LAYERS, PHASES } from "../../core/model/graph.ts";
 import { DEPTHS } from "../../core/model/route.ts";
 import { oneLine } from "../../core/text/phrases.ts";
@@ -10,7 +12,6 @@ import { HOSTS } from "../../protocols/hosts/index.ts";
 import { loadMethod } from "../../protocols/load.ts";
 import { allIntents } from "../records/find.ts";
 import { spaceNamed } from "../records/spaces.ts";
-import { COMMANDS, FIRST_WORDS, familyOf } from "./commands.ts";
 
 type Offer = [word: string, meaning?: string];
 
@@ -18,25 +19,19 @@ const plain = (words: Iterable<string>): Offer[] => [...words].map((word) => [wo
 const root = () => requireRoot(process.cwd());
 const method = () => loadMethod(root(), spaceNamed(root(), undefined));
 const stages = () => plain(method().stages.keys());
-const spaces = () => plain(listFolder(root(), `${WORKSPACE}/spaces`).map(({ name }) => name));
+const latestIntents = () => allIntents(root()).slice(0, 50);
 
-/** By flag, or by the command that takes the value as a word. */
-const VALUES = new Map<string, () => Offer[]>([
-  [
-    "--intent",
-    () =>
-      allIntents(root())
-        .slice(0, 50)
-        .map(({ ref, salvaged }) => [ref.id, salvaged?.request]),
-  ],
-  ["--scope", () => [...method().scopes].map(([name, { header, body }]) => [name, header.description ?? body])],
-  ["--agent", () => plain(method().agents.keys())],
-  ["--depth", () => plain(DEPTHS)],
-  ["--host", () => plain(HOSTS.map(({ name }) => name))],
-  ["--layer", () => plain([...LAYERS.slice(0, -1), ...PHASES])],
-  ...["--space", "space switch"].map((key) => [key, spaces] as const),
-  ...["--stage", "--stages", "--add", "--skip", "rules explain"].map((key) => [key, stages] as const),
-]);
+const NAMES: Record<NameKind, () => Offer[]> = {
+  intent: () => latestIntents().map(({ ref, salvaged }) => [ref.id, salvaged?.request]),
+  scope: () => [...method().scopes].map(([name, { header, body }]) => [name, header.description ?? body]),
+  agent: () => plain(method().agents.keys()),
+  depth: () => plain(DEPTHS),
+  host: () => plain(HOSTS.map(({ name }) => name)),
+  layer: () => plain([...LAYERS.slice(0, -1), ...PHASES]),
+  space: () => plain(listFolder(root(), SPACES).map(({ name }) => name)),
+  stage: stages,
+  stages,
+};
 
 /** The choices that a usage line spells out after `lead`, as in `--format text|sarif`. */
 const spelledOut = (usage: string, lead: string) =>
@@ -56,20 +51,21 @@ function offersAfter(words: string[], typed: string): Offer[] {
     return [...FIRST_WORDS.map((word): Offer => [word, meaningOf(word)]), ["help", "Show flags and examples"]];
   }
   const name = COMMANDS.has(`${first} ${second}`) ? `${first} ${second}` : first;
-  const { flags = {}, usage = "" } = COMMANDS.get(name) ?? {};
+  const { flags = {}, usage = "", wordsAre } = COMMANDS.get(name) ?? {};
   const last = words.at(-1) ?? "";
-  if (last.startsWith("--") && flags[last.slice(2)] === "text")
-    return VALUES.get(last)?.() ?? spelledOut(usage, `${last} `);
+  const kind = Object.entries(flags).find(([flag]) => last === `--${flag}`)?.[1];
+  if (kind === "text" || kind === "number") return spelledOut(usage, `${last} `);
+  if (kind && kind !== "switch") return NAMES[kind]();
   if (typed.startsWith("-")) {
     return plain(
       [...Object.keys(flags), "json", "help"].map((flag) => `--${flag}`).filter((flag) => !words.includes(flag)),
     );
   }
   if (words.join(" ").replace(/^help /, "") !== name) return [];
-  return VALUES.get(name)?.() ?? [...membersOf(name), ...spelledOut(usage, "^")];
+  return wordsAre ? NAMES[wordsAre]() : [...membersOf(name), ...spelledOut(usage, "^")];
 }
 
-/** A line for each word that `words`, whose last is being typed, can go on with: the word, a tab, its meaning. */
+/** Completes the last of `words`. Each line is a possible word, then a tab and its meaning. */
 export function complete(words: string[]): string[] {
   const typed = words.at(-1) ?? "";
   // Outside a project, or in a broken one, there are just fewer offers.

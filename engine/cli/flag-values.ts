@@ -3,15 +3,18 @@
 import { usageError } from "../../core/errors.ts";
 import { choice } from "../../core/text/nearest.ts";
 import { foldName } from "../../core/text/phrases.ts";
+import { timestampOf } from "../../core/text/time.ts";
 import { daysBefore } from "../../memory/lessons/figures.ts";
 import type { Invocation } from "./command.ts";
 
-export function choiceFlag<Value extends string>({ text }: Invocation, flag: string, values: readonly Value[]) {
+type Flags = Pick<Invocation, "text">;
+
+export function choiceFlag<Value extends string>({ text }: Flags, flag: string, values: readonly Value[]) {
   const typed = text(flag);
   return typed === undefined ? undefined : choice(flag.replace("-", " "), typed, values);
 }
 
-export function countFlag({ text }: Invocation, flag: string): number | undefined {
+export function countFlag({ text }: Flags, flag: string): number | undefined {
   const typed = text(flag);
   if (typed === undefined) return undefined;
   if (/^\d{1,9}$/.test(foldName(typed).trim())) return Number(foldName(typed));
@@ -20,8 +23,8 @@ export function countFlag({ text }: Invocation, flag: string): number | undefine
 
 const DAYS_IN: Record<string, number> = { h: 1 / 24, d: 1, w: 7 };
 
-/** As a timestamp. */
-export function sinceFlag({ text }: Invocation): string | undefined {
+/** Returns a timestamp. */
+export function sinceFlag({ text }: Flags): string | undefined {
   const typed = text("since");
   if (typed === undefined) return undefined;
   const [, amount, unit = ""] = /^(\d{1,5}) ?([hdw])(?:ours?|ays?|eeks?)?$/.exec(foldName(typed).trim()) ?? [];
@@ -31,15 +34,4 @@ export function sinceFlag({ text }: Invocation): string | undefined {
     `--since cannot read "${typed}".`,
     "Give a span such as 12h, 7d or 2w, or a date such as 2026-05-12.",
   );
-}
-
-/** Year first, since other orders are ambiguous. A time with no zone is UTC. */
-export function timestampOf(typed: string): string | undefined {
-  const parts = /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](\d\d:\d\d[\d:.]*) ?(Z|[+-]\d\d:?\d\d)?)?$/i.exec(typed.trim());
-  if (!parts) return undefined;
-  const [, year, month, day, time = "00:00", zone = "Z"] = parts;
-  const date = new Date(`${year}-${month}-${day}T${time}${zone.toUpperCase()}`);
-  // Date takes 31 February for a day in March.
-  const isDay = new Date(`${year}-${month}-${day}`).getUTCDate() === Number(day);
-  return Number.isNaN(date.getTime()) || !isDay ? undefined : date.toISOString();
 }

@@ -1,32 +1,12 @@
-import type { WorkflowError } from "../../core/errors.ts";
-import { usageError } from "../../core/errors.ts";
+import { COMMANDS, type Command, FIRST_WORDS, familyOf, GROUPS } from "../../core/commands.ts";
+import { usageError, type WorkflowError } from "../../core/errors.ts";
 import { nearest, suggest } from "../../core/text/nearest.ts";
 import { screenOf } from "../terminal/screen.ts";
 import { table } from "../terminal/table.ts";
 import { reflowed } from "../terminal/width.ts";
-import type { Command } from "./command.ts";
-import { COMMANDS, FIRST_WORDS, familyOf } from "./commands.ts";
-import { EXAMPLES } from "./examples.ts";
 
-/** By first word. A person's command that is named nowhere here comes last. */
-const GROUPS: Record<string, string[]> = {
-  "Every day": ["status", "approve", "view", "trace", "check", "verify", "save", "load"],
-  "Rules and knowledge": ["rules", "knowledge", "adr", "space"],
-  "Sessions and lessons": ["sessions", "claims", "journal", "retro"],
-};
-const SET_UP = "Set-up";
-const FOR_AGENT = "For the agent (each prints one JSON directive)";
-
-const groupOf = (name: string, command: Command) =>
-  "direct" in command
-    ? FOR_AGENT
-    : (Object.keys(GROUPS).find((group) => GROUPS[group]?.includes(name.replace(/ .*/, ""))) ?? SET_UP);
-
-export const groupedCommands = (): [group: string, members: [string, Command][]][] =>
-  [...Object.keys(GROUPS), SET_UP, FOR_AGENT].map((group) => [
-    group,
-    [...COMMANDS].filter((each) => groupOf(...each) === group),
-  ]);
+export const groupedCommands = (): [heading: string, members: [string, Command][]][] =>
+  Object.entries(GROUPS).map(([key, heading]) => [heading, [...COMMANDS].filter(([, { group }]) => group === key)]);
 
 export function overview(): string {
   const { columns, colors } = screenOf();
@@ -41,12 +21,12 @@ export function overview(): string {
   return [reflowed(opening, columns), ...groups, reflowed(closing, columns)].join("\n\n");
 }
 
-/** Of the command, and of those that start with its name. */
+/** The help of the command, and of every command that starts with its name. */
 export function helpFor(name: string): string {
   const { columns, colors } = screenOf();
   const pages = [...COMMANDS].filter(([known]) => known === name || known.startsWith(`${name} `));
   return pages
-    .map(([known, { summary, usage }]) =>
+    .map(([known, { summary, usage = "", examples }]) =>
       [
         colors.bold(reflowed(`${summary}.`, columns)),
         "",
@@ -54,13 +34,13 @@ export function helpFor(name: string): string {
         "",
         "Examples:",
         // Left unwrapped, to be copied.
-        ...(EXAMPLES[known] ?? [""]).map((example) => `  aidlc ${known} ${example}`.trimEnd()),
+        ...examples.map((example) => `  aidlc ${known} ${example}`.trimEnd()),
       ].join("\n"),
     )
     .join("\n\n\n");
 }
 
-/** `second` is the word after it. The slip may be in either, or the first may be missing, as in `aidlc search`. */
+/** Either word may be mistyped, or the person may have left out the first, as in `aidlc search`. */
 export function unknownCommand(first: string, second = ""): WorkflowError {
   const members = familyOf(first).map(([name]) => name.slice(first.length + 1));
   if (members.length > 0) return usageError(`There is no command "${first} ${second}".`, suggest(second, members));

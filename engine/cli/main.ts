@@ -1,3 +1,4 @@
+import { COMMANDS, FIRST_WORDS } from "../../core/commands.ts";
 import { type Problem, problemOf } from "../../core/errors.ts";
 import { printErrorLine, printLine } from "../../core/files/stdio.ts";
 import type { Failure } from "../../core/model/directives.ts";
@@ -5,7 +6,8 @@ import { isConductorVerb } from "../../core/model/verbs.ts";
 import { printable } from "../../core/text/phrases.ts";
 import { clip, itemsWithin, toJsonLine } from "../../core/text/wire.ts";
 import { readArguments } from "./arguments.ts";
-import { COMMANDS, FIRST_WORDS } from "./commands.ts";
+import { reportOf } from "./handlers.ts";
+import { directiveFor } from "./orders.ts";
 
 const help = () => import("./help.ts");
 
@@ -27,13 +29,13 @@ async function run(name: string, args: string[]): Promise<void> {
 
   const invocation = readArguments(name, command, args);
   if (invocation.has("help")) return printLine((await help()).helpFor(name));
-  if ("direct" in command) return printLine(toJsonLine(await command.direct(invocation)));
-  const { json, text, failed } = await command.report(invocation);
+  if (isConductorVerb(name)) return printLine(toJsonLine(await directiveFor(name, invocation)));
+  const { json, text, failed } = await reportOf(name, invocation);
   printLine(invocation.has("json") ? toJsonLine(json) : text);
   if (failed) process.exitCode = 1;
 }
 
-/** The clips add up to less than a host lets through of a failing command. */
+/** Together these limits stay below what a host passes on of a failing command's output. */
 const failureOf = ({ code, message, fix, file, line, findings }: Problem): Failure => ({
   kind: "error",
   code,
@@ -51,7 +53,7 @@ const failureOf = ({ code, message, fix, file, line, findings }: Problem): Failu
 
 const [name = "help", ...args] = process.argv.slice(2);
 
-/** The conductor respells its own fixes, since it knows the session's host. */
+/** Writes `/aidlc` in a fix the way it is typed in the host. The conductor has done so for its own errors. */
 async function forHostAtHand(problem: Problem): Promise<Problem> {
   if (!problem.fix.includes("/aidlc") || (isConductorVerb(name) && problem.code !== "USAGE")) return problem;
   const { likelyRoot } = await import("../../core/files/root.ts");

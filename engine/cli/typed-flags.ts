@@ -1,4 +1,6 @@
 // The flags in what a person typed after /aidlc, which no shell and no model has parsed.
+
+import { OLD_FLAGS, TYPED_FLAGS } from "../../core/commands.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { listShipped } from "../../core/files/shipped.ts";
 import { intentsDir, spaceDir } from "../../core/layout.ts";
@@ -11,25 +13,6 @@ import type { Invocation } from "./command.ts";
 export interface NextRequest extends Invocation {
   request: string;
 }
-
-/** What people are used to from AI-DLC v2. */
-const OLD_FLAGS = {
-  phase: "text",
-  "test-strategy": "text",
-  review: "text",
-  status: "switch",
-  doctor: "switch",
-  version: "switch",
-  resume: "switch",
-  single: "switch",
-  "new-intent": "switch",
-  "new-scope": "switch",
-} as const;
-
-export const TYPED_FLAGS: Record<string, "text" | "switch"> = {
-  ...OLD_FLAGS,
-  ...Object.fromEntries(["scope", "stage", "depth", "space", "intent"].map((flag) => [flag, "text" as const])),
-};
 
 /** Whole messages only, so that "config is not read" stays a request. */
 export const OLD_COMMAND =
@@ -103,9 +86,9 @@ export function splitFlags(typed: string): { text: string; flags: Record<string,
 
 function leadingFlag(text: string): { name: string; value: string; rest: string } | undefined {
   const [flag = "", name = ""] = /^--([a-z-]+)/.exec(text) ?? [];
-  const kind = name === "help" ? "switch" : Object.hasOwn(TYPED_FLAGS, name) && TYPED_FLAGS[name];
+  const kind = name === "help" ? "switch" : new Map(Object.entries(TYPED_FLAGS)).get(name);
   const [tail, value = ""] =
-    (kind && (kind === "text" ? /^(?:=|\s+)(\S+)\s*/ : /^(?:\s+|$)/).exec(text.slice(flag.length))) || [];
+    (kind && (kind !== "switch" ? /^(?:=|\s+)(\S+)\s*/ : /^(?:\s+|$)/).exec(text.slice(flag.length))) || [];
   const rest = text.slice(flag.length + (tail?.length ?? 0));
   // "--version prints nothing" is a bug report.
   const standsAlone = ["status", "doctor", "version", "help"].includes(name);

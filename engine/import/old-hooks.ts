@@ -3,12 +3,13 @@
 import { attempt } from "../../core/errors.ts";
 import { peekText, readBytes } from "../../core/files/read.ts";
 import { peekFolder } from "../../core/files/walk.ts";
+import { createFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
 import { BOM } from "../../core/text/encoding.ts";
 import { parseJsonc } from "../../protocols/hosts/install/json.ts";
 import { type JsonPath, valueAt } from "../../protocols/hosts/install/wants.ts";
 import { erase } from "../install/json-text.ts";
-import { type Step, stepTo } from "../install/plan.ts";
+import { carryOut, type Step, stepTo } from "../install/plan.ts";
 
 /** Ignored by git, since personal settings may hold secrets. */
 export const BACKUP = `${LOCAL}/v2`;
@@ -98,4 +99,10 @@ function oldEntryPoints(root: string): string[] {
     const text = peekText(root, path) ?? "";
     return OLD_TEXT.test(text) && !OURS.test(text);
   });
+}
+
+/** Carries out the steps of `stepsToSwitchOff`, after saving a copy of each file that they change. */
+export function switchOff(root: string, steps: Step[]): void {
+  for (const { path } of steps) createFile(root, `${BACKUP}/${path}`, readBytes(root, path) ?? "", 0o600);
+  carryOut(steps);
 }

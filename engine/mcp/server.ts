@@ -12,7 +12,7 @@ import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
 import { readSession } from "../../memory/sessions/store.ts";
 import { askingThePerson } from "./elicit.ts";
 import { type Caller, run } from "./run.ts";
-import { CONDUCTOR_TOOLS, INSTRUCTIONS, READING_TOOLS } from "./tools.ts";
+import { INSTRUCTIONS, TOOLS } from "./tools.ts";
 
 /** Serves until the client hangs up. It never returns, since standard output is the protocol's alone. */
 export async function serve(cwd: string): Promise<never> {
@@ -20,8 +20,8 @@ export async function serve(cwd: string): Promise<never> {
   // Not the host's session: no hook would tell the server when that is cleared or compacted.
   const sessionId = process.env.AIDLC_SESSION || `mcp-${randomHex(12)}`;
 
-  for (const [name, tool] of Object.entries({ ...CONDUCTOR_TOOLS, ...READING_TOOLS })) {
-    const annotations = { readOnlyHint: name in READING_TOOLS, destructiveHint: false, openWorldHint: false };
+  for (const [name, tool] of TOOLS) {
+    const annotations = { readOnlyHint: tool.readOnly, destructiveHint: false, openWorldHint: false };
     const config = { description: tool.description, inputSchema: tool.schema, annotations };
     mcp.registerTool(name, config, async (given, { signal, requestId }) => {
       const answer = async () => {

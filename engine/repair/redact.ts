@@ -1,23 +1,26 @@
 // Takes a text out of the records that only the engine may write.
+
 import { writeFileSync } from "node:fs";
 import { parseLines, redactLine } from "../../core/chain.ts";
 import { orNothing, WorkflowError } from "../../core/errors.ts";
+import { askGit, namesIn } from "../../core/files/git.ts";
 import { Log } from "../../core/files/log.ts";
 import { listFolder, peekText, readJson } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
-import { eventsDir, type IntentRef, LOCAL, questionsFile, WAIVERS } from "../../core/layout.ts";
+import { eventsDir, type IntentRef, intentDir, LOCAL, questionsFile, WAIVERS } from "../../core/layout.ts";
 import { IntentEvent, type Verdict, WaiverRecord } from "../../core/model/events.ts";
-import { mapTexts } from "../../core/secrets/texts.ts";
+import { MASK, mapTexts } from "../../core/secrets/texts.ts";
+import { foldName } from "../../core/text/phrases.ts";
 import { allJournals } from "../../memory/lessons/journal.ts";
 import { lessonLog } from "../../memory/lessons/lesson.ts";
 import { filesOfCopy, keepCopy, textAt } from "../records/copy.ts";
-import { listIntents } from "../records/find.ts";
+import { allIntents, listIntents } from "../records/find.ts";
 import { IntentRecord } from "../records/record.ts";
 import { roundsOnRecord } from "../records/redactions.ts";
 import { listSpaces } from "../records/spaces.ts";
 import { redactUnmasked } from "../records/unmasked.ts";
 
-export type Removal = (text: string) => string;
+type Removal = (text: string) => string;
 
 /** One record that holds the text. Nothing is written until a person has seen them all. */
 export interface Redaction {
@@ -105,4 +108,26 @@ function ofWaiver(root: string, file: string, removal: Removal): Redaction[] {
   const carryOut = (verdict: Verdict) =>
     writeFile(root, file, `${JSON.stringify({ ...redacted, text_removed: verdict }, null, 2)}\n`);
   return [{ place: file, carryOut }];
+}
+
+/** Leaves existing masks whole, even if the text to remove is a word of the mask, such as "secret". */
+export const removalOf =
+  (text: string): Removal =>
+  (whole) =>
+    whole
+      .split(MASK)
+      .map((part) => part.replaceAll(text, MASK))
+      .join(MASK);
+
+/** The text goes to git on its input, where other users of the machine cannot see it. */
+export const filesHolding = (root: string, text: string) =>
+  namesIn(askGit(root, ["grep", "--no-color", "--no-full-name", "--untracked", "-lzF", "-f", "-"], { input: text }));
+
+export function foldersNamedAfter(root: string, removal: Removal): string[] {
+  return allIntents(root).flatMap(({ ref, salvaged }) => {
+    const request = salvaged?.request ?? "";
+    const [before, after] = [foldName(request), foldName(removal(request))];
+    const label = ref.id.split("-").slice(1, -1);
+    return label.some((word) => before.includes(word) && !after.includes(word)) ? intentDir(ref) : [];
+  });
 }

@@ -2,14 +2,14 @@
 
 import { allSchemas } from "../../engine/cli/commands/schema.ts";
 import { groupedCommands } from "../../engine/cli/help.ts";
-import { CONDUCTOR_TOOLS, READING_TOOLS } from "../../engine/mcp/tools.ts";
+import { TOOLS } from "../../engine/mcp/tools.ts";
 
 const code = (text) => `\`${text}\``;
 const row = (cells) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
 const table = (header, rows) => [row(header), `|${"---|".repeat(header.length)}`, ...rows.map(row)].join("\n");
 
 function commands() {
-  const formsOf = (name, { usage }) => `aidlc ${name} ${usage}`.split("\n").map((form) => code(form.trim()));
+  const formsOf = (name, { usage = "" }) => `aidlc ${name} ${usage}`.split("\n").map((form) => code(form.trim()));
   const sections = groupedCommands().map(([group, members]) => {
     const rows = members.map(([name, command]) => [formsOf(name, command).join("<br>"), command.summary]);
     return `## ${group}\n\n${table(["Command", "Does"], rows)}`;
@@ -48,10 +48,7 @@ function keys(name) {
 const tools = () =>
   table(
     ["Tool", "Arguments"],
-    Object.entries({ ...CONDUCTOR_TOOLS, ...READING_TOOLS }).map(([name, { schema }]) => [
-      code(name),
-      Object.keys(schema.shape).map(code).join(", "),
-    ]),
+    TOOLS.map(([name, { schema }]) => [code(name), Object.keys(schema.shape).map(code).join(", ")]),
   );
 
 const GENERATED = /(?<=^<!-- generated: (\w+) -->\n).*?(?=^<!-- end -->)/gms;

@@ -1,18 +1,19 @@
 // All that others build on, as JSON Schemas, so that one comparison serves for everything.
 import * as z from "zod/mini";
+import { COMMANDS } from "../../core/commands.ts";
 import { REPORTS } from "../../core/model/reports.ts";
+import { isConductorVerb } from "../../core/model/verbs.ts";
 import { allSchemas } from "../../engine/cli/commands/schema.ts";
-import { COMMANDS } from "../../engine/cli/commands.ts";
-import { CONDUCTOR_TOOLS, READING_TOOLS } from "../../engine/mcp/tools.ts";
+import { TOOLS } from "../../engine/mcp/tools.ts";
 
-function commandSchema({ flags = {}, words: [minItems, maxItems] = [0, 0], ...command }) {
+function commandSchema(name, { flags = {}, words: [minItems, maxItems] = [0, 0] }) {
   const typed = Object.entries(flags).map(([flag, kind]) => [
     `--${flag}`,
-    { type: kind === "text" ? "string" : "boolean" },
+    { type: kind === "switch" ? "boolean" : "string" },
   ]);
   return {
     properties: {
-      prints: { const: "direct" in command ? "directive" : "report" },
+      prints: { const: isConductorVerb(name) ? "directive" : "report" },
       words: { type: "array", minItems, ...(Number.isFinite(maxItems) && { maxItems }) },
       ...Object.fromEntries(typed),
     },
@@ -29,11 +30,8 @@ export function currentSurface() {
   const named = (holds) => schemas.filter(([name]) => holds(name)).map(([name, json]) => [`schema ${name}`, json]);
   const surface = {
     accepts: Object.fromEntries([
-      ...[...COMMANDS].map(([name, command]) => [`aidlc ${name}`, commandSchema(command)]),
-      ...Object.entries({ ...CONDUCTOR_TOOLS, ...READING_TOOLS }).map(([name, { schema }]) => [
-        `tool ${name}`,
-        z.toJSONSchema(schema, { target: "draft-7" }),
-      ]),
+      ...[...COMMANDS].map(([name, command]) => [`aidlc ${name}`, commandSchema(name, command)]),
+      ...TOOLS.map(([name, { schema }]) => [`tool ${name}`, z.toJSONSchema(schema, { target: "draft-7" })]),
       ...named(isAccepted),
     ]),
     prints: Object.fromEntries(named(isPrinted)),

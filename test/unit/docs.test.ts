@@ -2,12 +2,11 @@ import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { COMMANDS, FIRST_WORDS, TYPED_FLAGS } from "../../core/commands.ts";
 import { parseConfig } from "../../core/files/config.ts";
 import { readArguments } from "../../engine/cli/arguments.ts";
 import { KEY_MEANINGS } from "../../engine/cli/commands/key-meanings.ts";
 import { allSchemas } from "../../engine/cli/commands/schema.ts";
-import { COMMANDS, FIRST_WORDS } from "../../engine/cli/commands.ts";
-import { TYPED_FLAGS } from "../../engine/cli/typed-flags.ts";
 import { anchorsOf, callsIn, PAGES, ROOT, shellLinesOf } from "../docs/pages.ts";
 import { keysOf, regenerated } from "../docs/reference.ts";
 
@@ -24,7 +23,7 @@ test("every key has a meaning in engine/cli/commands/key-meanings.ts, and every 
   }
   // AI-DLC v2's flags have their own table, and only aidlc itself passes --serve.
   const elsewhere = { next: Object.keys(TYPED_FLAGS), view: ["serve"] };
-  const unlisted = [...COMMANDS].flatMap(([name, { flags = {}, usage }]) =>
+  const unlisted = [...COMMANDS].flatMap(([name, { flags = {}, usage = "" }]) =>
     Object.keys(flags)
       .filter((flag) => !usage.match(/(?<=--)[\w-]+/g)?.includes(flag) && !elsewhere[name]?.includes(flag))
       .map((flag) => `${name} --${flag}`),

@@ -1,9 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { COMMANDS } from "../../core/commands.ts";
 import { intentLanguage, languageNamed, languageWritten, localeLanguage } from "../../core/language/language.ts";
 import { readArguments } from "../../engine/cli/arguments.ts";
-import { COMMANDS } from "../../engine/cli/commands.ts";
-import { EXAMPLES } from "../../engine/cli/examples.ts";
 import { stagesAsMermaid } from "../../engine/terminal/mermaid.ts";
 import { screenOf } from "../../engine/terminal/screen.ts";
 import { table } from "../../engine/terminal/table.ts";
@@ -49,11 +48,18 @@ test("every shipped sentence that a question shows has its Japanese", () => {
 });
 
 test("every command has examples, and each is one that it accepts", () => {
-  expect([...COMMANDS.keys()].filter((name) => !EXAMPLES[name]?.length)).toEqual([]);
+  expect([...COMMANDS].filter(([, { examples }]) => examples.length === 0)).toEqual([]);
   for (const [name, command] of COMMANDS) {
-    for (const example of EXAMPLES[name]) {
+    for (const example of command.examples) {
       expect(() => readArguments(name, command, example.match(/"[^"]*"|\S+/g) ?? []), example).not.toThrow();
     }
+  }
+});
+
+test("a command inherits its permission exactly when a host's rule for its first word allows it", () => {
+  for (const [name, { permission }] of COMMANDS) {
+    const isCovered = name.includes(" ") && COMMANDS.get(name.split(" ")[0])?.permission === "allow";
+    expect(permission === "inherit", name).toBe(isCovered);
   }
 });
 

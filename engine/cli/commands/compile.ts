@@ -1,6 +1,7 @@
 import { loadConfig } from "../../../core/files/config.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import type { Graph } from "../../../core/model/graph.ts";
+import { DEPTHS } from "../../../core/model/route.ts";
 import { foldName } from "../../../core/text/phrases.ts";
 import { compileSpace } from "../../method/plan.ts";
 import { spaceNamed } from "../../records/spaces.ts";
@@ -9,7 +10,7 @@ import { screenOf } from "../../terminal/screen.ts";
 import { table } from "../../terminal/table.ts";
 import { reflowed, widthOf } from "../../terminal/width.ts";
 import type { Invocation, Report } from "../command.ts";
-import { depthIn } from "../next-order.ts";
+import { choiceFlag } from "../flag-values.ts";
 
 export async function compile({ cwd, text, has }: Invocation): Promise<Report> {
   const root = requireRoot(cwd);
@@ -17,7 +18,7 @@ export async function compile({ cwd, text, has }: Invocation): Promise<Report> {
   const graph = compileSpace(
     root,
     spaceNamed(root, text("space")),
-    { scope: scope && foldName(scope), depth: depthIn(text("depth")) },
+    { scope: scope && foldName(scope), depth: choiceFlag({ text }, "depth", DEPTHS) },
     await loadConfig(root),
   );
   await checkSchemas(root, graph);

@@ -1,59 +1,34 @@
-import { problemOf, WorkflowError } from "../../../core/errors.ts";
-import { loadConfig } from "../../../core/files/config.ts";
-import { git } from "../../../core/files/git.ts";
-import { readBytes } from "../../../core/files/read.ts";
-import { findRoot, repositoryOf, requireRoot } from "../../../core/files/root.ts";
-import { isKeyExposed, KEY_FILE } from "../../../core/files/secrets.ts";
-import { trunkNamed } from "../../../core/files/trunk.ts";
-import { CONFIG_FILE, graphFile, LOCAL } from "../../../core/layout.ts";
-import { PHASES, type RuleLayer } from "../../../core/model/graph.ts";
-import { listSome, paragraphs, plural } from "../../../core/text/phrases.ts";
-import { isActive } from "../../../core/workflow/intent.ts";
-import { readBundle } from "../../../memory/rules/bundle.ts";
-import { checksIn } from "../../../memory/rules/checks.ts";
-import { layersIn } from "../../../memory/rules/layers.ts";
-import { HOOK_FAILURES_FILE, recentHookFailures } from "../../../memory/sessions/hook-failures.ts";
-import type { Diagnosis } from "../../../protocols/hosts/host.ts";
-import { DEFAULT_HOST, hostOfShell } from "../../../protocols/hosts/index.ts";
+import { problemOf } from "../../../core/errors.ts";
+import { findRoot, requireRoot } from "../../../core/files/root.ts";
+import { paragraphs } from "../../../core/text/phrases.ts";
+import { assessHealth, type Health } from "../../../memory/lessons/health.ts";
+import { readJournal } from "../../../memory/lessons/journal.ts";
+import { DEFAULT_HOST } from "../../../protocols/hosts/index.ts";
 import { asTyped } from "../../../protocols/hosts/typed.ts";
-import { importAdvice } from "../../import/advice.ts";
-import { diagnoseSetUp, notesOnFormatters } from "../../install/diagnose.ts";
 import { hostAtHand } from "../../install/receipt.ts";
-import { compileSpace } from "../../method/plan.ts";
-import { allIntents, listIntents } from "../../records/find.ts";
-import { forcedAdd, ignoredParts, RECORDS_KEEPER } from "../../records/ignored.ts";
-import { allLosses, cutShortFiles, cutShortProblem, lossProblem } from "../../records/lost.ts";
-import { IntentRecord } from "../../records/record.ts";
-import { listSpaces, spaceNamed } from "../../records/spaces.ts";
-import { examineConflicts } from "../../repair/conflicts.ts";
-import { hasLocalOnlyEvents, unwritableHome } from "../../repair/copies.ts";
-import type { Invocation, Report } from "../command.ts";
-import { describeHost, diagnoseSilence, hostsToExamine, reportOn } from "./doctor-hosts.ts";
-import { healthOf } from "./lessons/health.ts";
+import { leftoversIn } from "../../lessons/leftovers.ts";
+import { examineAll } from "../../repair/examine.ts";
+import type { HostReport } from "../../repair/hosts.ts";
+import { skippedText } from "../../terminal/skipped.ts";
+import { table } from "../../terminal/table.ts";
+import type { Invocation } from "../command.ts";
 
-/** An examination passes by returning no diagnosis. What it throws is a diagnosis too. */
-type Examination = () => Diagnosis[] | undefined | Promise<Diagnosis[] | undefined>;
-
-export async function doctor({ cwd, has }: Invocation): Promise<Report> {
+export async function doctor({ cwd, has }: Invocation) {
   const repaired = has("fix") || has("discard") ? await mend(requireRoot(cwd), has) : undefined;
+  const { problems, notes, hosts } = await examineAll(cwd);
+  const root = findRoot(cwd);
+  const health = root ? healthOf(root) : { json: { score: null, band: null }, text: "" };
+
   const done = (repaired ?? []).map(
     ({ file, action, copy }) => `✓ ${file}: ${action}${copy ? `\n  As it was: ${copy}` : ""}`,
   );
-  const found = await examine(() => examineProject(requireRoot(cwd)));
-  const problems = [...new Map(found.map((problem) => [problem.message, problem])).values()];
-  const lines = problems.map(({ code, message, fix }) => `✗ ${message} (${code})\n  ${fix}`);
-  const root = findRoot(cwd);
-  const hosts = root ? hostsToExamine(root) : [];
   const verdict =
-    lines.join("\n") || "✓ The set-up, the rules and the records are in order. Type /aidlc <request> to start work.";
-  const reports = root ? await Promise.all(hosts.map((host) => reportOn(root, host))) : [];
-  const health = root ? await healthOf(root) : { json: { score: null, band: null }, text: "" };
-  // A set-up that cannot be planned is among the problems already.
-  const notes = root ? [...notesOnCopy(root), ...(await notesOnFormatters(root).catch(() => []))] : [];
+    problems.map(({ code, message, fix }) => `✗ ${message} (${code})\n  ${fix}`).join("\n") ||
+    "✓ The set-up, the rules and the records are in order. Type /aidlc <request> to start work.";
   const forHost = (text: string) => asTyped(text, root ? hostAtHand(root) : DEFAULT_HOST);
   return {
-    json: { ok: problems.length === 0, problems, notes, repaired, hosts: reports, health: health.json },
-    text: paragraphs(done.join("\n"), forHost(verdict), ...notes, ...reports.map(describeHost), forHost(health.text)),
+    json: { ok: problems.length === 0, problems, notes, repaired, hosts, health: health.json },
+    text: paragraphs(done.join("\n"), forHost(verdict), ...notes, ...hosts.map(describeHost), forHost(health.text)),
   };
 }
 
@@ -62,136 +37,44 @@ async function mend(root: string, has: Invocation["has"]) {
   return [...(has("discard") ? discardLosses(root) : []), ...(has("fix") ? repair(root) : [])];
 }
 
-async function examine(...examinations: Examination[]): Promise<Diagnosis[]> {
-  const problems: Diagnosis[] = [];
-  for (const examination of examinations) {
-    try {
-      problems.push(...((await examination()) ?? []));
-    } catch (error) {
-      problems.push(problemOf(error));
-    }
+const HOOKS = {
+  none: "no hooks",
+  "never fired": "hooks registered, but never fired here yet",
+  off: "hooks are off",
+  firing: "hooks fire",
+  silent: "hooks registered, but silent",
+};
+
+const describeHost = ({ title, tested, hooks, guarantees }: HostReport): string =>
+  [
+    `${title} (${tested ? `tested with ${tested}` : "not tested"}): ${HOOKS[hooks]}`,
+    table(
+      guarantees.map(({ name, holds, how }) => [holds ? "✓" : "-", name, how === "yes" ? "" : how]),
+      "  ",
+    ),
+  ].join("\n");
+
+function healthOf(root: string) {
+  try {
+    const { entries, damaged } = readJournal(root);
+    const health = assessHealth(entries, leftoversIn(root, Date.now()), Date.now());
+    return { json: { ...health, damaged }, text: paragraphs(describeHealth(health), skippedText(damaged)) };
+  } catch (error) {
+    // `doctor` has to work in any state.
+    const problem = problemOf(error);
+    return {
+      json: { score: null, band: null, damaged: [problem] },
+      text: `No health score: ${problem.message} ${problem.fix}`,
+    };
   }
-  return problems;
 }
 
-/** For an examination whose only way to fail is to throw. */
-const succeeds =
-  (action: () => unknown): Examination =>
-  async () => {
-    await action();
-    return undefined;
-  };
-
-const rulesReadable = (root: string, layers: RuleLayer[]) => [
-  ...layers.map((layer) =>
-    succeeds(() => Promise.all(readBundle(root, [layer]).files.map(({ path, text }) => checksIn(root, path, text)))),
-  ),
-  succeeds(() => readBundle(root, layers)),
-];
-
-function examineProject(root: string): Promise<Diagnosis[]> {
-  return examine(
-    ...hostsToExamine(root).map((host) => () => diagnoseSetUp(root, host)),
-    () => importAdvice(root),
-    () => examineConfig(root),
-    succeeds(() => listSpaces(root).length > 0 || spaceNamed(root)),
-    () => examine(...listSpaces(root).map((space) => () => examineSpace(root, space))),
-    () => examine(...allIntents(root).map((record) => () => examineIntent(record))),
-    () => examineLostEvents(root),
-    () => examineCopy(root),
-    () => examineIgnored(root),
-    () => examineConflicts(root),
-    () => examineRepository(root),
-    () => examineKey(root),
-    () => examineHooks(root),
-    ...hostsToExamine(root).map((host) => () => diagnoseSilence(root, host)),
+function describeHealth({ score, band, deductions, diagnoses }: Health): string {
+  const head =
+    score === null ? "Health: no score yet, since the journal is empty." : `Health: ${score} of 100, ${band}`;
+  const rows = deductions.map(({ name, measured, points }) => [points > 0 ? `-${points}` : "0", name, measured]);
+  const findings = diagnoses.map(
+    ({ name, finding, flagged, advice }) => `${flagged ? "!" : "✓"} ${name}: ${finding}. ${advice}`,
   );
-}
-
-async function examineConfig(root: string): Promise<Diagnosis[]> {
-  const [{ trunk }, repository] = [await loadConfig(root), repositoryOf(root)];
-  if (!trunk || !repository || (await trunkNamed(repository, trunk))) return [];
-  const message = `The trunk ${JSON.stringify(trunk)} is no branch of this clone, so the default branch stands in for it.`;
-  return [{ code: "BAD_CONFIG", file: CONFIG_FILE, message, fix: "Correct `trunk`, or fetch that branch." }];
-}
-
-function examineSpace(root: string, space: string): Promise<Diagnosis[]> {
-  const layersOf = layersIn(root, space);
-  return examine(
-    succeeds(() => compileSpace(root, space)),
-    ...PHASES.flatMap((phase) => rulesReadable(root, layersOf(phase))),
-  );
-}
-
-async function examineIntent(record: IntentRecord): Promise<Diagnosis[]> {
-  if (record.damage) throw new WorkflowError(record.damage);
-  if (!isActive(record.intent)) return [];
-  const { position, ref, root } = record;
-  const problems = position.at === "work" ? await examine(...rulesReadable(root, position.stage.rules_in_context)) : [];
-  if (record.graphFileAgrees) return problems;
-  const [file, fix] = [graphFile(ref), "Run `aidlc doctor --fix`, which rewrites it."];
-  return [...problems, { code: "GRAPH_CHANGED", file, message: `${file} differs from the graph in the log.`, fix }];
-}
-
-function examineLostEvents(root: string): Diagnosis[] {
-  const intents = listIntents(root);
-  const undamaged = intents.filter((ref) => !new IntentRecord(root, ref).damage);
-  return [...allLosses(root, intents).map(lossProblem), ...cutShortFiles(root, undamaged).map(cutShortProblem)];
-}
-
-const UNSAFE_COPY = `so the copy of uncommitted events is in ${LOCAL}, which \`git clean -x\` deletes`;
-
-/** A sandbox is no fault of the project's, so there it is only told. */
-function examineCopy(root: string): Diagnosis[] {
-  const file = hostOfShell()?.sandboxed ? undefined : unwritableHome(root);
-  if (!file) return [];
-  const fix =
-    "Allow writing there, or move away the file that stands in its way. Until then, commit the records often.";
-  return [{ code: "FILE_UNWRITABLE", file, message: `${file} cannot be written, ${UNSAFE_COPY}.`, fix }];
-}
-
-const notesOnCopy = (root: string): string[] =>
-  examineCopy(root).length === 0 && (unwritableHome(root) || hasLocalOnlyEvents(root))
-    ? [`The agent's commands cannot write to .git, ${UNSAFE_COPY}. Commit the records often.`]
-    : [];
-
-function examineIgnored(root: string): Diagnosis[] {
-  const parts = ignoredParts(root, allIntents(root));
-  if (parts.length === 0) return [];
-  const fix = readBytes(root, RECORDS_KEEPER)
-    ? `Run \`${forcedAdd(parts)}\`.`
-    : `Run \`aidlc init\`, which adds ${RECORDS_KEEPER}, and commit the records again.`;
-  const message = `git ignores ${listSome(parts, 3)}, so a commit leaves the record incomplete.`;
-  return [{ code: "FILE_MISSING", file: parts[0], message, fix }];
-}
-
-function examineRepository(root: string): Diagnosis[] {
-  if (!repositoryOf(root)) {
-    const message = "This is not a git repository, so gates cannot show code changes.";
-    return [{ code: "NO_GIT", message, fix: "Run `git init`." }];
-  }
-  // A git that cannot read this repository shows no changes either, and its refusal says why.
-  if (!git(root, ["ls-files", "--", LOCAL])) return [];
-  const fix = `Run \`git rm -r --cached ${LOCAL}\`, and delete ${KEY_FILE} so that a new key is made.`;
-  return [{ code: "LOCAL_COMMITTED", message: `${LOCAL} holds the signing key, and is tracked by git.`, fix }];
-}
-
-function examineKey(root: string): Diagnosis[] {
-  if (!isKeyExposed(root)) return [];
-  return [
-    {
-      code: "KEY_EXPOSED",
-      message: `Other users can read ${KEY_FILE}.`,
-      fix: "Run `aidlc doctor --fix`, which makes a new one.",
-    },
-  ];
-}
-
-function examineHooks(root: string): Diagnosis[] {
-  const failures = recentHookFailures(root);
-  const last = failures.at(-1);
-  if (!last) return [];
-  const message = `Hooks failed ${plural(failures.length, "time")}, last at ${last.at} on ${last.event}: ${last.message}`;
-  const fix = "Mend the cause, then run `aidlc init`, which clears this list.";
-  return [{ code: "HOOK_FAILED", file: HOOK_FAILURES_FILE, message, fix }];
+  return paragraphs([head, table(rows, "  ")].join("\n").trimEnd(), findings.join("\n"));
 }

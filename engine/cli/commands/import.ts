@@ -3,19 +3,21 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, WorkflowError } from "../../../core/errors.ts";
-import { readBytes } from "../../../core/files/read.ts";
 import { findRoot, repositoryOf } from "../../../core/files/root.ts";
 import { printLine } from "../../../core/files/stdio.ts";
-import { createFile } from "../../../core/files/write.ts";
 import { SPACES } from "../../../core/layout.ts";
-import { listSome, paragraphs, printable } from "../../../core/text/phrases.ts";
-import { BACKUP, hostsSwitchedOff, stepsToSwitchOff } from "../../import/old-hooks.ts";
-import { takeOver } from "../../import/take-over.ts";
-import { carryOut, type Step } from "../../install/plan.ts";
+import type { ImportedProgress } from "../../../core/model/imported.ts";
+import { listSome, oneLine, paragraphs, plural, printable } from "../../../core/text/phrases.ts";
+import { stageOfStep } from "../../../core/workflow/steps.ts";
+import type { Adoption } from "../../import/adoption.ts";
+import type { History } from "../../import/history.ts";
+import { BACKUP, hostsSwitchedOff, stepsToSwitchOff, switchOff } from "../../import/old-hooks.ts";
+import { type TakeOver, takeOver } from "../../import/take-over.ts";
+import type { Step } from "../../install/plan.ts";
 import { isSetUp } from "../../install/set-up.ts";
 import { confirm, isPersonWatching } from "../../terminal/prompt.ts";
+import { table } from "../../terminal/table.ts";
 import type { Invocation, Report } from "../command.ts";
-import { describeTakeOver, summarizeTakeOver } from "./import-text.ts";
 import { init } from "./init.ts";
 
 export async function importWorkspace(invocation: Invocation): Promise<Report> {
@@ -52,8 +54,7 @@ export async function importWorkspace(invocation: Invocation): Promise<Report> {
 }
 
 async function switchOver({ cwd }: Invocation, root: string, steps: Step[]): Promise<string> {
-  for (const { path } of steps) createFile(root, `${BACKUP}/${path}`, readBytes(root, path) ?? "", 0o600);
-  carryOut(steps);
+  switchOff(root, steps);
   const host = hostsSwitchedOff(steps).join(",");
   const flags = new Map(host ? [["host", host]] : []);
   const { text } = await init({ cwd, words: [], has: (flag) => flags.has(flag), text: (flag) => flags.get(flag) });
@@ -67,4 +68,82 @@ function noWorkspace(cwd: string): WorkflowError {
     message: `There is no ${SPACES} folder here${isFlat ? ", and aidlc-docs/ has an older layout, which cannot be imported" : ""}.`,
     fix: "Run it in the project that used AI-DLC v2, or start afresh with `aidlc init`.",
   });
+}
+
+type Summary = ReturnType<typeof summarizeTakeOver>;
+
+const summarizeTakeOver = ({ adopted, known, failed, files, warnings }: TakeOver) => ({
+  intents: adopted.map(summarizeIntent),
+  already_imported: known.map(({ id }) => id),
+  failed: failed.map(({ ref, problem }) => ({ intent: ref.id, space: ref.space, ...problem })),
+  files: files.map(({ path, from }) => ({ path, from })),
+  warnings: [...warnings, ...adopted.flatMap(({ old, warning }) => (warning ? `${old.ref.id}: ${warning}` : []))],
+});
+
+function summarizeIntent({ old: { ref, version, history }, plan, units, progress }: Adoption) {
+  const { stages, current, standing, overruled } = history;
+  const marked = (wanted: string) => stages.flatMap(({ slug, mark }) => (mark === wanted ? slug : []));
+  return {
+    intent: ref.id,
+    space: ref.space,
+    state_version: version,
+    scope: plan.graph.scope,
+    state: !current ? "done" : standing === "active" ? "unfinished" : standing,
+    resumes_at: plan.route.imported?.find((stage) => stage.current)?.slug,
+    done: marked("done"),
+    skipped: marked("skipped"),
+    approvals: approvalsOf(history, progress).map((approval) => ({ ...approval, via: "imported" })),
+    units,
+    overruled,
+  };
+}
+
+/** Where a stage has an approval of its own, those of its units are not listed. */
+const approvalsOf = ({ stages }: History, progress: ImportedProgress[]) =>
+  stages.flatMap(({ slug, approval }) =>
+    approval
+      ? { stage: slug, ...approval }
+      : progress.flatMap(({ stage, approval }) =>
+          approval && stageOfStep(stage) === slug ? { stage, at: approval.at, by: approval.by } : [],
+        ),
+  );
+
+function describeTakeOver(summary: Summary, dryRun: boolean): string {
+  const { intents, already_imported: known, failed, files, warnings } = summary;
+  const rows = intents.map(({ intent, scope, state, resumes_at, done, approvals, units }) => [
+    oneLine(intent),
+    scope ?? "",
+    resumes_at ? `${state === "unfinished" ? "resumes" : state} at ${resumes_at}` : state,
+    [
+      `${plural(done.length, "stage")} done`,
+      plural(approvals.length, "imported approval"),
+      ...(units.length > 0 ? [plural(units.length, "unit")] : []),
+    ].join(", "),
+  ]);
+  const overruled = intents.flatMap(({ intent, overruled }) =>
+    overruled.length > 0 ? `  ${intent}: ${listSome(overruled, 4, "; ")}` : [],
+  );
+  const section = (title: string, lines: string[]) => lines.length > 0 && [title, ...lines].join("\n");
+  const parts = [
+    section(
+      `${dryRun ? "Would import" : "Imported"} ${plural(intents.length, "intent")}:`,
+      rows.length > 0 ? [table(rows, "  ")] : [],
+    ),
+    section("The audit trail overrules the state file:", overruled),
+    section(
+      dryRun ? "Would add:" : "Added:",
+      files.map(({ path, from }) => `  ${path} (from ${from})`),
+    ),
+    section(
+      "Not imported:",
+      failed.map(({ intent, message, fix }) => `  ${intent}: ${message} ${fix}`),
+    ),
+    section(
+      "Note:",
+      warnings.map((warning) => `  ${warning}`),
+    ),
+    intents.length > 0 && "Rules, knowledge and documents are used where they lie.",
+    known.length > 0 && `${plural(known.length, "intent")} had been imported already.`,
+  ];
+  return parts.filter(Boolean).join("\n\n") || "There is nothing of AI-DLC v2 to import.";
 }

@@ -1,14 +1,12 @@
 import { usageError, WorkflowError } from "../../../core/errors.ts";
-import { askGit, gitIdentity, namesIn } from "../../../core/files/git.ts";
+import { gitIdentity } from "../../../core/files/git.ts";
 import { maskText } from "../../../core/files/mask.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
-import { intentDir } from "../../../core/layout.ts";
 import { MASK } from "../../../core/secrets/texts.ts";
-import { foldName, listSome, paragraphs, plural, printable } from "../../../core/text/phrases.ts";
+import { listSome, paragraphs, plural, printable } from "../../../core/text/phrases.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
-import { allIntents } from "../../records/find.ts";
-import { type Removal, redactionsOf } from "../../repair/redact.ts";
+import { filesHolding, foldersNamedAfter, redactionsOf, removalOf } from "../../repair/redact.ts";
 import { confirm, isPersonTyping, readAnswer } from "../../terminal/prompt.ts";
 import type { Invocation, Report } from "../command.ts";
 
@@ -57,25 +55,3 @@ const listed = (paths: string[]) =>
     20,
     "\n",
   );
-
-/** A mask that is there already stays whole, also where the text is "secret". */
-const removalOf =
-  (text: string): Removal =>
-  (whole) =>
-    whole
-      .split(MASK)
-      .map((part) => part.replaceAll(text, MASK))
-      .join(MASK);
-
-/** The text goes to git on its input, where other users of the machine cannot see it. */
-const filesHolding = (root: string, text: string) =>
-  namesIn(askGit(root, ["grep", "--no-color", "--no-full-name", "--untracked", "-lzF", "-f", "-"], { input: text }));
-
-function foldersNamedAfter(root: string, removal: Removal): string[] {
-  return allIntents(root).flatMap(({ ref, salvaged }) => {
-    const request = salvaged?.request ?? "";
-    const [before, after] = [foldName(request), foldName(removal(request))];
-    const label = ref.id.split("-").slice(1, -1);
-    return label.some((word) => before.includes(word) && !after.includes(word)) ? intentDir(ref) : [];
-  });
-}

@@ -22,13 +22,13 @@ import { screenOf } from "../../terminal/screen.ts";
 import { nextStep, type Status, StatusText } from "../../terminal/status-text.ts";
 import { STATUS_WORDS } from "../../terminal/status-words.ts";
 import { unitStepsInDoubt } from "../../trace/foresee.ts";
-import type { Invocation, Report } from "../command.ts";
+import type { Invocation } from "../command.ts";
 
 const NONE: Status = { intent: null, scope: null, state: null, stages: [] };
 
 const jsonFor = (host: Host) => (status: Status) => ({ ...status, next: nextStep(status, "en", host) });
 
-export async function status({ cwd, words, text, has }: Invocation): Promise<Report> {
+export async function status({ cwd, words, text, has }: Invocation) {
   const forms = ["all", "line", "mermaid"].filter(has);
   if (forms.length > 1 || (words.length > 0 && !(words[0] === "-" && has("line")))) {
     throw usageError(
@@ -46,7 +46,7 @@ export async function status({ cwd, words, text, has }: Invocation): Promise<Rep
   const own = has("all") ? undefined : named ? intentNamed(root, named) : await intentInHand(root, session);
   // Finding out means a look at every intent, which a session that has its own can do without.
   const hint = own ? undefined : importHint(root);
-  const report = (json: object, ...lines: unknown[]) => ({
+  const report = <Json extends object>(json: Json, ...lines: unknown[]) => ({
     json: { ...json, not_imported: hint || undefined },
     text: lines.filter(Boolean).join("\n"),
   });

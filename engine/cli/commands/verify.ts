@@ -10,7 +10,7 @@ import { toSarif } from "../../verify/sarif.ts";
 import { toMarkdown } from "../../verify/summary.ts";
 import { toText } from "../../verify/text.ts";
 import { type Verification, verifyBranch } from "../../verify/verify.ts";
-import type { Invocation, Report } from "../command.ts";
+import type { Invocation } from "../command.ts";
 
 const FORMATS: Record<string, (verification: Verification, root: string) => string> = {
   text: toText,
@@ -21,7 +21,7 @@ const FORMATS: Record<string, (verification: Verification, root: string) => stri
   },
 };
 
-export async function verify({ cwd, text, has }: Invocation): Promise<Report> {
+export async function verify({ cwd, text, has }: Invocation) {
   const format = text("format") ?? "text";
   if (!Object.hasOwn(FORMATS, format))
     throw usageError(`There is no format "${format}".`, suggest(format, Object.keys(FORMATS)));

@@ -1,5 +1,7 @@
 // What aidlc wants in Claude Code's settings.
-import { CONDUCTOR_VERBS, READ_ONLY_LINES, READ_ONLY_VERBS } from "../../../core/model/verbs.ts";
+
+import { type Command, commandsFrom } from "../../../core/commands.ts";
+import { CONDUCTOR_VERBS, isConductorVerb } from "../../../core/model/verbs.ts";
 import { hookEntries, NOT_INSTALLED } from "../install/hook-entries.ts";
 import type { SettingsEntry } from "../install/wants.ts";
 import { LOCAL_SETTINGS_FILE, NAME, SETTINGS_FILE, TOOLS } from "./names.ts";
@@ -51,8 +53,13 @@ const allowing = (command: string, optional: boolean): SettingsEntry => ({
   optional,
 });
 
+/** In the order that earlier releases wrote, so that an upgrade does not reorder a team's files. */
+const commandsThat = (wanted: Command["permission"]) =>
+  commandsFrom(...CONDUCTOR_VERBS, "status", "trace", "compile", "schema", "space list").flatMap(
+    ([name, { permission }]) => (permission === wanted ? name : []),
+  );
+
 export const PERMISSIONS = [
-  ...CONDUCTOR_VERBS.map((verb) => allowing(`${verb} *`, false)),
-  ...READ_ONLY_VERBS.map((verb) => allowing(`${verb} *`, true)),
-  ...READ_ONLY_LINES.map((line) => allowing(line, true)),
+  ...commandsThat("allow").map((name) => allowing(`${name} *`, !isConductorVerb(name))),
+  ...commandsThat("allow without flags").flatMap((name) => [allowing(name, true), allowing(`${name} --json`, true)]),
 ];

@@ -1,0 +1,167 @@
+import { placeOf, usageError } from "../../../core/errors.ts";
+import { groupBy } from "../../../core/groups.ts";
+import { plural, printable, shellWord } from "../../../core/text/phrases.ts";
+import { BUDGETS, type Catalogue, type DecisionRecord } from "../../../memory/decisions/catalogue.ts";
+import { isInForce } from "../../../memory/decisions/live.ts";
+import { sanitize } from "../../../memory/decisions/quote.ts";
+import { citedIn, requestQuery, search } from "../../../memory/decisions/relevance.ts";
+import { openProject, recordNamed, textAt } from "../../decisions/project.ts";
+import { table } from "../../terminal/table.ts";
+import type { Handlers, Invocation, Report } from "../command.ts";
+
+export const DECISIONS: Handlers<"adr"> = {
+  "adr list": list,
+  "adr show": show,
+  "adr find": find,
+  "adr new": create,
+  "adr supersede": supersede,
+  "adr lint": lint,
+  "adr stats": stats,
+};
+
+const MOST_FOUND = 10;
+
+const summaryOf = ({ path, id, title, status, live, supersededBy, decision }: DecisionRecord) => ({
+  path,
+  id,
+  title,
+  status,
+  live,
+  superseded_by: supersededBy,
+  decision,
+});
+
+const standingOf = ({ status, supersededBy }: DecisionRecord) =>
+  supersededBy && isInForce(status) ? `${status}, but superseded` : status;
+
+const unreadable = ({ problems }: Catalogue) =>
+  problems.length > 0 ? [`${plural(problems.length, "file")} could not be read: see \`aidlc adr lint\`.`] : [];
+
+const NONE =
+  'No decision records found. Start one with `aidlc adr new "<title>"`, or name their folder under `adr.folders` in aidlc/config.yaml.';
+
+async function list({ cwd, has }: Invocation) {
+  const { catalogue } = await openProject(cwd, "summary");
+  const records = has("live") ? catalogue.live : catalogue.records;
+  const folders = groupBy(records, ({ path }) => path.replace(/[^/]*$/, "") || "./");
+  const tables = [...folders].flatMap(([folder, inside]) => [
+    sanitize(folder),
+    table(
+      inside.map((record) => [sanitize(record.id), standingOf(record), sanitize(record.title)]),
+      "  ",
+    ),
+  ]);
+  const total =
+    catalogue.records.length > 0
+      ? `${plural(catalogue.records.length, "record")}, ${catalogue.live.length} live.`
+      : NONE;
+  return {
+    json: { adrs: records.map(summaryOf), problems: catalogue.problems },
+    text: [...tables, total, ...unreadable(catalogue)].join("\n"),
+  };
+}
+
+async function find({ cwd, words }: Invocation) {
+  const { catalogue } = await openProject(cwd);
+  const text = words.join(" ");
+  const ranked = search(catalogue, requestQuery(text), MOST_FOUND).map(({ record }) => record);
+  const records = [...new Set([...citedIn(catalogue, text), ...ranked])];
+  const lines = records.map(({ id, status, title, path, decision }) =>
+    [`${id} [${status}] ${title}`, decision, path]
+      .filter(Boolean)
+      .map((line) => sanitize(line, 600))
+      .join("\n  "),
+  );
+  const nothing = catalogue.records.length > 0 ? "No live record matches. `aidlc adr list` shows them all." : NONE;
+  return {
+    json: { adrs: records.map(summaryOf) },
+    text: [lines.join("\n") || nothing, ...unreadable(catalogue)].join("\n"),
+  };
+}
+
+async function show({ cwd, words: [typed = ""] }: Invocation): Promise<Report> {
+  const project = await openProject(cwd);
+  const record = recordNamed(project, typed);
+  const text = textAt(project.root, record.path);
+  const rejected = record.rejected.map(({ name }) => name);
+  const facts = {
+    Record: record.path,
+    Status: `${record.status} (${record.live ? "live" : "not live"})`,
+    "Superseded by": record.supersededBy,
+    Chose: record.chosen,
+    Rejected: rejected.join("; "),
+    Governs: record.governs.join(", "),
+  };
+  const lines = Object.entries(facts).flatMap(([label, value]) => (value ? `${label}: ${sanitize(value, 2000)}` : []));
+  return {
+    json: { ...summaryOf(record), chosen: record.chosen, rejected, governs: record.governs, text },
+    text: [...lines, "", "The file's text:", printable(text).trimEnd().replace(/^/gm, "| ")].join("\n"),
+  };
+}
+
+const FILL_IN = "Fill it in, and list the options that were turned down: aidlc warns when one of them returns.";
+
+async function create({ cwd, words, has, text }: Invocation): Promise<Report> {
+  const { createRecord } = await import("../../decisions/author.ts");
+  const status = has("accepted") ? "accepted" : "proposed";
+  const json = createRecord(await openProject(cwd), words.join(" "), status, text("folder"));
+  const lines = [`Created ${json.path} (${status}).`, ...json.updated.map((page) => `Listed it in ${page}.`), FILL_IN];
+  return { json, text: lines.map((line) => sanitize(line)).join("\n") };
+}
+
+async function supersede({ cwd, words: [typed = "", ...rest], text }: Invocation): Promise<Report> {
+  const project = await openProject(cwd);
+  const old = recordNamed(project, typed);
+  const namesRecord = rest.length === 1 && /^(?:adr\W?)?\d+$|\.(?:md|adoc|rst)$/i.test(rest[0] ?? "");
+  const by = text("by") ?? (namesRecord ? rest.pop() : undefined);
+  if ((by === undefined) === (rest.length === 0)) {
+    const fix = `Run \`aidlc adr supersede ${shellWord(typed)} "<new title>"\`.`;
+    throw usageError("Give either a new title or --by.", fix);
+  }
+  const { supersedeRecord } = await import("../../decisions/author.ts");
+  const { successor, wasLive, updated } = supersedeRecord(project, old, { by, title: rest.join(" ") });
+  const { id, title, path } = successor;
+  const lines = [
+    `${old.path} is now superseded by ${path}${wasLive ? "" : ", which is accepted"}.`,
+    ...updated.map((page) => `Updated ${page}.`),
+    ...(by === undefined ? [FILL_IN] : []),
+  ];
+  return {
+    json: { id, title, path, superseded: old.path, updated },
+    text: lines.map((line) => sanitize(line, 800)).join("\n"),
+  };
+}
+
+async function lint({ cwd }: Invocation): Promise<Report> {
+  const project = await openProject(cwd);
+  const findings = (await import("../../decisions/lint.ts")).lintDecisions(project);
+  const { records, complete } = project.catalogue;
+  const lines = findings.map(
+    ({ code, file, line, message, fix }) =>
+      `${sanitize(placeOf(file, line))}: ${sanitize(message, 800)} (${code})\n  ${sanitize(fix, 800)}`,
+  );
+  const total = `${plural(records.length, "record")}, ${plural(findings.length, "problem")}.`;
+  const partial = `Only the ${BUDGETS.thorough.folders} folders nearest the root were searched; name deeper ones under \`adr.folders\`.`;
+  return {
+    json: { ok: findings.length === 0, findings, complete },
+    text: [...lines, total, ...(complete ? [] : [partial])].join("\n"),
+    failed: findings.length > 0,
+  };
+}
+
+const inWords = (part: number, whole: number, noun: string) =>
+  `${part} of ${whole} ${noun}${whole > 0 ? ` (${Math.round((100 * part) / whole)}%)` : ""}`;
+
+async function stats({ cwd }: Invocation): Promise<Report> {
+  const json = await (await import("../../decisions/stats.ts")).statsOf(await openProject(cwd, "summary"));
+  const { caught, prompts, documents, dependencies } = json.contradictions;
+  const { found, live, shown, unreadable } = json.coverage;
+  const coverage = `${found} found, ${live} live, ${shown} shown at session start`;
+  const rows = [
+    ["Index delivered", inWords(json.sessions.delivered, json.sessions.total, "sessions")],
+    ["Opened", inWords(json.suggestions.opened, json.suggestions.total, "suggested records")],
+    ["Contradictions", `${caught} caught (prompts ${prompts}, documents ${documents}, dependencies ${dependencies})`],
+    ["Coverage", unreadable ? `${coverage}, ${unreadable} unreadable` : coverage],
+  ];
+  return { json, text: table(rows) };
+}

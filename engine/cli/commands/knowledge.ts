@@ -1,0 +1,218 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { usageError, WorkflowError } from "../../../core/errors.ts";
+import { loadConfig } from "../../../core/files/config.ts";
+import { projectPath } from "../../../core/files/paths.ts";
+import { requireRoot } from "../../../core/files/root.ts";
+import { printErrorLine } from "../../../core/files/stdio.ts";
+import { groupBy } from "../../../core/groups.ts";
+import { knowledgeDir, SHARED_KNOWLEDGE, spaceDir } from "../../../core/layout.ts";
+import { formatBytes } from "../../../core/limits.ts";
+import { PHASES } from "../../../core/model/graph.ts";
+import { foldName, listSome, oneLine, plural, printable, shellWord } from "../../../core/text/phrases.ts";
+import { agentNamed } from "../../../knowledge/agents.ts";
+import { type Catalogue, entriesFor, loadCatalogue } from "../../../knowledge/catalogue.ts";
+import type { Added } from "../../../knowledge/import/add.ts";
+import { findPassages } from "../../../knowledge/passages.ts";
+import type { Place } from "../../../knowledge/segments.ts";
+import { warningsOf } from "../../../knowledge/trouble.ts";
+import { readSession } from "../../../memory/sessions/store.ts";
+import { callingSession } from "../../../protocols/hosts/index.ts";
+import { currentSpace, listSpaces, spaceNamed } from "../../records/spaces.ts";
+import type { Handlers, Invocation, Report } from "../command.ts";
+
+export const KNOWLEDGE: Handlers<"knowledge"> = {
+  "knowledge search": search,
+  "knowledge list": list,
+  "knowledge show": show,
+  "knowledge add": add,
+  "knowledge lint": lint,
+  "knowledge stats": stats,
+};
+
+async function spaceFor({ cwd, text }: Invocation, implied?: string): Promise<{ root: string; space: string }> {
+  const root = requireRoot(cwd);
+  return { root, space: spaceNamed(root, text("space") ?? implied ?? (await spaceAtWork(root))) };
+}
+
+/** An agent in the middle of an intent stays in that intent's space, whichever is current. */
+async function spaceAtWork(root: string): Promise<string | undefined> {
+  const session = readSession(root, callingSession());
+  if (!session.intent || session.intent.space === currentSpace(root)) return undefined;
+  const { sessionIntent } = await import("../../records/find.ts");
+  const { isActive } = await import("../../../core/workflow/intent.ts");
+  const intent = sessionIntent(root, session)?.salvaged;
+  return intent && isActive(intent) ? intent.ref.space : undefined;
+}
+
+/** What a printed command needs in order to stay in the space that was asked for. */
+const spaceFlag = ({ text }: Invocation, space: string): string =>
+  text("space") === undefined ? "" : ` --space ${shellWord(space)}`;
+
+async function catalogueFor(invocation: Invocation): Promise<Catalogue> {
+  const { root, space } = await spaceFor(invocation);
+  return loadCatalogue(root, space, (await loadConfig(root)).knowledge);
+}
+
+async function search(invocation: Invocation) {
+  const limit = Number(invocation.text("limit")?.normalize("NFKC") ?? 5);
+  if (!Number.isInteger(limit) || limit < 1) throw usageError("--limit must be a whole number.", "Try --limit 10.");
+  const words = invocation.words.join(" ");
+  if (!words.trim())
+    throw usageError("There is nothing to search for.", 'Try `aidlc knowledge search "retry policy"`.');
+  const catalogue = await catalogueFor(invocation);
+  const { root, space, troubles } = catalogue;
+  const entries = entriesFor(catalogue, agentNamed(root, space, invocation.text("agent")));
+  const { results, matching } = findPassages(catalogue, entries, words, limit);
+  const blocks = results.map(({ path, excerpt, also, ...best }) =>
+    [
+      `${path}${labelOf(best)}`,
+      ...(excerpt ? [`  ${excerpt}`] : []),
+      ...also.map((place) => `  also ${labelOf(place)}`),
+    ].join("\n"),
+  );
+  const inSpace = spaceFlag(invocation, space);
+  const closing =
+    results.length === 0
+      ? `Nothing matches in ${plural(entries.length, "file")}. Try other words, or \`aidlc knowledge list${inSpace}\`.`
+      : `${results.length} of ${plural(matching, "matching file")}. Read one with \`aidlc knowledge show '<path>#<heading>'${inSpace}\`.`;
+  const unread =
+    troubles.length > 0
+      ? [`\`aidlc knowledge lint${inSpace}\` names ${plural(troubles.length, "file")} with problems.`]
+      : [];
+  return { json: { results, matching }, text: printable([...blocks, closing, ...unread].join("\n")) };
+}
+
+const labelOf = ({ anchor, heading, lines }: Place & { anchor: string }): string =>
+  anchor === heading ? `#${anchor} (lines ${lines.join("-")})` : `#${anchor}${heading && ` (${heading})`}`;
+
+/** A model may be the reader, and pays for every line. */
+const MOST_LISTED = 100;
+
+async function list(invocation: Invocation): Promise<Report> {
+  const catalogue = await catalogueFor(invocation);
+  const { root, space } = catalogue;
+  const inSpace = spaceFlag(invocation, space);
+  const part = foldName(invocation.words[0] ?? "");
+  const entries = entriesFor(catalogue, agentNamed(root, space, invocation.text("agent"))).filter(({ path }) =>
+    foldName(path).includes(part),
+  );
+  const files = entries.map(({ path, origin, audience, bytes, facts: { title, summary, stages, always } }) => ({
+    path,
+    origin,
+    agent: audience,
+    bytes,
+    title,
+    summary,
+    stages: stages ?? [],
+    always: always ?? false,
+  }));
+  const own = files.filter(({ origin }) => origin !== "shipped");
+  const shown = invocation.has("all") || files.length <= MOST_LISTED ? files : own.slice(0, MOST_LISTED);
+  const lines = shown.map(({ path, bytes, title, summary, stages, always }) => {
+    const marks = [formatBytes(bytes), ...(always ? ["always"] : []), ...stages].join(", ");
+    return `${path} (${marks}) ${oneLine(summary || title || "", 100)}`.trimEnd();
+  });
+  const { provideEntries } = await import("../../../knowledge/offer.ts");
+  const warnings = [
+    ...provideEntries(root, entries).warnings,
+    ...warningsOf(catalogue.troubles, `aidlc knowledge lint${inSpace}`),
+  ];
+  const advice =
+    shown.length < files.length
+      ? ` ${shown.length} are shown: give part of a path, or --all.`
+      : own.length > 0 || part
+        ? ""
+        : ` Put yours in ${knowledgeDir(space)}/${SHARED_KNOWLEDGE}/, or run \`aidlc knowledge add <file>${inSpace}\`.`;
+  const total = `${plural(files.length, "file")} in the space ${space}, ${own.length} of them the team's.${advice}`;
+  return { json: { space, files, warnings }, text: printable([...lines, total, ...warnings].join("\n")) };
+}
+
+async function show(invocation: Invocation): Promise<Report> {
+  const { readReference } = await import("../../../knowledge/show.ts");
+  const json = readReference(await catalogueFor(invocation), invocation.cwd, invocation.words.join(" "));
+  return { json, text: printable(json.text) };
+}
+
+const MOST_CHANGES = 20;
+
+async function add(invocation: Invocation): Promise<Report> {
+  const root = requireRoot(invocation.cwd);
+  const sources = invocation.words.map((typed) => ({ typed, given: sourceNamed(root, invocation.cwd, typed) }));
+  const { space } = await spaceFor(invocation, spaceHolding(root, sources));
+  const agent = agentNamed(root, space, invocation.text("agent"));
+  // Progress goes to standard error, so that `--json` stays one object.
+  const request = { sources, agent, force: invocation.has("force"), onProgress: printErrorLine };
+  const { addDocuments } = await import("../../../knowledge/import/batch.ts");
+  const { knowledge, files, skipped, problems } = await addDocuments(root, space, request);
+
+  const count = (wanted: Added["outcome"]) => `${files.filter(({ outcome }) => outcome === wanted).length} ${wanted}`;
+  const changed = files.filter(({ outcome }) => outcome !== "unchanged");
+  const lines = [
+    ...changed.slice(0, MOST_CHANGES).map(({ outcome, path }) => `${outcome} ${path}`),
+    ...files.flatMap(({ source, missing }) => (missing ? `${source} ${missing.cause}. ${missing.fix}` : [])),
+    ...files.flatMap(({ path, masked }) => (masked ? `A credential was masked in ${path}.` : [])),
+    ...problems.map(({ message, fix }) => `${message} ${fix}`),
+    ...(skipped.length > 0
+      ? [`Passed over ${plural(skipped.length, "file")} (links, or not documents): ${listSome(skipped, 5)}.`]
+      : []),
+    `${count("added")}, ${count("updated")}, ${count("unchanged")}, ${problems.length} failed.${changed.length > 0 ? ` The next stage can be offered them; commit ${knowledge}/ to share them.` : ""}`,
+  ];
+  return { json: { space, files, skipped, problems }, text: printable(lines.join("\n")), failed: problems.length > 0 };
+}
+
+/** Also tries the project's root, since warnings print paths from there and people paste them in any folder. */
+function sourceNamed(root: string, cwd: string, typed: string): string {
+  const given = [resolve(cwd, typed), resolve(root, typed)].find((path) => typed && existsSync(path));
+  if (given) return given;
+  const message = `There is no file "${typed}".`;
+  throw new WorkflowError({ code: "FILE_MISSING", file: typed, message, fix: "Check the path." });
+}
+
+/** A document that was dropped into a space is converted there, whichever space is current. */
+function spaceHolding(root: string, sources: { given: string }[]): string | undefined {
+  const paths = sources.map(({ given }) => `${projectPath(root, given)}/`);
+  const homes = listSpaces(root).filter((space) => paths.some((path) => path.startsWith(`${spaceDir(space)}/`)));
+  if (homes.length < 2) return homes[0];
+  throw usageError(`These files lie in different spaces: ${homes.join(", ")}.`, "Add those of one space at a time.");
+}
+
+const MOST_OF_A_KIND = 25;
+
+async function lint(invocation: Invocation): Promise<Report> {
+  const catalogue = await catalogueFor(invocation);
+  const { loadMethod } = await import("../../../protocols/load.ts");
+  const { lintKnowledge } = await import("../../../knowledge/lint.ts");
+  const { agents, stages } = loadMethod(catalogue.root, catalogue.space);
+  const findings = lintKnowledge(catalogue, { agents: [...agents.keys()], stages: [...stages.keys(), ...PHASES] });
+  const faults = findings.filter(({ advice }) => !advice).length;
+
+  const lines = [...groupBy(findings, ({ code }) => code)].flatMap(([code, kind]) => {
+    const rest = kind.length - MOST_OF_A_KIND;
+    return [
+      ...kind.slice(0, MOST_OF_A_KIND).map(({ message, fix }) => `${message} (${code})\n  ${fix}`),
+      ...(rest > 0 ? [`${rest} more of ${code}; --json lists them all.`] : []),
+    ];
+  });
+  const checked = catalogue.entries.filter(({ origin }) => origin !== "shipped").length;
+  const total = `${plural(checked, "file")} read: ${plural(faults, "problem")}, ${plural(findings.length - faults, "suggestion")}.`;
+  return { json: { ok: faults === 0, findings }, text: printable([...lines, total].join("\n")), failed: faults > 0 };
+}
+
+const MOST_ROWS = 30;
+
+async function stats(invocation: Invocation): Promise<Report> {
+  const json = (await import("../../../knowledge/usage.ts")).usageStats(await catalogueFor(invocation));
+  const { intents, offered, opened, never_offered, files } = json;
+  if (offered === 0)
+    return { json, text: "No knowledge has been offered in this checkout yet. Each stage records its offer." };
+  const { table } = await import("../../terminal/table.ts");
+  const rows = files.slice(0, MOST_ROWS).map((file) => [`${file.offered}`, `${file.opened}`, file.path]);
+  const lines = [
+    `Over ${plural(intents, "intent")} in this checkout: ${offered} offered, ${opened} opened (${Math.round((100 * opened) / offered)}%).`,
+    table([["OFFERED", "OPENED", "FILE"], ...rows]),
+    ...(files.length > MOST_ROWS ? [`${files.length - MOST_ROWS} more files; --json lists them all.`] : []),
+    `Never offered: ${never_offered} of the team's files. "Opened" is what the hooks saw, and does not prove that it was read.`,
+  ];
+  return { json, text: printable(lines.join("\n")) };
+}

@@ -1,0 +1,132 @@
+import { WorkflowError } from "../../../core/errors.ts";
+import { CONFIG_FILE } from "../../../core/layout.ts";
+import { listSome, oneLine, paragraphs, plural } from "../../../core/text/phrases.ts";
+import { lastOutcome } from "../../../memory/sessions/claims/local.ts";
+import { type Peer, type Survey, shortId } from "../../../memory/sessions/peers/survey.ts";
+import { agoOf, whereaboutsOf } from "../../../memory/sessions/peers/wording.ts";
+import { calibrationOf, ONE_JOB } from "../../../memory/sessions/purpose/calibration.ts";
+import { callingSession } from "../../../protocols/hosts/index.ts";
+import { collidingPairs, peersToShow, surveyFor } from "../../records/peers.ts";
+import { table } from "../../terminal/table.ts";
+import type { Handlers, Invocation, Report } from "../command.ts";
+
+export const SESSIONS: Handlers<"sessions" | "claims"> = {
+  sessions: list,
+  "sessions calibrate": calibrate,
+  "claims sync": sync,
+};
+
+const MOST_PAIRS = 10;
+
+async function list({ cwd }: Invocation): Promise<Report> {
+  const survey = await surveyFor(cwd);
+  const peers = peersToShow(survey);
+  survey.save();
+  const pairs = collidingPairs(survey, peers);
+  const { window_hours, share } = survey.config;
+
+  const rows = peers.map((peer) => [
+    `${oneLine(shortId(peer))}${peer.id === callingSession() ? " (this)" : ""}`,
+    `${agoOf(peer.lastActive)}${peer.state === "ended" ? ", ended" : ""}`,
+    whereaboutsOf(peer, survey.worktree),
+    `${oneLine(peer.purpose ?? "(none declared)", 300)}${peer.intent ? ` [${peer.intent}]` : ""}`,
+  ]);
+  const named = pairs.map(({ sessions, similarity, same_intent }) => {
+    const ids = sessions.map((id) => oneLine(shortId({ id }))).join(" and ");
+    return `${ids} (${same_intent ? "same intent" : similarity.toFixed(2)})`;
+  });
+  const parts = [
+    peers.length > 0
+      ? table([["session", "active", "where", "purpose"], ...rows])
+      : `No session of this repository was active in the last ${window_hours} h.`,
+    pairs.length > 0 && `May be on the same job: ${listSome(named, MOST_PAIRS)}.`,
+    share && exchangeLine(survey),
+  ];
+  return {
+    json: { sessions: peers.map(jsonOf), collisions: pairs, window_hours },
+    text: paragraphs(...parts),
+  };
+}
+
+const jsonOf = ({ id, lastActive, state, purpose, source, intent, branch, worktree, author }: Peer) => ({
+  id,
+  last_active: new Date(lastActive).toISOString(),
+  state,
+  purpose: purpose ?? null,
+  source: source ?? null,
+  intent,
+  branch,
+  worktree,
+  author,
+});
+
+function exchangeLine({ root, config }: Survey): string {
+  const outcome = lastOutcome(root);
+  const when = outcome && `${outcome.failure ? "failed" : "was"} ${agoOf(outcome.at)}`;
+  const state = when
+    ? `The last exchange with ${config.remote} ${when}`
+    : `Nothing has been exchanged with ${config.remote} yet`;
+  return `${state}${outcome?.failure ? ` (${outcome.failure})` : ""}. \`aidlc claims sync\` does it now.`;
+}
+
+/** With fewer, the noise floor is simply the closest pair. */
+const ENOUGH_PAIRS = 100;
+const BAR = 30;
+
+async function calibrate({ cwd }: Invocation): Promise<Report> {
+  const survey = await surveyFor(cwd);
+  const { threshold } = survey.config;
+  const { sessions, pairs, distribution, floor, warned } = calibrationOf(survey);
+  survey.save();
+  const counts = { sessions, pairs, threshold };
+  if (pairs === 0) {
+    const text = `Calibrating takes at least two sessions with a purpose, and this repository has ${sessions}. The threshold stays at ${threshold.toFixed(2)}.`;
+    return { json: { ...counts, distribution: [], noise_floor: null, clears: null }, text };
+  }
+
+  const bars = distribution.map(({ from, to, pairs: count }) => [
+    `${from.toFixed(2)}-${to.toFixed(2)}`,
+    String(count),
+    "#".repeat(Math.ceil((BAR * count) / pairs)),
+  ]);
+  const purposeOf = ({ purpose = "" }: Peer) => oneLine(purpose, 90);
+  const examples = warned
+    .slice(0, 5)
+    .map(({ a, b, similarity }) => [similarity.toFixed(2), `${purposeOf(a)}  |  ${purposeOf(b)}`]);
+  const noise_floor = Number(floor.toFixed(2));
+  return {
+    json: { ...counts, distribution, noise_floor, clears: threshold > floor, warned: warned.length },
+    text: paragraphs(
+      `Similarity of ${plural(pairs, "pair")} among ${plural(sessions, "session")}:\n${table(bars, "  ")}`,
+      `Noise floor: ${floor.toFixed(2)} (the 99th percentile of pairs under ${ONE_JOB.toFixed(2)}). ${verdictOf(threshold, floor)}`,
+      pairs < ENOUGH_PAIRS &&
+        `Under ${ENOUGH_PAIRS} pairs the floor is just the closest pair, which may have been one job.`,
+      warned.length > 0 &&
+        `${plural(warned.length, "pair")} would be warned about. The least alike:\n${table(examples, "  ")}`,
+    ),
+  };
+}
+
+const verdictOf = (threshold: number, floor: number) =>
+  threshold > floor
+    ? `The threshold of ${threshold.toFixed(2)} clears it.`
+    : `The threshold of ${threshold.toFixed(2)} does not clear it. If the pairs below were different jobs, list the words that they share as sessions.ignore_words in ${CONFIG_FILE}, or raise sessions.threshold.`;
+
+async function sync({ cwd }: Invocation): Promise<Report> {
+  const survey = await surveyFor(cwd);
+  const { share, remote } = survey.config;
+  if (!share) {
+    throw new WorkflowError({
+      code: "BAD_CONFIG",
+      file: CONFIG_FILE,
+      message: "This project does not share its sessions' purposes, so nothing was sent.",
+      fix: `To opt in, put \`sessions: { share: true }\` in ${CONFIG_FILE}.`,
+    });
+  }
+  const exchange = (await import("../../../memory/sessions/claims/exchange.ts")).exchangeClaims(survey);
+  const { received, sent, removed } = exchange;
+  return {
+    json: exchange,
+    text: `${remote}: ${plural(received, "claim")} received, ${sent} sent, ${removed} removed.`,
+  };
+}

@@ -1,0 +1,44 @@
+import { listFolder } from "../../../core/files/read.ts";
+import { requireRoot } from "../../../core/files/root.ts";
+import { intentsDir, knowledgeDir, memoryDir } from "../../../core/layout.ts";
+import { plural } from "../../../core/text/phrases.ts";
+import { currentSpace, listSpaces, spaceNamed, switchSpace } from "../../records/spaces.ts";
+import { table } from "../../terminal/table.ts";
+import type { Handlers, Invocation, Report } from "../command.ts";
+
+export const SPACE: Handlers<"space"> = { "space list": list, "space create": create, "space switch": switchTo };
+
+function list({ cwd }: Invocation): Report {
+  const root = requireRoot(cwd);
+  const current = currentSpace(root);
+  const spaces = listSpaces(root).map((name) => ({
+    name,
+    current: name === current,
+    intents: listFolder(root, intentsDir(name)).length,
+  }));
+  const rows = spaces.map((space) => [space.name, plural(space.intents, "intent"), space.current ? "current" : ""]);
+  const lost = spaces.some((space) => space.current)
+    ? ""
+    : `\nThe current space, ${current}, is not on this branch: run \`aidlc space switch <name>\`.`;
+  return { json: { current, spaces }, text: `${table(rows)}${lost}`.trim() };
+}
+
+async function create({ cwd, words }: Invocation): Promise<Report> {
+  const json = (await import("../../install/init.ts")).createSpace(requireRoot(cwd), words[0] ?? "");
+  const { space, created } = json;
+  const lines = [
+    `The space ${space} ${created ? "is created" : "was already there"}. Its rules go in ${memoryDir(space)}/, its knowledge in ${knowledgeDir(space)}/.`,
+    `\`aidlc space switch ${space}\` starts new work in it.`,
+  ];
+  return { json, text: lines.join("\n") };
+}
+
+function switchTo({ cwd, words }: Invocation): Report {
+  const root = requireRoot(cwd);
+  const space = spaceNamed(root, words[0] ?? "");
+  switchSpace(root, space);
+  return {
+    json: { current: space },
+    text: `New work in this checkout starts in the space ${space}. Work under way stays in its own.`,
+  };
+}

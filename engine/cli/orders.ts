@@ -1,0 +1,113 @@
+// Turns the arguments of a conductor's command into an order for the conductor.
+
+import { usageError } from "../../core/errors.ts";
+import { requireRoot } from "../../core/files/root.ts";
+import type { Directive, Message } from "../../core/model/directives.ts";
+import { DEPTHS } from "../../core/model/route.ts";
+import type { ConductorVerb } from "../../core/model/verbs.ts";
+import { foldName, oneLine } from "../../core/text/phrases.ts";
+import { callingSession } from "../../protocols/hosts/index.ts";
+import { conduct, type Order } from "../conductor/conduct.ts";
+import { spaceNamed } from "../records/spaces.ts";
+import type { Invocation } from "./command.ts";
+import { choiceFlag } from "./flag-values.ts";
+import { textFromArgument, textFromPrompt } from "./free-text.ts";
+import { isOldHabit, type NextRequest, withTyped } from "./typed-flags.ts";
+
+const onStanding =
+  (verb: "park" | "abandon" | "restore") =>
+  ({ text }: Invocation): Order => ({ verb, intent: text("intent") });
+
+/** A message is an answer that needs no conductor. */
+const ORDERS: Record<ConductorVerb, (invocation: Invocation, root: string) => Order | Promise<Order | Message>> = {
+  next: nextOrder,
+  continue: ({ words: [token = ""] }) => ({ verb: "continue", token }),
+  report: reportOrder,
+  answer: ({ words: [id = "", ...option] }) => ({ verb: "answer", id, option: option.join(" ") }),
+  revise: reviseOrder,
+  park: onStanding("park"),
+  abandon: onStanding("abandon"),
+  restore: onStanding("restore"),
+};
+
+export async function directiveFor(verb: ConductorVerb, invocation: Invocation): Promise<Directive> {
+  const root = requireRoot(invocation.cwd);
+  const order = await ORDERS[verb](invocation, root);
+  return "verb" in order ? conduct({ root, cwd: invocation.cwd, sessionId: callingSession() }, order) : order;
+}
+
+const START = "aidlc next '<request>'";
+
+const nameIn = (typed?: string) => (typed === undefined ? undefined : foldName(typed));
+const namesIn = (typed?: string) =>
+  nameIn(typed)
+    ?.split(/[\s,]+/)
+    .filter(Boolean);
+
+async function nextOrder(invocation: Invocation, root: string): Promise<Order | Message> {
+  const call = invocation.has("from-prompt")
+    ? withTyped(invocation, root, textFromPrompt(root, callingSession(), START))
+    : { ...invocation, request: textFromArgument(invocation.words.join(" ")).text };
+  const plain = isOldHabit(call) ? await (await import("./old-habits.ts")).translate(call, root) : call;
+  return "request" in plain ? (plain.request ? startOrder(plain, root) : stepOrder(plain)) : plain;
+}
+
+function startOrder({ request, words, text, has }: NextRequest, root: string): Order {
+  if (["intent", "replan", "add", "skip"].some(has) || (has("from-prompt") && words.length > 0)) {
+    throw usageError(
+      "A request starts new work, and comes from one place.",
+      `Run \`${START}\`, or \`aidlc next\` with no request.`,
+    );
+  }
+  const route = { scope: nameIn(text("scope")), only: nameIn(text("stage")), stages: namesIn(text("stages")) };
+  if (Object.values(route).filter((choice) => choice !== undefined).length > 1 || route.stages?.length === 0) {
+    throw usageError(
+      "Name one scope, one stage, or a list of stages.",
+      `Usage: ${START} [--scope S | --stage S | --stages A,B]`,
+    );
+  }
+  const space = spaceNamed(root, text("space"));
+  return {
+    verb: "request",
+    work: { request, space, route: { ...route, depth: choiceFlag({ text }, "depth", DEPTHS) } },
+  };
+}
+
+function stepOrder({ words, text, has }: Invocation): Order {
+  const changesRoute = ["replan", "add", "skip", "depth"].some(has);
+  if (words.length > 0 || has("stage") || has("stages") || (has("scope") && !has("replan"))) {
+    throw usageError(
+      "The request is missing.",
+      `Usage: ${START} [--scope S]. To change the scope of work in progress, add --replan.`,
+    );
+  }
+  const [stages, reason] = [namesIn(text("skip")), oneLine(text("reason") ?? "", 400)];
+  if (stages && (!reason || ["add", "scope", "depth"].some(has))) {
+    throw usageError(
+      "Skipping needs a reason, and goes alone.",
+      "Usage: aidlc next --skip <stage> --reason '<why it does not apply>'",
+    );
+  }
+  const replan = {
+    scope: nameIn(text("scope")),
+    depth: choiceFlag({ text }, "depth", DEPTHS),
+    add: namesIn(text("add")) ?? [],
+    skip: stages && { stages, reason },
+  };
+  return { verb: "next", intent: text("intent"), resend: has("resend"), replan: changesRoute ? replan : undefined };
+}
+
+function reviseOrder({ words, text, has }: Invocation, root: string): Order {
+  const direct = "aidlc revise --note '<what the person wants changed>'";
+  const { text: note } = has("from-prompt")
+    ? textFromPrompt(root, callingSession(), direct)
+    : textFromArgument(text("note") ?? words.join(" "));
+  if (!note) throw usageError("The note is missing.", `Usage: ${direct}`);
+  return { verb: "revise", note, stage: text("stage"), intent: text("intent") };
+}
+
+function reportOrder({ words: [token = ""], text, has }: Invocation): Order {
+  const waive = has("waive") ? textFromArgument(text("waive") ?? "").text : undefined;
+  if (waive === "") throw usageError("A waiver needs a reason.", `Usage: aidlc report ${token} --waive '<reason>'`);
+  return { verb: "report", token, waive, afresh: has("rerun") };
+}

@@ -1,0 +1,171 @@
+// What `aidlc doctor` examines. It changes nothing, and works in any state of the project.
+
+import { problemOf, WorkflowError } from "../../core/errors.ts";
+import { loadConfig } from "../../core/files/config.ts";
+import { git } from "../../core/files/git.ts";
+import { readBytes } from "../../core/files/read.ts";
+import { findRoot, repositoryOf, requireRoot } from "../../core/files/root.ts";
+import { isKeyExposed, KEY_FILE } from "../../core/files/secrets.ts";
+import { trunkNamed } from "../../core/files/trunk.ts";
+import { CONFIG_FILE, graphFile, LOCAL } from "../../core/layout.ts";
+import { PHASES, type RuleLayer } from "../../core/model/graph.ts";
+import { listSome, plural } from "../../core/text/phrases.ts";
+import { isActive } from "../../core/workflow/intent.ts";
+import { readBundle } from "../../memory/rules/bundle.ts";
+import { checksIn } from "../../memory/rules/checks.ts";
+import { layersIn } from "../../memory/rules/layers.ts";
+import { HOOK_FAILURES_FILE, recentHookFailures } from "../../memory/sessions/hook-failures.ts";
+import type { Diagnosis } from "../../protocols/hosts/host.ts";
+import { hostOfShell } from "../../protocols/hosts/index.ts";
+import { importAdvice } from "../import/advice.ts";
+import { diagnoseSetUp, notesOnFormatters } from "../install/diagnose.ts";
+import { compileSpace } from "../method/plan.ts";
+import { allIntents, listIntents } from "../records/find.ts";
+import { forcedAdd, ignoredParts, RECORDS_KEEPER } from "../records/ignored.ts";
+import { allLosses, cutShortFiles, cutShortProblem, lossProblem } from "../records/lost.ts";
+import { IntentRecord } from "../records/record.ts";
+import { listSpaces, spaceNamed } from "../records/spaces.ts";
+import { examineConflicts } from "./conflicts.ts";
+import { hasLocalOnlyEvents, unwritableHome } from "./copies.ts";
+import { diagnoseSilence, hostsToExamine, reportOnHost } from "./hosts.ts";
+
+/** An examination passes by returning no diagnosis. What it throws is a diagnosis too. */
+type Examination = () => Diagnosis[] | undefined | Promise<Diagnosis[] | undefined>;
+
+export async function examineAll(cwd: string) {
+  const found = await examine(() => examineProject(requireRoot(cwd)));
+  const problems = [...new Map(found.map((problem) => [problem.message, problem])).values()];
+  const root = findRoot(cwd);
+  if (!root) return { problems, notes: [], hosts: [] };
+  const hosts = await Promise.all(hostsToExamine(root).map((host) => reportOnHost(root, host)));
+  // A set-up that cannot be planned is among the problems already.
+  return { problems, notes: [...notesOnCopy(root), ...(await notesOnFormatters(root).catch(() => []))], hosts };
+}
+
+async function examine(...examinations: Examination[]): Promise<Diagnosis[]> {
+  const problems: Diagnosis[] = [];
+  for (const examination of examinations) {
+    try {
+      problems.push(...((await examination()) ?? []));
+    } catch (error) {
+      problems.push(problemOf(error));
+    }
+  }
+  return problems;
+}
+
+/** For an examination whose only way to fail is to throw. */
+const succeeds =
+  (action: () => unknown): Examination =>
+  async () => {
+    await action();
+    return undefined;
+  };
+
+const rulesReadable = (root: string, layers: RuleLayer[]) => [
+  ...layers.map((layer) =>
+    succeeds(() => Promise.all(readBundle(root, [layer]).files.map(({ path, text }) => checksIn(root, path, text)))),
+  ),
+  succeeds(() => readBundle(root, layers)),
+];
+
+function examineProject(root: string): Promise<Diagnosis[]> {
+  return examine(
+    ...hostsToExamine(root).map((host) => () => diagnoseSetUp(root, host)),
+    () => importAdvice(root),
+    () => examineConfig(root),
+    succeeds(() => listSpaces(root).length > 0 || spaceNamed(root)),
+    () => examine(...listSpaces(root).map((space) => () => examineSpace(root, space))),
+    () => examine(...allIntents(root).map((record) => () => examineIntent(record))),
+    () => examineLostEvents(root),
+    () => examineCopy(root),
+    () => examineIgnored(root),
+    () => examineConflicts(root),
+    () => examineRepository(root),
+    () => examineKey(root),
+    () => examineHooks(root),
+    ...hostsToExamine(root).map((host) => () => diagnoseSilence(root, host)),
+  );
+}
+
+async function examineConfig(root: string): Promise<Diagnosis[]> {
+  const [{ trunk }, repository] = [await loadConfig(root), repositoryOf(root)];
+  if (!trunk || !repository || (await trunkNamed(repository, trunk))) return [];
+  const message = `The trunk ${JSON.stringify(trunk)} is no branch of this clone, so the default branch stands in for it.`;
+  return [{ code: "BAD_CONFIG", file: CONFIG_FILE, message, fix: "Correct `trunk`, or fetch that branch." }];
+}
+
+function examineSpace(root: string, space: string): Promise<Diagnosis[]> {
+  const layersOf = layersIn(root, space);
+  return examine(
+    succeeds(() => compileSpace(root, space)),
+    ...PHASES.flatMap((phase) => rulesReadable(root, layersOf(phase))),
+  );
+}
+
+async function examineIntent(record: IntentRecord): Promise<Diagnosis[]> {
+  if (record.damage) throw new WorkflowError(record.damage);
+  if (!isActive(record.intent)) return [];
+  const { position, ref, root } = record;
+  const problems = position.at === "work" ? await examine(...rulesReadable(root, position.stage.rules_in_context)) : [];
+  if (record.graphFileAgrees) return problems;
+  const [file, fix] = [graphFile(ref), "Run `aidlc doctor --fix`, which rewrites it."];
+  return [...problems, { code: "GRAPH_CHANGED", file, message: `${file} differs from the graph in the log.`, fix }];
+}
+
+function examineLostEvents(root: string): Diagnosis[] {
+  const intents = listIntents(root);
+  const undamaged = intents.filter((ref) => !new IntentRecord(root, ref).damage);
+  return [...allLosses(root, intents).map(lossProblem), ...cutShortFiles(root, undamaged).map(cutShortProblem)];
+}
+
+const UNSAFE_COPY = `so the copy of uncommitted events is in ${LOCAL}, which \`git clean -x\` deletes`;
+
+/** In a host's sandbox this is no fault of the project, so `notesOnCopy` mentions it instead. */
+function examineCopy(root: string): Diagnosis[] {
+  const file = hostOfShell()?.sandboxed ? undefined : unwritableHome(root);
+  if (!file) return [];
+  const fix =
+    "Allow writing there, or move away the file that stands in its way. Until then, commit the records often.";
+  return [{ code: "FILE_UNWRITABLE", file, message: `${file} cannot be written, ${UNSAFE_COPY}.`, fix }];
+}
+
+const notesOnCopy = (root: string): string[] =>
+  examineCopy(root).length === 0 && (unwritableHome(root) || hasLocalOnlyEvents(root))
+    ? [`The agent's commands cannot write to .git, ${UNSAFE_COPY}. Commit the records often.`]
+    : [];
+
+function examineIgnored(root: string): Diagnosis[] {
+  const parts = ignoredParts(root, allIntents(root));
+  if (parts.length === 0) return [];
+  const fix = readBytes(root, RECORDS_KEEPER)
+    ? `Run \`${forcedAdd(parts)}\`.`
+    : `Run \`aidlc init\`, which adds ${RECORDS_KEEPER}, and commit the records again.`;
+  const message = `git ignores ${listSome(parts, 3)}, so a commit leaves the record incomplete.`;
+  return [{ code: "FILE_MISSING", file: parts[0], message, fix }];
+}
+
+function examineRepository(root: string): Diagnosis[] {
+  if (!repositoryOf(root)) {
+    const message = "This is not a git repository, so gates cannot show code changes.";
+    return [{ code: "NO_GIT", message, fix: "Run `git init`." }];
+  }
+  // If git cannot read this repository, this call throws, and git's reason becomes the diagnosis.
+  if (!git(root, ["ls-files", "--", LOCAL])) return [];
+  const fix = `Run \`git rm -r --cached ${LOCAL}\`, and delete ${KEY_FILE} so that a new key is made.`;
+  return [{ code: "LOCAL_COMMITTED", message: `${LOCAL} holds the signing key, and is tracked by git.`, fix }];
+}
+
+function examineHooks(root: string): Diagnosis[] {
+  const failures = recentHookFailures(root);
+  const last = failures.at(-1);
+  if (!last) return [];
+  const message = `Hooks failed ${plural(failures.length, "time")}, last at ${last.at} on ${last.event}: ${last.message}`;
+  const fix = "Mend the cause, then run `aidlc init`, which clears this list.";
+  return [{ code: "HOOK_FAILED", file: HOOK_FAILURES_FILE, message, fix }];
+}
+
+function examineKey(root: string): Diagnosis[] {
+  const fix = "Run `aidlc doctor --fix`, which makes a new one.";
+  return isKeyExposed(root) ? [{ code: "KEY_EXPOSED", message: `Other users can read ${KEY_FILE}.`, fix }] : [];
+}
