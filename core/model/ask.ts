@@ -1,29 +1,12 @@
-// Apart from the other directives, because every hook reads a session that may hold one.
+// A question. It is apart from the other directives because every hook reads a session that may hold one.
 import * as z from "zod/mini";
-import type { Proposal } from "./events.ts";
-
-/** These belong to no intent, so no intent's log or settings cover them. */
-export const CONSENT_TOPICS = ["trust", "lesson", "rules"] as const;
+import type { Topic } from "../workflow/topics.ts";
 
 export const Ask = z.object({
   kind: z.literal("ask"),
   id: z.string(),
-  topic: z.enum([
-    "gate",
-    "replan",
-    "waiver",
-    ...CONSENT_TOPICS,
-    "route",
-    "go-ahead",
-    "trace",
-    "stale",
-    "unit-gates",
-    "unit-failed",
-    "question",
-    "scope",
-    "new-work",
-    "intent",
-  ]),
+  /** The published schema lists the topics. Here they go unchecked, so that a hook need not load their table. */
+  topic: z.string() as z.ZodMiniType<string> as z.ZodMiniType<Topic>,
   question: z.string(),
   options: z.array(z.string()),
   /** What each option means, where its name does not say. */
@@ -38,26 +21,4 @@ export const Ask = z.object({
 });
 export type Ask = z.infer<typeof Ask>;
 
-export const isConsent = ({ topic }: Ask): boolean => CONSENT_TOPICS.some((each) => each === topic);
-
-/** A record, so that a new kind of proposal does not compile until it is here. */
-const SETTLED_IN_LOG: Record<"gate" | Proposal["topic"], true> = {
-  gate: true,
-  replan: true,
-  waiver: true,
-  route: true,
-  "go-ahead": true,
-  "unit-gates": true,
-  trace: true,
-  stale: true,
-};
-
-/** Whether choosing an option takes a person. Keeping things as they are does not, and nor does redoing stale work. */
-export function takesPerson({ topic, reserved }: Ask, declines: boolean, unattended: boolean): boolean {
-  if (topic === "stale") return reserved && declines;
-  // Declining a go-ahead skips the stage, and declining a gate per unit drops gates, unless there is no one to ask.
-  const mayDecline = (topic !== "go-ahead" && topic !== "unit-gates") || unattended;
-  return reserved && !(declines && mayDecline);
-}
-
-export const isSettledInLog = ({ topic }: Ask): boolean => topic in SETTLED_IN_LOG;
+export const isGate = (ask: Ask | undefined): boolean => ask?.topic === "gate";

@@ -1,5 +1,6 @@
 // What the conductor's commands print. Fields may be added; none may be renamed or removed.
 import * as z from "zod/mini";
+import { TOPICS, type Topic } from "../workflow/topics.ts";
 import { Ask } from "./ask.ts";
 import { Finding } from "./checks.ts";
 
@@ -98,7 +99,7 @@ export const InvokeSwarm = z.object({
 });
 export type InvokeSwarm = z.infer<typeof InvokeSwarm>;
 
-export { Ask };
+export type { Ask };
 
 export const Message = z.object({
   kind: z.enum(["wait", "print", "parked", "done"]),
@@ -126,7 +127,7 @@ export const Directive = z.discriminatedUnion("kind", [
   RunStage,
   Review,
   InvokeSwarm,
-  Ask,
+  z.extend(Ask, { topic: z.enum(Object.keys(TOPICS) as Topic[]) }),
   Message,
   Failure,
 ]);

@@ -1,4 +1,4 @@
-import type { Problem } from "../errors.ts";
+import { type Problem, WorkflowError } from "../errors.ts";
 import { outputsOf } from "../layout.ts";
 import type { CheckResult } from "../model/checks.ts";
 import type {
@@ -21,6 +21,19 @@ export interface AtAttempt {
   bundle: string;
 }
 
+/**
+ * How an answer arrived. Beside the ways that a log records, the agent may answer through the MCP tool, and the engine
+ * answers for an unattended run. Both are logged as `agent`, as is `relayed` where the intent's settings forbid it.
+ */
+export type AnswerRoute = Verdict["via"] | "mcp" | "unattended";
+
+export interface Answer {
+  id: string;
+  /** Whether the question's first option was chosen. */
+  accepted: boolean;
+  verdict: { via: AnswerRoute; by: Verdict["by"] };
+}
+
 export type Command =
   | ({ type: "Deliver"; rules: FileDigest[]; apart?: boolean } & AtAttempt)
   | ({ type: "Report"; checks?: CheckResult[]; patchId?: string } & AtAttempt)
@@ -37,7 +50,7 @@ export type Command =
   | { type: "ApproveChanges"; files: EventOf<"ChangesApproved">["files"]; verdict: Verdict }
   | { type: "Defer"; id: string }
   | { type: "Propose"; proposal: Proposal }
-  | { type: "Settle"; id: string; accepted: boolean; verdict: Verdict }
+  | ({ type: "Settle" } & Answer)
   | { type: "Revise"; note: string; stage?: string; verdict?: Verdict }
   | { type: "Park" | "Abandon" | "Restore" };
 
@@ -48,6 +61,11 @@ export type Decision = { events: IntentEvent[] } | { refused: Problem };
 
 export const record = (...events: IntentEvent[]): Decision => ({ events });
 export const refuse = (refused: Problem): Decision => ({ refused });
+
+export function eventsOf(decision: Decision): IntentEvent[] {
+  if ("refused" in decision) throw new WorkflowError(decision.refused);
+  return decision.events;
+}
 
 export function digestsOf(intent: Intent, stages: Stage[], documents: Documents): FileDigest[] {
   return stages

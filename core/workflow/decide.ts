@@ -1,14 +1,24 @@
-import type { IntentEvent } from "../model/events.ts";
+import { digestOf } from "../digest.ts";
+import type { IntentEvent, Proposal } from "../model/events.ts";
 import type { Stage } from "../model/graph.ts";
 import { suggest } from "../text/nearest.ts";
 import { listSome } from "../text/phrases.ts";
-import { type Command, type CommandOf, type Decision, record, refuse } from "./command.ts";
-import { approveChanges, propose, settle, showGate } from "./decide-asks.ts";
+import { approveChanges, decideAnswer } from "./answer.ts";
+import { type Command, type CommandOf, type Decision, digestsOf, record, refuse } from "./command.ts";
 import { deliver, recheck, report, review, setback } from "./decide-work.ts";
 import { evolve } from "./evolve.ts";
-import { type Documents, type Intent, isFinished, progressOf, stageNamed, stagesOf } from "./intent.ts";
+import {
+  type Documents,
+  type Intent,
+  isFinished,
+  progressOf,
+  stageNamed,
+  stagesOf,
+  stagesUnderGate,
+} from "./intent.ts";
 import {
   changedSinceApproval,
+  type GatePosition,
   isEditedSincePassing,
   passableGate,
   positionOf,
@@ -17,6 +27,7 @@ import {
 } from "./position.ts";
 import { inactive, notAsked, RUN_NEXT } from "./refusals.ts";
 import { stageOfStep } from "./steps.ts";
+import { rowOf } from "./topics.ts";
 import { isOut } from "./units.ts";
 
 export function decide(intent: Intent, command: Command, documents: Documents): Decision {
@@ -81,8 +92,10 @@ function eventsFor(intent: Intent, command: Command, documents: Documents): Deci
       });
     case "Propose":
       return propose(intent, command.proposal);
-    case "Settle":
-      return settle(intent, position, command, documents);
+    case "Settle": {
+      const topic = position.at === "proposal" ? position.proposal.topic : "gate";
+      return decideAnswer(topic, command, { intent, position, documents });
+    }
     case "Revise":
       return revise(intent, command, documents);
     default:
@@ -92,6 +105,31 @@ function eventsFor(intent: Intent, command: Command, documents: Documents): Deci
 
 function setAside(intent: Intent, standing: Intent["standing"], event: IntentEvent): Decision {
   return intent.standing === standing || isFinished(intent) ? record() : record(event);
+}
+
+function showGate(
+  intent: Intent,
+  { stage, attempt }: GatePosition,
+  { code, trace, lines }: CommandOf<"ShowGate">,
+  documents: Documents,
+) {
+  const subject = { documents: digestsOf(intent, stagesUnderGate(intent, stage), documents), code };
+  const { shown, approval, status, report } = progressOf(intent, stage.slug);
+  if (status === "waiting" && !approval && code && report?.patch_id && report.patch_id !== code.patch_id) {
+    return record({ type: "ChecksOutdated", stage: stage.slug, attempt });
+  }
+  // The lines around a change are not the intent's, so an edit to them asks no new question.
+  const own = { ...subject, code: code && { ...code, files: code.files.map(({ place, ...file }) => file) } };
+  const id = `gate-${digestOf([intent.ref.id, stage.slug, attempt, own, approval?.id, ...(trace?.gaps ?? [])], 8)}`;
+  return shown?.id === id
+    ? record()
+    : record({ type: "GateOpened", stage: stage.slug, attempt, id, subject, trace, lines });
+}
+
+function propose(intent: Intent, proposal: Proposal): Decision {
+  if (intent.proposal && rowOf(intent.proposal.proposal).comesFirst) return record();
+  const id = `${proposal.topic}-${digestOf([intent.plan, proposal], 8)}`;
+  return intent.proposal?.id === id ? record() : record({ type: "ProposalMade", id, proposal });
 }
 
 function revise(intent: Intent, { note, stage: given, verdict }: CommandOf<"Revise">, documents: Documents): Decision {

@@ -1,24 +1,23 @@
-import { type IntentRef, outputsOf, reviewFile } from "../layout.ts";
-import type { EventOf, FileDigest, IntentEvent, Plan, Proposal } from "../model/events.ts";
+import { type IntentRef, reviewFile } from "../layout.ts";
+import type { EventOf, FileDigest, IntentEvent } from "../model/events.ts";
 import type { Stage } from "../model/graph.ts";
 import { stateAtImport } from "./imported.ts";
 import {
   builtOn,
   type Intent,
   isFinished,
-  needsGate,
+  ownersOf,
   type Progress,
   passedWith,
-  placeOfStage,
   progressOf,
   REVIEW_ROUNDS,
   readersOf,
   stageNamed,
   stagesOf,
 } from "./intent.ts";
-import { planWithout } from "./route.ts";
+import { afterWork, outdateByEdit, reopen, replanned, update } from "./progress.ts";
 import { struckAfter, struckUnder } from "./stale.ts";
-import { stageOfStep } from "./steps.ts";
+import { rowOf } from "./topics.ts";
 import { stepsUndercutBy } from "./units.ts";
 
 export function replay(ref: IntentRef, [first, ...rest]: readonly IntentEvent[]): Intent | undefined {
@@ -88,7 +87,7 @@ export function evolve(intent: Intent, event: IntentEvent): Intent {
       const revision = `The person asks: ${event.note}`;
       return {
         ...reopen(intent, event.stage, { status: "pending", revision }),
-        proposal: intent.proposal?.proposal.topic === "route" ? intent.proposal : undefined,
+        proposal: intent.proposal && rowOf(intent.proposal.proposal).comesFirst ? intent.proposal : undefined,
         corrections: [...intent.corrections, event.note],
       };
     }
@@ -96,8 +95,8 @@ export function evolve(intent: Intent, event: IntentEvent): Intent {
       return { ...intent, proposal: { id: event.id, proposal: event.proposal } };
     case "ProposalSettled": {
       if (intent.proposal?.id !== event.id) return intent;
-      const settled = { ...intent, proposal: undefined };
-      return decided(settled, intent.proposal.proposal, event);
+      const { proposal } = intent.proposal;
+      return rowOf(proposal).onAnswer({ ...intent, proposal: undefined }, proposal, event);
     }
     case "IntentParked":
       return { ...intent, standing: "parked" };
@@ -113,54 +112,6 @@ export function evolve(intent: Intent, event: IntentEvent): Intent {
 function isAt(intent: Intent, at: { stage: string; attempt: number }, ...statuses: Progress["status"][]): boolean {
   const { status, attempt } = progressOf(intent, at.stage);
   return attempt === at.attempt && statuses.includes(status);
-}
-
-function update(intent: Intent, slug: string, change: Partial<Progress>): Intent {
-  return { ...intent, progress: { ...intent.progress, [slug]: { ...progressOf(intent, slug), ...change } } };
-}
-
-export function outdate(intent: Intent, slugs: readonly string[], cause: string): Intent {
-  const revision = `${cause} Update what rests on that, and keep the rest.`;
-  return slugs
-    .filter((slug) => progressOf(intent, slug).status !== "pending")
-    .reduce(
-      (outdated, slug) =>
-        update(outdated, slug, {
-          status: "stale",
-          approval: undefined,
-          deferred: undefined,
-          revision,
-          beforeEdit: undefined,
-        }),
-      intent,
-    );
-}
-
-/** Finished work remembers how it stood, since a person may find that the edit makes no difference to it. */
-function outdateByEdit(intent: Intent, slugs: readonly string[], edited: FileDigest[], cause: string): Intent {
-  const remember = (next: Intent, slug: string) => {
-    const { status, approval, deferred, revision, beforeEdit } = progressOf(intent, slug);
-    const isWritten = status === "done" || status === "waiting";
-    const progress = isWritten ? { status, approval, deferred, revision } : beforeEdit?.progress;
-    const documents = [...(beforeEdit?.documents ?? []), ...edited];
-    return progress ? update(next, slug, { beforeEdit: { progress, documents } }) : next;
-  };
-  return slugs.reduce(remember, outdate(intent, slugs, cause));
-}
-
-/** Also for a stage's first run: one that was added late comes before work that did not know of it. */
-function reopen(intent: Intent, slug: string, change: Partial<Progress>): Intent {
-  // A go-ahead was for the work as it stood.
-  const cleared = Object.keys(intent.progress).filter((other) => other !== slug && progressOf(intent, other).cleared);
-  const uncleared = cleared.reduce((next, other) => update(next, other, { cleared: undefined }), intent);
-  const reopened = update(uncleared, slug, {
-    ...change,
-    approval: undefined,
-    deferred: undefined,
-    beforeEdit: undefined,
-  });
-  const how = progressOf(intent, slug).attempt === 0 ? "added" : "revised";
-  return regated(outdate(reopened, builtOn(intent, [slug]), `The stage "${slug}" was ${how}.`), slug);
 }
 
 /** A unit's checks ran on the whole, so they also cover the code of the units that are not through their gates. */
@@ -200,61 +151,12 @@ function unitsPlanned(intent: Intent, { sources, units, linked }: EventOf<"Units
   return replanned(next, next.plan);
 }
 
-/** A gate that was passed must be passed again once work under it is redone, though its own stage need not be. */
-function regated(intent: Intent, slug: string): Intent {
-  const gated = stagesOf(intent).find(({ gate }, index) => gate && index > placeOfStage(intent, slug));
-  const isPassed = gated?.unit && !stageNamed(intent, slug)?.gate && progressOf(intent, gated.slug).status === "done";
-  return isPassed
-    ? update(intent, gated.slug, { status: "waiting", approval: undefined, deferred: undefined })
-    : intent;
-}
-
-function afterWork(intent: Intent, slug: string): Intent {
-  const [stage, { review }] = [stageNamed(intent, slug), progressOf(intent, slug)];
-  const isReviewed = review && (review.open.length === 0 || review.round >= REVIEW_ROUNDS);
-  if (stage?.reviewer && !isReviewed) return update(intent, slug, { status: "reviewing" });
-  return update(intent, slug, { status: stage && needsGate(intent, stage) ? "waiting" : "done" });
-}
-
 function reviewed(intent: Intent, event: EventOf<"ReviewReported">): Intent {
   const [next, stage] = [update(intent, event.stage, { review: event }), stageNamed(intent, event.stage)];
   if (!stage || event.open.length === 0 || event.round >= REVIEW_ROUNDS) return afterWork(next, event.stage);
   const file = reviewFile(intent.ref, stage, event.attempt, event.round);
   const revision = `Settle the open findings in ${file}: mend the work, or write under a finding why it is wrong, was there before, or is the person's call.`;
   return update(next, event.stage, { status: "running", revision });
-}
-
-function decided(intent: Intent, proposal: Proposal, { accepted, verdict }: EventOf<"ProposalSettled">): Intent {
-  switch (proposal.topic) {
-    case "replan": {
-      if (accepted) return replanned(intent, proposal.plan);
-      const kept = Object.keys(proposal.plan.route.skip ?? {}).filter((slug) => !intent.plan.route.skip?.[slug]);
-      return kept.length > 0 ? { ...intent, kept: [...new Set([...(intent.kept ?? []), ...kept])] } : intent;
-    }
-    case "waiver":
-      return accepted ? { ...intent, waivers: [...intent.waivers, { ...proposal, verdict }] } : intent;
-    case "route":
-      // The proposal stays, so that restoring the intent asks again.
-      return accepted ? intent : { ...intent, standing: "abandoned", proposal: { id: "route-restored", proposal } };
-    case "unit-gates":
-      return replanned({ ...intent, unitGates: accepted ? "each" : "all" }, intent.plan);
-    case "trace": {
-      const revision = `Mend these gaps in the trace. ${proposal.lines.join(". ")}.`;
-      return accepted ? intent : reopen(intent, proposal.stage, { status: "pending", revision });
-    }
-    case "stale": {
-      const settle = (next: Intent, slug: string) =>
-        update(next, slug, { ...(!accepted && progressOf(next, slug).beforeEdit?.progress), beforeEdit: undefined });
-      return replanned(proposal.stages.reduce(settle, intent), intent.plan);
-    }
-    case "go-ahead":
-      if (accepted) return update(intent, proposal.stage, { cleared: proposal.attempt });
-      // A stage that has run before keeps that run.
-      if (progressOf(intent, proposal.stage).report) return afterWork(intent, proposal.stage);
-      return replanned(intent, planWithout(intent.plan, stageOfStep(proposal.stage), "no person gave the go-ahead"));
-    default:
-      return proposal satisfies never;
-  }
 }
 
 function rulesDelivered(intent: Intent, event: EventOf<"RulesDelivered">): Intent {
@@ -307,22 +209,4 @@ function gatePassed(
   const last = stagesOf(intent).findLast(({ unit }) => unit);
   const isEarly = last && !stageNamed(intent, event.stage)?.unit && isFinished(outdated);
   return isEarly ? update(outdated, last.slug, { status: "waiting" }) : outdated;
-}
-
-export const ownersOf = (intent: Intent, paths: readonly string[]): string[] =>
-  stagesOf(intent)
-    .filter((stage) => outputsOf(intent.ref, stage).some((output) => paths.includes(output)))
-    .map(({ slug }) => slug);
-
-/** Finished work stays finished, but a gate that was added must be passed and one that was removed waits no more. */
-export function replanned(intent: Intent, plan: Plan): Intent {
-  const settleGate = (next: Intent, stage: Stage): Intent => {
-    const { status, approval, deferred } = progressOf(next, stage.slug);
-    if (status === "reviewing") return afterWork(next, stage.slug);
-    if (needsGate(next, stage))
-      return status === "done" && !approval && !deferred ? update(next, stage.slug, { status: "waiting" }) : next;
-    const waitsInVain = status === "waiting" || approval || deferred;
-    return waitsInVain ? update(next, stage.slug, { status: "done", approval: undefined, deferred: undefined }) : next;
-  };
-  return stagesOf({ ...intent, plan }).reduce(settleGate, { ...intent, plan });
 }

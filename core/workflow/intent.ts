@@ -1,4 +1,4 @@
-import type { IntentRef } from "../layout.ts";
+import { type IntentRef, outputsOf } from "../layout.ts";
 import type {
   CodeSummary,
   EventOf,
@@ -188,3 +188,8 @@ export const readersOf = (intent: Intent, owners: readonly string[]): string[] =
 
 export const changedAmong = (recorded: readonly FileDigest[], documents: Documents): string[] =>
   recorded.filter(({ path, digest }) => documents(path) !== digest).map(({ path }) => path);
+
+export const ownersOf = (intent: Intent, paths: readonly string[]): string[] =>
+  stagesOf(intent)
+    .filter((stage) => outputsOf(intent.ref, stage).some((output) => paths.includes(output)))
+    .map(({ slug }) => slug);

@@ -4,8 +4,9 @@
 import type { LogEntry } from "../chain.ts";
 import type { IntentRef } from "../layout.ts";
 import type { IntentEvent } from "../model/events.ts";
-import { evolve, outdate, replanned, replay } from "./evolve.ts";
+import { evolve, replay } from "./evolve.ts";
 import { builtOn, type Intent, isFinished, type Progress, progressOf, stagesOf } from "./intent.ts";
+import { outdate, replanned } from "./progress.ts";
 
 type Link = Pick<LogEntry<IntentEvent>, "hash" | "prev" | "event">;
 

@@ -1,7 +1,6 @@
 import { outputsOf } from "../layout.ts";
 import type { Proposal } from "../model/events.ts";
 import type { Stage } from "../model/graph.ts";
-import { ownersOf } from "./evolve.ts";
 import {
   builtOnText,
   changedAmong,
@@ -10,6 +9,7 @@ import {
   graphStageOf,
   type Intent,
   isFinished,
+  ownersOf,
   passedWith,
   progressOf,
   stagesOf,

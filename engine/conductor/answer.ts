@@ -1,42 +1,64 @@
+// Carries the agent's answers, and an unattended run's, to where they are decided, and gives the step that follows.
 import { WorkflowError } from "../../core/errors.ts";
-import { isSettledInLog, takesPerson } from "../../core/model/ask.ts";
 import type { Ask, Directive } from "../../core/model/directives.ts";
-import type { Verdict } from "../../core/model/events.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName } from "../../core/text/phrases.ts";
+import type { AnswerRoute } from "../../core/workflow/command.ts";
 import { progressOf } from "../../core/workflow/intent.ts";
 import { notAsked, PERSON_ONLY } from "../../core/workflow/refusals.ts";
-import { startHookRan } from "../../memory/sessions/session.ts";
+import { isOpenTopic, type OpenTopic, TOPICS } from "../../core/workflow/topics.ts";
+import type { Work } from "../../memory/sessions/session.ts";
+import { checkAnswer, recordAnswer } from "../questions/answer.ts";
 import { sessionIntent, unfinishedIntents } from "../records/find.ts";
 import type { Call } from "./call.ts";
+import { hasNoHooks, isOverMcp } from "./for-host.ts";
 import { NEW_WORK, next } from "./next.ts";
-import { currentStep } from "./step.ts";
 
-export async function answer(call: Call, id: string, typed: string): Promise<Directive> {
-  const { asked } = call.session;
-  if (asked?.ask.id !== id) throw new WorkflowError(isOpenGate(call, id) ? PERSON_ONLY : notAsked(id));
-  const { ask, work } = asked;
-  if (isSettledInLog(ask)) return settle(call, ask, typed);
-  if (ask.topic === "question") {
-    const record = sessionIntent(call.root, call.session);
-    if (record) (await import("./questions.ts")).answerQuestion(record, id, typed.trim() || (ask.options[0] ?? ""));
+type FollowUp = (call: Call, option: string, asked: { ask: Ask; work?: Work }) => Promise<Directive>;
+
+/** What follows the answer to each question that only the session holds. */
+const FOLLOW_UPS: Record<OpenTopic, FollowUp> = {
+  scope: (call, scope, { work }) => start(call, work && { ...work, route: { ...work.route, scope } }),
+  "new-work": (call, option, { work }) => start(call, option === NEW_WORK ? work : undefined),
+  intent: (call, intent) => next(call, { intent }),
+  "unit-failed": async (call, option, { ask }) => (await import("./units/failure.ts")).answerFailure(call, ask, option),
+  async question(call, text, { ask }) {
+    (await import("./questions.ts")).answerQuestion(call, ask.id, text);
     return next(call);
-  }
+  },
+};
 
-  if (ask.reserved) throw new WorkflowError(PERSON_ONLY);
-  const option = optionNamed(ask, typed);
-  if (ask.topic === "unit-failed") {
-    const record = sessionIntent(call.root, call.session);
-    if (!record) throw new WorkflowError(notAsked(id));
-    const { answerFailure } = await import("./units/failure.ts");
-    return (await answerFailure(call, record, ask, option)) ?? currentStep(call, record);
-  }
-  const startsWork = ask.topic === "scope" || (ask.topic === "new-work" && option === NEW_WORK);
-  if (!work || !startsWork) return next(call, { intent: ask.topic === "intent" ? option : undefined });
-  const { startWork } = await import("./start.ts");
-  return startWork(call, ask.topic === "scope" ? { ...work, route: { ...work.route, scope: option } } : work);
+const start = async (call: Call, work?: Work) =>
+  work ? (await import("./start.ts")).startWork(call, work) : next(call);
+
+function routeOf(call: Call): AnswerRoute {
+  if (isOverMcp()) return "mcp";
+  if (call.session.unattended) return "unattended";
+  // Where a hook can hear the person, the agent has no need to speak for them.
+  return hasNoHooks(call) ? "relayed" : "agent";
 }
 
+export async function answer(call: Call, id: string, typed: string, via = routeOf(call)): Promise<Directive> {
+  const { root, session } = call;
+  const { asked } = session;
+  if (asked?.ask.id !== id || !Object.hasOwn(TOPICS, asked.ask.topic))
+    throw new WorkflowError(isOpenGate(call, id) ? PERSON_ONLY : notAsked(id));
+  const { ask } = asked;
+  const { topic, options } = ask;
+  const ref = isOpenTopic(topic) ? undefined : sessionIntent(root, session)?.ref;
+  const option = TOPICS[topic].takesFreeText
+    ? typed.trim() || options[0]
+    : options.find((known) => foldName(known) === foldName(typed).trim());
+  if (option === undefined) {
+    // An agent that types "yes" at a gate must hear that it may not approve, and not how to spell the option.
+    await checkAnswer(root, ref, ask, { accepted: true, via });
+    throw new WorkflowError({ code: "USAGE", message: `"${typed}" is not an option.`, fix: suggest(typed, options) });
+  }
+  await recordAnswer(root, ref, ask, { accepted: option === options[0], via });
+  return isOpenTopic(topic) ? FOLLOW_UPS[topic](call, option, asked) : next(call);
+}
+
+/** A gate that another session was shown is still open, so "not asked" would be the wrong thing to say of it. */
 function isOpenGate({ root, session }: Call, id: string): boolean {
   const own = sessionIntent(root, session);
   return (own ? [own] : unfinishedIntents(root)).some(
@@ -44,33 +66,14 @@ function isOpenGate({ root, session }: Call, id: string): boolean {
   );
 }
 
-function optionNamed({ options }: Ask, typed: string): string {
-  const option = options.find((known) => foldName(known) === foldName(typed).trim());
-  if (option !== undefined) return option;
-  throw new WorkflowError({ code: "USAGE", message: `"${typed}" is not an option.`, fix: suggest(typed, options) });
-}
-
-/** Keeping things as they are needs no authority. Whether accepting does is the core's decision. */
-async function settle(call: Call, ask: Ask, typed: string): Promise<Directive> {
-  const record = sessionIntent(call.root, call.session);
-  if (!record) throw new WorkflowError(notAsked(ask.id));
-  // Where a hook can hear the person, the agent has no need to speak for them.
-  const relays =
-    ask.reserved && record.intent.plan.settings.relayed_approvals && !call.session.heard && !startHookRan(call.session);
-  const declines = ask.options.slice(1).some((option) => foldName(option) === foldName(typed));
-  if (ask.topic === "gate" && declines) {
-    const message = "Changes are requested with a note, not with an answer.";
-    throw new WorkflowError({
-      code: "PERSON_ONLY",
-      message,
-      fix: 'Run `aidlc revise --note "<the person\'s wishes>"`.',
-    });
-  }
-  if (!relays && takesPerson(ask, declines, call.session.unattended)) throw new WorkflowError(PERSON_ONLY);
-
-  const by = relays ? (await import("../../core/files/git.ts")).gitIdentity(call.root) : null;
-  const verdict: Verdict = { via: relays ? "relayed" : "agent", by };
-  const { settleAsk } = await import("../questions/settle.ts");
-  await settleAsk(call.root, record.ref, ask, optionNamed(ask, typed) === ask.options[0], verdict);
-  return next(call);
+/** Deals with each question as its topic says that an unattended run does, until there is a step for the agent. */
+export async function withoutAsking(call: Call, directive: Directive): Promise<Directive> {
+  if (directive.kind !== "ask") return directive;
+  const { id, topic, options, reserved } = directive;
+  const action = reserved ? TOPICS[topic].unattended : "agree";
+  if (action === "stop") throw new WorkflowError(PERSON_ONLY);
+  if (action !== "defer")
+    return withoutAsking(call, await answer(call, id, options[action === "agree" ? 0 : 1] ?? "", "unattended"));
+  await sessionIntent(call.root, call.session)?.commit({ type: "Defer", id });
+  return withoutAsking(call, await next(call));
 }

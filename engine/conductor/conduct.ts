@@ -19,7 +19,6 @@ import { readSession, updateSession } from "../../memory/sessions/store.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
 import { allIntents, intentNamed, sessionIntent, unfinishedIntents } from "../records/find.ts";
 import { IntentRecord } from "../records/record.ts";
-import { answer } from "./answer.ts";
 import type { Call } from "./call.ts";
 import { directiveForHost, errorForHost } from "./for-host.ts";
 import { journalCall } from "./journal-call.ts";
@@ -68,9 +67,7 @@ async function conductCall(call: Call, stored: Session, order: Order): Promise<D
     TAKES_EFFECT_ONCE.includes(order.verb) && call.session.lastCall === signature && !call.session.report;
   try {
     const step = await (isRepeat ? next(call) : carryOut(call, order));
-    const directive = call.session.unattended
-      ? await (await import("./unattended.ts")).withoutAsking(call, step)
-      : step;
+    const directive = call.session.unattended ? await (await import("./answer.ts")).withoutAsking(call, step) : step;
     const move = moveAfter(directive, call.session.unattended);
     noteCommand(call.session, asksAgainFor(order, directive) ? undefined : signature, move);
     if (!isRepeat) await journalCall(call, order, directive);
@@ -99,7 +96,7 @@ async function carryOut(call: Call, order: Order): Promise<Directive> {
     case "report":
       return (await import("./report.ts")).report(call, intentOfToken(call), order);
     case "answer":
-      return answer(call, order.id, order.option);
+      return (await import("./answer.ts")).answer(call, order.id, order.option);
     case "revise": {
       const record = intentToRevise(call, order.intent);
       await record.commit({ type: "Revise", note: order.note, stage: order.stage });

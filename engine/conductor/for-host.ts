@@ -3,11 +3,11 @@ import { sha256 } from "../../core/digest.ts";
 import { type Problem, WorkflowError } from "../../core/errors.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
-import { isConsent } from "../../core/model/ask.ts";
 import type { Ask, Directive } from "../../core/model/directives.ts";
 import { shellWord } from "../../core/text/phrases.ts";
 import { wireBytes } from "../../core/text/wire.ts";
 import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
+import { isConsent } from "../../core/workflow/topics.ts";
 import { startHookRan } from "../../memory/sessions/session.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { callingHost } from "../../protocols/hosts/index.ts";
@@ -20,7 +20,10 @@ const NOTE_BYTES = 400;
 
 const AT_A_TERMINAL = "Ask the person to run `aidlc approve` in a terminal of their own, then run `aidlc next`.";
 
-const isUnheard = ({ session }: Call) => !session.heard && !startHookRan(session);
+export const hasNoHooks = ({ session }: Call) => !session.heard && !startHookRan(session);
+
+/** The MCP server sets this for the commands that its tools run. */
+export const isOverMcp = () => process.env.AIDLC_MCP === "1";
 
 export function directiveForHost(call: Call, directive: Directive): Directive {
   const host = callingHost(call);
@@ -36,7 +39,8 @@ function fixFor(call: Call, { code, fix }: Problem): string {
   if (code === "FILE_UNWRITABLE" && host.sandboxed)
     return `The sandbox may forbid it: ${host.title} has to be started in the project's root, with leave to write there. Otherwise: ${fix}`;
   if (fix !== PERSON_ONLY.fix) return asTyped(fix, host);
-  if (isUnheard(call)) return AT_A_TERMINAL;
+  if (isOverMcp()) return "Ask the person to run `aidlc approve` in a terminal of their own, then call `next`.";
+  if (hasNoHooks(call)) return AT_A_TERMINAL;
   return host.picker ? fix : 'Ask the person, who can type "approve", or run `aidlc approve` in their own terminal.';
 }
 
@@ -50,7 +54,7 @@ export function whatIsOff(call: Call): string {
 
 function adapted(call: Call, host: Host, directive: Directive): Directive {
   if ("message" in directive) return { ...directive, message: asTyped(directive.message, host) };
-  if (directive.kind === "ask" && directive.reserved && isUnheard(call))
+  if (directive.kind === "ask" && directive.reserved && hasNoHooks(call))
     return noting(directive, wayToAnswer(call, directive));
   if (directive.kind === "run-stage" && host.subagentRules === "none") return { ...directive, mode: "inline" };
   if (directive.kind === "review" && host.subagentRules === "none")
@@ -64,7 +68,7 @@ function adapted(call: Call, host: Host, directive: Directive): Directive {
 function wayToAnswer({ root, session }: Call, ask: Ask): string {
   const { relayed_approvals } = sessionIntent(root, session)?.salvaged?.plan.settings ?? {};
   const way =
-    relayed_approvals && !isConsent(ask)
+    relayed_approvals && !isConsent(ask.topic)
       ? `Once the person has approved, run \`aidlc answer ${ask.id} ${shellWord(ask.options[0] ?? "")}\`; it is recorded as relayed.`
       : AT_A_TERMINAL;
   return `No aidlc hook runs in this session, so a reply in chat is not heard. ${way}`;

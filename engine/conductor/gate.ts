@@ -2,7 +2,7 @@ import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { claimsOf, stagesShownAt } from "../../core/checks/claims.ts";
 import { describeClaims } from "../../core/checks/describe.ts";
-import { APPROVE, intentLanguage, type Language, wording } from "../../core/language/language.ts";
+import { intentLanguage, type Language, wording } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
 import { intentDir } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
@@ -14,6 +14,7 @@ import { clip, itemsWithin } from "../../core/text/wire.ts";
 import { type Intent, progressOf, stagesUnderGate } from "../../core/workflow/intent.ts";
 import { changedSinceApproval, type GatePosition, isEditedSincePassing } from "../../core/workflow/position.ts";
 import { namesOf } from "../../core/workflow/steps.ts";
+import { TOPICS } from "../../core/workflow/topics.ts";
 import { presentFor } from "../checks/present.ts";
 import type { StageOptions } from "../checks/stage-checks.ts";
 import { weakenedRules } from "../checks/weakened.ts";
@@ -38,7 +39,6 @@ const WORDS = wording(
     note: "Note",
     diff: "Diff",
     browser: "In a browser: aidlc view",
-    requestChanges: "Request changes",
   },
   {
     approve: (stage, covered, again) =>
@@ -53,7 +53,6 @@ const WORDS = wording(
     note: "注意",
     diff: "差分",
     browser: "ブラウザで見る: aidlc view",
-    requestChanges: "修正を依頼",
   },
 );
 
@@ -122,7 +121,7 @@ export async function openGate(
     id: shown.id,
     topic: "gate",
     question: clip(question.filter(Boolean).join("\n"), 14 * KIB),
-    options: [APPROVE[language], words.requestChanges],
+    options: [TOPICS.gate.agree.label[language], TOPICS.gate.decline.label[language]],
     reserved: true,
     ...namesOf(stage),
     artifacts: itemsWithin(artifacts, 10 * KIB),

@@ -10,6 +10,7 @@ import { LIMITS } from "../../core/limits.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { type Question, questionsIn, withAnswer } from "../../core/text/questions.ts";
+import { sessionIntent } from "../records/find.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { type Call, put } from "./call.ts";
 
@@ -37,9 +38,11 @@ export function askOpenQuestion(call: Call, record: IntentRecord): Ask | undefin
 }
 
 /** Does nothing if the person has answered in the file meanwhile. */
-export function answerQuestion(record: IntentRecord, id: string, answer: string): void {
+export function answerQuestion({ root, session }: Call, id: string, answer: string): void {
+  const record = sessionIntent(root, session);
+  if (!record) return;
   const text = fileText(record);
   const question = openIn(text).find((each) => idOf(each) === id);
   if (!question) return;
-  writeFile(record.root, questionsFile(record.ref), withAnswer(text, question, maskText(answer)));
+  writeFile(root, questionsFile(record.ref), withAnswer(text, question, maskText(answer)));
 }

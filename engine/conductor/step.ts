@@ -5,11 +5,11 @@ import { isActive, progressOf } from "../../core/workflow/intent.ts";
 import { awaitsGoAhead, awaitsUnitGates, type WorkPosition } from "../../core/workflow/position.ts";
 import { hasReachedUnits } from "../../core/workflow/units.ts";
 import { dropQuestion, noteBranch, queueWarning, takeUpIntent, takeWarnings } from "../../memory/sessions/session.ts";
+import { askProposal } from "../questions/proposal.ts";
 import { branchOf } from "../records/find.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { type Call, put } from "./call.ts";
-import { askProposal } from "./proposal.ts";
-import { proposeFromTrace, withDiff } from "./trace-asks.ts";
+import { proposeFromTrace } from "./trace-asks.ts";
 
 /** The directive for wherever the intent stands, which makes it the session's. */
 export async function currentStep(call: Call, record: IntentRecord): Promise<Directive> {
@@ -70,10 +70,7 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
     case "proposal":
       if (position.proposal.topic === "unit-gates")
         await (await import("./units/parallel.ts")).adviseCommit(call, record);
-      return put(
-        call,
-        withWarnings(call, await withDiff(record, askProposal(record.intent, position.id, position.proposal))),
-      );
+      return put(call, withWarnings(call, await askProposal(record, position)));
     case "parked":
     case "abandoned":
       return withKept(setAsideMessage(record, position.at), kept);

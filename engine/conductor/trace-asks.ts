@@ -1,5 +1,4 @@
 // When the trace has something to ask. Deciding that reads only the log, so an ordinary step pays nothing for it.
-import type { Ask } from "../../core/model/directives.ts";
 import { type Intent, progressOf, stagesBefore } from "../../core/workflow/intent.ts";
 import type { StepPosition, WorkPosition } from "../../core/workflow/position.ts";
 import { undecidedStages } from "../../core/workflow/stale.ts";
@@ -24,10 +23,4 @@ export async function proposeFromTrace(record: IntentRecord, position: StepPosit
     opensPhaseUngated(record.intent, position) &&
     (await import("../trace/boundary.ts")).proposeGaps(record, position.stage)
   );
-}
-
-export async function withDiff({ root, intent }: IntentRecord, ask: Ask): Promise<Ask> {
-  const proposal = intent.proposal?.proposal;
-  if (proposal?.topic !== "stale") return ask;
-  return { ...ask, diff_file: (await import("../trace/stale.ts")).diffSince(root, proposal.documents) };
 }

@@ -2,14 +2,14 @@
 import type { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import { WorkflowError } from "../../core/errors.ts";
-import { gitIdentity } from "../../core/files/git.ts";
 import { requireRoot } from "../../core/files/root.ts";
 import type { Ask, Directive } from "../../core/model/directives.ts";
 import { toJsonLine } from "../../core/text/wire.ts";
-import { assentIn, correctionsIn } from "../../core/workflow/reply.ts";
+import { assentIn } from "../../core/workflow/reply.ts";
+import { TOPICS } from "../../core/workflow/topics.ts";
 import { readSession } from "../../memory/sessions/store.ts";
-import { correctConsent, NOT_A_CORRECTION } from "../questions/consent.ts";
-import { settleAsk } from "../questions/settle.ts";
+import { recordAnswer } from "../questions/answer.ts";
+import { correctionsTyped } from "../questions/consent.ts";
 import { takesCorrections } from "../records/consents.ts";
 import { type Caller, run } from "./run.ts";
 
@@ -21,7 +21,7 @@ interface Reply {
   note: string;
 }
 
-/** No option is preset, so a client that accepts forms by itself chooses nothing. One that fails is as good as closed. */
+/** No option is preset, so a client that accepts forms by itself chooses nothing. A form that fails counts as closed. */
 async function replyTo(server: Server, ask: Ask, isCorrectable: boolean, options: RequestOptions): Promise<Reply> {
   const decision = { type: "string" as const, title: "Your decision", enum: ask.options };
   const note = { type: "string" as const, title: "What should change?", description: "Leave it empty to approve." };
@@ -30,7 +30,11 @@ async function replyTo(server: Server, ask: Ask, isCorrectable: boolean, options
     title: "Corrections",
     description: "Such as test: pnpm test; lint: none",
   };
-  const properties = { decision, ...(ask.topic === "gate" && { note }), ...(isCorrectable && { correction }) };
+  const properties = {
+    decision,
+    ...(TOPICS[ask.topic].declinedWithNote && { note }),
+    ...(isCorrectable && { correction }),
+  };
   const { action, content } = await server
     .elicitInput(
       { message: ask.question, requestedSchema: { type: "object", properties, required: ["decision"] } },
@@ -56,7 +60,7 @@ export async function askingThePerson(
   const root = requireRoot(caller.cwd);
   // Read first: the session may turn to other work while the form is open.
   const { intent } = readSession(root, caller.sessionId);
-  const isCorrectable = ask.topic === "trust" && takesCorrections(root, ask.id);
+  const isCorrectable = takesCorrections(root, ask.id);
   const { option, note } = await replyTo(server, ask, isCorrectable, options);
   const told = (warning: string) => toJsonLine({ ...ask, context_warnings: [warning] });
   if (option === undefined) {
@@ -66,8 +70,9 @@ export async function askingThePerson(
   }
 
   const accepted = option === ask.options[0];
+  const { declinedWithNote } = TOPICS[ask.topic];
   // "Approve, but change X" is no approval, here as in chat.
-  if (ask.topic === "gate" && note && (!accepted || assentIn(note) === "none")) {
+  if (declinedWithNote && note && (!accepted || assentIn(note) === "none")) {
     const args = [
       "revise",
       "--note=-",
@@ -76,23 +81,15 @@ export async function askingThePerson(
     ];
     return run(caller, { args, input: note });
   }
-  if (ask.topic === "gate" && !accepted) return told("The person wants changes. Ask them which, then call `revise`.");
-  if (isCorrectable && accepted && note && assentIn(note) === "none") {
-    const trouble = await troubleCorrecting(root, ask, note);
-    if (trouble) return told(`Nothing was recorded. Tell the person: ${trouble} \`next\` shows the form again.`);
-  } else await settleAsk(root, intent, ask, accepted, { via: "elicitation", by: gitIdentity(root) });
-  return askingThePerson(server, caller, await run(caller, { args: ["next"] }), options);
-}
-
-/** Records the corrections, or says why they cannot be. */
-async function troubleCorrecting(root: string, ask: Ask, text: string): Promise<string | undefined> {
-  const corrections = correctionsIn(text);
-  if (!corrections) return `${NOT_A_CORRECTION.message} ${NOT_A_CORRECTION.fix}`;
+  if (declinedWithNote && !accepted) return told("The person wants changes. Ask them which, then call `revise`.");
+  const corrects = isCorrectable && accepted && note && assentIn(note) === "none";
   try {
-    await correctConsent(root, ask.id, corrections);
-    return undefined;
+    const corrections = corrects ? correctionsTyped(note) : undefined;
+    await recordAnswer(root, intent, ask, { accepted, via: "elicitation", corrections });
   } catch (error) {
-    if (error instanceof WorkflowError) return `${error.problem.message} ${error.problem.fix}`;
-    throw error;
+    if (!corrects || !(error instanceof WorkflowError)) throw error;
+    const { message, fix } = error.problem;
+    return told(`Nothing was recorded. Tell the person: ${message} ${fix} \`next\` shows the form again.`);
   }
+  return askingThePerson(server, caller, await run(caller, { args: ["next"] }), options);
 }

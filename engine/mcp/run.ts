@@ -32,7 +32,7 @@ export async function run({ cwd, sessionId }: Caller, { args, input = "" }: Comm
     [join(packageRoot(), "bin/aidlc"), ...args.map((arg) => arg.replaceAll("\0", " "))],
     {
       cwd,
-      env: { AIDLC_HOST: "generic", ...process.env, AIDLC_SESSION: sessionId },
+      env: { AIDLC_HOST: "generic", ...process.env, AIDLC_SESSION: sessionId, AIDLC_MCP: "1" },
       windowsHide: true,
     },
   );

@@ -1,17 +1,13 @@
 import { fileURLToPath } from "node:url";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { problemOf, WorkflowError } from "../../core/errors.ts";
+import { problemOf } from "../../core/errors.ts";
 import { findRoot } from "../../core/files/root.ts";
 import { randomHex } from "../../core/files/secrets.ts";
 import { packageVersion } from "../../core/files/shipped.ts";
-import { takesPerson } from "../../core/model/ask.ts";
-import { foldName } from "../../core/text/phrases.ts";
 import { toJsonLine } from "../../core/text/wire.ts";
-import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
-import { readSession } from "../../memory/sessions/store.ts";
 import { askingThePerson } from "./elicit.ts";
-import { type Caller, run } from "./run.ts";
+import { run } from "./run.ts";
 import { INSTRUCTIONS, TOOLS } from "./tools.ts";
 
 /** Serves until the client hangs up. It never returns, since standard output is the protocol's alone. */
@@ -26,7 +22,6 @@ export async function serve(cwd: string): Promise<never> {
     mcp.registerTool(name, config, async (given, { signal, requestId }) => {
       const answer = async () => {
         const caller = { cwd: await projectFolder(mcp, cwd), sessionId };
-        if (name === "answer") refuseToSpeakForThePerson(caller, given);
         const printed = await run(caller, tool.commandLine(given));
         return askingThePerson(mcp.server, caller, printed, { signal, relatedRequestId: requestId });
       };
@@ -47,15 +42,4 @@ async function projectFolder({ server }: McpServer, cwd: string): Promise<string
   if (own || !server.getClientCapabilities()?.roots) return own ?? cwd;
   const { roots } = await server.listRoots();
   return roots.map(({ uri }) => findRoot(fileURLToPath(uri))).find(Boolean) ?? cwd;
-}
-
-/** Config may let an agent relay an approval in a shell. No tool does: it may give only the answers that take no person. */
-function refuseToSpeakForThePerson({ cwd, sessionId }: Caller, { id, option }: Record<string, unknown>): void {
-  const root = findRoot(cwd);
-  const ask = root ? readSession(root, sessionId).asked?.ask : undefined;
-  if (!ask?.reserved || ask.id !== id) return;
-  const declines = ask.options.slice(1).some((each) => foldName(each) === foldName(String(option)));
-  if (!takesPerson(ask, declines, false)) return;
-  const fix = "Ask the person to run `aidlc approve` in a terminal of their own, then call `next`.";
-  throw new WorkflowError({ ...PERSON_ONLY, fix });
 }

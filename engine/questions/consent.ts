@@ -7,20 +7,22 @@ import { askLanguage } from "../../core/language/language.ts";
 import type { Verdict } from "../../core/model/events.ts";
 import { BOM } from "../../core/text/encoding.ts";
 import { notAsked } from "../../core/workflow/refusals.ts";
-import type { Correction } from "../../core/workflow/reply.ts";
+import { type Correction, correctionsIn } from "../../core/workflow/reply.ts";
+import { askedBy } from "../../core/workflow/topics.ts";
 import { type Consent, digestNow, fileOf, openConsent } from "../records/consents.ts";
 import { trustCommands } from "../records/trust.ts";
 
-/** For a field that is meant for corrections, and holds something else. */
-export const NOT_A_CORRECTION = {
-  code: "USAGE",
-  message: "That is not a correction.",
-  fix: "Write it as `test: pnpm test`, `web test: pnpm test` or `lint: none`.",
-} as const;
+/** Reads a form's field that is meant for corrections, and refuses anything else in it. */
+export function correctionsTyped(text: string): Correction[] {
+  const corrections = correctionsIn(text);
+  if (corrections) return corrections;
+  const fix = "Write it as `test: pnpm test`, `web test: pnpm test` or `lint: none`.";
+  throw new WorkflowError({ code: "USAGE", message: "That is not a correction.", fix });
+}
 
 /**
  * Agrees to a trust question as the person corrected it: saves the config, and trusts what they typed and what was
- * shown, less what they replaced. Only a caller that has heard the person themself may pass corrections on.
+ * shown, less what they replaced.
  */
 export async function correctConsent(root: string, id: string, corrections: readonly Correction[]): Promise<void> {
   const consent = openConsent(root, id);
@@ -55,8 +57,7 @@ function carryOut(root: string, id: string, consent: Consent): void {
   const isOutdated = consent.edits.some(({ path, before }) => digestNow(root, path) !== before);
   if (!isOutdated) apply(root, consent);
   remove(root, fileOf(id));
-  if (isOutdated)
-    throw new WorkflowError({ ...notAsked(id), ...(consent.topic === "lesson" && { fix: "Run `aidlc retro`." }) });
+  if (isOutdated) throw new WorkflowError({ ...notAsked(id), fix: `Run \`${askedBy(consent.topic)}\`.` });
 }
 
 function apply(root: string, { edits, trust }: Consent): void {

@@ -5,10 +5,10 @@ import { WorkflowError } from "../../core/errors.ts";
 import { listFolder, readJson, readText } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { CONSENTS } from "../../core/layout.ts";
-import { CONSENT_TOPICS } from "../../core/model/ask.ts";
-import type { Ask } from "../../core/model/directives.ts";
+import type { Ask } from "../../core/model/ask.ts";
 import { toJsonLine } from "../../core/text/wire.ts";
 import { notAsked } from "../../core/workflow/refusals.ts";
+import { CONSENT_TOPICS } from "../../core/workflow/topics.ts";
 
 /** `before` is the digest of the text that the edit was made for, null if there was no file. */
 const Edit = z.object({ path: z.string(), before: z.nullable(z.string()), text: z.string() });
@@ -55,7 +55,7 @@ const shown = (command: string) => (/[\p{C}\u2028\u2029]/u.test(command) ? toJso
 const commandLines = ({ trust, labels }: Consent) =>
   trust.flatMap((command, index) => [...(labels?.[index] ? [`${labels[index]}:`] : []), `$ ${shown(command)}`]);
 
-const askOf = (consent: Consent): Ask => ({
+const askOf = (consent: Consent): Ask & Pick<Consent, "topic"> => ({
   kind: "ask",
   id: idOf(consent),
   topic: consent.topic,
@@ -77,7 +77,7 @@ export function askConsent(root: string, consent: Consent): Ask {
   return askOf(consent);
 }
 
-export const openConsents = (root: string): Ask[] =>
+export const openConsents = (root: string) =>
   stored(root)
     .filter(({ declined }) => !declined)
     .map(askOf);

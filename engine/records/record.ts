@@ -6,8 +6,9 @@ import { remove, writeFile } from "../../core/files/write.ts";
 import { eventsDir, graphFile, type IntentRef } from "../../core/layout.ts";
 import { type EventOf, IntentEvent } from "../../core/model/events.ts";
 import { Graph } from "../../core/model/graph.ts";
-import type { Command } from "../../core/workflow/command.ts";
+import { type Command, eventsOf } from "../../core/workflow/command.ts";
 import { decide } from "../../core/workflow/decide.ts";
+import { evolve } from "../../core/workflow/evolve.ts";
 import type { Documents, Intent } from "../../core/workflow/intent.ts";
 import { replayBranches } from "../../core/workflow/merge.ts";
 import {
@@ -117,9 +118,7 @@ export class IntentRecord {
 
   /** What `commit` would log. It refuses now what that would refuse, before slow work is done for it. */
   dryRun(command: Command): readonly IntentEvent[] {
-    const decision = decide(this.intent, command, this.documents);
-    if ("refused" in decision) throw new WorkflowError(decision.refused);
-    return decision.events;
+    return eventsOf(decide(this.intent, command, this.documents));
   }
 
   /** Decides against the log as it is on disk, and returns once the outcome is flushed. */
@@ -129,12 +128,11 @@ export class IntentRecord {
     await this.log.append((chain) => {
       this.load(chain);
       const intent = (isWayOut && this.damage?.code === "LOG_DAMAGED" && this.salvaged) || this.intent;
-      const decision = decide(intent, command, this.documents);
-      if ("refused" in decision) throw new WorkflowError(decision.refused);
-      refuseConflicted(this.root, decision.events.flatMap(documentsCoveredBy));
+      const events = eventsOf(decide(intent, command, this.documents));
+      refuseConflicted(this.root, events.flatMap(documentsCoveredBy));
       // A crash after the append would leave the old graph standing. A missing one is written again.
-      if (decision.events.some((event) => changesPlan(intent, event))) remove(this.root, graphFile(this.ref));
-      return maskEvents(this.root, this.ref, decision.events);
+      if (events.some((event) => changesPlan(intent, event))) remove(this.root, graphFile(this.ref));
+      return maskEvents(this.root, this.ref, events);
     });
     const graph = this.folded?.plan.graph;
     this.load(this.log.read());
@@ -172,8 +170,8 @@ export class IntentRecord {
   }
 }
 
-const changesPlan = ({ proposal }: Intent, event: IntentEvent) =>
-  event.type === "ProposalSettled" && event.accepted && proposal?.proposal.topic === "replan";
+const changesPlan = (intent: Intent, event: IntentEvent) =>
+  event.type === "ProposalSettled" && evolve(intent, event).plan !== intent.plan;
 
 function documentsCoveredBy(event: IntentEvent): string[] {
   if (event.type === "StageReported") return event.outputs.map(({ path }) => path);

@@ -7,6 +7,7 @@ import type { Language } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
 import { oneLine, printable } from "../../core/text/phrases.ts";
 import type { Summary, UnitSummary } from "../../core/workflow/summary.ts";
+import { TOPICS, type WaitingTopic } from "../../core/workflow/topics.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { asTyped } from "../../protocols/hosts/typed.ts";
 import type { Screen } from "./screen.ts";
@@ -18,7 +19,7 @@ type Nothing = { intent: string | null; request?: undefined; scope: null; state:
 
 export type Status = (Summary | Nothing) & {
   /** What only a person can settle. */
-  waiting?: { topic: string; stage?: string }[];
+  waiting?: { topic: WaitingTopic; stage?: string }[];
   /** The approved documents that have changed since, which is why stages are stale. */
   changed?: string[];
   /** The latest claim of each check. */
@@ -148,8 +149,7 @@ export class StatusText {
   }
 
   #waiting({ waiting = [] }: Status): string {
-    const { gate, topics } = this.#words;
-    const named = waiting.map(({ topic, stage = "" }) => (topic === "gate" ? gate(stage) : (topics[topic] ?? topic)));
+    const named = waiting.map(({ topic, stage = "" }) => TOPICS[topic].status[this.language].replace("{stage}", stage));
     return listIn(this.language, [...new Set(named)], 5);
   }
 

@@ -1,3 +1,4 @@
+import { isGate } from "../../core/model/ask.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import type { HookContext } from "../context.ts";
 
@@ -15,7 +16,7 @@ export async function workflow(context: HookContext, event: HookEvent): Promise<
     case "stop":
       return (await import("../workflow/stop.ts")).onStop(context, event);
     case "tool-failed":
-      if (context.session.asked?.ask.topic !== "gate") return {};
+      if (!isGate(context.session.asked?.ask)) return {};
       return (await import("../workflow/gate-watch.ts")).afterCommand(context, event.inSubagent);
     case "before-compact":
     case "session-end":

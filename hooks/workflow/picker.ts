@@ -3,11 +3,12 @@ import type { Ask } from "../../core/model/directives.ts";
 import type { HookReply, PickerQuestion } from "../../core/model/hook.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { assentIn, correctionsIn } from "../../core/workflow/reply.ts";
+import { TOPICS } from "../../core/workflow/topics.ts";
 import { countReply } from "../../memory/sessions/session.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { refuse, tell } from "../notices.ts";
-import { openAsk, recordCorrections, recordVerdict } from "./verdict.ts";
+import { openAsk, recordVerdict } from "./verdict.ts";
 
 const squeezed = (text: string) => text.normalize("NFKC").replace(/\\n|\s+/g, "");
 
@@ -47,14 +48,15 @@ export async function afterPicker(context: HookContext, questions: PickerQuestio
 
   // An option that the agent added holds the agent's words, even once the person has picked it.
   const isAdded = (option: string) => correctionsIn(option) !== undefined && answer.includes(option.trim());
-  const corrections = ask.topic === "trust" && !own.options.some(isAdded) && correctionsIn(answer);
-  if (corrections) return recordCorrections(context, ask, corrections);
+  const { takesCorrections, declinedWithNote } = TOPICS[ask.topic];
+  const corrections = takesCorrections && !own.options.some(isAdded) && correctionsIn(answer);
+  if (corrections) return recordVerdict(context, ask, { accepted: true, via: "picker", corrections });
 
   const chosen = ask.options.map(labelOf).indexOf(labelOf(answer));
   const accepted = chosen === 0 || (chosen < 0 && assentIn(answer) !== "none");
-  if (accepted || (chosen > 0 && ask.topic !== "gate")) return recordVerdict(context, ask, accepted, "picker");
+  if (accepted || (chosen > 0 && !declinedWithNote)) return recordVerdict(context, ask, { accepted, via: "picker" });
   savePrompt(context.root, context.sessionId, chosen < 0 ? answer : "");
-  if (ask.topic !== "gate") return tell("that is no approval, and the question is still open.");
+  if (!declinedWithNote) return tell("that is no approval, and the question is still open.");
   return tell(
     chosen < 0
       ? "that is no approval. If it asks for changes, run `aidlc revise --from-prompt`."

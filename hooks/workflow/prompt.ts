@@ -7,7 +7,7 @@ import { countReply, notePrompt, resetReplies } from "../../memory/sessions/sess
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { activeWork, changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
-import { isChoice, openAsk, recordCorrections, recordVerdict } from "./verdict.ts";
+import { openAsk, recordVerdict } from "./verdict.ts";
 
 export async function onPrompt(context: HookContext, event: HookEvent<"prompt">): Promise<HookReply> {
   if (event.inSubagent) return {};
@@ -16,7 +16,8 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
   const scheduled = wasScheduled(context.root, text);
   const fromPerson = !event.automated && !scheduled;
   const { asked } = context.session;
-  const typed = asked?.ask.topic === "trust" && fromPerson ? correctionsIn(text) : undefined;
+  const topic = asked && (await import("../../core/workflow/topics.ts")).TOPICS[asked.ask.topic];
+  const typed = topic?.takesCorrections && fromPerson ? correctionsIn(text) : undefined;
   const corrections = typed && (await openAsk(context)) ? typed : undefined;
   // An answer is neither a request to keep nor a sign of the person's language.
   const isAnswer = assent !== "none" || corrections !== undefined;
@@ -29,19 +30,18 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
     if (fromPerson) (text.trim() === "/aidlc" ? resetReplies : countReply)(session);
   });
 
-  if (asked && corrections) return recordCorrections(context, asked.ask, corrections);
+  if (asked && corrections) return recordVerdict(context, asked.ask, { accepted: true, via: "typed", corrections });
 
-  // A gate is declined by saying what to change, not by an option.
-  const declines = asked && asked.ask.topic !== "gate" && isRefusal(text, asked.ask.options[1], asked.replies === 0);
-  const agrees = asked !== undefined && isChoice(asked.ask) && namesOption(text, asked.ask.options[0]);
+  const declines = asked && !topic?.declinedWithNote && isRefusal(text, asked.ask.options[1], asked.replies === 0);
+  const agrees = topic?.isChoice === true && namesOption(text, asked?.ask.options[0]);
   if (asked && (declines || agrees) && fromPerson && (await openAsk(context)))
-    return recordVerdict(context, asked.ask, agrees, "typed");
+    return recordVerdict(context, asked.ask, { accepted: agrees, via: "typed" });
 
   if (assent === "none" || !asked?.ask.reserved) {
     if (event.planMode && /^\s*\/aidlc\b/.test(text)) return tell(`${PLAN_MODE.message} ${PLAN_MODE.fix}`);
     if (assent === "explicit") return unshownGate(context);
     if (!asked || !fromPerson || isCommand(text)) return {};
-    if (asked.ask.topic === "gate") return howToRevise(context, asked.ask.id);
+    if (topic?.declinedWithNote) return howToRevise(context, asked.ask.id);
     const triesToAnswer = mentionsOption(text, asked.ask.options) && (await openAsk(context));
     return triesToAnswer ? tell("not recorded: an answer is one option and nothing else. Ask them for that.") : {};
   }
@@ -56,7 +56,7 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
       'this was not recorded as an approval, since it may answer something else. Ask them to type "approve".',
     );
   }
-  return recordVerdict(context, asked.ask, true, "typed");
+  return recordVerdict(context, asked.ask, { accepted: true, via: "typed" });
 }
 
 const isCommand = (text: string) => /^\s*\/[\w:-]+(?:\s|$)/.test(text);

@@ -1,3 +1,4 @@
+import { isGate } from "../../core/model/ask.ts";
 import type { HookEventBase, HookReply, ToolCall } from "../../core/model/hook.ts";
 import { isConductorVerb, isWayOut } from "../../core/model/verbs.ts";
 import { PERSON_ONLY, PLAN_MODE } from "../../core/workflow/refusals.ts";
@@ -49,7 +50,7 @@ export async function guardShell(
     if (cleaning.deny) return cleaning;
   }
   const reply = await guardWrites(context, event, written, removed);
-  if (reply.deny || context.session.asked?.ask.topic !== "gate") return reply;
+  if (reply.deny || !isGate(context.session.asked?.ask)) return reply;
   // Before the command runs, since it may change a document and then fail.
   const { notices = [] } = (await import("./gate-watch.ts")).watchCall(
     context,

@@ -2,7 +2,7 @@ import { attempt, problemOf } from "../../core/errors.ts";
 import { askLanguage, wording } from "../../core/language/language.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { HookReply } from "../../core/model/hook.ts";
-import type { Correction } from "../../core/workflow/reply.ts";
+import type { Reply } from "../../engine/questions/answer.ts";
 import { noteAnswer } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
@@ -23,59 +23,35 @@ const WORDS = wording(
   },
 );
 
-/** Neither of its options is a refusal. */
-export const isChoice = ({ topic }: Ask): boolean => topic === "stale" || topic === "unit-gates";
-
 /** The question that this session has put to the person, while it waits for them. */
 export async function openAsk({ root, session }: HookContext): Promise<Ask | undefined> {
   const ask = session.asked?.ask;
   if (!ask?.reserved) return undefined;
-  const { awaitsAnswer } = await import("../../engine/questions/settle.ts");
+  const { awaitsAnswer } = await import("../../engine/questions/answer.ts");
   return (await awaitsAnswer(root, session.intent, ask)) ? ask : undefined;
 }
 
-/** The one thing that a hook writes beyond local state. */
-export async function recordVerdict(
-  context: HookContext,
-  ask: Ask,
-  accepted: boolean,
-  via: "picker" | "typed",
-): Promise<HookReply> {
-  const { gitIdentity } = await import("../../core/files/git.ts");
-  const { settleAsk } = await import("../../engine/questions/settle.ts");
+/** Records the person's reply, which is the one thing that a hook writes beyond local state, and acknowledges it. */
+export async function recordVerdict(context: HookContext, ask: Ask, reply: Reply): Promise<HookReply> {
+  const { recordAnswer } = await import("../../engine/questions/answer.ts");
+  const { askedBy, TOPICS } = await import("../../core/workflow/topics.ts");
   const words = WORDS[askLanguage(ask)];
-  const refused = await record(context, ask, () =>
-    settleAsk(context.root, context.session.intent, ask, accepted, { via, by: gitIdentity(context.root) }),
-  );
-  if (refused) return refused;
-  if (isChoice(ask)) {
-    const option = ask.options[accepted ? 0 : 1] ?? "";
-    return tell(`recorded the person's choice "${option}". Run \`aidlc next\`.`, words.chose(option));
-  }
-  const what = `${accepted ? "approval" : "refusal"} of "${ask.stage ?? ask.topic}"`;
-  const command = ask.topic === "lesson" ? "aidlc retro" : "aidlc next";
-  return tell(`recorded the person's ${what}. Run \`${command}\`.`, words.recorded(accepted, ask.stage ?? ask.topic));
-}
-
-/** For words that the person themself typed in answer to a trust question. */
-export async function recordCorrections(context: HookContext, ask: Ask, corrections: Correction[]): Promise<HookReply> {
-  const { correctConsent } = await import("../../engine/questions/consent.ts");
-  return (
-    (await record(context, ask, () => correctConsent(context.root, ask.id, corrections))) ??
-    tell("saved and trusted the person's corrected commands. Run `aidlc next`.", WORDS[askLanguage(ask)].corrected)
-  );
-}
-
-/** Returns a reply only if the answer was refused. */
-async function record(context: HookContext, ask: Ask, settle: () => Promise<void>): Promise<HookReply | undefined> {
   try {
-    await settle();
+    await recordAnswer(context.root, context.session.intent, ask, reply);
   } catch (error) {
     const { code, message, fix } = problemOf(error);
     if (code === "INTERNAL") throw error;
-    return tell(`the answer was not recorded. ${message} ${fix}`, `${WORDS[askLanguage(ask)].notRecorded} ${message}`);
+    return tell(`the answer was not recorded. ${message} ${fix}`, `${words.notRecorded} ${message}`);
   }
   // The answer is on record, and is acknowledged whatever becomes of the session.
   attempt(() => changeSession(context, noteAnswer));
-  return undefined;
+  const { accepted, corrections } = reply;
+  const goOn = `Run \`${askedBy(ask.topic)}\`.`;
+  if (corrections) return tell(`saved and trusted the person's corrected commands. ${goOn}`, words.corrected);
+  if (TOPICS[ask.topic].isChoice) {
+    const option = ask.options[accepted ? 0 : 1] ?? "";
+    return tell(`recorded the person's choice "${option}". ${goOn}`, words.chose(option));
+  }
+  const [verdict, subject] = [accepted ? "approval" : "refusal", ask.stage ?? ask.topic];
+  return tell(`recorded the person's ${verdict} of "${subject}". ${goOn}`, words.recorded(accepted, subject));
 }

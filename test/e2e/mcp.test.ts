@@ -92,7 +92,12 @@ test("a client gets the rules whole and can search, but no tool approves, even w
   atTerminal(project, ["approve"], "y\n");
   const stale = await call("next");
   expect(stale.topic).toBe("stale");
-  expect(await call("answer", { id: stale.id, option: stale.options[1] })).toMatchObject({ code: "PERSON_ONLY" });
+  for (const option of [stale.options[1], ` ${stale.options[1]} `])
+    expect(await call("answer", { id: stale.id, option })).toMatchObject({ code: "PERSON_ONLY" });
+  // Although the config allows relaying, what a tool may answer is logged as the agent's own word.
+  await call("answer", { id: stale.id, option: stale.options[0] });
+  const settled = project.events(sketch.intent).findLast(({ type }) => type === "ProposalSettled");
+  expect(settled.verdict).toEqual({ via: "agent", by: null });
 });
 
 test("with elicitation the gate asks the person, and only their plain choice approves", async () => {

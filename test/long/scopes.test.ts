@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { listShipped } from "../../core/files/shipped.ts";
 import { conduct } from "../../engine/conductor/conduct.ts";
 import { compileSpace } from "../../engine/method/plan.ts";
-import { settleAsk } from "../../engine/questions/settle.ts";
+import { recordAnswer } from "../../engine/questions/answer.ts";
 import { tempProject } from "../support/project.ts";
 
 const SCOPES = listShipped("scopes").map((path) => /([^/]+)\.md$/.exec(path)[1]);
@@ -17,9 +17,9 @@ test.each(SCOPES)("%s runs to done, with every stage's inputs at hand", async (s
     if (directive.kind === "load-steering")
       directive = await call({ verb: "continue", token: directive.continue_token });
     else if (directive.kind === "ask") {
-      await settleAsk(project.root, { space: "default", id: ran[0].intent }, directive, true, {
+      await recordAnswer(project.root, { space: "default", id: ran[0].intent }, directive, {
+        accepted: true,
         via: "terminal",
-        by: null,
       });
       directive = await call({ verb: "next" });
     } else {

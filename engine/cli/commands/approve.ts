@@ -8,14 +8,13 @@ import type { Ask } from "../../../core/model/directives.ts";
 import { oneLine, printable } from "../../../core/text/phrases.ts";
 import { PERSON_ONLY } from "../../../core/workflow/refusals.ts";
 import { assentIn, correctionsIn, isRefusal, namesOption } from "../../../core/workflow/reply.ts";
+import { TOPICS } from "../../../core/workflow/topics.ts";
 import { asTyped } from "../../../protocols/hosts/typed.ts";
 import { openGate } from "../../conductor/gate.ts";
-import { askProposal } from "../../conductor/proposal.ts";
 import { onlyOf } from "../../conductor/standing.ts";
-import { withDiff } from "../../conductor/trace-asks.ts";
 import { hostAtHand } from "../../install/receipt.ts";
-import { correctConsent } from "../../questions/consent.ts";
-import { settleAsk } from "../../questions/settle.ts";
+import { recordAnswer } from "../../questions/answer.ts";
+import { askProposal } from "../../questions/proposal.ts";
 import { openConsents } from "../../records/consents.ts";
 import { intentNamed, unfinishedIntents } from "../../records/find.ts";
 import type { IntentRecord } from "../../records/record.ts";
@@ -59,23 +58,24 @@ export async function approve({ cwd, text, has }: Invocation): Promise<Report> {
   const isWaiting = (each: IntentRecord) => each.damage || each.passableGate || each.position.at === "proposal";
   const waiting = named ? [intentNamed(root, named)] : unfinishedIntents(root).filter(isWaiting);
   const consents = openConsents(root);
-  const isHeldUp = waiting.some(isWaiting) || (!named && consents.some(({ topic }) => topic === "trust"));
+  const urgent = consents.find(({ topic }) => TOPICS[topic].comesFirst);
+  const isHeldUp = waiting.some(isWaiting) || (!named && urgent);
   const late = isHeldUp ? undefined : await lateChangesIn(root, text("base"));
   if (late) return approveLate(late, () => lateChangesIn(root, text("base")), has("json"));
-  // A trust question holds a stage up, so it comes before a gate; a lesson can wait.
-  const consent = consents.find(({ topic }) => topic === "trust") ?? (waiting.length === 0 ? consents[0] : undefined);
+  const consent = urgent ?? (waiting.length === 0 ? consents[0] : undefined);
   const record = consent && !named ? undefined : onlyOf(waiting, "approve");
   const ask = record ? await questionOf(record) : (consent as Ask);
 
   const { approved, declined } = await askAtTerminal(root, ask, has("json"), record);
-  const [language, isGate] = [askLanguage(ask), ask.topic === "gate"];
+  const [language, needsNote] = [askLanguage(ask), TOPICS[ask.topic].declinedWithNote];
   const words = WORDS[language];
   const chosen = ask.options[approved ? 0 : 1];
-  const isSettled = approved || (declined && !isGate);
+  const isSettled = approved || (declined && !needsNote);
   const outcome = chosen === APPROVE[language] ? words.approved : words.recorded(chosen);
+  const unsettled = needsNote ? words.notApproved : words.stillOpen;
   return {
     json: { intent: record?.ref.id, id: ask.id, topic: ask.topic, stage: ask.stage, approved },
-    text: isSettled ? outcome + asTyped(words.carryOn, hostAtHand(root)) : isGate ? words.notApproved : words.stillOpen,
+    text: isSettled ? outcome + asTyped(words.carryOn, hostAtHand(root)) : unsettled,
   };
 }
 
@@ -109,7 +109,7 @@ async function replyTo(root: string, ask: Ask, isJson: boolean, record?: IntentR
   // The summary holds the warnings, which must be on the screen when the person decides.
   if (paths.length > 0 && heightOf(page, screen.columns) >= screen.rows) show(summary);
   // Elsewhere than at a gate, no is a decision too, such as skipping a stage, so the prompt says which.
-  return (await readAnswer(ask.topic === "gate" ? words.prompt : words.choose(...ask.options))) ?? "";
+  return (await readAnswer(TOPICS[ask.topic].declinedWithNote ? words.prompt : words.choose(...ask.options))) ?? "";
 }
 
 /** Shows a question, reads the person's reply and records it. The caller has made sure that a person is typing. */
@@ -120,18 +120,12 @@ export async function askAtTerminal(
   record?: IntentRecord,
 ): Promise<{ approved: boolean; declined: boolean }> {
   const reply = await replyTo(root, ask, isJson, record);
-  const corrections = ask.topic === "trust" && correctionsIn(reply);
-  if (corrections) {
-    await correctConsent(root, ask.id, corrections);
-    return { approved: true, declined: false };
-  }
-  const approved = isYes(reply, ask);
+  const corrections = TOPICS[ask.topic].takesCorrections && correctionsIn(reply);
+  const approved = corrections !== undefined || isYes(reply, ask);
   const declined = isRefusal(reply, ask.options[1], true);
-
-  // Anything but a plain no leaves the question open.
-  if (approved || declined) {
-    await settleAsk(root, record?.ref, ask, approved, { via: "terminal", by: gitIdentity(root) });
-  }
+  // Any other reply leaves the question open.
+  if (approved || declined)
+    await recordAnswer(root, record?.ref, ask, { accepted: approved, via: "terminal", corrections });
   return { approved, declined };
 }
 
@@ -140,7 +134,7 @@ async function questionOf(record: IntentRecord): Promise<Ask> {
   const gate =
     record.passableGate && (await openGate(record, record.passableGate, { ...SHOWING_PROGRESS, unattended: false }));
   if (gate) return gate;
-  if (position.at === "proposal") return withDiff(record, askProposal(intent, position.id, position.proposal));
+  if (position.at === "proposal") return askProposal(record, position);
   throw new WorkflowError({
     code: "NOT_ASKED",
     message: `Nothing in ${intent.ref.id} waits for approval.`,

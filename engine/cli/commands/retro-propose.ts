@@ -1,7 +1,6 @@
 // `aidlc retro propose` and `aidlc retro reject`.
 
 import { usageError, WorkflowError } from "../../../core/errors.ts";
-import { gitIdentity } from "../../../core/files/git.ts";
 import { maskCredentials, maskText } from "../../../core/files/mask.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { printable, shellWord } from "../../../core/text/phrases.ts";
@@ -13,7 +12,7 @@ import { updateSession } from "../../../memory/sessions/store.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import { putProposal, ruleIn } from "../../lessons/put.ts";
 import type { Wording } from "../../lessons/wordings.ts";
-import { settleConsent } from "../../questions/consent.ts";
+import { recordAnswer } from "../../questions/answer.ts";
 import { isPersonTyping } from "../../terminal/prompt.ts";
 import type { Invocation, Report } from "../command.ts";
 
@@ -40,7 +39,7 @@ export async function reject(invocation: Invocation): Promise<Report> {
     throw new WorkflowError({ ...PERSON_ONLY, fix });
   }
   const { ask, proposal } = await putProposal(root, invocation.words[0] ?? "", {});
-  await settleConsent(root, ask.id, false, { via: "terminal", by: gitIdentity(root) });
+  await recordAnswer(root, undefined, ask, { accepted: false, via: "terminal" });
   return { json: { rejected: proposal.id }, text: `Rejected ${proposal.id}. It returns only if the failure does.` };
 }
 

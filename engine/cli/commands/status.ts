@@ -7,9 +7,9 @@ import { userLanguage } from "../../../core/files/user-language.ts";
 import { languageWritten } from "../../../core/language/language.ts";
 import { CONSENTS } from "../../../core/layout.ts";
 import { MIB } from "../../../core/limits.ts";
-import type { Ask } from "../../../core/model/ask.ts";
 import { isActive, stagesOf } from "../../../core/workflow/intent.ts";
 import { changedSinceApproval } from "../../../core/workflow/position.ts";
+import { type ConsentTopic, TOPICS } from "../../../core/workflow/topics.ts";
 import { readSession } from "../../../memory/sessions/store.ts";
 import type { Host } from "../../../protocols/hosts/host.ts";
 import { callingSession, DEFAULT_HOST } from "../../../protocols/hosts/index.ts";
@@ -87,13 +87,13 @@ function sessionOnStdin(): string | undefined {
 }
 
 /** They are asked while a stage is running, and hold it up. */
-async function consentsFor({ root, salvaged }: IntentRecord): Promise<Ask[]> {
+async function consentsFor({ root, salvaged }: IntentRecord): Promise<{ topic: ConsentTopic }[]> {
   if (!salvaged || !isActive(salvaged) || listFolder(root, CONSENTS).length === 0) return [];
   const { openConsents } = await import("../../records/consents.ts");
-  return openConsents(root).filter(({ topic }) => topic !== "lesson");
+  return openConsents(root).filter(({ topic }) => !TOPICS[topic].askedBy);
 }
 
-async function statusOf(record: IntentRecord, consents: Ask[] = []): Promise<Status> {
+async function statusOf(record: IntentRecord, consents: { topic: ConsentTopic }[] = []): Promise<Status> {
   const { ref, salvaged, damage, documents } = record;
   if (!salvaged) return { ...NONE, intent: ref.id, problem: damage };
   const { summary = NONE, problem } = summaryOf(record, documents, await unitStepsInDoubt(record));
@@ -103,7 +103,7 @@ async function statusOf(record: IntentRecord, consents: Ask[] = []): Promise<Sta
   const waiting = [
     ...consents.map(({ topic }) => ({ topic })),
     ...(position.at === "proposal" ? [{ topic: position.proposal.topic }] : []),
-    ...(passableGate ? [{ topic: "gate", stage: passableGate.stage.slug }] : []),
+    ...(passableGate ? [{ topic: "gate" as const, stage: passableGate.stage.slug }] : []),
   ];
   const stages = isActive(salvaged) ? stagesOf(salvaged) : [];
   const changed = [...new Set(stages.flatMap((stage) => changedSinceApproval(salvaged, stage, documents)))];

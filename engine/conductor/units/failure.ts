@@ -10,9 +10,11 @@ import { notAsked } from "../../../core/workflow/refusals.ts";
 import { planWithout } from "../../../core/workflow/route.ts";
 import { namesOf, skippedUnits, stepSlug } from "../../../core/workflow/steps.ts";
 import { dropQuestion } from "../../../memory/sessions/session.ts";
+import { sessionIntent } from "../../records/find.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { type Call, put } from "../call.ts";
 import { StageWork } from "../stage-work.ts";
+import { currentStep } from "../step.ts";
 import { type Member, unitsOut } from "./wave.ts";
 
 const WORDS = wording(
@@ -64,16 +66,11 @@ export function askAboutFailure(call: Call, record: IntentRecord, { position, wo
   });
 }
 
-/** Nothing if the workflow simply goes on. */
-export async function answerFailure(
-  call: Call,
-  record: IntentRecord,
-  ask: Ask,
-  option: string,
-): Promise<Directive | undefined> {
+export async function answerFailure(call: Call, ask: Ask, option: string): Promise<Directive> {
+  const record = sessionIntent(call.root, call.session);
   const stage = stepSlug(ask.stage ?? "", ask.unit);
-  const member = unitsOut(record).find(({ position }) => position.stage.slug === stage);
-  if (!member) throw new WorkflowError(notAsked(ask.id));
+  const member = record && unitsOut(record).find(({ position }) => position.stage.slug === stage);
+  if (!record || !member) throw new WorkflowError(notAsked(ask.id));
   const { position, worktree } = member;
   if (option === "take over") {
     worktree.create();
@@ -86,5 +83,5 @@ export async function answerFailure(
       ? { type: "RetryUnit", stage }
       : { type: "Propose", proposal: { topic: "replan", plan: without(record, worktree.unit) } },
   );
-  return undefined;
+  return currentStep(call, record);
 }

@@ -41,18 +41,6 @@ export const JAPANESE = {
   Passed: "合格",
 
   // Inbox
-  "Review {stage}": "{stage} のレビュー",
-  "Give the go-ahead for {stage}": "{stage} の開始許可",
-  "Waive a failed check": "失敗したチェックの免除",
-  "Change the plan": "計画の変更",
-  "Take a composed route": "提案されたルートの採用",
-  "Trust a command": "コマンドの実行許可",
-  "Learn a rule from failures": "失敗から得たルールの追加",
-  "Choose how the other units are approved": "残りのユニットの承認方法",
-  "Accept gaps in the trace": "トレースの抜けの確認",
-  "Redo stale work, or keep it": "古くなった作業をやり直すかの判断",
-  "Change the rules": "ルールの変更",
-  "Decide: {topic}": "判断: {topic}",
   "{n} decision waits for you.|{n} decisions wait for you.": "{n} 件が判断を待っています。",
   "Still reading {n} older intents…": "古いインテント {n} 件を読み込み中…",
   "No work yet": "まだ作業はありません",
@@ -156,17 +144,6 @@ export const JAPANESE = {
   "approved {subject}": "が {subject} を承認",
   "reopened {subject}, since an approved document changed": "が {subject} を再開（承認済みの文書が変更）",
   "asked for changes to {subject}": "が {subject} の修正を依頼",
-  "asked for a decision: {subject}": "が判断を依頼: {subject}",
-  "accepted: {subject}": "が承認: {subject}",
-  "declined: {subject}": "が見送り: {subject}",
-  "had stale work redone: {subject}": "が古くなった作業のやり直しを指示: {subject}",
-  "kept stale work as it is: {subject}": "が古くなった作業をそのまま受け入れ: {subject}",
-  "accepted gaps in the trace": "がトレースの抜けを了承",
-  "had gaps in the trace fixed": "がトレースの抜けの修正を依頼",
-  "gave the go-ahead for {subject}": "が {subject} の開始を許可",
-  "skipped {subject}": "が {subject} をスキップ",
-  "chose a gate for each unit": "がユニットごとの承認を選択",
-  "chose one gate for all units": "が全ユニットの一括承認を選択",
   "cut the work into units": "が作業をユニットに分割",
   "found that {subject} failed": "が {subject} の失敗を検出",
   "set {subject} going again": "が {subject} を再実行",
@@ -230,7 +207,7 @@ export const JAPANESE = {
     "作業ツリーが先に進んでいるため、最後に承認されたファイルの一覧を示します。",
 };
 
-/** The engine's own words: states, phases, layers, topics and the like. */
+/** The engine's own words: states, phases, layers and the like. */
 export const JAPANESE_TERMS = new Map(
   Object.entries({
     pending: "未着手",
@@ -253,10 +230,6 @@ export const JAPANESE_TERMS = new Map(
     team: "チーム",
     project: "プロジェクト",
     phase: "フェーズ",
-    replan: "計画の変更",
-    waiver: "免除",
-    route: "ルート",
-    "go-ahead": "開始許可",
     picker: "選択肢",
     typed: "入力",
     terminal: "ターミナル",
@@ -265,8 +238,6 @@ export const JAPANESE_TERMS = new Map(
     agent: "エージェント",
     imported: "インポート",
     elicitation: "MCP の確認画面",
-    "unit-gates": "ユニットの承認方法",
-    trace: "トレース",
     failed: "失敗",
     accepted: "採用",
     amended: "改訂",

@@ -1,5 +1,5 @@
 // The page's words. The English text is the key, so one without its Japanese does not compile.
-import type { Language } from "../model/views.ts";
+import type { Label, Language } from "../model/views.ts";
 import type { Trouble } from "./api.ts";
 import { JAPANESE, JAPANESE_TERMS } from "./japanese.ts";
 import { JAPANESE_ERROR, JAPANESE_ERRORS, JAPANESE_SENTENCES } from "./japanese-errors.ts";
@@ -38,6 +38,8 @@ export const term = (word: string): string =>
 
 /** `code-generation@cart` is the engine's name for one unit's run of a stage. */
 export const stepName = (slug: string): string => slug.replace(/@([^,]+)/g, " ($1)");
+
+export const labelFor = (label: Label, stage = ""): string => label[language].replace("{stage}", stepName(stage));
 
 const UNITS = [
   ["day", 86_400],

@@ -1,20 +1,16 @@
 // A person's answer from the page. Only a request that carried the secret gets here.
 import { WorkflowError } from "../../../core/errors.ts";
 import { gitIdentity } from "../../../core/files/git.ts";
-import type { Verdict } from "../../../core/model/events.ts";
 import { oneLine, printable } from "../../../core/text/phrases.ts";
-import { correctionsIn } from "../../../core/workflow/reply.ts";
 import { openGate } from "../../conductor/gate.ts";
 import { journalRevision } from "../../conductor/journal.ts";
-import { correctConsent, NOT_A_CORRECTION } from "../../questions/consent.ts";
-import { settleAsk } from "../../questions/settle.ts";
+import { recordAnswer } from "../../questions/answer.ts";
+import { correctionsTyped } from "../../questions/consent.ts";
 import type { Answer, Comment } from "../model/views.ts";
 import type { Checkout } from "./checkouts.ts";
 import { pendingAt } from "./review.ts";
 
 const LONGEST_QUOTE = 600;
-
-export const verdictIn = (root: string): Verdict => ({ via: "dashboard", by: gitIdentity(root) });
 
 export const changedMeanwhile = (): WorkflowError =>
   new WorkflowError({
@@ -36,17 +32,16 @@ export async function answer(checkout: Checkout, { id, seen, choice, stage, note
     throw new WorkflowError({ code: "USAGE", message, fix: "Add a comment or a note, or pick another answer." });
   }
 
-  if (choice === "approve" && pending.review.takesCorrections && note?.trim()) {
-    const corrections = correctionsIn(note);
-    if (!corrections) throw new WorkflowError(NOT_A_CORRECTION);
-    return correctConsent(root, ask.id, corrections);
-  }
-
   // Opening the gate logs what was shown, and keeps its text for comparing with the next showing.
   const put = "gate" in ask ? record && (await openGate(record, ask.gate)) : ask;
   if (put?.id !== ask.id) throw changedMeanwhile();
-  if (choice !== "revise" || !record) return settleAsk(root, record?.ref, put, choice === "approve", verdictIn(root));
-  await record.commit({ type: "Revise", note: wishes, stage, verdict: verdictIn(root) });
+  if (choice !== "revise" || !record) {
+    const accepted = choice === "approve";
+    const corrections =
+      accepted && pending.review.takesCorrections && note?.trim() ? correctionsTyped(note) : undefined;
+    return recordAnswer(root, record?.ref, put, { accepted, via: "dashboard", corrections });
+  }
+  await record.commit({ type: "Revise", note: wishes, stage, verdict: { via: "dashboard", by: gitIdentity(root) } });
   await journalRevision(root, record.intent, wishes);
 }
 

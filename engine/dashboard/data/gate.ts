@@ -18,6 +18,7 @@ import { decide } from "../../../core/workflow/decide.ts";
 import { evolve } from "../../../core/workflow/evolve.ts";
 import { progressOf, stagesUnderGate } from "../../../core/workflow/intent.ts";
 import { type GatePosition, isEditedSincePassing } from "../../../core/workflow/position.ts";
+import { TOPICS } from "../../../core/workflow/topics.ts";
 import { adviceOnRequest, describeAdvice } from "../../../memory/decisions/advice.ts";
 import { type Catalogue, loadCatalogue } from "../../../memory/decisions/catalogue.ts";
 import { claimsNow } from "../../checks/present.ts";
@@ -59,6 +60,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
     // The texts too, since they are read after their digests were taken.
     seen: digestOf([shown.id, shown.subject, docs, checks]),
     topic: "gate",
+    title: TOPICS.gate.title,
     stage: stage.slug,
     covers: stagesUnderGate(intent, stage)
       .slice(1)

@@ -6,7 +6,8 @@ import { listFolder, readBytes } from "../../../core/files/read.ts";
 import { eventsDir, type IntentRef } from "../../../core/layout.ts";
 import { byCodeUnit, oneLine } from "../../../core/text/phrases.ts";
 import { isActive } from "../../../core/workflow/intent.ts";
-import { waitingIn } from "../../questions/waiting.ts";
+import { TOPICS } from "../../../core/workflow/topics.ts";
+import { waitingIn } from "../../questions/proposal.ts";
 import { statLog } from "../../records/closed.ts";
 import { openConsents } from "../../records/consents.ts";
 import { documentsIn } from "../../records/documents.ts";
@@ -110,7 +111,10 @@ export class InboxReader {
     const documents = documentsIn(root);
     const row = { ...standingOf(known, documents), ...place };
     const asked = row.problem ? undefined : waitingIn(known.intent, documents);
-    return { row, waiting: asked && { ...place, ...asked, about: row.request, at: row.at } };
+    return {
+      row,
+      waiting: asked && { ...place, ...asked, title: TOPICS[asked.topic].title, about: row.request, at: row.at },
+    };
   }
 }
 
@@ -139,6 +143,7 @@ const consentsIn = ({ key, root, worktree }: Checkout): Waiting[] =>
     checkout: key,
     id,
     topic,
+    title: TOPICS[topic].title,
     about: oneLine(question),
     worktree,
   }));

@@ -8,7 +8,7 @@ import { type Intent, isFinished, progressOf, stagesOf } from "../../../core/wor
 import { changedSinceApproval } from "../../../core/workflow/position.ts";
 import { stageOfStep } from "../../../core/workflow/steps.ts";
 import { presentFor } from "../../checks/present.ts";
-import { waitingIn } from "../../questions/waiting.ts";
+import { waitingIn } from "../../questions/proposal.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { summaryOf } from "../../records/summary.ts";
 import { unitStepsInDoubt } from "../../trace/foresee.ts";

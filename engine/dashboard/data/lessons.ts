@@ -9,9 +9,9 @@ import { draftProposals } from "../../lessons/draft.ts";
 import { leftoversIn } from "../../lessons/leftovers.ts";
 import { putProposal, ruleIn } from "../../lessons/put.ts";
 import { Retrospective } from "../../lessons/retrospective.ts";
-import { settleAsk } from "../../questions/settle.ts";
+import { recordAnswer } from "../../questions/answer.ts";
 import type { Lessons, Proposal, ProposalAnswer, Week } from "../model/views.ts";
-import { changedMeanwhile, verdictIn } from "./answer.ts";
+import { changedMeanwhile } from "./answer.ts";
 import { diffOfTexts } from "./diffs.ts";
 
 const WEEKS = 12;
@@ -57,5 +57,5 @@ export async function answerProposal(root: string, { id, seen, choice, rule }: P
   const { ask, proposal } = await putProposal(root, id, choice === "edit" ? { rule: ruleIn(root, rule ?? "") } : {});
   if (choice === "edit") return;
   if (digestOf(proposal.diff) !== seen) throw changedMeanwhile();
-  await settleAsk(root, undefined, ask, choice === "approve", verdictIn(root));
+  await recordAnswer(root, undefined, ask, { accepted: choice === "approve", via: "dashboard" });
 }

@@ -4,8 +4,8 @@ import { APPROVE, type Language, wording } from "../../../core/language/language
 import type { Ask } from "../../../core/model/directives.ts";
 import type { Proposal } from "../../../core/model/events.ts";
 import type { GatePosition } from "../../../core/workflow/position.ts";
-import { askProposal } from "../../conductor/proposal.ts";
-import { waitingIn } from "../../questions/waiting.ts";
+import { rowOf, TOPICS, type WaitingTopic } from "../../../core/workflow/topics.ts";
+import { waitingIn, wordProposal } from "../../questions/proposal.ts";
 import { codeChanges } from "../../records/code-changes.ts";
 import { editsOf, openConsents, takesCorrections } from "../../records/consents.ts";
 import { listIntents } from "../../records/find.ts";
@@ -28,12 +28,18 @@ const EMPTY = { covers: [], documents: [], checks: [], reviews: [], warnings: []
 /** `id` is a consent's or an intent's. */
 export async function pendingAt({ key, root, worktree }: Checkout, id: string): Promise<Pending | undefined> {
   const place = { checkout: key, id, worktree };
-  const questionOf = (ask: Ask, code: FileDiff[], worded: (language: Language) => Ask): Review => ({
+  const questionOf = (
+    topic: WaitingTopic,
+    ask: Ask,
+    code: FileDiff[],
+    worded: (language: Language) => Ask,
+  ): Review => ({
     ...EMPTY,
     ...place,
     seen: digestOf([ask, code]),
     code,
-    topic: ask.topic,
+    topic,
+    title: TOPICS[topic].title,
     stage: ask.stage,
     question: wording(worded("en"), worded("ja")),
   });
@@ -45,7 +51,7 @@ export async function pendingAt({ key, root, worktree }: Checkout, id: string): 
     const worded = (language: Language) => ({ ...consent, options: consent.options.with(0, APPROVE[language]) });
     return {
       ask: consent,
-      review: { ...questionOf(consent, code, worded), takesCorrections: takesCorrections(root, id) },
+      review: { ...questionOf(consent.topic, consent, code, worded), takesCorrections: takesCorrections(root, id) },
     };
   }
   const ref = listIntents(root).find((each) => each.id === id);
@@ -53,9 +59,13 @@ export async function pendingAt({ key, root, worktree }: Checkout, id: string): 
   if (!record?.exists || !waitingIn(record.intent, record.documents)) return undefined;
   const { intent, position, passableGate: gate } = record;
   if (position.at === "proposal") {
-    const worded = (language?: Language) => askProposal(intent, position.id, position.proposal, language);
+    const worded = (language?: Language) => wordProposal(intent, position, language);
     const [ask, code] = [worded(), await changesBehind(record, position.proposal)];
-    return { record, ask, review: { ...questionOf(ask, code, worded), request: intent.request } };
+    return {
+      record,
+      ask,
+      review: { ...questionOf(position.proposal.topic, ask, code, worded), request: intent.request },
+    };
   }
   const shown = gate && (await gateOf(record, gate));
   return shown && { record, ask: { gate, id: shown.id }, review: { ...shown.review, ...place } };
@@ -63,8 +73,7 @@ export async function pendingAt({ key, root, worktree }: Checkout, id: string): 
 
 /** What the question only names: the edit that made work stale, or code that no gate has shown. */
 async function changesBehind(record: IntentRecord, proposal: Proposal): Promise<FileDiff[]> {
-  if (proposal.topic === "stale")
+  if ("documents" in proposal)
     return proposal.documents.map(({ path, digest }) => diffSince(record.root, path, digest));
-  const isAboutCode = proposal.topic === "waiver" || (proposal.topic === "go-ahead" && proposal.unapproved.length > 0);
-  return isAboutCode ? diffsOf((await codeChanges(record)).patches ?? []) : [];
+  return rowOf(proposal).showsCode?.(proposal) ? diffsOf((await codeChanges(record)).patches ?? []) : [];
 }

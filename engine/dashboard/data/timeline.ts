@@ -1,4 +1,6 @@
+import { wording } from "../../../core/language/language.ts";
 import type { IntentEvent, Proposal, Verdict } from "../../../core/model/events.ts";
+import { rowOf } from "../../../core/workflow/topics.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import type { Happening } from "../model/views.ts";
 
@@ -65,24 +67,31 @@ function particularsOf(
     case "ProposalMade":
       return {
         actor: "agent",
-        subject: event.proposal.topic,
+        deed: aboutTopic(event.proposal, "asked for a decision", "が判断を依頼"),
         detail: "reason" in event.proposal ? event.proposal.reason : undefined,
       };
     case "ProposalSettled": {
       const proposal = proposals.get(event.id);
-      return {
-        ...decidedBy(event.verdict),
-        type: event.accepted ? "ProposalAccepted" : "ProposalDeclined",
-        topic: proposal?.topic,
-        subject:
-          proposal?.topic === "stale"
-            ? proposal.stages.join(", ")
-            : proposal?.topic === "go-ahead"
-              ? proposal.stage
-              : undefined,
-      };
+      const type = event.accepted ? "ProposalAccepted" : "ProposalDeclined";
+      return { ...decidedBy(event.verdict), type, ...(proposal && describeAnswer(proposal, event.accepted)) };
     }
     default:
       return { actor: "engine" };
   }
+}
+
+function describeAnswer(proposal: Proposal, accepted: boolean): Partial<Happening> {
+  const { agree, decline } = rowOf(proposal);
+  const deed = accepted
+    ? (agree.timeline ?? aboutTopic(proposal, "accepted", "が承認"))
+    : (decline.timeline ?? aboutTopic(proposal, "declined", "が見送り"));
+  return {
+    deed,
+    subject: "stages" in proposal ? proposal.stages.join(", ") : "stage" in proposal ? proposal.stage : "",
+  };
+}
+
+function aboutTopic(proposal: Proposal, english: string, japanese: string) {
+  const { name } = rowOf(proposal);
+  return wording(`${english}: ${name.en}`, `${japanese}: ${name.ja}`);
 }

@@ -7,6 +7,9 @@ import type { DecisionLink, Doc, Drawing, FileDiff } from "./content.ts";
 
 export type Language = "en" | "ja";
 
+/** A label from the table of topics, in each language. The page puts the stage in place of `{stage}`. */
+export type Label = Record<Language, string>;
+
 export interface Project {
   name: string;
   /** Absent where the browser knows better. */
@@ -36,6 +39,7 @@ export interface IntentRow extends Place {
 
 export interface Waiting extends Place {
   topic: string;
+  title: Label;
   stage?: string;
   about: string;
   at?: string;
@@ -56,6 +60,7 @@ export interface Review extends Place {
   /** The digest of all that is shown. An approval must name it. */
   seen: string;
   topic: string;
+  title: Label;
   stage?: string;
   /** The gateless stages that a gate also answers for. */
   covers: string[];
@@ -125,9 +130,9 @@ export interface Happening {
   actor: "person" | "agent" | "reviewer" | "engine";
   by?: string;
   via?: string;
-  /** Of a question that was answered. */
-  topic?: string;
-  /** Stages, a unit, or the topic of a question that was put. */
+  /** What was done, for a question or its answer. The page words other events by their type. */
+  deed?: Label;
+  /** The stages or the unit that it concerns. */
   subject?: string;
   detail?: string;
 }

@@ -3,8 +3,7 @@ import type { Answer, Place, Review } from "../../model/views.ts";
 import { mayDecide, useLive } from "../api.ts";
 import { linkAt, linkTo } from "../links.ts";
 import { Alert, Empty, headlineOf, Loaded, Mark, Plain, WholeRequest } from "../parts/basics.tsx";
-import { titleOf } from "../parts/topics.ts";
-import { inLanguage, stepName, t } from "../words.ts";
+import { inLanguage, labelFor, stepName, t } from "../words.ts";
 import { Commenting, useDraft } from "./comments.tsx";
 import { Decision } from "./decision.tsx";
 import { Evidence, Material } from "./material.tsx";
@@ -104,7 +103,7 @@ function Desk({
 
 const Heading = ({ review }: { review: Review }) => (
   <div class="page-head">
-    <h1>{titleOf(review)}</h1>
+    <h1>{labelFor(review.title, review.stage)}</h1>
     <p>
       {review.request && (
         <a href={linkAt("intent", review)}>
@@ -147,7 +146,7 @@ function Answered({
       <p class="actions" role="status">
         {next && (
           <button type="button" class="primary" onClick={onNext}>
-            {titleOf(next)}
+            {labelFor(next.title, next.stage)}
           </button>
         )}
         <a class="button" href={linkTo("")}>

@@ -3,8 +3,7 @@ import type { Live } from "../api.ts";
 import { linkAt } from "../links.ts";
 import { Bar, Empty, Loaded, Mark, Pill, Plain, Section } from "../parts/basics.tsx";
 import { SearchBox } from "../parts/search-box.tsx";
-import { titleOf } from "../parts/topics.ts";
-import { ago, t, told } from "../words.ts";
+import { ago, labelFor, t, told } from "../words.ts";
 
 export interface InboxProps {
   live: Live<Inbox>;
@@ -68,7 +67,7 @@ const Ask = ({ waiting }: { waiting: Waiting }) => (
     <a class="card ask" href={linkAt("gate", waiting)}>
       <Mark state="waiting" />
       <span class="grow">
-        <strong>{titleOf(waiting)}</strong>
+        <strong>{labelFor(waiting.title, waiting.stage)}</strong>
         <span class="clamp">
           <Plain text={waiting.about} />
         </span>

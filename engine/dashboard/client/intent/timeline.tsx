@@ -1,6 +1,6 @@
 import type { Happening } from "../../model/views.ts";
 import { Plain } from "../parts/basics.tsx";
-import { dateOf, type Phrase, stepName, t, term } from "../words.ts";
+import { dateOf, labelFor, type Phrase, stepName, t, term } from "../words.ts";
 
 const DEEDS = new Map<string, Phrase>([
   ["IntentStarted", "started the intent"],
@@ -16,9 +16,6 @@ const DEEDS = new Map<string, Phrase>([
   ["ChangesApproved", "approved changes that no gate had shown"],
   ["ApprovalOutdated", "reopened {subject}, since an approved document changed"],
   ["RevisionRequested", "asked for changes to {subject}"],
-  ["ProposalMade", "asked for a decision: {subject}"],
-  ["ProposalAccepted", "accepted: {subject}"],
-  ["ProposalDeclined", "declined: {subject}"],
   ["UnitsPlanned", "cut the work into units"],
   ["UnitFailed", "found that {subject} failed"],
   ["UnitRetried", "set {subject} going again"],
@@ -35,19 +32,10 @@ const ACTORS: Record<Happening["actor"], Phrase> = {
   engine: "The engine",
 };
 
-/** Agreeing, then declining, where "accepted" and "declined" would mislead: to decline a redo is to accept the work. */
-const ANSWERS = new Map<string, [Phrase, Phrase]>([
-  ["stale", ["had stale work redone: {subject}", "kept stale work as it is: {subject}"]],
-  ["trace", ["accepted gaps in the trace", "had gaps in the trace fixed"]],
-  ["go-ahead", ["gave the go-ahead for {subject}", "skipped {subject}"]],
-  ["unit-gates", ["chose a gate for each unit", "chose one gate for all units"]],
-]);
-
-function deedOf({ type, topic = "", subject = topic }: Happening): string {
-  const answer = ANSWERS.get(topic)?.[type === "ProposalAccepted" ? 0 : 1];
-  if (answer) return t(answer, { subject: stepName(subject) });
+function deedOf({ type, deed, subject = "" }: Happening): string {
+  if (deed) return labelFor(deed, subject);
   const phrase = DEEDS.get(type);
-  if (phrase) return t(phrase, { subject: type.startsWith("Proposal") ? term(subject) : stepName(subject) });
+  if (phrase) return t(phrase, { subject: stepName(subject) });
   return `${type.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase()} ${subject}`;
 }
 

@@ -1,9 +1,9 @@
 // A change of plan as the person who decides on it would say it: by what it does, not by the keys that differ.
-import { type Language, wording } from "../../core/language/language.ts";
-import { listIn } from "../../core/language/phrases.ts";
-import type { Settings } from "../../core/model/config.ts";
-import type { Stage } from "../../core/model/graph.ts";
-import type { Difference } from "../../core/workflow/replan.ts";
+import { type Language, wording } from "../language/language.ts";
+import { listIn } from "../language/phrases.ts";
+import type { Settings } from "../model/config.ts";
+import type { Stage } from "../model/graph.ts";
+import type { Difference } from "./replan.ts";
 
 /** What turning each on, and off, does to a stage. */
 const SWITCHES = wording<Partial<Record<keyof Stage, [on: string, off: string]>>>(

@@ -1,64 +1,86 @@
-// Everything reserved for a person is an `ask`, and every way of hearing the person ends here.
+// Carries an answer from any front end to `decideAnswer`, and records it where its question is kept.
 import { areChecksAwaited } from "../../core/checks/claims.ts";
 import { WorkflowError } from "../../core/errors.ts";
 import type { IntentRef } from "../../core/layout.ts";
-import { isConsent } from "../../core/model/ask.ts";
-import type { Ask } from "../../core/model/directives.ts";
+import { type Ask, isGate } from "../../core/model/ask.ts";
 import type { Verdict } from "../../core/model/events.ts";
+import { decideAnswer } from "../../core/workflow/answer.ts";
+import { type AnswerRoute, eventsOf } from "../../core/workflow/command.ts";
 import { type Intent, progressOf } from "../../core/workflow/intent.ts";
 import { notAsked } from "../../core/workflow/refusals.ts";
+import type { Correction } from "../../core/workflow/reply.ts";
 import { stepSlug } from "../../core/workflow/steps.ts";
+import { isConsent, isOpenTopic } from "../../core/workflow/topics.ts";
 import { hasReachedUnits } from "../../core/workflow/units.ts";
 import { IntentRecord } from "../records/record.ts";
 import { activityAt } from "./activity.ts";
 
+export interface Reply {
+  /** Whether the question's first option was chosen. */
+  accepted: boolean;
+  via: AnswerRoute;
+  /** What the person themself typed to replace the commands that the question shows. */
+  corrections?: readonly Correction[];
+}
+
 /** False once it is answered, set aside or off this branch, so that a reply meant for something else is left alone. */
 export async function awaitsAnswer(root: string, ref: IntentRef | undefined, ask: Ask): Promise<boolean> {
-  if (isConsent(ask))
+  if (isConsent(ask.topic))
     return (await import("../records/consents.ts")).openConsents(root).some(({ id }) => id === ask.id);
   const intent = ref && new IntentRecord(root, ref).salvaged;
   return intent?.standing === "active" && !isAnswered(intent, ask);
 }
 
-/** At a terminal or in the dashboard, while the session that asked still waits. */
-function isAnswered(intent: Intent, { id, topic, stage = "", unit }: Ask): boolean {
-  if (topic !== "gate") return intent.proposal?.id !== id;
-  const { approval, shown, status } = progressOf(intent, stepSlug(stage, unit));
-  // By the latest showing, since an edit at the gate gives it another id.
+/** A person may answer at a terminal or in the dashboard while the session that asked still waits. */
+function isAnswered(intent: Intent, ask: Ask): boolean {
+  if (!isGate(ask)) return intent.proposal?.id !== ask.id;
+  const { approval, shown, status } = progressOf(intent, stepSlug(ask.stage ?? "", ask.unit));
+  // Compare with the latest showing, since an edit at the gate gives the question another id.
   return (status === "done" && approval !== undefined && approval.id === shown?.id) || status === "pending";
 }
 
-export async function settleAsk(
-  root: string,
-  ref: IntentRef | undefined,
-  ask: Ask,
-  accepted: boolean,
-  verdict: Verdict,
-): Promise<void> {
-  if (isConsent(ask)) return (await import("./consent.ts")).settleConsent(root, ask.id, accepted, verdict);
-  if (!ref) throw new WorkflowError(notAsked(ask.id));
-  const record = new IntentRecord(root, ref);
-  const message = accepted && (await changeSinceAsked(record, ask));
-  if (message) throw new WorkflowError({ ...notAsked(ask.id), message });
-  await record.commit({ type: "Settle", id: ask.id, accepted, verdict });
-  await keepOwnEdits(record, ask);
-  await strikeUnits(record);
+/** Throws the refusal that a reply would meet, and records nothing. `record` is the intent that logs the answer. */
+export async function checkAnswer(root: string, ref: IntentRef | undefined, { id, topic }: Ask, reply: Reply) {
+  const { accepted, via } = reply;
+  const by = via === "agent" || isOpenTopic(topic) ? null : (await import("../../core/files/git.ts")).gitIdentity(root);
+  const answer = { id, accepted, verdict: { via, by } };
+  const record = ref && !isConsent(topic) && !isOpenTopic(topic) ? new IntentRecord(root, ref) : undefined;
+  await record?.refuseLoss();
+  if (record) record.dryRun({ type: "Settle", ...answer });
+  else eventsOf(decideAnswer(topic, answer));
+  return { record, answer };
 }
 
-/** At once, since a terminal or the dashboard may go on to a unit's gate with no step of the agent's between. */
-async function strikeUnits(record: IntentRecord): Promise<void> {
+export async function recordAnswer(root: string, ref: IntentRef | undefined, ask: Ask, reply: Reply): Promise<void> {
+  const { record, answer } = await checkAnswer(root, ref, ask, reply);
+  if (isConsent(ask.topic)) {
+    const { correctConsent, settleConsent } = await import("./consent.ts");
+    if (reply.corrections) return correctConsent(root, ask.id, reply.corrections);
+    // Only a person's own answer to a consent is let through, and a log records all of those routes.
+    return settleConsent(root, ask.id, reply.accepted, answer.verdict as Verdict);
+  }
+  if (!record) return;
+  const message = reply.accepted && (await changeSinceAsked(record, ask));
+  if (message) throw new WorkflowError({ ...notAsked(ask.id), message });
+  await record.commit({ type: "Settle", ...answer });
+  await keepOwnEdits(record, ask);
+  await replanUnits(record);
+}
+
+/** An approved edit may make units stale. That is logged now, since a person may go straight on to a unit's gate. */
+async function replanUnits(record: IntentRecord): Promise<void> {
   const { intent, documents } = record;
   const isEdited = intent.units?.sources.some(({ path, digest }) => (documents(path) ?? "") !== digest);
   if (!isEdited || !hasReachedUnits(intent, record.openSteps)) return;
   try {
     await (await import("../units/plan.ts")).planUnits(record);
   } catch (error) {
-    // The answer is on record. A faulty `units:` block is for the next step to tell.
+    // The answer is on record. A faulty `units:` block is reported by the next step.
     if (!(error instanceof WorkflowError)) throw error;
   }
 }
 
-/** The gate kept the texts that it showed. What the person then changed is kept too, to compare a later edit with. */
+/** Keeps a copy of each document that the person edited before approving, so that a later edit can be diffed. */
 async function keepOwnEdits({ root, intent }: IntentRecord, ask: Ask): Promise<void> {
   const { approval, shown } = Object.values(intent.progress).find((each) => each.approval?.id === ask.id) ?? {};
   const edited = approval?.documents.filter(
@@ -67,7 +89,10 @@ async function keepOwnEdits({ root, intent }: IntentRecord, ask: Ask): Promise<v
   if (edited?.length) (await import("../trace/versions.ts")).keepTexts(root, edited);
 }
 
-/** With no check's pass to void and no agent's call since the showing, an approval costs the hook no look at git. */
+/**
+ * Says what has changed since the gate was shown, if that forbids an approval. It runs git only if a check's result
+ * could be outdated or the agent has used a tool since, so that an ordinary approval keeps the hook fast.
+ */
 async function changeSinceAsked(record: IntentRecord, ask: Ask): Promise<string | undefined> {
   const { root, ref, intent, position } = record;
   const checked = position.at === "gate" && areChecksAwaited(intent, position.stage) ? position.stage : undefined;
