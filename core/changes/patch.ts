@@ -97,6 +97,8 @@ export function parseHunk(hunk: string): PatchLine[] {
   return lines;
 }
 
+export const addedLinesOf = ({ hunks }: FilePatch): PatchLine[] => hunks.flat().filter(({ sign }) => sign === "+");
+
 export const isAdded = ({ marks }: FilePatch): boolean => marks.some(({ sign, text }) => sign + text === "+exists");
 
 /** The text that `patch` turned into `text`. Given an intent's own part of a patch, other people's changes stay. */

@@ -1,4 +1,4 @@
-// The one reading of the record of checks. Every screen prints claims, and none works out a verdict of its own.
+// Turns the logged results of checks into claims. Every screen prints claims, and none works out a verdict of its own.
 import { type CheckResult, PROJECT_CHECKS } from "../model/checks.ts";
 import type { Stage } from "../model/graph.ts";
 import { type Intent, progressOf, stagesOf, stagesUnderGate } from "../workflow/intent.ts";
@@ -19,8 +19,8 @@ export type ClaimState = StateWhenRun | "outdated";
 /** One check on one tree. `was` is its state when it ran, which differs from `state` only once it is outdated. */
 export type Claim = CheckResult & { state: ClaimState; was: StateWhenRun };
 
-/** What a result is held against. */
-export interface Present {
+/** The tree and the checks as they are now. A result that was made on others is outdated. */
+export interface CurrentState {
   isTree(digest: string): boolean;
   /** Whether the check that gave the result still reads the same. */
   hasCheck(result: CheckResult): boolean;
@@ -28,7 +28,7 @@ export interface Present {
 
 export const NO_FILE = "no changed file matches";
 
-/** For a result that was made just now. */
+/** The claim of a result as it stood when the check ran. */
 export function claimOf(result: CheckResult): Claim {
   // Records of 0.1.0 tell these two apart only by the note.
   const was = result.outcome === "not-run" && result.note === NO_FILE ? "not-applicable" : STATES[result.outcome];
@@ -36,19 +36,19 @@ export function claimOf(result: CheckResult): Claim {
 }
 
 /** What the record says of `stages`, given in run order. Of a check that several of them ran, the latest claim. */
-export function claimsOf(intent: Intent, stages: readonly Stage[], present: Present): Claim[] {
+export function claimsOf(intent: Intent, stages: readonly Stage[], present: CurrentState): Claim[] {
   const byStage = stages.map((stage) => claimsOfStage(intent, stage, present));
-  // A red stays beside the green that follows it.
+  // A result that failed before the fix, as required, is kept beside the passing one that follows it.
   const keyOf = ({ rule, rule_file, folder, was }: Claim) => JSON.stringify([rule, rule_file, folder, was === "red"]);
   const latest = new Map(byStage.flatMap((claims, index) => claims.map((claim) => [keyOf(claim), index])));
   return byStage.flatMap((claims, index) => claims.filter((claim) => latest.get(keyOf(claim)) === index));
 }
 
-function claimsOfStage(intent: Intent, { slug }: Stage, present: Present): Claim[] {
+function claimsOfStage(intent: Intent, { slug }: Stage, present: CurrentState): Claim[] {
   const { status, report } = progressOf(intent, slug);
   const isReopened = status === "pending" || status === "running" || status === "stale";
   return (report?.checks ?? []).map(claimOf).map((claim) => {
-    // A red is about the tree before the fix, so once its stage is done, later changes are just what it asks for.
+    // A red result is about the tree before the fix, so the fix does not outdate it once its stage is done.
     const isHistory = claim.was === "red" && status === "done";
     const hasChanged = () =>
       (claim.code_digest !== undefined && !present.isTree(claim.code_digest)) || !present.hasCheck(claim);

@@ -1,4 +1,4 @@
-// Holds one run's results against another's. Where two things cannot be told to be the same, they differ.
+// Compares the results of two runs. Two failures count as different unless they are known to be the same.
 import { groupBy } from "../groups.ts";
 import type { Counts } from "../model/checks.ts";
 import type { Diagnostic, TestResult } from "../model/results.ts";
@@ -45,8 +45,8 @@ export function counterparts(
 const shapeOf = (message: string) => (message.split("\n", 1)[0] ?? "").replace(/\S*[\d/\\]\S*/g, "#");
 
 /**
- * Whether a test fails as it did on the base. One that fails there in other words may fail only for being in a copy.
- * `lacking` is what the project has and that copy has not: then not even a number may differ.
+ * Whether a test fails as it did on the base. Another message there may mean that it failed only because it ran in a
+ * copy. If that copy is `lacking` some of the project's files, the two messages have to be exactly the same.
  */
 export function failsAlike(now: TestResult, before: TestResult | undefined, lacking: readonly string[]): boolean {
   if (before?.outcome !== now.outcome) return false;
@@ -57,7 +57,8 @@ export function failsAlike(now: TestResult, before: TestResult | undefined, lack
 }
 
 /** What stays the same of a diagnostic when lines are added above it. */
-export const essenceOf = ({ message }: Diagnostic): string => message.replace(/\bline \d+|:\d+(?::\d+)?\b/g, "");
+export const withoutLineNumbers = ({ message }: Diagnostic): string =>
+  message.replace(/\bline \d+|:\d+(?::\d+)?\b/g, "");
 
 /**
  * The diagnostics that their file did not have on the base, or had less often. Of several alike, those on `changed`
@@ -69,8 +70,8 @@ export function newDiagnostics(
   renamed: Renamed,
   isOnChangedLine: (diagnostic: Diagnostic) => boolean,
 ): Diagnostic[] {
-  const old = groupBy(before, (each) => `${renamed(each.file)}\0${essenceOf(each)}`);
+  const old = groupBy(before, (each) => `${renamed(each.file)}\0${withoutLineNumbers(each)}`);
   return now
     .toSorted((a, b) => Number(isOnChangedLine(a)) - Number(isOnChangedLine(b)))
-    .filter((each) => !old.get(`${each.file}\0${essenceOf(each)}`)?.pop());
+    .filter((each) => !old.get(`${each.file}\0${withoutLineNumbers(each)}`)?.pop());
 }

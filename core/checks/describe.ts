@@ -66,8 +66,8 @@ const WORDS = wording(
   },
 );
 
-/** Why a check did not run is logged in English. */
-const REASONS = new Map([
+/** The log says in English why a check did not run. These are the Japanese for those reasons. */
+const REASONS_IN_JAPANESE = new Map([
   ["changes cannot be told without git", "git がなく変更を判別できません"],
   ["its command is not trusted", "コマンドが未許可"],
   ["no test command is known", "テストコマンドがありません"],
@@ -86,7 +86,7 @@ function listOf({ count, first }: Sample, language: Language): string {
 }
 
 /** What there is to say of a claim besides its name and its state. */
-export function gistOf({ state, note = "", command, tests, found }: Claim, language: Language = "en"): string {
+export function summaryOf({ state, note = "", command, tests, found }: Claim, language: Language = "en"): string {
   if (state === "outdated" || state === "not-applicable") return "";
   const isByExitCode = tests && !tests.counts;
   const named = state === "red" ? sampleOf((tests?.red ?? []).map(testLabel)) : found;
@@ -94,7 +94,7 @@ export function gistOf({ state, note = "", command, tests, found }: Claim, langu
     state === "passed" && oneLine(command ?? "", 160),
     isByExitCode && WORDS[language].exitCodeOnly,
     named && listOf(named, language),
-    oneLine((language === "ja" && REASONS.get(note)) || note, 300),
+    oneLine((language === "ja" && REASONS_IN_JAPANESE.get(note)) || note, 300),
   ];
   return parts.filter(Boolean).join(state === "passed" ? ", " : ": ");
 }
@@ -120,7 +120,9 @@ export function describeClaims(claims: readonly Claim[], language: Language = "e
   const byState = Object.entries(HEADINGS[language]).flatMap(([state, heading]) => {
     const some = claims.filter((claim) => claim.state === state);
     const named = some.filter(({ rule_file, was }) => !rule_file || !QUIET.includes(was));
-    const items = named.map((claim) => nameOf(claim) + (gistOf(claim, language) && ` (${gistOf(claim, language)})`));
+    const items = named.map(
+      (claim) => nameOf(claim) + (summaryOf(claim, language) && ` (${summaryOf(claim, language)})`),
+    );
     if (named.length < some.length) items.push(WORDS[language].ruleChecks(some.length - named.length));
     return items.length > 0 ? `${heading}: ${listIn(language, items, 8)}` : [];
   });

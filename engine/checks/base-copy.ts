@@ -1,6 +1,6 @@
-// The base, in the project's own environment. A test that fails in the copy for want of an ignored file, or because the
-// copy reaches the changed code, would let a new failure pass for an old one. So the copy gets what git ignores, less
-// whatever may have been made from the change, and says what it lacks.
+// Makes a copy of the base commit to run commands in. If a test failed there only because an ignored file is missing, or
+// because the copy reaches the changed code, a new failure would pass for an old one. So the copy gets the files that
+// git ignores, except those that may have been built from the change, and lists those that it lacks.
 import {
   constants,
   copyFileSync,
@@ -66,8 +66,8 @@ const isGradleOutput = (root: string, path: string) =>
 
 /** Changes when dependencies are first installed or a settings file is edited, after which the base runs again. */
 export function environmentOf(root: string): string {
-  const telling = ignoredIn(root).filter((path) => DEPENDENCIES.test(path) || SETTINGS.test(path));
-  return digestOf(telling.map((path) => [path, SETTINGS.test(path) && sha256(peekText(root, path) ?? "")]));
+  const relevant = ignoredIn(root).filter((path) => DEPENDENCIES.test(path) || SETTINGS.test(path));
+  return digestOf(relevant.map((path) => [path, SETTINGS.test(path) && sha256(peekText(root, path) ?? "")]));
 }
 
 /** Changes when a settings file that git ignores is edited, which no digest of the tree shows. */
@@ -104,7 +104,7 @@ export function copyBase(base: Base, folder: string, overlay: { from: string; pa
   }
 }
 
-/** Tests and build tools ask git about their checkout. It is a repository of its own, so the project's keeps no trace. */
+/** Tests and build tools may run git, so the copy becomes a repository of its own, which leaves the project's untouched. */
 function giveHistory({ home, commit }: Base, scratch: string): void {
   const repository = repositoryOf(home);
   if (!repository) return;
@@ -115,7 +115,7 @@ function giveHistory({ home, commit }: Base, scratch: string): void {
   renameSync(join(scratch, "index"), join(gitDir, "index"));
 }
 
-/** Returns what it left out. */
+/** Copies or links the ignored files into `tree`, and returns the paths that it left out. */
 function borrowIgnored({ home, changed }: Base, tree: string): string[] {
   const times = changed.flatMap((path) => lstatSync(join(home, path), { throwIfNoEntry: false })?.mtimeMs ?? []);
   const firstEdit = times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
@@ -159,7 +159,7 @@ function borrowSubmodules({ home, commit, changed }: Base, tree: string): string
   return paths.filter((path) => changed.includes(path));
 }
 
-/** Installing them again would need the network. A workspace's own package is linked to the copy of it. */
+/** Links the dependencies, since installing them would need the network. A workspace package links to its own copy. */
 function borrowDependencies(root: string, tree: string, own: string, copy: string): void {
   if (!/(?:node_modules|[\\/]@[^\\/]+)$/.test(own)) {
     symlinkSync(own, copy, "junction");
@@ -178,7 +178,7 @@ function borrowDependencies(root: string, tree: string, own: string, copy: strin
   }
 }
 
-/** Python's path comes before an editable install, which leads back to the changed code. */
+/** An editable install would lead Python back to the changed code, so PYTHONPATH puts the copy before it. */
 function variablesFor(tree: string, folder: string, changed: readonly string[]): Record<string, string> {
   const isPackage = (path: string) => ["pyproject.toml", "setup.py"].some((name) => existsSync(join(tree, path, name)));
   const packageOf = (path: string): string => (path === "." || isPackage(path) ? path : packageOf(posix.dirname(path)));

@@ -1,5 +1,5 @@
 // The ways in which a run of a command goes wrong, each as something that a person can read and waive.
-import { essenceOf, isFailing } from "../../core/checks/compare.ts";
+import { isFailing, withoutLineNumbers } from "../../core/checks/compare.ts";
 import { nameOf } from "../../core/checks/describe.ts";
 import { diagnosticLabel, testLabel } from "../../core/checks/labels.ts";
 import { digestOf } from "../../core/digest.ts";
@@ -9,19 +9,33 @@ import type { Diagnostic, TestResult } from "../../core/model/results.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { Outcome } from "./job.ts";
 import type { CommandCheck } from "./select.ts";
-import type { Fault } from "./trial.ts";
+import type { Fault } from "./verdict.ts";
 
 export const NO_TEST_RAN = "it ran no test";
 
-/** The faults of one run. `code` is the digest of the tree that it ran on. */
+/** The faults of one run. `tree` is the digest of the tree that it ran on. */
 export class FaultsOfRun {
   private readonly seen = new Map<string, number>();
+  /** How messages name the check and its command, and how they point to the whole output. */
+  private readonly words: { title: string; command: string; seeLog: string };
+  /** What all findings of this run have in common. */
+  private readonly finding: Fault["finding"];
 
   constructor(
     private readonly check: CommandCheck,
     private readonly outcome: Outcome,
-    private readonly code: string,
-  ) {}
+    private readonly tree: string,
+  ) {
+    const { rule, check: stated, command } = check;
+    const title = `"${nameOf(check)}"${stated ? ` (${placeOf(stated.file, stated.line)})` : ""}`;
+    this.words = {
+      title,
+      command: `\`${oneLine(command, 300)}\``,
+      seeLog: `Its whole output is in ${outcome.logFile}`,
+    };
+    const place = { rule_file: stated?.file, file: stated?.file, line: stated?.line };
+    this.finding = { code: "COMMAND_FAILED", rule, ...place, command, output: outcome.excerpt };
+  }
 
   /** Why the run says nothing about the code, if so. */
   get obstacle(): { cause: string; fix: string } | undefined {
@@ -39,67 +53,50 @@ export class FaultsOfRun {
 
   notRun({ cause, fix }: { cause: string; fix: string }): Fault {
     const what = cause.replace(/\.$/, "");
-    return this.whole("CHECK_NOT_RUN", what, `${this.title} did not run: ${this.command}: ${what}. ${fix}`);
+    return this.whole("CHECK_NOT_RUN", what, `${this.words.title} did not run: ${this.words.command}: ${what}. ${fix}`);
   }
 
   /** A failure of which only the exit code and the output are known. */
   unexplained(why = ""): Fault {
     const what = `exited with ${this.outcome.exitCode}`;
-    const message = `${this.title} fails: ${this.command} ${what}.${why && ` ${why}`}`;
-    return this.whole("COMMAND_FAILED", `${this.command} ${what}`, message);
+    const message = `${this.words.title} fails: ${this.words.command} ${what}.${why && ` ${why}`}`;
+    return this.whole("COMMAND_FAILED", `${this.words.command} ${what}`, message);
   }
 
-  /**
-   * Nothing tells two such runs apart but their output and their tree, so a waiver holds while one of those is the
-   * same.
-   */
+  /** A fault of the run as a whole. Its waiver holds for as long as either the tree or the output stays the same. */
   whole(code: Finding["code"], label: string, message: string): Fault {
     const { command, folder } = this.check;
     const { exitCode, outputDigest } = this.outcome;
-    const ids = [this.code, outputDigest]
+    const ids = [this.tree, outputDigest]
       .filter(Boolean)
       .map((same) => digestOf([command, folder, exitCode, same], 12));
-    return { ids, label, finding: { ...this.finding, code, message: `${message} ${this.pointer}` } };
+    return { ids, label, finding: { ...this.finding, code, message: `${message} ${this.words.seeLog}` } };
   }
 
   ofTest(test: TestResult, why = ""): Fault {
-    const said = test.outcome === "broken" ? ` did not run (${oneLine(test.message ?? "it is broken", 160)})` : "";
-    return this.listed([test.file, test.name], oneLine(testLabel(test), 300) + said, { file: test.file }, why);
+    const cause = test.outcome === "broken" ? ` did not run (${oneLine(test.message ?? "it is broken", 160)})` : "";
+    return this.listed([test.file, test.name], oneLine(testLabel(test), 300) + cause, { file: test.file }, why);
   }
 
   ofDiagnostic(diagnostic: Diagnostic, why = ""): Fault {
     const { file, line } = diagnostic;
-    return this.listed([file, essenceOf(diagnostic)], oneLine(diagnosticLabel(diagnostic), 300), { file, line }, why);
+    return this.listed(
+      [file, withoutLineNumbers(diagnostic)],
+      oneLine(diagnosticLabel(diagnostic), 300),
+      { file, line },
+      why,
+    );
   }
 
   private listed(identity: string[], label: string, place: Pick<Finding, "file" | "line">, why: string): Fault {
-    // A waiver of one does not cover a second that reads the same.
+    // Faults that read the same are numbered, so that a waiver of one does not cover the next.
     const nth = this.seen.get(identity.join("\0")) ?? 0;
     this.seen.set(identity.join("\0"), nth + 1);
     return {
       ids: [digestOf([this.check.rule, identity, nth], 12)],
       label,
-      heading: `${this.title} fails (${this.command})`,
-      finding: { ...this.finding, ...place, message: [why, this.pointer].filter(Boolean).join(" ") },
+      heading: `${this.words.title} fails (${this.words.command})`,
+      finding: { ...this.finding, ...place, message: [why, this.words.seeLog].filter(Boolean).join(" ") },
     };
-  }
-
-  private get title(): string {
-    const { check } = this.check;
-    return `"${nameOf(this.check)}"${check ? ` (${placeOf(check.file, check.line)})` : ""}`;
-  }
-
-  private get command(): string {
-    return `\`${oneLine(this.check.command, 300)}\``;
-  }
-
-  private get pointer(): string {
-    return `Its whole output is in ${this.outcome.logFile}`;
-  }
-
-  private get finding(): Fault["finding"] {
-    const { rule, check, command } = this.check;
-    const place = { rule_file: check?.file, file: check?.file, line: check?.line };
-    return { code: "COMMAND_FAILED", rule, ...place, command, output: this.outcome.excerpt };
   }
 }

@@ -41,13 +41,13 @@ export const Outcome = z.object({
   exitCode: z.nullable(z.number()),
   excerpt: z.string(),
   logFile: z.string(),
-  /** Of the exact output, but for the path of the tree. Empty if there was none. */
+  /** The digest of the output with the tree's path left out. Empty if there was no output. */
   outputDigest: z.string(),
   results: StoredResults,
 });
 export type Outcome = z.infer<typeof Outcome>;
 
-/** In the environment and not in a file, so that nothing in a repository can be taken for a job. */
+/** A job is passed in the environment, so that no file in a repository can be taken for one. */
 const JOB_VARIABLE = "AIDLC_JOB";
 
 /** Systems limit the size of a variable, so a longer list is dropped: all tests run, or no coverage is taken. */

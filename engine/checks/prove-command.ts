@@ -1,24 +1,23 @@
-// A command that has to pass. It fails closed: a failure blocks unless it is known to be an old one.
+// Judges a command that has to pass. A failure blocks unless the base is known to have had it too.
+import { addedLinesOf } from "../../core/changes/patch.ts";
 import { counterparts, countsOf, failsAlike, isFailing, newDiagnostics } from "../../core/checks/compare.ts";
 import { diagnosticLabel, sampleOf, testLabel } from "../../core/checks/labels.ts";
 import type { Diagnostic, TestRequest, TestResult } from "../../core/model/results.ts";
 import { FaultsOfRun } from "./faults.ts";
 import type { Outcome } from "./job.ts";
 import { canNarrow } from "./runners/table.ts";
-import type { Run } from "./runs.ts";
+import { hasResult, type Run } from "./runs.ts";
 import type { CommandCheck } from "./select.ts";
 import {
-  changedPathsOf,
   isTestCommand,
-  judge,
   type Proof,
-  renamesIn,
   resultOnly,
   runnableOf,
   type Subject,
   subjectOf,
-  type Trial,
-} from "./trial.ts";
+  verdictOn,
+  type Work,
+} from "./verdict.ts";
 import { idOfOldWaiver } from "./waivers.ts";
 
 /** A command with the outcome that counts, and the tests that it took a second try to pass. */
@@ -30,17 +29,17 @@ export interface CommandRun {
   onBase?: Run;
 }
 
-/** After this, a failure that the base had may have been one of that hour, such as a database that was down. */
+/** An older failure on the base is confirmed by a new run, since its cause may have passed, as an outage does. */
 const BASE_IS_FRESH_FOR = 15 * 60_000;
 
 export async function proveCommand(
-  trial: Trial,
+  work: Work,
   check: CommandCheck,
   request?: TestRequest,
 ): Promise<{ proof: Proof; run: CommandRun }> {
-  const run: CommandRun = { check, outcome: await trial.runs.onWorkingTree(runnableOf(check, request)), flaky: [] };
-  const proof = await judgeRun(trial, run);
-  const waivedBefore = trial.waivers.get(idOfOldWaiver({ ...subjectOfRun(run), code_digest: trial.runs.code }));
+  const run: CommandRun = { check, outcome: await work.runs.onWorkingTree(runnableOf(check, request)), flaky: [] };
+  const proof = await judgeRun(work, run);
+  const waivedBefore = work.waivers.get(idOfOldWaiver({ ...subjectOfRun(run), code_digest: work.runs.code }));
   const isWaived = waivedBefore !== undefined && proof.findings.length > 0;
   return { run, proof: isWaived ? resultOnly(subjectOfRun(run), "waived", waivedBefore) : proof };
 }
@@ -51,39 +50,39 @@ export function subjectOfRun({ check, outcome, flaky }: CommandRun): Subject {
   return { ...subjectOf(check), exit_code: outcome.exitCode, tests: isTestCommand(check) ? evidence : undefined };
 }
 
-async function judgeRun(trial: Trial, run: CommandRun): Promise<Proof> {
+async function judgeRun(work: Work, run: CommandRun): Promise<Proof> {
   const { check, outcome } = run;
   const { tests, gaps } = outcome.results;
-  const faults = new FaultsOfRun(check, outcome, trial.runs.code);
+  const faults = new FaultsOfRun(check, outcome, work.runs.code);
   const { obstacle } = faults;
   if (obstacle) {
     const found = [faults.notRun(obstacle), ...tests.filter(isFailing).map((test) => faults.ofTest(test))];
-    return judge(trial, { ...subjectOfRun(run), tests: undefined }, found, "not-run");
+    return verdictOn(work, { ...subjectOfRun(run), tests: undefined }, found, "not-run");
   }
 
   // A script may ignore its runner's exit code, so the report counts even after a 0.
   const failing = tests.filter(isFailing);
   if (outcome.exitCode === 0 && failing.length === 0) return resultOnly(subjectOfRun(run), "passed");
-  const isBlind = isTestCommand(check) && outcome.results.runners.length === 0;
-  const diagnostics = outcome.exitCode === 0 || isBlind ? [] : outcome.results.diagnostics;
+  const hasNoReport = isTestCommand(check) && outcome.results.runners.length === 0;
+  const diagnostics = outcome.exitCode === 0 || hasNoReport ? [] : outcome.results.diagnostics;
   if (failing.length + diagnostics.length === 0) {
-    return judge(trial, subjectOfRun(run), [faults.unexplained(isBlind ? NO_REPORT : gaps[0])]);
+    return verdictOn(work, subjectOfRun(run), [faults.unexplained(hasNoReport ? NO_REPORT : gaps[0])]);
   }
 
   const hasNoneRun = failing.length > 0 && !tests.some(({ outcome }) => outcome === "passed" || outcome === "failed");
-  const doubt = hasNoneRun ? NONE_RAN : doubtAboutBase(trial, check);
-  const old = doubt === undefined ? await oldFailures(trial, run, failing, diagnostics) : new Set();
+  const noExcuse = hasNoneRun ? NONE_RAN : whyBaseCannotExcuse(work, check);
+  const old = noExcuse === undefined ? await oldFailures(work, run, failing, diagnostics) : new Set();
   const fresh = failing.filter((test) => !old.has(test));
-  const retried = run.flaky.length === 0 ? await retry(trial, run, fresh) : undefined;
-  if (retried) return judgeRun(trial, Object.assign(run, retried));
+  const retried = run.flaky.length === 0 ? await retry(work, run, fresh) : undefined;
+  if (retried) return judgeRun(work, Object.assign(run, retried));
 
-  const why = doubt ?? (run.onBase && !hasResult(run.onBase) ? NO_BASE_RESULT : "");
+  const why = noExcuse ?? (run.onBase && !hasResult(run.onBase) ? NO_BASE_RESULT : "");
   const found = [
     ...fresh.map((test) => faults.ofTest(test, why)),
     ...diagnostics.filter((each) => !old.has(each)).map((each) => faults.ofDiagnostic(each, why)),
     ...(gaps.length > 0 ? [faults.unexplained(gaps.slice(0, 3).join(" "))] : []),
   ];
-  if (found.length > 0) return judge(trial, subjectOfRun(run), found);
+  if (found.length > 0) return verdictOn(work, subjectOfRun(run), found);
   const known = sampleOf([...failing.map(testLabel), ...diagnostics.map(diagnosticLabel)]);
   return resultOnly({ ...subjectOfRun(run), found: known }, "fails-on-base");
 }
@@ -92,14 +91,16 @@ const NO_REPORT = "It gave no report of its tests (see `test_report`), so no fai
 const NONE_RAN = "No test got to run, which blocks even if it was so on the base.";
 const NO_BASE_RESULT = "It gave no result on the base, so no failure can be told to be an old one.";
 
-export const hasResult = ({ outcome }: Run): boolean => outcome.exitCode !== null && !outcome.results.trouble;
+/** The counts of the base's tests: absent if the base was not needed, and null if it gave no result. */
+export const baseCountsOf = ({ onBase }: CommandRun) =>
+  onBase && (hasResult(onBase) ? countsOf(onBase.outcome.results.tests) : null);
 
 const DEPENDENCY_FILE =
   /(?:^|\/)(?:package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|(?:yarn|bun|uv|poetry|pdm|Pipfile|Gemfile|composer)\.lock|pyproject\.toml|requirements[^/]*\.txt)$/;
 const NAMES_A_VERSION = /(?:["'@~^=<>]|version:? )\s*\d+(?:\.\d+|["'])/;
 
-/** Why the base cannot excuse a failure, if so; empty where that needs no saying. */
-function doubtAboutBase({ base, patches = [] }: Trial, { check }: CommandCheck): string | undefined {
+/** Returns nothing if the base may excuse a failure. Otherwise it returns the reason, or "" if none need be shown. */
+function whyBaseCannotExcuse({ base, patches }: Work, { check }: CommandCheck): string | undefined {
   // A rule's command states what must hold, whoever broke it.
   if (check || !base) return "";
   const upgraded = patches.find(({ path, hunks }) => {
@@ -110,57 +111,55 @@ function doubtAboutBase({ base, patches = [] }: Trial, { check }: CommandCheck):
     const added = new Set(linesWith("+"));
     return linesWith("-").some((line) => NAMES_A_VERSION.test(line) && !added.has(line) && !isOwnVersion(line));
   });
-  // The copy borrows what is installed, which would be the new versions.
+  // The copy of the base uses the installed dependencies, so it would run with the new versions too.
   return upgraded && `${upgraded.path} changes a dependency, so no failure can be told to be an old one.`;
 }
 
-/** Those that the base has too. */
+/** Those of the failing tests and the diagnostics that the base has too. */
 async function oldFailures(
-  trial: Trial,
+  work: Work,
   run: CommandRun,
   failing: readonly TestResult[],
   diagnostics: readonly Diagnostic[],
 ): Promise<Set<TestResult | Diagnostic>> {
-  const { base, runs, patches = [] } = trial;
-  const candidates = failing.filter((test) => mayBeOld(trial, test));
+  const { base, runs, patches, renamed } = work;
+  const candidates = failing.filter((test) => mayBeOld(work, test));
   if (!base || candidates.length + diagnostics.length === 0) return new Set();
   const onBase = await runs.onBase(runnableOf(run.check), base);
   run.onBase = onBase;
   if (!hasResult(onBase)) return new Set();
 
-  const [now, renamed] = [run.outcome.results, renamesIn(trial)];
+  const now = run.outcome.results;
   const failingAlikeIn = ({ outcome, lacking }: Run, tests: readonly TestResult[]) => {
     const names = new Set(tests.map(({ name }) => name));
     const named = (all: readonly TestResult[]) => all.filter(({ name }) => names.has(name));
     const before = counterparts(named(now.tests), named(outcome.results.tests), renamed);
     return tests.filter((test) => failsAlike(test, before.get(test), lacking));
   };
-  let tests = isBugUntouched(trial, run, onBase) ? [] : failingAlikeIn(onBase, candidates);
+  let tests = isBugUntouched(work, run, onBase) ? [] : failingAlikeIn(onBase, candidates);
   if (tests.length > 0 && canNarrow(now) && Math.abs(Date.now() - onBase.at) > BASE_IS_FRESH_FOR) {
     const earlier = new Map(patches.map(({ path, oldPath }) => [path, oldPath]));
     const only = tests.map(({ file, name }) => ({ file: earlier.get(file) ?? file, name }));
     tests = failingAlikeIn(await runs.partlyOnBase(runnableOf(run.check, { only }), base), tests);
   }
 
-  const added = new Set(
-    patches.flatMap(({ path, hunks }) => hunks.flat().flatMap((l) => (l.sign === "+" ? `${path}:${l.number}` : []))),
-  );
+  const added = new Set(patches.flatMap((patch) => addedLinesOf(patch).map(({ number }) => `${patch.path}:${number}`)));
   const isOnChangedLine = ({ file, line }: Diagnostic) => added.has(`${file}:${line}`);
   const fresh = new Set(newDiagnostics(diagnostics, onBase.outcome.results.diagnostics, renamed, isOnChangedLine));
   return new Set([...tests, ...diagnostics.filter((each) => !fresh.has(each))]);
 }
 
-const isRed = ({ red }: Trial, { file, name }: TestResult) =>
+const isRed = ({ red }: Work, { file, name }: TestResult) =>
   red.some(({ tests }) => tests?.red?.some((pinned) => pinned.file === file && pinned.name === name));
 
-/** The bug is never an old failure. Nor is a changed file that does not load, since that hides what was changed in it. */
-function mayBeOld(trial: Trial, test: TestResult): boolean {
+/** A red test is never excused. Nor is a changed file that does not load, since that hides what was changed in it. */
+function mayBeOld(work: Work, test: TestResult): boolean {
   const isChanged = (path: string) => path === test.file || path.startsWith(`${test.file}/`) || test.file === ".";
-  return !isRed(trial, test) && !(test.outcome === "broken" && changedPathsOf(trial.patches).some(isChanged));
+  return !isRed(work, test) && !(test.outcome === "broken" && work.changed.some(isChanged));
 }
 
-/** Where the red tests are not known by name, at least something that did not pass has to pass now. */
-function isBugUntouched({ red }: Trial, { check, outcome }: CommandRun, onBase: Run): boolean {
+/** Where the red tests are not known by name, the bug counts as fixed only once some test has turned to passing. */
+function isBugUntouched({ red }: Work, { check, outcome }: CommandRun, onBase: Run): boolean {
   const isNameless = red.some(
     ({ folder = "", tests }) => folder === check.folder && !tests?.red?.some(({ name }) => name),
   );
@@ -169,19 +168,19 @@ function isBugUntouched({ red }: Trial, { check, outcome }: CommandRun, onBase: 
   return !outcome.results.tests.some((test) => test.outcome === "passed" && before.get(test)?.outcome !== "passed");
 }
 
-/** The run once more, if that shows all of `fresh` to be flaky. A red test gets no second try: it pins the bug. */
-async function retry(trial: Trial, run: CommandRun, fresh: readonly TestResult[]) {
-  if (fresh.length === 0 || fresh.some((test) => test.outcome === "broken" || isRed(trial, test))) return undefined;
+/** Runs the tests again, and returns that run if all of `fresh` pass in it. A red test gets no second try. */
+async function retry(work: Work, run: CommandRun, fresh: readonly TestResult[]) {
+  if (fresh.length === 0 || fresh.some((test) => test.outcome === "broken" || isRed(work, test))) return undefined;
   const first = run.outcome.results;
   const passesIn = ({ results }: Outcome) => {
     const again = counterparts(first.tests, results.tests);
     return !results.trouble && fresh.every((test) => again.get(test)?.outcome === "passed");
   };
   const only = fresh.map(({ file, name }) => ({ file, name }));
-  // By themselves they fail quickly. But a test that only fails among the others is not flaky, so the whole decides.
-  if (canNarrow(first) && !passesIn(await trial.runs.onWorkingTree(runnableOf(run.check, { only }), "retry")))
+  // A run of just these finds a real failure quickly. Only the whole suite can show flakiness, since tests may interfere.
+  if (canNarrow(first) && !passesIn(await work.runs.onWorkingTree(runnableOf(run.check, { only }), "retry")))
     return undefined;
-  const outcome = await trial.runs.onWorkingTree(runnableOf(run.check), "retry");
+  const outcome = await work.runs.onWorkingTree(runnableOf(run.check), "retry");
   const results = { ...outcome.results, unreached: first.unreached };
   return passesIn(outcome) ? { outcome: { ...outcome, results }, flaky: [...fresh] } : undefined;
 }

@@ -1,6 +1,6 @@
-// That the tests are as strong as they were: in their source, in what ran against the base, and in the red ones.
-
-import { type FilePatch, isAdded } from "../../core/changes/patch.ts";
+// Proves that the work has not weakened the tests: their source is as strict as it was, those that passed on the base
+// still run, and the red tests that showed the bug are unchanged.
+import { addedLinesOf, type FilePatch, isAdded } from "../../core/changes/patch.ts";
 import { counterparts } from "../../core/checks/compare.ts";
 import { sampleOf, testLabel } from "../../core/checks/labels.ts";
 import { isAmongTests } from "../../core/checks/test-files.ts";
@@ -13,10 +13,11 @@ import type { ChangedExpectation, Weakening } from "../../core/model/test-change
 import { standsFor } from "../../core/secrets/texts.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { withoutChange } from "./new-tests.ts";
-import { type CommandRun, hasResult } from "./prove-command.ts";
+import type { CommandRun } from "./prove-command.ts";
+import { hasResult } from "./runs.ts";
 import { declares, isReadable } from "./syntax/compare.ts";
 import { declaredIn, digestOfDeclared, digestOfTest, digestOfTestFiles, finderOf } from "./test-changes.ts";
-import { type Fault, judge, type Proof, type Trial } from "./trial.ts";
+import { type Fault, type Proof, verdictOn, type Work } from "./verdict.ts";
 
 /** The name of this check in the record. */
 const TESTS_KEPT = "tests not weakened";
@@ -37,28 +38,23 @@ const WEAKENED: Record<Weakening["kind"], string> = {
 
 const DOCUMENT = /\.(?:md|mdx|rst|txt|png|jpe?g|gif|svg|css|scss|html)$/i;
 /** Code that says which tests run. Rust keeps its tests, and the list of their modules, in any file. */
-const STEERS_TESTS =
+const SELECTS_TESTS =
   /(?:^|\/)(?:conftest|noxfile|setup)\.py$|[.-](?:config|conf|workspace|setup)\.\w+$|(?:^|\/)(?:\.|scripts?\/)|\.rs$/;
 
 /** A `TestMain` decides whether any test of its Go package runs, also from a new file. */
-const addsTestMain = ({ hunks }: FilePatch) =>
-  hunks.flat().some(({ sign, text }) => sign === "+" && text.startsWith("func TestMain("));
+const addsTestMain = (patch: FilePatch) => addedLinesOf(patch).some(({ text }) => text.startsWith("func TestMain("));
 
-/** Whether a test that passed on the base may have stopped running. Only the base's own results can tell then. */
-export function mayHaveLostTests({ patches = [], red }: Trial, { outcome }: CommandRun): boolean {
-  const steers = patches.some((patch) =>
+/** Whether a test that passed on the base may have stopped running. If so, the base has to be run to find out. */
+export function mayHaveLostTests({ patches, red }: Work, { outcome }: CommandRun): boolean {
+  const maySelect = patches.some((patch) =>
     [patch.path, patch.oldPath].some((path) => {
-      if (STEERS_TESTS.test(path)) return true;
+      if (SELECTS_TESTS.test(path)) return true;
       return isAmongTests(path) ? !isAdded(patch) || !isReadable(path) : !isReadable(path) && !DOCUMENT.test(path);
     }),
   );
-  const skips = outcome.results.tests.some(({ outcome }) => outcome === "skipped");
-  return (
-    steers ||
-    patches.some(addsTestMain) ||
-    red.length > 0 ||
-    (skips && patches.some(({ path }) => !DOCUMENT.test(path)))
-  );
+  const hasSkips = outcome.results.tests.some(({ outcome }) => outcome === "skipped");
+  const changesCode = patches.some(({ path }) => !DOCUMENT.test(path));
+  return maySelect || patches.some(addsTestMain) || red.length > 0 || (hasSkips && changesCode);
 }
 
 function faultIn(file: string, identity: unknown[], label: string, line?: number): Fault {
@@ -70,20 +66,20 @@ function faultIn(file: string, identity: unknown[], label: string, line?: number
   };
 }
 
-/** Nothing where the work has not touched a test. */
-export function proveKept(trial: Trial, runs: readonly CommandRun[], unpinned: readonly Fault[]): Proof {
-  const { weakenings, expectations, altered } = trial.testChanges;
+/** Gives no result if the work has not touched a test. `ofRedTests` are the faults that `followRed` found. */
+export function proveKept(work: Work, runs: readonly CommandRun[], ofRedTests: readonly Fault[]): Proof {
+  const { weakenings, expectations, altered } = work.testChanges;
   const inSource = weakenings.map(({ kind, file, line, test, detail }) => {
     const label = `${testLabel({ file, name: test })} ${WEAKENED[kind]}${detail ? ` (${oneLine(detail, 120)})` : ""}`;
     return faultIn(file, [test, kind, detail], label, line);
   });
-  const lost = lostTests(trial, runs).map(({ file, name }) =>
+  const lost = lostTests(work, runs).map(({ file, name }) =>
     faultIn(file, [name], `${testLabel({ file, name })} passed on the base, and no longer runs`),
   );
-  const faults = [...unpinned, ...inSource, ...lost];
+  const faults = [...ofRedTests, ...inSource, ...lost];
   if (faults.length + expectations.length + altered.length === 0) return { results: [], findings: [] };
   const changed = expectations.map(describeExpectation);
-  return judge(trial, { rule: TESTS_KEPT, expectations: sampleOf(changed) }, faults);
+  return verdictOn(work, { rule: TESTS_KEPT, expectations: sampleOf(changed) }, faults);
 }
 
 /** The arguments that stay the same at the end are left out, so that the difference is not what gets cut off. */
@@ -104,28 +100,26 @@ function isAbout({ file, test: title }: Weakening, result: TestResult): boolean 
 }
 
 /** The tests that passed on the base and did not run now, less those that were moved or renamed or are named already. */
-function lostTests(trial: Trial, runs: readonly CommandRun[]): TestResult[] {
+function lostTests(work: Work, runs: readonly CommandRun[]): TestResult[] {
   const compared = runs.filter(({ onBase, outcome }) => onBase && hasResult(onBase) && !outcome.results.trouble);
   const before = compared.flatMap(({ onBase }) => onBase?.outcome.results.tests ?? []).filter(didRun);
   if (before.length === 0) return [];
   const now = runs.flatMap(({ outcome }) => outcome.results.tests).filter(didRun);
   const kept = counterparts(now, before);
   const stillThere = new Set(kept.values());
-  // What a file that does not load keeps from running is told as that file's failure.
+  // The tests of a file that does not load are not listed as lost, since that file's failure is reported already.
   const broken = now.filter(({ outcome }) => outcome === "broken").map(({ file }) => file);
   const isInBroken = ({ file }: TestResult) => broken.some((path) => file === path || file.startsWith(`${path}/`));
   const gone = before.filter((test) => test.outcome === "passed" && !stillThere.has(test) && !isInBroken(test));
   if (gone.length === 0) return [];
 
-  const { added, altered, weakenings } = trial.testChanges;
-  const named = groupBy(
-    weakenings.filter(({ kind }) => !kind.startsWith("assertion")),
-    ({ file }) => file,
-  );
+  const { added, altered, weakenings } = work.testChanges;
+  const ofWholeTests = weakenings.filter(({ kind }) => !kind.startsWith("assertion"));
+  const named = groupBy(ofWholeTests, ({ file }) => file);
   const [addedAs, alteredAs] = [finderOf(added), finderOf(altered.map(({ before }) => before))];
   const successors = new Map(altered.map(({ before, after }) => [before, after]));
 
-  // Each result that is new, and is not that of a new test, can stand for one that has gone.
+  // A result with a new name that comes from no new test is a moved or renamed one, and accounts for one that is gone.
   const spare = now.filter((test) => !kept.has(test) && addedAs(test).length === 0);
   const [byFile, byTitle] = [groupBy(spare, ({ file }) => file), groupBy(spare, titleOf)];
   const taken = new Set<TestResult>();
@@ -146,40 +140,40 @@ function lostTests(trial: Trial, runs: readonly CommandRun[]): TestResult[] {
     .filter((test) => !filesOf(test).some((file) => take(byFile.get(file))));
 }
 
-/** The results of the red tests, and a fault for each that is not as it was approved or, with `haveRun`, did not run. */
-export async function followRed(trial: Trial, runs: readonly CommandRun[], haveRun: boolean) {
+/** Finds the red tests that now pass. Each one that was changed or, if all tests `haveRun`, did not run, is a fault. */
+export async function followRed(work: Work, runs: readonly CommandRun[], haveRun: boolean) {
   const results = runs.flatMap(({ outcome }) => outcome.results.tests);
   const green: TestResult[] = [];
   const faults: Fault[] = [];
-  for (const pinned of trial.red.flatMap(({ tests }) => tests?.red ?? [])) {
-    const { isAsApproved, own } = await whatBecameOf(trial, pinned, results);
+  for (const pinned of work.red.flatMap(({ tests }) => tests?.red ?? [])) {
+    const { isAsApproved, own } = await whatBecameOf(work, pinned, results);
     const fault = (what: string, state: string) =>
       faults.push(faultIn(pinned.file, [pinned, state], `${testLabel(pinned)} pins the bug, and ${what}`));
     const isHidden = results.some(({ outcome, file }) => outcome === "broken" && pinned.file.startsWith(file));
-    if (!isAsApproved) fault("is no longer as it was approved", await digestOfTest(trial.root, pinned));
+    if (!isAsApproved) fault("is no longer as it was approved", await digestOfTest(work.root, pinned));
     else if (haveRun && pinned.name && !isHidden && !(own.length > 0 && own.every(didRun))) fault("no longer runs", "");
     else green.push(...own.filter(({ outcome }) => outcome === "passed"));
   }
-  return { green, faults: [...faults, ...(await greenWithoutFix(trial, runs, green))] };
+  return { green, faults: [...faults, ...(await greenWithoutFix(work, runs, green))] };
 }
 
 /** A red test also turns green when its data, a fixture or a helper is changed to suit the bug. */
-async function greenWithoutFix(trial: Trial, runs: readonly CommandRun[], green: TestResult[]): Promise<Fault[]> {
-  const files = green.length > 0 && digestOfTestFiles(trial);
-  if (!files || trial.red.every(({ tests }) => (tests?.red_files ?? files) === files)) return [];
+async function greenWithoutFix(work: Work, runs: readonly CommandRun[], green: TestResult[]): Promise<Fault[]> {
+  const files = green.length > 0 && digestOfTestFiles(work);
+  if (!files || work.red.every(({ tests }) => (tests?.red_files ?? files) === files)) return [];
   const faults: Fault[] = [];
   for (const run of runs) {
     const own = run.outcome.results.tests.filter((test) => green.includes(test));
-    const without = await withoutChange(trial, run, own);
-    for (const test of own.filter((each) => without.get(each)?.outcome === "passed"))
-      faults.push(
-        faultIn(test.file, [test.name, "idle"], `${testLabel(test)} pinned the bug, and now passes without the fix`),
-      );
+    const without = await withoutChange(work, run, own);
+    for (const test of own.filter((each) => without.get(each)?.outcome === "passed")) {
+      const label = `${testLabel(test)} pinned the bug, and now passes without the fix`;
+      faults.push(faultIn(test.file, [test.name, "idle"], label));
+    }
   }
   return faults;
 }
 
-async function whatBecameOf({ root, patches = [] }: Trial, pinned: RedTest, results: readonly TestResult[]) {
+async function whatBecameOf({ root, patches }: Work, pinned: RedTest, results: readonly TestResult[]) {
   const inPlace = results.filter(({ file, name }) => file === pinned.file && standsFor(pinned.name, name));
   const isUntouched = (await digestOfTest(root, pinned)) === pinned.digest;
   if (isUntouched) return { isAsApproved: true, own: inPlace };

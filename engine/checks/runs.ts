@@ -1,3 +1,4 @@
+// Starts the commands of checks, waits for them, and keeps their results for as long as the code is the same.
 import { setTimeout as pause } from "node:timers/promises";
 import * as z from "zod/mini";
 import { digestOf } from "../../core/digest.ts";
@@ -24,9 +25,13 @@ export interface Runnable {
   tests?: TestRequest;
 }
 
-/** `lacking` is what the project has and the copy of the base had not. */
+/** A finished run. For one on the base, `lacking` lists the files of the project that its copy had to do without. */
 const Run = z.object({ key: z.string(), outcome: Outcome, lacking: z.array(z.string()), at: z.number() });
 export type Run = z.infer<typeof Run>;
+
+/** Whether the run ended by itself, and its report could be read. */
+export const hasResult = ({ outcome }: Pick<Run, "outcome">): boolean =>
+  outcome.exitCode !== null && !outcome.results.trouble;
 
 const Running = z.object({
   command: z.string(),
@@ -46,7 +51,7 @@ const Running = z.object({
 type Running = z.infer<typeof Running>;
 
 /** A run to look for or to start. A slot keeps only its latest run, which counts while its key is the same. */
-interface Order {
+interface RunRequest {
   runnable: Runnable;
   slot: unknown[];
   key(): unknown;
@@ -56,7 +61,7 @@ interface Order {
 export interface RunOptions {
   /** How many seconds to wait in all, given how long the command has run. By default, to its end. */
   patience?(elapsed: number): number;
-  /** Ends what is running on the working tree, and forgets what has run there. */
+  /** Ends a command that is running on the working tree, and reuses no earlier result from there. */
   afresh?: boolean;
   onStart?(runnable: Runnable, isOnBase: boolean): void;
 }
@@ -73,7 +78,7 @@ export class Runs {
   private readonly startedHere = new Set<string>();
   private readonly finished = new Map<string, Run>();
   private readonly createdAt = Date.now();
-  /** It is in a file, so that a call that comes back after a `wait` goes on with the same fresh start. */
+  /** Changes with each `afresh`. It is kept in a file, so that the call after a `wait` finds the same runs. */
   private readonly round: string;
   private snapshot?: Snapshot;
   private settingsDigest?: string;
@@ -93,7 +98,7 @@ export class Runs {
     return this.snapshot.digest;
   }
 
-  /** The same, less what the commands themselves have written. */
+  /** The digest of the tree as it was before the commands themselves wrote to it. */
   get code(): string {
     return this.sameCode.original(this.tree);
   }
@@ -113,9 +118,8 @@ export class Runs {
   async onBase(runnable: Runnable, base: Base): Promise<Run> {
     const environment = environmentOf(base.home);
     const run = await this.runOf({ runnable, slot: [base.commit], key: () => environment, base });
-    const hasResult = run.outcome.exitCode !== null && !run.outcome.results.trouble;
-    // What kept it from running may be the very thing that a fresh start follows the mending of.
-    if (hasResult || !this.round || this.startedHere.has(run.key)) return run;
+    // `--rerun` often follows a repair of the environment, so a kept run that gave no result is tried again then.
+    if (hasResult(run) || !this.round || this.startedHere.has(run.key)) return run;
     return this.runOf({ runnable, slot: [base.commit, "again"], key: () => [environment, this.round], base });
   }
 
@@ -131,23 +135,23 @@ export class Runs {
     if (running && this.startedHere.has(running.key)) end(running);
   }
 
-  private async runOf(order: Order): Promise<Run> {
-    const { command, folder, seconds, tests } = order.runnable;
-    const home = order.base?.home ?? this.root;
-    const slot = digestOf([command, folder, Boolean(tests), order.slot], 32);
+  private async runOf(request: RunRequest): Promise<Run> {
+    const { command, folder, seconds, tests } = request.runnable;
+    const home = request.base?.home ?? this.root;
+    const slot = digestOf([command, folder, Boolean(tests), request.slot], 32);
     for (let tries = 0; tries <= MOST_TRIES; tries++) {
       await this.finishRunning();
       // The checkout's random id keeps a result that someone committed from counting.
-      const key = digestOf([checkoutId(home), slot, seconds, tests?.report, order.key()]);
+      const key = digestOf([checkoutId(home), slot, seconds, tests?.report, request.key()]);
       const known = this.finished.get(key) ?? runsIn(home).get(slot);
       if (known?.key === key) return known;
-      if (tries < MOST_TRIES) this.start(order, slot, key);
+      if (tries < MOST_TRIES) this.start(request, slot, key);
     }
     const message = `\`${command}\` gave no result: its process was ended or could not write each time, or other runs kept coming first.`;
     throw new WorkflowError({ code: "LOCKED", message, fix: "Check the free space, then run the command again." });
   }
 
-  private start({ runnable, base }: Order, slot: string, key: string): void {
+  private start({ runnable, base }: RunRequest, slot: string, key: string): void {
     const { root } = this;
     const { command, folder, seconds, tests } = runnable;
     const copy: BaseCopy | undefined = base && copyBase(base, folder, { from: root, paths: base.overlay ?? [] });
@@ -189,7 +193,7 @@ export class Runs {
     }
     outcome ??= result();
     if (running.before) this.snapshot = undefined;
-    if (outcome) this.keep(running, outcome);
+    if (outcome) this.storeResult(running, outcome);
     withLock(this.root, "checks", () => {
       if (readJson(this.root, RUNNING_FILE, Running)?.pid === running.pid) remove(this.root, RUNNING_FILE);
     });
@@ -197,31 +201,31 @@ export class Runs {
   }
 
   /**
-   * Whether no one waits for a run any more. Tests that hang must not hold up the code that mends them. Other commands
-   * are left to end, since a formatter or a build may be halfway through a file.
+   * Whether a run's result is no longer wanted. Tests are ended once the code has been edited, since the edit may be the
+   * fix for their hanging. Other commands are left to finish, since a formatter or a build may be halfway through a file.
    */
   private isSuperseded({ key, before, command, isTest, startedAt }: Running): boolean {
     if (!before || this.startedHere.has(key)) return false;
     if (this.options.afresh && startedAt < this.createdAt) return true;
     const edited = touchedBetween(before, snapshotOf(this.root)).filter((path) => CODE.test(path));
     if (!isTest || edited.length === 0) return false;
-    // A test command that generates code would be ended for ever, so the same files are a cause only once.
+    // A test command that generates code would be ended every time, so the same edited files end it only once.
     const causes = new Cache(this.root, "superseded", z.string());
     const isRepeated = causes.get(digestOf(command)) === digestOf(edited);
     causes.put(digestOf(command), digestOf(edited));
     return !isRepeated;
   }
 
-  private keep({ slot, key, before, settingsBefore, copy, command }: Running, outcome: Outcome): void {
+  private storeResult({ slot, key, before, settingsBefore, copy, command }: Running, outcome: Outcome): void {
     const run = { key, outcome, lacking: copy?.lacking ?? [], at: Date.now() };
     this.finished.set(key, runsIn(copy?.home ?? this.root).put(slot, run));
     if (!before) return;
-    // A command that writes a `.env` of its own would otherwise be run for ever.
+    // A `.env` that the command wrote itself must not outdate its result, or it would be run again every time.
     this.settingsDigest = undefined;
-    if (settingsBefore) this.sameCode.noteOwnDoing(settingsBefore, this.settings);
+    if (settingsBefore) this.sameCode.noteOutput(settingsBefore, this.settings);
     this.snapshot = snapshotOf(this.root);
     const touched = touchedBetween(before, this.snapshot);
-    // Even while this process waits, a person may save a source file. That must not inherit the result.
+    // A person may save a source file while the command runs. The edited code must not inherit the result.
     const isPlainlyOwn = this.startedHere.has(key) && !touched.some((path) => CODE.test(path));
     this.sameCode.noteRun(command, before.digest, this.snapshot.digest, touched, isPlainlyOwn);
   }
@@ -234,10 +238,10 @@ const touchedBetween = (before: Snapshot, after: Snapshot): string[] =>
     .filter((path) => before.loose[path] !== after.loose[path])
     .sort();
 
-/** The job ends its command's whole group, and leaves no result. */
+/** On this signal the job ends its command's whole process group, and leaves no result. */
 const end = ({ pid }: Running) => orNothing(() => process.kill(pid, "SIGTERM"));
 
-/** Past its time limit, or before its start by a clock that was set back, a live process id belongs to someone else. */
+/** Process ids are reused, so one counts only within the run's time limit of its start, even if the clock was set back. */
 function isAlive({ pid, startedAt, seconds }: Running): boolean {
   const isInTime = Math.abs(Date.now() - startedAt) < (seconds + 30) * 1000;
   return pid > 0 && isInTime && orNothing(() => process.kill(pid, 0)) === true;

@@ -1,10 +1,10 @@
-// What a check's own command writes, such as a coverage file, is no edit. Trees that differ only in that are the same code.
+// A file that a check's own command writes, such as a coverage report, must not outdate that check's result.
 import * as z from "zod/mini";
 import { digestOf } from "../../core/digest.ts";
 import { Cache } from "../../core/files/cache.ts";
 
 export class SameCode {
-  /** From a tree as a command left it to the tree as it was before. */
+  /** Maps the digest of a tree that a command left behind to the digest that it had before. */
   private readonly originals: Cache<string>;
 
   constructor(private readonly root: string) {
@@ -16,17 +16,17 @@ export class SameCode {
   }
 
   /**
-   * Unless the files that changed during a run are plainly the command's own doing, someone may have edited meanwhile.
-   * They then count as the command's only once three runs in a row change the same ones.
+   * Notes the files that changed during a run. Unless the command plainly wrote them, a person may have edited them
+   * meanwhile, so they count as the command's output only once three runs in a row have changed the same ones.
    */
   noteRun(command: string, before: string, after: string, touched: readonly string[], isPlainlyOwn: boolean): void {
     const [history, files] = [new Cache(this.root, "touched", z.array(z.string())), digestOf(touched)];
     const recent = history.put(digestOf(command), [files, ...(history.get(digestOf(command)) ?? [])].slice(0, 3));
-    const isOwnDoing = isPlainlyOwn || recent.filter((each) => each === files).length === 3;
-    if (isOwnDoing) this.noteOwnDoing(before, after);
+    const isOutput = isPlainlyOwn || recent.filter((each) => each === files).length === 3;
+    if (isOutput) this.noteOutput(before, after);
   }
 
-  noteOwnDoing(before: string, after: string): void {
+  noteOutput(before: string, after: string): void {
     if (after !== before) this.originals.put(after, this.original(before));
   }
 }

@@ -6,7 +6,7 @@ import type { Runnable } from "./runs.ts";
 /** A command that is a check: a rule's `run`, or one of the project's own. */
 export interface CommandCheck extends Runnable {
   rule: string;
-  /** Absent for the project's own. */
+  /** Absent for the project's own commands. */
   check?: Check;
   /** The JUnit XML or TAP file that the command writes, relative to its folder. */
   report?: string;
@@ -38,17 +38,11 @@ export async function projectCommands(
   changed: readonly string[],
 ): Promise<CommandCheck[]> {
   const seconds = config.timeout ?? DEFAULT_SECONDS.project;
-  const all = commandsOf(config, name).map(
-    ({ folder, command, report }): CommandCheck => ({
-      rule: name,
-      command,
-      folder,
-      seconds,
-      ...(report && { report }),
-    }),
-  );
+  const all = commandsOf(config, name).map(({ folder, command, report }): CommandCheck => {
+    return { rule: name, command, folder, seconds, ...(report && { report }) };
+  });
   const packages = Object.keys(config.packages ?? {}).map(packageFolder);
-  // A project of one part costs no look at its files.
+  // A project with no packages has nothing to choose between, so its files need not be read.
   if (all.every(({ folder }) => folder === "")) return all;
 
   const { chooseCommands } = await import("./detect/choose.ts");

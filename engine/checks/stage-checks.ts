@@ -1,5 +1,4 @@
-// What a stage puts on trial.
-
+// Works out which checks a stage has to pass, and has them proved on the intent's changes.
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { projectChecksOf, redResultsOf } from "../../core/checks/claims.ts";
@@ -14,19 +13,19 @@ import type { Stage } from "../../core/model/graph.ts";
 import { placeOfStage, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
 import type { IntentRecord } from "../records/record.ts";
-import { documentsOf } from "./added-credentials.ts";
 import { lendSettings } from "./base-copy.ts";
+import { documentsOf } from "./credentials.ts";
+import { digestOfSettings } from "./current-state.ts";
 import { mayRun } from "./permission.ts";
-import { digestOfSettings } from "./present.ts";
 import { applies, proveAll, proveFiles, UNTRUSTED } from "./prove.ts";
-import type { RedDemand } from "./prove-red.ts";
+import type { RedRequest } from "./prove-red.ts";
 import { type RunOptions, Runs } from "./runs.ts";
 import { type CommandCheck, projectCommands, ruleCommands, uncoveredCode } from "./select.ts";
-import { changedPathsOf, isTestCommand, type Proof } from "./trial.ts";
+import { changedPathsOf, isTestCommand, type Proof } from "./verdict.ts";
 import { reasonsOf, recordedWaivers } from "./waivers.ts";
 
-/** Other code than the project's own to put on trial: a unit's worktree. */
-export interface Site {
+/** A unit's worktree, to be checked in place of the project's own checkout. */
+export interface Worktree {
   root: string;
   base: string;
   patches: FilePatch[];
@@ -36,7 +35,7 @@ export interface Site {
 
 export interface StageOptions extends RunOptions {
   unattended: boolean;
-  site?: Site;
+  site?: Worktree;
 }
 
 export type StageProof = Proof & { patchId?: string };
@@ -49,7 +48,7 @@ export function patienceOf({ wait }: Pick<ChecksConfig, "wait">): (elapsed: numb
   return (elapsed) => patience ?? usualPatience(elapsed);
 }
 
-/** The stage's checks on the intent's changes, or the question that has to be answered before they can run. */
+/** Returns the proof, or the question that a person has to answer before the commands can run. */
 export async function proveStage(
   record: IntentRecord,
   stage: Stage,
@@ -60,9 +59,9 @@ export async function proveStage(
   const comparison: Partial<Comparison> = site ?? (await comparisonOf(root, intent)) ?? {};
   const { base = null, patches, branchedAt } = comparison;
   const waivers = reasonsOf([intent], recordedWaivers(home, base));
-  const patterns = await proveFiles({ root, patches, waivers }, checks, documentsOf(root, intent.ref, stage));
-  // A broken pattern is known at once, and spares the wait for commands.
-  if (patterns.findings.length > 0) return patterns;
+  const ofFiles = await proveFiles({ root, patches, waivers }, checks, documentsOf(root, intent.ref, stage));
+  // These findings are known at once, so the agent gets them without waiting for the commands.
+  if (ofFiles.findings.length > 0) return ofFiles;
 
   const names = projectChecksOf(intent, stage);
   const configured = (await loadConfig(home)).checks;
@@ -78,14 +77,14 @@ export async function proveStage(
     );
   }
 
-  const mustFail = names.includes("failing-test") ? redDemandOf(record, stage) : undefined;
+  const mustFail = names.includes("failing-test") ? redRequestOf(record, stage) : undefined;
   // A rule that demands passing tests cannot apply in the stage whose job is a failing one.
   const isHeldBack = ({ check, command }: CommandCheck) =>
     mustFail && check && commands.some((each) => isTestCommand(each) && each.command === command);
   const due = commands.filter((check) => applies(check, patches) && !isHeldBack(check));
   const allowed = await mayRun({ record, project, detected: !configured, unattended }, due);
   if ("kind" in allowed) return allowed;
-  const ban = (check: CommandCheck) =>
+  const whyNotRun = (check: CommandCheck) =>
     isHeldBack(check) ? "the tests have to fail in this stage" : allowed.has(check.command) ? undefined : UNTRUSTED;
 
   const needsTests = mustFail !== undefined || names.includes("test");
@@ -93,8 +92,8 @@ export async function proveStage(
   if (site && due.length > 0) lendSettings(home, root);
   const runs = new Runs(root, { patience: patienceOf(project), ...options });
   const settings = digestOfSettings(configured);
-  const given = { root, home, patches, base, waivers, red, runs, commands, ban, mustFail, uncovered, settings };
-  const proof = await proveAll({ ...given, branchedAt }, patterns);
+  const given = { root, home, patches, base, waivers, red, runs, commands, whyNotRun, mustFail, uncovered, settings };
+  const proof = await proveAll({ ...given, branchedAt }, ofFiles);
   // What the commands themselves wrote must not look like a later edit.
   const checked = due.length > 0 && !site ? await changesOf(root, intent) : patches;
   const coversCode = proof.results.some(
@@ -103,7 +102,7 @@ export async function proveStage(
   return { ...proof, patchId: checked && coversCode ? summarizeCode(checked).patch_id : undefined };
 }
 
-function redDemandOf({ root, intent }: IntentRecord, stage: Stage): RedDemand {
+function redRequestOf({ root, intent }: IntentRecord, stage: Stage): RedRequest {
   const documents = outputsOf(intent.ref, stage).map((path) => peekText(root, path) ?? "");
   const isFixBegun = stagesOf(intent)
     .slice(placeOfStage(intent, stage.slug) + 1)

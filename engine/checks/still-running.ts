@@ -1,4 +1,4 @@
-/** Thrown past every loop over checks: the command goes on, and a later call picks it up again. */
+/** Ends the wait for a command, which goes on running until a later call picks it up. Every step loads this file. */
 export class StillRunning extends Error {
   constructor(readonly command: string) {
     super(`${command} is still running`);

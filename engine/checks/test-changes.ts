@@ -1,4 +1,4 @@
-// The tests as the syntax trees of the changed files declare them, and which of a run's results each one gave.
+// Reads the tests that the changed files declare, and pairs those declarations with the results of a run.
 import { type FilePatch, isAdded, textBefore } from "../../core/changes/patch.ts";
 import { isAmongTests } from "../../core/checks/test-files.ts";
 import { digestOf, digestOfText } from "../../core/digest.ts";
@@ -8,13 +8,13 @@ import { groupBy } from "../../core/groups.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { DeclaredTest, FileVersions, TestChanges } from "../../core/model/test-changes.ts";
 import { bearsOnTests, compareTests, declares, isReadable, testsIn } from "./syntax/compare.ts";
-import type { Trial } from "./trial.ts";
+import type { Work } from "./verdict.ts";
 
 type Named = { file: string; name: string };
 
 const textOf = (root: string, path: string) => peekSource(root, path, LIMITS.document);
 
-/** `start` is the commit that has the changes which a patch takes back. */
+/** For a patch that takes back an earlier change, the earlier text is read from the commit `start`. */
 export function testChangesIn(root: string, patches: readonly FilePatch[], start: string | null): Promise<TestChanges> {
   const beforeOf = (patch: FilePatch, after = "") => {
     if (patch.takesBack) return start ? textAt(root, start, patch.oldPath) : undefined;
@@ -49,19 +49,18 @@ export async function declaredIn(root: string, file: string): Promise<DeclaredTe
   return isReadable(file) ? testsIn(file, textOf(root, file) ?? "") : [];
 }
 
-export const digestOfDeclared = (declared: readonly DeclaredTest[]): string =>
-  digestOf(
-    declared.map(({ digest }) => digest),
-    12,
-  );
+export function digestOfDeclared(declared: readonly DeclaredTest[]): string {
+  const digests = declared.map(({ digest }) => digest);
+  return digestOf(digests, 12);
+}
 
-/** By which to tell later whether a test is still as it was: its declaration or, failing that, its whole file. */
+/** Shows later whether a test has changed. It is the digest of its declaration or, if none is found, of its file. */
 export async function digestOfTest(root: string, test: Named): Promise<string> {
   const declared = test.name ? finderOf(await declaredIn(root, test.file))(test) : [];
   return declared.length > 0 ? digestOfDeclared(declared) : digestOfText(textOf(root, test.file) ?? "").slice(0, 12);
 }
 
-export const digestOfTestFiles = ({ root, patches = [] }: Pick<Trial, "root" | "patches">): string =>
+export const digestOfTestFiles = ({ root, patches }: Pick<Work, "root" | "patches">): string =>
   digestOf(
     patches.flatMap(({ path }) => (isAmongTests(path) ? [path, digestOfText(textOf(root, path) ?? "")] : [])),
     12,

@@ -1,5 +1,4 @@
-// What people have accepted: in an intent's log or, where there is no intent, in a file of its own.
-
+// The findings that people have waived. A waiver is in an intent's log or, with no intent, in a file of its own.
 import { digestOf } from "../../core/digest.ts";
 import { askGit, gitIdentity, namesIn } from "../../core/files/git.ts";
 import { maskTexts } from "../../core/files/mask.ts";
@@ -10,7 +9,7 @@ import type { CheckResult, Finding } from "../../core/model/checks.ts";
 import { type Waiver, WaiverRecord } from "../../core/model/events.ts";
 import type { Intent } from "../../core/workflow/intent.ts";
 
-/** A person reads them all before agreeing. */
+/** A person has to read every finding before agreeing, so one waiver holds no more than this. */
 const MOST_WAIVED = 40;
 
 export const waiverOf = (findings: readonly Finding[], reason: string): Waiver => ({
@@ -19,7 +18,7 @@ export const waiverOf = (findings: readonly Finding[], reason: string): Waiver =
   reason,
 });
 
-/** One that the base has was given for other work, and would let the same test be weakened again for ever. */
+/** Leaves out the waivers that the base has: they were given for other work, and must not excuse the same fault again. */
 export function recordedWaivers(root: string, base: string | null): WaiverRecord[] {
   const paths = listFolder(root, WAIVERS).map(({ name }) => `${WAIVERS}/${name}`);
   const old = paths.length > 0 && base ? namesIn(askGit(root, ["ls-tree", "-rz", "--name-only", base, WAIVERS])) : [];
@@ -36,7 +35,7 @@ export function recordWaiver(root: string, waiver: Waiver): string {
   return file;
 }
 
-/** 0.1.0 named a waived failure by lines of its output. Its record also has the tree, so the waiver holds for that. */
+/** Release 0.1.0 gave waived failures no id. This makes one from the logged result, so that it holds for the same tree. */
 export const idOfOldWaiver = ({ command, folder, exit_code, code_digest }: Omit<CheckResult, "outcome">): string =>
   digestOf(["0.1.0", command, folder, exit_code, code_digest], 12);
 

@@ -1,4 +1,4 @@
-// Rules are read afresh at each step, so an agent could pass a check by deleting it. The gate says so.
+// Finds the rules and checks that the work removed, for the gate to show. An agent could otherwise pass by deleting one.
 import * as z from "zod/mini";
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
@@ -39,9 +39,7 @@ const WORDS = wording(
 
 const keptTexts = (root: string) => new Cache(root, "rules-at-start", z.string());
 
-function textNow(root: string, path: string): string {
-  return peekText(root, path, LIMITS.rulesPerStage) ?? "";
-}
+const textNow = (root: string, path: string) => peekText(root, path, LIMITS.rulesPerStage) ?? "";
 
 /** Notes the rule files and the config as they are when an intent starts. */
 export function noteRulesAtStart(root: string, { stages }: Graph): FileDigest[] {
@@ -59,7 +57,7 @@ export async function weakenedRules(root: string, intent: Intent, patches: reado
   const language = intentLanguage(intent);
   const lines: string[] = [];
   const compare = (path: string, before: string[], now: string[]) => {
-    const lost = before.filter((demand) => !now.includes(demand)).map((demand) => JSON.stringify(oneLine(demand, 120)));
+    const lost = before.filter((line) => !now.includes(line)).map((line) => JSON.stringify(oneLine(line, 120)));
     if (lost.length > 0) lines.push(WORDS[language].weakened(path, listIn(language, lost, 3)));
   };
 
@@ -67,8 +65,8 @@ export async function weakenedRules(root: string, intent: Intent, patches: reado
     const now = textNow(root, path);
     if (digestOfText(now) === digest) continue;
     const before = keptTexts(root).get(digest) ?? atBase(path) ?? "";
-    const demandsIn = /\.ya?ml$/i.test(path) ? commandsIn : rulesIn;
-    compare(path, await demandsIn(path, before), await demandsIn(path, now));
+    const readLines = /\.ya?ml$/i.test(path) ? commandsIn : rulesIn;
+    compare(path, await readLines(path, before), await readLines(path, now));
   }
   for (const { path, oldPath } of await decisionsAmong(root, patches)) {
     compare(oldPath, await liveChecksIn(oldPath, atBase(oldPath) ?? ""), await liveChecksIn(path, textNow(root, path)));
@@ -84,7 +82,7 @@ export async function weakenedRules(root: string, intent: Intent, patches: reado
   return [...lines, ...changedSinceRed(intent, patches, language)];
 }
 
-/** The red tests themselves are held to what was approved. This names what else changed, such as their data. */
+/** Names the files that changed after the red tests were approved. A change to a test's data can turn it green. */
 function changedSinceRed(intent: Intent, patches: readonly FilePatch[], language: Language): string[] {
   const stage = stagesOf(intent).findLast(({ checks }) => checks.includes("failing-test"));
   const then =

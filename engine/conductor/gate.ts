@@ -15,7 +15,7 @@ import { type Intent, progressOf, stagesUnderGate } from "../../core/workflow/in
 import { changedSinceApproval, type GatePosition, isEditedSincePassing } from "../../core/workflow/position.ts";
 import { namesOf } from "../../core/workflow/steps.ts";
 import { TOPICS } from "../../core/workflow/topics.ts";
-import { presentFor } from "../checks/present.ts";
+import { currentStateOf } from "../checks/current-state.ts";
 import type { StageOptions } from "../checks/stage-checks.ts";
 import { weakenedRules } from "../checks/weakened.ts";
 import { codeChanges } from "../records/code-changes.ts";
@@ -71,7 +71,7 @@ export async function openGate(
   const { stage } = position;
   const { patches, unknown, look, notOwn = [] } = await codeChanges(record);
   const shownStages = stagesShownAt(record.intent, stage);
-  const present = await presentFor(record.root, record.intent, shownStages, look);
+  const present = await currentStateOf(record.root, record.intent, shownStages, look);
   if (rerun && (patches || !record.intent.origin) && (await needsRerun(record, stage, patches, present))) {
     const question = await rerunChecks(record, position, rerun);
     return question ?? (record.passableGate && openGate(record, record.passableGate));

@@ -5,7 +5,7 @@ import { intentLanguage, wording } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
 import { lastApproval, stagesUnderGate } from "../../core/workflow/intent.ts";
 import type { WorkPosition } from "../../core/workflow/position.ts";
-import { claimsNow } from "../checks/present.ts";
+import { claimsNow } from "../checks/current-state.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { describeCode } from "./gate.ts";

@@ -8,8 +8,8 @@ import type { Stage } from "../../core/model/graph.ts";
 import { listSome, oneLine, shellWord } from "../../core/text/phrases.ts";
 import { progressOf, stagesBefore } from "../../core/workflow/intent.ts";
 import type { Bundle } from "../../memory/rules/bundle.ts";
-import { credentialsAdded, documentsOf } from "../checks/added-credentials.ts";
-import { checksInForce } from "../checks/sources.ts";
+import { credentialsAdded, documentsOf } from "../checks/credentials.ts";
+import { checksInForce } from "../checks/in-force.ts";
 import type { StageOptions, StageProof } from "../checks/stage-checks.ts";
 import { StillRunning } from "../checks/still-running.ts";
 import type { IntentRecord } from "../records/record.ts";
@@ -29,7 +29,7 @@ export async function prove(
   return (await import("../checks/stage-checks.ts")).proveStage(record, stage, checks, options);
 }
 
-/** A stage with no gate costs no look at git. Code that it wrote all the same is found before the next gate. */
+/** A stage with no gate does not run git. If it wrote code all the same, that is searched before the next gate. */
 async function addsCredential({ root, intent }: IntentRecord, stage: Stage): Promise<boolean> {
   const patches = stage.gate ? await (await import("../../core/files/changes.ts")).changesOf(root, intent) : undefined;
   return credentialsAdded(root, patches ?? [], documentsOf(root, intent.ref, stage)).length > 0;
@@ -54,13 +54,9 @@ function wayToCode({ record: { intent }, stage }: StageWork): string | undefined
 
 export function refusal(work: StageWork, findings: Finding[], token: string, unattended: boolean): WorkflowError {
   const [first] = findings;
-  // The findings of one run share its output, which comes after all that they name.
+  // The findings of one run share its output, so it is shown once, after their messages.
   const outputs = [...new Set(findings.flatMap(({ output }) => output || []))].slice(0, 2);
-  const messages = listSome(
-    findings.map(({ message }) => message),
-    MOST_SHOWN,
-    "\n",
-  );
+  const messages = findings.map(({ message }) => message);
   const fix = [
     `Mend the work, then run \`aidlc report ${token}\`.`,
     wayToCode(work),
@@ -74,7 +70,7 @@ export function refusal(work: StageWork, findings: Finding[], token: string, una
   ];
   return new WorkflowError({
     code: "CHECK_FAILED",
-    message: [messages, ...outputs].join("\n"),
+    message: [listSome(messages, MOST_SHOWN, "\n"), ...outputs].join("\n"),
     fix: fix.filter(Boolean).join(" "),
     file: first?.file,
     line: first?.line,
@@ -82,7 +78,7 @@ export function refusal(work: StageWork, findings: Finding[], token: string, una
   });
 }
 
-/** Any other error than a command that is still running is thrown on. */
+/** Turns `StillRunning` into a `wait` directive, and throws any other error on. */
 export function waitFor(error: unknown): Message {
   if (!(error instanceof StillRunning)) throw error;
   const message = `\`${oneLine(error.command)}\` is still running. Leave the code as it is, and run \`aidlc next\` to wait for it. If it hangs, mend that and report again with --rerun.`;

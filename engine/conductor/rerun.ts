@@ -1,7 +1,7 @@
 // A rebase or an edited check leaves the work as it was, and its claims outdated. That needs no turn of the agent's.
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
-import { areChecksAwaited, claimsOf, type Present } from "../../core/checks/claims.ts";
+import { areChecksAwaited, type CurrentState, claimsOf } from "../../core/checks/claims.ts";
 import { attempt } from "../../core/errors.ts";
 import { KIB } from "../../core/limits.ts";
 import type { Ask } from "../../core/model/directives.ts";
@@ -11,7 +11,7 @@ import { progressOf } from "../../core/workflow/intent.ts";
 import type { GatePosition } from "../../core/workflow/position.ts";
 import { rulesOfStage } from "../../memory/rules/bundle.ts";
 import { digestOfCheck } from "../../memory/rules/kinds.ts";
-import { checksInForce } from "../checks/sources.ts";
+import { checksInForce } from "../checks/in-force.ts";
 import type { StageOptions } from "../checks/stage-checks.ts";
 import type { IntentRecord } from "../records/record.ts";
 
@@ -19,7 +19,7 @@ export async function needsRerun(
   { root, intent }: IntentRecord,
   stage: Stage,
   patches: FilePatch[] | undefined,
-  present: Present,
+  present: CurrentState,
 ): Promise<boolean> {
   const { report } = progressOf(intent, stage.slug);
   if (!report || !areChecksAwaited(intent, stage)) return false;

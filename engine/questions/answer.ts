@@ -107,7 +107,7 @@ async function changeSinceAsked(record: IntentRecord, ask: Ask): Promise<string 
   if (patches && summarizeCode(patches).patch_id !== patchId)
     return `The code has changed since ${checkedPatch ? "its checks ran" : "it was shown"}.`;
   if (!checked) return undefined;
-  const claims = await (await import("../checks/present.ts")).claimsNow(record, [checked], look);
+  const claims = await (await import("../checks/current-state.ts")).claimsNow(record, [checked], look);
   const isOutdated = claims.some(
     ({ state, was }) => state === "outdated" && was !== "not-applicable" && was !== "did-not-run",
   );

@@ -7,13 +7,13 @@ import { PROJECT_CHECKS } from "../../core/model/checks.ts";
 import type { ChecksConfig } from "../../core/model/config/checks.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { stagesOf } from "../../core/workflow/intent.ts";
-import { documentsOf } from "../checks/added-credentials.ts";
+import { documentsOf } from "../checks/credentials.ts";
+import { digestOfSettings } from "../checks/current-state.ts";
 import { detectChecks } from "../checks/detect.ts";
-import { digestOfSettings } from "../checks/present.ts";
 import { applies, proveAll, proveFiles, UNTRUSTED } from "../checks/prove.ts";
 import type { Runs } from "../checks/runs.ts";
 import { type CommandCheck, projectCommands, ruleCommands, uncoveredCode } from "../checks/select.ts";
-import { changedPathsOf } from "../checks/trial.ts";
+import { changedPathsOf } from "../checks/verdict.ts";
 import { reasonsOf } from "../checks/waivers.ts";
 import { trustedCommands } from "../records/trust.ts";
 import type { BranchReading } from "./branch.ts";
@@ -58,7 +58,7 @@ export async function runChecks(
   const documents = branch.records.flatMap(({ intent }) =>
     stagesOf(intent).flatMap((stage) => documentsOf(root, intent.ref, stage)),
   );
-  const ban = ({ command }: CommandCheck) => {
+  const whyNotRun = ({ command }: CommandCheck) => {
     if (toRun === "none") return "--skip-commands leaves it to another job";
     return toRun === "all" || trusted.includes(command) ? undefined : UNTRUSTED;
   };
@@ -72,14 +72,14 @@ export async function runChecks(
       red: redOf(branch),
       runs,
       commands: all,
-      ban,
+      whyNotRun,
       uncovered: await uncoveredCode(root, project, changedPathsOf(patches)),
       settings: digestOfSettings(own.config.checks),
     },
     await proveFiles({ root, patches, waivers }, unionOfChecks(own.checks, base.checks), documents),
   );
   const untrusted = all
-    .filter((check) => applies(check, patches) && ban(check) === UNTRUSTED)
+    .filter((check) => applies(check, patches) && whyNotRun(check) === UNTRUSTED)
     .map(({ check, command }) =>
       error(
         "NOT_TRUSTED",

@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { type Claim, type ClaimState, claimOf, redResultsOf } from "../../core/checks/claims.ts";
-import { detailsOf, gistOf, nameOf } from "../../core/checks/describe.ts";
+import { detailsOf, nameOf, summaryOf } from "../../core/checks/describe.ts";
 import { maskCredentials, maskText } from "../../core/files/mask.ts";
 import { peekText } from "../../core/files/read.ts";
 import { addTo } from "../../core/groups.ts";
@@ -37,7 +37,9 @@ export function toMarkdown(verification: Verification): string {
   const { ok, findings, checks, records } = verification;
   const describe = (claim: Claim) =>
     plain(
-      [`${nameOf(claim)}${claim.rule_file ? ` (${claim.rule_file})` : ""}`, gistOf(claim)].filter(Boolean).join(": "),
+      [`${nameOf(claim)}${claim.rule_file ? ` (${claim.rule_file})` : ""}`, summaryOf(claim)]
+        .filter(Boolean)
+        .join(": "),
       1500,
     );
   const having = (state: ClaimState) => checks.filter((claim) => claim.state === state).map(describe);

@@ -1,5 +1,5 @@
 // Holds changed files against a check, and turns what its kind finds into findings that a person can waive.
-import { type FilePatch, isBinaryMark, RENAMED } from "../../core/changes/patch.ts";
+import { addedLinesOf, type FilePatch, isBinaryMark, RENAMED } from "../../core/changes/patch.ts";
 import { digestOf } from "../../core/digest.ts";
 import { placeOf } from "../../core/errors.ts";
 import type { Check, Finding } from "../../core/model/checks.ts";
@@ -46,14 +46,15 @@ export function changedFilesOf(
   patches: readonly FilePatch[],
   read: (path: string) => string | undefined,
 ): ChangedFile[] {
-  return patches.map(({ path, oldPath, hunks, marks, unlisted }) => {
+  return patches.map((patch) => {
+    const { path, oldPath, hunks, marks, unlisted } = patch;
     const [cause, isEdited] = [unlisted?.cause, hunks.length > 0 || marks.some(isBinaryMark)];
     let known: { text: string | undefined } | undefined;
     return {
       path,
       movedFrom: marks.some(({ text }) => text === RENAMED) ? oldPath : undefined,
       unread: cause ? { cause, digest: digestOf([hunks, marks]), isEdited } : undefined,
-      added: cause ? [] : (unlisted?.added ?? addedIn(hunks)),
+      added: cause ? [] : (unlisted?.added ?? addedLinesOf(patch).map(withoutFirstBom)),
       text() {
         known ??= { text: cause ? undefined : (unlisted?.text ?? read(path)) };
         return known.text;
@@ -62,11 +63,8 @@ export function changedFilesOf(
   });
 }
 
-const addedIn = (hunks: FilePatch["hunks"]) =>
-  hunks
-    .flat()
-    .filter(({ sign }) => sign === "+")
-    .map((line) => (line.number === 1 ? { ...line, text: withoutBom(line.text) } : line));
+const withoutFirstBom = (line: ChangedFile["added"][number]) =>
+  line.number === 1 ? { ...line, text: withoutBom(line.text) } : line;
 
 /** A check never covers the document that states it, which has to spell out what it forbids. */
 function coverageOf(check: Check): (path: string) => boolean {

@@ -78,7 +78,7 @@ export async function status({ cwd, words, text, has }: Invocation) {
 async function claimsIn(record: IntentRecord): Promise<Claim[] | undefined> {
   const { intent } = record;
   if (!Object.values(intent.progress).some(({ report }) => report?.checks.length)) return undefined;
-  return (await import("../../checks/present.ts")).claimsNow(record, stagesOf(intent));
+  return (await import("../../checks/current-state.ts")).claimsNow(record, stagesOf(intent));
 }
 
 /** A host hands its status bar's command a JSON object that names the session. */

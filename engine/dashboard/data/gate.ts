@@ -21,7 +21,7 @@ import { type GatePosition, isEditedSincePassing } from "../../../core/workflow/
 import { TOPICS } from "../../../core/workflow/topics.ts";
 import { adviceOnRequest, describeAdvice } from "../../../memory/decisions/advice.ts";
 import { type Catalogue, loadCatalogue } from "../../../memory/decisions/catalogue.ts";
-import { claimsNow } from "../../checks/present.ts";
+import { claimsNow } from "../../checks/current-state.ts";
 import { weakenedRules } from "../../checks/weakened.ts";
 import { describeNotOwn, othersAtGate } from "../../conductor/gate.ts";
 import { changedPaths } from "../../conductor/gate-diff.ts";

@@ -7,7 +7,7 @@ import type { Stage } from "../../../core/model/graph.ts";
 import { type Intent, isFinished, progressOf, stagesOf } from "../../../core/workflow/intent.ts";
 import { changedSinceApproval } from "../../../core/workflow/position.ts";
 import { stageOfStep } from "../../../core/workflow/steps.ts";
-import { presentFor } from "../../checks/present.ts";
+import { currentStateOf } from "../../checks/current-state.ts";
 import { waitingIn } from "../../questions/proposal.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { summaryOf } from "../../records/summary.ts";
@@ -79,7 +79,7 @@ export async function stageWork(record: IntentRecord, slug: string, look?: Look)
     const { review } = progressOf(intent, step.slug);
     return [...outputsOf(ref, step), ...(review ? [reviewFile(ref, step, review.attempt, review.round)] : [])];
   });
-  const present = await presentFor(root, intent, steps, look);
+  const present = await currentStateOf(root, intent, steps, look);
   const checks = steps.flatMap((step) =>
     claimsOf(intent, [step], present).map((claim) => ({ ...shownClaim(claim), folder: claim.folder ?? step.unit })),
   );

@@ -9,7 +9,7 @@ import { dispatchesOf } from "../../../memory/rules/dispatches.ts";
 import { describeCheck, digestOfCheck } from "../../../memory/rules/kinds.ts";
 import { checksOf, ruleSections, textOf } from "../../../memory/rules/sections.ts";
 import { sizeOf } from "../../../memory/rules/size.ts";
-import { presentFor } from "../../checks/present.ts";
+import { currentStateOf } from "../../checks/current-state.ts";
 import { compileSpace } from "../../method/plan.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { spaceNamed } from "../../records/spaces.ts";
@@ -22,7 +22,7 @@ export async function rulesOf(root: string, record?: IntentRecord): Promise<Rule
   const stages = (intent ? stagesOf(intent) : compileSpace(root, spaceNamed(root)).stages).filter(
     ({ mode }) => mode !== "engine",
   );
-  const present = intent && (await presentFor(root, intent, stages));
+  const present = intent && (await currentStateOf(root, intent, stages));
   const layers = new Map(stages.flatMap((stage) => stage.rules_in_context).map((layer) => [layer.path, layer]));
   return {
     files: await Promise.all([...layers.values()].map((layer) => ruleFileOf(root, layer))),

@@ -1,4 +1,4 @@
-// What is put on trial, and how the faults that are found in it become a result and findings.
+// The work that is checked, and how the faults that are found in it become a result for the log and findings.
 import type { FilePatch } from "../../core/changes/patch.ts";
 import type { Renamed } from "../../core/checks/compare.ts";
 import { sampleOf } from "../../core/checks/labels.ts";
@@ -10,16 +10,19 @@ import type { Base } from "./base-copy.ts";
 import type { Runnable, Runs } from "./runs.ts";
 import type { CommandCheck } from "./select.ts";
 
-export interface Trial {
+export interface Work {
   root: string;
-  /** Absent outside git. */
-  patches: FilePatch[] | undefined;
+  /** Empty outside git. */
+  patches: FilePatch[];
+  /** The paths of the patches, old and new. */
+  changed: string[];
+  renamed: Renamed;
   /** Absent outside git, and before the first commit. */
   base: Base | undefined;
   testChanges: TestChanges;
   /** The reason for each fault that a person has waived, by the fault's id. */
   waivers: ReadonlyMap<string, string>;
-  /** The test runs that pin the bug, whose tests have to pass now. */
+  /** The earlier test runs that showed the bug. Their failing ("red") tests have to pass now. */
   red: readonly CheckResult[];
   runs: Runs;
 }
@@ -29,15 +32,16 @@ export interface Proof {
   findings: Finding[];
 }
 
+/** A result whose outcome is still to be decided. */
 export type Subject = Omit<CheckResult, "outcome">;
 
 /** One thing that is wrong, and that a person can waive by itself. */
 export interface Fault {
-  /** A waiver of any of them covers it. */
+  /** A waiver of any one of these ids covers the fault. */
   ids: string[];
   /** What it is, in a few words. */
   label: string;
-  /** Faults with the same heading are shown in one finding. With none, the finding's message says it all. */
+  /** Faults with the same heading are shown in one finding. Without one, the finding has only its message. */
   heading?: string;
   finding: Omit<Finding, "id" | "covers" | "message"> & { message?: string };
 }
@@ -78,14 +82,9 @@ export const changedPathsOf = (patches: readonly FilePatch[] = []): string[] => 
   ...new Set(patches.flatMap(({ path, oldPath }) => [path, oldPath])),
 ];
 
-export function renamesIn({ patches = [] }: Trial): Renamed {
-  const moved = new Map(patches.map(({ oldPath, path }) => [oldPath, path]));
-  return (path) => moved.get(path) ?? path;
-}
-
-/** Passed with no fault, waived if a person has accepted every one, and otherwise `outcome`. */
-export function judge(
-  { waivers }: Pick<Trial, "waivers">,
+/** The check has passed if there is no fault, is waived if a person has accepted every one, and else has `outcome`. */
+export function verdictOn(
+  { waivers }: Pick<Work, "waivers">,
   subject: Subject,
   faults: readonly Fault[],
   outcome: "failed" | "not-run" = "failed",
@@ -100,7 +99,7 @@ export function judge(
 
 function findingsOf(faults: readonly Fault[]): Finding[] {
   const groups = groupBy(faults, ({ heading, finding }) => JSON.stringify([heading, finding.file]));
-  return [...groups.values()].flatMap(inLines).map((shown) => {
+  return [...groups.values()].flatMap(splitToFit).map((shown) => {
     const [{ heading, finding }] = shown;
     const [id = "", ...covers] = shown.flatMap(({ ids }) => ids);
     const list = heading && `${heading}: ${labelsOf(shown)}.`;
@@ -115,7 +114,7 @@ function findingsOf(faults: readonly Fault[]): Finding[] {
 
 const labelsOf = (faults: readonly Fault[]) => faults.map(({ label }) => label).join("; ");
 
-function inLines(faults: readonly Fault[]): Group<Fault>[] {
+function splitToFit(faults: readonly Fault[]): Group<Fault>[] {
   const lines: Group<Fault>[] = [];
   for (const fault of faults) {
     const line = lines.at(-1);

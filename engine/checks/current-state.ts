@@ -1,5 +1,5 @@
-// The tree and the checks as they are now, against which the record's results become claims.
-import { type Claim, claimsOf, type Present } from "../../core/checks/claims.ts";
+// Looks at the tree and the checks as they are now, to tell which of the logged results still hold.
+import { type Claim, type CurrentState, claimsOf } from "../../core/checks/claims.ts";
 import { digestOf } from "../../core/digest.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import type { Look } from "../../core/files/loose.ts";
@@ -22,18 +22,18 @@ export async function claimsNow(
   stages: readonly Stage[],
   look?: Look,
 ): Promise<Claim[]> {
-  return claimsOf(intent, stages, await presentFor(root, intent, stages, look));
+  return claimsOf(intent, stages, await currentStateOf(root, intent, stages, look));
 }
 
-/** It looks only at what the results of `stages` rest on, so with none it costs nothing. */
-export async function presentFor(
+/** Reads only what the results of `stages` depend on, so it costs nothing if they have none. */
+export async function currentStateOf(
   root: string,
   intent: Intent,
   stages: readonly Stage[],
   look?: Look,
-): Promise<Present> {
+): Promise<CurrentState> {
   const results = stages.flatMap(({ slug }) => progressOf(intent, slug).report?.checks ?? []);
-  // Where git cannot tell, nothing is known to be current.
+  // If git fails, the empty digest matches no result, so all of them count as outdated.
   const tree = results.some(({ code_digest }) => code_digest) ? await digestOfTree(root, look).catch(() => "") : "";
   const sameCode = new SameCode(root);
   const current = new Set<string>();
