@@ -2,7 +2,7 @@ import { compile, type Preferences } from "./compile.ts";
 import type { Graph, Phase, RuleLayer } from "./model/graph.ts";
 import { type Definition, type Method, ScopeHeader, StageHeader } from "./model/method.ts";
 import type { Route } from "./model/route.ts";
-import { asWritten } from "./workflow/imported.ts";
+import { withImportedOutputs } from "./workflow/imported.ts";
 
 /** The stage that does today what one of state version 7 did under another name. */
 export const successorOf = (slug: string): string => (slug === "application-design" ? "domain-design" : slug);
@@ -36,7 +36,7 @@ export function compileImported(
     ...graph,
     stages: graph.stages.map((stage) => {
       const written = imported.find(({ slug }) => slug === stage.slug)?.written;
-      return written ? { ...asWritten(stage, written), per_unit: undefined } : stage;
+      return written ? { ...withImportedOutputs(stage, written), per_unit: undefined } : stage;
     }),
   };
 }

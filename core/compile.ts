@@ -7,7 +7,7 @@ import type { Method, ScopeDefinition, StageDefinition } from "./model/method.ts
 import type { Depth, Route } from "./model/route.ts";
 import { type Requirements, requirementsOf } from "./requirements.ts";
 import { suggest } from "./text/nearest.ts";
-import { withoutStage } from "./workflow/route.ts";
+import { withoutStage } from "./workflow/replan.ts";
 
 /** What config says, which beats what a scope says. */
 export interface Preferences {

@@ -1,11 +1,13 @@
 // The one place that decides whether an answer counts, and what it logs. Every front end carries its answers here.
 import type { Problem } from "../errors.ts";
-import type { Verdict } from "../model/events.ts";
-import { approversOf, isAmong } from "./approvers.ts";
+import type { Settings } from "../model/config.ts";
+import type { IntentEvent, Proposal, Verdict } from "../model/events.ts";
+import { foldName } from "../text/phrases.ts";
 import { type Answer, type CommandOf, type Decision, digestsOf, record, refuse } from "./command.ts";
 import { type Documents, type Intent, lastGateOf, progressOf, stagesUnderGate } from "./intent.ts";
 import { isEditedSincePassing, type Position, passableGate } from "./position.ts";
 import { notAsked, PERSON_ONLY } from "./refusals.ts";
+import { stageOfStep } from "./steps.ts";
 import { isConsent, isOpenTopic, isReserved, rowOf, TOPICS, type Topic } from "./topics.ts";
 
 interface IntentState {
@@ -97,4 +99,25 @@ function unlessApprover({ plan }: Intent, slugs: readonly string[], { by }: Verd
     });
   }
   return undefined;
+}
+
+/** Nothing if anyone may approve the stage. */
+export const approversOf = ({ approvers = {} }: Pick<Settings, "approvers">, stage: string): string[] | undefined =>
+  Object.hasOwn(approvers, stageOfStep(stage)) ? approvers[stageOfStep(stage)] : approvers["*"];
+
+/** `identity` is git's `Name <address>`; an approver is named by either part, or by both. */
+export function isAmong(approvers: readonly string[], identity: string | null): boolean {
+  const [, name, address] = /^(.*?) *<(.*)>$/.exec(identity ?? "") ?? [];
+  const spellings = [identity, name, address].flatMap((each) => (each ? foldName(each) : []));
+  return approvers.some((approver) => spellings.includes(foldName(approver).trim()));
+}
+
+/** Each answer that a log holds to a question of one topic, with what was asked. */
+export function answersTo<Name extends Proposal["topic"]>(events: readonly IntentEvent[], topic: Name) {
+  const isOfTopic = (proposal: Proposal): proposal is Extract<Proposal, { topic: Name }> => proposal.topic === topic;
+  const asked = new Map(events.flatMap((event) => (event.type === "ProposalMade" ? [[event.id, event.proposal]] : [])));
+  return events.flatMap((answer) => {
+    const proposal = answer.type === "ProposalSettled" && asked.get(answer.id);
+    return proposal && isOfTopic(proposal) ? { proposal, answer } : [];
+  });
 }

@@ -1,11 +1,11 @@
 import { digestOf } from "../digest.ts";
+import { reviewFile } from "../layout.ts";
 import type { IntentEvent, Proposal } from "../model/events.ts";
 import type { Stage } from "../model/graph.ts";
 import { suggest } from "../text/nearest.ts";
 import { listSome } from "../text/phrases.ts";
 import { approveChanges, decideAnswer } from "./answer.ts";
-import { type Command, type CommandOf, type Decision, digestsOf, record, refuse } from "./command.ts";
-import { deliver, recheck, report, review, setback } from "./decide-work.ts";
+import { type AtAttempt, type Command, type CommandOf, type Decision, digestsOf, record, refuse } from "./command.ts";
 import { evolve } from "./evolve.ts";
 import {
   type Documents,
@@ -17,18 +17,22 @@ import {
   stagesUnderGate,
 } from "./intent.ts";
 import {
+  awaitsGoAhead,
+  awaitsUnitGates,
   changedSinceApproval,
   type GatePosition,
   isEditedSincePassing,
+  missingOutputs,
+  type Position,
   passableGate,
   positionOf,
   stagePositionOf,
   stepPositionOf,
 } from "./position.ts";
-import { inactive, notAsked, RUN_NEXT } from "./refusals.ts";
+import { BAD_TOKEN, inactive, notAsked, outputMissing, RUN_NEXT } from "./refusals.ts";
 import { stageOfStep } from "./steps.ts";
 import { rowOf } from "./topics.ts";
-import { isOut } from "./units.ts";
+import { isInWorktree } from "./units.ts";
 
 export function decide(intent: Intent, command: Command, documents: Documents): Decision {
   const decision = eventsFor(intent, command, documents);
@@ -56,8 +60,9 @@ function eventsFor(intent: Intent, command: Command, documents: Documents): Deci
   const gate = passableGate(intent, position);
   // A question about one unit does not hold up the report of another that is out.
   const at = (slug: string) =>
-    (intent.proposal && !isOut(progressOf(intent, slug)) ? undefined : stepPositionOf(intent, documents, slug)) ??
-    position;
+    (intent.proposal && !isInWorktree(progressOf(intent, slug))
+      ? undefined
+      : stepPositionOf(intent, documents, slug)) ?? position;
   switch (command.type) {
     case "Deliver":
       return deliver(intent, at(command.stage), command);
@@ -69,7 +74,7 @@ function eventsFor(intent: Intent, command: Command, documents: Documents): Deci
       return record({ type: "UnitsPlanned", sources: command.sources, units: command.units, linked: true });
     case "FailUnit":
     case "RetryUnit":
-      return setback(intent, command);
+      return failOrRetryUnit(intent, command);
     case "Perform": {
       const stages = stagesOf(intent).flatMap(({ slug, mode }) => (mode === "engine" ? slug : []));
       return record({ type: "StagesPerformed", stages, facts: command.facts });
@@ -160,4 +165,73 @@ function revise(intent: Intent, { note, stage: given, verdict }: CommandOf<"Revi
     });
   }
   return record({ type: "RevisionRequested", stage, note, verdict });
+}
+
+const isWorkOn = (position: Position, { stage, attempt }: AtAttempt) =>
+  position.at === "work" && position.stage.slug === stage && position.attempt === attempt;
+
+function deliver(intent: Intent, position: Position, command: CommandOf<"Deliver">): Decision {
+  if (
+    !isWorkOn(position, command) ||
+    (position.at === "work" && (awaitsGoAhead(intent, position) || awaitsUnitGates(intent, position)))
+  )
+    return refuse(BAD_TOKEN);
+  const { stage, attempt, bundle, rules, apart } = command;
+  const progress = progressOf(intent, stage);
+  if (progress.attempt === attempt && progress.bundle === bundle) return record();
+  return record({ type: "RulesDelivered", stage, attempt, bundle, rules, apart });
+}
+
+function report(intent: Intent, position: Position, command: CommandOf<"Report">, documents: Documents): Decision {
+  const { stage, attempt, bundle } = command;
+  const delivered = position.at === "work" && position.started && progressOf(intent, stage).bundle === bundle;
+  if (!delivered || !isWorkOn(position, command)) return refuse(BAD_TOKEN);
+
+  const missing = missingOutputs(intent, position.stage, documents);
+  if (missing.length > 0) return refuse(outputMissing(missing));
+  const outputs = digestsOf(intent, [position.stage], documents);
+  return record({
+    type: "StageReported",
+    stage,
+    attempt,
+    outputs,
+    checks: command.checks ?? [],
+    patch_id: command.patchId,
+  });
+}
+
+/** The checks ran again at an open gate. If someone has answered it meanwhile, there is nothing to add. */
+function recheck(intent: Intent, command: CommandOf<"Recheck">): Decision {
+  const { stage, attempt } = command;
+  const progress = progressOf(intent, stage);
+  if (progress.status !== "waiting" || progress.attempt !== attempt) return record();
+  return "cause" in command
+    ? record({ type: "ChecksOutdated", stage, attempt, cause: command.cause })
+    : record({ type: "ChecksRerun", stage, attempt, checks: command.checks, patch_id: command.patchId });
+}
+
+/** Work in a worktree could not be merged, or is to be tried again. */
+function failOrRetryUnit(intent: Intent, command: CommandOf<"FailUnit" | "RetryUnit">): Decision {
+  const { stage } = command;
+  const { attempt, failure } = progressOf(intent, stage);
+  if (!isInWorktree(progressOf(intent, stage))) return refuse(BAD_TOKEN);
+  if (command.type === "RetryUnit") return failure ? record({ type: "UnitRetried", stage, attempt }) : record();
+  return failure === command.cause ? record() : record({ type: "UnitFailed", stage, attempt, cause: command.cause });
+}
+
+function review(
+  intent: Intent,
+  position: Position,
+  { type: _, ...found }: CommandOf<"Review">,
+  documents: Documents,
+): Decision {
+  const { stage, attempt, round } = found;
+  const isDue =
+    position.at === "review" &&
+    position.stage.slug === stage &&
+    position.attempt === attempt &&
+    position.round === round;
+  if (!isDue) return refuse(BAD_TOKEN);
+  const file = reviewFile(intent.ref, position.stage, attempt, round);
+  return documents(file) === undefined ? refuse(outputMissing([file])) : record({ type: "ReviewReported", ...found });
 }

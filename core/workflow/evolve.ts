@@ -16,9 +16,9 @@ import {
   stagesOf,
 } from "./intent.ts";
 import { afterWork, outdateByEdit, reopen, replanned, update } from "./progress.ts";
-import { struckAfter, struckUnder } from "./stale.ts";
+import { staleAfterGate, staleUnderGate } from "./stale.ts";
 import { rowOf } from "./topics.ts";
-import { stepsUndercutBy } from "./units.ts";
+import { stepsOutdatedBy } from "./units.ts";
 
 export function replay(ref: IntentRef, [first, ...rest]: readonly IntentEvent[]): Intent | undefined {
   if (first?.type !== "IntentStarted") return undefined;
@@ -143,7 +143,7 @@ function afterRewrite(intent: Intent, { stage, outputs }: EventOf<"StageReported
 
 function unitsPlanned(intent: Intent, { sources, units, linked }: EventOf<"UnitsPlanned">): Intent {
   let next: Intent = { ...intent, units: { sources, units, linked } };
-  for (const [slug, paths] of stepsUndercutBy(intent, { sources, units })) {
+  for (const [slug, paths] of stepsOutdatedBy(intent, { sources, units })) {
     const cause = `What ${paths.join(", ")} says for this unit changed after this stage began.`;
     const edited = intent.units?.sources.filter(({ path }) => paths.includes(path)) ?? [];
     next = outdateByEdit(next, [slug, ...builtOn(next, [slug])], edited, cause);
@@ -201,8 +201,8 @@ function gatePassed(
   const owners = ownersOf(intent, changed);
   // In those logs, the stages under the gate were approved as they stood.
   const affected = [
-    ...(event.edited ? struckUnder(intent, event.stage, owners) : []),
-    ...struckAfter(intent, event.stage, owners),
+    ...(event.edited ? staleUnderGate(intent, event.stage, owners) : []),
+    ...staleAfterGate(intent, event.stage, owners),
   ];
   const outdated = outdateByEdit(passed, affected, edited, `${changed.join(", ")} changed after this stage began.`);
   // Which units the change strikes is logged next, so the work cannot end here.

@@ -29,7 +29,7 @@ function progressFrom({ stage, status, revision, approval }: ImportedProgress): 
   };
 }
 
-export const asWritten = (stage: Stage, { outputs = stage.outputs, folder, ungated }: Written): Stage => ({
+export const withImportedOutputs = (stage: Stage, { outputs = stage.outputs, folder, ungated }: Written): Stage => ({
   ...stage,
   outputs,
   folder,
@@ -40,7 +40,7 @@ export const asWritten = (stage: Stage, { outputs = stage.outputs, folder, ungat
  * AI-DLC v2 takes a stage through every unit and then asks once, where we take a unit through every stage. So the
  * steps that it finished come first, then the rest of its current stage, whose first gate shows what no one approved.
  */
-export function asImported({ route: { imported } }: Plan, steps: Stage[]): Stage[] {
+export function inImportedOrder({ route: { imported } }: Plan, steps: Stage[]): Stage[] {
   if (!imported?.some(({ units }) => units)) return steps;
   let row = 0;
   const ranked = steps.map((step) => {
@@ -48,7 +48,7 @@ export function asImported({ route: { imported } }: Plan, steps: Stage[]): Stage
     const { units = {}, current } = imported.find(({ slug }) => slug === stageOfStep(step.slug)) ?? {};
     const written = Object.hasOwn(units, step.unit) ? units[step.unit] : undefined;
     const rank = written?.ungated ? 2 : written && !written.waiting ? 1 : current ? 3 : 4;
-    return { step: written ? asWritten(step, written) : step, row, rank };
+    return { step: written ? withImportedOutputs(step, written) : step, row, rank };
   });
   return ranked
     .sort((a, b) => a.row - b.row || a.rank - b.rank)

@@ -13,7 +13,7 @@ import type {
 } from "../model/events.ts";
 import type { Stage } from "../model/graph.ts";
 import type { Imported } from "../model/imported.ts";
-import { asImported } from "./imported.ts";
+import { inImportedOrder } from "./imported.ts";
 import { stageOfStep, stepsOf, type UnitGates } from "./steps.ts";
 
 export interface Progress {
@@ -33,7 +33,7 @@ export interface Progress {
   /** How often it has been sent out again since. */
   retries?: number;
   /** The attempt that a person has given the go-ahead for. */
-  cleared?: number;
+  goAheadFor?: number;
   /** The latest review of this attempt. */
   review?: EventOf<"ReviewReported">;
   report?: EventOf<"StageReported">;
@@ -93,7 +93,7 @@ function stepsIn({ plan, units, unitGates }: Intent): Steps {
   const known = stepsByPlan.get(plan);
   if (known && known.units === units && known.unitGates === unitGates) return known;
   const list = units?.units.length
-    ? asImported(plan, stepsOf(plan, units.units, unitGates ?? "each", units.linked))
+    ? inImportedOrder(plan, stepsOf(plan, units.units, unitGates ?? "each", units.linked))
     : plan.graph.stages;
   const steps = { units, unitGates, list, places: new Map(list.map(({ slug }, index) => [slug, index])) };
   stepsByPlan.set(plan, steps);

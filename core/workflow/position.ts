@@ -15,7 +15,7 @@ import {
   stagesOf,
   stagesUnderGate,
 } from "./intent.ts";
-import { firstSlice, isOut } from "./units.ts";
+import { firstSlice, isInWorktree } from "./units.ts";
 
 export interface WorkPosition {
   at: "work";
@@ -81,7 +81,7 @@ export function openSteps(intent: Intent, documents: Documents): StepPosition[] 
     const awaitsDocuments = open[0] !== undefined && open[0].stage.unit === undefined;
     const isHeld =
       unit !== undefined &&
-      !isOut(progress) &&
+      !isInWorktree(progress) &&
       (awaitsDocuments || needs.get(unit)?.some((each) => unfinished.has(each)));
     const position = isHeld ? undefined : positionAt(intent, stage, documents);
     if (position && !(gatesAll && position.at === "gate" && open.length > 0)) open.push(position);
@@ -133,7 +133,7 @@ export function passableGate(intent: Intent, position: Position): GatePosition |
 }
 
 export const awaitsGoAhead = (intent: Intent, { stage, attempt, started }: WorkPosition): boolean =>
-  stage.go_ahead !== undefined && !started && progressOf(intent, stage.slug).cleared !== attempt;
+  stage.go_ahead !== undefined && !started && progressOf(intent, stage.slug).goAheadFor !== attempt;
 
 export const missingOutputs = (intent: Intent, stage: Stage, documents: Documents): string[] =>
   outputsOf(intent.ref, stage).filter((path) => documents(path) === undefined);

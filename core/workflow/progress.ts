@@ -49,8 +49,10 @@ export function outdateByEdit(intent: Intent, slugs: readonly string[], edited: 
 /** Also for a stage's first run: one that was added late comes before work that did not know of it. */
 export function reopen(intent: Intent, slug: string, change: Partial<Progress>): Intent {
   // A go-ahead was for the work as it stood.
-  const cleared = Object.keys(intent.progress).filter((other) => other !== slug && progressOf(intent, other).cleared);
-  const uncleared = cleared.reduce((next, other) => update(next, other, { cleared: undefined }), intent);
+  const cleared = Object.keys(intent.progress).filter(
+    (other) => other !== slug && progressOf(intent, other).goAheadFor,
+  );
+  const uncleared = cleared.reduce((next, other) => update(next, other, { goAheadFor: undefined }), intent);
   const reopened = update(uncleared, slug, {
     ...change,
     approval: undefined,
@@ -58,11 +60,11 @@ export function reopen(intent: Intent, slug: string, change: Partial<Progress>):
     beforeEdit: undefined,
   });
   const how = progressOf(intent, slug).attempt === 0 ? "added" : "revised";
-  return regated(outdate(reopened, builtOn(intent, [slug]), `The stage "${slug}" was ${how}.`), slug);
+  return reopenCoveringGate(outdate(reopened, builtOn(intent, [slug]), `The stage "${slug}" was ${how}.`), slug);
 }
 
 /** A gate that was passed must be passed again once work under it is redone, though its own stage need not be. */
-function regated(intent: Intent, slug: string): Intent {
+function reopenCoveringGate(intent: Intent, slug: string): Intent {
   const gated = stagesOf(intent).find(({ gate }, index) => gate && index > placeOfStage(intent, slug));
   const isPassed = gated?.unit && !stageNamed(intent, slug)?.gate && progressOf(intent, gated.slug).status === "done";
   return isPassed

@@ -34,7 +34,7 @@ export const PLAN_MODE: Problem = {
   fix: "Tell the person to leave plan mode and type /aidlc again.",
 };
 
-export const unwritten = (files: string[]): Problem => ({
+export const outputMissing = (files: string[]): Problem => ({
   code: "OUTPUT_MISSING",
   file: files[0],
   message: `Not written yet, or holding only headings and comments: ${files.join(", ")}`,

@@ -1,6 +1,6 @@
 import { GUARD_MODES, type Settings } from "../model/config.ts";
 import type { Plan } from "../model/events.ts";
-import type { Stage } from "../model/graph.ts";
+import type { Graph, Stage } from "../model/graph.ts";
 import type { Route } from "../model/route.ts";
 
 type Change =
@@ -106,3 +106,25 @@ function settingDifferences(old: Settings, next: Settings): Difference[] {
     .filter((key) => differ(old[key], next[key]))
     .map((key) => difference({ kind: "setting", key, from: old[key], to: next[key] }, loosening[key]));
 }
+
+/** The graph less one stage. Its gate passes to the stage before, which would otherwise go unseen. */
+export function withoutStage(graph: Graph, slug: string, reason: string): Graph {
+  const index = graph.stages.findIndex((stage) => stage.slug === slug);
+  const skipped = graph.stages[index];
+  if (!skipped) return graph;
+  const stages = graph.stages.toSpliced(index, 1).map((stage, at) => ({
+    ...stage,
+    gate: stage.gate || (at === index - 1 && skipped.gate && stage.mode !== "engine"),
+    requires: [...new Set(stage.requires.flatMap((required) => (required === slug ? skipped.requires : required)))],
+  }));
+  const after = graph.stages[index - 1]?.slug ?? null;
+  const earlier = (graph.skipped ?? []).map((each) => (each.after === slug ? { ...each, after } : each));
+  return { ...graph, stages, skipped: [...earlier, { slug, phase: skipped.phase, reason, after }] };
+}
+
+/** Skips on the frozen graph, so nothing else changes with it; the route remembers, for a later replan. */
+export const planWithout = (plan: Plan, slug: string, reason: string): Plan => ({
+  ...plan,
+  graph: withoutStage(plan.graph, slug, reason),
+  route: { ...plan.route, skip: { ...plan.route.skip, [slug]: reason } },
+});

@@ -16,11 +16,11 @@ export const undecidedStages = (intent: Intent): Stage[] =>
   stagesOf(intent).filter(({ slug }) => progressOf(intent, slug).beforeEdit);
 
 /** The stages after a gate that saw the old text of what `owners` wrote. */
-export const struckAfter = (intent: Intent, gate: string, owners: readonly string[]): string[] =>
+export const staleAfterGate = (intent: Intent, gate: string, owners: readonly string[]): string[] =>
   builtOnText(intent, owners, [gate]).filter((slug) => placeOfStage(intent, slug) > placeOfStage(intent, gate));
 
 /** Those under the same gate that read it and were not edited along with it, and whatever rests on them. */
-export function struckUnder(intent: Intent, gate: string, owners: readonly string[]): string[] {
+export function staleUnderGate(intent: Intent, gate: string, owners: readonly string[]): string[] {
   const gated = stageNamed(intent, gate);
   const readers = (gated ? stagesUnderGate(intent, gated) : [])
     .filter(

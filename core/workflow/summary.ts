@@ -4,7 +4,7 @@ import type { Stage } from "../model/graph.ts";
 import { type Documents, type Intent, type Progress, progressOf, stagesOf } from "./intent.ts";
 import { type Position, positionOf, staleStages } from "./position.ts";
 import { skippedUnits, stageOfStep } from "./steps.ts";
-import { isOut } from "./units.ts";
+import { isInWorktree } from "./units.ts";
 
 export type IntentState = "running" | "waiting" | "parked" | "done" | "abandoned";
 
@@ -80,7 +80,7 @@ export function summarize(intent: Intent, documents: Documents, inDoubt: readonl
   const skipped = skippedUnits(intent.plan, units);
   const unitRow = ({ name, depends_on, requirements }: Unit): UnitSummary => {
     const steps = stagesOf(intent).filter(({ unit }) => unit === name);
-    const out = steps.map(({ slug }) => progressOf(intent, slug)).find(isOut);
+    const out = steps.map(({ slug }) => progressOf(intent, slug)).find(isInWorktree);
     return {
       name,
       depends_on,

@@ -6,8 +6,7 @@ import type { EventOf, Proposal } from "../model/events.ts";
 import { type Intent, progressOf, stageNamed, stagesOf } from "./intent.ts";
 import { describeDifference } from "./plan-wording.ts";
 import { afterWork, reopen, replanned, update } from "./progress.ts";
-import { differencesBetween } from "./replan.ts";
-import { planWithout } from "./route.ts";
+import { differencesBetween, planWithout } from "./replan.ts";
 import { stageOfStep } from "./steps.ts";
 
 type Words = Record<Language, string>;
@@ -171,7 +170,7 @@ const PROPOSALS: { [Asked in Proposal as Asked["topic"]]: ProposalRow<Asked> } =
       ];
     },
     onAnswer(intent, { stage, attempt }, { accepted }) {
-      if (accepted) return update(intent, stage, { cleared: attempt });
+      if (accepted) return update(intent, stage, { goAheadFor: attempt });
       // A stage that has run before keeps that run.
       if (progressOf(intent, stage).report) return afterWork(intent, stage);
       return replanned(intent, planWithout(intent.plan, stageOfStep(stage), "no person gave the go-ahead"));
@@ -304,7 +303,7 @@ const ANYONE = { agree: { by: "anyone" }, decline: { by: "anyone" }, unattended:
 
 /**
  * Questions that only the session holds, and that the agent may answer itself. To add one, add its row here, call
- * `putOpenQuestion`, and say what follows the answer in `FOLLOW_UPS` in engine/conductor/answer.ts.
+ * `askOpenQuestion`, and say what follows the answer in `FOLLOW_UPS` in engine/conductor/answer.ts.
  */
 const OPEN_QUESTIONS = {
   "unit-failed": ANYONE,

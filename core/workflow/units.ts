@@ -34,7 +34,7 @@ export const isSameSlice = (before = "", now = ""): boolean =>
   before.split(" ").some((digest, at) => digest === now.split(" ")[at]);
 
 /** The begun steps whose slice of a document that they read is another in `planned`, each with those documents. */
-export function stepsUndercutBy(
+export function stepsOutdatedBy(
   intent: Intent,
   planned: Pick<EventOf<"UnitsPlanned">, "sources" | "units">,
 ): Map<string, string[]> {
@@ -65,7 +65,7 @@ export function stagesInView(intent: Intent, step: Stage): Stage[] {
 }
 
 /** Whether a step is being worked on in its unit's worktree. */
-export const isOut = ({ apart, status }: Progress): boolean => apart === true && status === "running";
+export const isInWorktree = ({ apart, status }: Progress): boolean => apart === true && status === "running";
 
-export const hasUnitsOut = (intent: Intent): boolean =>
-  stagesOf(intent).some(({ slug }) => isOut(progressOf(intent, slug)));
+export const hasUnitsInWorktrees = (intent: Intent): boolean =>
+  stagesOf(intent).some(({ slug }) => isInWorktree(progressOf(intent, slug)));

@@ -23,7 +23,7 @@ const FOLLOW_UPS: Record<OpenTopic, FollowUp> = {
   intent: (call, intent) => next(call, { intent }),
   "unit-failed": async (call, option, { ask }) => (await import("./units/failure.ts")).answerFailure(call, ask, option),
   async question(call, text, { ask }) {
-    (await import("./questions.ts")).answerQuestion(call, ask.id, text);
+    (await import("./stage-questions.ts")).answerQuestion(call, ask.id, text);
     return next(call);
   },
 };

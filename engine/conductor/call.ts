@@ -14,12 +14,16 @@ export interface Call {
 }
 
 /** Notes that this session was given the question, which is what lets a reply in it count. */
-export function put(call: Call, ask: Ask, work?: Work): Ask {
+export function askInSession(call: Call, ask: Ask, work?: Work): Ask {
   noteQuestion(call.session, ask, work);
   return ask;
 }
 
 /** A question that the conductor may answer itself. */
-export function putOpenQuestion(call: Call, ask: Pick<Ask, "topic" | "question" | "options" | "details">, work?: Work) {
-  return put(call, { kind: "ask", id: `${ask.topic}-${digestOf([ask, work], 6)}`, ...ask, reserved: false }, work);
+export function askOpenQuestion(call: Call, ask: Pick<Ask, "topic" | "question" | "options" | "details">, work?: Work) {
+  return askInSession(
+    call,
+    { kind: "ask", id: `${ask.topic}-${digestOf([ask, work], 6)}`, ...ask, reserved: false },
+    work,
+  );
 }

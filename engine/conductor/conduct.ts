@@ -1,8 +1,10 @@
 import { digestOf } from "../../core/digest.ts";
-import { problemOf, WorkflowError } from "../../core/errors.ts";
+import { messageOf, type Problem, problemOf, WorkflowError } from "../../core/errors.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import { isWayOut } from "../../core/model/verbs.ts";
 import { PLAN_MODE } from "../../core/workflow/refusals.ts";
+import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
+import { readTrailSummary } from "../../memory/lessons/trail-summary.ts";
 import {
   applyChanges,
   dropQuestion,
@@ -10,6 +12,7 @@ import {
   markActive,
   noteCommand,
   noteHost,
+  queueWarning,
   type Report,
   type Session,
   takeUpIntent,
@@ -21,7 +24,6 @@ import { allIntents, intentNamed, sessionIntent, unfinishedIntents } from "../re
 import { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
 import { directiveForHost, errorForHost } from "./for-host.ts";
-import { journalCall } from "./journal-call.ts";
 import { type NextOptions, next, request } from "./next.ts";
 import { onlyOf, restore, setAside } from "./standing.ts";
 import { currentStep } from "./step.ts";
@@ -46,14 +48,14 @@ export async function conduct(caller: Omit<Call, "session">, order: Order): Prom
   // Without a hook to say so, this is how `doctor` learns that the host is in use.
   noteHost(call.session, hostOfShell()?.name);
   try {
-    takeUpInterruptedStart(call);
+    resumeInterruptedStart(call);
     return directiveForHost(call, await conductCall(call, stored, order));
   } catch (error) {
     throw errorForHost(call, error);
   }
 }
 
-function takeUpInterruptedStart({ root, session }: Call): void {
+function resumeInterruptedStart({ root, session }: Call): void {
   if (!session.starting || !new IntentRecord(root, session.starting).exists) return;
   takeUpIntent(session, session.starting);
   dropQuestion(session);
@@ -136,4 +138,26 @@ function moveAfter({ kind }: Directive, unattended: boolean): Session["move"] {
   // No one would come to start an unattended run again.
   if (kind === "wait") return unattended ? "agent" : "nobody";
   return kind === "ask" ? "person" : "nobody";
+}
+
+/** Writes the journal's entries for a conductor command that has just been answered or refused. */
+async function journalCall(call: Call, order: Order, outcome: Directive | Problem): Promise<void> {
+  if (!affectsJournal(call, order, outcome)) return;
+  try {
+    await (await import("./journal.ts")).writeCallEntries(call, order, outcome);
+  } catch (error) {
+    // The command has taken effect, and must be answered whatever becomes of the journal.
+    const cause = messageOf(error);
+    queueWarning(call.session, `The journal missed an entry: ${cause}`);
+  }
+}
+
+/** A report may be completed by a later `next`, so the answer tells more than the verb. */
+function affectsJournal({ root, sessionId }: Call, { verb }: Order, outcome: Directive | Problem): boolean {
+  if (!("kind" in outcome)) return outcome.code === "CHECK_FAILED";
+  const { stage, outbox } = readTrailSummary(root, sessionId);
+  if (verb === "revise" || outcome.kind === "review" || outbox.length > 0) return true;
+  if (outcome.kind === "run-stage")
+    return stage?.skill !== stepSlug(outcome.stage, outcome.unit) || stage.context.intent !== outcome.intent;
+  return stage !== undefined && !(outcome.kind === "load-steering" && outcome.stage === stageOfStep(stage.skill));
 }

@@ -1,9 +1,14 @@
 // Rules first, in parts; `run-stage` only after the last.
+
+import * as z from "zod/mini";
+import { chunkRules } from "../../core/chunk.ts";
 import { digestOf } from "../../core/digest.ts";
 import { WorkflowError } from "../../core/errors.ts";
+import { Cache } from "../../core/files/cache.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { KIB } from "../../core/limits.ts";
-import type { Directive } from "../../core/model/directives.ts";
+import type { Directive, RuleText } from "../../core/model/directives.ts";
+import { wireBytes } from "../../core/text/wire.ts";
 import { type Claims, partOf, signToken } from "../../core/token.ts";
 import { BAD_TOKEN } from "../../core/workflow/refusals.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
@@ -11,7 +16,6 @@ import { PRECEDENCE } from "../../memory/rules/bundle.ts";
 import { notePartSent, noteRulesReceived, startHookRan, takeUpIntent } from "../../memory/sessions/session.ts";
 import { partBytesIn } from "../../protocols/hosts/guarantees.ts";
 import { callingHost } from "../../protocols/hosts/index.ts";
-import { ruleParts } from "./rule-parts.ts";
 import { runStage } from "./run-stage.ts";
 import { StageWork } from "./stage-work.ts";
 
@@ -90,4 +94,42 @@ export class Delivery extends StageWork {
     const route = digestOf([claims.route, this.call.sessionId, this.call.session.epoch, paths]);
     return { ...claims, state: "delivering", route, part };
   }
+}
+
+// Cutting means scanning every line of the rules, and each part is a call of its own, so the cuts are kept.
+
+/** For each part, which file each of its pieces is from, and how long the piece is. */
+const Cuts = z.array(z.array(z.object({ path: z.string(), length: z.number() })));
+
+/** The parts that `chunkRules` makes of `files`. */
+function ruleParts(root: string, files: readonly (RuleText & { digest: string })[], budget: number): RuleText[][] {
+  const texts = files.flatMap(({ path, text }) => (text ? { path, text } : []));
+  if (texts.length === 0) return [];
+  const length = texts.reduce((sum, { text }) => sum + text.length, 0);
+  if (length < budget && wireBytes(texts) < budget) return [texts];
+
+  const cache = new Cache(root, "parts", Cuts);
+  const key = digestOf([budget, files.map(({ path, digest, text }) => [path, digest, text.length])]);
+  const known = cache.get(key);
+  const parts = known && cutAt(known, texts);
+  if (parts) return parts;
+  const made = chunkRules(texts, budget);
+  cache.put(
+    key,
+    made.map((part) => part.map(({ path, text }) => ({ path, length: text.length }))),
+  );
+  return made;
+}
+
+/** Nothing unless the cuts use up every text, so that a damaged cache can never drop a rule. */
+function cutAt(cuts: z.infer<typeof Cuts>, texts: readonly RuleText[]): RuleText[][] | undefined {
+  const rest = new Map(texts.map(({ path, text }) => [path, text]));
+  const parts = cuts.map((part) =>
+    part.map(({ path, length }) => {
+      const text = rest.get(path) ?? "";
+      rest.set(path, text.slice(length));
+      return { path, text: text.slice(0, length) };
+    }),
+  );
+  return [...rest.values()].some(Boolean) ? undefined : parts;
 }

@@ -45,7 +45,7 @@ function fixFor(call: Call, { code, fix }: Problem): string {
 }
 
 /** The warning for a session in which the session-start hook did not run. */
-export function whatIsOff(call: Call): string {
+export function missingHooksWarning(call: Call): string {
   const { dialect, activation = "To mend it, restart the host in the project's root folder." } = callingHost(call);
   return dialect
     ? `No aidlc hook ran when this session started, so approval in chat, the edit guard and rules for sub-agents may be off. ${activation} \`aidlc doctor\` checks the set-up. \`aidlc approve\` in a terminal always works.`
@@ -55,10 +55,10 @@ export function whatIsOff(call: Call): string {
 function adapted(call: Call, host: Host, directive: Directive): Directive {
   if ("message" in directive) return { ...directive, message: asTyped(directive.message, host) };
   if (directive.kind === "ask" && directive.reserved && hasNoHooks(call))
-    return noting(directive, wayToAnswer(call, directive));
+    return withNote(directive, wayToAnswer(call, directive));
   if (directive.kind === "run-stage" && host.subagentRules === "none") return { ...directive, mode: "inline" };
   if (directive.kind === "review" && host.subagentRules === "none")
-    return noting(
+    return withNote(
       directive,
       "Have the reviewer read every path, the rules among them. With no sub-agent, review it yourself.",
     );
@@ -74,7 +74,7 @@ function wayToAnswer({ root, session }: Call, ask: Ask): string {
   return `No aidlc hook runs in this session, so a reply in chat is not heard. ${way}`;
 }
 
-function noting<Noted extends Directive>(directive: Noted, note: string): Noted {
+function withNote<Noted extends Directive>(directive: Noted, note: string): Noted {
   if ("message" in directive) return { ...directive, message: `${directive.message} ${note}`.trim() };
   const earlier = "context_warnings" in directive ? (directive.context_warnings ?? []) : [];
   return { ...directive, context_warnings: [...earlier, note] };
@@ -93,5 +93,8 @@ function shortened(root: string, directive: Directive, room: number): Directive 
   const path = `${LOCAL}/texts/${sha256(text).slice(0, 12)}.json`;
   writeIfChanged(root, path, text);
   const names = Object.keys(moved).join(", ");
-  return noting(kept as Directive, `Too long for this host: first read ${names} from ${path}, in pieces if it is cut.`);
+  return withNote(
+    kept as Directive,
+    `Too long for this host: first read ${names} from ${path}, in pieces if it is cut.`,
+  );
 }

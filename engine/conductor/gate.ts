@@ -1,28 +1,30 @@
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
-import { claimsOf, stagesShownAt } from "../../core/checks/claims.ts";
+import { areChecksAwaited, type CurrentState, claimsOf, stagesShownAt } from "../../core/checks/claims.ts";
 import { describeClaims } from "../../core/checks/describe.ts";
+import { attempt } from "../../core/errors.ts";
 import { intentLanguage, type Language, wording } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
-import { intentDir } from "../../core/layout.ts";
+import { intentDir, reviewFile } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { CodeSummary } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { clip, itemsWithin } from "../../core/text/wire.ts";
-import { type Intent, progressOf, stagesUnderGate } from "../../core/workflow/intent.ts";
+import { type Intent, openFindings, progressOf, stagesUnderGate } from "../../core/workflow/intent.ts";
 import { changedSinceApproval, type GatePosition, isEditedSincePassing } from "../../core/workflow/position.ts";
 import { namesOf } from "../../core/workflow/steps.ts";
 import { TOPICS } from "../../core/workflow/topics.ts";
+import { rulesOfStage } from "../../memory/rules/bundle.ts";
+import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import { currentStateOf } from "../checks/current-state.ts";
+import { checksInForce } from "../checks/in-force.ts";
 import type { StageOptions } from "../checks/stage-checks.ts";
 import { weakenedRules } from "../checks/weakened.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { changedPaths, writeGateDiff } from "./gate-diff.ts";
-import { describeReviews } from "./gate-reviews.ts";
-import { needsRerun, rerunChecks } from "./rerun.ts";
 import { decisionFindings } from "./stage-decisions.ts";
 
 const WORDS = wording(
@@ -100,12 +102,12 @@ export async function openGate(
   const words = WORDS[language];
   const read = artifacts.length > 1 ? artifacts.map((path) => path.slice(folder.length)) : artifacts;
   const question = [
-    words.approve(stage.slug, someOf(language, covered), reopened),
-    read.length > 0 && words.read(someOf(language, read, 40), read.length > 1 ? folder : ""),
+    words.approve(stage.slug, listShort(language, covered), reopened),
+    read.length > 0 && words.read(listShort(language, read, 40), read.length > 1 ? folder : ""),
     `${words.code}: ${own ? describeCode(own, language) : words.notShown(unknown)}`,
     notOwn.length > 0 && describeNotOwn(notOwn, language),
-    others.size > 0 && `${words.ofOthers}: ${someOf(language, [...others])}`,
-    shownBefore && words.sinceShown(someOf(language, changedPaths(shownBefore, shown.subject))),
+    others.size > 0 && `${words.ofOthers}: ${listShort(language, [...others])}`,
+    shownBefore && words.sinceShown(listShort(language, changedPaths(shownBefore, shown.subject))),
     ...describeReviews(intent, stage),
     isEditedSincePassing(intent, stage, documents) &&
       (await (await import("../trace/stale.ts")).describeEdits(record, stage)),
@@ -149,7 +151,7 @@ export const othersAtGate = async (
 ): Promise<Set<string>> =>
   unit && !gatesAll ? (await import("../units/authors.ts")).filesOfOthers(record, unit, patches) : new Set();
 
-const someOf = (language: Language, items: string[], most = MOST_FILES) =>
+const listShort = (language: Language, items: string[], most = MOST_FILES) =>
   listIn(
     language,
     items.map((item) => oneLine(item, 400)),
@@ -157,15 +159,92 @@ const someOf = (language: Language, items: string[], most = MOST_FILES) =>
   );
 
 export const describeNotOwn = (paths: string[], language: Language): string =>
-  `${WORDS[language].notOwn}: ${someOf(language, paths)}`;
+  `${WORDS[language].notOwn}: ${listShort(language, paths)}`;
 
 /** An import or an upgrade in the midst of the work changes dozens of these, which would push the code off the list. */
-const isSetUp = ({ path }: { path: string }) => /^\.[\w-]+\/\w+\/aidlc\b/.test(path);
+const isHostSetupFile = ({ path }: { path: string }) => /^\.[\w-]+\/\w+\/aidlc\b/.test(path);
 
 export const describeCode = ({ files }: CodeSummary, language: Language = "en") =>
-  someOf(
+  listShort(
     language,
     files
-      .toSorted((a, b) => Number(isSetUp(a)) - Number(isSetUp(b)))
+      .toSorted((a, b) => Number(isHostSetupFile(a)) - Number(isHostSetupFile(b)))
       .map(({ path, added, removed }) => `${path} +${added} -${removed}`),
   ) || WORDS[language].noChanges;
+
+// What a gate says of the reviews behind it: that they took place, and what they leave to the person.
+
+const REVIEW_WORDS = wording(
+  {
+    clean: (stages: string) => `The review found nothing open: ${stages}`,
+    open: (file: string) => `Open after review, in ${file}:`,
+    noted: (stage: string) => `Found in the review of ${stage}, but there before or yours to decide:`,
+  },
+  {
+    clean: (stages) => `レビューで未解決の指摘なし: ${stages}`,
+    open: (file) => `レビューで未解決の指摘（${file}）:`,
+    noted: (stage) => `${stage} のレビューでの指摘（以前からある問題、またはご判断いただく点）:`,
+  },
+);
+
+const MOST_FINDINGS = 15;
+
+function describeReviews(intent: Intent, gated: Stage): string[] {
+  const language = intentLanguage(intent);
+  const words = REVIEW_WORDS[language];
+  const under = (heading: string, findings: string[]) => {
+    const items = findings.map((finding) => `- ${finding}`);
+    return items.length > 0 ? [heading, listIn(language, items, MOST_FINDINGS, "\n")] : [];
+  };
+  const reviews = [...stagesUnderGate(intent, gated).slice(1), gated].flatMap((stage) => {
+    const { review } = progressOf(intent, stage.slug);
+    return review ? { stage, review, open: openFindings(intent, stage.slug) } : [];
+  });
+  const clean = reviews.flatMap(({ stage, review }) => (review.open.length === 0 ? stage.slug : []));
+  return [
+    ...(clean.length > 0 ? [words.clean(listIn(language, clean, 8))] : []),
+    ...reviews.flatMap(({ stage, review, open }) => [
+      ...under(words.open(reviewFile(intent.ref, stage, review.attempt, review.round)), open),
+      ...under(words.noted(stage.slug), review.noted ?? []),
+    ]),
+  ];
+}
+
+// A rebase or an edited check leaves the work as it was, and its claims outdated. That needs no turn of the agent's.
+
+async function needsRerun(
+  { root, intent }: IntentRecord,
+  stage: Stage,
+  patches: FilePatch[] | undefined,
+  present: CurrentState,
+): Promise<boolean> {
+  const { report } = progressOf(intent, stage.slug);
+  if (!report || !areChecksAwaited(intent, stage)) return false;
+  // An edit to the work itself sends the stage back to the agent.
+  if (patches && report.patch_id && report.patch_id !== summarizeCode(patches).patch_id) return false;
+  const claims = claimsOf(intent, [stage], present);
+  if (claims.some(({ state }) => state === "outdated")) return true;
+
+  // A rule file that cannot be read is for the next stage to refuse. It must not keep a person from deciding.
+  const rules = attempt(() => rulesOfStage(root, stage)).value?.files ?? [];
+  const checks = await checksInForce(root, rules, { thorough: false }).catch(() => []);
+  return checks.some(
+    (each) =>
+      !claims.some(({ rule_file, check }) => rule_file === each.file && (!check || check === digestOfCheck(each))),
+  );
+}
+
+/** Returns the question that has to be answered first, if there is one. Checks that now fail reopen the stage. */
+async function rerunChecks(
+  record: IntentRecord,
+  { stage, attempt }: GatePosition,
+  options: StageOptions,
+): Promise<Ask | undefined> {
+  const { prove } = await import("./proof.ts");
+  const proof = await prove(record, stage, rulesOfStage(record.root, stage), options);
+  if ("kind" in proof) return proof;
+  const cause = clip(proof.findings.map(({ message }) => message).join(" "), KIB);
+  const outcome = cause ? { cause } : { checks: proof.results, patchId: proof.patchId };
+  await record.commit({ type: "Recheck", stage: stage.slug, attempt, ...outcome });
+  return undefined;
+}

@@ -27,19 +27,19 @@ import { sessionIntent } from "../records/find.ts";
 import type { Call } from "./call.ts";
 import type { Order } from "./conduct.ts";
 
-export async function followCall(call: Call, order: Order, outcome: Directive | Problem): Promise<void> {
+export async function writeCallEntries(call: Call, order: Order, outcome: Directive | Problem): Promise<void> {
   const { root, sessionId, session } = call;
   const intent = (call.record ?? sessionIntent(root, session))?.salvaged;
   if (!intent) return;
   const turns = new Turns(await callingHost(call).transcripts(), session.transcript);
 
   const entries = changeTrail(root, sessionId, (trail) => {
-    const made = [...trail.outbox.splice(0), ...followReview(trail, intent), ...endRun(trail, intent, turns)];
+    const made = [...trail.outbox.splice(0), ...reviewEntries(trail, intent), ...endRun(trail, intent, turns)];
     if (order.verb === "revise") made.push(revisionOf(intent, order.note));
     // A new session may take a stage up at its review.
     if ("kind" in outcome && (outcome.kind === "run-stage" || outcome.kind === "review"))
       startRun(trail, intent, stepSlug(outcome.stage, outcome.unit), turns);
-    if (!("kind" in outcome)) made.push(...failChecks(trail, outcome.findings ?? [], turns, scrubberFor(root)));
+    if (!("kind" in outcome)) made.push(...failedCheckEntries(trail, outcome.findings ?? [], turns, scrubberFor(root)));
     return made;
   });
   for (const [space, own] of groupBy(entries, ({ context }) => context?.space ?? intent.ref.space)) {
@@ -64,7 +64,7 @@ function startRun(trail: Trail, intent: Intent, skill: string, turns: Turns): vo
 }
 
 /** A review is part of its stage's run. One that leaves findings open asks for changes, as a person may. */
-function followReview({ stage: run }: Trail, intent: Intent): JournalEntry[] {
+function reviewEntries({ stage: run }: Trail, intent: Intent): JournalEntry[] {
   const review = run && run.id === runIdOf(intent, run.skill) ? progressOf(intent, run.skill).review : undefined;
   if (!run || !review || review.open.length === 0 || review.round === run.reviewed) return [];
   run.reviewed = review.round;
@@ -100,7 +100,7 @@ function endRun(trail: Trail, intent: Intent, turns: Turns): JournalEntry[] {
 }
 
 /** One entry for each check that fails in a run, however many lines break it and however often it is reported. */
-function failChecks(trail: Trail, findings: readonly Finding[], turns: Turns, scrub: Scrub): JournalEntry[] {
+function failedCheckEntries(trail: Trail, findings: readonly Finding[], turns: Turns, scrub: Scrub): JournalEntry[] {
   const run = trail.stage;
   if (!run) return [];
   run.refused = true;

@@ -10,7 +10,7 @@ import { intentInHand, intentNamed, listIntents, sessionIntent, unfinishedIntent
 import { importHint } from "../records/old-intents.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { isSameRequest } from "../records/unmasked.ts";
-import { type Call, putOpenQuestion } from "./call.ts";
+import { askOpenQuestion, type Call } from "./call.ts";
 import type { RouteChange } from "./replan.ts";
 import { currentStep } from "./step.ts";
 
@@ -88,7 +88,7 @@ function askIfNew(call: Call, current: Intent, work: Work): Directive {
     [NEW_WORK]: words.separate,
     current: words.belongs,
   };
-  return putOpenQuestion(call, { topic: "new-work", question, options: Object.keys(details), details }, work);
+  return askOpenQuestion(call, { topic: "new-work", question, options: Object.keys(details), details }, work);
 }
 
 async function askWhichIntent(call: Call, records: IntentRecord[]): Promise<Directive> {
@@ -96,7 +96,7 @@ async function askWhichIntent(call: Call, records: IntentRecord[]): Promise<Dire
     records.slice(0, MOST_INTENTS).map(({ ref, salvaged }) => [ref.id, oneLine(salvaged?.request ?? "damaged", 120)]),
   );
   const question = WORDS[await userLanguage(call.root, call.session.language)].which;
-  return putOpenQuestion(call, { topic: "intent", question, options: Object.keys(details), details });
+  return askOpenQuestion(call, { topic: "intent", question, options: Object.keys(details), details });
 }
 
 async function nothingToDo({ root, session }: Call): Promise<Directive> {

@@ -2,13 +2,13 @@
 import { UNITS_STAGE } from "../../core/layout.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
-import { hasUnitsOut } from "../../core/workflow/units.ts";
+import { hasUnitsInWorktrees } from "../../core/workflow/units.ts";
 import { dropReport, holdReport, type Report } from "../../memory/sessions/session.ts";
 import type { IntentRecord } from "../records/record.ts";
-import { type Call, put } from "./call.ts";
+import { askInSession, type Call } from "./call.ts";
 import { proposeWaiver, prove, refusal, waitFor } from "./proof.ts";
 import { openWork, StageWork } from "./stage-work.ts";
-import { currentStep, openQuestion } from "./step.ts";
+import { currentStep, stageQuestion } from "./step.ts";
 
 /** While it waits for a command or a person, the report stays in the session, and `aidlc next` takes it up again. */
 export async function report(
@@ -17,7 +17,7 @@ export async function report(
   { token, waive, afresh }: Report,
 ): Promise<Directive> {
   dropReport(call.session);
-  if (record && hasUnitsOut(record.intent)) {
+  if (record && hasUnitsInWorktrees(record.intent)) {
     const { mergeUnit, unitReportedBy } = await import("./units/merge.ts");
     const unit = unitReportedBy(call, record, token);
     if (unit) return (await mergeUnit(call, record, unit, { token, waive, afresh })) ?? currentStep(call, record);
@@ -28,10 +28,10 @@ export async function report(
   }
   const work = new StageWork(call, ...openWork(record));
   const { stage } = work;
-  const claim = await work.claim(token);
+  const claim = await work.reportCommand(token);
   // What was done since a compaction was done without the rules, so they come first.
   if (call.session.lostRules) return currentStep(call, work.record);
-  const question = await openQuestion(call, work.record);
+  const question = await stageQuestion(call, work.record);
   if (question) return question;
   work.record.dryRun(claim);
   if (stage.slug === UNITS_STAGE) await (await import("../units/plan.ts")).slicesOf(work.record);
@@ -42,7 +42,7 @@ export async function report(
     const proof = await prove(work.record, stage, work.bundle, { unattended: call.session.unattended, afresh });
     if ("kind" in proof) {
       holdReport(call.session, { token, waive });
-      return put(call, proof);
+      return askInSession(call, proof);
     }
     if (proof.findings.length === 0) {
       await work.record.commit({ ...claim, checks: proof.results, patchId: proof.patchId });
@@ -62,9 +62,9 @@ export async function report(
 /** What some stages leave to the space beyond their intent. */
 async function afterStage(call: Call, record: IntentRecord, stage: Stage): Promise<Directive | undefined> {
   if (stage.slug === UNITS_STAGE && !record.intent.units) await (await import("../units/plan.ts")).planUnits(record);
-  if (stage.unit) await (await import("./units/parallel.ts")).noteUnitsCode(record, stage);
+  if (stage.unit) await (await import("./units/wave.ts")).noteUnitsCode(record, stage);
   if (stage.codebase) (await import("../method/survey.ts")).stampNotes(call.root, record.ref.space);
   if (!stage.proposes_rules || call.session.unattended) return undefined;
   const ask = (await import("../method/proposed-rules.ts")).askProposedRules(record, stage);
-  return ask && put(call, ask);
+  return ask && askInSession(call, ask);
 }

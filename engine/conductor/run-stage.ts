@@ -6,19 +6,19 @@ import { KIB } from "../../core/limits.ts";
 import type { RunStage, SurveyItem } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { itemsWithin } from "../../core/text/wire.ts";
+import { clip, itemsWithin } from "../../core/text/wire.ts";
+import { graphStageOf, type Intent, progressOf } from "../../core/workflow/intent.ts";
 import { languageOf } from "../../core/workflow/language.ts";
 import { declaredInputs, namesOf } from "../../core/workflow/steps.ts";
-import { startHookRan, takeWarnings } from "../../memory/sessions/session.ts";
+import { firstSlice } from "../../core/workflow/units.ts";
+import { markNoticed, type Session, startHookRan, takeWarnings } from "../../memory/sessions/session.ts";
 import { openable, stageFileOf } from "../method/texts.ts";
 import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
-import { whatIsOff } from "./for-host.ts";
-import { skipsFor } from "./skips.ts";
+import { missingHooksWarning } from "./for-host.ts";
 import { inlineOrByPath, inputsOf, missingInputs } from "./stage-context.ts";
 import { decisionsForStage } from "./stage-decisions.ts";
 import { knowledgeForStage } from "./stage-knowledge.ts";
-import { revisionOf } from "./stale-revision.ts";
 
 interface Delivered {
   /** The rule files in force, and those of them that were sent this time. */
@@ -50,7 +50,7 @@ export async function runStage(
   const revision = await revisionOf(record, stage);
 
   const warnings = [
-    ...(startHookRan(call.session) ? [] : [whatIsOff(call)]),
+    ...(startHookRan(call.session) ? [] : [missingHooksWarning(call)]),
     ...takeWarnings(call.session),
     ...whereRootIs(call),
     ...(call.session.unattended ? ["No person is present: ask nothing, and take your own recommendations."] : []),
@@ -129,4 +129,44 @@ async function codebaseFor(
   ];
   const subject = [root, intent.ref.space, packages, intent.request] as const;
   return { survey: stage.codebase ? surveyFor(...subject) : undefined, notes: notesFor(...subject) };
+}
+
+// Which stages may not apply. They are offered together, so that one question to the person can settle them all.
+
+/** What follows the reading of the code cannot be judged before it. A stage drops out once the person has decided on it. */
+function skippableFrom(intent: Intent, stage: Stage): Stage[] {
+  const ahead = intent.plan.graph.stages.slice(intent.plan.graph.stages.indexOf(stage));
+  const survey = ahead.findIndex(({ codebase }) => codebase);
+  if (survey >= 0 && !stage.skip_when) return [];
+  const inView = survey < 0 ? ahead : ahead.slice(0, survey + 1);
+  return inView.filter(({ slug, skip_when }) => skip_when && !intent.kept?.includes(slug));
+}
+
+/** A context gets the conditions once. After that it gets the stage's own, and the names of the others. */
+function skipsFor(session: Session, intent: Intent, step: Stage): Pick<RunStage, "skip_when" | "skip_also"> {
+  // A stage is skipped for all units, so the question is settled at the first.
+  if (step.unit && step.unit !== firstSlice(intent)) return {};
+  const stage = graphStageOf(intent, step);
+  const undecided = skippableFrom(intent, stage);
+  const last = undecided.at(-1);
+  if (!last) return {};
+
+  // With the stage in the key, a directive that was lost is given again as it was.
+  const offer = `skips:${intent.ref.id}:${last.slug}:`;
+  if (!session.noticed.some((key) => key.startsWith(offer))) markNoticed(session, offer + stage.slug);
+  const isSpelledOut = ({ slug }: Stage) => slug === stage.slug || session.noticed.includes(offer + stage.slug);
+  const conditions = undecided.filter(isSpelledOut).map(({ slug, skip_when = "" }) => [slug, clip(skip_when, 200)]);
+  const others = undecided.flatMap((each) => (isSpelledOut(each) ? [] : each.slug));
+  return {
+    skip_when: conditions.length > 0 ? Object.fromEntries(itemsWithin(conditions, 3 * KIB)) : undefined,
+    skip_also: others.length > 0 ? clip(others.join(), KIB) : undefined,
+  };
+}
+
+/** Why a stage runs again and, if its documents changed under it, where the diff is. */
+async function revisionOf(record: IntentRecord, stage: Stage): Promise<string | undefined> {
+  const { revision } = progressOf(record.intent, stage.slug);
+  if (!revision) return undefined;
+  const note = await (await import("../trace/stale.ts")).redoNote(record, stage);
+  return [inlineOrByPath(record, revision), note].filter(Boolean).join(" ");
 }

@@ -21,7 +21,7 @@ export interface StageKnowledge {
 }
 
 /** A part of the stage's work: one unit of it, or what a sub-agent is briefed to do. */
-export interface Share {
+export interface Subtask {
   agent?: string;
   task?: string;
 }
@@ -31,7 +31,7 @@ export async function knowledgeForStage(
   root: string,
   intent: Intent,
   stage: Stage,
-  { agent = stage.agent, task = "" }: Share = {},
+  { agent = stage.agent, task = "" }: Subtask = {},
 ): Promise<StageKnowledge> {
   const warnings: string[] = [];
   const warn = (consequence: string, error: unknown) => {
@@ -51,7 +51,7 @@ export async function knowledgeForStage(
     const catalogue = await loadCatalogue(root, space, config);
     const texts = [intent.request, progressOf(intent, stage.slug).revision ?? "", task];
     const offer = await offerKnowledge(catalogue, { agent, stage, task: texts }, config.budget);
-    const paths = offer.paths.filter((path) => !isOtherProviders(path, intent));
+    const paths = offer.paths.filter((path) => !isForOtherCloud(path, intent));
     recordUse(root, intent.ref, "offered", paths);
 
     const inSpace = space === DEFAULT_SPACE ? "" : ` --space ${shellWord(space)}`;
@@ -60,7 +60,7 @@ export async function knowledgeForStage(
       paths,
       hints:
         offer.hints &&
-        Object.fromEntries(Object.entries(offer.hints).filter(([path]) => !isOtherProviders(path, intent))),
+        Object.fromEntries(Object.entries(offer.hints).filter(([path]) => !isForOtherCloud(path, intent))),
       more: offer.omitted > 0 ? more : undefined,
       warnings: [...warnings, ...offer.warnings, ...warningsOf(catalogue.troubles, `aidlc knowledge lint${inSpace}`)],
     };
@@ -71,6 +71,6 @@ export async function knowledgeForStage(
 }
 
 /** The library has a page named after each cloud provider, and a project that has chosen one needs only its own. */
-const isOtherProviders = (path: string, { facts }: Intent) =>
+const isForOtherCloud = (path: string, { facts }: Intent) =>
   isShipped(path) &&
   PROVIDERS.some((name) => facts?.provider && name !== facts.provider && path.endsWith(`/${name}.md`));

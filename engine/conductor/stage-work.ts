@@ -38,7 +38,7 @@ export class StageWork {
   }
 
   /** The command that a report token stands for. */
-  async claim(token: string): Promise<Extract<Command, { type: "Report" }>> {
+  async reportCommand(token: string): Promise<Extract<Command, { type: "Report" }>> {
     this.check(token, this.reportClaims());
     return { type: "Report", ...this.attempt };
   }

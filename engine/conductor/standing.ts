@@ -23,11 +23,11 @@ export async function setAside(call: Call, verb: "park" | "abandon", named?: str
   const { root, session } = call;
   const own = named ? intentNamed(root, named) : sessionIntent(root, session);
   const candidates = own ? [own] : session.intent ? [] : unfinishedIntents(root);
-  if (candidates.length === 0) return letGo(call, "No work is in progress on this branch, and no guard is on.");
+  if (candidates.length === 0) return detachSession(call, "No work is in progress on this branch, and no guard is on.");
 
   const record = onlyOf(candidates, verb);
   if (!record.salvaged || record.damage?.code === "NEWER_FORMAT") {
-    return letGo(
+    return detachSession(
       call,
       `This session has let go of ${record.ref.id}, whose log stays as it is. ${record.damage?.message ?? ""}`,
     );
@@ -38,7 +38,7 @@ export async function setAside(call: Call, verb: "park" | "abandon", named?: str
   return currentStep(isOther ? { ...call, session: structuredClone(session) } : call, record);
 }
 
-function letGo({ session }: Call, message: string): Directive {
+function detachSession({ session }: Call, message: string): Directive {
   leaveIntent(session);
   dropQuestion(session);
   return { kind: "print", message };

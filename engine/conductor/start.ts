@@ -9,9 +9,9 @@ import { languageWritten, wording } from "../../core/language/language.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import type { IntentEvent, Plan } from "../../core/model/events.ts";
 import { rankScopes } from "../../core/recommend.ts";
+import { MASK } from "../../core/secrets/texts.ts";
 import { oneLine, plural } from "../../core/text/phrases.ts";
-import { intentId } from "../../core/workflow/intent-id.ts";
-import { planWithout } from "../../core/workflow/route.ts";
+import { planWithout } from "../../core/workflow/replan.ts";
 import { makeKnowledgeFolder } from "../../knowledge/folder.ts";
 import { beginStartOf, type Work } from "../../memory/sessions/session.ts";
 import { updateSession } from "../../memory/sessions/store.ts";
@@ -22,7 +22,7 @@ import { planFor } from "../method/plan.ts";
 import { keepTexts } from "../method/texts.ts";
 import type { Workspace } from "../method/workspace.ts";
 import { IntentRecord } from "../records/record.ts";
-import { type Call, putOpenQuestion } from "./call.ts";
+import { askOpenQuestion, type Call } from "./call.ts";
 import { currentStep } from "./step.ts";
 
 export async function startWork(call: Call, work: Work): Promise<Directive> {
@@ -34,7 +34,7 @@ export async function startWork(call: Call, work: Work): Promise<Directive> {
   const compiled = planFor(root, space, route, await loadConfig(root));
   const looksAround = compiled.graph.stages.some(({ mode }) => mode === "engine");
   const workspace = looksAround ? (await import("../method/workspace.ts")).detectWorkspace(root) : undefined;
-  const plan = workspace ? await withoutIdleSurvey(root, work, compiled, workspace) : compiled;
+  const plan = workspace ? await withoutNeedlessSurvey(root, work, compiled, workspace) : compiled;
 
   const record = new IntentRecord(root, { space, id: intentId(maskText(request), new Date(), randomHex(4)) });
   const origin = await recordOrigin(root, record.ref, plan.settings.trunk);
@@ -47,11 +47,11 @@ export async function startWork(call: Call, work: Work): Promise<Directive> {
   // After a crash, the same request or answer must find this intent, and not start a second.
   updateSession(root, call.sessionId, (session) => beginStartOf(session, record.ref));
   await record.start([{ type: "IntentStarted", request, plan, origin, rules, by: gitIdentity(root) }, ...acceptance]);
-  if (workspace) await (await import("./mechanical.ts")).performMechanical(record, workspace);
+  if (workspace) await (await import("../method/workspace.ts")).runEngineStages(record, workspace);
   return currentStep(call, record);
 }
 
-async function withoutIdleSurvey(
+async function withoutNeedlessSurvey(
   root: string,
   { space, request }: Work,
   plan: Plan,
@@ -98,5 +98,25 @@ async function askScope(call: Call, work: Work): Promise<Directive> {
   });
   const question = WORDS[language].which(described[0]?.name, described[0]?.size);
   const details = Object.fromEntries(described.map(({ name, text }) => [name, text]));
-  return putOpenQuestion(call, { topic: "scope", question, options: scopes.map(({ name }) => name), details }, work);
+  return askOpenQuestion(call, { topic: "scope", question, options: scopes.map(({ name }) => name), details }, work);
+}
+
+const FILLER = new Set("a an and at by for fix in is it of on please the this that to with".split(" "));
+const LABEL_LENGTH = 24;
+
+/** `<YYMMDD>-<label>-<suffix>`. The label is short because the id is part of every output path that a model reads. */
+function intentId(request: string, date: Date, suffix: string): string {
+  const day = [date.getFullYear() % 100, date.getMonth() + 1, date.getDate()]
+    .map((part) => String(part).padStart(2, "0"))
+    .join("");
+  const opening = request.slice(0, 400).replaceAll(MASK, " ").normalize("NFKC").toLowerCase();
+  // Compiling the Unicode classes takes milliseconds.
+  const pattern = /^[\s -~]*$/.test(opening) ? /[a-z\d]+/g : /[\p{L}\p{M}\p{N}]+/gu;
+  const words = (opening.match(pattern) ?? []).filter((each) => !FILLER.has(each));
+  let label = [...(words[0] ?? "work")].slice(0, LABEL_LENGTH).join("");
+  for (const word of words.slice(1)) {
+    if (label.length + word.length >= LABEL_LENGTH) break;
+    label += `-${word}`;
+  }
+  return `${day}-${label}-${suffix}`;
 }

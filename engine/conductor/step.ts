@@ -1,15 +1,15 @@
 import { questionsFile } from "../../core/layout.ts";
 import type { Ask, Directive, Message } from "../../core/model/directives.ts";
 import { listSome } from "../../core/text/phrases.ts";
-import { isActive, progressOf } from "../../core/workflow/intent.ts";
-import { awaitsGoAhead, awaitsUnitGates, type WorkPosition } from "../../core/workflow/position.ts";
+import { type Intent, isActive, progressOf, stagesBefore } from "../../core/workflow/intent.ts";
+import { awaitsGoAhead, awaitsUnitGates, type StepPosition, type WorkPosition } from "../../core/workflow/position.ts";
+import { undecidedStages } from "../../core/workflow/stale.ts";
 import { hasReachedUnits } from "../../core/workflow/units.ts";
 import { dropQuestion, noteBranch, queueWarning, takeUpIntent, takeWarnings } from "../../memory/sessions/session.ts";
 import { askProposal } from "../questions/proposal.ts";
 import { branchOf } from "../records/find.ts";
 import type { IntentRecord } from "../records/record.ts";
-import { type Call, put } from "./call.ts";
-import { proposeFromTrace } from "./trace-asks.ts";
+import { askInSession, type Call } from "./call.ts";
 
 /** The directive for wherever the intent stands, which makes it the session's. */
 export async function currentStep(call: Call, record: IntentRecord): Promise<Directive> {
@@ -19,8 +19,8 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
   takeUpIntent(call.session, record.ref);
   if (isTakenUp || (record.salvaged && isActive(record.salvaged))) noteBranch(call.session, await branchOf(call.root));
   if (isTakenUp) {
-    const { collisionsOnTaking } = await import("./start-collisions.ts");
-    queueWarning(call.session, ...(await collisionsOnTaking(call, record)));
+    const { collisionWarnings } = await import("./collisions.ts");
+    queueWarning(call.session, ...(await collisionWarnings(call, record)));
   }
   const standing = record.salvaged?.standing;
   const deferred = standing === "active" && !call.session.unattended ? record.passableGate : undefined;
@@ -43,14 +43,14 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
         return currentStep(call, record);
       }
       if (position.stage.mode === "engine") {
-        await (await import("./mechanical.ts")).performMechanical(record);
+        await (await import("../method/workspace.ts")).runEngineStages(record);
         return currentStep(call, record);
       }
       if (awaitsGoAhead(record.intent, position)) {
         await (await import("./go-ahead.ts")).proposeGoAhead(record, position);
         return currentStep(call, record);
       }
-      const question = await openQuestion(call, record);
+      const question = await stageQuestion(call, record);
       if (question) return question;
       const detour = position.stage.unit && (await beforeUnitWork(call, record, position));
       if (detour) return detour;
@@ -65,17 +65,16 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
         async (error: unknown) => (await import("./proof.ts")).waitFor(error),
       );
       if (gate && gate.kind !== "ask") return gate;
-      return gate ? put(call, withWarnings(call, gate)) : currentStep(call, record);
+      return gate ? askInSession(call, withWarnings(call, gate)) : currentStep(call, record);
     }
     case "proposal":
-      if (position.proposal.topic === "unit-gates")
-        await (await import("./units/parallel.ts")).adviseCommit(call, record);
-      return put(call, withWarnings(call, await askProposal(record, position)));
+      if (position.proposal.topic === "unit-gates") await (await import("./units/wave.ts")).adviseCommit(call, record);
+      return askInSession(call, withWarnings(call, await askProposal(record, position)));
     case "parked":
     case "abandoned":
-      return withKept(setAsideMessage(record, position.at), kept);
+      return withKeptWorktrees(setAsideMessage(record, position.at), kept);
     case "done":
-      return withKept(await (await import("./done.ts")).doneMessage(record), kept);
+      return withKeptWorktrees(await (await import("./done.ts")).doneMessage(record), kept);
     default:
       return position satisfies never;
   }
@@ -83,21 +82,21 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
 
 /** A merge that was cut short, a failure to settle or a worktree to set up, if there is one. */
 async function beforeUnitWork(call: Call, record: IntentRecord, lead: WorkPosition): Promise<Directive | undefined> {
-  const { memberAt, prepareWave, unitsOut } = await import("./units/wave.ts");
-  for (const member of unitsOut(record)) {
+  const { unitStepAt, prepareWave, unitsInWorktrees } = await import("./units/wave.ts");
+  for (const member of unitsInWorktrees(record)) {
     const { report } = member.worktree.notes;
     if (!report) continue;
     const { resumeMerge } = await import("./units/merge.ts");
     return (await resumeMerge(call, record, member, report)) ?? currentStep(call, record);
   }
   if (lead.started && progressOf(record.intent, lead.stage.slug).failure)
-    return (await import("./units/failure.ts")).askAboutFailure(call, record, memberAt(record, lead));
+    return (await import("./units/failure.ts")).askAboutFailure(call, record, unitStepAt(record, lead));
   return prepareWave(call, record, lead);
 }
 
-export async function openQuestion(call: Call, record: IntentRecord): Promise<Ask | undefined> {
+export async function stageQuestion(call: Call, record: IntentRecord): Promise<Ask | undefined> {
   if (record.documents(questionsFile(record.ref)) === undefined) return undefined;
-  return (await import("./questions.ts")).askOpenQuestion(call, record);
+  return (await import("./stage-questions.ts")).askStageQuestion(call, record);
 }
 
 function withWarnings({ session }: Call, ask: Ask): Ask {
@@ -105,7 +104,7 @@ function withWarnings({ session }: Call, ask: Ask): Ask {
   return warnings.length > 0 ? { ...ask, context_warnings: warnings } : ask;
 }
 
-const withKept = (end: Message, worktrees: string[]): Message =>
+const withKeptWorktrees = (end: Message, worktrees: string[]): Message =>
   worktrees.length > 0
     ? { ...end, message: `${end.message} Unmerged work is kept in ${listSome(worktrees, 10)}.` }
     : end;
@@ -113,4 +112,27 @@ const withKept = (end: Message, worktrees: string[]): Message =>
 function setAsideMessage({ ref }: IntentRecord, standing: "parked" | "abandoned"): Message {
   const message = `${ref.id} is ${standing}. Its guards are lifted and its files stay; \`aidlc restore --intent ${ref.id}\` brings it back.`;
   return { kind: standing === "parked" ? "parked" : "print", message, intent: ref.id };
+}
+
+// When the trace has something to ask. Deciding that reads only the log, so an ordinary step pays nothing for it.
+
+function opensPhaseUngated(intent: Intent, position: WorkPosition): boolean {
+  const last = stagesBefore(intent, position.stage).at(-1);
+  if (!last || last.phase === position.stage.phase) return false;
+  return (last.phase === "inception" || last.phase === "construction") && !progressOf(intent, last.slug).approval;
+}
+
+/** Gives whether a question was put. */
+async function proposeFromTrace(record: IntentRecord, position: StepPosition): Promise<boolean> {
+  // A document that has changed again is approved first, and work that is under way is not interrupted.
+  if (position.at !== "work" || position.started) return false;
+  const stale = undecidedStages(record.intent);
+  if (stale.length > 0) {
+    await (await import("../trace/stale.ts")).proposeRedo(record, stale);
+    return true;
+  }
+  return (
+    opensPhaseUngated(record.intent, position) &&
+    (await import("../trace/boundary.ts")).proposeGaps(record, position.stage)
+  );
 }

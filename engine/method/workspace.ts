@@ -5,11 +5,14 @@ import { askGit, namesIn } from "../../core/files/git.ts";
 import { PROJECT_CODE } from "../../core/files/index-copy.ts";
 import { peekText } from "../../core/files/read.ts";
 import { filesWithoutGit } from "../../core/files/walk.ts";
+import { makeFolder, writeFile } from "../../core/files/write.ts";
+import { codebaseDir, outputsOf } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Provider } from "../../core/model/events.ts";
 import { listSome, oneLine, plural } from "../../core/text/phrases.ts";
 import { languageOf } from "../checks/detect/languages.ts";
 import { isPackage, MANIFESTS } from "../checks/detect/project.ts";
+import type { IntentRecord } from "../records/record.ts";
 
 const PROVIDER_SIGNS: Record<Provider, RegExp> = {
   aws: /aws-sdk|aws-cdk|boto3|provider "aws"|hashicorp\/aws|cdk\.json|samconfig|software\.amazon/,
@@ -69,4 +72,18 @@ export function describeWorkspace({ packages, provider }: Workspace): string {
       ? `Existing code${rows.length > 1 ? `, in ${rows.length} parts` : ""}:\n\n${listSome(rows, 60, "\n")}`
       : "New code: there are no source files yet.";
   return `# Workspace\n\n${code}\n\nCloud provider: ${provider ?? "none found"}.\n`;
+}
+
+/** Does the stages that need no model. `known` saves looking at the project twice. */
+export async function runEngineStages(record: IntentRecord, known?: Workspace): Promise<void> {
+  const { root, ref } = record;
+  const workspace = known ?? detectWorkspace(root);
+  const stages = record.intent.plan.graph.stages.filter(({ mode }) => mode === "engine");
+  for (const path of stages.flatMap((stage) => outputsOf(ref, stage)))
+    writeFile(root, path, describeWorkspace(workspace));
+  if (workspace.packages.size > 0) makeFolder(root, codebaseDir(ref.space));
+  await record.commit({
+    type: "Perform",
+    facts: { packages: [...workspace.packages.keys()], provider: workspace.provider },
+  });
 }

@@ -3,7 +3,7 @@
 import type { Claim } from "../../core/checks/claims.ts";
 import { describeClaims } from "../../core/checks/describe.ts";
 import type { Problem } from "../../core/errors.ts";
-import type { Language } from "../../core/language/language.ts";
+import { type Language, wording } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
 import { oneLine, printable } from "../../core/text/phrases.ts";
 import type { Summary, UnitSummary } from "../../core/workflow/summary.ts";
@@ -11,7 +11,6 @@ import { TOPICS, type WaitingTopic } from "../../core/workflow/topics.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { asTyped } from "../../protocols/hosts/typed.ts";
 import type { Screen } from "./screen.ts";
-import { STATUS_WORDS } from "./status-words.ts";
 import { table } from "./table.ts";
 import { padded, reflowed, shortened } from "./width.ts";
 
@@ -179,3 +178,70 @@ export class StatusText {
     return [this.#state(state), oneLine(name), oneLine(notes.filter(Boolean).join(", "), 600)];
   }
 }
+
+export const STATUS_WORDS = wording(
+  {
+    states: {
+      pending: "pending",
+      running: "running",
+      waiting: "waiting",
+      done: "done",
+      stale: "stale",
+      skipped: "skipped",
+      failed: "failed",
+      parked: "parked",
+      abandoned: "abandoned",
+      damaged: "damaged",
+    },
+    units: "units",
+    after: (units: string) => `after ${units}`,
+    deferred: "gate deferred",
+    imported: "approval imported",
+    changed: "Changed since approval",
+    waiting: "Waiting for you",
+    needsYou: "needs you",
+    nextLabel: "Next",
+    noWork: "No work yet.",
+    others: "Other intents are unfinished too: see `aidlc status --all`.",
+    next: {
+      start: "Type /aidlc <request> to start.",
+      running: "The agent has work to do: type /aidlc to carry on.",
+      waiting: "Type /aidlc to be shown the question, or run `aidlc approve` or `aidlc view`.",
+      parked: (command: string) => `Run \`${command}\` to bring it back.`,
+      abandoned: (command: string) => `Run \`${command}\` if you want it back.`,
+      done: "Commit the code together with the intent's folder, if you have not yet.",
+    },
+  },
+  {
+    states: {
+      pending: "未着手",
+      running: "実行中",
+      waiting: "確認待ち",
+      done: "完了",
+      stale: "要更新",
+      skipped: "スキップ",
+      failed: "失敗",
+      parked: "保留",
+      abandoned: "中止",
+      damaged: "破損",
+    },
+    units: "ユニット",
+    after: (units) => `${units} の後`,
+    deferred: "承認は後で",
+    imported: "承認は移行元のもの",
+    changed: "承認後に変更された文書",
+    waiting: "あなたの確認待ち",
+    needsYou: "確認待ち",
+    nextLabel: "次の操作",
+    noWork: "作業はまだありません。",
+    others: "ほかにも未完了の作業があります: `aidlc status --all`",
+    next: {
+      start: "/aidlc <依頼> と入力すると始まります。",
+      running: "エージェントの作業が残っています。/aidlc と入力すると続けます。",
+      waiting: "/aidlc と入力して質問を表示するか、`aidlc approve` または `aidlc view` を実行してください。",
+      parked: (command) => `\`${command}\` で再開できます。`,
+      abandoned: (command) => `必要なら \`${command}\` で元に戻せます。`,
+      done: "まだであれば、コードと作業のフォルダーを一緒にコミットしてください。",
+    },
+  },
+);

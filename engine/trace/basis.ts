@@ -3,20 +3,17 @@
 import { outputsOf } from "../../core/layout.ts";
 import type { FileDigest, IntentEvent } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
+import { answersTo } from "../../core/workflow/answer.ts";
 import { stagesInView } from "../../core/workflow/units.ts";
 import type { IntentRecord } from "../records/record.ts";
 
 /** The place in the log at which a stage last took its inputs as they were: its report, or a person's acceptance. */
 function lastLook(events: readonly IntentEvent[], slug: string): number {
-  const offers = events.flatMap((event) =>
-    event.type === "ProposalMade" && event.proposal.topic === "stale" && event.proposal.stages.includes(slug)
-      ? event.id
-      : [],
+  const kept: IntentEvent[] = answersTo(events, "stale").flatMap(({ proposal, answer }) =>
+    !answer.accepted && proposal.stages.includes(slug) ? answer : [],
   );
   const look = events.findLastIndex((event) =>
-    event.type === "ProposalSettled"
-      ? !event.accepted && offers.includes(event.id)
-      : event.type === "StageReported" && event.stage === slug,
+    event.type === "StageReported" ? event.stage === slug : kept.includes(event),
   );
   return look >= 0 ? look : events.findIndex((event) => event.type === "RulesDelivered" && event.stage === slug);
 }

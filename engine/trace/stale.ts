@@ -6,7 +6,7 @@ import type { FileDigest } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { ownersOf, passedWith, progressOf, stagesOf } from "../../core/workflow/intent.ts";
-import { struckAfter, struckUnder } from "../../core/workflow/stale.ts";
+import { staleAfterGate, staleUnderGate } from "../../core/workflow/stale.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { changedUnder } from "./basis.ts";
 import { diffOf, type Edit, editsSince, nameEdit, writeDiff } from "./edits.ts";
@@ -58,8 +58,8 @@ export async function describeEdits(record: IntentRecord, gate: Stage): Promise<
     edited.map(({ path }) => path),
   );
   const struck = new Set([
-    ...struckUnder(intent, gate.slug, owners),
-    ...struckAfter(intent, gate.slug, owners),
+    ...staleUnderGate(intent, gate.slug, owners),
+    ...staleAfterGate(intent, gate.slug, owners),
     ...(await unitStepsInDoubt(record)),
   ]);
   const begun = stagesOf(intent).flatMap(({ slug }) =>

@@ -1,7 +1,7 @@
 import { listFolder } from "../../core/files/read.ts";
 import { WORKTREES, worktreeDir } from "../../core/layout.ts";
 import { isFinished, progressOf, stageNamed } from "../../core/workflow/intent.ts";
-import { isOut } from "../../core/workflow/units.ts";
+import { isInWorktree } from "../../core/workflow/units.ts";
 import type { IntentRecord } from "../records/record.ts";
 
 /** Removes the worktrees that no unit has a use for. Returns those that stay because they hold unmerged work. */
@@ -19,7 +19,8 @@ export async function tidyWorktrees({ root, ref, salvaged: intent }: IntentRecor
     const worktree = new Worktree(root, ref, unit);
     const { step, kept } = worktree.notes;
     const progress = progressOf(intent, step?.slug ?? "");
-    const isWanted = step && stageNamed(intent, step.slug) && (progress.attempt < step.attempt || isOut(progress));
+    const isWanted =
+      step && stageNamed(intent, step.slug) && (progress.attempt < step.attempt || isInWorktree(progress));
     if (isWanted && !isOver) return [];
     if ((!kept || isOver) && worktree.removeIfMerged()) return [];
     if (!kept) worktree.note({ kept: true });

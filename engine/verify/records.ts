@@ -8,7 +8,7 @@ import type { Config } from "../../core/model/config.ts";
 import type { IntentEvent, Plan } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { byCodeUnit, listSome } from "../../core/text/phrases.ts";
-import { approversOf, isAmong } from "../../core/workflow/approvers.ts";
+import { answersTo, approversOf, isAmong } from "../../core/workflow/answer.ts";
 import { importedApprovals } from "../../core/workflow/imported.ts";
 import { type Intent, isFinished, lastGateOf, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { changedSinceApproval } from "../../core/workflow/position.ts";
@@ -125,13 +125,10 @@ function lostEvents({ root, ref, hashes }: IntentRecord, commits: readonly strin
 
 /** Every plan that the intent has followed. */
 function plansOf(events: IntentEvent[]): Plan[] {
-  const accepted = events.flatMap((event) => (event.type === "ProposalSettled" && event.accepted ? event.id : []));
-  return events.flatMap((event) => {
-    if (event.type === "IntentStarted") return event.plan;
-    return event.type === "ProposalMade" && event.proposal.topic === "replan" && accepted.includes(event.id)
-      ? event.proposal.plan
-      : [];
-  });
+  return [
+    ...events.flatMap((event) => (event.type === "IntentStarted" ? event.plan : [])),
+    ...answersTo(events, "replan").flatMap(({ proposal, answer }) => (answer.accepted ? proposal.plan : [])),
+  ];
 }
 
 function auditStage(record: IntentRecord, stage: Stage, { configs, gatedOnBase }: Standards): VerifyFinding[] {

@@ -10,6 +10,7 @@ import { outputsOf } from "../../core/layout.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
 import type { Gap, Trace } from "../../core/trace/trace.ts";
+import { answersTo } from "../../core/workflow/answer.ts";
 import { progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { describeCoverage, describeGaps, describeWithoutIds } from "../trace/wording.ts";
@@ -121,14 +122,10 @@ function describeIntent({ root, intent }: IntentRecord): string[] {
 }
 
 function keptAfterEdits({ events }: IntentRecord): string[] {
-  const proposals = new Map(
-    events.flatMap((event) => (event.type === "ProposalMade" ? [[event.id, event.proposal]] : [])),
-  );
-  return events.flatMap((event) => {
-    const proposal = event.type === "ProposalSettled" && !event.accepted ? proposals.get(event.id) : undefined;
-    if (event.type !== "ProposalSettled" || proposal?.topic !== "stale") return [];
+  return answersTo(events, "stale").flatMap(({ proposal, answer }) => {
+    if (answer.accepted) return [];
     const what = `${listSome(proposal.stages, 10)}, after ${proposal.causes.join(", ")} changed`;
-    return `${plain(what, 1000)}. Recorded as accepted by ${plain(event.verdict.by ?? "an unknown identity")}`;
+    return `${plain(what, 1000)}. Recorded as accepted by ${plain(answer.verdict.by ?? "an unknown identity")}`;
   });
 }
 

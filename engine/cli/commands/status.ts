@@ -19,8 +19,7 @@ import { importHint } from "../../records/old-intents.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { summaryOf } from "../../records/summary.ts";
 import { screenOf } from "../../terminal/screen.ts";
-import { nextStep, type Status, StatusText } from "../../terminal/status-text.ts";
-import { STATUS_WORDS } from "../../terminal/status-words.ts";
+import { nextStep, STATUS_WORDS, type Status, StatusText } from "../../terminal/status-text.ts";
 import { unitStepsInDoubt } from "../../trace/foresee.ts";
 import type { Invocation } from "../command.ts";
 

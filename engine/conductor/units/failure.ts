@@ -7,15 +7,15 @@ import { listIn } from "../../../core/language/phrases.ts";
 import type { Ask, Directive } from "../../../core/model/directives.ts";
 import { progressOf } from "../../../core/workflow/intent.ts";
 import { notAsked } from "../../../core/workflow/refusals.ts";
-import { planWithout } from "../../../core/workflow/route.ts";
+import { planWithout } from "../../../core/workflow/replan.ts";
 import { namesOf, skippedUnits, stepSlug } from "../../../core/workflow/steps.ts";
 import { dropQuestion } from "../../../memory/sessions/session.ts";
 import { sessionIntent } from "../../records/find.ts";
 import type { IntentRecord } from "../../records/record.ts";
-import { type Call, put } from "../call.ts";
+import { askInSession, type Call } from "../call.ts";
 import { StageWork } from "../stage-work.ts";
 import { currentStep } from "../step.ts";
-import { type Member, unitsOut } from "./wave.ts";
+import { type UnitStep, unitsInWorktrees } from "./wave.ts";
 
 const WORDS = wording(
   {
@@ -43,7 +43,7 @@ const MOST_RETRIES = 2;
 const without = ({ intent }: IntentRecord, unit: string) =>
   planWithout(intent.plan, stepSlug("", unit), WORDS[intentLanguage(intent)].reason);
 
-export function askAboutFailure(call: Call, record: IntentRecord, { position, worktree }: Member): Ask {
+export function askAboutFailure(call: Call, record: IntentRecord, { position, worktree }: UnitStep): Ask {
   const { intent } = record;
   const { failure, retries = 0 } = progressOf(intent, position.stage.slug);
   const language = intentLanguage(intent);
@@ -53,7 +53,7 @@ export function askAboutFailure(call: Call, record: IntentRecord, { position, wo
   const blocked = [...skippedUnits(without(record, worktree.unit), units).keys()].filter(
     (name) => name !== worktree.unit && !gone.has(name),
   );
-  return put(call, {
+  return askInSession(call, {
     kind: "ask",
     id: `unit-failed-${digestOf([position.stage.slug, position.attempt, retries, failure], 6)}`,
     topic: "unit-failed",
@@ -69,7 +69,7 @@ export function askAboutFailure(call: Call, record: IntentRecord, { position, wo
 export async function answerFailure(call: Call, ask: Ask, option: string): Promise<Directive> {
   const record = sessionIntent(call.root, call.session);
   const stage = stepSlug(ask.stage ?? "", ask.unit);
-  const member = record && unitsOut(record).find(({ position }) => position.stage.slug === stage);
+  const member = record && unitsInWorktrees(record).find(({ position }) => position.stage.slug === stage);
   if (!record || !member) throw new WorkflowError(notAsked(ask.id));
   const { position, worktree } = member;
   if (option === "take over") {

@@ -18,25 +18,24 @@ import { queueWarning, type Report } from "../../../memory/sessions/session.ts";
 import { StillRunning } from "../../checks/still-running.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import type { Worktree } from "../../units/worktree.ts";
-import { type Call, put } from "../call.ts";
+import { askInSession, type Call } from "../call.ts";
 import { proposeWaiver, prove, refusal, waitFor } from "../proof.ts";
 import { StageWork } from "../stage-work.ts";
-import { noteUnitsCode } from "./parallel.ts";
 import { setUp } from "./setup.ts";
 import { swarmOf } from "./swarm.ts";
-import { type Member, unitsOut, waveOf } from "./wave.ts";
+import { noteUnitsCode, type UnitStep, unitsInWorktrees, waveOf } from "./wave.ts";
 
 /** The faults that are the unit's own. */
-const SETBACKS = ["OUTPUT_MISSING", "OUTPUT_INVALID", "CHECK_FAILED", "MERGE_CONFLICT"];
+const UNIT_FAULTS = ["OUTPUT_MISSING", "OUTPUT_INVALID", "CHECK_FAILED", "MERGE_CONFLICT"];
 const MOST_ROUNDS = 5;
 
-export const unitReportedBy = (call: Call, record: IntentRecord, token: string): Member | undefined =>
-  unitsOut(record).find(({ position }) => new StageWork(call, record, position).accepts(token));
+export const unitReportedBy = (call: Call, record: IntentRecord, token: string): UnitStep | undefined =>
+  unitsInWorktrees(record).find(({ position }) => new StageWork(call, record, position).accepts(token));
 
 export async function resumeMerge(
   call: Call,
   record: IntentRecord,
-  member: Member,
+  member: UnitStep,
   report: Report,
 ): Promise<Directive | undefined> {
   if (new StageWork(call, record, member.position).accepts(report.token))
@@ -49,7 +48,7 @@ export async function resumeMerge(
 export async function mergeUnit(
   call: Call,
   record: IntentRecord,
-  member: Member,
+  member: UnitStep,
   { token, waive, afresh }: Report,
 ): Promise<Directive | undefined> {
   const { position, worktree } = member;
@@ -57,13 +56,13 @@ export async function mergeUnit(
   if (!worktree.exists && !worktree.notes.report) return undefined;
   worktree.note({ report: { token, waive } });
   try {
-    const detour = await checkAndLand(call, new StageWork(call, record, position), worktree, { token, waive, afresh });
+    const detour = await checkAndMerge(call, new StageWork(call, record, position), worktree, { token, waive, afresh });
     if (detour) return detour === "waiver" ? undefined : detour;
   } catch (error) {
     if (error instanceof StillRunning) return waitFor(error);
     worktree.note({ report: undefined });
-    if (!(error instanceof WorkflowError) || !SETBACKS.includes(error.problem.code)) throw error;
-    const problem = setbackOf(worktree, error.problem);
+    if (!(error instanceof WorkflowError) || !UNIT_FAULTS.includes(error.problem.code)) throw error;
+    const problem = describeUnitFault(worktree, error.problem);
     await record.commit({ type: "FailUnit", stage: position.stage.slug, cause: clip(problem.message, 1.25 * KIB) });
     throw new WorkflowError(problem);
   }
@@ -76,7 +75,7 @@ export async function mergeUnit(
 }
 
 /** Returns what a person has to be asked first, if anything. */
-async function checkAndLand(
+async function checkAndMerge(
   call: Call,
   work: StageWork,
   worktree: Worktree,
@@ -97,7 +96,7 @@ async function checkAndLand(
     writeFile(root, path, readBytes(worktree.root, path) ?? "");
   if (worktree.unresolved.length > 0) throw conflictIn(worktree.unresolved, report.token);
   worktree.commit();
-  const claim = await work.claim(report.token);
+  const claim = await work.reportCommand(report.token);
   record.dryRun(claim);
   if (stage.schemas) await (await import("../../method/output-schemas.ts")).checkOutputSchemas(root, ref, stage);
 
@@ -110,7 +109,7 @@ async function checkAndLand(
       afresh: report.afresh && round === 0,
       site: { root: worktree.root, ...(await worktree.changes()), takenIn },
     });
-    if ("kind" in proof) return put(call, proof);
+    if ("kind" in proof) return askInSession(call, proof);
     if (proof.findings.length > 0) {
       if (!report.waive || call.session.unattended)
         throw refusal(work, proof.findings, report.token, call.session.unattended);
@@ -123,7 +122,7 @@ async function checkAndLand(
     const { changed, conflicts } = worktree.takeIn();
     if (conflicts.length > 0) throw conflictIn(conflicts, report.token);
     if (changed) continue;
-    refuseLoss(worktree, report.token);
+    refuseLossyMerge(worktree, report.token);
     if (!worktree.land()) continue;
 
     const patches = proof.patchId === undefined ? undefined : await changesOf(root, intent);
@@ -140,7 +139,7 @@ const someFiles = (files: string[]) =>
     10,
   );
 
-function refuseLoss({ innerRepositories, ignoredInTheWay }: Worktree, token: string): void {
+function refuseLossyMerge({ innerRepositories, ignoredInTheWay }: Worktree, token: string): void {
   const refusal = (message: string, fix: string) =>
     new WorkflowError({ code: "MERGE_CONFLICT", message, fix: `${fix}, then run \`aidlc report ${token}\`.` });
   if (innerRepositories.length > 0) {
@@ -165,7 +164,7 @@ function conflictIn(files: string[], token: string): WorkflowError {
   });
 }
 
-function setbackOf({ unit, path, notes }: Worktree, { message, fix, ...problem }: Problem): Problem {
+function describeUnitFault({ unit, path, notes }: Worktree, { message, fix, ...problem }: Problem): Problem {
   const company =
     notes.takenIn && problem.code === "CHECK_FAILED"
       ? ", and was checked together with what the project has gained meanwhile"
@@ -183,7 +182,7 @@ async function restOfWave(call: Call, record: IntentRecord): Promise<Directive |
   if (position.at !== "work" || !position.started || call.session.lostRules) return undefined;
   const wave = waveOf(record, position);
   const { digest } = new StageWork(call, record, position).bundle;
-  const isJustOut = ({ position, worktree }: Member) =>
+  const isJustOut = ({ position, worktree }: UnitStep) =>
     position.started && progressOf(intent, position.stage.slug).bundle === digest && !worktree.notes.report;
   return wave.length > 0 && wave.every(isJustOut) ? swarmOf(call, record, wave, false) : undefined;
 }

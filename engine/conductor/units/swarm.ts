@@ -12,17 +12,17 @@ import type { IntentRecord } from "../../records/record.ts";
 import type { Call } from "../call.ts";
 import { runStage } from "../run-stage.ts";
 import { StageWork } from "../stage-work.ts";
-import type { Member } from "./wave.ts";
+import type { UnitStep } from "./wave.ts";
 
-const SEND_OUT =
+const START_UNITS =
   'Start one sub-agent `agent` for each unit, all at once, with no isolation option, each with the prompt "Read and follow <brief>". As each ends, run `aidlc report <its report_token>`, also if it failed: the engine checks and merges its work. Edit no code yourself meanwhile.';
-const STILL_OUT =
+const AWAIT_UNITS =
   'These units are not merged yet. For each whose sub-agent has ended, run `aidlc report <its report_token>`; wait for one that is at work. For any other, start the sub-agent `agent` with the prompt "Read and follow <brief>".';
 
 /** Briefs the units and logs that they are out. The conductor has just been given the stage's rules. */
-export async function invokeSwarm(call: Call, record: IntentRecord, wave: Member[]): Promise<InvokeSwarm> {
+export async function invokeSwarm(call: Call, record: IntentRecord, wave: UnitStep[]): Promise<InvokeSwarm> {
   const warnings = new Set(takeWarnings(call.session));
-  const roundOf = ({ position }: Member) =>
+  const roundOf = ({ position }: UnitStep) =>
     `${position.stage.slug} ${position.attempt}.${progressOf(record.intent, position.stage.slug).retries ?? 0}`;
   const areNew = wave.every((member) => member.worktree.notes.sent !== roundOf(member));
   for (const member of wave) {
@@ -42,7 +42,12 @@ export async function invokeSwarm(call: Call, record: IntentRecord, wave: Member
   return { ...(await swarmOf(call, record, wave, areNew)), context_warnings: [...warnings].slice(0, 6) };
 }
 
-export async function swarmOf(call: Call, record: IntentRecord, wave: Member[], areNew: boolean): Promise<InvokeSwarm> {
+export async function swarmOf(
+  call: Call,
+  record: IntentRecord,
+  wave: UnitStep[],
+  areNew: boolean,
+): Promise<InvokeSwarm> {
   const { slug = "", agent = "" } = wave[0]?.position.stage ?? {};
   const units = wave.map(async ({ position, worktree }) => ({
     unit: worktree.unit,
@@ -56,13 +61,13 @@ export async function swarmOf(call: Call, record: IntentRecord, wave: Member[], 
     intent: record.ref.id,
     stage: stageOfStep(slug),
     agent,
-    instructions: areNew ? SEND_OUT : STILL_OUT,
+    instructions: areNew ? START_UNITS : AWAIT_UNITS,
     units: await Promise.all(units),
   };
 }
 
 /** The worktree gets the documents as they are, committed or not, and no output of an earlier attempt. */
-function copyInputs({ root, ref }: IntentRecord, stage: RunStage, { worktree }: Member): void {
+function copyInputs({ root, ref }: IntentRecord, stage: RunStage, { worktree }: UnitStep): void {
   for (const path of stage.inline_context_paths.filter((each) => each.startsWith(`${intentDir(ref)}/`)))
     writeFile(worktree.root, path, readBytes(root, path) ?? "");
   for (const path of stage.outputs) remove(worktree.root, path);
@@ -70,7 +75,7 @@ function copyInputs({ root, ref }: IntentRecord, stage: RunStage, { worktree }: 
 
 const WORKSPACE_PATH = /(?<![\w/.-])aidlc\/(?:\.local|spaces)\//g;
 
-function briefFor(root: string, stage: RunStage, { worktree }: Member): string {
+function briefFor(root: string, stage: RunStage, { worktree }: UnitStep): string {
   const list = (paths: string[]) => paths.map((path) => `- ${join(root, path)}`).join("\n");
   // The sub-agent's shell is in the worktree, where a path into the workspace leads to nothing or to an old copy.
   const rooted = (text: string) => text.replace(WORKSPACE_PATH, (start) => `${root}/${start}`);

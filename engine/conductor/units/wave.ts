@@ -1,23 +1,33 @@
 // Which units go out together, and what has to happen before they can.
+
+import { loadConfig } from "../../../core/files/config.ts";
+import { askGit } from "../../../core/files/git.ts";
+import { readBytes } from "../../../core/files/read.ts";
+import { commitOf, isMidMerge } from "../../../core/files/refs.ts";
 import { repositoryOf } from "../../../core/files/root.ts";
+import { snapshotOf } from "../../../core/files/snapshot.ts";
+import { remove, writeFile } from "../../../core/files/write.ts";
+import { LOCAL } from "../../../core/layout.ts";
 import type { Directive } from "../../../core/model/directives.ts";
+import type { Stage } from "../../../core/model/graph.ts";
 import { listSome } from "../../../core/text/phrases.ts";
 import { progressOf } from "../../../core/workflow/intent.ts";
 import { awaitsGoAhead, type WorkPosition } from "../../../core/workflow/position.ts";
 import { stageOfStep } from "../../../core/workflow/steps.ts";
 import { firstSlice } from "../../../core/workflow/units.ts";
 import { markNoticed, queueWarning } from "../../../memory/sessions/session.ts";
+import { callingHost } from "../../../protocols/hosts/index.ts";
 import type { IntentRecord } from "../../records/record.ts";
-import { Worktree } from "../../units/worktree.ts";
-import { type Call, put } from "../call.ts";
-import { hasUncommittedCode, mostAtOnce } from "./parallel.ts";
+import { noteAuthor } from "../../units/authors.ts";
+import { ALL_CODE, Worktree } from "../../units/worktree.ts";
+import { askInSession, type Call } from "../call.ts";
 
-export interface Member {
+export interface UnitStep {
   position: WorkPosition;
   worktree: Worktree;
 }
 
-export const memberAt = ({ root, ref }: IntentRecord, position: WorkPosition): Member => ({
+export const unitStepAt = ({ root, ref }: IntentRecord, position: WorkPosition): UnitStep => ({
   position,
   worktree: new Worktree(root, ref, position.stage.unit ?? ""),
 });
@@ -25,13 +35,13 @@ export const memberAt = ({ root, ref }: IntentRecord, position: WorkPosition): M
 const openWork = ({ openSteps }: IntentRecord) => openSteps.filter((position) => position.at === "work");
 
 /** The units that are in their worktrees, failed ones included. */
-export const unitsOut = (record: IntentRecord): Member[] =>
+export const unitsInWorktrees = (record: IntentRecord): UnitStep[] =>
   openWork(record)
     .filter(({ started, stage }) => started && progressOf(record.intent, stage.slug).apart)
-    .map((position) => memberAt(record, position));
+    .map((position) => unitStepAt(record, position));
 
 /** The steps that could go with `lead`, which is the first of them. */
-function companyOf(record: IntentRecord, lead: WorkPosition): Member[] {
+function candidatesForWave(record: IntentRecord, lead: WorkPosition): UnitStep[] {
   const { intent, root } = record;
   if (!lead.stage.edits_code || !repositoryOf(root)) return [];
   if (lead.started && !progressOf(intent, lead.stage.slug).apart) return [];
@@ -41,17 +51,17 @@ function companyOf(record: IntentRecord, lead: WorkPosition): Member[] {
   };
   return openWork(record)
     .filter((position) => stageOfStep(position.stage.slug) === stageOfStep(lead.stage.slug) && isFree(position))
-    .map((position) => memberAt(record, position));
+    .map((position) => unitStepAt(record, position));
 }
 
-function isReadyFor({ position, worktree }: Member): boolean {
+function isReadyFor({ position, worktree }: UnitStep): boolean {
   const { step } = worktree.notes;
   return position.started || (step?.slug === position.stage.slug && step.attempt === position.attempt);
 }
 
 /** The units that `prepareWave` has sent on their way with `lead`. None if `lead` runs in place. */
-export function waveOf(record: IntentRecord, lead: WorkPosition): Member[] {
-  const wave = companyOf(record, lead).filter(isReadyFor);
+export function waveOf(record: IntentRecord, lead: WorkPosition): UnitStep[] {
+  const wave = candidatesForWave(record, lead).filter(isReadyFor);
   return wave[0]?.position.stage.slug === lead.stage.slug ? wave : [];
 }
 
@@ -66,11 +76,11 @@ export async function prepareWave(
   if (wave.every(({ position, worktree }) => position.started && worktree.exists)) return undefined;
   const { askToSetUp, setUp } = await import("./setup.ts");
   const ask = await askToSetUp(call, record);
-  if (ask) return put(call, ask);
+  if (ask) return askInSession(call, ask);
 
   // The lead last, since its note is what says that the wave is chosen.
   for (const { position, worktree } of wave.toReversed()) {
-    if (position.started && !worktree.exists) queueWarning(call.session, deletionOf(worktree));
+    if (position.started && !worktree.exists) queueWarning(call.session, deletedWorktreeWarning(worktree));
     worktree.create();
     worktree.note({ step: { slug: position.stage.slug, attempt: position.attempt }, kept: undefined });
   }
@@ -83,14 +93,14 @@ export async function prepareWave(
   return undefined;
 }
 
-const deletionOf = ({ unit }: Worktree) =>
+const deletedWorktreeWarning = ({ unit }: Worktree) =>
   `Tell the person that the worktree of "${unit}" was deleted. It is made again with what had been reported; the rest has to be built again.`;
 
-async function chooseWave(call: Call, record: IntentRecord, lead: WorkPosition): Promise<Member[]> {
-  const company = companyOf(record, lead);
+async function chooseWave(call: Call, record: IntentRecord, lead: WorkPosition): Promise<UnitStep[]> {
+  const company = candidatesForWave(record, lead);
   // Work that an earlier attempt left in a worktree goes on there.
   const alone = company.slice(0, 1).filter(({ worktree }) => worktree.exists);
-  const most = lead.stage.unit === firstSlice(record.intent) ? 1 : await mostAtOnce(call);
+  const most = lead.stage.unit === firstSlice(record.intent) ? 1 : await parallelLimit(call);
   if (most < 2) return alone;
   const isUncommitted = await hasUncommittedCode(record);
   if (company.length < 2) return alone;
@@ -109,4 +119,51 @@ async function chooseWave(call: Call, record: IntentRecord, lead: WorkPosition):
     );
   }
   return alone;
+}
+
+// Whether units can go out together here and now.
+
+/** How many units may be out at once. 1 without a git that can be written to, without sub-agents, or in the middle of a merge. */
+async function parallelLimit(call: Call): Promise<number> {
+  const repository = repositoryOf(call.root);
+  const { subagentRules, sandboxed } = callingHost(call);
+  if (!repository || isMidMerge(repository) || subagentRules === "none" || sandboxed) return 1;
+  return (await loadConfig(call.root)).units.parallel;
+}
+
+/** Holds a digest of the code for as long as all that is uncommitted is the work of units that began on committed code. */
+const unitsCodeFile = ({ ref }: IntentRecord) => `${LOCAL}/units/${ref.id}/code`;
+
+/** Asked as a unit's step begins. What units have added since the last commit does not count. */
+async function hasUncommittedCode(record: IntentRecord): Promise<boolean> {
+  const { root } = record;
+  const repository = repositoryOf(root);
+  if (!repository || !(await commitOf(repository, "HEAD"))) return true;
+  const known = readBytes(root, unitsCodeFile(record))?.toString();
+  if (askGit(root, ["status", "--porcelain", "--untracked-files=normal", ...ALL_CODE]) === "") {
+    if (known === undefined) writeFile(root, unitsCodeFile(record), "");
+    return false;
+  }
+  if (known && known === snapshotOf(root).digest) return false;
+  remove(root, unitsCodeFile(record));
+  return true;
+}
+
+/** Called once a unit's step is reported. */
+export async function noteUnitsCode(record: IntentRecord, step: Stage): Promise<void> {
+  const { root } = record;
+  await noteAuthor(record, step);
+  if (readBytes(root, unitsCodeFile(record))) writeFile(root, unitsCodeFile(record), snapshotOf(root).digest);
+}
+
+/** For the question after the first slice, when a commit is both natural and what parallel work is waiting for. */
+export async function adviseCommit(call: Call, record: IntentRecord): Promise<void> {
+  const [slice, ...others] = record.intent.units?.units ?? [];
+  // In build order, units can run side by side unless each depends on the one before.
+  const isChain = others.every(({ depends_on }, at) => at === 0 || depends_on.includes(others[at - 1]?.name ?? ""));
+  if (isChain || (await parallelLimit(call)) < 2 || !(await hasUncommittedCode(record))) return;
+  queueWarning(
+    call.session,
+    `The other units can be built in parallel only from committed code. Once this question is answered, ask the person whether to commit "${slice?.name}"; if so, commit before \`aidlc next\`.`,
+  );
 }

@@ -13,7 +13,7 @@ import { MIB } from "../../../core/limits.ts";
 import type { GateSubject } from "../../../core/model/events.ts";
 import type { Stage } from "../../../core/model/graph.ts";
 import { globMatcher } from "../../../core/text/globs.ts";
-import { approversOf } from "../../../core/workflow/approvers.ts";
+import { approversOf } from "../../../core/workflow/answer.ts";
 import { decide } from "../../../core/workflow/decide.ts";
 import { evolve } from "../../../core/workflow/evolve.ts";
 import { progressOf, stagesUnderGate } from "../../../core/workflow/intent.ts";

@@ -8,7 +8,7 @@ import { hostTranscripts } from "../records/transcripts.ts";
 import type { Call } from "./call.ts";
 
 /** Warnings about other sessions, for a session that has just started or opened an intent. They never stop it. */
-export async function collisionsOnTaking({ root, sessionId, session }: Call, record: IntentRecord): Promise<string[]> {
+export async function collisionWarnings({ root, sessionId, session }: Call, record: IntentRecord): Promise<string[]> {
   if (record.salvaged?.standing !== "active") return [];
   try {
     await enrolIntent(root, sessionId, record.salvaged);

@@ -12,7 +12,7 @@ import { oneLine } from "../../core/text/phrases.ts";
 import { type Question, questionsIn, withAnswer } from "../../core/text/questions.ts";
 import { sessionIntent } from "../records/find.ts";
 import type { IntentRecord } from "../records/record.ts";
-import { type Call, put } from "./call.ts";
+import { askInSession, type Call } from "./call.ts";
 
 const DECIDE = wording("Decide for me", "おまかせ");
 
@@ -20,11 +20,11 @@ const idOf = ({ text }: Question) => `question-${digestOf(text, 6)}`;
 const fileText = ({ root, ref }: IntentRecord) => readText(root, questionsFile(ref), LIMITS.definitionFile) ?? "";
 const openIn = (text: string) => questionsIn(text).filter(({ answer }) => !answer);
 
-export function askOpenQuestion(call: Call, record: IntentRecord): Ask | undefined {
+export function askStageQuestion(call: Call, record: IntentRecord): Ask | undefined {
   const [question, ...others] = openIn(fileText(record));
   if (!question) return undefined;
   const more = others.length > 0 ? ` ${others.length} more follow.` : "";
-  return put(call, {
+  return askInSession(call, {
     kind: "ask",
     id: idOf(question),
     topic: "question",
