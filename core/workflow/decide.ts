@@ -1,3 +1,4 @@
+// `decide` turns a command into the events that it logs, or refuses it. It reads nothing but its arguments.
 import { digestOf } from "../digest.ts";
 import { reviewFile } from "../layout.ts";
 import type { IntentEvent, Proposal } from "../model/events.ts";
@@ -23,11 +24,11 @@ import {
   type GatePosition,
   isEditedSincePassing,
   missingOutputs,
+  openSteps,
   type Position,
   passableGate,
   positionOf,
   stagePositionOf,
-  stepPositionOf,
 } from "./position.ts";
 import { BAD_TOKEN, inactive, notAsked, outputMissing, RUN_NEXT } from "./refusals.ts";
 import { stageOfStep } from "./steps.ts";
@@ -58,11 +59,11 @@ function eventsFor(intent: Intent, command: Command, documents: Documents): Deci
 
   const position = positionOf(intent, documents);
   const gate = passableGate(intent, position);
-  // A question about one unit does not hold up the report of another that is out.
-  const at = (slug: string) =>
-    (intent.proposal && !isInWorktree(progressOf(intent, slug))
-      ? undefined
-      : stepPositionOf(intent, documents, slug)) ?? position;
+  // The open step that a command names. A question about one unit does not hold up another that is in its worktree.
+  const at = (slug: string) => {
+    if (intent.proposal && !isInWorktree(progressOf(intent, slug))) return position;
+    return openSteps(intent, documents).find(({ stage }) => stage.slug === slug) ?? position;
+  };
   switch (command.type) {
     case "Deliver":
       return deliver(intent, at(command.stage), command);
@@ -139,7 +140,7 @@ function propose(intent: Intent, proposal: Proposal): Decision {
 
 function revise(intent: Intent, { note, stage: given, verdict }: CommandOf<"Revise">, documents: Documents): Decision {
   const stages = stagesOf(intent).filter(({ mode }) => mode !== "engine");
-  // A unit's name stands for its building.
+  // Naming a unit means the stage that built its code, or else its last stage.
   const ofUnit = stages.filter(({ unit }) => unit !== undefined && unit === given);
   const named =
     (stageNamed(intent, given ?? "") ?? ofUnit.findLast(({ edits_code }) => edits_code) ?? ofUnit.at(-1))?.slug ??
@@ -200,7 +201,7 @@ function report(intent: Intent, position: Position, command: CommandOf<"Report">
   });
 }
 
-/** The checks ran again at an open gate. If someone has answered it meanwhile, there is nothing to add. */
+/** Logs checks that ran again at an open gate, unless someone has answered the gate meanwhile. */
 function recheck(intent: Intent, command: CommandOf<"Recheck">): Decision {
   const { stage, attempt } = command;
   const progress = progressOf(intent, stage);

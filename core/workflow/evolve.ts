@@ -114,7 +114,7 @@ function isAt(intent: Intent, at: { stage: string; attempt: number }, ...statuse
   return attempt === at.attempt && statuses.includes(status);
 }
 
-/** A unit's checks ran on the whole, so they also cover the code of the units that are not through their gates. */
+/** A unit's checks ran on all the code, so they also cover the other units that still wait at their gates. */
 function reported(intent: Intent, event: EventOf<"StageReported">): Intent {
   const { unit, edits_code } = stageNamed(intent, event.stage) ?? {};
   const markChecked = (next: Intent, { slug }: Stage) => {
@@ -132,7 +132,7 @@ function reported(intent: Intent, event: EventOf<"StageReported">): Intent {
   return unit ? afterRewrite(next, event, progressOf(intent, event.stage).report?.outputs) : next;
 }
 
-/** Other units rest on a design's text, so redoing it strikes them only if that comes out differently. */
+/** Other units read this unit's documents. Redoing it makes them stale only if a document comes out differently. */
 function afterRewrite(intent: Intent, { stage, outputs }: EventOf<"StageReported">, before: FileDigest[] = []): Intent {
   const edited = before.filter(({ digest }) => !outputs.some((output) => output.digest === digest));
   const readers = edited.length > 0 ? readersOf(intent, [stage]) : [];
@@ -199,13 +199,13 @@ function gatePassed(
   if (changed.length === 0) return passed;
 
   const owners = ownersOf(intent, changed);
-  // In those logs, the stages under the gate were approved as they stood.
+  // In logs without `edited`, the stages under the gate were approved as they stood, and so are not stale.
   const affected = [
     ...(event.edited ? staleUnderGate(intent, event.stage, owners) : []),
     ...staleAfterGate(intent, event.stage, owners),
   ];
   const outdated = outdateByEdit(passed, affected, edited, `${changed.join(", ")} changed after this stage began.`);
-  // Which units the change strikes is logged next, so the work cannot end here.
+  // The next event says which units the change makes stale, so the intent must not count as finished yet.
   const last = stagesOf(intent).findLast(({ unit }) => unit);
   const isEarly = last && !stageNamed(intent, event.stage)?.unit && isFinished(outdated);
   return isEarly ? update(outdated, last.slug, { status: "waiting" }) : outdated;

@@ -5,7 +5,7 @@ import type { Imported, ImportedProgress, Written } from "../model/imported.ts";
 import type { Intent, Progress } from "./intent.ts";
 import { stageOfStep } from "./steps.ts";
 
-/** It is part of an intent's first event, so that no later one can bring in an approval. */
+/** The imported state comes from an intent's first event only, so that no later event can bring in an approval. */
 export function stateAtImport(imported: Imported): Pick<Intent, "imported" | "progress" | "unitGates"> {
   const progress = Object.fromEntries(imported.progress.map((each) => [each.stage, progressFrom(each)]));
   const isPastFirstSlice = imported.progress.some(({ stage, status }) => stage.includes("@") && status !== "pending");

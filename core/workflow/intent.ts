@@ -24,13 +24,13 @@ export interface Progress {
   bundle?: string;
   /** Why it has to run again. */
   revision?: string;
-  /** How it and the edited documents stood before it became stale, until a person has chosen to redo or accept it. */
+  /** How the stage and the edited documents stood before it became stale. Kept until it is redone or accepted. */
   beforeEdit?: { progress: Pick<Progress, "status" | "approval" | "deferred" | "revision">; documents: FileDigest[] };
-  /** It is running in a worktree of its own. */
+  /** Set while the unit is being built in its own worktree. */
   apart?: boolean;
   /** Why that work could not be merged. */
   failure?: string;
-  /** How often it has been sent out again since. */
+  /** How often the unit has been retried after failing to merge. */
   retries?: number;
   /** The attempt that a person has given the go-ahead for. */
   goAheadFor?: number;
@@ -82,11 +82,11 @@ const NOT_STARTED: Progress = { status: "pending", attempt: 0 };
 
 interface Steps extends Pick<Intent, "units" | "unitGates"> {
   list: Stage[];
-  /** By slug: each commit folds the log afresh, so a stage from before it is another object. */
+  /** Each step's index, by slug. Stage objects cannot be the keys, since every commit folds the log afresh. */
   places: Map<string, number>;
 }
 
-/** Most events ask for the steps, and few change them. */
+/** The steps are cached, since most events read them and few change them. */
 const stepsByPlan = new WeakMap<Plan, Steps>();
 
 function stepsIn({ plan, units, unitGates }: Intent): Steps {
@@ -143,7 +143,7 @@ export const lastApproval = (intent: Intent): Progress["approval"] =>
     .map(({ slug }) => progressOf(intent, slug).approval)
     .findLast(Boolean);
 
-/** The documents that the work after a gate was built on. */
+/** The digests with which a gate was passed or deferred. The work after it was built on those texts. */
 export const passedWith = ({ approval, deferred, deferredWith }: Progress): FileDigest[] =>
   (deferred ? deferredWith : approval?.documents) ?? [];
 
@@ -176,7 +176,7 @@ export function builtOn(intent: Intent, slugs: readonly string[]): string[] {
   return [...affected].filter((slug) => !slugs.includes(slug));
 }
 
-/** The stages that a new text of what `owners` wrote puts in doubt. */
+/** The stages that may be stale once a document of `owners` has been edited. */
 export function builtOnText(intent: Intent, owners: readonly string[], others: readonly string[] = []): string[] {
   const readers = readersOf(intent, owners).filter((slug) => !owners.includes(slug));
   return [...readers, ...builtOn(intent, [...others, ...owners, ...readers])];

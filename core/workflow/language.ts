@@ -4,7 +4,7 @@ import type { Intent } from "./intent.ts";
 
 const HANGUL = /[\uac00-\ud7af]/;
 
-/** Words that are common in one language and are not English. */
+/** For each language, common words of its own that English lacks. */
 const TELLING_WORDS: Record<string, string> = {
   Spanish: "el los las una del para con que por",
   French: "le les une des pour dans avec du est",

@@ -10,7 +10,7 @@ import { outdate, replanned } from "./progress.ts";
 
 type Link = Pick<LogEntry<IntentEvent>, "hash" | "prev" | "event">;
 
-/** `entries` are in the chain's order, which has each after its past and is the same for every reader. `known` is the state after the first, if that is not the intent's start. */
+/** `entries` are in the chain's order, each after its past. `known` is the state after the first, from a checkpoint. */
 export function replayBranches(ref: IntentRef, entries: readonly Link[], known?: Intent): Intent | undefined {
   const [first, ...rest] = entries;
   const start = known ?? (first && replay(ref, [first.event]));
@@ -49,7 +49,7 @@ const union = <T>(a: T[], b: T[]) => [...a, ...b.filter((item) => !a.some((known
 const doneIn = (intent: Intent) => Object.values(intent.progress).filter(({ status }) => status === "done").length;
 
 function mergeStates(base: Intent, one: Intent, other: Intent): Intent {
-  // Where nothing else decides, the branch that got further does.
+  // Where both branches changed a field and no rule below decides, the branch that got further wins.
   const [ahead, behind] = doneIn(other) > doneIn(one) ? [other, one] : [one, other];
   const fields = Object.keys({ ...ahead, ...behind }) as (keyof Intent)[];
   const taken = fields.filter((field) => same(ahead[field], base[field])).map((field) => [field, behind[field]]);
@@ -65,18 +65,18 @@ function mergeStates(base: Intent, one: Intent, other: Intent): Intent {
   };
 
   /** For each branch, the stages that it built on work which the merge does not keep. */
-  const [undercutAhead, undercutBehind] = [new Set<string>(), new Set<string>()];
+  const [outdatedAhead, outdatedBehind] = [new Set<string>(), new Set<string>()];
   for (const { slug } of stagesOf(intent)) {
     const sides: [Side, Side] = [
-      { progress: progressOf(ahead, slug), undercut: undercutAhead },
-      { progress: progressOf(behind, slug), undercut: undercutBehind },
+      { progress: progressOf(ahead, slug), outdated: outdatedAhead },
+      { progress: progressOf(behind, slug), outdated: outdatedBehind },
     ];
     const { side, progress } = mergeStage(slug, progressOf(base, slug), sides);
     intent = { ...intent, progress: { ...intent.progress, [slug]: progress } };
-    if (side.undercut.has(slug)) intent = outdate(intent, [slug], "A merged branch changed an earlier stage.");
+    if (side.outdated.has(slug)) intent = outdate(intent, [slug], "A merged branch changed an earlier stage.");
     for (const each of sides) {
       if (each === side || isSameWork(each.progress, progress)) continue;
-      for (const later of builtOn(intent, [slug])) each.undercut.add(later);
+      for (const later of builtOn(intent, [slug])) each.outdated.add(later);
     }
   }
   // One branch may have added a gate to a stage that the other finished without it.
@@ -86,7 +86,7 @@ function mergeStates(base: Intent, one: Intent, other: Intent): Intent {
 
 interface Side {
   progress: Progress;
-  undercut: Set<string>;
+  outdated: Set<string>;
 }
 
 const RANK: Record<Progress["status"], number> = {
@@ -101,7 +101,7 @@ const RANK: Record<Progress["status"], number> = {
 const isApproved = ({ status, approval }: Progress) => status === "done" && approval !== undefined;
 const rankOf = (progress: Progress) => RANK[progress.status] + Number(isApproved(progress));
 
-/** As approved or, where a gate is absent or deferred, as reported. */
+/** Compares what was approved or, where a gate is absent or deferred, what was reported. */
 const haveSameResult = (a: Progress, b: Progress) =>
   a.approval && b.approval
     ? same(a.approval.documents, b.approval.documents) && a.approval.patch_id === b.approval.patch_id
@@ -131,7 +131,7 @@ function mergeStage(slug: string, base: Progress, sides: [Side, Side]): { side: 
   const decisive =
     onlyOne((side) => revising.includes(side)) ??
     onlyOne(({ progress }) => !same(progress, base)) ??
-    onlyOne(({ undercut }) => !undercut.has(slug));
+    onlyOne(({ outdated }) => !outdated.has(slug));
   if (decisive) return take(decisive);
 
   const [a, b] = [ahead.progress, behind.progress];

@@ -1,4 +1,4 @@
-// A change of plan as the person who decides on it would say it: by what it does, not by the keys that differ.
+// Words a change of plan for the person who decides on it: by what it does, not by the keys that differ.
 import { type Language, wording } from "../language/language.ts";
 import { listIn } from "../language/phrases.ts";
 import type { Settings } from "../model/config.ts";

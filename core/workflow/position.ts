@@ -54,13 +54,9 @@ export function positionOf(intent: Intent, documents: Documents, open = () => op
 
 export type StepPosition = WorkPosition | ReviewPosition | GatePosition;
 
-/** Where the stages stand, whatever interrupts them. */
+/** The stage that is open, even while a question is asked or the intent is set aside. */
 export const stagePositionOf = (intent: Intent, documents: Documents): StepPosition | undefined =>
   openSteps(intent, documents)[0];
-
-/** The open step that a command names. Only units have more than one open. */
-export const stepPositionOf = (intent: Intent, documents: Documents, slug: string): StepPosition | undefined =>
-  intent.standing === "active" ? openSteps(intent, documents).find(({ stage }) => stage.slug === slug) : undefined;
 
 /**
  * One stage, or one step for each unit that waits for no other, the most pressing first. Staleness is worked out here
@@ -88,7 +84,7 @@ export function openSteps(intent: Intent, documents: Documents): StepPosition[] 
     if (unit !== undefined && (position || progress.status !== "done")) unfinished.add(unit);
   }
 
-  // Work that is out comes back first, and a failure waits until nothing else can go on. Of the units that have yet to
+  // Units in worktrees come first, and a failure waits until nothing else can go on. Of the units that have yet to
   // start a stage, those furthest behind go first, so that they reach the building together.
   const urgencyOf = (position: StepPosition) => {
     const { apart, failure } = progressOf(intent, position.stage.slug);
@@ -145,7 +141,7 @@ export const changedSinceApproval = (intent: Intent, stage: Stage, documents: Do
 export const isEditedSincePassing = (intent: Intent, stage: Stage, documents: Documents): boolean =>
   changedAmong(passedWith(progressOf(intent, stage.slug)), documents).length > 0;
 
-/** The stages that an edit to an approved document has put in doubt. Finished intents are history, and have none. */
+/** The stages that an edit to an approved document has made stale. A finished intent never has any. */
 export function staleStages(intent: Intent, documents: Documents): Set<string> {
   if (isFinished(intent)) return new Set();
   const changed = stagesOf(intent).flatMap((stage) => changedSinceApproval(intent, stage, documents));

@@ -34,7 +34,7 @@ export function outdate(intent: Intent, slugs: readonly string[], cause: string)
     );
 }
 
-/** Finished work remembers how it stood, since a person may find that the edit makes no difference to it. */
+/** Marks stages stale and keeps how they stood, since a person may find that the edit makes no difference to them. */
 export function outdateByEdit(intent: Intent, slugs: readonly string[], edited: FileDigest[], cause: string): Intent {
   const remember = (next: Intent, slug: string) => {
     const { status, approval, deferred, revision, beforeEdit } = progressOf(intent, slug);
@@ -46,14 +46,12 @@ export function outdateByEdit(intent: Intent, slugs: readonly string[], edited: 
   return slugs.reduce(remember, outdate(intent, slugs, cause));
 }
 
-/** Also for a stage's first run: one that was added late comes before work that did not know of it. */
+/** Restarts a stage and outdates what is built on it. A first run does too, since a stage may have been added late. */
 export function reopen(intent: Intent, slug: string, change: Partial<Progress>): Intent {
-  // A go-ahead was for the work as it stood.
-  const cleared = Object.keys(intent.progress).filter(
-    (other) => other !== slug && progressOf(intent, other).goAheadFor,
-  );
-  const uncleared = cleared.reduce((next, other) => update(next, other, { goAheadFor: undefined }), intent);
-  const reopened = update(uncleared, slug, {
+  // A go-ahead was given for the work as it stood, so every other stage has to ask for one again.
+  const others = Object.keys(intent.progress).filter((other) => other !== slug && progressOf(intent, other).goAheadFor);
+  const withdrawn = others.reduce((next, other) => update(next, other, { goAheadFor: undefined }), intent);
+  const reopened = update(withdrawn, slug, {
     ...change,
     approval: undefined,
     deferred: undefined,

@@ -6,7 +6,7 @@ import type { Route } from "../model/route.ts";
 type Change =
   | { kind: "removed"; stages: string[]; reason?: string }
   | { kind: "added"; stage: string }
-  /** With no reason, it comes back. */
+  /** A unit is skipped for `reason`. With no reason, a skipped unit is brought back. */
   | { kind: "unit"; unit: string; reason?: string }
   | { kind: "order"; stages: string[] }
   | { kind: "gains" | "loses"; stage: string; path: string }
@@ -54,7 +54,7 @@ export function differencesBetween(before: Plan, after: Plan): Difference[] {
   ];
 }
 
-/** Only a person takes a stage away. */
+/** Removing a stage always counts as loosening, so only a person may accept it. */
 function removals(gone: Stage[], { graph }: Plan): Difference[] {
   const reasonOf = ({ slug }: Stage) => graph.skipped?.find((skipped) => skipped.slug === slug)?.reason;
   return [...new Set(gone.map(reasonOf))].map((reason) => {
@@ -122,7 +122,7 @@ export function withoutStage(graph: Graph, slug: string, reason: string): Graph 
   return { ...graph, stages, skipped: [...earlier, { slug, phase: skipped.phase, reason, after }] };
 }
 
-/** Skips on the frozen graph, so nothing else changes with it; the route remembers, for a later replan. */
+/** Skips a stage without compiling the graph again. The route records the skip, so that a later replan keeps it. */
 export const planWithout = (plan: Plan, slug: string, reason: string): Plan => ({
   ...plan,
   graph: withoutStage(plan.graph, slug, reason),

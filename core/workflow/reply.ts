@@ -1,3 +1,4 @@
+// Reads what a person typed in reply to a question: assent, an option, or corrections to commands.
 import type { ProjectCheckName } from "../model/checks.ts";
 import { foldName } from "../text/phrases.ts";
 
@@ -26,7 +27,7 @@ const QUOTED = /^\s*(?:"(.*)"|'(.*)'|`(.*)`|“(.*)”|‘(.*)’|「(.*)」|『
  * a negation, a condition or a quotation within it is no approval without a list of the ways to write those.
  */
 export function assentIn(message: string): Assent {
-  // Trailing off is doubt.
+  // A reply that trails off, such as "ok...", expresses doubt.
   if (message.length > 200 || /\.\.|…/.test(message)) return "none";
   const phrases = foldName(message)
     .replace(/^\s*\/aidlc\s+/, "")
@@ -48,18 +49,18 @@ export const namesOption = (message: string, option = "no"): boolean => wordsOf(
 export const mentionsOption = (message: string, options: readonly string[]): boolean =>
   options.some((option) => wordsOf(message).includes(foldName(option)));
 
-/** The declining option in its own words or, as the first reply, a plain no. */
+/** Whether the message names the declining option or, as the first reply, is a plain no. */
 export const isRefusal = (message: string, option: string | undefined, isFirstReply: boolean): boolean =>
   namesOption(message, option) || (isFirstReply && /^(?:no?|いいえ|却下)$/.test(wordsOf(message)));
 
 /** What a person types to replace a project's command: `test: pnpm vitest run`, `web test: …`, `test 2: …`, `lint: none`. */
 export interface Correction {
-  /** As typed, and empty for the root. */
+  /** The package's folder as it was typed. It is empty for the project's root. */
   folder: string;
   kind: ProjectCheckName | "setup";
-  /** Which of a list, from 1. */
+  /** Which command of a list is meant, counting from 1. */
   number?: number;
-  /** Empty for none. */
+  /** The new command. It is empty if the person typed `none`. */
   command: string;
   /** The command stood between backticks, so the person means it as one. */
   isQuoted: boolean;

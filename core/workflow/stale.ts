@@ -1,4 +1,4 @@
-// Work that an edit to an approved document puts in doubt, until a person has it redone or accepts it as it is.
+// Which work an edit to an approved document makes stale, until a person has it redone or accepts it as it is.
 import type { Stage } from "../model/graph.ts";
 import {
   builtOn,
@@ -11,7 +11,7 @@ import {
   stagesUnderGate,
 } from "./intent.ts";
 
-/** The stages that wait for that choice. */
+/** The stale stages that a person has yet to redo or accept. */
 export const undecidedStages = (intent: Intent): Stage[] =>
   stagesOf(intent).filter(({ slug }) => progressOf(intent, slug).beforeEdit);
 
@@ -19,7 +19,7 @@ export const undecidedStages = (intent: Intent): Stage[] =>
 export const staleAfterGate = (intent: Intent, gate: string, owners: readonly string[]): string[] =>
   builtOnText(intent, owners, [gate]).filter((slug) => placeOfStage(intent, slug) > placeOfStage(intent, gate));
 
-/** Those under the same gate that read it and were not edited along with it, and whatever rests on them. */
+/** The stages under the same gate that read the edited text and were not edited too, and whatever is built on them. */
 export function staleUnderGate(intent: Intent, gate: string, owners: readonly string[]): string[] {
   const gated = stageNamed(intent, gate);
   const readers = (gated ? stagesUnderGate(intent, gated) : [])

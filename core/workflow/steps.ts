@@ -7,7 +7,7 @@ export type UnitGates = "each" | "all";
 
 export const stepSlug = (stage: string, unit?: string): string => (unit === undefined ? stage : `${stage}@${unit}`);
 
-/** The method's name for a step. */
+/** A step's slug without its unit. */
 export const stageOfStep = (slug: string): string => slug.replace(/@.*/, "");
 
 /** How directives name a step. */
@@ -24,7 +24,7 @@ export function skippedUnits({ route }: Plan, units: readonly Unit[]): Map<strin
   return skipped;
 }
 
-/** The stages in run order, with each row of per-unit stages repeated for each unit. */
+/** The stages in run order. Each run of consecutive per-unit stages, called a row here, is repeated for each unit. */
 export function stepsOf(plan: Plan, units: readonly Unit[], gates: UnitGates, linked = false): Stage[] {
   const { stages } = plan.graph;
   const first = stages.findIndex(({ per_unit }) => per_unit);
@@ -55,7 +55,7 @@ export function stepsOf(plan: Plan, units: readonly Unit[], gates: UnitGates, li
       const endsRow = stage === row.at(-1);
       const sharesGate = gates === "all" && unit !== names[0];
       const gatesAll = sharesGate && endsRow && unit === names.at(-1) && row.some(({ gate }) => gate);
-      // A spread that adds keys takes V8 several times as long, which a thousand steps make felt.
+      // A spread that adds keys takes V8 several times as long, which matters with a thousand steps.
       return Object.assign({}, stage, {
         slug: stepSlug(stage.slug, unit),
         unit,

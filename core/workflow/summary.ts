@@ -33,7 +33,7 @@ export interface UnitSummary extends Pick<Unit, "name" | "depends_on" | "require
   state: StageState | "failed";
   /** Why it failed or is skipped. */
   reason?: string;
-  /** While it is built apart. */
+  /** Set while the unit is being built in its own worktree. */
   worktree?: string;
   stages: { slug: string; state: StageState }[];
 }
@@ -48,13 +48,13 @@ const STATE_AT: Record<Position["at"], IntentState> = {
   done: "done",
 };
 
-/** Of several steps: the state that most needs attention. */
+/** The state of several steps together: the one that most needs attention. */
 function overall(states: StageState[]): StageState {
   const pressing = (["stale", "waiting", "running"] as const).find((state) => states.includes(state));
   return pressing ?? (new Set(states).size > 1 ? "running" : (states[0] ?? "skipped"));
 }
 
-/** `inDoubt` are steps that only the documents' texts show to be stale. */
+/** `inDoubt` names further stale steps, which the caller found by reading the documents and the log does not show. */
 export function summarize(intent: Intent, documents: Documents, inDoubt: readonly string[] = []): Summary {
   const begun = inDoubt.filter((slug) => progressOf(intent, slug).status !== "pending");
   const stale = new Set([...staleStages(intent, documents), ...begun]);

@@ -8,17 +8,12 @@ import { isFedBy } from "./steps.ts";
 /** The stages before the first that runs per unit. Each unit gets its slice of their documents. */
 export function sourceStages({ plan }: Intent): Stage[] {
   const { stages } = plan.graph;
-  const sources = stages.slice(
-    0,
-    Math.max(
-      stages.findIndex(({ per_unit }) => per_unit),
-      0,
-    ),
-  );
+  const first = stages.findIndex(({ per_unit }) => per_unit);
+  const sources = first < 0 ? [] : stages.slice(0, first);
   return sources.some(({ slug }) => slug === UNITS_STAGE) ? sources : [];
 }
 
-/** Whether all the open steps are past the documents that units are cut from, so that those are settled. */
+/** Whether the work is past the stages whose documents define the units, so that those documents are settled. */
 export function hasReachedUnits(intent: Intent, open: readonly { stage: Stage }[]): boolean {
   const sources = sourceStages(intent);
   return (
@@ -33,7 +28,7 @@ export const firstSlice = (intent: Intent): string | undefined => stagesOf(inten
 export const isSameSlice = (before = "", now = ""): boolean =>
   before.split(" ").some((digest, at) => digest === now.split(" ")[at]);
 
-/** The begun steps whose slice of a document that they read is another in `planned`, each with those documents. */
+/** The begun steps whose slice of a document differs in `planned`, each with the documents that differ. */
 export function stepsOutdatedBy(
   intent: Intent,
   planned: Pick<EventOf<"UnitsPlanned">, "sources" | "units">,
@@ -42,7 +37,7 @@ export function stepsOutdatedBy(
     new Map(units.map(({ name, slices }) => [name, new Map(sources.map(({ path }, at) => [path, slices[at]]))]));
   const [before, now] = [intent.units && slicesIn(intent.units), slicesIn(planned)];
   const sources = sourceStages(intent);
-  const undercut = new Map<string, string[]>();
+  const outdated = new Map<string, string[]>();
   for (const step of stagesOf(intent)) {
     if (step.unit === undefined || progressOf(intent, step.slug).status === "pending") continue;
     const [old, fresh] = [before?.get(step.unit), now.get(step.unit)];
@@ -50,15 +45,15 @@ export function stepsOutdatedBy(
       .filter((source) => source.slug === UNITS_STAGE || isFedBy(graphStageOf(intent, step), source))
       .flatMap((source) => outputsOf(intent.ref, source))
       .filter((path) => old && fresh && !isSameSlice(old.get(path), fresh.get(path)));
-    if (changed.length > 0) undercut.set(step.slug, changed);
+    if (changed.length > 0) outdated.set(step.slug, changed);
   }
-  return undercut;
+  return outdated;
 }
 
 export const unitOf = (intent: Intent, step: Stage): Unit | undefined =>
   intent.units?.units.find(({ name }) => name === step.unit);
 
-/** The earlier stages that a step may read: for a unit's step, none of other units but its dependencies'. */
+/** The earlier stages that a step may read. Of other units' steps, it sees only those of its dependencies. */
 export function stagesInView(intent: Intent, step: Stage): Stage[] {
   const near = [undefined, step.unit, ...(unitOf(intent, step)?.depends_on ?? [])];
   return stagesBefore(intent, step).filter(({ unit }) => !step.unit || near.includes(unit));

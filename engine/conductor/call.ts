@@ -13,17 +13,14 @@ export interface Call {
   record?: IntentRecord;
 }
 
-/** Notes that this session was given the question, which is what lets a reply in it count. */
+/** Notes that this session was given the question. A reply counts only in a session that was. */
 export function askInSession(call: Call, ask: Ask, work?: Work): Ask {
   noteQuestion(call.session, ask, work);
   return ask;
 }
 
-/** A question that the conductor may answer itself. */
+/** Asks a question that the agent may answer itself. `work` is the request that waits for the answer. */
 export function askOpenQuestion(call: Call, ask: Pick<Ask, "topic" | "question" | "options" | "details">, work?: Work) {
-  return askInSession(
-    call,
-    { kind: "ask", id: `${ask.topic}-${digestOf([ask, work], 6)}`, ...ask, reserved: false },
-    work,
-  );
+  const id = `${ask.topic}-${digestOf([ask, work], 6)}`;
+  return askInSession(call, { kind: "ask", id, ...ask, reserved: false }, work);
 }

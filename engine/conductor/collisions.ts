@@ -7,7 +7,7 @@ import type { IntentRecord } from "../records/record.ts";
 import { hostTranscripts } from "../records/transcripts.ts";
 import type { Call } from "./call.ts";
 
-/** Warnings about other sessions, for a session that has just started or opened an intent. They never stop it. */
+/** Warns of other sessions on the same job, when this one takes up an intent. A failure here never stops it. */
 export async function collisionWarnings({ root, sessionId, session }: Call, record: IntentRecord): Promise<string[]> {
   if (record.salvaged?.standing !== "active") return [];
   try {
@@ -18,7 +18,7 @@ export async function collisionWarnings({ root, sessionId, session }: Call, reco
     const check = { root, sessionId, transcripts, config, transcript: session.transcript };
     return (await checkForCollisions({ ...check, audiences: ["model"] })).model;
   } catch (error) {
-    // The roster is in `.git`, so behind a sandbox it is left to the next prompt's hook.
+    // The roster is in `.git`, which a sandbox may protect. The next prompt's hook will then write it.
     if (problemOf(error).code === "FILE_UNWRITABLE" && hostOfShell()?.sandboxed) return [];
     attempt(() => logHookFailure(root, "the comparison of sessions", problemOf(error).message));
     return [];

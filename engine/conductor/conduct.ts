@@ -37,7 +37,7 @@ export type Order =
   | { verb: "revise"; note: string; stage?: string; intent?: string }
   | { verb: "park" | "abandon" | "restore"; intent?: string };
 
-/** These would be refused the second time; the others are safe to repeat as they are. */
+/** Repeating one of these would be refused, so a repeat is answered with the current step instead. */
 const TAKES_EFFECT_ONCE = ["report", "answer", "revise"];
 
 /** Carries out one of the conductor's commands. Every way into the engine comes through here. */
@@ -45,7 +45,7 @@ export async function conduct(caller: Omit<Call, "session">, order: Order): Prom
   const stored = readSession(caller.root, caller.sessionId);
   const call = { ...caller, session: structuredClone(stored) };
   markActive(call.session, Date.now());
-  // Without a hook to say so, this is how `doctor` learns that the host is in use.
+  // Where no hook runs, this is how `doctor` learns that the host is in use.
   noteHost(call.session, hostOfShell()?.name);
   try {
     resumeInterruptedStart(call);
@@ -75,7 +75,7 @@ async function conductCall(call: Call, stored: Session, order: Order): Promise<D
     if (!isRepeat) await journalCall(call, order, directive);
     return directive;
   } catch (error) {
-    // A refused report may be made again, as a report.
+    // After failed checks, the same `report` must run them again, so it is not remembered as a repeat.
     if (problemOf(error).code === "CHECK_FAILED") forgetCommand(call.session);
     await journalCall(call, order, problemOf(error));
     throw error;
@@ -114,7 +114,7 @@ async function carryOut(call: Call, order: Order): Promise<Directive> {
   }
 }
 
-/** A stage that is handed out again keeps its token, so the same report is then a new one and no repeat. */
+/** A stage that is handed out again keeps its token, so the next report with that token is not a repeat. */
 function asksAgainFor(order: Order, directive: Directive): boolean {
   if (order.verb !== "report") return false;
   const tasks = directive.kind === "invoke-swarm" ? directive.units : directive.kind === "run-stage" ? [directive] : [];
@@ -135,7 +135,7 @@ function intentToRevise({ root, session }: Call, named: string | undefined): Int
 
 function moveAfter({ kind }: Directive, unattended: boolean): Session["move"] {
   if (kind === "load-steering" || kind === "run-stage" || kind === "review" || kind === "invoke-swarm") return "agent";
-  // No one would come to start an unattended run again.
+  // Nobody would come to restart an unattended run, so there the agent has to keep calling.
   if (kind === "wait") return unattended ? "agent" : "nobody";
   return kind === "ask" ? "person" : "nobody";
 }
@@ -147,12 +147,11 @@ async function journalCall(call: Call, order: Order, outcome: Directive | Proble
     await (await import("./journal.ts")).writeCallEntries(call, order, outcome);
   } catch (error) {
     // The command has taken effect, and must be answered whatever becomes of the journal.
-    const cause = messageOf(error);
-    queueWarning(call.session, `The journal missed an entry: ${cause}`);
+    queueWarning(call.session, `The journal missed an entry: ${messageOf(error)}`);
   }
 }
 
-/** A report may be completed by a later `next`, so the answer tells more than the verb. */
+/** Avoids loading the journal for nothing. It goes by the outcome, since a later `next` may complete a report. */
 function affectsJournal({ root, sessionId }: Call, { verb }: Order, outcome: Directive | Problem): boolean {
   if (!("kind" in outcome)) return outcome.code === "CHECK_FAILED";
   const { stage, outbox } = readTrailSummary(root, sessionId);

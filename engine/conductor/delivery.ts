@@ -1,4 +1,4 @@
-// Rules first, in parts; `run-stage` only after the last.
+// Sends a stage's rules to the agent in parts, and gives `run-stage` only after the last.
 
 import * as z from "zod/mini";
 import { chunkRules } from "../../core/chunk.ts";
@@ -19,10 +19,10 @@ import { callingHost } from "../../protocols/hosts/index.ts";
 import { runStage } from "./run-stage.ts";
 import { StageWork } from "./stage-work.ts";
 
-/** Below this, sending the rules again costs less than the risk that the host has dropped them. */
+/** Rules smaller than this are always sent again: that costs less than the risk that the host has dropped them. */
 const WORTH_SAVING = 4 * KIB;
 
-/** What a part needs for its fields other than the rules. */
+/** The room that a part needs for its fields other than the rules. */
 const ENVELOPE_BYTES = 640;
 
 export class Delivery extends StageWork {
@@ -88,7 +88,7 @@ export class Delivery extends StageWork {
     return directive;
   }
 
-  /** Bound to one context, so that parts which went to another session, or before a compaction, do not count. */
+  /** The token is bound to one context, so parts sent to another session or before a compaction do not count. */
   private continueClaims(paths: string[], part: number): Claims {
     const claims = this.reportClaims();
     const route = digestOf([claims.route, this.call.sessionId, this.call.session.epoch, paths]);
@@ -96,12 +96,10 @@ export class Delivery extends StageWork {
   }
 }
 
-// Cutting means scanning every line of the rules, and each part is a call of its own, so the cuts are kept.
-
 /** For each part, which file each of its pieces is from, and how long the piece is. */
 const Cuts = z.array(z.array(z.object({ path: z.string(), length: z.number() })));
 
-/** The parts that `chunkRules` makes of `files`. */
+/** Cuts the rules into parts. That scans every line, and each part is a call of its own, so the cuts are cached. */
 function ruleParts(root: string, files: readonly (RuleText & { digest: string })[], budget: number): RuleText[][] {
   const texts = files.flatMap(({ path, text }) => (text ? { path, text } : []));
   if (texts.length === 0) return [];
@@ -121,7 +119,7 @@ function ruleParts(root: string, files: readonly (RuleText & { digest: string })
   return made;
 }
 
-/** Nothing unless the cuts use up every text, so that a damaged cache can never drop a rule. */
+/** Applies cached cuts. Gives nothing unless they use up every text, so that a damaged cache never drops a rule. */
 function cutAt(cuts: z.infer<typeof Cuts>, texts: readonly RuleText[]): RuleText[][] | undefined {
   const rest = new Map(texts.map(({ path, text }) => [path, text]));
   const parts = cuts.map((part) =>

@@ -1,4 +1,4 @@
-// Puts a directive in the terms of the calling host, so that nothing in it is cut off there or cannot be done there.
+// Adapts a directive to the calling host: it must fit the host's output limit, and ask only what the host can do.
 import { sha256 } from "../../core/digest.ts";
 import { type Problem, WorkflowError } from "../../core/errors.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
@@ -80,7 +80,7 @@ function withNote<Noted extends Directive>(directive: Noted, note: string): Note
   return { ...directive, context_warnings: [...earlier, note] };
 }
 
-/** A host would cut the middle out. Instead the longest fields move to a file, which the directive names. */
+/** A host cuts the middle out of long output, so the longest fields move to a file that the directive names. */
 function shortened(root: string, directive: Directive, room: number): Directive {
   const [kept, moved]: [Record<string, unknown>, Record<string, unknown>] = [{ ...directive }, {}];
   const sizeOf = (value: unknown) => wireBytes(value ?? "");

@@ -12,7 +12,7 @@ import { MIB } from "../../core/limits.ts";
 import type { EventOf, GateSubject } from "../../core/model/events.ts";
 import { textAsOf } from "../trace/versions.ts";
 
-/** Only so many files of a gate are kept for comparing with its next showing. */
+/** The text of this many files is kept, to compare with at the gate's next showing. */
 const MOST_KEPT = 100;
 
 const digestsIn = ({ documents, code }: GateSubject) =>

@@ -38,6 +38,9 @@ const WORDS = wording(
     notShown: (cause = "") => `not shown (${cause})`,
     noChanges: "no changes",
     sinceShown: (files: string) => `Changed since last shown: ${files || "nothing"}`,
+    reviewClean: (stages: string) => `The review found nothing open: ${stages}`,
+    reviewOpen: (file: string) => `Open after review, in ${file}:`,
+    reviewNoted: (stage: string) => `Found in the review of ${stage}, but there before or yours to decide:`,
     note: "Note",
     diff: "Diff",
     browser: "In a browser: aidlc view",
@@ -52,6 +55,9 @@ const WORDS = wording(
     notShown: (cause = "") => `表示できません（${cause}）`,
     noChanges: "変更なし",
     sinceShown: (files) => `前回の表示からの変更: ${files || "なし"}`,
+    reviewClean: (stages) => `レビューで未解決の指摘なし: ${stages}`,
+    reviewOpen: (file) => `レビューで未解決の指摘（${file}）:`,
+    reviewNoted: (stage) => `${stage} のレビューでの指摘（以前からある問題、またはご判断いただく点）:`,
     note: "注意",
     diff: "差分",
     browser: "ブラウザで見る: aidlc view",
@@ -59,6 +65,7 @@ const WORDS = wording(
 );
 
 const MOST_FILES = 8;
+const MOST_FINDINGS = 15;
 
 /**
  * Opens the gate on the work as it stands. The engine's own question names what is being approved, so the person
@@ -131,7 +138,7 @@ export async function openGate(
   };
 }
 
-/** With these, `verify` can tell line by line what was approved. */
+/** The hashes of changed lines that no gate has logged yet. With them, `verify` can tell which lines were approved. */
 async function linesToLog({ linesShown = {} }: Intent, patches: FilePatch[] = [], code: CodeSummary | null) {
   const fresh = patches.flatMap((patch, index) => {
     const digest = code?.files[index]?.digest;
@@ -161,7 +168,7 @@ const listShort = (language: Language, items: string[], most = MOST_FILES) =>
 export const describeNotOwn = (paths: string[], language: Language): string =>
   `${WORDS[language].notOwn}: ${listShort(language, paths)}`;
 
-/** An import or an upgrade in the midst of the work changes dozens of these, which would push the code off the list. */
+/** An upgrade during the work changes dozens of these files. They are listed last, so that the code stays in view. */
 const isHostSetupFile = ({ path }: { path: string }) => /^\.[\w-]+\/\w+\/aidlc\b/.test(path);
 
 export const describeCode = ({ files }: CodeSummary, language: Language = "en") =>
@@ -172,26 +179,10 @@ export const describeCode = ({ files }: CodeSummary, language: Language = "en") 
       .map(({ path, added, removed }) => `${path} +${added} -${removed}`),
   ) || WORDS[language].noChanges;
 
-// What a gate says of the reviews behind it: that they took place, and what they leave to the person.
-
-const REVIEW_WORDS = wording(
-  {
-    clean: (stages: string) => `The review found nothing open: ${stages}`,
-    open: (file: string) => `Open after review, in ${file}:`,
-    noted: (stage: string) => `Found in the review of ${stage}, but there before or yours to decide:`,
-  },
-  {
-    clean: (stages) => `レビューで未解決の指摘なし: ${stages}`,
-    open: (file) => `レビューで未解決の指摘（${file}）:`,
-    noted: (stage) => `${stage} のレビューでの指摘（以前からある問題、またはご判断いただく点）:`,
-  },
-);
-
-const MOST_FINDINGS = 15;
-
+/** The gate's lines on the reviews behind it: that they took place, and what they leave to the person. */
 function describeReviews(intent: Intent, gated: Stage): string[] {
   const language = intentLanguage(intent);
-  const words = REVIEW_WORDS[language];
+  const words = WORDS[language];
   const under = (heading: string, findings: string[]) => {
     const items = findings.map((finding) => `- ${finding}`);
     return items.length > 0 ? [heading, listIn(language, items, MOST_FINDINGS, "\n")] : [];
@@ -202,16 +193,15 @@ function describeReviews(intent: Intent, gated: Stage): string[] {
   });
   const clean = reviews.flatMap(({ stage, review }) => (review.open.length === 0 ? stage.slug : []));
   return [
-    ...(clean.length > 0 ? [words.clean(listIn(language, clean, 8))] : []),
+    ...(clean.length > 0 ? [words.reviewClean(listIn(language, clean, 8))] : []),
     ...reviews.flatMap(({ stage, review, open }) => [
-      ...under(words.open(reviewFile(intent.ref, stage, review.attempt, review.round)), open),
-      ...under(words.noted(stage.slug), review.noted ?? []),
+      ...under(words.reviewOpen(reviewFile(intent.ref, stage, review.attempt, review.round)), open),
+      ...under(words.reviewNoted(stage.slug), review.noted ?? []),
     ]),
   ];
 }
 
-// A rebase or an edited check leaves the work as it was, and its claims outdated. That needs no turn of the agent's.
-
+/** A rebase or an edited check outdates the results but not the work, so the engine reruns them without the agent. */
 async function needsRerun(
   { root, intent }: IntentRecord,
   stage: Stage,

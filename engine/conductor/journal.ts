@@ -1,4 +1,4 @@
-// The journal's side of the conductor: stage runs, failed checks and revisions.
+// Writes the journal's entries for stage runs, failed checks and revisions.
 
 import { digestOf } from "../../core/digest.ts";
 import type { Problem } from "../../core/errors.ts";
@@ -53,7 +53,7 @@ const contextOf = (intent: Intent): Context => ({
   mode: modeOfScope(intent.plan.graph.stages.filter(({ mode }) => mode !== "engine").length),
 });
 
-/** The same in every session and clone, so that a run that is taken up again is still one run. */
+/** The id is the same in every session and clone, so a run that is taken up again is still one run. */
 const runIdOf = (intent: Intent, slug: string) => digestOf([intent.ref.id, slug, progressOf(intent, slug).attempt], 12);
 
 function startRun(trail: Trail, intent: Intent, skill: string, turns: Turns): void {
@@ -86,7 +86,7 @@ function reviewEntries({ stage: run }: Trail, intent: Intent): JournalEntry[] {
 function endRun(trail: Trail, intent: Intent, turns: Turns): JournalEntry[] {
   const run = trail.stage;
   if (!run) return [];
-  // Otherwise the session has turned to other work, or the stage has been begun afresh.
+  // The run is not current if the session has turned to other work, or the stage has been begun afresh.
   const isCurrent = run.id === runIdOf(intent, run.skill);
   const { status } = progressOf(intent, run.skill);
   const isRunning = isCurrent && (status === "running" || status === "reviewing");
@@ -125,7 +125,7 @@ function errorIn({ code, rule, message, command, output }: Finding): Failure["er
   return { category: found.category, message: found.message };
 }
 
-/** For changes that a person asks for with no conductor in between. */
+/** For changes that a person asks for in the dashboard, where no conductor command runs. */
 export const journalRevision = (root: string, intent: Intent, note: string): Promise<void> =>
   record(root, sharedJournal(root, intent.ref.space), [revisionOf(intent, note)]);
 

@@ -38,7 +38,7 @@ const WORDS = wording(
   },
 );
 
-/** The current step. */
+/** Finds the intent that the session is to work on, and gives its current step. */
 export async function next(call: Call, { intent, resend, replan }: NextOptions = {}): Promise<Directive> {
   const { root, session } = call;
   if (resend) forgetContext(session);
@@ -67,7 +67,7 @@ async function resumedReport(call: Call, record: IntentRecord): Promise<Directiv
   return undefined;
 }
 
-/** A request, which may or may not be new work. */
+/** Starts work on a request. If the session has unfinished work, it first asks whether the request is new work. */
 export async function request(call: Call, work: Work): Promise<Directive> {
   const record = sessionIntent(call.root, call.session);
   const current = record?.salvaged;

@@ -1,5 +1,5 @@
-import { summarizeCode } from "../../core/changes/ownership.ts";
 // Changing an intent's plan. A difference becomes a question, and changes nothing until it is answered.
+import { summarizeCode } from "../../core/changes/ownership.ts";
 import { WorkflowError } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import type { Directive } from "../../core/model/directives.ts";
@@ -35,7 +35,7 @@ export async function replan(call: Call, record: IntentRecord, change: RouteChan
   await refuseOrphanedCode(record, plan);
   if (!record.graphFileAgrees) record.writeGraph();
 
-  // Finished work is history: it follows the method no further, unless a person wants more of it.
+  // A finished intent is not replanned when the method changes, only when a person asks for a scope or a stage.
   const wantsMore = change.scope !== undefined || change.add.length > 0;
   const differs = (position.at !== "done" || wantsMore) && differencesBetween(intent.plan, plan).length > 0;
   if (differs) await record.commit({ type: "Propose", proposal: { topic: "replan", plan } });
@@ -72,7 +72,7 @@ function skipping(intent: Intent, { stages, reason }: NonNullable<RouteChange["s
   );
 }
 
-/** More depth is for the stages to come: a finished one wrote what it was asked to. */
+/** A change of depth applies to the stages to come, so a finished stage keeps the outputs that it was asked for. */
 function keepingFinishedOutputs(intent: Intent, plan: Plan): Plan {
   const stages = plan.graph.stages.map((stage) => {
     const finished = stagesOf(intent).find(

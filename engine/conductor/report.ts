@@ -1,4 +1,4 @@
-// "The work is done": the engine looks for itself.
+// `aidlc report`: the agent says that a stage is done, and the engine checks its outputs and runs its checks.
 import { UNITS_STAGE } from "../../core/layout.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
@@ -28,12 +28,12 @@ export async function report(
   }
   const work = new StageWork(call, ...openWork(record));
   const { stage } = work;
-  const claim = await work.reportCommand(token);
-  // What was done since a compaction was done without the rules, so they come first.
+  const command = work.reportCommand(token);
+  // After a compaction the agent has worked without the rules, so they are sent again before the report counts.
   if (call.session.lostRules) return currentStep(call, work.record);
   const question = await stageQuestion(call, work.record);
   if (question) return question;
-  work.record.dryRun(claim);
+  work.record.dryRun(command);
   if (stage.slug === UNITS_STAGE) await (await import("../units/plan.ts")).slicesOf(work.record);
   if (stage.schemas)
     await (await import("../method/output-schemas.ts")).checkOutputSchemas(call.root, work.record.ref, stage);
@@ -45,7 +45,7 @@ export async function report(
       return askInSession(call, proof);
     }
     if (proof.findings.length === 0) {
-      await work.record.commit({ ...claim, checks: proof.results, patchId: proof.patchId });
+      await work.record.commit({ ...command, checks: proof.results, patchId: proof.patchId });
       return (await afterStage(call, work.record, stage)) ?? currentStep(call, work.record);
     }
     if (!waive || call.session.unattended) throw refusal(work, proof.findings, token, call.session.unattended);
@@ -59,7 +59,7 @@ export async function report(
   }
 }
 
-/** What some stages leave to the space beyond their intent. */
+/** What some stages produce beyond their documents: the plan of units, notes on the code, or proposed rules. */
 async function afterStage(call: Call, record: IntentRecord, stage: Stage): Promise<Directive | undefined> {
   if (stage.slug === UNITS_STAGE && !record.intent.units) await (await import("../units/plan.ts")).planUnits(record);
   if (stage.unit) await (await import("./units/wave.ts")).noteUnitsCode(record, stage);

@@ -31,7 +31,7 @@ const claimsFor = ({ ref, intent }: IntentRecord, { stage, attempt, round }: Rev
   route: digestOf([intent.plan, round]),
 });
 
-/** The reviewer's rules come by the dispatch hook, as any sub-agent's do. */
+/** The reviewer gets its rules from the dispatch hook. Where no hook runs, they are added to the paths to read. */
 export async function requestReview(
   { root, session }: Call,
   record: IntentRecord,

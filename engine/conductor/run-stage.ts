@@ -1,3 +1,4 @@
+// Builds the `run-stage` directive: all that the agent needs to do one stage.
 import { problemOf } from "../../core/errors.ts";
 import { projectPath } from "../../core/files/paths.ts";
 import { prepare } from "../../core/files/write.ts";
@@ -117,7 +118,7 @@ function whereRootIs({ root, cwd }: Call): string[] {
   return below ? [`Paths start at the project root, which from your shell is ${below.replace(/[^/]+/g, "..")}`] : [];
 }
 
-/** The packages to read, for the stage that keeps the notes on the code; the notes, for one that builds on them. */
+/** The packages to survey, for the stage that writes the notes on the code, and the notes, for one that reads them. */
 async function codebaseFor(
   { root, intent }: IntentRecord,
   stage: Stage,
@@ -131,9 +132,7 @@ async function codebaseFor(
   return { survey: stage.codebase ? surveyFor(...subject) : undefined, notes: notesFor(...subject) };
 }
 
-// Which stages may not apply. They are offered together, so that one question to the person can settle them all.
-
-/** What follows the reading of the code cannot be judged before it. A stage drops out once the person has decided on it. */
+/** The stages that may be skipped and are undecided. Those after the survey of the code wait until it is done. */
 function skippableFrom(intent: Intent, stage: Stage): Stage[] {
   const ahead = intent.plan.graph.stages.slice(intent.plan.graph.stages.indexOf(stage));
   const survey = ahead.findIndex(({ codebase }) => codebase);
@@ -142,7 +141,7 @@ function skippableFrom(intent: Intent, stage: Stage): Stage[] {
   return inView.filter(({ slug, skip_when }) => skip_when && !intent.kept?.includes(slug));
 }
 
-/** A context gets the conditions once. After that it gets the stage's own, and the names of the others. */
+/** Offers all skips together, so one question settles them. A context is sent the other stages' conditions once. */
 function skipsFor(session: Session, intent: Intent, step: Stage): Pick<RunStage, "skip_when" | "skip_also"> {
   // A stage is skipped for all units, so the question is settled at the first.
   if (step.unit && step.unit !== firstSlice(intent)) return {};
@@ -151,7 +150,7 @@ function skipsFor(session: Session, intent: Intent, step: Stage): Pick<RunStage,
   const last = undecided.at(-1);
   if (!last) return {};
 
-  // With the stage in the key, a directive that was lost is given again as it was.
+  // The key names the stage, so that repeating this stage's directive repeats the conditions too.
   const offer = `skips:${intent.ref.id}:${last.slug}:`;
   if (!session.noticed.some((key) => key.startsWith(offer))) markNoticed(session, offer + stage.slug);
   const isSpelledOut = ({ slug }: Stage) => slug === stage.slug || session.noticed.includes(offer + stage.slug);

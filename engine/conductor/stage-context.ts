@@ -1,4 +1,4 @@
-// What a stage is pointed to of the intent's own work.
+// Which of the intent's own documents and texts a stage or its reviewer is given.
 
 import { sha256 } from "../../core/digest.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
@@ -13,11 +13,11 @@ import { stagesInView } from "../../core/workflow/units.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { unmasked } from "../records/unmasked.ts";
 
-/** The documents that it declares or, if it declares none, all earlier ones. If they do not all fit, the latest stay. */
+/** The documents that a stage declares or, if none, all earlier ones. If they do not all fit, the latest stay. */
 export async function inputsOf(record: IntentRecord, stage: Stage): Promise<string[]> {
   const { intent, documents } = record;
   const own = graphStageOf(intent, stage);
-  // What a dependency wrote in this very stage tells what it offers.
+  // A unit also reads what its dependencies wrote in this same stage, which describes what they offer.
   const feeds = (earlier: Stage) => earlier === own || isFedBy(own, earlier);
   const rankOf = ({ unit }: Stage) => (unit === undefined ? 1 : unit === stage.unit ? 2 : 0);
   const earlier = stagesInView(intent, stage).filter((each) => feeds(graphStageOf(intent, each)));

@@ -13,7 +13,7 @@ import { warningsOf } from "../../knowledge/trouble.ts";
 import { recordUse } from "../../knowledge/usage.ts";
 
 export interface StageKnowledge {
-  /** What goes between the persona and the earlier stages' outputs. */
+  /** The files to read, after the persona and before the earlier stages' outputs. */
   paths: string[];
   hints?: Record<string, string>;
   more?: string;

@@ -3,7 +3,7 @@ import { WorkflowError } from "../../core/errors.ts";
 import { signingKey } from "../../core/files/secrets.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { type Claims, isTokenFor, signToken } from "../../core/token.ts";
-import type { Command } from "../../core/workflow/command.ts";
+import type { CommandOf } from "../../core/workflow/command.ts";
 import { progressOf } from "../../core/workflow/intent.ts";
 import type { WorkPosition } from "../../core/workflow/position.ts";
 import { BAD_TOKEN, inactive } from "../../core/workflow/refusals.ts";
@@ -11,7 +11,7 @@ import { type Bundle, rulesOfStage } from "../../memory/rules/bundle.ts";
 import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
 
-/** For a command that brings a token, which can only be for open work. */
+/** The stage that is open for work. A command that brings a token is refused if there is none. */
 export function openWork(record: IntentRecord | undefined): [IntentRecord, WorkPosition] {
   if (record && record.intent.standing !== "active") throw new WorkflowError(inactive(record.intent));
   const position = record?.position;
@@ -38,7 +38,7 @@ export class StageWork {
   }
 
   /** The command that a report token stands for. */
-  async reportCommand(token: string): Promise<Extract<Command, { type: "Report" }>> {
+  reportCommand(token: string): CommandOf<"Report"> {
     this.check(token, this.reportClaims());
     return { type: "Report", ...this.attempt };
   }
@@ -51,7 +51,7 @@ export class StageWork {
     if (!isTokenFor(this.key, claims, token)) throw new WorkflowError(BAD_TOKEN);
   }
 
-  /** Before the directive is printed: after a crash, an agent must never hold one that the log knows nothing about. */
+  /** Call this before printing the directive, so that a crash never leaves the agent with one that the log lacks. */
   logDelivery({ apart }: { apart?: boolean } = {}): Promise<void> {
     const rules = this.bundle.files.map(({ path, digest }) => ({ path, digest }));
     return this.record.commit({ type: "Deliver", ...this.attempt, rules, apart });

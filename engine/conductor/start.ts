@@ -32,15 +32,15 @@ export async function startWork(call: Call, work: Work): Promise<Directive> {
   if (route.scope === undefined && !route.stages && !route.only) return askScope(call, work);
 
   const compiled = planFor(root, space, route, await loadConfig(root));
-  const looksAround = compiled.graph.stages.some(({ mode }) => mode === "engine");
-  const workspace = looksAround ? (await import("../method/workspace.ts")).detectWorkspace(root) : undefined;
+  const hasEngineStage = compiled.graph.stages.some(({ mode }) => mode === "engine");
+  const workspace = hasEngineStage ? (await import("../method/workspace.ts")).detectWorkspace(root) : undefined;
   const plan = workspace ? await withoutNeedlessSurvey(root, work, compiled, workspace) : compiled;
 
   const record = new IntentRecord(root, { space, id: intentId(maskText(request), new Date(), randomHex(4)) });
   const origin = await recordOrigin(root, record.ref, plan.settings.trunk);
   const rules = noteRulesAtStart(root, plan.graph);
   keepTexts(root, plan.graph);
-  // In the same write as the start, so that a route which an agent made up can never run unaccepted.
+  // The question is logged in the same write as the start, so a route that an agent composed never runs unaccepted.
   const acceptance: IntentEvent[] = route.stages
     ? [{ type: "ProposalMade", id: `route-${randomHex(8)}`, proposal: { topic: "route" } }]
     : [];
@@ -66,7 +66,7 @@ async function withoutNeedlessSurvey(
 }
 
 const MOST_SCOPES = 30;
-/** As many as a picker shows. */
+/** A picker shows this many options, so only these scopes are compiled to count their stages and gates. */
 const MOST_SIZED = 4;
 
 const WORDS = wording(

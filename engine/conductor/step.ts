@@ -11,11 +11,11 @@ import { branchOf } from "../records/find.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { askInSession, type Call } from "./call.ts";
 
-/** The directive for wherever the intent stands, which makes it the session's. */
+/** Makes the intent the session's own, and gives the directive for the step that is open in it. */
 export async function currentStep(call: Call, record: IntentRecord): Promise<Directive> {
   call.record = record;
   const isTakenUp = call.session.intent?.id !== record.ref.id;
-  // Also under the same id, since its space may have been renamed.
+  // This is done even if the id is the same, since the intent's space may have been renamed.
   takeUpIntent(call.session, record.ref);
   if (isTakenUp || (record.salvaged && isActive(record.salvaged))) noteBranch(call.session, await branchOf(call.root));
   if (isTakenUp) {
@@ -80,14 +80,14 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
   }
 }
 
-/** A merge that was cut short, a failure to settle or a worktree to set up, if there is one. */
+/** What has to come before a unit's work, if anything: an interrupted merge, a failed unit or a worktree's set-up. */
 async function beforeUnitWork(call: Call, record: IntentRecord, lead: WorkPosition): Promise<Directive | undefined> {
   const { unitStepAt, prepareWave, unitsInWorktrees } = await import("./units/wave.ts");
-  for (const member of unitsInWorktrees(record)) {
-    const { report } = member.worktree.notes;
+  for (const unitStep of unitsInWorktrees(record)) {
+    const { report } = unitStep.worktree.notes;
     if (!report) continue;
     const { resumeMerge } = await import("./units/merge.ts");
-    return (await resumeMerge(call, record, member, report)) ?? currentStep(call, record);
+    return (await resumeMerge(call, record, unitStep, report)) ?? currentStep(call, record);
   }
   if (lead.started && progressOf(record.intent, lead.stage.slug).failure)
     return (await import("./units/failure.ts")).askAboutFailure(call, record, unitStepAt(record, lead));
@@ -114,15 +114,14 @@ function setAsideMessage({ ref }: IntentRecord, standing: "parked" | "abandoned"
   return { kind: standing === "parked" ? "parked" : "print", message, intent: ref.id };
 }
 
-// When the trace has something to ask. Deciding that reads only the log, so an ordinary step pays nothing for it.
-
+/** Whether a new phase begins here although no gate ended the last, so that nobody has seen its gaps in the trace. */
 function opensPhaseUngated(intent: Intent, position: WorkPosition): boolean {
   const last = stagesBefore(intent, position.stage).at(-1);
   if (!last || last.phase === position.stage.phase) return false;
   return (last.phase === "inception" || last.phase === "construction") && !progressOf(intent, last.slug).approval;
 }
 
-/** Gives whether a question was put. */
+/** Asks about stale work or gaps in the trace, and says whether it did. An ordinary step reads only the log here. */
 async function proposeFromTrace(record: IntentRecord, position: StepPosition): Promise<boolean> {
   // A document that has changed again is approved first, and work that is under way is not interrupted.
   if (position.at !== "work" || position.started) return false;

@@ -1,4 +1,4 @@
-// That an agent has used a tool while a gate was open. Only then can what changed be other than the person's own edit.
+// Notes that the agent used a tool while a gate was open. If it did not, any change since is the person's own edit.
 import * as z from "zod/mini";
 import { readJson } from "../../core/files/read.ts";
 import { writeIfChanged } from "../../core/files/write.ts";

@@ -1,4 +1,4 @@
-// What the engine does only once a person has agreed, outside any intent's record: trusting commands, changing files.
+// A consent is a question that belongs to no intent. It is stored with what agreeing does: trust commands, edit files.
 import * as z from "zod/mini";
 import { digestOf, digestOfText } from "../../core/digest.ts";
 import { WorkflowError } from "../../core/errors.ts";
@@ -17,17 +17,17 @@ const Consent = z.object({
   topic: z.enum(CONSENT_TOPICS),
   /** What it is about, in the asking feature's own terms. A newer consent on the same subject replaces the older. */
   subject: z.string(),
-  /** The commands to be trusted are added to it. */
+  /** The question's text. The commands to be trusted are listed after it. */
   question: z.string(),
   /** The agreeing option, then the declining one. */
   options: z.tuple([z.string(), z.string()]),
   trust: z.array(z.string()),
   /** What each of those commands is for, in the same order. */
   labels: z.optional(z.array(z.string())),
-  /** Those of them that rules run, which no correction replaces. */
+  /** The commands that rules run. A correction cannot replace these. */
   ofRules: z.optional(z.array(z.string())),
   edits: z.array(Edit),
-  /** Set if the person may correct the project's commands: the config, holding them, that corrections start from. */
+  /** Set if the person may correct the project's commands. It is the config that their corrections are applied to. */
   config: z.optional(Edit),
   declined: z.optional(z.boolean()),
 });

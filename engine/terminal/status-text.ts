@@ -1,4 +1,4 @@
-// An intent's state for the eye. Words carry all of it, so nothing is lost without colour.
+// The text of `aidlc status`. Colour only repeats what the words say, so nothing is lost without it.
 
 import type { Claim } from "../../core/checks/claims.ts";
 import { describeClaims } from "../../core/checks/describe.ts";
@@ -13,171 +13,6 @@ import { asTyped } from "../../protocols/hosts/typed.ts";
 import type { Screen } from "./screen.ts";
 import { table } from "./table.ts";
 import { padded, reflowed, shortened } from "./width.ts";
-
-type Nothing = { intent: string | null; request?: undefined; scope: null; state: null; stages: []; units?: undefined };
-
-export type Status = (Summary | Nothing) & {
-  /** What only a person can settle. */
-  waiting?: { topic: WaitingTopic; stage?: string }[];
-  /** The approved documents that have changed since, which is why stages are stale. */
-  changed?: string[];
-  /** The latest claim of each check. */
-  checks?: Claim[];
-  problem?: Problem;
-};
-
-type Row = Summary["stages"][number];
-type State = keyof (typeof STATUS_WORDS)["en"]["states"];
-
-const COLORS: Partial<Record<State, "green" | "cyan" | "yellow" | "red">> = {
-  done: "green",
-  running: "cyan",
-  waiting: "yellow",
-  stale: "red",
-  failed: "red",
-  damaged: "red",
-};
-
-/** ASCII, since CJK terminals disagree on the width of blocks and dots. */
-const MARKS: Record<Row["state"], string> = {
-  done: "#",
-  running: ">",
-  waiting: "?",
-  stale: "!",
-  pending: "-",
-  skipped: "",
-};
-
-function fractionOf(stages: readonly Row[]): string {
-  const count = (state: State) => stages.filter((stage) => stage.state === state).length;
-  return `${count("done")}/${stages.length - count("skipped")}`;
-}
-
-export function nextStep({ intent, state, waiting, problem }: Status, language: Language, host: Host): string {
-  const { next } = STATUS_WORDS[language];
-  if (problem || !state) return problem?.fix ?? asTyped(next.start, host);
-  if (state === "parked" || state === "abandoned") return next[state](`aidlc restore --intent ${intent}`);
-  return asTyped(waiting ? next.waiting : next[state], host);
-}
-
-export class StatusText {
-  readonly #words;
-
-  constructor(
-    readonly language: Language,
-    readonly screen: Screen,
-    readonly host: Host,
-  ) {
-    this.#words = STATUS_WORDS[language];
-  }
-
-  full(status: Status): string {
-    const [words, { bold, yellow, red }] = [this.#words, this.screen.colors];
-    const { intent, request, scope, state, stages, units, changed, problem } = status;
-    if (!intent) return this.prose(`${words.noWork} ${nextStep(status, this.language, this.host)}`);
-    const waiting = this.#waiting(status);
-    const heading = [`${bold(oneLine(intent))}${scope ? ` (${scope})` : ""}: ${this.#state(state ?? "damaged")}`];
-    const closing = [
-      changed &&
-        `${red(words.changed)}: ${listIn(
-          this.language,
-          changed.map((path) => oneLine(path, 400)),
-          5,
-        )}`,
-      problem && printable(problem.message),
-      waiting && `${yellow(words.waiting)}: ${waiting}`,
-      `${bold(words.nextLabel)}: ${printable(nextStep(status, this.language, this.host))}`,
-    ];
-    const phases = [...new Set(stages.map(({ phase }) => phase))].map((phase) =>
-      this.#phase(
-        phase,
-        stages.filter((stage) => stage.phase === phase),
-      ),
-    );
-    return [
-      this.prose([...heading, ...(request ? [oneLine(request)] : [])].join("\n")),
-      phases.join("\n"),
-      units &&
-        `${bold(words.units)}\n${table(
-          units.map((unit) => this.#unit(unit)),
-          "  ",
-          this.screen,
-        )}`,
-      status.checks && this.prose(describeClaims(status.checks, this.language).join("\n")),
-      this.prose(closing.filter(Boolean).join("\n")),
-    ]
-      .filter(Boolean)
-      .join("\n\n");
-  }
-
-  list(intents: readonly Status[]): string {
-    const rows = intents.map(({ intent, problem, state, stages, request }) => [
-      oneLine(intent ?? ""),
-      this.#state(problem || !state ? "damaged" : state),
-      fractionOf(stages),
-      shortened(oneLine(request ?? "", 400), 80),
-    ]);
-    return table(rows, "", this.screen);
-  }
-
-  /** For a status bar, which is empty while there is no work in progress. */
-  line(status: Status): string {
-    const { intent, state, stages, units, request, problem } = status;
-    if (!intent || state === "abandoned" || (state === "done" && !status.waiting)) return "";
-    if (problem) return `aidlc ${this.#words.states.damaged}: aidlc doctor`;
-    const open = ["waiting", "running", "stale", "pending"].flatMap((each) =>
-      stages.filter((row) => row.state === each),
-    );
-    const built = units?.filter((unit) => unit.state === "done").length;
-    const parts = [
-      `aidlc ${fractionOf(stages)}`,
-      state === "parked" ? this.#words.states.parked : status.waiting && this.#words.needsYou,
-      open[0]?.slug,
-      units && `${this.#words.units} ${built}/${units.length}`,
-      shortened(oneLine(request ?? ""), 32),
-    ];
-    return shortened(parts.filter(Boolean).join(" | "), this.screen.columns);
-  }
-
-  prose(text: string): string {
-    return reflowed(text, this.screen.columns);
-  }
-
-  #state(state: State, text = this.#words.states[state]): string {
-    return this.screen.colors[COLORS[state] ?? "dim"](text);
-  }
-
-  #waiting({ waiting = [] }: Status): string {
-    const named = waiting.map(({ topic, stage = "" }) => TOPICS[topic].status[this.language].replace("{stage}", stage));
-    return listIn(this.language, [...new Set(named)], 5);
-  }
-
-  #phase(phase: string, stages: readonly Row[]): string {
-    const bar = stages.map(({ state }) => this.#state(state, MARKS[state])).join("");
-    const heading = `${this.screen.colors.bold(padded(phase, 14))} [${bar}] ${fractionOf(stages)}`;
-    // The engine's own preparations are of no interest once they are done.
-    if (phase === "initialization" && stages.every(({ state }) => state === "done")) return heading;
-
-    const groups = new Map<string, { state: State; note: string; slugs: string[] }>();
-    for (const { slug, state, deferred, approval, reason = "" } of stages) {
-      const note = deferred ? this.#words.deferred : approval ? this.#words.imported : oneLine(reason, 400);
-      const group = groups.get(state + note) ?? { state, note, slugs: [] };
-      groups.set(state + note, { ...group, slugs: [...group.slugs, slug] });
-    }
-    const rows = [...groups.values()].map(({ state, note, slugs }) => [
-      padded(this.#state(state), this.language === "ja" ? 8 : 7),
-      slugs.join(", ") + (note && ` (${note})`),
-    ]);
-    return `${heading}\n${table(rows, "  ", this.screen)}`;
-  }
-
-  #unit({ name, state, reason, worktree, depends_on, stages }: UnitSummary): string[] {
-    const at = stages.find((stage) => stage.state === state)?.slug;
-    const waitsOn = depends_on.length > 0 && this.#words.after(listIn(this.language, depends_on, 5));
-    const notes = [state === "pending" ? waitsOn : state !== "done" && at, reason, worktree];
-    return [this.#state(state), oneLine(name), oneLine(notes.filter(Boolean).join(", "), 600)];
-  }
-}
 
 export const STATUS_WORDS = wording(
   {
@@ -245,3 +80,160 @@ export const STATUS_WORDS = wording(
     },
   },
 );
+
+type NoIntent = { intent: string | null; request?: undefined; scope: null; state: null; stages: []; units?: undefined };
+
+export type Status = (Summary | NoIntent) & {
+  /** What only a person can settle. */
+  waiting?: { topic: WaitingTopic; stage?: string }[];
+  /** The approved documents that have changed since, which is why stages are stale. */
+  changed?: string[];
+  /** The latest claim of each check. */
+  checks?: Claim[];
+  problem?: Problem;
+};
+
+type Row = Summary["stages"][number];
+type State = keyof (typeof STATUS_WORDS)["en"]["states"];
+
+const COLORS: Partial<Record<State, "green" | "cyan" | "yellow" | "red">> = {
+  done: "green",
+  running: "cyan",
+  waiting: "yellow",
+  stale: "red",
+  failed: "red",
+  damaged: "red",
+};
+
+/** The marks are ASCII, since CJK terminals disagree on the width of blocks and dots. */
+const MARKS: Record<Row["state"], string> = {
+  done: "#",
+  running: ">",
+  waiting: "?",
+  stale: "!",
+  pending: "-",
+  skipped: "",
+};
+
+function fractionOf(stages: readonly Row[]): string {
+  const count = (state: State) => stages.filter((stage) => stage.state === state).length;
+  return `${count("done")}/${stages.length - count("skipped")}`;
+}
+
+export function nextStep({ intent, state, waiting, problem }: Status, language: Language, host: Host): string {
+  const { next } = STATUS_WORDS[language];
+  if (problem || !state) return problem?.fix ?? asTyped(next.start, host);
+  if (state === "parked" || state === "abandoned") return next[state](`aidlc restore --intent ${intent}`);
+  return asTyped(waiting ? next.waiting : next[state], host);
+}
+
+export class StatusText {
+  readonly #words;
+
+  constructor(
+    readonly language: Language,
+    readonly screen: Screen,
+    readonly host: Host,
+  ) {
+    this.#words = STATUS_WORDS[language];
+  }
+
+  full(status: Status): string {
+    const [words, { bold, yellow, red }] = [this.#words, this.screen.colors];
+    const { intent, request, scope, state, stages, units, changed, problem } = status;
+    if (!intent) return this.prose(`${words.noWork} ${nextStep(status, this.language, this.host)}`);
+    const waiting = this.#waiting(status);
+    const heading = [`${bold(oneLine(intent))}${scope ? ` (${scope})` : ""}: ${this.#state(state ?? "damaged")}`];
+    const paths = changed?.map((path) => oneLine(path, 400));
+    const unitRows = units?.map((unit) => this.#unit(unit));
+    const closing = [
+      paths && `${red(words.changed)}: ${listIn(this.language, paths, 5)}`,
+      problem && printable(problem.message),
+      waiting && `${yellow(words.waiting)}: ${waiting}`,
+      `${bold(words.nextLabel)}: ${printable(nextStep(status, this.language, this.host))}`,
+    ];
+    const phases = [...new Set(stages.map(({ phase }) => phase))].map((phase) =>
+      this.#phase(
+        phase,
+        stages.filter((stage) => stage.phase === phase),
+      ),
+    );
+    return [
+      this.prose([...heading, ...(request ? [oneLine(request)] : [])].join("\n")),
+      phases.join("\n"),
+      unitRows && `${bold(words.units)}\n${table(unitRows, "  ", this.screen)}`,
+      status.checks && this.prose(describeClaims(status.checks, this.language).join("\n")),
+      this.prose(closing.filter(Boolean).join("\n")),
+    ]
+      .filter(Boolean)
+      .join("\n\n");
+  }
+
+  list(intents: readonly Status[]): string {
+    const rows = intents.map(({ intent, problem, state, stages, request }) => [
+      oneLine(intent ?? ""),
+      this.#state(problem || !state ? "damaged" : state),
+      fractionOf(stages),
+      shortened(oneLine(request ?? "", 400), 80),
+    ]);
+    return table(rows, "", this.screen);
+  }
+
+  /** One line for a status bar. It is empty while no work is in progress. */
+  line(status: Status): string {
+    const { intent, state, stages, units, request, problem } = status;
+    if (!intent || state === "abandoned" || (state === "done" && !status.waiting)) return "";
+    if (problem) return `aidlc ${this.#words.states.damaged}: aidlc doctor`;
+    const open = ["waiting", "running", "stale", "pending"].flatMap((each) =>
+      stages.filter((row) => row.state === each),
+    );
+    const built = units?.filter((unit) => unit.state === "done").length;
+    const parts = [
+      `aidlc ${fractionOf(stages)}`,
+      state === "parked" ? this.#words.states.parked : status.waiting && this.#words.needsYou,
+      open[0]?.slug,
+      units && `${this.#words.units} ${built}/${units.length}`,
+      shortened(oneLine(request ?? ""), 32),
+    ];
+    return shortened(parts.filter(Boolean).join(" | "), this.screen.columns);
+  }
+
+  prose(text: string): string {
+    return reflowed(text, this.screen.columns);
+  }
+
+  #state(state: State, text = this.#words.states[state]): string {
+    return this.screen.colors[COLORS[state] ?? "dim"](text);
+  }
+
+  #waiting({ waiting = [] }: Status): string {
+    const named = waiting.map(({ topic, stage = "" }) => TOPICS[topic].status[this.language].replace("{stage}", stage));
+    return listIn(this.language, [...new Set(named)], 5);
+  }
+
+  #phase(phase: string, stages: readonly Row[]): string {
+    const bar = stages.map(({ state }) => this.#state(state, MARKS[state])).join("");
+    const heading = `${this.screen.colors.bold(padded(phase, 14))} [${bar}] ${fractionOf(stages)}`;
+    // The stages that the engine runs by itself are not listed once they are done.
+    if (phase === "initialization" && stages.every(({ state }) => state === "done")) return heading;
+
+    const groups = new Map<string, { state: State; note: string; slugs: string[] }>();
+    for (const { slug, state, deferred, approval, reason = "" } of stages) {
+      const note = deferred ? this.#words.deferred : approval ? this.#words.imported : oneLine(reason, 400);
+      const group = groups.get(state + note) ?? { state, note, slugs: [] };
+      groups.set(state + note, { ...group, slugs: [...group.slugs, slug] });
+    }
+    const rows = [...groups.values()].map(({ state, note, slugs }) => [
+      padded(this.#state(state), this.language === "ja" ? 8 : 7),
+      slugs.join(", ") + (note && ` (${note})`),
+    ]);
+    return `${heading}\n${table(rows, "  ", this.screen)}`;
+  }
+
+  #unit({ name, state, reason, worktree, depends_on, stages }: UnitSummary): string[] {
+    const at = stages.find((stage) => stage.state === state)?.slug;
+    const waitsOn = depends_on.length > 0 && this.#words.after(listIn(this.language, depends_on, 5));
+    const notes = [state === "pending" ? waitsOn : state !== "done" && at, reason, worktree];
+    return [this.#state(state), oneLine(name), oneLine(notes.filter(Boolean).join(", "), 600)];
+  }
+}

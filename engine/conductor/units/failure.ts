@@ -1,4 +1,4 @@
-// What becomes of a unit that could not be merged, once nothing else can go on.
+// The question about a unit that could not be merged. It is asked once no other unit can go on.
 
 import { digestOf } from "../../../core/digest.ts";
 import { WorkflowError } from "../../../core/errors.ts";
@@ -58,7 +58,7 @@ export function askAboutFailure(call: Call, record: IntentRecord, { position, wo
     id: `unit-failed-${digestOf([position.stage.slug, position.attempt, retries, failure], 6)}`,
     topic: "unit-failed",
     question: `${failure}\n${words.ask(listIn(language, blocked, 10))}`,
-    // The first is what an unattended run takes, so it cannot be to retry for ever.
+    // An unattended run takes the first option, so after a few retries that must be something else.
     options: retries < MOST_RETRIES ? ["retry", "take over", "skip"] : ["take over", "retry", "skip"],
     details: { retry: words.retry, "take over": words.takeOver(worktree.path), skip: words.skip },
     reserved: false,
@@ -69,9 +69,9 @@ export function askAboutFailure(call: Call, record: IntentRecord, { position, wo
 export async function answerFailure(call: Call, ask: Ask, option: string): Promise<Directive> {
   const record = sessionIntent(call.root, call.session);
   const stage = stepSlug(ask.stage ?? "", ask.unit);
-  const member = record && unitsInWorktrees(record).find(({ position }) => position.stage.slug === stage);
-  if (!record || !member) throw new WorkflowError(notAsked(ask.id));
-  const { position, worktree } = member;
+  const unitStep = record && unitsInWorktrees(record).find(({ position }) => position.stage.slug === stage);
+  if (!record || !unitStep) throw new WorkflowError(notAsked(ask.id));
+  const { position, worktree } = unitStep;
   if (option === "take over") {
     worktree.create();
     worktree.note({ report: { token: new StageWork(call, record, position).reportToken() } });

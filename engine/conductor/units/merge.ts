@@ -1,5 +1,5 @@
-// The report of a unit that was built apart: its checks, the checks on the whole, and the merge. Every step can be
-// repeated, so after a wait, a question or a crash, `aidlc next` just starts it again.
+// Reports a unit that was built in a worktree: its own checks, the checks on the whole, and the merge. Every step can
+// be repeated, so after a wait, a question or a crash, `aidlc next` just starts it again.
 import { summarizeCode } from "../../../core/changes/ownership.ts";
 import { type Problem, WorkflowError } from "../../../core/errors.ts";
 import { changesOf } from "../../../core/files/changes.ts";
@@ -25,7 +25,7 @@ import { setUp } from "./setup.ts";
 import { swarmOf } from "./swarm.ts";
 import { noteUnitsCode, type UnitStep, unitsInWorktrees, waveOf } from "./wave.ts";
 
-/** The faults that are the unit's own. */
+/** Errors with these codes are the unit's fault, and are logged as its failure. */
 const UNIT_FAULTS = ["OUTPUT_MISSING", "OUTPUT_INVALID", "CHECK_FAILED", "MERGE_CONFLICT"];
 const MOST_ROUNDS = 5;
 
@@ -35,24 +35,24 @@ export const unitReportedBy = (call: Call, record: IntentRecord, token: string):
 export async function resumeMerge(
   call: Call,
   record: IntentRecord,
-  member: UnitStep,
+  unitStep: UnitStep,
   report: Report,
 ): Promise<Directive | undefined> {
-  if (new StageWork(call, record, member.position).accepts(report.token))
-    return mergeUnit(call, record, member, report);
-  member.worktree.note({ report: undefined });
+  if (new StageWork(call, record, unitStep.position).accepts(report.token))
+    return mergeUnit(call, record, unitStep, report);
+  unitStep.worktree.note({ report: undefined });
   return undefined;
 }
 
-/** Nothing if the current step comes next. */
+/** Gives nothing if the caller is to go on with the current step. */
 export async function mergeUnit(
   call: Call,
   record: IntentRecord,
-  member: UnitStep,
+  unitStep: UnitStep,
   { token, waive, afresh }: Report,
 ): Promise<Directive | undefined> {
-  const { position, worktree } = member;
-  // Made again and merged at once, it would pass for built with none of its work. The next step sends it out anew.
+  const { position, worktree } = unitStep;
+  // If the worktree was deleted, merging a new one would mark the unit built with no work. The next step restarts it.
   if (!worktree.exists && !worktree.notes.report) return undefined;
   worktree.note({ report: { token, waive } });
   try {
@@ -89,15 +89,15 @@ async function checkAndMerge(
     throw new WorkflowError({ code: "GIT_FAILED", message, fix: "Finish or abort that, then report again." });
   }
   worktree.create();
-  const untold = worktree.recover();
-  if (untold.length > 0) throw conflictIn(untold, report.token);
-  // A sub-agent may have taken the paths of its outputs to start at its worktree.
+  const conflicted = worktree.recover();
+  if (conflicted.length > 0) throw conflictIn(conflicted, report.token);
+  // A sub-agent may have written its documents in the worktree, so they are copied to the intent's folder.
   for (const path of worktree.strayDocuments.filter((each) => each.startsWith(`${stageDir(ref, stage)}/`)))
     writeFile(root, path, readBytes(worktree.root, path) ?? "");
   if (worktree.unresolved.length > 0) throw conflictIn(worktree.unresolved, report.token);
   worktree.commit();
-  const claim = await work.reportCommand(report.token);
-  record.dryRun(claim);
+  const command = work.reportCommand(report.token);
+  record.dryRun(command);
   if (stage.schemas) await (await import("../../method/output-schemas.ts")).checkOutputSchemas(root, ref, stage);
 
   // The first round checks the unit as it was built, and each further one the whole as it would then be.
@@ -117,7 +117,7 @@ async function checkAndMerge(
       await proposeWaiver(record, proof.findings, report.waive);
       return "waiver";
     }
-    // What a check rewrote is a part of what passed.
+    // A check may have rewritten files, and it is that version which passed.
     worktree.commit();
     const { changed, conflicts } = worktree.takeIn();
     if (conflicts.length > 0) throw conflictIn(conflicts, report.token);
@@ -126,7 +126,7 @@ async function checkAndMerge(
     if (!worktree.land()) continue;
 
     const patches = proof.patchId === undefined ? undefined : await changesOf(root, intent);
-    await record.commit({ ...claim, checks: proof.results, patchId: patches && summarizeCode(patches).patch_id });
+    await record.commit({ ...command, checks: proof.results, patchId: patches && summarizeCode(patches).patch_id });
     return undefined;
   }
   const message = `The project's files kept changing while "${worktree.unit}" was checked against them.`;
@@ -165,24 +165,24 @@ function conflictIn(files: string[], token: string): WorkflowError {
 }
 
 function describeUnitFault({ unit, path, notes }: Worktree, { message, fix, ...problem }: Problem): Problem {
-  const company =
+  const together =
     notes.takenIn && problem.code === "CHECK_FAILED"
       ? ", and was checked together with what the project has gained meanwhile"
       : "";
   return {
     ...problem,
-    message: `The unit "${unit}" is not merged${company}. ${message.replaceAll(`${LOCAL}/checks/`, `${path}/${LOCAL}/checks/`)}`,
+    message: `The unit "${unit}" is not merged${together}. ${message.replaceAll(`${LOCAL}/checks/`, `${path}/${LOCAL}/checks/`)}`,
     fix: `Its code is in ${path}: edit it only there. ${fix} Or leave it, and go on with the other units: ${RUN_NEXT}`,
   };
 }
 
 /** The conductor has the rules and the briefs already, so it only needs to hear which reports are still due. */
-async function restOfWave(call: Call, record: IntentRecord): Promise<Directive | undefined> {
+function restOfWave(call: Call, record: IntentRecord): Directive | undefined {
   const { position, intent } = record;
   if (position.at !== "work" || !position.started || call.session.lostRules) return undefined;
   const wave = waveOf(record, position);
   const { digest } = new StageWork(call, record, position).bundle;
-  const isJustOut = ({ position, worktree }: UnitStep) =>
+  const isUnderWay = ({ position, worktree }: UnitStep) =>
     position.started && progressOf(intent, position.stage.slug).bundle === digest && !worktree.notes.report;
-  return wave.length > 0 && wave.every(isJustOut) ? swarmOf(call, record, wave, false) : undefined;
+  return wave.length > 0 && wave.every(isUnderWay) ? swarmOf(call, record, wave, false) : undefined;
 }

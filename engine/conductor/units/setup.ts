@@ -22,7 +22,7 @@ import { trustedCommands } from "../../records/trust.ts";
 import type { Worktree } from "../../units/worktree.ts";
 import type { Call } from "../call.ts";
 
-/** By ecosystem, then by lock file. None of these changes it. */
+/** The install command for each lock file, grouped by ecosystem. None of them changes its lock file. */
 const INSTALLERS: Record<string, string>[] = [
   {
     "pnpm-lock.yaml": "pnpm install --frozen-lockfile",

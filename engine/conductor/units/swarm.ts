@@ -19,37 +19,32 @@ const START_UNITS =
 const AWAIT_UNITS =
   'These units are not merged yet. For each whose sub-agent has ended, run `aidlc report <its report_token>`; wait for one that is at work. For any other, start the sub-agent `agent` with the prompt "Read and follow <brief>".';
 
-/** Briefs the units and logs that they are out. The conductor has just been given the stage's rules. */
+/** Writes each unit's brief and logs that its work has begun. The conductor has just been given the stage's rules. */
 export async function invokeSwarm(call: Call, record: IntentRecord, wave: UnitStep[]): Promise<InvokeSwarm> {
   const warnings = new Set(takeWarnings(call.session));
   const roundOf = ({ position }: UnitStep) =>
     `${position.stage.slug} ${position.attempt}.${progressOf(record.intent, position.stage.slug).retries ?? 0}`;
-  const areNew = wave.every((member) => member.worktree.notes.sent !== roundOf(member));
-  for (const member of wave) {
-    const work = new StageWork(call, record, member.position);
+  const areNew = wave.every((unitStep) => unitStep.worktree.notes.sent !== roundOf(unitStep));
+  for (const unitStep of wave) {
+    const work = new StageWork(call, record, unitStep.position);
     // A sub-agent's context is new: it has been told of no decision, and its shell is not the conductor's.
-    const apart = { ...call, cwd: call.root, session: { ...call.session, noticed: [], warnings: [] } };
-    const stage = await runStage(apart, record, work.stage, { paths: [], sent: [], token: "" });
-    // With no hook to stamp the rules into its prompt, they go here.
+    const subagentCall = { ...call, cwd: call.root, session: { ...call.session, noticed: [], warnings: [] } };
+    const stage = await runStage(subagentCall, record, work.stage, { paths: [], sent: [], token: "" });
+    // Where no hook adds the rules to the sub-agent's prompt, they go into the brief.
     const rules = startHookRan(call.session) ? [] : [stampFor(stage.stage, work.bundle)];
-    writeIfChanged(call.root, member.worktree.briefFile, [briefFor(call.root, stage, member), ...rules].join("\n"));
-    if (!member.position.started) copyInputs(record, stage, member);
-    for (const warning of [...stage.context_warnings, member.worktree.notes.setUp?.problem])
+    writeIfChanged(call.root, unitStep.worktree.briefFile, [briefFor(call.root, stage, unitStep), ...rules].join("\n"));
+    if (!unitStep.position.started) copyInputs(record, stage, unitStep);
+    for (const warning of [...stage.context_warnings, unitStep.worktree.notes.setUp?.problem])
       if (warning) warnings.add(warning);
     await work.logDelivery({ apart: true });
-    member.worktree.note({ sent: roundOf(member), isUnused: undefined });
+    unitStep.worktree.note({ sent: roundOf(unitStep), isUnused: undefined });
   }
-  return { ...(await swarmOf(call, record, wave, areNew)), context_warnings: [...warnings].slice(0, 6) };
+  return { ...swarmOf(call, record, wave, areNew), context_warnings: [...warnings].slice(0, 6) };
 }
 
-export async function swarmOf(
-  call: Call,
-  record: IntentRecord,
-  wave: UnitStep[],
-  areNew: boolean,
-): Promise<InvokeSwarm> {
+export function swarmOf(call: Call, record: IntentRecord, wave: UnitStep[], areNew: boolean): InvokeSwarm {
   const { slug = "", agent = "" } = wave[0]?.position.stage ?? {};
-  const units = wave.map(async ({ position, worktree }) => ({
+  const units = wave.map(({ position, worktree }) => ({
     unit: worktree.unit,
     worktree: worktree.path,
     brief: worktree.briefFile,
@@ -62,7 +57,7 @@ export async function swarmOf(
     stage: stageOfStep(slug),
     agent,
     instructions: areNew ? START_UNITS : AWAIT_UNITS,
-    units: await Promise.all(units),
+    units,
   };
 }
 

@@ -1,4 +1,4 @@
-// Which units go out together, and what has to happen before they can.
+// A wave is the units that are built at the same time, each in its own worktree. This file chooses and prepares one.
 
 import { loadConfig } from "../../../core/files/config.ts";
 import { askGit } from "../../../core/files/git.ts";
@@ -40,7 +40,7 @@ export const unitsInWorktrees = (record: IntentRecord): UnitStep[] =>
     .filter(({ started, stage }) => started && progressOf(record.intent, stage.slug).apart)
     .map((position) => unitStepAt(record, position));
 
-/** The steps that could go with `lead`, which is the first of them. */
+/** The open steps that could be built alongside `lead`, which comes first among them. */
 function candidatesForWave(record: IntentRecord, lead: WorkPosition): UnitStep[] {
   const { intent, root } = record;
   if (!lead.stage.edits_code || !repositoryOf(root)) return [];
@@ -59,13 +59,13 @@ function isReadyFor({ position, worktree }: UnitStep): boolean {
   return position.started || (step?.slug === position.stage.slug && step.attempt === position.attempt);
 }
 
-/** The units that `prepareWave` has sent on their way with `lead`. None if `lead` runs in place. */
+/** The wave that `prepareWave` has chosen for `lead`. It is empty if `lead` runs in the project's own folder. */
 export function waveOf(record: IntentRecord, lead: WorkPosition): UnitStep[] {
   const wave = candidatesForWave(record, lead).filter(isReadyFor);
   return wave[0]?.position.stage.slug === lead.stage.slug ? wave : [];
 }
 
-/** Gives the units that go out with `lead` their worktrees. Returns a directive if something else has to come first. */
+/** Chooses the wave for `lead` and makes its worktrees. Returns a directive if something else has to come first. */
 export async function prepareWave(
   call: Call,
   record: IntentRecord,
@@ -78,13 +78,13 @@ export async function prepareWave(
   const ask = await askToSetUp(call, record);
   if (ask) return askInSession(call, ask);
 
-  // The lead last, since its note is what says that the wave is chosen.
+  // The lead's worktree is made last, since its note is what marks the wave as chosen.
   for (const { position, worktree } of wave.toReversed()) {
     if (position.started && !worktree.exists) queueWarning(call.session, deletedWorktreeWarning(worktree));
     worktree.create();
     worktree.note({ step: { slug: position.stage.slug, attempt: position.attempt }, kept: undefined });
   }
-  // A sub-agent may be at work in one that is out, and setting it up again would pull the ground from under it.
+  // A sub-agent may be at work in a worktree that has started, so that one is not set up again.
   const fresh = wave.filter(({ position, worktree }) => !position.started || !worktree.notes.setUp);
   const outcomes = await Promise.allSettled(fresh.map(({ worktree }) => setUp(call, record, worktree)));
   const [failed] = outcomes.filter((outcome) => outcome.status === "rejected");
@@ -97,19 +97,19 @@ const deletedWorktreeWarning = ({ unit }: Worktree) =>
   `Tell the person that the worktree of "${unit}" was deleted. It is made again with what had been reported; the rest has to be built again.`;
 
 async function chooseWave(call: Call, record: IntentRecord, lead: WorkPosition): Promise<UnitStep[]> {
-  const company = candidatesForWave(record, lead);
+  const candidates = candidatesForWave(record, lead);
   // Work that an earlier attempt left in a worktree goes on there.
-  const alone = company.slice(0, 1).filter(({ worktree }) => worktree.exists);
+  const alone = candidates.slice(0, 1).filter(({ worktree }) => worktree.exists);
   const most = lead.stage.unit === firstSlice(record.intent) ? 1 : await parallelLimit(call);
   if (most < 2) return alone;
   const isUncommitted = await hasUncommittedCode(record);
-  if (company.length < 2) return alone;
-  if (!isUncommitted) return company.slice(0, most);
+  if (candidates.length < 2) return alone;
+  if (!isUncommitted) return candidates.slice(0, most);
 
   const key = `in-turn:${record.ref.id}`;
   if (!call.session.noticed.includes(key)) {
     const units = listSome(
-      company.map(({ worktree }) => worktree.unit),
+      candidates.map(({ worktree }) => worktree.unit),
       6,
     );
     markNoticed(call.session, key);
@@ -121,9 +121,7 @@ async function chooseWave(call: Call, record: IntentRecord, lead: WorkPosition):
   return alone;
 }
 
-// Whether units can go out together here and now.
-
-/** How many units may be out at once. 1 without a git that can be written to, without sub-agents, or in the middle of a merge. */
+/** How many units may be built at once. It is 1 without a writable git or sub-agents, and during a merge. */
 async function parallelLimit(call: Call): Promise<number> {
   const repository = repositoryOf(call.root);
   const { subagentRules, sandboxed } = callingHost(call);
@@ -131,10 +129,10 @@ async function parallelLimit(call: Call): Promise<number> {
   return (await loadConfig(call.root)).units.parallel;
 }
 
-/** Holds a digest of the code for as long as all that is uncommitted is the work of units that began on committed code. */
+/** This file holds a digest of the code for as long as everything uncommitted is the work of units. */
 const unitsCodeFile = ({ ref }: IntentRecord) => `${LOCAL}/units/${ref.id}/code`;
 
-/** Asked as a unit's step begins. What units have added since the last commit does not count. */
+/** Whether the project has uncommitted code, not counting what units have added since the last commit. */
 async function hasUncommittedCode(record: IntentRecord): Promise<boolean> {
   const { root } = record;
   const repository = repositoryOf(root);
@@ -149,14 +147,14 @@ async function hasUncommittedCode(record: IntentRecord): Promise<boolean> {
   return true;
 }
 
-/** Called once a unit's step is reported. */
+/** Records which code is a unit's work. Call it once the unit's step is reported. */
 export async function noteUnitsCode(record: IntentRecord, step: Stage): Promise<void> {
   const { root } = record;
   await noteAuthor(record, step);
   if (readBytes(root, unitsCodeFile(record))) writeFile(root, unitsCodeFile(record), snapshotOf(root).digest);
 }
 
-/** For the question after the first slice, when a commit is both natural and what parallel work is waiting for. */
+/** Suggests a commit after the first slice, if only uncommitted code keeps the other units from running in parallel. */
 export async function adviseCommit(call: Call, record: IntentRecord): Promise<void> {
   const [slice, ...others] = record.intent.units?.units ?? [];
   // In build order, units can run side by side unless each depends on the one before.

@@ -22,7 +22,7 @@ export const changedMeanwhile = (): WorkflowError =>
 export async function answer(checkout: Checkout, { id, seen, choice, stage, note, comments }: Answer): Promise<void> {
   const { root } = checkout;
   const pending = await pendingAt(checkout, id);
-  // Comments quote what they are about, so they outlast an edit. A verdict does not.
+  // Comments quote their passage, so they are taken even after an edit. A verdict must be on exactly what was shown.
   if (!pending || (choice === "revise" ? pending.review.stage !== stage : pending.review.seen !== seen))
     throw changedMeanwhile();
   const { record, ask } = pending;

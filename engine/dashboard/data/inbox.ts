@@ -21,8 +21,8 @@ import { standingOf } from "./standing.ts";
 const READING_MS = 100;
 const MOST_CLOSED = 30;
 
-/** An intent at rest depends on its log alone, so its row is kept from one run to the next. */
-const AtRest = z.object({
+/** The row of an intent that is inactive and asks nothing depends on its log alone, so it is cached between runs. */
+const IdleRow = z.object({
   request: z.string(),
   scope: z.nullable(z.string()),
   state: z.string(),
@@ -30,9 +30,9 @@ const AtRest = z.object({
   total: z.number(),
   at: z.string(),
 });
-type AtRest = z.infer<typeof AtRest>;
+type IdleRow = z.infer<typeof IdleRow>;
 
-interface Found {
+interface IntentLog {
   checkout: Checkout;
   ref: IntentRef;
   /** Changes whenever the log does. */
@@ -41,24 +41,24 @@ interface Found {
 }
 
 export class InboxReader {
-  private readonly cache: Cache<Record<string, AtRest>>;
-  private known: Map<string, AtRest | IntentRecord>;
-  private found: Found[] = [];
-  private unread: (Found & { asks: boolean })[] = [];
+  private readonly cache: Cache<Record<string, IdleRow>>;
+  private known: Map<string, IdleRow | IntentRecord>;
+  private logs: IntentLog[] = [];
+  private unread: (IntentLog & { asks: boolean })[] = [];
 
   constructor(private readonly root: string) {
-    this.cache = new Cache(root, "inbox", z.record(z.string(), AtRest));
+    this.cache = new Cache(root, "inbox", z.record(z.string(), IdleRow));
     this.known = new Map(Object.entries(this.cache.get("rows") ?? {}));
   }
 
   read(search = ""): Inbox {
     const checkouts = checkoutsAround(this.root);
-    if (this.unread.length === 0) this.survey(checkouts);
-    this.catchUp();
+    if (this.unread.length === 0) this.listLogs(checkouts);
+    this.readSome();
 
-    // Every worktree has a copy of each committed intent. The one that got furthest speaks for it.
+    // Every worktree has a copy of each committed intent. The copy with the latest event is the one listed.
     const latest = new Map<string, { row: IntentRow; waiting?: Waiting }>();
-    for (const each of this.found) {
+    for (const each of this.logs) {
       const entry = this.entryOf(each);
       const rival = latest.get(each.ref.id);
       if (entry && (!rival || entry.row.at > rival.row.at)) latest.set(each.ref.id, entry);
@@ -78,31 +78,31 @@ export class InboxReader {
     };
   }
 
-  /** Whatever asks a person comes first: in a fresh clone, the files' times say nothing. */
-  private survey(checkouts: Checkout[]): void {
-    this.found = checkouts.flatMap(logsIn);
-    this.unread = this.found
+  /** Logs that end in a question are read first, since in a fresh clone the files' times say nothing. */
+  private listLogs(checkouts: Checkout[]): void {
+    this.logs = checkouts.flatMap(logsIn);
+    this.unread = this.logs
       .filter(({ stamp }) => !this.known.has(stamp))
       .map((log) => ({ ...log, asks: endsInQuestion(log) }))
       .sort((a, b) => Number(b.asks) - Number(a.asks) || b.touched - a.touched);
   }
 
-  private catchUp(): void {
+  private readSome(): void {
     const until = Date.now() + READING_MS;
     do {
       const log = this.unread.shift();
       if (!log) return;
       const record = attempt(() => new IntentRecord(log.checkout.root, log.ref)).value;
-      if (record) this.known.set(log.stamp, isAtRest(record) ? AtRest.parse(standingOf(record)) : record);
+      if (record) this.known.set(log.stamp, isIdle(record) ? IdleRow.parse(standingOf(record)) : record);
     } while (this.unread[0] && (this.unread[0].asks || Date.now() < until));
     if (this.unread.length > 0) return;
-    const stamps = new Set(this.found.map(({ stamp }) => stamp));
+    const stamps = new Set(this.logs.map(({ stamp }) => stamp));
     this.known = new Map([...this.known].filter(([stamp]) => stamps.has(stamp)));
-    const atRest = [...this.known].flatMap(([stamp, each]) => (each instanceof IntentRecord ? [] : [[stamp, each]]));
-    this.cache.put("rows", Object.fromEntries(atRest));
+    const idle = [...this.known].flatMap(([stamp, each]) => (each instanceof IntentRecord ? [] : [[stamp, each]]));
+    this.cache.put("rows", Object.fromEntries(idle));
   }
 
-  private entryOf({ checkout: { key, root, worktree }, ref, stamp }: Found) {
+  private entryOf({ checkout: { key, root, worktree }, ref, stamp }: IntentLog) {
     const known = this.known.get(stamp);
     const place = { checkout: key, id: ref.id, worktree };
     if (!(known instanceof IntentRecord)) return known && { row: { ...known, ...place } };
@@ -118,10 +118,10 @@ export class InboxReader {
   }
 }
 
-const isAtRest = ({ salvaged, damage, documents }: IntentRecord) =>
+const isIdle = ({ salvaged, damage, documents }: IntentRecord) =>
   salvaged && !damage && !isActive(salvaged) && !waitingIn(salvaged, documents);
 
-function logsIn(checkout: Checkout): Found[] {
+function logsIn(checkout: Checkout): IntentLog[] {
   return (attempt(() => listIntents(checkout.root)).value ?? []).flatMap((ref) => {
     const log = statLog(checkout.root, ref);
     return log
@@ -131,7 +131,7 @@ function logsIn(checkout: Checkout): Found[] {
 }
 
 /** A guess from the last line, which decides only the order of reading. */
-function endsInQuestion({ checkout: { root }, ref }: Found): boolean {
+function endsInQuestion({ checkout: { root }, ref }: IntentLog): boolean {
   const folder = eventsDir(ref);
   const bytes = attempt(() => readBytes(root, `${folder}/${listFolder(root, folder).at(-1)?.name}`)).value;
   const start = (bytes?.lastIndexOf("\n", -2) ?? 0) + 1;
