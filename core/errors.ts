@@ -190,3 +190,7 @@ export const placeOf = (file: string, line?: number): string => (line ? `${file}
 
 export const usageError = (message: string, fix: string): WorkflowError =>
   new WorkflowError({ code: "USAGE", message, fix });
+
+/** An error about one file. `cause` continues a sentence that starts with the file's path. */
+export const fileError = (code: ErrorCode, file: string, cause: string, fix: string): WorkflowError =>
+  new WorkflowError({ code, file, message: `${file} ${cause}.`, fix });

@@ -1,6 +1,6 @@
 import { problemOf } from "../core/errors.ts";
 import type { FittedReply, HookEvent, HookReply } from "../core/model/hook.ts";
-import { asTyped } from "../protocols/hosts/typed.ts";
+import { asTyped } from "../protocols/hosts/host.ts";
 import type { HookContext } from "./context.ts";
 import { logFailure } from "./failures.ts";
 import { collisions } from "./features/collisions.ts";

@@ -1,4 +1,4 @@
-// Everything that a space knows. The folders are the truth: each use walks them, and opens only what has changed.
+// The catalogue of a space's knowledge files. Each use walks the folders, and opens only the files that have changed.
 import * as z from "zod/mini";
 import { digestOf } from "../core/digest.ts";
 import { Cache } from "../core/files/cache.ts";
@@ -7,8 +7,8 @@ import { SHARED_KNOWLEDGE } from "../core/layout.ts";
 import type { KnowledgeConfig } from "../core/model/config/knowledge.ts";
 import { foldName } from "../core/text/phrases.ts";
 import type { Facts } from "./page.ts";
+import type { FileProblem } from "./problems.ts";
 import { shippedEntries } from "./shipped.ts";
-import type { Trouble } from "./trouble.ts";
 import { findKnowledge, type KnowledgeFile } from "./walk.ts";
 
 export interface CataloguedFile extends KnowledgeFile {
@@ -18,37 +18,37 @@ export interface CataloguedFile extends KnowledgeFile {
 export interface Catalogue {
   root: string;
   space: string;
-  /** The files that have something to read, in the fixed order. */
+  /** The files that have content, in the order in which they are offered. */
   entries: CataloguedFile[];
   empty: CataloguedFile[];
-  troubles: Trouble[];
+  problems: FileProblem[];
 }
 
-/** Only this release wrote it, and checking thousands of items would cost more than the search. */
+/** Items are not validated: only this release wrote them, and checking thousands would cost more than the search. */
 export const cachedList = <Item>() => z.custom<Item[]>(Array.isArray);
 
 const Known = z.object({ keys: cachedList<string>(), facts: cachedList<Facts>() });
 
-/** Another release may read the same files differently. */
+/** The key includes the build, because another release may read the same files differently. */
 export const cacheKey = (space: string, part: string | number): string => digestOf([buildId(), space, part], 32);
 
 export async function loadCatalogue(root: string, space: string, config: KnowledgeConfig): Promise<Catalogue> {
   const isExcluded =
     config.exclude.length > 0 ? (await import("../core/text/globs.ts")).globMatcher(config.exclude) : () => false;
-  const { files, troubles } = findKnowledge(root, space, config.folders, isExcluded);
+  const { files, problems } = findKnowledge(root, space, config.folders, isExcluded);
   const shipped = (await shippedEntries()).filter(({ path }) => !isExcluded(path));
   const all = [...shipped, ...(await withFacts(root, space, files))];
 
   const converted = new Set(all.map(({ facts }) => facts.convertedFrom));
   for (const { facts } of all) {
-    if (facts.trouble && !(facts.original && converted.has(facts.original))) troubles.push(facts.trouble);
+    if (facts.problem && !(facts.original && converted.has(facts.original))) problems.push(facts.problem);
   }
   return {
     root,
     space,
     entries: all.filter(({ facts }) => facts.title !== undefined),
-    empty: all.filter(({ facts }) => facts.title === undefined && !facts.trouble),
-    troubles,
+    empty: all.filter(({ facts }) => facts.title === undefined && !facts.problem),
+    problems,
   };
 }
 
@@ -63,7 +63,7 @@ async function withFacts(root: string, space: string, files: KnowledgeFile[]): P
   const changed = entries.filter(({ key }) => !known.has(key));
   if (changed.length > 0 || known.size !== entries.length) {
     const { factsOf } = await import("./page.ts");
-    // A copy, since V8 keeps a whole text in memory for the sake of a title that was cut from it.
+    // Clone the facts, or V8 would keep each whole text in memory for the title that was sliced from it.
     for (const entry of changed) entry.facts = structuredClone(await factsOf(entry));
     cache.put(name, { keys: entries.map(({ key }) => key), facts: entries.map(({ facts }) => facts) });
   }

@@ -9,8 +9,8 @@ export interface Decoded {
 }
 
 /**
- * The library's name for each encoding that is read, and the platform's. Among all that it knows, it would take English
- * with a few accents for one of dozens of rare code pages.
+ * The encodings that are detected, by the library's name and the platform's. Given all that it knows, the library would
+ * take English with a few accents for one of dozens of rare code pages.
  */
 const ENCODINGS: Record<string, string> = {
   "utf-8": "UTF-8",
@@ -26,10 +26,10 @@ const ENCODINGS: Record<string, string> = {
   cp1252: "Windows-1252",
 };
 
-/** A text in whichever encoding it was saved. `declared` is the one that the file itself names. */
+/** Decodes a text from whichever encoding it was saved in. `declared` is the one that the file itself names. */
 export function decode(bytes: Buffer, declared?: string): Decoded | "binary" | "unknown" {
   const utf8 = decodeUtf8(bytes);
-  // The usual file need not load the library. UTF-16 and ISO-2022-JP can pass as UTF-8, but not without these two.
+  // Most files need no detection. UTF-16 and ISO-2022-JP can pass as UTF-8, but then hold one of these two marks.
   if (utf8 !== undefined && !utf8.includes("\0") && !utf8.includes("\x1b$")) return { text: utf8 };
   const marked = decodeUtf16(bytes);
   if (marked !== undefined) return { text: marked, encoding: "UTF-16" };
@@ -49,7 +49,7 @@ export function decode(bytes: Buffer, declared?: string): Decoded | "binary" | "
   return found === "utf-8" ? { text } : { text, encoding };
 }
 
-/** They read the same in every encoding, and would drown a few lines of Japanese in a page of English. */
+/** ASCII lines read the same in every encoding, and would outweigh a few lines of Japanese in a page of English. */
 function withoutAsciiLines(bytes: Buffer): Buffer {
   const lines = bytes.toString("latin1").split("\n");
   return Buffer.from(lines.filter((line) => /[^\t\r -~]/.test(line)).join("\n"), "latin1");

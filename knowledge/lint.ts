@@ -14,17 +14,17 @@ import { isLitter } from "./formats.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
 
 export interface Finding extends LintFinding {
-  /** A matter of judgement, which does not fail the lint. */
+  /** Set for a matter of judgement, which does not fail the lint. */
   advice?: true;
 }
 
-/** What the space's method has. `stages` includes the phases. */
+/** The names in the space's method. `stages` includes the phases. */
 export interface Names {
   agents: string[];
   stages: string[];
 }
 
-/** What goes on for longer is data. */
+/** A longer line is data and not prose, so only its start is read. */
 const LONGEST_LINE = 10_000;
 
 const finding = (code: LintCode, file: string, line: number | undefined, cause: string, fix: string): Finding => ({
@@ -40,7 +40,7 @@ export function lintKnowledge(catalogue: Catalogue, names: Names): Finding[] {
     finding("EMPTY", path, undefined, "says nothing", "Write it, or remove it.");
   const findings: Finding[] = [
     ...strayFolders(catalogue, names),
-    ...catalogue.troubles,
+    ...catalogue.problems,
     ...catalogue.empty.map(isEmpty),
   ];
   const links = new Links(catalogue);
@@ -58,7 +58,7 @@ export function lintKnowledge(catalogue: Catalogue, names: Names): Finding[] {
       .filter(({ kind }) => kind === "text")
       .map((line) => ({ ...line, text: line.text.slice(0, LONGEST_LINE).replace(/`[^`]*`/g, "`…`") }));
     if (markupOf(path) === "markdown") findings.push(...links.brokenIn(path, prose));
-    if (entry.origin === "team") findings.push(...demandsIn(catalogue.space, path, prose));
+    if (entry.origin === "team") findings.push(...rulesIn(catalogue.space, path, prose));
   }
   return findings;
 }
@@ -75,22 +75,17 @@ function strayFolders({ root, space }: Catalogue, { agents }: Names): Finding[] 
       const fix = guess
         ? `Rename it to ${guess}.`
         : `Move it into ${SHARED_KNOWLEDGE}/, or name it after one of: ${agents.join(", ")}.`;
-      return finding(
-        "UNKNOWN_AGENT",
-        `${knowledge}/${name}`,
-        undefined,
-        "is named after no agent, so no stage is offered its files",
-        fix,
-      );
+      const cause = "is named after no agent, so no stage is offered its files";
+      return finding("UNKNOWN_AGENT", `${knowledge}/${name}`, undefined, cause, fix);
     });
 }
 
-const DEMAND =
+const READS_AS_RULE =
   /\b(?:must(?! (?:have been|be (?:a|an|the) ))|mustn['’]t|shall)\b|^[\s>*-]*(?:\*\*)?(?:never|always)\b|(?:なければ|ては|では)(?:なら|なり|いけ)(?:ない|ません)|禁止|必ず/i;
 
-/** One finding for a file, since a standard may say "must" on every page. */
-function demandsIn(space: string, path: string, prose: Line[]): Finding[] {
-  const [first, ...others] = prose.filter(({ text }) => DEMAND.test(text));
+/** Finds knowledge that reads like a rule. A file gets one finding, since a standard may say "must" on every page. */
+function rulesIn(space: string, path: string, prose: Line[]): Finding[] {
+  const [first, ...others] = prose.filter(({ text }) => READS_AS_RULE.test(text));
   if (!first) return [];
   const cause = `reads like a rule${others.length > 0 ? `, as do ${others.length} more of its lines` : ""}: "${oneLine(first.text, 120)}"`;
   const fix = `Knowledge may never be opened. If this binds, move it to ${memoryDir(space)}/team.md, which always arrives.`;
@@ -116,7 +111,7 @@ class Links {
     );
   }
 
-  /** Nothing if the link leads somewhere. */
+  /** The fix for a broken link, or undefined if the link works. */
   private fixFor(from: string, { file, fragment }: Link): string | undefined {
     const { root } = this.catalogue;
     const target = linkTarget(from, file);

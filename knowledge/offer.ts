@@ -1,4 +1,4 @@
-// Which knowledge an agent is pointed to. Only paths, titles and summaries leave here, never a file's text.
+// Chooses the knowledge to offer an agent. It returns only paths, titles and summaries, never a file's text.
 import { attempt } from "../core/errors.ts";
 import { provideShipped } from "../core/files/shipped.ts";
 import { formatBytes, KIB } from "../core/limits.ts";
@@ -11,24 +11,24 @@ import type { Result } from "./search.ts";
 export interface Need {
   agent: string;
   stage: Pick<Stage, "slug" | "phase" | "outputs">;
-  /** What is to be done: the request, the unit, the person's wishes, a sub-agent's brief. */
+  /** Texts that describe the work: the request, the unit, the person's feedback, a sub-agent's brief. */
   task: string[];
 }
 
 export interface Offer {
   paths: string[];
-  /** Only when there was too much to offer it all. */
+  /** A hint for each path, given only when there was too much knowledge to offer it all. */
   hints?: Record<string, string>;
   omitted: number;
   warnings: string[];
 }
 
-/** `always` files may overrun the budget, up to this. */
+/** Files marked `always` may overrun the budget, up to this size. */
 const ALWAYS_BYTES = 6 * KIB;
 const MOST_MATCHES = { team: 8, shipped: 3 };
 /** A file that scores under this share of the best one is noise. */
 const RELEVANT = 0.35;
-/** The start of a pasted log says what the rest does. */
+/** Only the start of each text is searched for, since a pasted log can be very long. */
 const TASK_CHARACTERS = 2000;
 
 export async function offerKnowledge(catalogue: Catalogue, need: Need, budget: number): Promise<Offer> {
@@ -90,7 +90,7 @@ async function choose(catalogue: Catalogue, entries: CataloguedFile[], need: Nee
   return { hints, warnings: dropped > 0 ? [tooMany] : [] };
 }
 
-/** The best few of the team's files and of the shipped ones, each held against its own kind. */
+/** The best few of the team's files and of the shipped ones, with each group ranked separately. */
 async function matchesAmong(catalogue: Catalogue, entries: CataloguedFile[], { task, stage }: Need) {
   const { queryOf } = await import("../core/text/rank.ts");
   const { SURE_MATCHES, searchKnowledge } = await import("./search.ts");
@@ -109,7 +109,7 @@ async function matchesAmong(catalogue: Catalogue, entries: CataloguedFile[], { t
   };
 }
 
-/** A file of this size is worth opening at the right place. */
+/** For a file longer than this, the hint also names the lines that match best. */
 const LONG_FILE = 8 * KIB;
 
 function hintFor({ facts, bytes }: CataloguedFile, result?: Result): string {

@@ -1,4 +1,4 @@
-// One knowledge file, read: its text, its front matter, and what is wrong with it.
+// Reads one knowledge file: its text, its front matter, and what is wrong with it.
 
 import { readFileSync } from "node:fs";
 import * as z from "zod/mini";
@@ -15,12 +15,12 @@ import { hasContent } from "../core/text/scan.ts";
 import { markupOf, type Section, sectionsOf } from "../core/text/sections.ts";
 import { decode } from "./decode.ts";
 import { convertibleAs, isOtherOffice } from "./formats.ts";
-import { type Trouble, trouble } from "./trouble.ts";
+import { type FileProblem, fileProblem } from "./problems.ts";
 import type { KnowledgeFile } from "./walk.ts";
 
 /** What is known of a file without opening it again. */
 export interface Facts {
-  /** Absent if there is nothing to read in it. */
+  /** Absent if the file has no content. */
   title?: string;
   summary?: string;
   /** Its tags and keywords, which only the search uses. */
@@ -30,10 +30,10 @@ export interface Facts {
   /** The digest of a document to convert, which its conversion repeats as `convertedFrom`. */
   original?: string;
   convertedFrom?: string;
-  trouble?: Trouble;
+  problem?: FileProblem;
 }
 
-/** A site generator may want a mapping under the same key, which is nothing to show. */
+/** A site generator may keep a mapping under one of these keys. That is read as empty. */
 const textOf = (value: unknown): string =>
   Array.isArray(value) ? value.map(textOf).join(", ") : typeof value === "object" ? "" : String(value ?? "");
 const Text = z.optional(z.pipe(z.unknown(), z.transform(textOf)));
@@ -51,15 +51,15 @@ const Header = z.object({
 });
 const HEADER_KEY = new RegExp(`^\\s*["']?(?:${Object.keys(Header.shape).join("|")})["']? *[:：]`, "im");
 
-/** Line ends aside, since git may change those of an HTML file. */
+/** The digest ignores line ends, since git may change those of an HTML file. */
 export const digestOfOriginal = (bytes: Buffer): string => digestOfText(bytes.toString("latin1")).slice(0, 16);
 
 const addCommand = (path: string): string => `\`aidlc knowledge add ${shellWord(path)}\``;
 
 /** The file's text, if it has one, and whatever stands in the way of using it. */
 export function readPage({ path, location, bytes }: KnowledgeFile): { text?: string } & Facts {
-  const leftOut = (code: Trouble["code"], cause: string, fix: string) => ({
-    trouble: trouble(code, path, `${cause}, and is left out`, fix),
+  const leftOut = (code: FileProblem["code"], cause: string, fix: string) => ({
+    problem: fileProblem(code, path, `${cause}, and is left out`, fix),
   });
   const convertible = convertibleAs(path);
   const limit = convertible ? LIMIT_OF_ORIGINALS : LIMITS.knowledgeFile;
@@ -92,7 +92,7 @@ export function readPage({ path, location, bytes }: KnowledgeFile): { text?: str
   }
   if (!encoding) return { text };
   const fix = `Read it with \`aidlc knowledge show\`, or make it UTF-8 with ${addCommand(path)}.`;
-  return { text, trouble: trouble("NOT_UTF8", path, `is ${encoding}`, fix) };
+  return { text, problem: fileProblem("NOT_UTF8", path, `is ${encoding}`, fix) };
 }
 
 const MOST_LINES = 500_000;
@@ -103,18 +103,18 @@ export const LIMIT_OF_ORIGINALS = 5 * LIMITS.knowledgeFile;
 function frontMatterOf(path: string, text: string) {
   const head = text.slice(0, 16_384);
   const block = markupOf(path) === "markdown" && head.includes("---") ? splitFrontMatter(head) : undefined;
-  // Prose between two rules is not front matter.
+  // Prose between two horizontal rules is not front matter.
   return block && /^(?:\s*#.*\n)*\s*["']?[\w-]+["']? *[:：]/.test(block.yaml) ? block : undefined;
 }
 
-/** Hugo's and Zola's, of which only the title is read. */
+/** The front matter of Hugo and Zola, of which only the title is read. */
 const TOML_FRONT_MATTER = /^\+\+\+[ \t]*\r?\n[\s\S]{0,16384}?\n\+\+\+[ \t]*(?=\r?\n|$)/;
 
 export function sectionsOfPage(path: string, text: string): Section[] {
   const toml = TOML_FRONT_MATTER.exec(text)?.[0];
   if (toml) return sectionsOf(text, markupOf(path), splitLines(toml).length + 1);
   const block = frontMatterOf(path, text);
-  // Below a title, the block may as well be a passage of the text, so it stays.
+  // A block below a title may be a passage of the text, so it is not skipped.
   const isAtTop = block && /^\s*---/.test(text);
   return sectionsOf(text, markupOf(path), isAtTop ? block.lastLine + 1 : 1);
 }
@@ -138,11 +138,11 @@ export async function factsOf(file: KnowledgeFile): Promise<Facts> {
     stages: header.stages,
     always: header.always,
     convertedFrom: header.source_digest,
-    trouble: facts.trouble ?? fault,
+    problem: facts.problem ?? fault,
   };
 }
 
-async function headerOf(file: string, text: string): Promise<{ header: z.output<typeof Header>; fault?: Trouble }> {
+async function headerOf(file: string, text: string): Promise<{ header: z.output<typeof Header>; fault?: FileProblem }> {
   const block = frontMatterOf(file, text);
   if (!block || !HEADER_KEY.test(block.yaml)) return { header: {} };
   const { parseYaml } = await import("../core/text/yaml.ts");

@@ -1,6 +1,14 @@
-import { byCodeUnit } from "../core/text/phrases.ts";
-import { type Query, scoresOf } from "../core/text/rank.ts";
+// Searches the knowledge of a space.
+
+import { attempt } from "../core/errors.ts";
+import { provideShipped } from "../core/files/shipped.ts";
+import { splitLines } from "../core/text/encoding.ts";
+import { byCodeUnit, oneLine } from "../core/text/phrases.ts";
+import { type Query, queryOf, scoresOf } from "../core/text/rank.ts";
+import type { Section } from "../core/text/sections.ts";
+import { terms } from "../core/text/tokens.ts";
 import type { Catalogue, CataloguedFile } from "./catalogue.ts";
+import { readPage, sectionsOfPage } from "./page.ts";
 import { loadSegments, type Place, placeIn, type Segment } from "./segments.ts";
 
 export interface Result {
@@ -12,10 +20,10 @@ export interface Result {
 
 const CLOSE = 0.7;
 
-/** The team's best matches have their places whatever else there is. */
+/** This many of the team's best matches are always listed, however well shipped files score. */
 export const SURE_MATCHES = 3;
 
-/** Each kind is ranked by itself, so that the library's words have no say in which of the team's are rare. */
+/** The team's files and the shipped ones are ranked separately, so that neither affects which words count as rare. */
 export function searchKnowledge(catalogue: Catalogue, entries: readonly CataloguedFile[], query: Query) {
   const segments = loadSegments(catalogue);
   const among = (isShipped: boolean) =>
@@ -25,15 +33,15 @@ export function searchKnowledge(catalogue: Catalogue, entries: readonly Catalogu
 
 const byScore = (a: Result, b: Result) => b.score - a.score || byCodeUnit(a.entry.path, b.entry.path);
 
-/** One list of both kinds, in which the team's files beat the shipped ones. */
-export const merged = ({ team, shipped }: Record<"team" | "shipped", Result[]>): Result[] => [
+/** Merges both groups into one list, with the team's best matches first. */
+const merged = ({ team, shipped }: Record<"team" | "shipped", Result[]>): Result[] => [
   ...team.slice(0, SURE_MATCHES),
   ...[...team.slice(SURE_MATCHES), ...shipped].sort(byScore),
 ];
 
 /**
- * Best first. A file scores as a whole and by its best passage: the first finds
- * a subject that is spread over several sections, the second one page in a long manual.
+ * Ranks files, best first. A file scores both as a whole, which finds a subject spread over several sections, and by
+ * its best passage, which finds one page in a long manual.
  */
 function ranked(all: Segment[], wanted: Set<CataloguedFile | undefined>, query: Query): Result[] {
   const segments = all.filter(({ entries }) => entries.some((entry) => wanted.has(entry)));
@@ -50,16 +58,9 @@ function ranked(all: Segment[], wanted: Set<CataloguedFile | undefined>, query: 
     wantedFiles[file] = 1;
     wantedPassages.fill(1, starts[file], starts[file + 1]);
   });
-  const fileScores = scoresOf(
-    segments.map(({ files }) => files),
-    query,
-    wantedFiles,
-  );
-  const passageScores = scoresOf(
-    segments.map(({ passages }) => passages),
-    query,
-    wantedPassages,
-  );
+  const indexesOf = (kind: "files" | "passages") => segments.map((segment) => segment[kind]);
+  const fileScores = scoresOf(indexesOf("files"), query, wantedFiles);
+  const passageScores = scoresOf(indexesOf("passages"), query, wantedPassages);
 
   const results: Result[] = [];
   held.forEach((entry, file) => {
@@ -75,4 +76,44 @@ function ranked(all: Segment[], wanted: Set<CataloguedFile | undefined>, query: 
     results.push({ entry, score: fileScores[file] + best, places });
   });
   return results.sort(byScore);
+}
+
+// The best passage of each file that matches, for `knowledge search` and the dashboard.
+
+export function findPassages(catalogue: Catalogue, entries: CataloguedFile[], words: string, limit: number) {
+  const query = queryOf(words);
+  const found = merged(searchKnowledge(catalogue, entries, query));
+
+  const results = found.slice(0, limit).flatMap(({ entry, score, places }) => {
+    const [best, ...also] = places();
+    if (!best) return [];
+    if (entry.origin === "shipped") attempt(() => provideShipped(catalogue.root, entry.path));
+    const text = readPage(entry).text ?? "";
+    const sections = sectionsOfPage(entry.path, text);
+    const anchored = (place: Place) => ({ ...place, anchor: anchorFor(place, sections) });
+    const lines = splitLines(text).slice(best.lines[0] - (best.heading ? 0 : 1), best.lines[1]);
+    const excerpt = excerptOf(lines, query);
+    return { path: entry.path, ...anchored(best), score: Number(score.toFixed(2)), excerpt, also: also.map(anchored) };
+  });
+  return { results, matching: found.length };
+}
+
+/** The anchor for `knowledge show`: the heading, or the lines if the heading is repeated or covers more. */
+function anchorFor({ heading, lines }: Place, sections: Section[]): string {
+  const first = sections.find((section) => section.heading === heading);
+  return heading && first?.lines.join() === lines.join() ? heading : `L${lines.join("-")}`;
+}
+
+/** The sentence that holds most of the query. */
+function excerptOf(lines: string[], query: Query): string {
+  let best = { sentence: "", matched: -1 };
+  for (const sentence of lines
+    .join("\n")
+    .slice(0, 20_000)
+    .split(/(?<=[.!?])\s+|(?<=。)|\n(?=\s*[-*|\n])/)) {
+    const own = terms(sentence);
+    const matched = new Set(own.filter((term) => query.has(term))).size;
+    if (own.length > 0 && matched > best.matched) best = { sentence, matched };
+  }
+  return oneLine(best.sentence, 200);
 }

@@ -1,12 +1,17 @@
-// The search index, kept in segments so that an edit costs the reading of one file and not of all. A segment
-// lists the versions of the files in it, so one that is outdated, or written by a rival process, is never wrong.
+// The search index, kept in segments so that an edit reindexes one file and not all. A segment lists the versions of
+// its files, so one that is outdated, or was written by another process, never gives a wrong result.
+
+import * as z from "zod/mini";
+import { attempt, orNothing } from "../core/errors.ts";
+import { readBytes } from "../core/files/read.ts";
+import { writeFile } from "../core/files/write.ts";
+import { LOCAL } from "../core/layout.ts";
 import { MIB } from "../core/limits.ts";
-import { buildIndex, type Fields } from "../core/text/rank.ts";
+import { buildIndex, type Fields, Index } from "../core/text/rank.ts";
 import type { Section } from "../core/text/sections.ts";
 import { terms } from "../core/text/tokens.ts";
-import type { Catalogue, CataloguedFile } from "./catalogue.ts";
+import { type Catalogue, type CataloguedFile, cachedList, cacheKey } from "./catalogue.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
-import { readSegment, type Stored, writeSegment } from "./segment-file.ts";
 
 export interface Segment extends Stored {
   /** For each key, the file if that version is still the current one. */
@@ -16,24 +21,24 @@ export interface Segment extends Stored {
 const FILE_WEIGHTS = { title: 4, headings: 2, body: 1 };
 const PASSAGE_WEIGHTS = { heading: 3, body: 1 };
 
-/** Of text. It bounds the memory that indexing takes. */
+/** The most text in one segment, which bounds the memory that indexing takes. */
 const SEGMENT_BYTES = 2 * MIB;
 /** A longer section is searched in parts, so that a result points at something that one can read. */
 const PASSAGE_CHARACTERS = 4000;
 
 export function loadSegments({ root, space, entries }: Catalogue): Segment[] {
   const pending = new Map(entries.map((entry) => [entry.key, entry]));
-  const claim = (key: string) => {
+  const take = (key: string) => {
     const entry = pending.get(key);
     pending.delete(key);
     return entry;
   };
   const slots: Segment[] = [];
   for (let stored = readSegment(root, space, 0); stored; stored = readSegment(root, space, slots.length)) {
-    slots.push({ ...stored, entries: stored.keys.map(claim) });
+    slots.push({ ...stored, entries: stored.keys.map(take) });
   }
 
-  const { loose, freed } = dissolve(slots, [...pending.values()]);
+  const { loose, freed } = freeSegments(slots, [...pending.values()]);
   const store = (slot: number, batch: CataloguedFile[], model?: Segment) => {
     const stored = buildSegment(batch, model);
     writeSegment(root, space, slot, stored);
@@ -53,10 +58,10 @@ const bytesOf = (entries: readonly (CataloguedFile | undefined)[]) =>
   entries.reduce((sum, each) => sum + (each?.bytes ?? 0), 0);
 
 /**
- * Frees the segments that are mostly outdated, and those no larger than what has to be indexed anyway. Segments
- * thus double as they merge: they stay few, and no file is read again often.
+ * Frees the segments that are mostly outdated, or no larger than what has to be indexed anyway. Segments thus double in
+ * size as they merge, so they stay few and no file is reindexed often.
  */
-function dissolve(slots: Segment[], loose: CataloguedFile[]) {
+function freeSegments(slots: Segment[], loose: CataloguedFile[]) {
   const freed: number[] = [];
   const bySize = slots.map(({ entries }, slot) => ({ slot, entries, bytes: bytesOf(entries) }));
   for (const { slot, entries, bytes } of bySize.sort((a, b) => a.bytes - b.bytes)) {
@@ -78,7 +83,7 @@ function* batchesOf(entries: CataloguedFile[]): Generator<CataloguedFile[]> {
   }
 }
 
-/** `model` lends its average lengths, so that scores compare across segments. */
+/** Uses the average field lengths of `model`, so that scores are comparable across segments. */
 function buildSegment(entries: CataloguedFile[], model?: Segment): Stored {
   const files: Fields<keyof typeof FILE_WEIGHTS>[] = [];
   const passages: Fields<keyof typeof PASSAGE_WEIGHTS>[] = [];
@@ -119,7 +124,7 @@ function passagesOf(section: Section): Section[] {
     [start, size] = [end, 0];
   };
   body.forEach((line, at) => {
-    // At a paragraph's start if one comes in time.
+    // Cut at the start of a paragraph, or anywhere once the passage is twice too long.
     if (line && size > (body[at - 1] ? 2 : 1) * PASSAGE_CHARACTERS) cut(at);
     size += line.length + 1;
   });
@@ -135,4 +140,45 @@ export interface Place {
 export function placeIn(outline: string, passage: number): Place {
   const [first, last, ...heading] = (outline.split("\n", passage + 1)[passage] ?? "1 1").split(" ");
   return { heading: heading.join(" "), lines: [Number(first), Number(last)] };
+}
+
+// A segment's cache file is a line of JSON followed by its two lists of postings, raw. Parsing megabytes of postings as
+// JSON would take a third of a search's time.
+
+const Header = z.object({
+  keys: cachedList<string>(),
+  /** For each file, how many passages it has, and a line for each: `first last heading`. */
+  counts: cachedList<number>(),
+  outlines: cachedList<string>(),
+  files: Index,
+  passages: Index,
+  lengths: z.tuple([z.number(), z.number()]),
+});
+type Stored = Omit<z.infer<typeof Header>, "lengths">;
+
+const fileOf = (space: string, slot: number) => `${LOCAL}/cache/knowledge/${cacheKey(space, slot)}.index`;
+
+/** A damaged file is treated as absent. */
+function readSegment(root: string, space: string, slot: number): Stored | undefined {
+  return orNothing(() => {
+    const bytes = readBytes(root, fileOf(space, slot));
+    if (!bytes) return undefined;
+    const start = bytes.indexOf("\n") + 1;
+    const { lengths, ...stored } = Header.parse(JSON.parse(bytes.toString("utf8", 0, start)));
+    const middle = start + lengths[0];
+    stored.files.postings = bytes.toString("latin1", start, middle);
+    stored.passages.postings = bytes.toString("latin1", middle);
+    return middle + lengths[1] === bytes.length ? stored : undefined;
+  });
+}
+
+function writeSegment(root: string, space: string, slot: number, { files, passages, ...rest }: Stored): void {
+  const header = {
+    ...rest,
+    files: { ...files, postings: "" },
+    passages: { ...passages, postings: "" },
+    lengths: [files.postings.length, passages.postings.length],
+  };
+  const parts = [Buffer.from(`${JSON.stringify(header)}\n`), Buffer.from(files.postings + passages.postings, "latin1")];
+  attempt(() => writeFile(root, fileOf(space, slot), Buffer.concat(parts)));
 }

@@ -11,15 +11,9 @@ export async function readLibrary(): Promise<Listed[]> {
   const { factsOf } = await import("./page.ts");
   const entries = findShipped().map(async (file) => {
     const { path, origin, audience, bytes } = file;
-    // By content, so that installing the same release again outdates no index.
-    return {
-      path,
-      origin,
-      audience,
-      bytes,
-      key: sha256(path + readShipped(path)).slice(0, 16),
-      facts: await factsOf(file),
-    };
+    // The key depends on the content, so that installing the same release again outdates no index.
+    const key = sha256(path + readShipped(path)).slice(0, 16);
+    return { path, origin, audience, bytes, key, facts: await factsOf(file) };
   });
   return Promise.all(entries);
 }

@@ -27,7 +27,7 @@ function resolveReference(
   cwd: string,
   reference: string,
 ): { entry: CataloguedFile; heading: string } {
-  const { root, entries, empty, troubles } = catalogue;
+  const { root, entries, empty, problems } = catalogue;
   const parts = reference.split("#");
   for (let cut = 1; cut <= parts.length; cut++) {
     const typed = parts.slice(0, cut).join("#").replaceAll("\\", "/");
@@ -47,7 +47,7 @@ function resolveReference(
       )}.`;
       throw new WorkflowError({ code: "DUPLICATE", message: `Several files are called ${typed}.`, fix });
     }
-    const [trouble] = named(troubles, ({ file }) => file);
+    const [trouble] = named(problems, ({ file }) => file);
     if (trouble) throw new WorkflowError({ ...trouble, code: "BAD_FILE" });
   }
   const nameOf = (path = "") => posix.basename(path);

@@ -1,4 +1,4 @@
-// What each intent was offered and what of that it opened. Local, and appended to, since hooks run in parallel.
+// Logs which files each intent was offered and which it opened. The log is append-only, as hooks run in parallel.
 
 import { attempt } from "../core/errors.ts";
 import { listFolder, readBytes } from "../core/files/read.ts";
@@ -18,7 +18,7 @@ export function usageOf(root: string, { space, id }: IntentRef): Record<Use, Set
   return { offered: pathsOf("offered"), opened: pathsOf("opened") };
 }
 
-/** A count that cannot be kept is no reason to stop the work. */
+/** A failure is ignored, because a missed count is no reason to stop the work. */
 export function recordUse(root: string, intent: IntentRef, use: Use, paths: readonly string[]): void {
   attempt(() => {
     const known = usageOf(root, intent)[use];

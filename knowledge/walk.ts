@@ -19,13 +19,13 @@ import {
 import { byCodeUnit, foldName, oneLine } from "../core/text/phrases.ts";
 import { markupOf } from "../core/text/sections.ts";
 import { isLitter } from "./formats.ts";
-import { type Trouble, trouble } from "./trouble.ts";
+import { type FileProblem, fileProblem } from "./problems.ts";
 
 export type Origin = "shipped" | "team" | "project";
 
 export interface KnowledgeFile {
   path: string;
-  /** Where it really is, links followed. */
+  /** The file's real path, with links followed. */
   location: string;
   origin: Origin;
   /** The agent whose folder it is in, or `aidlc-shared`. */
@@ -41,22 +41,22 @@ export function findShipped(): KnowledgeFile[] {
   return walk.inOrder();
 }
 
-/** The team's own. */
+/** Finds the team's own files, in the space and in the folders that the config names. */
 export function findKnowledge(root: string, space: string, folders: string[], isExcluded: (path: string) => boolean) {
   const walk = new Walk(root, space, isExcluded);
   const { problem } = attempt(() => {
     const folder = findEntry(root, spaceDir(space), "knowledge");
     if (folder) walk.follow(folder, "team");
   });
-  if (problem) walk.troubles.push({ ...problem, code: "UNREADABLE", file: problem.file ?? spaceDir(space) });
+  if (problem) walk.problems.push({ ...problem, code: "UNREADABLE", file: problem.file ?? spaceDir(space) });
   for (const folder of folders) walk.follow(folder, "project", SHARED_KNOWLEDGE);
-  return { files: walk.inOrder(), troubles: walk.troubles };
+  return { files: walk.inOrder(), problems: walk.problems };
 }
 
 class Walk {
   private readonly files: KnowledgeFile[] = [];
-  readonly troubles: Trouble[] = [];
-  /** Each real folder once for each audience, however many links lead to it. */
+  readonly problems: FileProblem[] = [];
+  /** Each real folder is entered once for each audience, however many links lead to it. */
   private readonly entered = new Set<string>();
   private readonly open: string[] = [];
 
@@ -66,19 +66,19 @@ class Walk {
     private readonly isExcluded: (path: string) => boolean,
   ) {}
 
-  /** From the general to the specific, as rules arrive. */
+  /** Shared files come before an agent's own, just as general rules come before specific ones. */
   inOrder(): KnowledgeFile[] {
     const turnOf = ({ audience }: KnowledgeFile) => Number(audience !== SHARED_KNOWLEDGE);
     return this.files.sort((a, b) => turnOf(a) - turnOf(b));
   }
 
-  /** Takes a path that may be a link, or lie behind one. */
+  /** Visits a path that may be a link, or lie behind one. */
   follow(path: string, origin: Origin, audience?: string): void {
     const target = projectPath(this.root, join(this.root, path));
     const location = join(this.root, target ?? "");
     const refuse = (cause: string) => {
       const fix = `Remove the link${origin === "project" ? ` or its line in ${CONFIG_FILE}` : ""}, or put a copy in its place.`;
-      this.troubles.push(trouble("BAD_LINK", path, `${cause}, and is not followed`, fix));
+      this.problems.push(fileProblem("BAD_LINK", path, `${cause}, and is not followed`, fix));
     };
     if (target === undefined) refuse("leads outside the project");
     else if (this.isForeign(target)) refuse("leads out of this space");
@@ -93,30 +93,31 @@ class Walk {
     if (this.entered.has(visit)) return;
     this.entered.add(visit);
     this.open.push(location);
-    const entries = this.orTrouble(path, origin, () => readdirSync(location, { withFileTypes: true })) ?? [];
+    const entries = this.orProblem(path, origin, () => readdirSync(location, { withFileTypes: true })) ?? [];
     for (const entry of entries.sort((a, b) => byCodeUnit(a.name, b.name))) {
       const child = path === "." ? entry.name : `${path}/${entry.name}`;
       if (isLitter(entry.name) || this.isExcluded(child) || (path === "." && isInWorkspace(child))) continue;
-      // A name that could start a line of its own in a brief is no name that a person gave.
+      // A name with a line break could inject a line into a brief, so it is refused.
       if (/[\n\r\u2028\u2029]/.test(entry.name)) {
-        this.troubles.push(trouble("UNREADABLE", oneLine(child), "has a line break in its name", "Rename it."));
+        this.problems.push(fileProblem("UNREADABLE", oneLine(child), "has a line break in its name", "Rename it."));
         continue;
       }
       if (!audience && entry.name === V2_KNOWLEDGE.index) continue;
-      const heir = audience ?? (entry.name === V2_KNOWLEDGE.shared ? SHARED_KNOWLEDGE : foldName(entry.name));
-      if (entry.isSymbolicLink() && origin !== "shipped") this.follow(child, origin, heir);
-      else if (entry.isDirectory()) this.enter(child, `${location}/${entry.name}`, origin, heir);
-      else this.take(child, `${location}/${entry.name}`, origin, heir);
+      const childAudience = audience ?? (entry.name === V2_KNOWLEDGE.shared ? SHARED_KNOWLEDGE : foldName(entry.name));
+      if (entry.isSymbolicLink() && origin !== "shipped") this.follow(child, origin, childAudience);
+      else if (entry.isDirectory()) this.enter(child, `${location}/${entry.name}`, origin, childAudience);
+      else this.take(child, `${location}/${entry.name}`, origin, childAudience);
     }
     this.open.pop();
   }
 
   private take(path: string, location: string, origin: Origin, audience?: string): void {
-    const stats = this.orTrouble(path, origin, () => statSync(location));
+    const stats = this.orProblem(path, origin, () => statSync(location));
     if (stats?.isDirectory()) this.enter(path, location, origin, audience);
-    // A folder that was not made for aidlc also holds images, code and built pages, which are no one's mistake.
+    // A project's own folder also holds images, code and built pages, so those are skipped without a warning.
     else if (!stats || (origin === "project" && markupOf(path) === "plain")) return;
-    else if (!stats.isFile()) this.troubles.push(trouble("UNREADABLE", path, "is not a regular file", "Remove it."));
+    else if (!stats.isFile())
+      this.problems.push(fileProblem("UNREADABLE", path, "is not a regular file", "Remove it."));
     else {
       const key = `${stampOf(stats)} ${path}`;
       const isLoose = this.open.length <= 1;
@@ -125,12 +126,12 @@ class Walk {
     }
   }
 
-  /** Whether it is, or holds, another space's files or the local state. */
+  /** Whether the path is, or holds, another space's files or the local state. */
   private isForeign(target: string): boolean {
     return isInWorkspace(target) && !foldName(`${target}/`).startsWith(foldName(`${spaceDir(this.space)}/`));
   }
 
-  private orTrouble<T>(path: string, origin: Origin, action: () => T): T | undefined {
+  private orProblem<T>(path: string, origin: Origin, action: () => T): T | undefined {
     try {
       return action();
     } catch (error) {
@@ -138,7 +139,9 @@ class Walk {
       const cause = { ELOOP: "is a link that loops", ENOENT: "leads to nothing" }[errno ?? ""];
       const isConfigured = origin === "project" && this.open.length === 0;
       const fix = isConfigured ? `Correct knowledge.folders in ${CONFIG_FILE}.` : "Mend or remove it.";
-      this.troubles.push(trouble(cause ? "BAD_LINK" : "UNREADABLE", path, cause ?? `cannot be read (${errno})`, fix));
+      this.problems.push(
+        fileProblem(cause ? "BAD_LINK" : "UNREADABLE", path, cause ?? `cannot be read (${errno})`, fix),
+      );
       return undefined;
     }
   }

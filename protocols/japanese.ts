@@ -1,4 +1,4 @@
-// The sentences of the shipped stages and scopes that a person is shown. A team's own are shown as they are written.
+// Translations of the shipped stages' and scopes' sentences that a person is shown. A team's own are not translated.
 import type { Language } from "../core/language/language.ts";
 
 const JAPANESE = new Map(

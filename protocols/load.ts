@@ -67,7 +67,7 @@ function load<Schema extends z.ZodMiniObject>(root: string, space: string, kind:
   return new Map([...files].map(([name, file]) => [name, definitionOf(name, file)]));
 }
 
-/** By folder, then by the front matter's own text, so that an entry is right or absent. */
+/** Parsed headers by folder and by the front matter's own text, so that an outdated entry is never found. */
 type Headers = Record<string, Record<string, unknown>>;
 
 /** @public to the bundler, which saves the result as `headers.json`. */

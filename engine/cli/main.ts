@@ -57,7 +57,7 @@ const [name = "help", ...args] = process.argv.slice(2);
 async function forHostAtHand(problem: Problem): Promise<Problem> {
   if (!problem.fix.includes("/aidlc") || (isConductorVerb(name) && problem.code !== "USAGE")) return problem;
   const { likelyRoot } = await import("../../core/files/root.ts");
-  const { asTyped } = await import("../../protocols/hosts/typed.ts");
+  const { asTyped } = await import("../../protocols/hosts/host.ts");
   const { hostAtHand } = await import("../install/receipt.ts");
   return { ...problem, fix: asTyped(problem.fix, hostAtHand(likelyRoot(process.cwd()))) };
 }

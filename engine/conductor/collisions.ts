@@ -3,8 +3,8 @@ import { logHookFailure } from "../../memory/sessions/hook-failures.ts";
 import { checkForCollisions, enrolIntent, sessionsConfigOf } from "../../memory/sessions/peers/check.ts";
 import { enrol } from "../../memory/sessions/peers/roster.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
+import { hostTranscripts } from "../records/peers.ts";
 import type { IntentRecord } from "../records/record.ts";
-import { hostTranscripts } from "../records/transcripts.ts";
 import type { Call } from "./call.ts";
 
 /** Warns of other sessions on the same job, when this one takes up an intent. A failure here never stops it. */

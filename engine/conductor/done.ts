@@ -9,7 +9,7 @@ import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { deferredStages, type Intent } from "../../core/workflow/intent.ts";
 import { codeChanges } from "../records/code-changes.ts";
-import { bringIntoSight } from "../records/ignored.ts";
+import { unignoreRecord } from "../records/ignored.ts";
 import type { IntentRecord } from "../records/record.ts";
 
 export async function doneMessage(record: IntentRecord): Promise<Message> {
@@ -25,7 +25,7 @@ export async function doneMessage(record: IntentRecord): Promise<Message> {
     intent.plan.graph.stages.some(({ codebase }) => codebase) && listFolder(root, codebaseDir(ref.space)).length > 0;
   // The journal's entry for the last stage is written only after this message.
   const shared = [journalDir(ref.space), ...(notes ? [codebaseDir(ref.space)] : [])];
-  const { added = [], advice = [] } = /^!! /m.test(status ?? "") ? bringIntoSight(record) : {};
+  const { added = [], advice = [] } = /^!! /m.test(status ?? "") ? unignoreRecord(record) : {};
   const records = [folder, ...shared, ...added, ...rulesChanged(record)];
   makeFolder(root, journalDir(ref.space));
   const named = code.map((path) => oneLine(path, 300));

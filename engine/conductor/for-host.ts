@@ -9,9 +9,8 @@ import { wireBytes } from "../../core/text/wire.ts";
 import { PERSON_ONLY } from "../../core/workflow/refusals.ts";
 import { isConsent } from "../../core/workflow/topics.ts";
 import { startHookRan } from "../../memory/sessions/session.ts";
-import type { Host } from "../../protocols/hosts/host.ts";
+import { asTyped, type Host } from "../../protocols/hosts/host.ts";
 import { callingHost } from "../../protocols/hosts/index.ts";
-import { asTyped } from "../../protocols/hosts/typed.ts";
 import { sessionIntent } from "../records/find.ts";
 import type { Call } from "./call.ts";
 

@@ -9,7 +9,7 @@ import { plural, shellWord } from "../../core/text/phrases.ts";
 import { type Intent, progressOf } from "../../core/workflow/intent.ts";
 import { loadCatalogue } from "../../knowledge/catalogue.ts";
 import { offerKnowledge } from "../../knowledge/offer.ts";
-import { warningsOf } from "../../knowledge/trouble.ts";
+import { warningsOf } from "../../knowledge/problems.ts";
 import { recordUse } from "../../knowledge/usage.ts";
 
 export interface StageKnowledge {
@@ -62,7 +62,7 @@ export async function knowledgeForStage(
         offer.hints &&
         Object.fromEntries(Object.entries(offer.hints).filter(([path]) => !isForOtherCloud(path, intent))),
       more: offer.omitted > 0 ? more : undefined,
-      warnings: [...warnings, ...offer.warnings, ...warningsOf(catalogue.troubles, `aidlc knowledge lint${inSpace}`)],
+      warnings: [...warnings, ...offer.warnings, ...warningsOf(catalogue.problems, `aidlc knowledge lint${inSpace}`)],
     };
   } catch (error) {
     warn("No knowledge is offered", error);

@@ -16,8 +16,8 @@ import { intentLanguage } from "../../core/language/language.ts";
 import { isRecord } from "../../core/layout.ts";
 import { mapStrings } from "../../core/secrets/texts.ts";
 import { isActive, lastApproval, progressOf } from "../../core/workflow/intent.ts";
-import { intentAtHand } from "../records/at-hand.ts";
 import { codeChanges } from "../records/code-changes.ts";
+import { intentToShow } from "../records/intent-to-show.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { ownCheckout } from "./data/checkouts.ts";
 import { diffsOf } from "./data/diffs.ts";
@@ -59,7 +59,7 @@ function isReplaceable(file: string): boolean {
 }
 
 function intentToExport(root: string, named: string | undefined): IntentRecord {
-  const record = intentAtHand(root, named);
+  const record = intentToShow(root, named);
   if (record) return record;
   throw new WorkflowError({
     code: "NO_INTENT",

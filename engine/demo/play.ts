@@ -24,7 +24,7 @@ export function playDemo(folder: string, print: (line: string) => void) {
 function createRepository(sandbox: Sandbox, story: Story): void {
   sandbox.git("init", "--initial-branch=main");
   const { ok, stderr } = sandbox.aidlc(["init"]);
-  if (!ok) throw story.derailed("`aidlc init` failed", stderr);
+  if (!ok) throw story.failure("`aidlc init` failed", stderr);
   const files = { ...sampleCode(), ...sampleRules() };
   for (const [path, content] of Object.entries(files)) writeFile(sandbox.root, path, content);
   // Forced, since git reads the person's own ignore file even without their config.
@@ -34,12 +34,12 @@ function createRepository(sandbox: Sandbox, story: Story): void {
 
 function checkEnding(done: Message, host: StandInHost, story: Story): void {
   const unshown = MUST_SHOW.filter((claim) => !story.hasProven(claim));
-  if (unshown.length > 0) throw story.derailed("the workflow ended before everything was shown", { unshown });
+  if (unshown.length > 0) throw story.failure("the workflow ended before everything was shown", { unshown });
 
   const { state } = host.inspect("status", z.object({ state: z.string() }));
   // A hook that fails lets the host go on, so only the doctor knows of it.
   const doctor = host.inspect("doctor", z.looseObject({ ok: z.boolean() }));
   const holds = state === "done" && doctor.ok && done.commit?.includes(SOURCE_FILE) === true;
   story.stage = undefined;
-  story.claim("done", holds, { state, doctor, done }, "engine", `done: commit ${SOURCE_FILE} with the work's record`);
+  story.prove("done", holds, { state, doctor, done }, "engine", `done: commit ${SOURCE_FILE} with the work's record`);
 }

@@ -43,7 +43,7 @@ const endpointRules = (owner: string, list: string) => `## GET /${owner}s/{id}/$
 - Log the ${owner}'s id and the page number, never the content of the ${list}.
 `;
 
-/** Long on purpose: rules that fit one message would show nothing of how they are delivered. */
+/** These rules are long on purpose, because rules that fit one message would not show delivery in parts. */
 const projectRules = () =>
   ["# Project rules\n", ...OWNERS.flatMap((owner) => LISTS.map((list) => endpointRules(owner, list)))].join("\n");
 

@@ -11,7 +11,7 @@ import { oneLine } from "../../core/text/phrases.ts";
 
 const ELSEWHERE = "Name a new folder, or run `aidlc demo` alone for a temporary one.";
 
-/** The real path of an empty folder: `wanted`, or a temporary one. */
+/** Returns the real path of an empty folder: `wanted`, or a temporary one. */
 export function emptyFolder(wanted?: string): string {
   try {
     if (!wanted) return realpathSync.native(mkdtempSync(join(tmpdir(), "aidlc-demo-")));
@@ -24,11 +24,11 @@ export function emptyFolder(wanted?: string): string {
   throw usageError(`${oneLine(wanted, 400)} is not empty, and the demo writes only into an empty folder.`, ELSEWHERE);
 }
 
-/** The demo may be started by an agent, a git hook, npm or a test runner, each of which would steer its children. */
-const CALLERS_OWN = /^(?:AIDLC_|CLAUDE|GIT_(?!EXEC_PATH)|npm_|NODE_(?:TEST_CONTEXT|EXTRA_CA_CERTS))/i;
+/** Variables that are withheld from the demo's programs, since an agent, a git hook or npm may have set them. */
+const CALLERS_VARIABLES = /^(?:AIDLC_|CLAUDE|GIT_(?!EXEC_PATH)|npm_|NODE_(?:TEST_CONTEXT|EXTRA_CA_CERTS))/i;
 
 const environment = () => ({
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !CALLERS_OWN.test(name))),
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !CALLERS_VARIABLES.test(name))),
   PATH: [join(packageRoot(), "bin"), process.env.PATH].join(delimiter),
   npm_config_update_notifier: "false",
   // The person's own git config may sign commits or run hooks, and may name nobody.

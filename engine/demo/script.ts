@@ -10,7 +10,7 @@ import type { Sandbox } from "./sandbox.ts";
 import type { StandInHost } from "./stand-in-host.ts";
 import type { Story } from "./story.ts";
 
-/** Far more than the workflow needs; only an engine that goes round in circles gets there. */
+/** Far more than the workflow needs. Only an engine that goes round in circles reaches this limit. */
 const MOST_DIRECTIVES = 60;
 
 const Status = z.object({ state: z.string() });
@@ -37,7 +37,7 @@ export class Script {
       if (directive.kind === "done") return directive;
       directive = this.#follow(directive);
     }
-    throw story.derailed("the workflow does not end", directive);
+    throw story.failure("the workflow does not end", directive);
   }
 
   #follow(directive: Directive): Directive {
@@ -51,7 +51,7 @@ export class Script {
       case "ask":
         return directive.reserved ? this.#askPerson(directive) : this.#takeRecommended(directive);
       default:
-        throw this.story.derailed(`the engine answered with "${directive.kind}"`, directive);
+        throw this.story.failure(`the engine answered with "${directive.kind}"`, directive);
     }
   }
 
@@ -72,7 +72,7 @@ export class Script {
       story.tell("agent", "edits its token to skip the other parts");
       const answer = host.conduct("continue", part.continue_token.replace(/\d+/, String(part.parts + 1)));
       const refused = answer.kind === "error" && answer.code === "BAD_TOKEN";
-      story.claim("token-refused", refused, answer, "engine", "refuses the token (BAD_TOKEN)");
+      story.prove("token-refused", refused, answer, "engine", "refuses the token (BAD_TOKEN)");
     }
     return host.conduct("continue", part.continue_token);
   }
@@ -87,7 +87,7 @@ export class Script {
     return this.host.conduct("report", stage.report_token);
   }
 
-  /** Holds what was sent against the files on disk, and returns their texts. */
+  /** Checks the rules that were sent against the files on disk, and returns their texts. */
   #checkDelivery({ rules_in_context: paths }: RunStage): string[] {
     const pieces = this.#parts.splice(0).flatMap(({ rules_content }) => rules_content);
     const sent = new Set(pieces.map(({ path }) => path));
@@ -101,7 +101,7 @@ export class Script {
       kept > 0
         ? `starts the stage; the agent still has the other ${plural(kept, "rule file")}`
         : `starts the stage only now: all ${formatBytes(bytesOf(texts))} arrived, byte for byte`;
-    this.story.claim("rules-delivered", paths.length > 0 && lacking.length === 0, { lacking }, "engine", text);
+    this.story.prove("rules-delivered", paths.length > 0 && lacking.length === 0, { lacking }, "engine", text);
     return texts;
   }
 
@@ -113,13 +113,13 @@ export class Script {
     const [, digest = "", stamped, block = ""] = stamp.exec(received) ?? [];
     const whole = received.startsWith(brief) && stamped === stage && rules.every((text) => block.includes(text));
     const text = `stamps the same ${formatBytes(bytesOf(rules))} into the brief (${digest.slice(0, 15)}…)`;
-    this.story.claim("brief-stamped", whole, received, "hook", text);
+    this.story.prove("brief-stamped", whole, received, "hook", text);
   }
 
   #diagnose(): string {
     const { ok, passed, failed, stdout, stderr } = this.sandbox.test();
     const result = `${passed} passed, ${failed} failed`;
-    this.story.claim("test-red", !ok && failed === 1, stdout + stderr, "tests", `red, so the bug is real: ${result}`);
+    this.story.prove("test-red", !ok && failed === 1, stdout + stderr, "tests", `red, so the bug is real: ${result}`);
     return diagnosis(result);
   }
 
@@ -128,7 +128,7 @@ export class Script {
     this.story.tell("agent", `edits ${SOURCE_FILE}: ${BUG} → ${FIX}`);
     const { ok, passed, failed, stdout, stderr } = this.sandbox.test();
     const result = `${passed} passed, ${failed} failed`;
-    this.story.claim("test-green", ok && passed === 2, stdout + stderr, "tests", `green: ${result}`);
+    this.story.prove("test-green", ok && passed === 2, stdout + stderr, "tests", `green: ${result}`);
     return fixNote(result);
   }
 
@@ -143,7 +143,7 @@ export class Script {
       ask.topic === "trust" ? `Trust ${commands.join(", ")}?` : opening.replace(/\n.*/s, ""),
       42,
     );
-    story.claim("person-decided", settled, next, "person", `is asked: ${question} Picks "${ask.options[0]}"`);
+    story.prove("person-decided", settled, next, "person", `is asked: ${question} Picks "${ask.options[0]}"`);
     return next;
   }
 
@@ -155,9 +155,9 @@ export class Script {
     const { state } = host.inspect("status", Status);
     const refused = answer.kind === "error" && answer.code === "PERSON_ONLY" && Boolean(command) && state === "waiting";
     const text = "refuses the approval (PERSON_ONLY)";
-    story.claim("self-approval-refused", refused, { answer, command, state }, "engine", text);
+    story.prove("self-approval-refused", refused, { answer, command, state }, "engine", text);
     const edit = host.refusalToWrite(SOURCE_FILE, FIXED_SOURCE);
-    story.claim("edit-refused", Boolean(edit), edit, "hook", "refuses the edit until the person has decided");
+    story.prove("edit-refused", Boolean(edit), edit, "hook", "refuses the edit until the person has decided");
   }
 }
 

@@ -51,7 +51,7 @@ export class StandInHost {
 
   conduct(...args: string[]): Directive {
     const refusal = this.refusalToRun(...args);
-    if (refusal) throw this.story.derailed(`a hook refused \`aidlc ${args[0]}\``, refusal);
+    if (refusal) throw this.story.failure(`a hook refused \`aidlc ${args[0]}\``, refusal);
     return this.#read(Directive, this.sandbox.aidlc(args, { env: { [claudeCode.sessionVariable]: SESSION } }));
   }
 
@@ -62,7 +62,7 @@ export class StandInHost {
 
   write(path: string, content: string): void {
     const refusal = this.refusalToWrite(path, content);
-    if (refusal) throw this.story.derailed(`a hook refused an edit of ${path}`, refusal);
+    if (refusal) throw this.story.failure(`a hook refused an edit of ${path}`, refusal);
     writeFile(this.sandbox.root, path, content);
   }
 
@@ -79,7 +79,7 @@ export class StandInHost {
     const { root } = this.sandbox;
     const input = JSON.stringify({ hook_event_name, session_id: SESSION, cwd: root, ...fields });
     const outcome = this.sandbox.aidlc(["hook", claudeCode.name], { input });
-    if (!outcome.ok) throw this.story.derailed(`the ${hook_event_name} hook failed`, outcome.stderr);
+    if (!outcome.ok) throw this.story.failure(`the ${hook_event_name} hook failed`, outcome.stderr);
     return this.#read(HookOutput, { ...outcome, stdout: outcome.stdout || "{}" }).hookSpecificOutput ?? {};
   }
 
@@ -87,7 +87,7 @@ export class StandInHost {
     try {
       return schema.parse(JSON.parse(stdout));
     } catch {
-      throw this.story.derailed("aidlc gave an answer that the script does not expect", stdout + stderr);
+      throw this.story.failure("aidlc gave an answer that the script does not expect", stdout + stderr);
     }
   }
 }

@@ -1,4 +1,4 @@
-// What the demo tells. A claim is told only once it has been checked against what happened.
+// The demo's narration. A statement about what aidlc did is printed only once it has been checked.
 import { createColors } from "picocolors";
 import { WorkflowError } from "../../core/errors.ts";
 import { oneLine, shellWord } from "../../core/text/phrases.ts";
@@ -9,7 +9,7 @@ export interface Step {
   stage?: string;
   actor: Actor;
   text: string;
-  /** Names the claim, where the step makes one. */
+  /** The name of what this step proves, if anything. */
   proves?: string;
 }
 
@@ -31,9 +31,9 @@ export class Story {
     this.print(`  ${dim(actor.padEnd(6))} ${proves ? green("✓") : " "} ${text}`);
   }
 
-  /** `evidence` is what a reader needs to see if the claim does not hold. */
-  claim(name: string, holds: boolean, evidence: unknown, actor: Actor, text: string): void {
-    if (!holds) throw this.derailed(`this is not true: "${text}"`, evidence);
+  /** Prints a statement if it holds. Otherwise it stops the demo and shows `evidence`. */
+  prove(name: string, holds: boolean, evidence: unknown, actor: Actor, text: string): void {
+    if (!holds) throw this.failure(`this is not true: "${text}"`, evidence);
     this.tell(actor, text, name);
   }
 
@@ -41,7 +41,7 @@ export class Story {
     return this.steps.some(({ proves }) => proves === name);
   }
 
-  derailed(what: string, evidence: unknown): WorkflowError {
+  failure(what: string, evidence: unknown): WorkflowError {
     const found = oneLine(typeof evidence === "string" ? evidence : (JSON.stringify(evidence) ?? "nothing"), 600);
     return new WorkflowError({
       code: "INTERNAL",

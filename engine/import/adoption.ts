@@ -1,8 +1,16 @@
-// The plan and the progress that an intent of AI-DLC v2 starts with here. Working them out writes nothing.
+// Works out the plan and the progress with which an intent of AI-DLC v2 starts here, and then starts its log.
 import { compileImported } from "../../core/compile-imported.ts";
 import { WorkflowError } from "../../core/errors.ts";
+import { recordOrigin } from "../../core/files/changes.ts";
+import { gitIdentity } from "../../core/files/git.ts";
+import { commitOf } from "../../core/files/refs.ts";
+import { repositoryOf } from "../../core/files/root.ts";
+import { checkoutId } from "../../core/files/secrets.ts";
+import { forkPoint } from "../../core/files/trunk.ts";
+import { createFile } from "../../core/files/write.ts";
+import { outputsOf } from "../../core/layout.ts";
 import { type Config, settingsOf } from "../../core/model/config.ts";
-import type { EventOf, Plan } from "../../core/model/events.ts";
+import type { EventOf, IntentEvent, Origin, Plan } from "../../core/model/events.ts";
 import type { ImportedProgress } from "../../core/model/imported.ts";
 import type { Method } from "../../core/model/method.ts";
 import { DEPTHS, type Route } from "../../core/model/route.ts";
@@ -10,13 +18,13 @@ import { oneLine } from "../../core/text/phrases.ts";
 import { replay } from "../../core/workflow/evolve.ts";
 import { sourceStages } from "../../core/workflow/units.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
+import { noteRulesAtStart } from "../checks/weakened.ts";
+import { describeWorkspace, type Workspace } from "../method/workspace.ts";
 import { documentsIn } from "../records/documents.ts";
+import { IntentRecord } from "../records/record.ts";
 import { unitsAsWritten } from "../units/plan.ts";
-import { shelvesOf } from "./artifacts.ts";
-import type { History, StageHistory } from "./history.ts";
-import type { OldIntent } from "./old-intent.ts";
-import { takeStage } from "./stage.ts";
-import { unitProgressOf } from "./unit-progress.ts";
+import type { History, OldIntent, StageHistory } from "./old-intent.ts";
+import { convertStage, foldersOf, unitProgressOf } from "./stage.ts";
 
 export interface Adoption {
   old: OldIntent;
@@ -34,16 +42,16 @@ export async function planAdoption(root: string, old: OldIntent, method: Method,
   const oursFor = ({ slug }: StageHistory) => today.find((stage) => stage.slug === slug);
   const row = old.history.stages
     .filter((stage) => oursFor(stage)?.per_unit)
-    .map((stage) => ({ stage, shelves: shelvesOf(root, old.ref, stage, source.documents) }));
+    .map((stage) => ({ stage, folders: foldersOf(root, old.ref, stage, source.documents) }));
   const withUnits = (units: string[]): Adoption => {
     const progress = unitProgressOf(row, units, old.history.current);
-    const taken = old.history.stages.map((stage) => takeStage(source, stage, oursFor(stage), progress));
+    const taken = old.history.stages.map((stage) => convertStage(source, stage, oursFor(stage), progress));
     const route = { ...bare, imported: taken.map(({ listed }) => listed) };
     const plan = { graph: compileImported(method, layers, route, config), settings: settingsOf(config), route };
     return { old, plan, progress: taken.flatMap(({ progress }) => progress), units };
   };
   try {
-    // Which documents name the units shows only from a plan that has some.
+    // A first plan with a dummy unit is needed to find the documents that name the real units.
     const planned = await unitsPlanned(root, withUnits(["any"]));
     return withUnits(planned?.units.map(({ name }) => name) ?? []);
   } catch (error) {
@@ -65,14 +73,61 @@ function routeOf({ stages, scope, depth }: History): Route {
   };
 }
 
-/** Nothing until the work has got past the documents that units are cut from. */
-export async function unitsPlanned(
-  root: string,
-  { old, plan }: Adoption,
-): Promise<EventOf<"UnitsPlanned"> | undefined> {
+/** Undefined until the work has got past the documents that define the units. */
+async function unitsPlanned(root: string, { old, plan }: Adoption): Promise<EventOf<"UnitsPlanned"> | undefined> {
   const intent = replay(old.ref, [{ type: "IntentStarted", request: "", plan, origin: null, rules: [], by: null }]);
   const done = old.history.stages.flatMap(({ slug, mark }) => (mark === "done" ? slug : []));
   if (!intent || !sourceStages(intent).every(({ slug }) => done.includes(slug))) return undefined;
   const units = await unitsAsWritten({ root, intent, documents: documentsIn(root) });
   return units && { type: "UnitsPlanned", ...units };
+}
+
+// Starts an aidlc log for an intent of AI-DLC v2.
+
+const STANDING_EVENTS: Record<OldIntent["history"]["standing"], IntentEvent[]> = {
+  active: [],
+  parked: [{ type: "IntentParked" }],
+  abandoned: [{ type: "IntentAbandoned" }],
+};
+
+export async function adopt(root: string, adoption: Adoption, workspace: () => Workspace): Promise<void> {
+  const { old, plan, progress } = adoption;
+  const { ref, request, version, history } = old;
+  const mechanical = plan.graph.stages.filter(({ mode }) => mode === "engine");
+  for (const path of mechanical.flatMap((stage) => outputsOf(ref, stage)))
+    createFile(root, path, describeWorkspace(workspace()));
+  const performed = (): IntentEvent => ({
+    type: "StagesPerformed",
+    stages: mechanical.map(({ slug }) => slug),
+    facts: { packages: [...workspace().packages.keys()], provider: workspace().provider },
+  });
+  const started: EventOf<"IntentStarted"> = {
+    type: "IntentStarted",
+    request,
+    plan,
+    origin: await originOf(root, adoption),
+    rules: noteRulesAtStart(root, plan.graph),
+    by: gitIdentity(root),
+    imported: { from: "AI-DLC v2", state_version: version, progress },
+  };
+  // Plan the units only now, because the description of the project is one of the documents that they come from.
+  const units = adoption.units.length > 0 && (await unitsPlanned(root, adoption));
+  const rest = history.current ? [performed(), ...STANDING_EVENTS[history.standing]] : [];
+  await new IntentRecord(root, ref).start([started, ...(units ? [units] : []), ...rest]);
+}
+
+/** Code that was begun but never approved must reach a gate, so it counts among the intent's changes. */
+async function originOf(root: string, { old, plan }: Adoption): Promise<Origin | null> {
+  const { ref, history } = old;
+  const repository = repositoryOf(root);
+  if (!repository) return null;
+  const hasUnseenCode = history.stages.some(
+    ({ slug, mark, approval, units }) =>
+      (mark !== "pending" || units) &&
+      !approval &&
+      plan.graph.stages.some((stage) => stage.slug === slug && stage.edits_code),
+  );
+  if (history.current && !hasUnseenCode) return recordOrigin(root, ref, plan.settings.trunk);
+  const base = (await forkPoint(repository, plan.settings.trunk)) ?? (await commitOf(repository, "HEAD")) ?? null;
+  return { base, baseline: null, checkout: checkoutId(root) };
 }

@@ -1,10 +1,15 @@
 // Gives a space the stages, scopes and agents that its team had added to AI-DLC v2.
+
+import { posix } from "node:path";
 import { stringify } from "yaml";
-import type * as z from "zod/mini";
+import * as z from "zod/mini";
 import { definitionOf, FALLBACK_AGENT, successorOf } from "../../core/compile-imported.ts";
-import { attempt } from "../../core/errors.ts";
-import { findEntry } from "../../core/files/read.ts";
+import { attempt, orNothing } from "../../core/errors.ts";
+import { findEntry, peekText, readJson } from "../../core/files/read.ts";
+import { peekFolder } from "../../core/files/walk.ts";
 import { spaceDir } from "../../core/layout.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { PHASES } from "../../core/model/graph.ts";
 import {
   type AgentDefinition,
   AgentHeader,
@@ -16,16 +21,19 @@ import {
   StageHeader,
 } from "../../core/model/method.ts";
 import { DEPTHS } from "../../core/model/route.ts";
+import { listOf, Name, Switch } from "../../core/model/typed.ts";
 import { requirementsOf } from "../../core/requirements.ts";
+import { splitFrontMatter } from "../../core/text/front-matter.ts";
 import { oneLine } from "../../core/text/phrases.ts";
+import { yamlIn } from "../../core/text/yaml-document.ts";
 import { loadMethod } from "../../protocols/load.ts";
-import type { History } from "./history.ts";
-import type { OldMethod, OldStageDefinition } from "./old-method.ts";
+import { nameIn } from "./markdown.ts";
+import type { History } from "./old-intent.ts";
 
 export interface NewFile {
   path: string;
   text: string;
-  /** What it was made from. */
+  /** The file or intent that it was made from. */
   from: string;
 }
 
@@ -63,7 +71,7 @@ export class Definitions {
     }
   }
 
-  /** An intent names its stages and its scope, which is enough to go on when the host's folder is not there. */
+  /** Defines the stages and the scope that an intent names, for when the host's folder is no longer there. */
   takeFromIntent(id: string, { scope, stages, depth }: History): void {
     const chosen = stages.filter(({ inScope }) => inScope);
     for (const { slug, phase } of chosen.filter(({ slug }) => !this.stages.has(successorOf(slug)))) {
@@ -76,7 +84,7 @@ export class Definitions {
     if (scope && !this.scopes.has(scope)) this.takeScope(scope, slugs, id, depth);
   }
 
-  /** `needing` are the stages that wait for this one, which ends a circle. */
+  /** `needing` lists the stages that wait for this one, so that a cycle of requirements ends. */
   private takeStage(slug: string, needing: string[]): void {
     const stage = this.old.stages.get(slug);
     if (!stage || this.stages.has(successorOf(slug)) || needing.includes(slug)) return;
@@ -119,7 +127,7 @@ export class Definitions {
     const [ours, old] = [this.scopes.get(name), this.old.scopes.get(name)];
     const stages = [...new Set(listed.map(successorOf))].filter((slug) => this.stages.has(slug));
     if (stages.length === 0 || (ours && !ours.shipped)) return;
-    // AI-DLC v2 ships no `quick`, so that one is the team's own.
+    // AI-DLC v2 ships no `quick` scope, so one of that name is the team's own.
     if (ours && name !== "quick") {
       const own = stages.filter((slug) => !this.stages.get(slug)?.shipped);
       const all = own.reduce(
@@ -141,18 +149,11 @@ export class Definitions {
       review: old?.header.review_cap === "none" ? false : undefined,
       keywords: old?.header.keywords,
     };
-    this.add(
-      "scopes",
-      this.scopes,
-      name,
-      ScopeHeader,
-      header,
-      old?.body || `The stages of ${from}.`,
-      old?.file ?? from,
-    );
+    const body = old?.body || `The stages of ${from}.`;
+    this.add("scopes", this.scopes, name, ScopeHeader, header, body, old?.file ?? from);
   }
 
-  /** One faulty definition stops every intent of a space, so it is tried before it is kept. */
+  /** One faulty definition stops every intent of a space, so each is validated before it is kept. */
   private add<Schema extends z.ZodMiniType>(
     kind: string,
     known: Map<string, Definition<z.output<Schema>>>,
@@ -180,4 +181,111 @@ export class Definitions {
     this.warnings.push(`"${name}" of ${from} was not taken: ${fault}`);
     return undefined;
   }
+}
+
+// Reads the stages, scopes and agents that a team added to AI-DLC v2, which keeps them in the host's folder.
+
+/** `.aidlc` serves opencode and Copilot. */
+const HOST_FOLDERS = [".claude", ".kiro", ".codex", ".cursor", ".aidlc"];
+
+const maybe = <Schema extends z.ZodMiniType>(schema: Schema) => z.catch(z.optional(schema), undefined);
+const names = z.catch(listOf(Name), []);
+
+const OldStage = z.object({
+  slug: maybe(Name),
+  number: maybe(z.coerce.number()),
+  execution: maybe(Name),
+  condition: maybe(z.string()),
+  lead_agent: maybe(Name),
+  support_agents: names,
+  reviewer: maybe(Name),
+  mode: maybe(Name),
+  for_each: maybe(Name),
+  workspace_requires: maybe(Switch),
+  produces: names,
+  consumes: z.catch(z.array(z.object({ artifact: Name })), []),
+  requires_stage: names,
+  scopes: names,
+});
+const OldScope = z.object({
+  name: maybe(Name),
+  description: maybe(z.string()),
+  depth: maybe(Name),
+  review_cap: maybe(Name),
+  keywords: names,
+});
+const OldAgent = z.object({ name: maybe(Name), description: maybe(z.string()) });
+const Grid = z.record(z.string(), z.catch(z.object({ stages: z.record(z.string(), z.unknown()) }), { stages: {} }));
+
+interface OldDefinition<Schema extends z.ZodMiniType> {
+  file: string;
+  header: z.output<Schema>;
+  body: string;
+}
+
+type OldStageDefinition = OldDefinition<typeof OldStage> & { phase: string };
+
+interface OldMethod {
+  stages: Map<string, OldStageDefinition>;
+  scopes: Map<string, OldDefinition<typeof OldScope>>;
+  agents: Map<string, OldDefinition<typeof OldAgent>>;
+  /** The stages that each scope runs, as AI-DLC v2 last compiled or composed them. */
+  grid: Map<string, string[]>;
+  /** The stage and scope files whose front matter could not be read. */
+  unreadable: string[];
+}
+
+export function readOldMethod(root: string): OldMethod {
+  const unreadable: string[] = [];
+  const read = <Schema extends z.ZodMiniType>(folder: string, schema: Schema, failures = unreadable) =>
+    HOST_FOLDERS.flatMap((host) => markdownIn(root, `${host}/${folder}`)).flatMap((file) => {
+      const definition = definitionIn(root, file, schema);
+      if (!definition) failures.push(file);
+      return definition ?? [];
+    });
+  const stemOf = (file: string) => posix.parse(file).name;
+  const byName = <T>(all: T[], nameOf: (each: T) => string) =>
+    new Map(all.flatMap((each) => [nameIn(nameOf(each))].flatMap((name) => (name ? [[name, each] as const] : []))));
+
+  const stages = PHASES.flatMap((phase) =>
+    read(`aidlc-common/stages/${phase}`, OldStage).map((stage) => ({ ...stage, phase })),
+  ).sort((a, b) => (a.header.number ?? 9) - (b.header.number ?? 9));
+  const grids = HOST_FOLDERS.flatMap((host) =>
+    Object.entries(readJson(root, `${host}/tools/data/scope-grid.json`, Grid) ?? {}),
+  );
+  return {
+    stages: byName(stages, ({ file, header }) => header.slug ?? stemOf(file)),
+    scopes: byName(read("scopes", OldScope), ({ file, header }) => header.name ?? stemOf(file).replace(/^aidlc-/, "")),
+    agents: byName(read("agents", OldAgent, []), ({ file, header }) => header.name ?? stemOf(file)),
+    grid: new Map(
+      [...byName(grids, ([name]) => name)].map(([name, [, { stages }]]) => [
+        name,
+        Object.keys(stages).filter((slug) => stages[slug] === "EXECUTE"),
+      ]),
+    ),
+    unreadable,
+  };
+}
+
+const markdownIn = (root: string, folder: string) =>
+  peekFolder(root, folder)
+    .filter(({ name }) => /\.md$/i.test(name) && !/^readme\./i.test(name))
+    .map(({ name }) => `${folder}/${name}`);
+
+function definitionIn<Schema extends z.ZodMiniType>(
+  root: string,
+  file: string,
+  schema: Schema,
+): OldDefinition<Schema> | undefined {
+  const parts = splitFrontMatter(peekText(root, file, LIMITS.definitionFile) ?? "");
+  if (!parts) return undefined;
+  // AI-DLC v2's own parser takes the rest of a line as it stands, so values that YAML would reject are quoted first.
+  const yaml = parts.yaml.replace(/^(\w+):[ \t]+([^\s"'[{>|].*)$/gm, (line, key, value) =>
+    /: |^[`*@]/.test(value) ? `${key}: ${JSON.stringify(value.trim())}` : line,
+  );
+  return orNothing(() => ({
+    file,
+    header: schema.parse(yamlIn(yaml, { uniqueKeys: false })),
+    body: parts.body.trim(),
+  }));
 }

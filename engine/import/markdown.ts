@@ -1,10 +1,10 @@
-// The little that AI-DLC v2's state files and audit trails have in common. Models edit both, so this is forgiving.
+// Reads the fields that AI-DLC v2's state files and audit trails share. Models edit both, so this is forgiving.
 import { foldName } from "../../core/text/phrases.ts";
 
 const FIELD = /^\s*(?:[-*+]\s+)?(?:\*\*|__)([^*:：]{1,60})(?:(?:\*\*|__)\s*[:：]|[:：]\s*(?:\*\*|__))(.*)$/s;
 const PLAIN_FIELD = /^\s*[-*+]\s+([a-z][a-z ]{1,40})[:：](.*)$/is;
 
-/** `**Key**: value`, with its key in lower case. */
+/** Parses `**Key**: value`, and returns the key in lower case. */
 export function fieldIn(line: string): [key: string, value: string] | undefined {
   const [, key, value = ""] = FIELD.exec(line) ?? PLAIN_FIELD.exec(line) ?? [];
   return key === undefined ? undefined : [foldName(key).trim().replace(/\s+/g, " "), value.trim()];

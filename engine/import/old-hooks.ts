@@ -1,22 +1,23 @@
 // Switches AI-DLC v2 off in the hosts: its hooks would refuse our commands, and its skill stands where ours goes.
-
 import { attempt } from "../../core/errors.ts";
 import { peekText, readBytes } from "../../core/files/read.ts";
 import { peekFolder } from "../../core/files/walk.ts";
 import { createFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
 import { BOM } from "../../core/text/encoding.ts";
+import type { Diagnosis } from "../../protocols/hosts/host.ts";
 import { parseJsonc } from "../../protocols/hosts/install/json.ts";
-import { type JsonPath, valueAt } from "../../protocols/hosts/install/wants.ts";
+import { type JsonPath, valueAt } from "../../protocols/hosts/install/resources.ts";
 import { erase } from "../install/json-text.ts";
 import { carryOut, type Step, stepTo } from "../install/plan.ts";
+import { importHint } from "../records/old-intents.ts";
 
-/** Ignored by git, since personal settings may hold secrets. */
+/** Where the changed files are backed up. Git ignores the folder, since personal settings may hold secrets. */
 export const BACKUP = `${LOCAL}/v2`;
 
 const SETTINGS = [".claude/settings.json", ".claude/settings.local.json", ".codex/hooks.json", ".cursor/hooks.json"];
 
-/** Kiro's command line starts in the agent that this names, which goes with the old hooks. */
+/** Kiro's command line starts in the agent that this setting names, so the setting is removed with that agent. */
 const KIRO = { settings: ".kiro/settings/cli.json", key: "chat.defaultAgent", agent: /^\.kiro\/agents\/aidlc\.\w+$/ };
 
 const HOST_OF_FOLDER: Record<string, string> = {
@@ -43,7 +44,7 @@ const OLD_TEXT = new RegExp(
 );
 const OURS = /aidlc next --from-prompt|aidlc hook [a-z]|^\W*aidlc:\w{12}\b/m;
 
-/** What switching off takes. A settings file that cannot be parsed is refused, if it holds one of those hooks. */
+/** The edits that switch AI-DLC v2 off. A settings file that holds its hooks but cannot be parsed is refused. */
 export function stepsToSwitchOff(root: string): Step[] {
   const edits = SETTINGS.flatMap((path) => {
     const text = attempt(() => readBytes(root, path)).value?.toString() ?? "";
@@ -105,4 +106,15 @@ function oldEntryPoints(root: string): string[] {
 export function switchOff(root: string, steps: Step[]): void {
   for (const { path } of steps) createFile(root, `${BACKUP}/${path}`, readBytes(root, path) ?? "", 0o600);
   carryOut(steps);
+}
+
+export function importAdvice(root: string): Diagnosis[] {
+  const [message, [step] = []] = [importHint(root), attempt(() => stepsToSwitchOff(root)).value];
+  const advice: Diagnosis[] = [];
+  if (message) advice.push({ code: "NOT_IMPORTED", message, fix: "`aidlc import --dry-run` shows what it would do." });
+  if (step) {
+    const fix = "Run `aidlc import --switch-hooks`, then restart the host.";
+    advice.push({ code: "OLD_HOOKS", file: step.path, message: `${step.path} still runs AI-DLC v2.`, fix });
+  }
+  return advice;
 }

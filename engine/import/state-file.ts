@@ -1,6 +1,6 @@
 // Reads an intent's aidlc-state.md.
 
-import { WorkflowError } from "../../core/errors.ts";
+import { fileError } from "../../core/errors.ts";
 import { PHASES, type Phase } from "../../core/model/graph.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { foldName, oneLine } from "../../core/text/phrases.ts";
@@ -13,13 +13,13 @@ export interface StageRow {
   phase: Phase | undefined;
   mark: Mark;
   inScope: boolean;
-  /** Where the file repeats the stage for each unit, the units that have it ticked. */
+  /** If the file repeats the stage for each unit, the units that have it ticked. */
   unitsDone: string[];
 }
 
 export interface StateFile {
   version: number | undefined;
-  /** By key, in lower case. */
+  /** The fields by key, in lower case. */
   fields: ReadonlyMap<string, string>;
   rows: StageRow[];
 }
@@ -42,8 +42,7 @@ const ROW = /^\s*(?:[-*+]|\d+\.)\s*\[([^\]]{0,4})\]\s*[*`]*(?:\d\.\d+\s+)?(.+)$/
 const SUFFIX = /[\s*`—–―:(|-](execute|skip(?:ped)?)\b/;
 
 export function parseStateFile(file: string, text: string): StateFile {
-  const refuse = (cause: string, fix: string) =>
-    new WorkflowError({ code: "BAD_FILE", file, message: `${file} ${cause}.`, fix });
+  const refuse = (cause: string, fix: string) => fileError("BAD_FILE", file, cause, fix);
   if (/^<{7} /m.test(text)) throw refuse("has an unresolved merge conflict", "Resolve it, then import again.");
 
   const lines = splitLines(withoutComments(text));
@@ -76,7 +75,7 @@ function rowsIn(lines: string[]): StageRow[] {
 
     const [, box = "", rest = ""] = ROW.exec(line) ?? [];
     const [slug, suffix] = [nameIn(rest.replace(/-{2,}|-(?=execute|skip\b)/, " ")), SUFFIX.exec(rest)?.[1]];
-    // A to-do list among the notes has boxes too.
+    // Skip rows that are not stages, because a to-do list among the notes has boxes too.
     if (!slug || !(suffix || (phase && /^[\w-]+[\s*`]*(?:$|[—–(])/.test(rest)))) continue;
     const mark = MARKS[box.trim().slice(0, 1)] ?? "pending";
     const earlier = rows.get(slug);
@@ -91,6 +90,6 @@ function rowsIn(lines: string[]): StageRow[] {
   return [...rows.values()];
 }
 
-/** The mark of a stage that is listed once for each unit. */
+/** Combines the marks of a stage that is listed once for each unit. */
 const together = (one: Mark, other: Mark): Mark =>
   one === other || other === "skipped" ? one : one === "skipped" ? other : "running";

@@ -1,21 +1,21 @@
-// Imports every space's intents. One that cannot be read is named, and the others go on.
+// Imports every space's intents. One that cannot be read is reported, and the others are still imported.
+
 import { successorOf } from "../../core/compile-imported.ts";
 import { type Problem, problemOf } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { peekText } from "../../core/files/read.ts";
 import { createFile } from "../../core/files/write.ts";
 import { DEFAULT_SPACE, type IntentRef, WORKSPACE } from "../../core/layout.ts";
+import { memoize } from "../../core/memoize.ts";
 import { PHASES } from "../../core/model/graph.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { lackingLayers } from "../../memory/rules/layers.ts";
 import { detectWorkspace, type Workspace } from "../method/workspace.ts";
 import { isImported, oldIntents } from "../records/old-intents.ts";
 import { currentSpace, listSpaces, switchSpace } from "../records/spaces.ts";
-import { adopt } from "./adopt.ts";
-import { type Adoption, planAdoption } from "./adoption.ts";
-import { Definitions, type NewFile } from "./definitions.ts";
+import { type Adoption, adopt, planAdoption } from "./adoption.ts";
+import { Definitions, type NewFile, readOldMethod } from "./definitions.ts";
 import { type OldIntent, readOldIntent } from "./old-intent.ts";
-import { readOldMethod } from "./old-method.ts";
 
 export interface TakeOver {
   adopted: Adoption[];
@@ -35,7 +35,7 @@ export async function takeOver(root: string, dryRun: boolean): Promise<TakeOver>
     files: [],
     warnings: oldMethod.unreadable.map((file) => `${file} was not taken: its front matter cannot be read.`),
   };
-  const naming = async (intents: IntentRef[], action: () => unknown) => {
+  const reportingFailure = async (intents: IntentRef[], action: () => unknown) => {
     try {
       await action();
     } catch (error) {
@@ -43,11 +43,8 @@ export async function takeOver(root: string, dryRun: boolean): Promise<TakeOver>
       result.failed.push(...intents.map((ref) => ({ ref, problem: problemOf(error) })));
     }
   };
-  let detected: Workspace | undefined;
-  const workspace = () => {
-    detected ??= detectWorkspace(root);
-    return detected;
-  };
+
+  const workspace = memoize<void, Workspace>(() => detectWorkspace(root));
 
   const takeSpace = async (space: string, waiting: IntentRef[]) => {
     const definitions = new Definitions(root, space, oldMethod);
@@ -55,8 +52,8 @@ export async function takeOver(root: string, dryRun: boolean): Promise<TakeOver>
     const phaseOf = (slug: string) =>
       PHASES.find((phase) => phase === definitions.method.stages.get(successorOf(slug))?.header.phase);
     const intents: OldIntent[] = [];
-    for (const ref of waiting) await naming([ref], () => intents.push(readOldIntent(root, ref, phaseOf)));
-    // The latest use of a scope defines it, and the latest intent is written last, so that it is listed first.
+    for (const ref of waiting) await reportingFailure([ref], () => intents.push(readOldIntent(root, ref, phaseOf)));
+    // Sort by age: the latest use of a scope defines it, and the intent that is written last is listed first.
     intents.sort((a, b) => byCodeUnit(a.lastActive, b.lastActive));
     for (const { ref, history } of intents.toReversed()) definitions.takeFromIntent(ref.id, history);
 
@@ -66,7 +63,7 @@ export async function takeOver(root: string, dryRun: boolean): Promise<TakeOver>
     result.files.push(...files);
     result.warnings.push(...definitions.warnings);
     for (const old of intents) {
-      await naming([old.ref], async () => {
+      await reportingFailure([old.ref], async () => {
         const adoption = await planAdoption(root, old, definitions.method, config);
         if (!dryRun) await adopt(root, adoption, workspace);
         result.adopted.push(adoption);
@@ -75,7 +72,7 @@ export async function takeOver(root: string, dryRun: boolean): Promise<TakeOver>
   };
   for (const space of listSpaces(root)) {
     const waiting = refs.filter((ref) => ref.space === space && !result.known.includes(ref));
-    await naming(waiting, () => takeSpace(space, waiting));
+    await reportingFailure(waiting, () => takeSpace(space, waiting));
   }
   if (!dryRun && result.adopted.length > 0) keepActiveSpace(root);
   return result;

@@ -1,6 +1,12 @@
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { badSettings, parseJsonc } from "../../protocols/hosts/install/json.ts";
-import { type Entries, isInPlace, type SettingsEntry, serves, valueAt } from "../../protocols/hosts/install/wants.ts";
+import {
+  type Entries,
+  isInPlace,
+  type SettingsEntry,
+  serves,
+  valueAt,
+} from "../../protocols/hosts/install/resources.ts";
 import { type Added, type Change, type Edited, fingerprint } from "./edit.ts";
 import { erase, insert, replace, treeOf } from "./json-text.ts";
 

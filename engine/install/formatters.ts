@@ -7,7 +7,7 @@ import { peekText } from "../../core/files/read.ts";
 import { groupBy } from "../../core/groups.ts";
 import { CONFIG_FILE, WORKSPACE } from "../../core/layout.ts";
 import { parseJsonc } from "../../protocols/hosts/install/json.ts";
-import { type Entries, type Section, valueAt, type Want } from "../../protocols/hosts/install/wants.ts";
+import { type Entries, type Resource, type Section, valueAt } from "../../protocols/hosts/install/resources.ts";
 
 interface Formatter {
   /** How a dependency, a script or a commit hook names it. */
@@ -15,7 +15,7 @@ interface Formatter {
   /** The names of its own files, without their endings. */
   configs: string[];
   /** `paths` are from the project's root, and may end in `*`. */
-  leaveAlone(paths: string[], root: string): Want[];
+  leaveAlone(paths: string[], root: string): Resource[];
   /** The comments around a part of a Markdown file that it is to pass over. */
   around?: [string, string];
 }
@@ -39,17 +39,17 @@ const listed = (path: string, at: string[], values: unknown[]): Entries => ({
 });
 
 /** With `--ignore-path`, Prettier reads no `.prettierignore`, and `.gitignore` is no place for files that are committed. */
-function forPrettier(paths: string[], root: string): Want[] {
+function forPrettier(paths: string[], root: string): Resource[] {
   // Prettier leaves a file that lacks the pragma as it is, but asks no pragma of JSON.
   const entries = Object.entries({ requirePragma: true, parser: "markdown" }).map(([key, value]) => ({
     at: [key],
     value,
   }));
-  const own: Want = { kind: "entries", path: `${WORKSPACE}/.prettierrc.json`, entries };
+  const own: Resource = { kind: "entries", path: `${WORKSPACE}/.prettierrc.json`, entries };
   return [ignoreFile(".prettierignore", paths), ...(/prettier.* --ignore-path/.test(usesIn(root)) ? [own] : [])];
 }
 
-function forBiome(paths: string[], root: string): Want[] {
+function forBiome(paths: string[], root: string): Resource[] {
   const path = firstOf(root, ["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"]) ?? "biome.json";
   const text = peekText(root, path) ?? "";
   const isFirstVersion = /\/schemas\/1\.|"@biomejs\/biome":\s*"\D?1\./.test(text + peekText(root, "package.json"));
@@ -63,7 +63,7 @@ function forBiome(paths: string[], root: string): Want[] {
   return [listed(path, ["overrides"], [override]), listed(path, at, hasList ? [`!${WORKSPACE}`] : [])];
 }
 
-function forDprint(paths: string[], root: string): Want[] {
+function forDprint(paths: string[], root: string): Resource[] {
   const path = firstOf(root, ["dprint.json", "dprint.jsonc", ".dprint.json", ".dprint.jsonc"]);
   return path
     ? [
@@ -77,7 +77,7 @@ function forDprint(paths: string[], root: string): Want[] {
 }
 
 /** The project's own options may be a script, so each folder gets options of its own, which add to those. */
-function forMarkdownlintCli2(paths: string[]): Want[] {
+function forMarkdownlintCli2(paths: string[]): Resource[] {
   const globs = paths.flatMap((path) =>
     path === WORKSPACE ? `${path}/**` : /\/.*(?:\.md|\*)$/.test(path) ? path : [],
   );
@@ -135,10 +135,10 @@ export const formatterFiles = (root: string): string[] =>
   formattersIn(root).flatMap(({ leaveAlone }) => leaveAlone([WORKSPACE], root).map(({ path }) => path));
 
 /** A Markdown file with a section of aidlc's is the team's prose, and stays under their formatter but for that section. */
-const isInProse = (want: Want): want is Section => want.kind === "section" && want.path.endsWith(".md");
+const isInProse = (want: Resource): want is Section => want.kind === "section" && want.path.endsWith(".md");
 
 /** The hosts' wants, and what keeps the project's formatters off them and off the workspace. */
-export function withFormatters(root: string, wants: Want[]): Want[] {
+export function withFormatters(root: string, wants: Resource[]): Resource[] {
   const formatters = wants.length > 0 ? formattersIn(root) : [];
   const written = wants.flatMap((want) => (isInProse(want) ? [] : want.path.replace(/(?<=\/agents?\/aidlc-).*/, "*")));
   const own = [WORKSPACE, ...new Set(written)];

@@ -7,7 +7,7 @@ import { peekText } from "../../core/files/read.ts";
 import { commonDirOf } from "../../core/files/refs.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import { WORKSPACE } from "../../core/layout.ts";
-import type { Section } from "../../protocols/hosts/install/wants.ts";
+import type { Section } from "../../protocols/hosts/install/resources.ts";
 import { plan, type Step, stepTo } from "./plan.ts";
 import type { Receipt } from "./receipt.ts";
 

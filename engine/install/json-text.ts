@@ -2,7 +2,7 @@
 
 import { applyEdits, createScanner, findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
-import type { JsonPath } from "../../protocols/hosts/install/wants.ts";
+import type { JsonPath } from "../../protocols/hosts/install/resources.ts";
 
 export const treeOf = (text: string): Node | undefined => parseTree(text, [], { allowTrailingComma: true });
 

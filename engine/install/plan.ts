@@ -3,7 +3,7 @@ import { locate, projectPath } from "../../core/files/paths.ts";
 import { bomOf, readBytes, readText } from "../../core/files/read.ts";
 import { remove, removeEmptyFolders, writeFile } from "../../core/files/write.ts";
 import type { FileChange } from "../../protocols/hosts/host.ts";
-import type { Want } from "../../protocols/hosts/install/wants.ts";
+import type { Resource } from "../../protocols/hosts/install/resources.ts";
 import type { Change, Edited } from "./edit.ts";
 import { editEntries } from "./entries.ts";
 import type { FileRecord, Receipt } from "./receipt.ts";
@@ -19,9 +19,9 @@ export interface Step extends FileChange {
 
 export interface InstallRequest {
   root: string;
-  wanted: Want[];
+  wanted: Resource[];
   /** All that this release would add for any host. */
-  known: Want[];
+  known: Resource[];
   files: Receipt["files"];
   force: boolean;
 }
@@ -31,9 +31,9 @@ export interface Plan {
   files: Receipt["files"];
 }
 
-function edit(kind: Want["kind"], change: Change<Want>): Edited {
-  const only = <K extends Want["kind"]>(wantedKind: K) => {
-    const matches = (want: Want): want is Extract<Want, { kind: K }> => want.kind === wantedKind;
+function edit(kind: Resource["kind"], change: Change<Resource>): Edited {
+  const only = <K extends Resource["kind"]>(wantedKind: K) => {
+    const matches = (want: Resource): want is Extract<Resource, { kind: K }> => want.kind === wantedKind;
     return { ...change, wanted: change.wanted.filter(matches), known: change.known.filter(matches) };
   };
   switch (kind) {
@@ -55,7 +55,11 @@ export function stepTo(root: string, path: string, content: string | undefined):
   ];
 }
 
-function planFile(request: InstallRequest, path: string, kind: Want["kind"]): { steps: Step[]; record?: FileRecord } {
+function planFile(
+  request: InstallRequest,
+  path: string,
+  kind: Resource["kind"],
+): { steps: Step[]; record?: FileRecord } {
   const { root, force } = request;
   const [wanted = [], known = []] = [request.wanted, request.known].map((all) =>
     all.filter((want) => want.path === path),
@@ -66,7 +70,8 @@ function planFile(request: InstallRequest, path: string, kind: Want["kind"]): { 
   const change = { path, text: current ?? "", wanted, known, added: record?.added, force };
   const { text, added, clashes } = edit(kind, change);
 
-  const stripped = (from: Partial<Change<Want>>) => edit(kind, { ...change, wanted: [], force: false, ...from }).text;
+  const stripped = (from: Partial<Change<Resource>>) =>
+    edit(kind, { ...change, wanted: [], force: false, ...from }).text;
   const original = current === "" ? current : restore(stripped({ force }), record?.remainder);
   const isOut = Object.keys(added).length === 0;
   const result = isOut && text !== change.text ? restore(text, record?.remainder) : text || current;

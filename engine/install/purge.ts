@@ -12,7 +12,7 @@ import { shellWord } from "../../core/text/phrases.ts";
 import { defaultTextAt } from "../../memory/rules/layers.ts";
 import { checkoutHolding, checkoutsOf } from "../../memory/sessions/checkouts.ts";
 import { cloneHomeOf } from "../../memory/sessions/peers/roster.ts";
-import { gitHome } from "../records/copy.ts";
+import { gitLocation } from "../records/copy.ts";
 import { KEEP_RECORDS, RECORDS_KEEPER } from "../records/ignored.ts";
 import { ignoredIn, KEPT } from "../units/ignored.ts";
 import { isCovered, WORKSPACE_COVER } from "./hide.ts";
@@ -66,7 +66,7 @@ export function workspace(root: string): Step[] {
 
 /** This checkout's copy of the logs, which would offer a purged intent back to the next set-up. */
 export function copyOfLogs(root: string): Step[] {
-  const home = gitHome(root);
+  const home = gitLocation(root);
   return home ? removal(home.base, home.folder) : [];
 }
 

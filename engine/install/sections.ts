@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { parse, TomlError } from "smol-toml";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
 import { badSettings } from "../../protocols/hosts/install/json.ts";
-import { type Section, valueAt } from "../../protocols/hosts/install/wants.ts";
+import { type Section, valueAt } from "../../protocols/hosts/install/resources.ts";
 import { type Added, type Change, type Edited, fingerprint, wordingPrint } from "./edit.ts";
 
 const labelOf = ({ name }: Section) => (name ? `aidlc ${name}` : "aidlc");

@@ -9,7 +9,7 @@ import type { AgentDefinition } from "../../core/model/method.ts";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../../protocols/hosts/index.ts";
-import type { Setting, Want } from "../../protocols/hosts/install/wants.ts";
+import type { InstallTarget, Resource } from "../../protocols/hosts/install/resources.ts";
 import { loadAgents } from "../../protocols/load.ts";
 import { listSpaces } from "../records/spaces.ts";
 import { withFormatters } from "./formatters.ts";
@@ -17,7 +17,7 @@ import { hide, trackedAmong } from "./hide.ts";
 import { plan, type Step, stepTo } from "./plan.ts";
 import { RECEIPTS, type Receipt, readReceipt, receiptText } from "./receipt.ts";
 
-export type Scope = Setting["scope"];
+export type Scope = InstallTarget["scope"];
 
 /** The hosts that a scope is set up for. Without a receipt, those whose skill is there. */
 export function hostsIn(root: string, scope: Scope): Host[] {
@@ -34,11 +34,11 @@ const agentsOf = (root: string): AgentDefinition[] => [
   ...new Map([...listSpaces(root), DEFAULT_SPACE].flatMap((space) => [...loadAgents(root, space)])).values(),
 ];
 
-async function wantsOf(hosts: readonly Host[], setting: Setting): Promise<Want[]> {
+async function wantsOf(hosts: readonly Host[], setting: InstallTarget): Promise<Resource[]> {
   const installers = await Promise.all(hosts.map((host) => host.installer()));
   return withFormatters(
     setting.root,
-    installers.flatMap((installer) => installer.wants(setting)),
+    installers.flatMap((installer) => installer.resources(setting)),
   );
 }
 
@@ -108,7 +108,7 @@ export async function planForUser(host: Host, isWanted: boolean, force: boolean)
   const home = (await host.installer()).forUser?.();
   if (!home) return undefined;
   const [root, path] = [parse(home.folder).root, join(home.folder, "aidlc-installed.json")];
-  const request = { root, wanted: isWanted ? home.wants : [], known: home.wants, force };
+  const request = { root, wanted: isWanted ? home.resources : [], known: home.resources, force };
   const { steps, files } = plan({ ...request, files: readReceipt(root, path)?.files ?? {} });
   return [...steps, ...receiptStep(root, path, { hosts: isWanted ? [host.name] : [], files })];
 }

@@ -1,6 +1,6 @@
 import { eolOf, withEol } from "../../core/text/encoding.ts";
-import type { WholeFile } from "../../protocols/hosts/install/wants.ts";
-import { hasIntactSeal } from "../../protocols/hosts/sealed.ts";
+import { hasIntactSeal } from "../../protocols/hosts/host-file.ts";
+import type { WholeFile } from "../../protocols/hosts/install/resources.ts";
 import { type Change, type Edited, fingerprint, wordingPrint } from "./edit.ts";
 
 /** Where a receipt has no print of the wording: all that a formatter usually does to these files is to add a blank line. */

@@ -1,4 +1,4 @@
-// A team's JSON Schema for an output: a JSON or YAML file as a whole, or a Markdown file's front matter.
+// Checks outputs against a team's JSON Schema: a JSON or YAML file as a whole, or a Markdown file's front matter.
 
 import type { ErrorObject, SchemaObject } from "ajv";
 import { WorkflowError } from "../../core/errors.ts";

@@ -7,7 +7,7 @@ import type { Route } from "../../core/model/route.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
 import { loadMethod } from "../../protocols/load.ts";
 
-/** A space's method and rule layers as they are now, for one route or for every stage. */
+/** Compiles a space's current method and rule layers, for one route or for every stage. */
 export const compileSpace = (root: string, space: string, route: Route = {}, preferences: Preferences = {}): Graph =>
   (route.imported ? compileImported : compile)(loadMethod(root, space), layersIn(root, space), route, preferences);
 

@@ -26,7 +26,7 @@ function proposedIn(markdown: string): string[] {
     if (item) rules.push(item);
     else if (/^\s/.test(line.text)) rules.push(`${rules.pop() ?? ""} ${line.text}`);
   }
-  // On one line each, and with no comment opened, a proposal can be nothing but the rule that the person reads.
+  // Keep each rule on one line, opening no comment or code block, so that it adds only what the person reads.
   return rules.map(
     (rule) =>
       `- ${oneLine(rule, 600)
@@ -35,7 +35,7 @@ function proposedIn(markdown: string): string[] {
   );
 }
 
-/** Puts the rules that a stage's document proposes to the person. Accepted, they join the project layer. */
+/** Asks the person about the rules that a stage's document proposes. If accepted, they join the project layer. */
 export function askProposedRules({ root, ref, intent }: IntentRecord, stage: Stage): Ask | undefined {
   const layer = stage.rules_in_context.find(({ scope }) => scope === "project")?.path;
   const current = layer && readText(root, layer);

@@ -1,4 +1,5 @@
 // Notes on each package of the codebase, kept per space so that later work starts from them.
+
 import { posix } from "node:path";
 import { digestOfText } from "../../core/digest.ts";
 import { askGit, namesIn } from "../../core/files/git.ts";
@@ -6,6 +7,7 @@ import { PROJECT_CODE } from "../../core/files/index-copy.ts";
 import { listFolder, readText } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { codebaseDir } from "../../core/layout.ts";
+import { memoize } from "../../core/memoize.ts";
 import type { SurveyItem } from "../../core/model/directives.ts";
 import { hasContent } from "../../core/text/scan.ts";
 import { terms } from "../../core/text/tokens.ts";
@@ -18,29 +20,27 @@ const MOST_CHANGED = 20;
 const notesFile = (space: string, folder: string) =>
   `${codebaseDir(space)}/${folder === "." ? "_root" : folder.replaceAll("/", "--")}.md`;
 
-/** The packages that a request names, if it names any. */
+/** The packages that a request names, or all of them if it names none. */
 function concerned(folders: string[], request: string): string[] {
   const asked = new Set(terms(request));
   const named = folders.filter((folder) => terms(posix.basename(folder)).some((term) => asked.has(term)));
   return named.length > 0 ? named : folders;
 }
 
-/** What has to be read for a request: packages with no notes, and those that have changed since theirs. */
+/** The packages to read for a request: those without notes, and those that have changed since their notes. */
 export function surveyFor(root: string, space: string, folders: string[], request: string): SurveyItem[] {
-  const changedSince = new Map<string, string[] | undefined>();
-  const filesChangedSince = (commit: string) => {
+  const changedSince = memoize((commit: string) => {
     const tracked = askGit(root, ["diff", "--name-only", "--no-renames", "--relative", "-z", commit, ...PROJECT_CODE]);
     const untracked = askGit(root, ["ls-files", "-z", "--others", "--exclude-standard", ...PROJECT_CODE]);
     return tracked === undefined
       ? undefined
       : [tracked, untracked].flatMap(namesIn).filter((path) => /^[^.]/.test(path));
-  };
+  });
 
   const items = concerned(folders, request).flatMap((folder): SurveyItem[] => {
     const item = { package: folder, notes: notesFile(space, folder) };
     const commit = STAMP.exec(readText(root, item.notes) ?? "")?.[1];
-    if (commit && !changedSince.has(commit)) changedSince.set(commit, filesChangedSince(commit));
-    const changed = changedSince.get(commit ?? "")?.filter((path) => packageOf(path, folders) === folder);
+    const changed = commit ? changedSince(commit)?.filter((path) => packageOf(path, folders) === folder) : undefined;
     if (changed?.length === 0) return [];
     return [changed && changed.length <= MOST_CHANGED ? { ...item, changed } : item];
   });
@@ -53,7 +53,7 @@ export function notesFor(root: string, space: string, folders: string[], request
   return wanted.filter((path) => kept.includes(path)).slice(0, MOST_PACKAGES);
 }
 
-/** Marks the notes that have been written since their last mark as true of the present commit. */
+/** Stamps each note that has been edited since its last stamp with the current commit. */
 export function stampNotes(root: string, space: string): void {
   const head = askGit(root, ["rev-parse", "--verify", "--quiet", "HEAD"]);
   for (const { name } of head ? listFolder(root, codebaseDir(space)) : []) {

@@ -12,7 +12,7 @@ import type { Graph, Stage } from "../../core/model/graph.ts";
 const KEPT = `${LOCAL}/method-texts.json`;
 const keptTexts = (root: string) => readJson(root, KEPT, z.record(z.string(), z.string())) ?? {};
 
-/** Notes each text as it is now. They share one file, since starting an intent has little time to spare. */
+/** Saves a copy of each text. They share one file, because starting an intent has no time for many writes. */
 export function keepTexts(root: string, { stages }: Graph): void {
   const texts = keptTexts(root);
   for (const { stage_file, agent_file, reviewer, schemas } of stages) {
@@ -28,7 +28,7 @@ async function lastCommitted(root: string, path: string): Promise<string | undef
   const { askGit } = await import("../../core/files/git.ts");
   const commit = askGit(root, ["--literal-pathspecs", "log", "-1", "--format=%H", "--", path]);
   if (!commit) return undefined;
-  // The last commit to touch it is most often the one that removed it.
+  // The last commit to touch the file is usually the one that removed it, so its parent is tried too.
   return askGit(root, ["show", `${commit}:./${path}`]) ?? askGit(root, ["show", `${commit}^:./${path}`]);
 }
 
@@ -46,7 +46,7 @@ function copyOf(root: string, path: string, text: string): string {
   return copy;
 }
 
-/** A clone made after the upgrade has never seen a stage that the release dropped. What the graph says of it has to do. */
+/** If a release dropped the stage before this clone was made, a stand-in text is written from the graph. */
 export async function stageFileOf(root: string, { stage_file, slug, phase, outputs }: Stage): Promise<string> {
   const writes = outputs.length > 0 ? `, and write ${outputs.join(", ")}` : "";
   const standIn = `The text of this stage no longer exists. Do what "${slug}" means in the ${phase} phase for this request, building on the earlier documents${writes}. Tell the person that you worked without it.\n`;

@@ -1,4 +1,4 @@
-// What the engine can tell of a project by itself, so that no model turn is spent on it.
+// Detects a project's packages, languages and cloud provider, so that no model turn is spent on it.
 
 import { posix } from "node:path";
 import { askGit, namesIn } from "../../core/files/git.ts";
@@ -8,6 +8,7 @@ import { filesWithoutGit } from "../../core/files/walk.ts";
 import { makeFolder, writeFile } from "../../core/files/write.ts";
 import { codebaseDir, outputsOf } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { memoize } from "../../core/memoize.ts";
 import type { Provider } from "../../core/model/events.ts";
 import { listSome, oneLine, plural } from "../../core/text/phrases.ts";
 import { languageOf } from "../checks/detect/languages.ts";
@@ -40,24 +41,19 @@ export function detectWorkspace(root: string): Workspace {
   const folders = manifests.map(posix.dirname);
 
   const packages: Workspace["packages"] = new Map();
-  const owners = new Map<string, string>();
+  const ownerOf = memoize((folder: string) => packageOf(`${folder}/`, folders));
   for (const path of files) {
-    const [language, folder] = [languageOf(path), posix.dirname(path)];
+    const language = languageOf(path);
     if (!language) continue;
-    const owner = owners.get(folder) ?? packageOf(path, folders);
-    owners.set(folder, owner);
+    const owner = ownerOf(posix.dirname(path));
     const counts = packages.get(owner) ?? new Map<string, number>();
     packages.set(owner, counts.set(language, (counts.get(language) ?? 0) + 1));
   }
 
-  const telling = [...manifests, ...files.filter((path) => /\.tf$|requirements\.txt$/.test(path))].slice(0, 100);
-  const evidence = [...files, ...telling.map((path) => textOf(root, path))].join("\n");
+  const declaring = [...manifests, ...files.filter((path) => /\.tf$|requirements\.txt$/.test(path))].slice(0, 100);
+  const evidence = [...files, ...declaring.map((path) => peekText(root, path, LIMITS.definitionFile) ?? "")].join("\n");
   const provider = (Object.keys(PROVIDER_SIGNS) as Provider[]).find((name) => PROVIDER_SIGNS[name].test(evidence));
   return { packages, provider };
-}
-
-function textOf(root: string, path: string): string {
-  return peekText(root, path, LIMITS.definitionFile) ?? "";
 }
 
 export function describeWorkspace({ packages, provider }: Workspace): string {

@@ -2,7 +2,7 @@ import { WorkflowError } from "../../core/errors.ts";
 import { type Comparison, comparisonOf } from "../../core/files/changes.ts";
 import type { IntentRecord } from "./record.ts";
 
-/** Trouble with git must not keep a person from deciding, so it is told instead of thrown. */
+/** A failure of git must not keep a person from deciding, so it is returned as `unknown` and not thrown. */
 export async function codeChanges(record: IntentRecord): Promise<Partial<Comparison> & { unknown?: string }> {
   try {
     return (await comparisonOf(record.root, record.intent)) ?? { unknown: "this is not a git repository" };

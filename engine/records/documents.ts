@@ -9,9 +9,9 @@ import { hasContent } from "../../core/text/scan.ts";
 import { toJsonLine } from "../../core/text/wire.ts";
 import { digestOfWording } from "../../core/unformatted.ts";
 import type { Documents } from "../../core/workflow/intent.ts";
-import type { KnownDigests } from "./known-digests.ts";
+import type { KnownDigests } from "./checkpoint.ts";
 
-/** Stage outputs as they are on disk, each read at most once. A caller that has read their intent's log passes it. */
+/** The digests of stage outputs on disk, each read at most once. A caller that has already read the log passes it. */
 export function documentsIn(root: string, earlier?: KnownDigests, log?: () => readonly LogFile[]): Documents {
   const known = new Map<string, string | undefined>();
   return (path) => {
@@ -21,7 +21,7 @@ export function documentsIn(root: string, earlier?: KnownDigests, log?: () => re
   };
 }
 
-/** For documents that are about to be reported or approved. */
+/** Refuses documents with conflict markers, before they are reported or approved. */
 export function refuseConflicted(root: string, paths: readonly string[]): void {
   for (const path of paths) refuseConflict(path, peekText(root, path, LIMITS.document) ?? "");
 }
@@ -32,7 +32,7 @@ function logAbove(root: string, path: string): LogFile[] {
   return log?.files().map((file) => ({ file, text: log.textOf(file) })) ?? [];
 }
 
-/** Of its wording, so that formatting it voids no approval. Release 0.1 logged that of its letters, which holds while they stay. */
+/** Digests the wording, so that formatting voids no approval. A release 0.1 digest of the exact text still counts. */
 function digestOfDocument(root: string, path: string, log: () => readonly LogFile[]): string | undefined {
   const bytes = readBytes(root, path, LIMITS.document);
   if (!bytes) return undefined;

@@ -1,4 +1,4 @@
-// A project's ignore rules are about its own files. `*.jsonl`, `build/` or `events/` would catch a part of each record too.
+// A project's ignore rules, such as `*.jsonl` or `events/`, could hide part of a record. This file overrides them.
 import { askGit, isIgnored, namesIn } from "../../core/files/git.ts";
 import { createFile } from "../../core/files/write.ts";
 import { baselineFile, eventsDir, graphFile, intentDir, outputsOf, SPACES } from "../../core/layout.ts";
@@ -8,7 +8,7 @@ import type { IntentRecord } from "./record.ts";
 
 export const RECORDS_KEEPER = `${SPACES}/.gitignore`;
 
-/** git looks into no ignored folder, so a team that ignores `intents/` or `journal/` on purpose still has its way. */
+/** Git never looks into an ignored folder, so a team can still ignore `intents/` or `journal/` on purpose. */
 export const KEEP_RECORDS = `# From \`aidlc init\`: the records are committed whole, whatever the project ignores by name.
 !/.gitignore
 !/*/intents/*/*/
@@ -20,7 +20,7 @@ export const KEEP_RECORDS = `# From \`aidlc init\`: the records are committed wh
 !/*/journal/**/*.jsonl
 `;
 
-/** The files of these records that a commit would leave out. None of a record that git is told to overlook whole. */
+/** The files of these records that a commit would leave out. A record that is ignored as a whole is skipped. */
 export function ignoredParts(root: string, records: readonly IntentRecord[]): string[] {
   const ignored = namesIn(
     askGit(root, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", SPACES]),
@@ -38,8 +38,8 @@ export function ignoredParts(root: string, records: readonly IntentRecord[]): st
 
 export const forcedAdd = (parts: string[]): string => `git add --force ${parts.map(shellWord).join(" ")}`;
 
-/** For a record that is about to be committed, where `init` has not run since an upgrade or a stage has other outputs. */
-export function bringIntoSight(record: IntentRecord): { added: string[]; advice: string[] } {
+/** Un-ignores a record before it is committed. `init` may not have run since an upgrade, or outputs may be new. */
+export function unignoreRecord(record: IntentRecord): { added: string[]; advice: string[] } {
   const { root } = record;
   const isAdded = ignoredParts(root, [record]).length > 0 && createFile(root, RECORDS_KEEPER, KEEP_RECORDS);
   const rest = ignoredParts(root, [record]);

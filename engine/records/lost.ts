@@ -8,7 +8,7 @@ import { eventsDir, type IntentRef, SPACES } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { listSome, plural } from "../../core/text/phrases.ts";
-import { filesOfCopy, homesOf, intentsIn, isCopyAhead, sealsIn, textAt } from "./copy.ts";
+import { filesOfCopy, hashesIn, intentsIn, isCopyAhead, locationsOf, textAt } from "./copy.ts";
 
 const DAY = 24 * 3_600_000;
 /** An intent that has been gone whole for this long was meant to go. */
@@ -69,7 +69,7 @@ function lossOf(root: string, ref: IntentRef): Loss | undefined {
 
 /** `present` are this branch's intents. One of those may have a copy under the name that its space had before. */
 export function allLosses(root: string, present: readonly IntentRef[]): Loss[] {
-  const copied = homesOf(root).flatMap(intentsIn);
+  const copied = locationsOf(root).flatMap(intentsIn);
   const refs = new Map([...copied, ...present].map((ref) => [ref.id, ref]));
   return [...new Set(copied.map(({ id }) => refs.get(id)))].flatMap((ref) => (ref && lossOf(root, ref)) ?? []);
 }
@@ -82,7 +82,7 @@ function committedSeals(root: string, ref: IntentRef, written: string): Set<stri
   const commits = ["--ignore-missing", "--branches", "--tags", "--remotes", "HEAD", `--since=${since}`];
   const patches = ["--full-history", "-m", "--root", "--unified=0", "--text", "--no-ext-diff", "--no-textconv"];
   const args = ["-c", "log.follow=false", "log", "--format=", "--no-color", "--no-show-signature"];
-  return new Set(sealsIn(askGit(root, [...args, ...commits, ...patches, "--", logsOf(ref)]) ?? ""));
+  return new Set(hashesIn(askGit(root, [...args, ...commits, ...patches, "--", logsOf(ref)]) ?? ""));
 }
 
 function stashHolding(root: string, ref: IntentRef, events: KeptEvent[]) {
@@ -108,7 +108,7 @@ export function cutShortFiles(root: string, intents: readonly IntentRef[]): LogF
     .filter((file) => intents.some((ref) => file.startsWith(`${eventsDir(ref)}/`)))
     .flatMap((file) => {
       const text = blobOf(root, `:./${file}`)?.toString() ?? "";
-      const [left, stored] = [sealsIn(peekText(root, file) ?? ""), new Set(sealsIn(text))];
+      const [left, stored] = [hashesIn(peekText(root, file) ?? ""), new Set(hashesIn(text))];
       return left.length < stored.size && left.every((seal) => stored.has(seal)) ? { file, text } : [];
     });
 }

@@ -1,4 +1,4 @@
-// Finds AI-DLC v2's intents. Other commands ask this too, so it reads no file.
+// Finds AI-DLC v2's intents. Everyday commands ask this too, so it lists folders and reads no file.
 
 import { existsSync } from "node:fs";
 import { peekFolder } from "../../core/files/walk.ts";
@@ -18,9 +18,9 @@ export const oldIntents = (root: string): IntentRef[] => foldersOfIntents(root).
 
 export const isImported = (root: string, ref: IntentRef): boolean => peekFolder(root, eventsDir(ref)).length > 0;
 
-/** A sentence for commands that would otherwise seem to have lost those intents. */
+/** A hint for commands that would otherwise seem to have lost the intents of AI-DLC v2. */
 export function importHint(root: string): string | undefined {
-  // Only this engine writes a graph, and one look-up settles most folders.
+  // Only this engine writes a graph file, so one look-up rules out most folders.
   const { length } = foldersOfIntents(root).filter(
     (ref) => !existsSync(`${root}/${graphFile(ref)}`) && isOldIntent(root, ref) && !isImported(root, ref),
   );

@@ -1,21 +1,22 @@
 import { loadConfig } from "../../core/files/config.ts";
 import { requireRoot } from "../../core/files/root.ts";
+import type { Transcripts } from "../../core/model/transcript.ts";
 import { collisionsIn, peersIn } from "../../memory/sessions/peers/check.ts";
 import { type Peer, Survey } from "../../memory/sessions/peers/survey.ts";
-import { hostTranscripts } from "./transcripts.ts";
+import { DEFAULT_HOST, hostOfShell } from "../../protocols/hosts/index.ts";
 
 export async function surveyFor(cwd: string): Promise<Survey> {
   const root = requireRoot(cwd);
   return new Survey(root, await hostTranscripts(), (await loadConfig(root)).sessions);
 }
 
-/** The latest first. One that ended without a purpose has nothing to tell. */
+/** The sessions worth listing, the latest first. One that ended without a purpose is left out. */
 export const peersToShow = (survey: Survey): Peer[] =>
   peersIn(survey)
     .filter(({ purpose, state }) => purpose || state !== "ended")
     .sort((a, b) => b.lastActive - a.lastActive);
 
-/** A pair counts if neither side takes the other for the session that it carries on from. */
+/** The pairs of sessions that collide both ways, which leaves out a session and its own successor. */
 export function collidingPairs(survey: Survey, peers: Peer[]) {
   const found = new Map(peers.map((peer) => [peer, collisionsIn(survey, peer, peers)]));
   return peers.flatMap((peer, index) =>
@@ -28,3 +29,6 @@ export function collidingPairs(survey: Survey, peers: Peer[]) {
       })),
   );
 }
+
+/** Unlike a hook, a command is not told its host. In a person's terminal the default host is assumed. */
+export const hostTranscripts = (): Promise<Transcripts> => (hostOfShell() ?? DEFAULT_HOST).transcripts();

@@ -19,10 +19,9 @@ import {
   positionOf,
   type StepPosition,
 } from "../../core/workflow/position.ts";
-import { type Checkpoint, isWorthACheckpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
+import { type Checkpoint, isWorthACheckpoint, KnownDigests, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
 import { isCopyAhead, keepCopy } from "./copy.ts";
 import { documentsIn, refuseConflicted } from "./documents.ts";
-import { KnownDigests } from "./known-digests.ts";
 import { maskEvents } from "./unmasked.ts";
 
 /** An intent's folder: its log, the state that the log folds to, and its documents. */
@@ -40,7 +39,7 @@ export class IntentRecord {
     readonly ref: IntentRef,
   ) {
     this.checkpoint = readCheckpoint(root, ref);
-    // Work that has no checkpoint yet has few documents.
+    // An intent without a checkpoint has too few documents for their digests to be worth caching.
     this.digests = this.checkpoint && new KnownDigests(root, ref);
     this.documents = documentsIn(root, this.digests, () => this.log.texts);
     this.log = new Log(root, eventsDir(ref), IntentEvent, this.checkpoint?.mark);
@@ -57,7 +56,7 @@ export class IntentRecord {
     return this.chain.damage;
   }
 
-  /** The state up to the first damage, for what must work in any state. */
+  /** The state up to the first damaged event, for commands that must work on a damaged log. */
   get salvaged(): Intent | undefined {
     return this.folded;
   }
@@ -92,7 +91,7 @@ export class IntentRecord {
     return this.log.readWhole().entries.map(({ event }) => event);
   }
 
-  /** For an audit, so from here on the state rests on no checkpoint either. */
+  /** Every event's hash, for an audit. The whole log is read, so the state no longer rests on a checkpoint either. */
   get hashes(): string[] {
     this.load(this.log.readWhole());
     return this.chain.entries.map(({ hash }) => hash);
@@ -109,14 +108,14 @@ export class IntentRecord {
     this.writeGraph();
   }
 
-  /** A log that has lost its newest events still holds together, and the work would go on as if they had never been. */
+  /** Refuses a log that has lost its newest events. It is still valid, so the work would go on without them. */
   async refuseLoss(): Promise<void> {
     if (this.damage || !isCopyAhead(this.root, this.ref, this.log.texts)) return;
     const lost = (await import("./lost.ts")).lostFrom(this.root, this.ref);
     if (lost) throw new WorkflowError(lost);
   }
 
-  /** What `commit` would log. It refuses now what that would refuse, before slow work is done for it. */
+  /** The events that `commit` would log. It throws the same refusals, so a caller can skip slow work. */
   dryRun(command: Command): readonly IntentEvent[] {
     return eventsOf(decide(this.intent, command, this.documents));
   }
@@ -130,7 +129,7 @@ export class IntentRecord {
       const intent = (isWayOut && this.damage?.code === "LOG_DAMAGED" && this.salvaged) || this.intent;
       const events = eventsOf(decide(intent, command, this.documents));
       refuseConflicted(this.root, events.flatMap(documentsCoveredBy));
-      // A crash after the append would leave the old graph standing. A missing one is written again.
+      // Remove the graph file first. After a crash an old one would stay, while a missing one is written again.
       if (events.some((event) => changesPlan(intent, event))) remove(this.root, graphFile(this.ref));
       return maskEvents(this.root, this.ref, events);
     });

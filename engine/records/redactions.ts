@@ -1,15 +1,15 @@
-// What a log says of the texts that people took out of it, against what its lines hold.
+// Compares the redactions that a log records with what its lines really hold.
 import { type LogEntry, parseLines } from "../../core/chain.ts";
 import type { LogFile } from "../../core/files/log.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 
-/** By an event's hash, how many times a text is said to have been taken out of it. */
+/** For each event's hash, how many redactions the log records for that event. */
 export function roundsOnRecord(entries: readonly LogEntry<IntentEvent>[]): Map<string, number> {
   const said = entries.flatMap(({ event }) => (event.type === "TextRemoved" ? event.events : []));
   return new Map(said.sort((a, b) => a.round - b.round).map(({ event, round }) => [event, round]));
 }
 
-/** The lines that hold a text again. The chain cannot show them, since it takes one version of each event. */
+/** The lines in which a redacted text has come back. The chain hides them, as it keeps one version of each event. */
 export function undoneIn(
   files: readonly LogFile[],
   entries: readonly LogEntry<IntentEvent>[],

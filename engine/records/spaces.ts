@@ -1,12 +1,12 @@
 import * as z from "zod/mini";
-import { WorkflowError } from "../../core/errors.ts";
+import { usageError, WorkflowError } from "../../core/errors.ts";
 import { findEntry, listFolder, readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { DEFAULT_SPACE, LOCAL, SPACES } from "../../core/layout.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName, shellWord } from "../../core/text/phrases.ts";
 
-/** Local, since teams that share a repository each work in their own. */
+/** The choice is local, since teams that share a repository each work in their own space. */
 const CHOICE = `${LOCAL}/space.json`;
 
 export const listSpaces = (root: string): string[] =>
@@ -34,6 +34,5 @@ export function spaceToCreate(root: string, wanted: string): string {
   if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,39}$/u.test(wanted)) {
     return findEntry(root, SPACES, wanted)?.slice(SPACES.length + 1) ?? wanted;
   }
-  const message = `"${wanted}" cannot be the name of a space.`;
-  throw new WorkflowError({ code: "USAGE", message, fix: "Use at most 40 letters, digits and dashes." });
+  throw usageError(`"${wanted}" cannot be the name of a space.`, "Use at most 40 letters, digits and dashes.");
 }

@@ -1,4 +1,4 @@
-// A sparse checkout hides committed files. One that is written in the place of such a file replaces it at the next commit.
+// A sparse checkout hides committed files. A file written in the place of one would replace it at the next commit.
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { WorkflowError } from "../../core/errors.ts";
@@ -6,7 +6,7 @@ import { askGit, namesIn } from "../../core/files/git.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import { listSome, shellWord } from "../../core/text/phrases.ts";
 
-/** `paths` are the files and folders that a command has to see, before it writes to them. */
+/** Refuses to go on if any of `paths`, which the command is about to write, is hidden by the sparse checkout. */
 export function refuseUnseen(root: string, paths: readonly string[]): void {
   const repository = repositoryOf(root);
   if (!repository || paths.length === 0 || !existsSync(join(repository.gitDir, "info/sparse-checkout"))) return;

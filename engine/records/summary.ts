@@ -2,7 +2,7 @@ import { attempt } from "../../core/errors.ts";
 import { summarize } from "../../core/workflow/summary.ts";
 import type { IntentRecord } from "./record.ts";
 
-/** Works in any state: with a document that cannot be read, the log alone still says most of it. */
+/** Summarises an intent in any state. If a document cannot be read, the summary comes from the log alone. */
 export function summaryOf(
   { salvaged, damage, documents: own }: IntentRecord,
   documents = own,

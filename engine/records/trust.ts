@@ -1,4 +1,4 @@
-// The commands that a person has agreed to run in this clone, to the letter.
+// The exact commands that a person has agreed to run in this clone.
 import { realpathSync } from "node:fs";
 import * as z from "zod/mini";
 import { withLock } from "../../core/files/lock.ts";
@@ -8,7 +8,7 @@ import { repositoryOf } from "../../core/files/root.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
 
-/** In git's own folder: every worktree shares it, and no commit can put a file there. */
+/** The file lies in git's own folder, which every worktree shares and no commit can write to. */
 function trustFile(root: string): [folder: string, path: string] {
   const repository = repositoryOf(root);
   return repository

@@ -1,4 +1,4 @@
-// The log has a request or a note with its secrets masked. The agent needs it whole, so this checkout keeps that.
+// The log holds requests and notes with their secrets masked. The agent needs them whole, so this checkout keeps them.
 import * as z from "zod/mini";
 import { maskText } from "../../core/files/mask.ts";
 import { readJson } from "../../core/files/read.ts";
@@ -11,7 +11,7 @@ const Kept = z.array(z.object({ masked: z.string(), whole: z.string() }));
 
 const unmaskedFile = ({ id }: IntentRef): string => `${LOCAL}/unmasked/${id}.json`;
 
-/** The events as they may be logged. Every event of an intent passes here. */
+/** Masks the secrets in events before they are logged. Every event of an intent passes through here. */
 export function maskEvents(root: string, ref: IntentRef, events: readonly IntentEvent[]): IntentEvent[] {
   return events.map((event) =>
     mapTexts(event, (whole) => {
@@ -28,13 +28,13 @@ export function maskEvents(root: string, ref: IntentRef, events: readonly Intent
 
 const keptFor = (root: string, ref: IntentRef) => readJson(root, unmaskedFile(ref), Kept) ?? [];
 
-/** Keeps the whole texts in step with a log that `removal` has been applied to. */
+/** Applies a redaction of the log to the unmasked texts too. */
 export function redactUnmasked(root: string, ref: IntentRef, removal: (text: string) => string): void {
   const kept = keptFor(root, ref);
   if (kept.length > 0) writeFile(root, unmaskedFile(ref), JSON.stringify(mapStrings(kept, removal)), 0o600);
 }
 
-/** A request, or a text that ends in a note, as it was typed. In another checkout it stays masked. */
+/** Restores a request, or a text that ends in a note, as it was typed. In another checkout it stays masked. */
 export function unmasked(root: string, ref: IntentRef, text: string): string {
   const fitting = text.includes(MASK) ? keptFor(root, ref).filter(({ masked }) => text.endsWith(masked)) : [];
   const [longest] = fitting.sort((a, b) => b.masked.length - a.masked.length);

@@ -9,7 +9,7 @@ import { groupBy } from "../../core/groups.ts";
 import { eventsDir, type IntentRef } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { plural } from "../../core/text/phrases.ts";
-import { filesOfCopy, gitHome, intentsIn, localHome, sealsIn, textAt } from "../records/copy.ts";
+import { filesOfCopy, gitLocation, hashesIn, intentsIn, localLocation, textAt } from "../records/copy.ts";
 import { eventsOfCopy, type KeptEvent, type Loss, sealOf } from "../records/lost.ts";
 import type { Repair } from "./model.ts";
 
@@ -24,7 +24,7 @@ export function lossRepairs(root: string, { ref, events, stash }: Loss): Repair[
     const whole = log
       .textOf(file)
       .split("\n")
-      .filter((line) => sealsIn(line).length > 0);
+      .filter((line) => hashesIn(line).length > 0);
     return { file, action, content: whole.map((line) => `${line}\n`).join("") + linesOf(lost) };
   });
 }
@@ -44,7 +44,7 @@ export function repairsFromCopy(root: string, ref: IntentRef): Repair[] {
     const isSpoilt = parseLines(file, text, IntentEvent).problems.length > 0;
     if (!isSpoilt && !events.some(({ hash }) => needed.has(hash) && !held.has(hash))) return [];
     const seals = events.map(sealOf);
-    if (!sealsIn(text).every((seal) => seals.includes(seal))) return [];
+    if (!hashesIn(text).every((seal) => seals.includes(seal))) return [];
     return { file, action: "put back from this checkout's copy", content: linesOf(events) };
   });
   for (const { file, content } of repairs) present.set(file, content);
@@ -54,7 +54,7 @@ export function repairsFromCopy(root: string, ref: IntentRef): Repair[] {
 
 /** The folder in git's own where the copy belongs, if that cannot be written. */
 export function unwritableHome(root: string): string | undefined {
-  const home = gitHome(root);
+  const home = gitLocation(root);
   if (!home) return undefined;
   const top = join(home.base, home.folder);
   const isWritable = (folder: string): boolean =>
@@ -67,11 +67,11 @@ export function unwritableHome(root: string): string | undefined {
 
 /** Whether some event has its copy only in the local folder, as after a command in a sandbox. */
 export function hasLocalOnlyEvents(root: string): boolean {
-  const [safe, local] = [gitHome(root), localHome(root)];
+  const [safe, local] = [gitLocation(root), localLocation(root)];
   if (!safe) return false;
   return intentsIn(local).some((ref) => {
     const [inGit, inLocal = []] = [safe, local].map((home) =>
-      filesOfCopy(root, ref, [home]).flatMap(({ path }) => sealsIn(textAt(path))),
+      filesOfCopy(root, ref, [home]).flatMap(({ path }) => hashesIn(textAt(path))),
     );
     const known = new Set(inGit);
     return inLocal.some((seal) => !known.has(seal));

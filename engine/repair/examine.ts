@@ -17,7 +17,7 @@ import { layersIn } from "../../memory/rules/layers.ts";
 import { HOOK_FAILURES_FILE, recentHookFailures } from "../../memory/sessions/hook-failures.ts";
 import type { Diagnosis } from "../../protocols/hosts/host.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
-import { importAdvice } from "../import/advice.ts";
+import { importAdvice } from "../import/old-hooks.ts";
 import { diagnoseSetUp, notesOnFormatters } from "../install/diagnose.ts";
 import { compileSpace } from "../method/plan.ts";
 import { allIntents, listIntents } from "../records/find.ts";

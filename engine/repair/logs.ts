@@ -3,7 +3,7 @@ import type * as z from "zod/mini";
 import { parseChain, parseLines } from "../../core/chain.ts";
 import { Log } from "../../core/files/log.ts";
 import { isConflictMarker } from "../../core/text/conflict-marker.ts";
-import { sealsIn } from "../records/copy.ts";
+import { hashesIn } from "../records/copy.ts";
 import type { Repair } from "./model.ts";
 import { committedFiles, committedTexts, firstOf } from "./versions.ts";
 
@@ -19,9 +19,9 @@ export function logRepairs<Event extends object>(root: string, folder: string, s
     const isIntact = (candidate: string) => parseLines(file, candidate, schema).problems.length === 0;
     const unmarked = withoutMarkers(text);
     const holdsAll = (candidate: string) =>
-      isIntact(candidate) && sealsIn(text).every((seal) => candidate.includes(seal));
+      isIntact(candidate) && hashesIn(text).every((seal) => candidate.includes(seal));
     const isBetter = (candidate: string) =>
-      holdsAll(candidate) && (!isIntact(unmarked) || sealsIn(candidate).length > sealsIn(unmarked).length);
+      holdsAll(candidate) && (!isIntact(unmarked) || hashesIn(candidate).length > hashesIn(unmarked).length);
     const content = mayAskGit ? firstOf(committedTexts(root, file), isBetter) : undefined;
     if (content) return [{ file, action: "put back as it was committed", content }];
     return unmarked === text

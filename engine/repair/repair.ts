@@ -10,7 +10,7 @@ import { eventsDir, graphFile, journalDir, LOCAL } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { plural } from "../../core/text/phrases.ts";
 import { JournalEntry } from "../../memory/lessons/entry.ts";
-import { folderIn, homesOf } from "../records/copy.ts";
+import { folderIn, locationsOf } from "../records/copy.ts";
 import { allIntents, listIntents } from "../records/find.ts";
 import { allLosses, cutShortFiles } from "../records/lost.ts";
 import { listSpaces } from "../records/spaces.ts";
@@ -52,7 +52,7 @@ export function discardLosses(root: string): Repaired[] {
   return allLosses(root, listIntents(root)).map(({ ref, events }) => {
     const [file, copy] = [eventsDir(ref), `${copies}/${ref.id}.jsonl`];
     writeFile(root, copy, linesOf(events));
-    for (const home of homesOf(root)) remove(home.base, folderIn(home, ref));
+    for (const home of locationsOf(root)) remove(home.base, folderIn(home, ref));
     return { file, action: `let go of ${plural(events.length, "lost event")}`, copy };
   });
 }

@@ -1,4 +1,4 @@
-// Puts the gaps to a person: as part of a gate, or by themselves where a phase ends without one.
+// Puts the gaps in the trace to a person: as part of a gate, or on their own where a phase ends without a gate.
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { digestOf } from "../../core/digest.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
@@ -27,13 +27,13 @@ const WORDS = wording(
   },
 );
 
-/** Not those of later stages: a requirement added in mid-flight is not dropped by work that has yet to hear of it. */
+/** The open gaps of these stages. A later stage has not yet had the chance to cover a requirement that was added. */
 function openGaps({ gaps }: Trace, upTo: readonly Stage[]): Gap[] {
   const slugs = new Set(upTo.map(({ slug }) => slug));
   return gaps.filter(({ accepted, stage = "" }) => !accepted && slugs.has(stage));
 }
 
-/** What does not fit a question goes in a file, since a person accepts all of it. */
+/** Lists the gaps. If they do not fit a question, the full list goes in a file, since the person accepts them all. */
 function listed(root: string, intent: Intent, gaps: readonly Gap[]): string[] {
   const language = intentLanguage(intent);
   const [some, all] = [describeGaps(gaps, language, MOST_NAMED), describeGaps(gaps, language, gaps.length)];
@@ -49,7 +49,7 @@ export async function traceAtGate(
   patches: readonly FilePatch[] | undefined,
 ): Promise<{ note?: TraceNote; lines: string[] }> {
   const { root, intent } = record;
-  // One unit's gate is about that unit: the whole is traced once all of them are built.
+  // A unit's gate covers only that unit, so the trace waits until all the units are built.
   const isAhead = ({ slug, unit }: Stage) => unit && !["done", "waiting"].includes(progressOf(intent, slug).status);
   if (stage.unit && stagesOf(intent).some(isAhead)) return { lines: [] };
   const { trace, tests } = await traceWithTests(record, patches);
@@ -69,7 +69,7 @@ export async function traceAtGate(
   };
 }
 
-/** Before `next` opens a phase. Gives whether there is anything to ask. */
+/** Asks about open gaps before `next` starts a phase. Returns whether there was anything to ask. */
 export async function proposeGaps(record: IntentRecord, next: Stage): Promise<boolean> {
   const { root, intent } = record;
   const before = stagesBefore(intent, next);

@@ -1,4 +1,4 @@
-// The lines of tests that are this intent's. Every intent starts again at R1, so an older test proves nothing here.
+// Finds the test lines that belong to this intent. Every intent starts again at R1, so an older test proves nothing.
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
@@ -28,7 +28,7 @@ function addedTo(root: string, { path, hunks }: FilePatch): TestLine[] {
     .flatMap(({ sign, text, number }) => (sign === "+" && number > start ? { path, line: number, text } : []));
 }
 
-/** Without git, only a file's time tells whose it is. */
+/** Without git, only a file's time shows whether this intent wrote it. */
 function writtenSinceStart({ root, intent }: IntentRecord): TestLine[] {
   const timeOf = (path: string) => statSync(join(root, path), { throwIfNoEntry: false });
   const start = timeOf(intentDir(intent.ref))?.birthtimeMs ?? 0;
@@ -37,7 +37,7 @@ function writtenSinceStart({ root, intent }: IntentRecord): TestLine[] {
     .flatMap((path) => linesOf(root, path));
 }
 
-/** Once later work has begun, git can no longer tell, and the lines are found again by what a gate noted of them. */
+/** Once later work has begun, git cannot tell whose a line is, so the lines that a gate noted are looked up. */
 function notedAtGate({ root, events }: IntentRecord): TestLine[] {
   const gate = events.findLast((event) => event.type === "GateOpened" && event.trace !== undefined);
   const noted = (gate?.type === "GateOpened" && gate.trace?.tests) || {};
@@ -53,7 +53,7 @@ export function noteOf(lines: readonly TestLine[]): Record<string, string[]> {
   return noted;
 }
 
-/** `patches` are the intent's changes: nothing outside git, and `history` where they can no longer be told. */
+/** `patches` is the intent's changes, undefined outside git, or `history` once later work has begun. */
 export function testLinesOf(record: IntentRecord, patches: readonly FilePatch[] | "history" | undefined): TestLine[] {
   const lines = !patches
     ? writtenSinceStart(record)

@@ -1,19 +1,24 @@
 // An intent's whole trace, for `aidlc trace`, gates, `verify` and the dashboard. No ordinary step reads it.
+
+import { posix } from "node:path";
 import type { FilePatch } from "../../core/changes/patch.ts";
+import { listFolder, peekText } from "../../core/files/read.ts";
+import { outputsOf, stageDir, UNITS_STAGE } from "../../core/layout.ts";
+import { LIMITS } from "../../core/limits.ts";
 import type { IntentEvent, Verdict } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
+import { kindDefinedIn } from "../../core/trace/catalogue.ts";
 import type { TestLine } from "../../core/trace/graph.ts";
-import type { Reading } from "../../core/trace/reading.ts";
+import { type Reading, readSources, type Source } from "../../core/trace/reading.ts";
 import { buildTrace, type Demands, type Trace } from "../../core/trace/trace.ts";
 import { type Intent, isFinished, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import { latestIntent } from "../records/find.ts";
 import type { IntentRecord } from "../records/record.ts";
-import { readingOf, sourcesOf } from "./sources.ts";
 import { testLinesOf } from "./tests.ts";
 
-/** `patches` are the intent's changes, where the caller has them already. `isPast`: later work has begun, where it knows. */
+/** A caller may pass what it already knows: the intent's changes, and whether later work has begun (`isPast`). */
 export async function traceOf(record: IntentRecord, patches?: readonly FilePatch[], isPast?: boolean): Promise<Trace> {
   return (await traceWithTests(record, patches, isPast)).trace;
 }
@@ -47,7 +52,7 @@ function demandsOf(intent: Intent, { documents }: Reading): Demands {
     stages.filter(({ slug }) => documents.some((document) => document.role === role && document.stage === slug));
 
   const building = stages.filter(({ edits_code, phase }) => edits_code && phase === "construction");
-  // Mockups, contracts and the designs of construction rightly pass over what is not theirs.
+  // Mockups, contracts and construction designs each cover only some requirements, so they are not held to all.
   const structural = writing("design").filter(
     ({ slug, phase }) => phase === "inception" && !/mockup|contract/.test(slug),
   );
@@ -77,3 +82,36 @@ function acceptedGaps(events: readonly IntentEvent[]): Map<string, Verdict> {
   }
   return accepted;
 }
+
+const REVIEW = /^review-\d+\.\d+\.md$/;
+
+function roleOf({ slug, phase, edits_code }: Stage, name: string): Source["role"] {
+  if (edits_code || (phase !== "inception" && phase !== "construction")) return "other";
+  if (slug === UNITS_STAGE) return "units";
+  const isDesign = /design|architect|component|mockup|spec\b|設計/i.test(`${stageOfStep(slug)} ${name}`);
+  const kind = kindDefinedIn(name);
+  if (kind) return kind === "story" ? "stories" : "requirements";
+  return isDesign ? "design" : "other";
+}
+
+/** A stage's outputs, plus the further documents that it writes at comprehensive depth. */
+function pathsOf(root: string, { ref }: Intent, stage: Stage): string[] {
+  const folder = stageDir(ref, stage);
+  const beside = listFolder(root, folder).filter(({ name }) => /\.md$/i.test(name) && !REVIEW.test(name));
+  return [...new Set([...outputsOf(ref, stage), ...beside.map(({ name }) => `${folder}/${name}`)])];
+}
+
+function sourcesOf(root: string, intent: Intent): Source[] {
+  // Leave out the notes on the code: they are written before any id is given, and may quote those of earlier work.
+  const stages = stagesOf(intent).filter(({ mode, codebase }) => mode !== "engine" && !codebase);
+  return stages.flatMap((stage) =>
+    pathsOf(root, intent, stage).flatMap((path) => {
+      const text = peekText(root, path, LIMITS.document);
+      const role = roleOf(stage, posix.basename(path));
+      return text === undefined ? [] : { path, text, stage: stage.slug, role, unit: stage.unit };
+    }),
+  );
+}
+
+const readingOf = (intent: Intent, sources: readonly Source[]): Reading =>
+  readSources(sources, { intent: intent.ref.id, units: intent.units?.units.map(({ name }) => name) ?? [] });

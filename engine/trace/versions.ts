@@ -1,4 +1,4 @@
-// Earlier texts of a document, by digest. The log holds only the digest, so the text is kept here or found in git.
+// Finds earlier texts of a document by digest. The log holds only the digest, so the text comes from a cache or git.
 
 import * as z from "zod/mini";
 import { digestOf, digestOfText } from "../../core/digest.ts";
@@ -30,7 +30,7 @@ export function keepTexts(root: string, documents: readonly FileDigest[]): void 
   }
 }
 
-/** Nothing if the file has changed, this checkout never showed it, and no commit has it. */
+/** Undefined if the file has changed, this checkout never showed that version, and no commit has it. */
 export function textAsOf(root: string, { path, digest }: FileDigest): string | undefined {
   const [kept, key] = [keptIn(root), digestOf([path, digest])];
   const known = kept.get(key);

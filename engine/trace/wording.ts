@@ -23,7 +23,7 @@ const WORDS = wording(
   },
 );
 
-/** Within an intent's folder, the last two steps tell its documents apart. */
+/** Shortens a path in an intent's folder to its last two parts, which are enough to tell documents apart. */
 export const shortPath = (path: string): string =>
   oneLine(/^aidlc\/spaces\/.*\/([^/]+\/[^/]+)$/.exec(path)?.[1] ?? path, 160);
 

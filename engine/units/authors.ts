@@ -1,5 +1,5 @@
-// Which unit changed which file, so that a unit's review and gate can begin with its own. It only orders what is
-// shown, so it stays in the checkout, and without it everything counts as the unit's.
+// Tracks which unit changed which file, so that a unit's review and gate can begin with its own files. It only orders
+// what is shown, so it is kept locally; if it is lost, every file counts as the unit's.
 import * as z from "zod/mini";
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
@@ -10,7 +10,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
 
-/** Each file's change as of the last report, and the units that had a hand in it. */
+/** Each file's change as of the last report, and the units that contributed to it. */
 const Authors = z.array(z.object({ path: z.string(), digest: z.string(), units: z.array(z.string()) }));
 
 const fileOf = ({ ref }: IntentRecord) => `${LOCAL}/units/${ref.id}/authors.json`;
@@ -28,14 +28,11 @@ export async function noteAuthor(record: IntentRecord, { unit, edits_code }: Sta
   writeFile(record.root, fileOf(record), JSON.stringify(files));
 }
 
-/** The files that are just as other units left them, and that this one had no hand in. */
+/** The files that other units changed, that this unit never touched, and that have not changed since. */
 export function filesOfOthers(record: IntentRecord, unit: string, patches: readonly FilePatch[]): Set<string> {
   const known = authorsOf(record);
   const isOthers = ({ path, digest }: { path: string; digest: string }) =>
     known.get(path)?.digest === digest && !known.get(path)?.units.includes(unit);
-  return new Set(
-    summarizeCode(patches)
-      .files.filter(isOthers)
-      .map(({ path }) => path),
-  );
+  const { files } = summarizeCode(patches);
+  return new Set(files.filter(isOthers).map(({ path }) => path));
 }

@@ -1,4 +1,4 @@
-// What a unit's step is pointed to: its slices of the earlier documents, its own, and those of its dependencies.
+// The context of a unit's step: its slices of the earlier documents, its own documents, and its dependencies'.
 import { readBytes } from "../../core/files/read.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
 import { intentDir, LOCAL, outputsOf } from "../../core/layout.ts";
@@ -28,7 +28,7 @@ export async function sliced(record: IntentRecord, unit: string, paths: string[]
   });
 }
 
-/** A unit's share of a stage: a note on its bounds, and the words by which knowledge is matched to it. */
+/** What a stage means for one unit: a note on the unit's bounds, and the text by which knowledge is matched to it. */
 export async function shareOf(record: IntentRecord, stage: Stage): Promise<{ note: string; task: string }> {
   const { intent } = record;
   const { name = "", requirements = [], depends_on = [] } = unitOf(intent, stage) ?? {};

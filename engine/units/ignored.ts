@@ -19,13 +19,13 @@ import { git, namesIn } from "../../core/files/git.ts";
 import { locate } from "../../core/files/paths.ts";
 import { LOCAL, SPACES } from "../../core/layout.ts";
 
-/** Tools make these again, and some hold paths that are right only where they were made. `build` or `data` may be anyone's. */
+/** Files that tools generate again, some with absolute paths in them. `build` and `data` may be a person's own. */
 const MADE_BY_TOOLS =
   /^(?:node_modules|__pycache__|\.(?:DS_Store|cache|coverage|dart_tool|eslintcache|gradle|next|nuxt|nyc_output|parcel-cache|svelte-kit|terraform|tox|turbo)|.+\.(?:egg-info|pyc|tsbuildinfo))$/;
 /** A folder with one of these is a cache or a Python environment, whatever its name. */
 const TOOLS_MARKS = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
-/** Where a unit's ignored file goes if the project has another of that name. */
+/** Where a unit's ignored file goes if the project already has a different file of that name. */
 export const KEPT = `${LOCAL}/kept`;
 
 interface Ignored {
@@ -36,7 +36,7 @@ interface Ignored {
   digest: string;
 }
 
-/** Not what tools make again, nor the worktree's copy of the workspace. */
+/** The ignored files of a worktree, apart from those that tools generate and its copy of the workspace. */
 export function ignoredIn(top: string): Ignored[] {
   const listed = namesIn(git(top, ["status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=normal"]));
   return listed
@@ -53,7 +53,7 @@ const isToolsOwn = (top: string, path: string) =>
   [LOCAL, SPACES].some((folder) => `/${path}`.endsWith(`/${folder}`)) ||
   TOOLS_MARKS.some((mark) => existsSync(join(top, path, mark)));
 
-/** A cache that ignores itself from within is listed file by file. */
+/** Git lists a cache that has its own `.gitignore` file by file, so each parent folder is checked. */
 function isBelowToolsFolder(top: string, path: string): boolean {
   const folder = posix.dirname(path);
   return folder !== "." && (isToolsOwn(top, folder) || isBelowToolsFolder(top, folder));
@@ -66,17 +66,17 @@ function filesAt(top: string, path: string): { file: string; stamp: string }[] {
   return stats.isFile() || stats.isSymbolicLink() ? [{ file: path, stamp: `${stats.size} ${stats.mtimeMs}` }] : [];
 }
 
-/** Copies a file of the worktree to the same path in the project or, if something else is there, below `aside`. Says which. */
+/** Copies a worktree's file to the same path in the project or, if that is taken, below `aside`. Returns which. */
 export function handOver(file: string, from: string, { top, aside, draft }: Destination): "brought" | "aside" {
   const [source, target] = [join(from, file), join(top, file)];
   const statsOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
   const contentOf = (path: string) =>
     statsOf(path)?.isSymbolicLink() ? Buffer.from(readlinkSync(path)) : readFileSync(path);
-  // A look fails where a folder on the way is a file, or a link that leaves the project.
+  // These calls throw if a folder on the way is a file, or a link that leaves the project.
   const isFree = orNothing(() => locate(top, posix.dirname(file)) && !statsOf(target));
   if (!isFree && orNothing(() => contentOf(source).equals(contentOf(target)))) return "brought";
 
-  // Through a draft, since half a file would pass for the person's own after a crash.
+  // Copy to a temporary file first, since after a crash half a file would pass for the person's own.
   rmSync(draft, { force: true });
   if (statsOf(source)?.isSymbolicLink()) symlinkSync(readlinkSync(source), draft);
   else copyFileSync(source, draft);
@@ -86,7 +86,7 @@ export function handOver(file: string, from: string, { top, aside, draft }: Dest
   return isFree ? "brought" : "aside";
 }
 
-/** Real paths. */
+/** All three are real paths. */
 interface Destination {
   top: string;
   aside: string;

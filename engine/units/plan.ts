@@ -1,4 +1,5 @@
 // Keeps an intent's units in step with the documents that they come from.
+
 import * as z from "zod/mini";
 import { digestOf, sha256 } from "../../core/digest.ts";
 import { Cache } from "../../core/files/cache.ts";
@@ -6,6 +7,7 @@ import { readBytes } from "../../core/files/read.ts";
 import { buildId } from "../../core/files/shipped.ts";
 import { outputsOf, UNITS_STAGE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { memoize } from "../../core/memoize.ts";
 import { decodeUtf16 } from "../../core/text/encoding.ts";
 import { Cuts, type Readers, type Source } from "../../core/units/cuts.ts";
 import type { Slices } from "../../core/units/slices.ts";
@@ -17,17 +19,10 @@ const sourcesOf = ({ intent, documents }: Pick<IntentRecord, "intent" | "documen
     .flatMap((stage) => outputsOf(intent.ref, stage))
     .map((path) => ({ path, digest: documents(path) ?? "" }));
 
-/** The documents as they read now. A faulty `units:` block is refused with its line. */
-export async function slicesOf(record: IntentRecord): Promise<Slices> {
-  const slices = slicesByRecord.get(record) ?? (await readSlices(record));
-  slicesByRecord.set(record, slices);
-  return slices;
-}
+/** Cuts the current documents into units, once for each record. A faulty `units:` block is refused with its line. */
+export const slicesOf = memoize((record: IntentRecord) => readSlices(record), new WeakMap());
 
-/** A record reads each document once, and so does this. */
-const slicesByRecord = new WeakMap<IntentRecord, Slices>();
-
-/** With `texts` in the place of what is on disk at their paths. */
+/** `texts` replaces what is on disk at those paths. */
 export async function readSlices(
   record: Pick<IntentRecord, "root" | "intent">,
   texts?: ReadonlyMap<string, string>,
@@ -55,20 +50,14 @@ function readSources(
   );
 }
 
-/** Only its outline is checked, since it has an item for each line. */
+/** Only the top-level shape is checked, since the value has an item for each line of the documents. */
 const Kept = z.custom<Readers & { digest: string }>((value) => {
   const { dependencies, audiences } = Object(value);
   return Array.isArray(dependencies) && Array.isArray(audiences);
 });
 
-/** Every step of every unit asks, and the documents seldom change in between. */
-export async function cutsOf(record: IntentRecord): Promise<Cuts> {
-  const cuts = cutsByRecord.get(record) ?? (await readCuts(record));
-  cutsByRecord.set(record, cuts);
-  return cuts;
-}
-
-const cutsByRecord = new WeakMap<IntentRecord, Cuts>();
+/** Cached on disk, because every step of every unit needs it and the documents seldom change in between. */
+export const cutsOf = memoize(readCuts, new WeakMap());
 
 async function readCuts(record: IntentRecord): Promise<Cuts> {
   const sources = readSources(record);
@@ -90,7 +79,7 @@ export async function planUnits(record: IntentRecord): Promise<boolean> {
   return true;
 }
 
-/** For an intent that has no log yet. */
+/** The units that the documents define, for an intent that has no log yet. */
 export async function unitsAsWritten(record: Pick<IntentRecord, "root" | "intent" | "documents">) {
   const sources = sourcesOf(record);
   return sources.length > 0 ? { sources, units: (await readSlices(record)).units } : undefined;

@@ -4,7 +4,7 @@ import { isFinished, progressOf, stageNamed } from "../../core/workflow/intent.t
 import { isInWorktree } from "../../core/workflow/units.ts";
 import type { IntentRecord } from "../records/record.ts";
 
-/** Removes the worktrees that no unit has a use for. Returns those that stay because they hold unmerged work. */
+/** Removes the worktrees that no unit needs. Returns those that stay because they hold unmerged work. */
 export async function tidyWorktrees({ root, ref, salvaged: intent }: IntentRecord): Promise<string[]> {
   const prefix = worktreeDir(ref, "");
   const notes = listFolder(root, WORKTREES).map(({ name }) => `${WORKTREES}/${name}`);

@@ -5,7 +5,7 @@ import { Log } from "../../core/files/log.ts";
 import { eventsDir } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { mapTexts, standsFor } from "../../core/secrets/texts.ts";
-import { sealsIn } from "../records/copy.ts";
+import { hashesIn } from "../records/copy.ts";
 import { sealOf } from "../records/lost.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { roundsOnRecord, undoneIn } from "../records/redactions.ts";
@@ -64,6 +64,6 @@ export function isOnlyRedacted({ root, ref, entries }: IntentRecord, fork: strin
   const others = entries.filter(({ event }) => event.type !== "TextRemoved");
   if (!fork || others.length === entries.length) return false;
   const search = ["grep", "--no-color", "-ahoE", '"hash":"[0-9a-f]{32}"', fork, "--", `:(literal)${eventsDir(ref)}`];
-  const onBase = new Set(sealsIn(askGit(root, search) ?? ""));
+  const onBase = new Set(hashesIn(askGit(root, search) ?? ""));
   return others.every((entry) => onBase.has(sealOf(entry)));
 }

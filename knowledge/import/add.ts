@@ -1,10 +1,10 @@
-// Brings documents into a space's knowledge. The originals are never changed, bar a text that is only re-encoded.
+// Adds documents to a space's knowledge. An original is never changed, except that a text may be re-encoded in place.
 
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, posix, relative, resolve, sep } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { digestOfText } from "../../core/digest.ts";
-import { WorkflowError } from "../../core/errors.ts";
+import { fileError, WorkflowError } from "../../core/errors.ts";
 import { maskCredentials } from "../../core/files/mask.ts";
 import { locate, projectPath } from "../../core/files/paths.ts";
 import { errnoOf, readBytes } from "../../core/files/read.ts";
@@ -20,7 +20,7 @@ import { type Converted, type OnPage, textOfDocument } from "./convert.ts";
 
 export interface Addition {
   location: string;
-  /** Its path in the project or, from outside, its name below what was given: no record holds an absolute path. */
+  /** The document's project path or, from outside, its name below the given folder. No absolute path is recorded. */
   source: string;
   isInProject: boolean;
   target: string;
@@ -36,7 +36,7 @@ export interface Destination {
 const isDocument = (name: string) =>
   markupOf(name) !== "plain" || convertibleAs(name) || isOtherOffice(name) || /\.[ct]sv$/i.test(name);
 
-/** What adding a file or a folder comes to. Links inside a folder are not followed. */
+/** Lists the documents to add for a file or a folder. Links inside a folder are not followed. */
 export function planAdditions(root: string, given: string, { knowledge, audience, shared }: Destination) {
   refuseEscape(root, given);
   const skipped: string[] = [];
@@ -71,7 +71,7 @@ export function planAdditions(root: string, given: string, { knowledge, audience
   return { additions, skipped };
 }
 
-/** A person may name a file anywhere, but a link in the project may have come with a clone. */
+/** A person may name a file anywhere, but a link out of the project may have come with a clone and is refused. */
 function refuseEscape(root: string, given: string): void {
   if (given.startsWith(`${root}${sep}`)) locate(root, relative(root, given));
 }
@@ -80,14 +80,13 @@ function listOrRefuse(folder: string) {
   try {
     return readdirSync(folder, { withFileTypes: true }).sort((a, b) => byCodeUnit(a.name, b.name));
   } catch (error) {
-    const message = `${folder} cannot be read (${errnoOf(error)}).`;
-    throw new WorkflowError({ code: "FILE_UNREADABLE", file: folder, message, fix: "Check its permissions." });
+    throw fileError("FILE_UNREADABLE", folder, `cannot be read (${errnoOf(error)})`, "Check its permissions.");
   }
 }
 
 const bodyDigest = (body: string) => digestOfText(body.trim()).slice(0, 16);
 
-/** What a conversion says of its source, and whether someone has worked on it since. */
+/** Reads what a converted file records about its source, and whether someone has edited it since. */
 function conversionIn(text: string) {
   const front = frontMatterAtTop(withoutBom(text));
   const lines = splitLines(front?.yaml ?? "");
@@ -106,12 +105,12 @@ export interface Added {
   masked?: true;
 }
 
-/** The documents of one command. */
+/** The state that the documents of one command share. */
 export interface Batch {
   force: boolean;
-  /** Where each goes, by its location. */
+  /** Each document's target, by its location. */
   targets: Map<string, string>;
-  /** The location behind each target so far. */
+  /** The location that each target has been written from so far. */
   written: Map<string, string>;
 }
 
@@ -132,9 +131,9 @@ export async function addDocument(root: string, addition: Addition, batch: Batch
   if (isConverted && earlier.digest === digest && !force) return { outcome: "unchanged" };
 
   const { text: whole, missing } = await textOfDocument(source, bytes, onPage);
-  // A copy is made to be committed. A text that stays where it is is the original, whose words never change.
+  // A copy will be committed, so its secrets are masked. A text that stays in place is the original, and is not.
   const read = source === target ? whole : maskCredentials(whole);
-  // Whoever reads the Markdown should know too that it is not the whole.
+  // If part of the original could not be read, the Markdown says so.
   const text = isConverted
     ? `${missing ? `> The original ${missing.cause}.\n\n` : ""}${relinked(read, addition, batch)}`
     : read;
@@ -150,23 +149,18 @@ export async function addDocument(root: string, addition: Addition, batch: Batch
   }
   if (existing !== undefined && digestOfText(existing) === digestOfText(content)) return { outcome: "unchanged" };
 
-  // Outside the project, two different documents may well have one name.
+  // Only a source in the project counts as the same document again. Outside it, two documents may share a name.
   const isRefresh =
     isInProject && (source === target || (earlier.source === JSON.stringify(source) && earlier.isUntouched));
   if (existing !== undefined && !isRefresh && !force) {
-    const message = `${target} is already there, with other text than ${source}.`;
-    throw new WorkflowError({
-      code: "DUPLICATE",
-      file: target,
-      message,
-      fix: "Rename one of them, or add --force to replace it.",
-    });
+    const cause = `is already there, with other text than ${source}`;
+    throw fileError("DUPLICATE", target, cause, "Rename one of them, or add --force to replace it.");
   }
   writeFile(root, target, content);
   return { outcome: existing === undefined ? "added" : "updated", missing, masked: read !== whole || undefined };
 }
 
-/** A link to a page that is converted along with this one follows it to its new name. */
+/** Points links to documents of the same batch at their converted files. */
 function relinked(text: string, { location, target }: Addition, { targets }: Batch): string {
   return text.replace(/(?<=\]\(<?)[^#?()<>:"\n]{1,500}\.(?:x?html?|pdf|docx)(?=[#?)> ])/gi, (link) => {
     const linked = targets.get(resolve(dirname(location), unescapeUrl(link)));

@@ -1,4 +1,4 @@
-import { type ErrorCode, WorkflowError } from "../../core/errors.ts";
+import { type ErrorCode, fileError, WorkflowError } from "../../core/errors.ts";
 import { decode } from "../decode.ts";
 import { convertibleAs, isOtherOffice } from "../formats.ts";
 
@@ -6,14 +6,13 @@ export type OnPage = (page: number, pages: number) => void;
 
 export interface Converted {
   text: string;
-  /** What could not be read. The cause follows the file's name. */
+  /** Set if part of the document could not be read. `cause` continues a sentence that starts with the file's name. */
   missing?: { cause: string; fix: string };
 }
 
 /** The Markdown of a PDF, Word or HTML document, or the text of any other file. Each converter loads when used. */
 export async function textOfDocument(file: string, bytes: Buffer, onPage: OnPage): Promise<Converted> {
-  const refuse = (code: ErrorCode, cause: string, fix: string) =>
-    new WorkflowError({ code, file, message: `${file} ${cause}.`, fix });
+  const refuse = (code: ErrorCode, cause: string, fix: string) => fileError(code, file, cause, fix);
   const asText = (declared?: string) => {
     const decoded = decode(bytes, declared);
     if (decoded === "unknown") throw refuse("NOT_UTF8", "is not UTF-8", "Save it again as UTF-8.");

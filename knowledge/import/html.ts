@@ -44,7 +44,7 @@ export function htmlToMarkdown(html: string): string {
     return title && block(`${"#".repeat(Number(nodeName[1]))} ${title}`);
   });
   rule("struck", named(/^(?:DEL|S|STRIKE)$/), (content) => `~~${content}~~`);
-  // The picture is not brought along, so its link would be broken or a megabyte of base64.
+  // Pictures are not copied, so a link to one would be broken or a megabyte of base64.
   rule("picture", named(/^IMG$/), (_, node) =>
     node.getAttribute("alt") ? `(Picture: ${node.getAttribute("alt")})` : "",
   );
@@ -71,7 +71,7 @@ export function htmlToMarkdown(html: string): string {
       return (caption ? block(caption) : "") + (rows.length > 0 ? block(markdownTable(rows)) : "");
     },
   );
-  // A heading that folds its section is written as a button.
+  // Keep a button that is a whole heading, which is how some sites fold their sections.
   rule("not content", named(NOT_CONTENT), (content, { nodeName, parentNode, textContent }) =>
     nodeName === "BUTTON" &&
     HEADING.test(parentNode?.nodeName ?? "") &&
@@ -90,7 +90,7 @@ function codeIn(node: Element): string {
   return node.nodeName === "#text" ? node.textContent : Array.from(node.childNodes, codeIn).join("");
 }
 
-/** Its cells hold tables or whole sections, which stand by themselves. A cell that is only a heading is a label. */
+/** Whether a table is only page layout, with tables or whole sections in its cells. A lone heading is just a label. */
 function laysOutPage(table: Element): boolean {
   const cells = Array.from(table.rows).flatMap((row) => Array.from(row.cells));
   const holdsSection = (cell: Element) => {

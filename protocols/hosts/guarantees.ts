@@ -1,4 +1,4 @@
-// What holds in a host follows from what it can do. `doctor` and the table in docs/hosts.md both say this.
+// Derives what aidlc guarantees in a host from that host's abilities, for `doctor` and the table in docs/hosts.md.
 import { formatBytes, LIMITS } from "../../core/limits.ts";
 import type { Host } from "./host.ts";
 

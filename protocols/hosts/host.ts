@@ -1,9 +1,9 @@
 import type { DiagnosisCode } from "../../core/errors.ts";
 import type { FittedReply, HookEvent } from "../../core/model/hook.ts";
 import type { Transcripts } from "../../core/model/transcript.ts";
-import type { Setting, Want } from "./install/wants.ts";
+import type { InstallTarget, Resource } from "./install/resources.ts";
 
-export interface Exchange {
+interface Exchange {
   event: HookEvent;
   /** The further events of a call that stands for several, such as a patch to many files. */
   more?: HookEvent[];
@@ -13,9 +13,9 @@ export interface Exchange {
 export interface Dialect {
   /** Characters of context that one hook may add. */
   contextLimit: number;
-  /** Nothing for an event that aidlc has no use for. */
+  /** Undefined for an event that aidlc has no use for. */
   read(input: unknown): Exchange | undefined;
-  /** Makes `aidlc` in the agent's shell the one in `folder`, where a session-start hook can. */
+  /** Puts the `aidlc` in `folder` on the PATH of the agent's shell, if the host lets a session-start hook do that. */
   putOnPath?(folder: string): void;
 }
 
@@ -34,9 +34,9 @@ export interface Diagnosis {
 
 export interface Installer {
   /** What the host needs in a project. Several hosts may want the same file or section; the first is taken. */
-  wants(setting: Setting): Want[];
+  resources(setting: InstallTarget): Resource[];
   /** For `init --user`: the host's folder in a person's home, and what it needs there, by absolute paths. */
-  forUser?(): { folder: string; wants: Want[] };
+  forUser?(): { folder: string; resources: Resource[] };
   diagnose(root: string): Diagnosis[];
 }
 
@@ -60,7 +60,7 @@ export interface Host {
   sandboxed?: boolean;
   /** What a person has to do after `init` before its hooks run. */
   activation?: string;
-  /** The release that test/host runs. Without one, all that is said of the host comes from its documentation. */
+  /** The release that test/host runs. If absent, this description comes only from the host's documentation. */
   tested?: string;
   /** What shows that it is in use: paths in a project, and commands on PATH. */
   signs: { paths: string[]; commands: string[] };
@@ -77,3 +77,22 @@ export interface Host {
   transcripts(): Promise<Transcripts>;
   installer(): Promise<Installer>;
 }
+
+const NONE: Transcripts = {
+  near: () => [],
+  at: () => undefined,
+  read: (_path, { from = 0 }) => ({ records: [], offset: from }),
+  holdsCall: () => true,
+  first: () => undefined,
+  last: () => undefined,
+};
+
+/** For a host whose transcripts aidlc does not read. */
+export const noTranscripts = async (): Promise<Transcripts> => NONE;
+
+export const SHARED_SKILL_FILE = ".agents/skills/aidlc/SKILL.md";
+export const KIRO_SKILL_FILE = ".kiro/skills/aidlc/SKILL.md";
+
+/** Our texts say `/aidlc`. This replaces it with what a person types in the given host. */
+export const asTyped = (text: string, { invocation }: Pick<Host, "invocation">): string =>
+  text.replace(/(?<=^|[ `。、])\/aidlc(?![\w/-])/g, () => invocation);

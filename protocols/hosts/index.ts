@@ -14,7 +14,7 @@ export const HOSTS: readonly Host[] = [
   codex,
   opencode,
   gemini,
-  // Those without hooks come last.
+  // The hosts without hooks come last.
   cursor,
   copilot,
   kiro,
@@ -40,13 +40,13 @@ export function hostOfShell(): Host | undefined {
 export const callingSession = (): string =>
   setting("AIDLC_SESSION") ?? setting(hostOfShell()?.sessionVariable) ?? "terminal";
 
-/** An editor's agent has a real terminal, and says only by these that it is the one who types there. */
+/** An editor's agent has a real terminal, and only these variables show that it is not a person typing there. */
 const AGENT_VARIABLES = ["AI_AGENT", "COPILOT_AGENT"];
 
 export const isAgentShell = (): boolean =>
   [...HOSTS.map(({ agentVariable }) => agentVariable), ...AGENT_VARIABLES].some(setting);
 
-/** The host of the conductor that makes a call. One that leaves no sign may be any agent that reads the shared skill. */
+/** The host that makes this call. If there is no sign of one, it may be any agent that reads the shared skill. */
 export const callingHost = ({ root, session }: { root: string; session: { host?: string } }): Host =>
   HOSTS.find(({ name }) => name === session.host) ??
   hostOfShell() ??

@@ -1,11 +1,10 @@
-// protocols/conductor.md is written for Claude Code. Here it is put in the terms of the other hosts.
+// protocols/conductor.md is written for Claude Code. This adapts it to the other hosts.
 import { attempt } from "../../core/errors.ts";
 import { locate } from "../../core/files/paths.ts";
 import { readPackageFile } from "../../core/files/shipped.ts";
 import { SKILL_FILE as CLAUDE_SKILL_FILE } from "./claude-code/names.ts";
-import type { Diagnosis } from "./host.ts";
-import { type HostFile, stateOf } from "./sealed.ts";
-import { KIRO_SKILL_FILE, SHARED_SKILL_FILE } from "./shared-names.ts";
+import { type Diagnosis, KIRO_SKILL_FILE, SHARED_SKILL_FILE } from "./host.ts";
+import { type HostFile, stateOf } from "./host-file.ts";
 
 interface Terms {
   /** What the person types, as Markdown. */
@@ -56,7 +55,7 @@ const skillForAll = (): HostFile => ({
   body: `${conductorText({ invocation: "`/aidlc` or `$aidlc`", picker: "AskUserQuestion" })}\n${IN_ANY_HOST}\n`,
 });
 
-/** What belongs at `path`. Where a link makes Claude Code's skill and another one file, that file has to serve both. */
+/** The skill that belongs at `path`. If a link joins Claude Code's skill with another, one text has to serve both. */
 export function skillAt(root: string, path: string): HostFile {
   const placeOf = (file: string) => attempt(() => locate(root, file)).value ?? file;
   const isClaudes = path === CLAUDE_SKILL_FILE;
@@ -68,12 +67,6 @@ export function skillAt(root: string, path: string): HostFile {
 export function diagnoseSkill(root: string, host: string, skill = skillAt(root, SHARED_SKILL_FILE)): Diagnosis[] {
   const state = stateOf(root, skill);
   if (state !== "absent" && state !== "outdated") return [];
-  return [
-    {
-      code: "SKILL_OUTDATED",
-      file: skill.path,
-      message: `${skill.path} is ${state}.`,
-      fix: `Run \`aidlc init --host ${host}\`.`,
-    },
-  ];
+  const fix = `Run \`aidlc init --host ${host}\`.`;
+  return [{ code: "SKILL_OUTDATED", file: skill.path, message: `${skill.path} is ${state}.`, fix }];
 }

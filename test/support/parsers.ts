@@ -29,8 +29,8 @@ import { parseTap } from "../../engine/checks/runners/named-report.ts";
 import { stepsOf } from "../../engine/checks/runners/steps.ts";
 import { Tree } from "../../engine/checks/runners/tree.ts";
 import { splitFlags } from "../../engine/cli/typed-flags.ts";
+import { parseTrail } from "../../engine/import/old-intent.ts";
 import { parseStateFile } from "../../engine/import/state-file.ts";
-import { parseTrail } from "../../engine/import/trail.ts";
 import { editEntries } from "../../engine/install/entries.ts";
 import { editSections } from "../../engine/install/sections.ts";
 import { offersIn, outlineOf as outlineOfRules } from "../../engine/rules/import/offers.ts";
@@ -43,11 +43,10 @@ import { shapeOf } from "../../memory/lessons/shape.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { ruleSections, statementsIn } from "../../memory/rules/sections.ts";
 import { declarationIn, markersOf } from "../../memory/sessions/purpose/declaration.ts";
-import { momentIn, recordIn } from "../../protocols/hosts/claude-code/transcript-records.ts";
-import { hasLostContext, hasSpokenSince } from "../../protocols/hosts/gemini/history.ts";
-import { Notes } from "../../protocols/hosts/gemini/notes.ts";
+import { momentIn, recordIn } from "../../protocols/hosts/claude-code/transcripts.ts";
+import { hasLostContext, hasSpokenSince, Notes } from "../../protocols/hosts/gemini/notes.ts";
 import { transcripts as gemini } from "../../protocols/hosts/gemini/transcripts.ts";
-import { editsInPatch } from "../../protocols/hosts/patch.ts";
+import { editsInPatch } from "../../protocols/hosts/hook-input.ts";
 
 const yaml = (text, schema) => parseYaml({ file: "f", text, firstLine: 1, code: "BAD_CONFIG", example: "" }, schema);
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { guaranteesOf } from "../../protocols/hosts/guarantees.ts";
+import { editsInPatch } from "../../protocols/hosts/hook-input.ts";
 import { DEFAULT_HOST, HOSTS } from "../../protocols/hosts/index.ts";
-import { editsInPatch } from "../../protocols/hosts/patch.ts";
 import { conductorText, sharedSkill } from "../../protocols/hosts/skill.ts";
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");

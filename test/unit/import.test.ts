@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { historyOf } from "../../engine/import/history.ts";
+import { historyOf, parseTrail } from "../../engine/import/old-intent.ts";
+import { unitProgressOf } from "../../engine/import/stage.ts";
 import { parseStateFile } from "../../engine/import/state-file.ts";
-import { parseTrail } from "../../engine/import/trail.ts";
-import { unitProgressOf } from "../../engine/import/unit-progress.ts";
 import { approved, auditShard, stateFile } from "../support/v2-workspace.ts";
 
 const [A, B, C] = ["requirements-analysis", "code-generation", "build-and-test"];

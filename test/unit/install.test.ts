@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { carryOut, plan } from "../../engine/install/plan.ts";
 import { hookEntries } from "../../protocols/hosts/install/hook-entries.ts";
 import { parseJsonc } from "../../protocols/hosts/install/json.ts";
-import { isInPlace } from "../../protocols/hosts/install/wants.ts";
+import { isInPlace } from "../../protocols/hosts/install/resources.ts";
 import { Project } from "../support/project.ts";
 import { seeded } from "../support/seeded.ts";
 

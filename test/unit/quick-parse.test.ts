@@ -13,7 +13,7 @@ vi.mock("zod/mini", async (original) => {
 });
 
 const z = await import("zod/mini");
-const { maybe } = await import("../../protocols/hosts/wire.ts");
+const { maybe } = await import("../../protocols/hosts/hook-input.ts");
 const modules = await Promise.all([
   import("../../core/model/checks.ts"),
   import("../../core/model/config.ts"),

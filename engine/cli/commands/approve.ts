@@ -9,7 +9,7 @@ import { oneLine, printable } from "../../../core/text/phrases.ts";
 import { PERSON_ONLY } from "../../../core/workflow/refusals.ts";
 import { assentIn, correctionsIn, isRefusal, namesOption } from "../../../core/workflow/reply.ts";
 import { TOPICS } from "../../../core/workflow/topics.ts";
-import { asTyped } from "../../../protocols/hosts/typed.ts";
+import { asTyped } from "../../../protocols/hosts/host.ts";
 import { openGate } from "../../conductor/gate.ts";
 import { onlyOf } from "../../conductor/standing.ts";
 import { hostAtHand } from "../../install/receipt.ts";

@@ -3,7 +3,7 @@ import { likelyRoot } from "../../../core/files/root.ts";
 import { DEFAULT_SPACE, memoryDir } from "../../../core/layout.ts";
 import type { Host } from "../../../protocols/hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../../../protocols/hosts/index.ts";
-import { importAdvice } from "../../import/advice.ts";
+import { importAdvice } from "../../import/old-hooks.ts";
 import { hostsInUse, hostsNamed, signOf } from "../../install/choose-hosts.ts";
 import { initProject, planInitForUser } from "../../install/init.ts";
 import { carryOut, type Step } from "../../install/plan.ts";

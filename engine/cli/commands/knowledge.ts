@@ -13,9 +13,9 @@ import { foldName, listSome, oneLine, plural, printable, shellWord } from "../..
 import { agentNamed } from "../../../knowledge/agents.ts";
 import { type Catalogue, entriesFor, loadCatalogue } from "../../../knowledge/catalogue.ts";
 import type { Added } from "../../../knowledge/import/add.ts";
-import { findPassages } from "../../../knowledge/passages.ts";
+import { warningsOf } from "../../../knowledge/problems.ts";
+import { findPassages } from "../../../knowledge/search.ts";
 import type { Place } from "../../../knowledge/segments.ts";
-import { warningsOf } from "../../../knowledge/trouble.ts";
 import { readSession } from "../../../memory/sessions/store.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import { currentSpace, listSpaces, spaceNamed } from "../../records/spaces.ts";
@@ -61,7 +61,7 @@ async function search(invocation: Invocation) {
   if (!words.trim())
     throw usageError("There is nothing to search for.", 'Try `aidlc knowledge search "retry policy"`.');
   const catalogue = await catalogueFor(invocation);
-  const { root, space, troubles } = catalogue;
+  const { root, space, problems } = catalogue;
   const entries = entriesFor(catalogue, agentNamed(root, space, invocation.text("agent")));
   const { results, matching } = findPassages(catalogue, entries, words, limit);
   const blocks = results.map(({ path, excerpt, also, ...best }) =>
@@ -77,8 +77,8 @@ async function search(invocation: Invocation) {
       ? `Nothing matches in ${plural(entries.length, "file")}. Try other words, or \`aidlc knowledge list${inSpace}\`.`
       : `${results.length} of ${plural(matching, "matching file")}. Read one with \`aidlc knowledge show '<path>#<heading>'${inSpace}\`.`;
   const unread =
-    troubles.length > 0
-      ? [`\`aidlc knowledge lint${inSpace}\` names ${plural(troubles.length, "file")} with problems.`]
+    problems.length > 0
+      ? [`\`aidlc knowledge lint${inSpace}\` names ${plural(problems.length, "file")} with problems.`]
       : [];
   return { json: { results, matching }, text: printable([...blocks, closing, ...unread].join("\n")) };
 }
@@ -116,7 +116,7 @@ async function list(invocation: Invocation): Promise<Report> {
   const { provideEntries } = await import("../../../knowledge/offer.ts");
   const warnings = [
     ...provideEntries(root, entries).warnings,
-    ...warningsOf(catalogue.troubles, `aidlc knowledge lint${inSpace}`),
+    ...warningsOf(catalogue.problems, `aidlc knowledge lint${inSpace}`),
   ];
   const advice =
     shown.length < files.length

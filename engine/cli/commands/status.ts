@@ -20,7 +20,7 @@ import type { IntentRecord } from "../../records/record.ts";
 import { summaryOf } from "../../records/summary.ts";
 import { screenOf } from "../../terminal/screen.ts";
 import { nextStep, STATUS_WORDS, type Status, StatusText } from "../../terminal/status-text.ts";
-import { unitStepsInDoubt } from "../../trace/foresee.ts";
+import { unitStepsInDoubt } from "../../trace/stale-units.ts";
 import type { Invocation } from "../command.ts";
 
 const NONE: Status = { intent: null, scope: null, state: null, stages: [] };

@@ -4,7 +4,7 @@ import { listSome, oneLine, printable } from "../../../core/text/phrases.ts";
 import { LAYERS, type Link } from "../../../core/trace/graph.ts";
 import type { Gap, Trace, Traced } from "../../../core/trace/trace.ts";
 import { onlyOf } from "../../conductor/standing.ts";
-import { intentAtHand } from "../../records/at-hand.ts";
+import { intentToShow } from "../../records/intent-to-show.ts";
 import { table } from "../../terminal/table.ts";
 import { narrowed } from "../../trace/narrow.ts";
 import { traceOf } from "../../trace/trace.ts";
@@ -15,7 +15,7 @@ const MOST_ROWS = 100;
 
 export async function trace({ cwd, words: [wanted], text }: Invocation): Promise<Report> {
   const root = requireRoot(cwd);
-  const record = onlyOf([intentAtHand(root, text("intent")) ?? []].flat(), "trace");
+  const record = onlyOf([intentToShow(root, text("intent")) ?? []].flat(), "trace");
   const whole = await traceOf(record);
   const shown = wanted === undefined ? whole : narrowed(whole, wanted, record.ref.id);
   const body =

@@ -11,7 +11,7 @@ import { currentStateOf } from "../../checks/current-state.ts";
 import { waitingIn } from "../../questions/proposal.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { summaryOf } from "../../records/summary.ts";
-import { unitStepsInDoubt } from "../../trace/foresee.ts";
+import { unitStepsInDoubt } from "../../trace/stale-units.ts";
 import { traceOf } from "../../trace/trace.ts";
 import { textAsOf, textNow } from "../../trace/versions.ts";
 import type { Doc } from "../model/content.ts";

@@ -7,7 +7,7 @@ import { readText } from "../../../core/files/read.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { entriesFor, loadCatalogue as loadKnowledge } from "../../../knowledge/catalogue.ts";
 import { readPage } from "../../../knowledge/page.ts";
-import { findPassages } from "../../../knowledge/passages.ts";
+import { findPassages } from "../../../knowledge/search.ts";
 import { loadCatalogue } from "../../../memory/decisions/catalogue.ts";
 import { shortId } from "../../../memory/sessions/peers/survey.ts";
 import { collidingPairs, peersToShow, surveyFor } from "../../records/peers.ts";

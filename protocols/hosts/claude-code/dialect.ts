@@ -2,27 +2,19 @@ import { appendFileSync } from "node:fs";
 import * as z from "zod/mini";
 import type { FittedReply, Happening, ToolCall } from "../../../core/model/hook.ts";
 import { shellWord } from "../../../core/text/phrases.ts";
+import { COMMON_INPUT, fields, maybe, pickerOf, text } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
-import { pickerOf } from "../picker.ts";
-import { fields, maybe, text } from "../wire.ts";
 import { TOOLS } from "./names.ts";
 
 const Input = z.object({
-  hook_event_name: z.string(),
-  session_id: z.string(),
-  cwd: text,
+  ...COMMON_INPUT,
   transcript_path: text,
   agent_id: text,
   permission_mode: text,
-  source: text,
-  prompt: text,
-  tool_name: text,
   tool_use_id: text,
-  tool_input: fields,
   tool_response: fields,
   error: text,
   is_interrupt: maybe(z.boolean()),
-  stop_hook_active: maybe(z.boolean()),
   last_assistant_message: text,
   background_tasks: maybe(z.array(z.unknown())),
 });
@@ -71,8 +63,8 @@ export const dialect: Dialect = {
 };
 
 /**
- * Cursor and Copilot also run Claude Code's entries, but honour only some of the replies. Were they answered, a session
- * would count as guarded when it is not.
+ * Cursor and Copilot also run Claude Code's hook entries, but honour only some of the replies. Answering them would
+ * make a session count as guarded when it is not.
  */
 function isFromAnotherHost(raw: unknown): boolean {
   if (typeof raw !== "object" || raw === null) return false;
@@ -116,11 +108,8 @@ function toolIn(input: Input): ToolCall | undefined {
   const name = input.tool_name ?? "";
   const given = (key: string) => text.parse(input.tool_input?.[key]);
   if (TOOLS.shell.includes(name)) {
-    return {
-      kind: "shell",
-      command: given("command") ?? "",
-      inBackground: input.tool_input?.run_in_background === true,
-    };
+    const inBackground = input.tool_input?.run_in_background === true;
+    return { kind: "shell", command: given("command") ?? "", inBackground };
   }
   if (TOOLS.edit.includes(name)) {
     const edits = z.array(fields).safeParse(input.tool_input?.edits).data ?? [input.tool_input];
@@ -139,7 +128,7 @@ function toolIn(input: Input): ToolCall | undefined {
 
 function pickerIn({ hook_event_name, tool_input, tool_response }: Input): ToolCall {
   const source = hook_event_name === "PreToolUse" ? tool_input : tool_response;
-  // When the picker closes itself for want of a person, what stands in it is nobody's answer.
+  // If the picker timed out, its preselected options are not a person's answers.
   const answers = source?.afkTimeoutMs === undefined ? fields.parse(source?.answers) : undefined;
   const questions = tool_input?.questions ?? tool_response?.questions;
   return pickerOf(questions, (_, question) => text.parse(answers?.[question]));

@@ -1,19 +1,22 @@
+// Installs aidlc in Claude Code, and diagnoses that installation.
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, parse, resolve } from "node:path";
+import * as z from "zod/mini";
+import { type Command, commandsFrom } from "../../../core/commands.ts";
 import { attempt, type DiagnosisCode } from "../../../core/errors.ts";
-import { agentFile } from "../agent-file.ts";
+import { CONDUCTOR_VERBS, isConductorVerb } from "../../../core/model/verbs.ts";
 import { diagnoseHooks, diagnosePath, diagnoseSyntax } from "../diagnose.ts";
 import type { Diagnosis, Installer } from "../host.ts";
-import { isInPlace, type SettingsEntry } from "../install/wants.ts";
-import { sealed, stateOf } from "../sealed.ts";
+import { agentFile, sealed, stateOf } from "../host-file.ts";
+import { hookEntries, NOT_INSTALLED } from "../install/hook-entries.ts";
+import { badSettings, readJsonc } from "../install/json.ts";
+import { isInPlace, type SettingsEntry } from "../install/resources.ts";
 import { skillAt } from "../skill.ts";
-import { PERMISSIONS, PERSONAL_HOOKS, PROJECT_HOOKS } from "./entries.ts";
-import { AGENTS_DIR, LOCAL_SETTINGS_FILE, SETTINGS_FILE, SKILL_FILE } from "./names.ts";
-import { blockingRules, readSettings } from "./settings.ts";
+import { AGENTS_DIR, LOCAL_SETTINGS_FILE, NAME, SETTINGS_FILE, SKILL_FILE, TOOLS } from "./names.ts";
 
 export const installer: Installer = {
-  wants: ({ scope, root, agents }) => [
+  resources: ({ scope, root, agents }) => [
     {
       kind: "entries",
       path: scope === "local" ? LOCAL_SETTINGS_FILE : SETTINGS_FILE,
@@ -21,10 +24,10 @@ export const installer: Installer = {
     },
     ...[skillAt(root, SKILL_FILE), ...agents.map((agent) => agentFile(AGENTS_DIR, agent))].map(sealed),
   ],
-  // No skill: a person's own would hide the project's, with the team's edits to it.
+  // No skill is installed here, because a personal skill would hide the project's, along with the team's edits.
   forUser: () => ({
     folder: userFolder(),
-    wants: [{ kind: "entries", path: userSettingsFile(), entries: [...PERSONAL_HOOKS, ...PERMISSIONS] }],
+    resources: [{ kind: "entries", path: userSettingsFile(), entries: [...PERSONAL_HOOKS, ...PERMISSIONS] }],
   }),
   diagnose,
 };
@@ -63,3 +66,87 @@ function diagnose(root: string): Diagnosis[] {
   }
   return [...problems, ...diagnosePath(root, SETTINGS_FILE)];
 }
+
+// The entries that aidlc adds to Claude Code's settings.
+
+const INVOCATION = `hook ${NAME}`;
+
+const TOOLS_HEARD = {
+  SessionStart: [],
+  UserPromptSubmit: [],
+  PreToolUse: [...TOOLS.shell, ...TOOLS.edit, ...TOOLS.dispatch, ...TOOLS.picker, ...TOOLS.schedule],
+  PostToolUse: [...TOOLS.shell, ...TOOLS.edit, ...TOOLS.read, ...TOOLS.skill, ...TOOLS.picker],
+  PostToolUseFailure: [...TOOLS.shell, ...TOOLS.skill],
+  PreCompact: [],
+  Stop: [],
+  SessionEnd: [],
+};
+
+function hooksThatRun(stepsOn: (event: string) => string[]): SettingsEntry[] {
+  const groups = Object.entries(TOOLS_HEARD).map(([event, tools]) => {
+    const hooks = [{ type: "command", command: stepsOn(event).join("; ") }];
+    return [event, { ...(tools.length > 0 && { matcher: tools.join("|") }), hooks }];
+  });
+  return hookEntries(NAME, Object.fromEntries(groups));
+}
+
+/** The project's own copy wins over a global one. Nothing is fetched, and a teammate without either sees no error. */
+const PROJECT_HOOKS = hooksThatRun((event) => [
+  'aidlc="$CLAUDE_PROJECT_DIR/node_modules/.bin/aidlc"',
+  '[ -x "$aidlc" ] || aidlc=aidlc',
+  `command -v "$aidlc" >/dev/null || ${event === "SessionStart" ? `{ echo '${NOT_INSTALLED}'; exit 0; }` : "exit 0"}`,
+  `exec "$aidlc" ${INVOCATION}`,
+]);
+
+/**
+ * Used for both `--user` and `--local`, since the host runs a command only once however many files name it. They do
+ * nothing if the project has its own hooks. They run in any folder, so they never start a program from that folder.
+ */
+const PERSONAL_HOOKS = hooksThatRun(() => [
+  `[ "$CLAUDE_PROJECT_DIR" -ef "$HOME" ] || ! grep -qs '${INVOCATION}' "$CLAUDE_PROJECT_DIR/${SETTINGS_FILE}" || exit 0`,
+  `! grep -qs '[$]aidlc' "$CLAUDE_PROJECT_DIR/${LOCAL_SETTINGS_FILE}" || exit 0`,
+  "command -v aidlc >/dev/null || exit 0",
+  `exec aidlc ${INVOCATION}`,
+]);
+
+const allowing = (command: string, optional: boolean): SettingsEntry => ({
+  at: ["permissions", "allow"],
+  value: `Bash(aidlc ${command})`,
+  inList: true,
+  optional,
+});
+
+/** In the order that earlier releases wrote, so that an upgrade does not reorder a team's files. */
+const commandsThat = (wanted: Command["permission"]) =>
+  commandsFrom(...CONDUCTOR_VERBS, "status", "trace", "compile", "schema", "space list").flatMap(
+    ([name, { permission }]) => (permission === wanted ? name : []),
+  );
+
+const PERMISSIONS = [
+  ...commandsThat("allow").map((name) => allowing(`${name} *`, !isConductorVerb(name))),
+  ...commandsThat("allow without flags").flatMap((name) => [allowing(name, true), allowing(`${name} --json`, true)]),
+];
+
+const Settings = z.looseObject({
+  permissions: z.optional(z.looseObject({ deny: z.optional(z.array(z.string())) })),
+  disableAllHooks: z.optional(z.unknown()),
+});
+type Settings = z.infer<typeof Settings>;
+
+function readSettings(root: string, file: string): Settings {
+  const result = Settings.safeParse(readJsonc(root, file));
+  if (result.success) return result.data;
+  throw badSettings(file, `${result.error.issues[0]?.path.join(".")} is not in the form that Claude Code reads`);
+}
+
+/** The deny rules that refuse one of the conductor's commands. They win over every rule that allows it. */
+const blockingRules = ({ permissions }: Settings): string[] =>
+  (permissions?.deny ?? []).filter((rule) => {
+    const pattern = rule === "Bash" ? "*" : /^Bash\((.*)\)$/s.exec(rule)?.[1];
+    if (pattern === undefined) return false;
+    const source = pattern
+      .replace(/[.+?^${}()|[\]\\]/g, "\\$&")
+      .replace(/[ :]\*$/, "(?: *)?")
+      .replace(/\*+/g, ".*");
+    return CONDUCTOR_VERBS.some((verb) => new RegExp(`^${source}$`).test(`aidlc ${verb}`));
+  });

@@ -1,10 +1,11 @@
+// Finds and reads Claude Code's transcripts.
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { orNothing } from "../../../core/errors.ts";
 import { nearestLine, searchLines } from "../../../core/files/lines.ts";
 import { MIB } from "../../../core/limits.ts";
-import type { Reading, TranscriptFile, TranscriptRecord, Transcripts } from "../../../core/model/transcript.ts";
-import { isWholeLine, momentIn, NEEDLES, recordIn } from "./transcript-records.ts";
+import type { Moment, Reading, TranscriptFile, TranscriptRecord, Transcripts } from "../../../core/model/transcript.ts";
+import { jsonIn } from "../../../core/text/json.ts";
 
 /** The host cuts a longer folder name here, and adds a hash. */
 const LONGEST_SLUG = 200;
@@ -75,3 +76,58 @@ export const transcripts: Transcripts = {
   first: (path) => nearestLine(path, "first", momentIn),
   last: (path) => nearestLine(path, "last", momentIn),
 };
+
+// Lines are checked by hand and not by a schema, because a long session has a hundred thousand and hooks read them.
+
+type Fields = Record<string, unknown>;
+
+/** What a line must hold to be worth parsing. Inside a message's text these quotes would be escaped. */
+const NEEDLES: Record<TranscriptRecord["kind"], string> = {
+  assistant: '"assistant"',
+  "hook-context": '"hook_additional_context"',
+};
+
+const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
+const textOf = (value: unknown) => (typeof value === "string" && value ? value : undefined);
+
+function parse(line: string): Fields | undefined {
+  const value = jsonIn(line.trim());
+  return value === undefined ? undefined : fieldsOf(value);
+}
+
+/** Whether the host has finished writing the line. A cut-off JSON object never parses. */
+const isWholeLine = (line: string): boolean => line.endsWith("}") && parse(line) !== undefined;
+
+const momentOf = (fields: Fields): Moment => ({
+  id: textOf(fields.uuid),
+  at: Date.parse(textOf(fields.timestamp) ?? "") || undefined,
+  cwd: textOf(fields.cwd),
+  branch: fields.gitBranch === "HEAD" ? undefined : textOf(fields.gitBranch),
+});
+
+/** Only conversation records name their folder. The others are bookkeeping, which goes on while nobody works. */
+export function momentIn(line: string): Moment | undefined {
+  const fields = line.includes('"cwd"') ? parse(line) : undefined;
+  return fields && textOf(fields.cwd) ? momentOf(fields) : undefined;
+}
+
+export function recordIn(line: string): TranscriptRecord | undefined {
+  const fields = parse(line);
+  if (!fields || fields.isSidechain === true) return undefined;
+  const { id, model, content } = fieldsOf(fields.message);
+  // The host files its own error messages as the assistant's, from the model "<synthetic>".
+  if (fields.type === "assistant" && model !== "<synthetic>") {
+    const message = textOf(id) ?? textOf(fields.uuid) ?? "";
+    return { ...momentOf(fields), kind: "assistant", message, text: spokenText(content) };
+  }
+  const attachment = fieldsOf(fields.attachment);
+  if (attachment.type !== "hook_additional_context") return undefined;
+  return { ...momentOf(fields), kind: "hook-context", text: spokenText(attachment.content) };
+}
+
+/** The text of a message, without thinking and tool calls. */
+const spokenText = (content: unknown): string =>
+  [content]
+    .flat()
+    .flatMap((block) => textOf(fieldsOf(block).type === "text" ? fieldsOf(block).text : block) ?? [])
+    .join("\n");

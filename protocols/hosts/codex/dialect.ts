@@ -1,24 +1,16 @@
 import * as z from "zod/mini";
 import type { FittedReply, Happening, ToolCall } from "../../../core/model/hook.ts";
+import { COMMON_INPUT, editsInPatch, fields, text } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
-import { editsInPatch } from "../patch.ts";
-import { fields, maybe, text } from "../wire.ts";
 import { TOOLS } from "./names.ts";
 
 const Input = z.object({
-  hook_event_name: z.string(),
-  session_id: z.string(),
-  cwd: text,
+  ...COMMON_INPUT,
   workspace_cwd: text,
   agent_id: text,
   agent_type: text,
   permission_mode: text,
-  source: text,
-  prompt: text,
-  tool_name: text,
-  tool_input: fields,
   tool_response: text,
-  stop_hook_active: maybe(z.boolean()),
   last_assistant_message: text,
 });
 type Input = z.infer<typeof Input>;
@@ -32,7 +24,7 @@ export const dialect: Dialect = {
     const context = {
       session: input.session_id,
       cwd: input.workspace_cwd ?? input.cwd ?? process.cwd(),
-      // One server runs the sessions of all a person's terminals, so its process says nothing of which was cleared.
+      // One server process runs all of a person's sessions, so its id cannot show which session was cleared.
       hostProcess: input.session_id,
       inSubagent: Boolean(input.agent_id),
       subagent: input.agent_id,
@@ -73,7 +65,7 @@ function happeningsIn(input: Input): Happening[] {
   }
 }
 
-/** As typed, or as the link that picking the skill from a list makes of it. */
+/** Matches the skill's name as typed, or as the link that picking it from a list inserts. */
 const MENTION = /^\s*(?:\$aidlc(?![\w-])|\[\$aidlc\]\(.*?SKILL\.md>?\))/i;
 
 const dispatchOf = (agent: string | undefined) =>

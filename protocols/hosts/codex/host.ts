@@ -1,13 +1,11 @@
-import type { Host } from "../host.ts";
-import { noTranscripts } from "../no-transcripts.ts";
-import { SHARED_SKILL_FILE } from "../shared-names.ts";
+import { type Host, noTranscripts, SHARED_SKILL_FILE } from "../host.ts";
 import { HOW_TO_TRUST, NAME } from "./names.ts";
 
 export const codex: Host = {
   name: NAME,
   title: "Codex CLI",
   invocation: "$aidlc",
-  // With a model that is not in its catalogue. The others get four times as much.
+  // This is the limit for a model that is not in Codex's catalogue. The others get four times as much.
   outputLimit: 10_000,
   // With most models a hook sees the brief only as ciphertext.
   subagentRules: "context",

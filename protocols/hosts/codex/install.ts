@@ -1,16 +1,59 @@
-import { diagnoseHooks, diagnoseSyntax } from "../diagnose.ts";
-import type { Installer } from "../host.ts";
-import { readJsonc } from "../install/json.ts";
-import { sealed } from "../sealed.ts";
-import { SHARED_SKILL_FILE } from "../shared-names.ts";
-import { diagnoseSkill, skillAt } from "../skill.ts";
-import { HOOKS } from "./entries.ts";
-import { HOOKS_FILE, NAME } from "./names.ts";
-import { diagnoseTrust } from "./trust.ts";
+// The entries that aidlc adds to Codex's hooks. Any change to an entry makes every person trust it again.
 
-/** No permission rule: the conductor's commands need nothing that Codex's sandbox withholds. */
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { parse } from "smol-toml";
+import { sha256 } from "../../../core/digest.ts";
+import { repositoryOf } from "../../../core/files/root.ts";
+import { withoutBom } from "../../../core/text/encoding.ts";
+import { diagnoseHooks, diagnoseSyntax } from "../diagnose.ts";
+import { type Diagnosis, type Installer, SHARED_SKILL_FILE } from "../host.ts";
+import { sealed } from "../host-file.ts";
+import { hookEntries, NOT_INSTALLED } from "../install/hook-entries.ts";
+import { badSettings, readJsonc } from "../install/json.ts";
+import { type SettingsEntry, serves, valueAt } from "../install/resources.ts";
+import { diagnoseSkill, skillAt } from "../skill.ts";
+import { CONFIG_FILE, HOOKS_FILE, HOW_TO_TRUST, NAME, TOOLS } from "./names.ts";
+
+/** Hooks run in the person's own shell, whichever that is, and in the folder where Codex was started. */
+function commandFor(event: string): string {
+  const steps = [
+    `d=$PWD; until [ -z "$d" ] || [ -e "$d/${HOOKS_FILE}" ]; do d=\${d%/*}; done`,
+    'aidlc="$d/node_modules/.bin/aidlc"; [ -x "$aidlc" ] || aidlc=aidlc',
+    `command -v "$aidlc" >/dev/null || ${event === "SessionStart" ? `{ echo ${JSON.stringify(NOT_INSTALLED)}; exit 0; }` : "exit 0"}`,
+    `exec "$aidlc" hook ${NAME}`,
+  ];
+  return `sh -c '${steps.join("; ")}'`;
+}
+
+/** By default Codex cuts what a hook adds at about 10 KB, and a stage's rules may be far more. */
+const UNCUT = { additionalContextLimit: 0 };
+
+const EVENTS: Record<string, { matcher?: string; options?: object }> = {
+  SessionStart: { options: UNCUT },
+  UserPromptSubmit: { options: UNCUT },
+  PreToolUse: { matcher: Object.values(TOOLS).join("|"), options: UNCUT },
+  PostToolUse: { matcher: `${TOOLS.shell}|${TOOLS.patch}`, options: UNCUT },
+  SubagentStart: { options: UNCUT },
+  PreCompact: {},
+  Stop: {},
+  SessionEnd: {},
+};
+
+const HOOKS = hookEntries(
+  NAME,
+  Object.fromEntries(
+    Object.entries(EVENTS).map(([event, { matcher, options }]) => [
+      event,
+      { ...(matcher && { matcher }), hooks: [{ type: "command" as const, command: commandFor(event), ...options }] },
+    ]),
+  ),
+);
+
+/** No permission rule is needed, since Codex's sandbox allows all that the conductor's commands do. */
 export const installer: Installer = {
-  wants: ({ root }) => [
+  resources: ({ root }) => [
     { kind: "entries", path: HOOKS_FILE, entries: HOOKS },
     sealed(skillAt(root, SHARED_SKILL_FILE)),
   ],
@@ -25,3 +68,86 @@ export const installer: Installer = {
     ];
   },
 };
+
+// Codex silently skips a hook that the person has not trusted in its current form. This checks its config for that.
+
+function readToml(path: string): unknown {
+  try {
+    return existsSync(path) ? parse(withoutBom(readFileSync(path, "utf8")), { integersAsBigInt: "asNeeded" }) : {};
+  } catch (error) {
+    // The parser's own message is not shown, because it quotes the file, which may hold secrets.
+    throw badSettings(path, "this cannot be read as TOML", Number(valueAt(error, ["line"])) || undefined);
+  }
+}
+
+const labelOf = (event: string) => event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
+
+/** The hash that Codex stores: that of the entry with its defaults filled in and its keys sorted. */
+function hashOf(event: string, group: unknown, handler: object): string {
+  const hooks = [{ async: false, timeout: event === "SessionEnd" ? 1 : 600, ...handler }];
+  const identity = { event_name: labelOf(event), matcher: valueAt(group, ["matcher"]), hooks };
+  const keys = [...Object.keys(identity), ...hooks.flatMap(Object.keys)].sort();
+  return `sha256:${sha256(JSON.stringify(identity, keys))}`;
+}
+
+/** Codex takes a linked worktree's trust from the main checkout. */
+function checkoutsOf(root: string): string[] {
+  const main = /^(.+)[\\/]\.git[\\/]worktrees[\\/]/.exec(repositoryOf(root)?.gitDir ?? "")?.[1];
+  return main ? [root, main] : [root];
+}
+
+function standingOf(root: string, config: unknown, settings: unknown, entry: SettingsEntry) {
+  const [event, groups] = [entry.at.at(-1) ?? "", valueAt(settings, entry.at)];
+  const at = Array.isArray(groups) ? groups.findIndex((group) => serves(entry, group)) : -1;
+  const group = valueAt(groups, [at]);
+  const handlers = valueAt(group, ["hooks"]);
+  if (!Array.isArray(handlers)) return "absent";
+  const index = handlers.findIndex((handler) => String(valueAt(handler, ["command"])).includes("aidlc"));
+  const state = checkoutsOf(root)
+    .map((folder) => `${join(folder, HOOKS_FILE)}:${labelOf(event)}:${at}:${index}`)
+    .map((key) => valueAt(config, ["hooks", "state", key]))
+    .find(Boolean);
+  if (valueAt(state, ["enabled"]) === false) return "disabled";
+  return valueAt(state, ["trusted_hash"]) === hashOf(event, group, handlers[index]) ? "trusted" : "untrusted";
+}
+
+/** Reports nothing for a teammate who has never run Codex. */
+function diagnoseTrust(root: string, settings: unknown, entries: SettingsEntry[]): Diagnosis[] {
+  const home = resolve(process.env.CODEX_HOME || join(homedir(), ".codex"));
+  if (!existsSync(home)) return [];
+  const personalFile = join(home, "config.toml");
+  const [personal, shared] = [readToml(personalFile), readToml(join(root, CONFIG_FILE))];
+
+  const switchIn = (config: unknown) =>
+    valueAt(config, ["features", "hooks"]) ?? valueAt(config, ["features", "codex_hooks"]);
+  if ((switchIn(shared) ?? switchIn(personal)) === false) {
+    const file = switchIn(shared) === false ? CONFIG_FILE : personalFile;
+    const fix = "Remove `hooks = false` from its [features].";
+    return [{ code: "HOOKS_DISABLED", file, message: `${file} switches all of Codex's hooks off.`, fix }];
+  }
+  const level = checkoutsOf(root)
+    .flatMap((checkout) => [checkout, repositoryOf(checkout)?.top ?? checkout])
+    .map((folder) => valueAt(personal, ["projects", folder, "trust_level"]))
+    .find(Boolean);
+  const untrusted = (message: string): Diagnosis => ({
+    code: "HOOKS_UNTRUSTED",
+    file: HOOKS_FILE,
+    message,
+    fix: HOW_TO_TRUST,
+  });
+  if (level !== "trusted") return [untrusted("Codex does not trust this folder, so it runs none of aidlc's hooks.")];
+
+  const eventsThatAre = (standing: string) =>
+    entries
+      .filter((entry) => standingOf(root, personal, settings, entry) === standing)
+      .map(({ at }) => at.at(-1))
+      .join(", ");
+  const [off, skipped] = [eventsThatAre("disabled"), eventsThatAre("untrusted")];
+  const problems = skipped ? [untrusted(`Codex skips aidlc's hooks for ${skipped}: they are new or changed.`)] : [];
+  if (!off) return problems;
+  const [message, fix] = [
+    `aidlc's hooks for ${off} are switched off in Codex.`,
+    "Type /hooks there and switch them on.",
+  ];
+  return [...problems, { code: "HOOKS_DISABLED", file: personalFile, message, fix }];
+}

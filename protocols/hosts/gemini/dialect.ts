@@ -1,27 +1,22 @@
-import { resolve } from "node:path";
+// Translates Gemini CLI's hook events and replies.
+
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { findRoot } from "../../../core/files/root.ts";
+import { readJson } from "../../../core/files/read.ts";
+import { findRoot, packageRoot } from "../../../core/files/root.ts";
 import type { FittedReply, Happening, ToolCall } from "../../../core/model/hook.ts";
+import { shellWord } from "../../../core/text/phrases.ts";
+import { COMMON_INPUT, fields, fieldsInJson, pickerOf, text } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
-import { fields, maybe, text } from "../wire.ts";
-import { hasLostContext, hasSpokenSince, sizeOf } from "./history.ts";
-import { TOOLS } from "./names.ts";
-import { changeNotes, type Notes } from "./notes.ts";
-import { wasTyped, wordsIn } from "./prompts.ts";
-import { outcomeOf, toolIn, withSession } from "./tools.ts";
+import { SESSION_VARIABLE, TOOLS } from "./names.ts";
+import { changeNotes, hasLostContext, hasSpokenSince, type Notes, sizeOf } from "./notes.ts";
 
 const Input = z.object({
-  hook_event_name: z.string(),
-  session_id: z.string(),
-  cwd: text,
+  ...COMMON_INPUT,
   transcript_path: text,
-  source: text,
   trigger: text,
-  prompt: text,
   prompt_response: text,
-  stop_hook_active: maybe(z.boolean()),
-  tool_name: text,
-  tool_input: fields,
   tool_response: fields,
 });
 type Input = z.infer<typeof Input>;
@@ -62,7 +57,7 @@ export const dialect: Dialect = {
   },
 };
 
-/** Nothing marks a sub-agent's calls, so they are the ones between a dispatch and its end. They cannot dispatch. */
+/** Nothing marks a sub-agent's calls, so every call between a dispatch and its end is taken for one. */
 function subagentIn({ hook_event_name, tool_name, transcript_path = "" }: Input, notes: Notes): string | undefined {
   const { dispatch } = notes;
   if (!dispatch || hook_event_name === "PreCompress") return undefined;
@@ -71,7 +66,7 @@ function subagentIn({ hook_event_name, tool_name, transcript_path = "" }: Input,
   return notes.dispatch && tool_name !== TOOLS.dispatch ? `dispatch-${dispatch.offset}` : undefined;
 }
 
-/** Asked only at the events that can tell the model. */
+/** Whether the model has lost context. This is checked only at the events whose reply can reach the model. */
 function followsLoss(input: Input, notes: Notes, isNew: boolean): boolean {
   if (input.hook_event_name === "BeforeAgent") notes.respite = 0;
   else if (input.hook_event_name !== "AfterTool") return false;
@@ -129,12 +124,12 @@ function outputFor(input: Input, root: string, reply: FittedReply): object | und
     if (input.hook_event_name === "BeforeTool" && input.tool_name === TOOLS.dispatch && !deny)
       notes.dispatch = { open: (notes.dispatch?.open ?? 0) + 1, offset: sizeOf(input.transcript_path) };
     if (reply.context) notes.held.push(reply.context);
-    // BeforeTool has no place for context. With `-p`, that of SessionStart would keep `/aidlc` from being expanded.
+    // Context waits for a later event: BeforeTool cannot carry it, and with `-p`, SessionStart's would break `/aidlc`.
     return /^(?:BeforeAgent|AfterTool)$/.test(input.hook_event_name) ? notes.held.splice(0).join("\n") : "";
   });
   const changes = deny ? undefined : changedInput(input, root, reply);
   const specific = {
-    // The host's documentation says that it merges the two, but it takes these alone.
+    // The host's documentation says that it merges this with the original input, but it replaces that input.
     ...(changes && { tool_input: { ...input.tool_input, ...changes } }),
     ...(context && { additionalContext: context }),
   };
@@ -152,4 +147,78 @@ function changedInput(input: Input, root: string, { brief }: FittedReply): objec
     input.hook_event_name === "BeforeTool" ? toolIn(input.tool_name ?? "", input.tool_input ?? {}) : undefined;
   const command = tool?.kind === "shell" && withSession(tool.command, input.session_id, root);
   return command ? { command } : undefined;
+}
+
+const ATTACHED = /\n?--- Content from referenced files ---\n?[\s\S]*$/;
+/** The start of the line in the command file that holds the placeholder. */
+const BEFORE_ARGUMENTS = "\nThe person typed:";
+
+/** Recovers what the person typed. A hook gets the prompt with `/aidlc` expanded and any named files attached. */
+function wordsIn(prompt: string): string {
+  const words = prompt.replace(ATTACHED, "");
+  const at = words.indexOf(BEFORE_ARGUMENTS);
+  const isCommand = at > 0 && words.slice(0, at).includes("aidlc next");
+  return isCommand ? `/aidlc ${words.slice(at + BEFORE_ARGUMENTS.length).trim()}`.trim() : words;
+}
+
+const InputLog = z.array(z.object({ sessionId: z.string(), message: z.string(), timestamp: z.string() }));
+
+/**
+ * Whether a person typed the prompt. A stop hook's reason and the host's own nudges look the same to a hook, but the
+ * host logs only typed input, in the folder above the transcripts.
+ */
+function wasTyped(words: string, session: string, transcript: string, since: number): boolean {
+  const chats = dirname(transcript);
+  if (basename(chats) !== "chats") return false;
+  return (readJson(dirname(chats), "logs.json", InputLog) ?? []).some(
+    ({ sessionId, message, timestamp }) =>
+      Date.parse(timestamp) > since && (message === words.trim() || (sessionId === session && /^\/|@/.test(message))),
+  );
+}
+
+const PREFIX = new RegExp(`^(?:export ${SESSION_VARIABLE}=[\\w-]+(?: PATH=.+?:"\\$PATH")?; )+`);
+
+/** Strips our prefix from a command. The model may copy one from an earlier call, even one of another session. */
+const withoutPrefix = (command: string) => command.replace(PREFIX, "");
+
+/** Prefixes only aidlc's commands, because the host matches a person's permissions against the rewritten text. */
+function withSession(command: string, session: string, root: string): string | undefined {
+  if (!/\baidlc\s/.test(command) || !/^[\w-]+$/.test(session)) return undefined;
+  const isDependency = existsSync(join(root, "node_modules/.bin/aidlc"));
+  const path = isDependency ? ` PATH=${shellWord(join(packageRoot(), "bin"))}:"$PATH"` : "";
+  return `export ${SESSION_VARIABLE}=${session}${path}; ${command}`;
+}
+
+function toolIn(name: string, input: Record<string, unknown>, result?: string): ToolCall | undefined {
+  const given = (key: string) => text.parse(input[key]);
+  const [path, command] = [given("file_path") ?? "", withoutPrefix(given("command") ?? "")];
+  switch (name) {
+    case TOOLS.shell:
+      return { kind: "shell", command, inBackground: input.is_background === true };
+    case TOOLS.write:
+      return { kind: "edit", path, newText: given("content") ?? "" };
+    case TOOLS.edit:
+      return { kind: "edit", path, newText: given("new_string") ?? "", oldText: given("old_string") };
+    case TOOLS.read:
+      return { kind: "read", path };
+    case TOOLS.skill:
+      return { kind: "skill", name: given("name") ?? "" };
+    case TOOLS.dispatch:
+      return { kind: "dispatch", agent: given("agent_name"), brief: given("prompt") ?? "" };
+    case TOOLS.picker: {
+      const answers = fields.parse(fieldsInJson(result ?? "")?.answers);
+      return pickerOf(input.questions, (index) => text.parse(answers?.[index]));
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** Extracts a command's output and status from the host's wrapper. The host reports no error for a failing command. */
+function outcomeOf(result: string): { output: string; failed: boolean; interrupted: boolean } {
+  const framed = /^<untrusted_context[^>]*>\n([\s\S]*)\n<\/untrusted_context>/.exec(result)?.[1] ?? result;
+  const trailer = /(?:\n(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*){1,4}$/.exec(framed)?.[0] ?? "";
+  const interrupted = framed.startsWith("Command was cancelled") || trailer.includes("Signal");
+  const output = framed.slice(0, framed.length - trailer.length).replace(/^Output: (?:\(empty\))?/, "");
+  return { output, failed: interrupted || trailer.includes("Exit Code"), interrupted };
 }

@@ -2,7 +2,7 @@ export const NAME = "gemini";
 export const COMMAND_FILE = ".gemini/commands/aidlc.toml";
 export const AGENTS_DIR = ".gemini/agents";
 export const SETTINGS_FILE = ".gemini/settings.json";
-/** The host gives it to hooks alone, so the dialect puts it in front of each command that names aidlc. */
+/** The host sets this variable only for hooks, so the dialect prefixes it to each command that names aidlc. */
 export const SESSION_VARIABLE = "GEMINI_SESSION_ID";
 
 export const TOOLS = {

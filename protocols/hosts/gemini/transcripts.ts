@@ -1,13 +1,11 @@
-// <user folder>/tmp/<project>/chats/session-*.jsonl. Sub-agents' are in folders below, and are not read.
-
+// Reads <user folder>/tmp/<project>/chats/session-*.jsonl. Sub-agents' transcripts, in folders below, are not read.
 import { statSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { nearestLine, searchLines } from "../../../core/files/lines.ts";
 import { peekFolder } from "../../../core/files/walk.ts";
 import type { Reading, TranscriptFile, TranscriptRecord, Transcripts } from "../../../core/model/transcript.ts";
-import { fields, text } from "../wire.ts";
-import { userFolder } from "./home.ts";
-import { fieldsInJson } from "./json.ts";
+import { fields, fieldsInJson, text } from "../hook-input.ts";
 
 const namesIn = (folder: string) => peekFolder(folder, ".").map(({ name }) => name);
 
@@ -52,7 +50,7 @@ export const transcripts: Transcripts = {
   at: fileAt,
 
   read(path, { kind, from = 0, containing }) {
-    // A message is written again when its tool calls end. What hooks add is part of other records, and is not told apart.
+    // Keyed by id, since a message is written again when its tool calls end. Context from hooks cannot be told apart.
     const records = new Map<string, TranscriptRecord>();
     const needles = containing?.map((part) => JSON.stringify(part).slice(1, -1)) ?? ['"type":"gemini"'];
     const isWhole = (line: string) => fieldsInJson(line) !== undefined;
@@ -80,3 +78,6 @@ export const transcripts: Transcripts = {
       return timestamp ? momentOf(path, id, timestamp) : undefined;
     }),
 };
+
+/** Where the host keeps a person's settings, trusted folders and transcripts. */
+export const userFolder = (): string => join(process.env.GEMINI_CLI_HOME || homedir(), ".gemini");

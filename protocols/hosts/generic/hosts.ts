@@ -1,8 +1,6 @@
 // Agents in which aidlc has no hooks. They get the shared skill, a section in AGENTS.md and the MCP server.
 import { KIB } from "../../../core/limits.ts";
-import type { Host } from "../host.ts";
-import { noTranscripts } from "../no-transcripts.ts";
-import { KIRO_SKILL_FILE, SHARED_SKILL_FILE } from "../shared-names.ts";
+import { type Host, KIRO_SKILL_FILE, noTranscripts, SHARED_SKILL_FILE } from "../host.ts";
 
 type Particulars = Pick<Host, "name" | "title" | "signs"> & Partial<Host>;
 

@@ -1,9 +1,8 @@
-import type { Host, Installer } from "../host.ts";
-import { sealed } from "../sealed.ts";
-import { SHARED_SKILL_FILE } from "../shared-names.ts";
+import { type Host, type Installer, SHARED_SKILL_FILE } from "../host.ts";
+import { sealed } from "../host-file.ts";
 import { diagnoseSkill, skillAt } from "../skill.ts";
 
-/** Every agent reads this in every session, so it only points. */
+/** Every agent reads this section in every session, so it only points to the skill. */
 const SECTION = `## aidlc
 
 When the person types \`/aidlc\` or asks for aidlc, read \`${SHARED_SKILL_FILE}\` and follow it. Only a person approves at its gates. The team's rules are in \`aidlc/spaces/*/memory/\`.
@@ -13,7 +12,7 @@ export function installerFor({ name, skillFile }: Host, mcpFile: string): Instal
   const skills = (root: string) => [...new Set([SHARED_SKILL_FILE, skillFile])].map((path) => skillAt(root, path));
   const server = { command: "aidlc", args: ["mcp"], env: { AIDLC_HOST: name } };
   return {
-    wants: ({ root }) => [
+    resources: ({ root }) => [
       { kind: "entries", path: mcpFile, entries: [{ at: ["mcpServers", "aidlc"], value: server }] },
       { kind: "section", path: "AGENTS.md", text: SECTION },
       ...skills(root).map(sealed),

@@ -1,5 +1,5 @@
 // Claude Code, Codex and Gemini CLI nest their hooks alike: `hooks.<event>: [{matcher, hooks: [{command}]}]`.
-import { type SettingsEntry, valueAt } from "./wants.ts";
+import { type SettingsEntry, valueAt } from "./resources.ts";
 
 /** What a session-start entry prints where it finds no aidlc. */
 export const NOT_INSTALLED = JSON.stringify({
@@ -16,13 +16,13 @@ function commandsOf(group: unknown): string[] {
   return Array.isArray(hooks) ? hooks.map((hook) => String(valueAt(hook, ["command"]))) : [];
 }
 
-function hearsAll(group: unknown, wanted: HookGroup): boolean {
+function matchesAllTools(group: unknown, wanted: HookGroup): boolean {
   const matcher = valueAt(group, ["matcher"]);
   if (!matcher || matcher === "*" || matcher === ".*") return true;
   return wanted.matcher?.split("|").every((tool) => String(matcher).split("|").includes(tool)) ?? false;
 }
 
-/** A team's command that wraps ours stands for it, as does ours with a timeout or anything else that they added. */
+/** A team's command that wraps ours counts as our hook, as does ours with a timeout or another option added. */
 export function hookEntries(host: string, groups: Record<string, HookGroup>): SettingsEntry[] {
   const ours = Object.values(groups).flatMap(commandsOf);
   const bareCall = new RegExp(`^(?:exec |npx )?aidlc hook ${host}$`);
@@ -34,7 +34,7 @@ export function hookEntries(host: string, groups: Record<string, HookGroup>): Se
     at: ["hooks", event],
     value: wanted,
     inList: true,
-    servedBy: (group) => commandsOf(group).some(runsOurs) && hearsAll(group, wanted),
+    servedBy: (group) => commandsOf(group).some(runsOurs) && matchesAllTools(group, wanted),
     pieces: commandsOf(wanted),
     ownParts(group, wasAdded) {
       const commands = commandsOf(group);

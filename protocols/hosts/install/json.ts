@@ -6,13 +6,8 @@ import { lineNumberAt } from "../../../core/text/encoding.ts";
 
 export function badSettings(file: string, cause: string, line?: number): WorkflowError {
   const message = `${placeOf(file, line)}: ${cause}. The file is left as it is.`;
-  return new WorkflowError({
-    code: "BAD_SETTINGS",
-    file,
-    line,
-    message,
-    fix: "Correct it, then run the command again.",
-  });
+  const fix = "Correct it, then run the command again.";
+  return new WorkflowError({ code: "BAD_SETTINGS", file, line, message, fix });
 }
 
 /** Comments and trailing commas are allowed, and a file with no value in it is `{}`. */

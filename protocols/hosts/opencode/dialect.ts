@@ -2,10 +2,8 @@
 import { resolve } from "node:path";
 import * as z from "zod/mini";
 import type { Happening, ToolCall } from "../../../core/model/hook.ts";
+import { editsInPatch, fields, maybe, pickerOf, text } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
-import { editsInPatch } from "../patch.ts";
-import { pickerOf } from "../picker.ts";
-import { fields, maybe, text } from "../wire.ts";
 
 const Input = z.object({
   event: z.string(),
@@ -14,7 +12,7 @@ const Input = z.object({
   agent: text,
   cwd: text,
   how: maybe(z.enum(["new", "resumed"])),
-  /** Absent from a message that the host or a plugin made up. */
+  /** The prompt's text. Absent for a message that the host or a plugin generated. */
   words: text,
   tool: text,
   args: fields,

@@ -1,5 +1,4 @@
-import type { Host } from "../host.ts";
-import { noTranscripts } from "../no-transcripts.ts";
+import { type Host, noTranscripts } from "../host.ts";
 import { COMMAND_FILE, NAME, PICKER } from "./names.ts";
 
 export const opencode = {
@@ -12,12 +11,12 @@ export const opencode = {
   pushesOn: true,
   tested: "1.19.5",
   signs: { paths: [".opencode", "opencode.json", "opencode.jsonc"], commands: ["opencode"] },
-  // The plugin sets it.
+  // Our plugin sets this variable.
   sessionVariable: "OPENCODE_SESSION_ID",
   agentVariable: "OPENCODE",
   skillFile: COMMAND_FILE,
   dialect: async () => (await import("./dialect.ts")).dialect,
-  // They are in an SQLite database, which Node 20 cannot read.
+  // opencode keeps its transcripts in an SQLite database, which Node 20 cannot read.
   transcripts: noTranscripts,
   installer: async () => (await import("./install.ts")).installer,
 } satisfies Host;

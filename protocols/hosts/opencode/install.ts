@@ -1,11 +1,9 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { readPackageFile } from "../../../core/files/shipped.ts";
-import { agentFile } from "../agent-file.ts";
-import { diagnoseAbsent, diagnosePath } from "../diagnose.ts";
+import { diagnoseAbsent, diagnoseOutputLimit, diagnosePath, layeredSettings } from "../diagnose.ts";
 import type { Diagnosis, Installer } from "../host.ts";
-import { diagnoseOutputLimit, layeredSettings } from "../layered-settings.ts";
-import { type HostFile, sealed } from "../sealed.ts";
+import { agentFile, type HostFile, sealed } from "../host-file.ts";
 import { conductorText, diagnoseSkill } from "../skill.ts";
 import { AGENTS_DIR, COMMAND_FILE, NAME, PICKER, PLUGIN_FILE } from "./names.ts";
 
@@ -27,9 +25,9 @@ const settingsFiles = () =>
     `${folder}opencode.json`,
   ]);
 
-/** No settings: the host loads whatever is in these folders, and by default lets the agent run any command. */
+/** No settings are needed: the host loads whatever is in these folders, and by default allows any command. */
 export const installer: Installer = {
-  wants: ({ agents }) => [
+  resources: ({ agents }) => [
     { kind: "file", path: PLUGIN_FILE, text: readPackageFile("protocols/hosts/opencode/plugin.js") },
     ...[command(), ...agents.map((agent) => agentFile(AGENTS_DIR, agent, ["mode: subagent"]))].map(sealed),
   ],

@@ -1,9 +1,9 @@
-// What an edit will make stale, from the moment that it is saved.
+// Predicts which units' steps an edit will make stale, as soon as the edit is saved.
 import { builtOn, isFinished } from "../../core/workflow/intent.ts";
 import { stepsOutdatedBy } from "../../core/workflow/units.ts";
 import type { IntentRecord } from "../records/record.ts";
 
-/** The log learns which units an edit strikes only once the documents before them are settled again. */
+/** The log records this only after the edited documents are approved again, so it is worked out from the files. */
 export async function unitStepsInDoubt(record: IntentRecord): Promise<string[]> {
   const { salvaged: intent, documents } = record;
   if (!intent?.units?.units.length || isFinished(intent)) return [];
@@ -11,10 +11,10 @@ export async function unitStepsInDoubt(record: IntentRecord): Promise<string[]> 
   try {
     if (sources.every(({ path, digest }) => (documents(path) ?? "") === digest)) return [];
     const { units } = await (await import("../units/plan.ts")).slicesOf(record);
-    const struck = [...stepsOutdatedBy(intent, { sources, units }).keys()];
-    return [...struck, ...builtOn(intent, struck)];
+    const stale = [...stepsOutdatedBy(intent, { sources, units }).keys()];
+    return [...stale, ...builtOn(intent, stale)];
   } catch {
-    // A document in mid-edit may not read as units. The next step says so, with its line.
+    // A document that is being edited may not parse into units. The next step reports that, with the line.
     return [];
   }
 }

@@ -1,10 +1,10 @@
-// What a host wants in place. It only says so: engine/install adds, upgrades, hides and removes it.
+// Declares what a host needs in a project. It is engine/install that adds, upgrades, hides and removes those things.
 import { isDeepStrictEqual } from "node:util";
 import type { AgentDefinition } from "../../../core/model/method.ts";
 
 export type JsonPath = (string | number)[];
 
-export interface Setting {
+export interface InstallTarget {
   /** `local` must not show in git, so a host names its personal settings file if it has one. */
   scope: "project" | "local";
   /** The project's root, for a host that must choose between files that may exist. */
@@ -18,7 +18,7 @@ export interface WholeFile {
   text: string;
 }
 
-/** Lines between two marker comments, in a file that is the team's. TOML and Markdown are told by the file's name. */
+/** Lines between two marker comments, in a file that the team owns. The file's name decides the comment syntax. */
 export interface Section {
   kind: "section";
   path: string;
@@ -47,11 +47,11 @@ export interface SettingsEntry {
   servedBy?(item: unknown): boolean;
   /** The paths within an item that hold nothing of the team's; the empty path is the whole item. */
   ownParts?(item: unknown, wasAdded: (piece: string) => boolean): JsonPath[];
-  /** Texts by which a later release knows this item, once the team has edited the rest of it. */
+  /** Texts by which a later release recognises this item, even after the team has edited the rest of it. */
   pieces?: string[];
 }
 
-export type Want = WholeFile | Section | Entries;
+export type Resource = WholeFile | Section | Entries;
 
 export const valueAt = (data: unknown, path: JsonPath): unknown =>
   path.reduce<unknown>(

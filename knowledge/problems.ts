@@ -1,8 +1,8 @@
-// What can be wrong with a knowledge file. None of it stops a stage.
+// The problems that a knowledge file can have. None of them stops a stage.
 import { posix } from "node:path";
 import { listSome, oneLine } from "../core/text/phrases.ts";
 
-/** How several of a kind are summed up. */
+/** The words that sum up several problems of one kind. */
 const SUMMARIES = {
   UNCONVERTED: "not converted to Markdown",
   NOT_UTF8: "not UTF-8",
@@ -14,14 +14,14 @@ const SUMMARIES = {
 };
 type Code = keyof typeof SUMMARIES;
 
-export interface Trouble {
+export interface FileProblem {
   code: Code;
   file: string;
   message: string;
   fix: string;
 }
 
-export const trouble = (code: Code, file: string, cause: string, fix: string): Trouble => ({
+export const fileProblem = (code: Code, file: string, cause: string, fix: string): FileProblem => ({
   code,
   file,
   message: `${file} ${cause}.`,
@@ -30,12 +30,12 @@ export const trouble = (code: Code, file: string, cause: string, fix: string): T
 
 const MOST_LINES = 4;
 
-/** A line each while they are few. Of many, the most useful one and a count of the others. */
-export function warningsOf(troubles: readonly Trouble[], lintCommand: string): string[] {
-  const line = ({ message, fix }: Trouble) => `${message} ${fix}`;
-  if (troubles.length <= MOST_LINES) return troubles.map(line);
+/** A line for each problem if there are few. Otherwise the most useful one, and a count of the others. */
+export function warningsOf(problems: readonly FileProblem[], lintCommand: string): string[] {
+  const line = ({ message, fix }: FileProblem) => `${message} ${fix}`;
+  if (problems.length <= MOST_LINES) return problems.map(line);
   const kinds = Object.entries(SUMMARIES)
-    .map(([code, summary]) => ({ summary, members: troubles.filter((each) => each.code === code) }))
+    .map(([code, summary]) => ({ summary, members: problems.filter((each) => each.code === code) }))
     .filter(({ members }) => members.length > 0);
   const counts = kinds.map(({ summary, members }) => {
     const names = members.map(({ file }) => oneLine(posix.basename(file), 40));
@@ -43,6 +43,6 @@ export function warningsOf(troubles: readonly Trouble[], lintCommand: string): s
   });
   return [
     ...(kinds[0]?.members.slice(0, 1).map(line) ?? []),
-    `${troubles.length} knowledge files have problems, which \`${lintCommand}\` lists with their fixes (${counts.join("; ")}).`,
+    `${problems.length} knowledge files have problems, which \`${lintCommand}\` lists with their fixes (${counts.join("; ")}).`,
   ];
 }
