@@ -73,6 +73,12 @@ const rules = [
     to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|path(/posix)?|util)$" },
   },
   {
+    name: "one-shell-reader",
+    comment: "Read shell lines through core/shell/read.ts.",
+    from: { ...source, pathNot: "^core/shell/" },
+    to: { path: "node_modules/unbash/", dependencyTypesNot: ["type-only"] },
+  },
+  {
     name: "no-unresolved-import",
     comment: "An import that cannot be resolved would escape every other rule.",
     from: source,

@@ -6,9 +6,9 @@ import { isDecisionPath } from "../../memory/decisions/folders.ts";
 import { noticeKey, readWatchlist } from "../../memory/decisions/watchlist.ts";
 import { markNoticed } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
+import { effectsOf } from "../shell-effects.ts";
 import { keyIn, noticedIn } from "./noticed.ts";
 
-const PRINTS = /(?:^|[;&|\n])\s*(?:cat|bat|less|more|head|tail|nl|sed -n)\s([^;&|>\n]*)/g;
 /** The first line of `aidlc adr show`, and the path in its JSON. */
 const SHOWN = /^Record: (.+)$|^\{"path":"([^"]+)"/gm;
 
@@ -41,12 +41,13 @@ export async function afterTool(context: HookContext, event: HookEvent<"after-to
     changeSession(context, (session) => markNoticed(session, ...keys.map((key) => keyIn(event, key))));
 }
 
-function filesOf(root: string, { tool, output }: HookEvent<"after-tool">): string[] {
+function filesOf(root: string, { tool, output, cwd }: HookEvent<"after-tool">): string[] {
   if (tool.kind !== "shell") return "path" in tool ? [tool.path] : [];
-  const shown = /\badr show\b/.test(tool.command) ? [...output.matchAll(SHOWN)] : [];
-  const words = [...tool.command.matchAll(PRINTS)].flatMap(([, args = ""]) => args.match(/"[^"]*"|'[^']*'|\S+/g) ?? []);
+  const { aidlcCalls, printed } = effectsOf(tool.command, cwd);
+  const shows = aidlcCalls.some(({ args }) => args[0] === "adr" && args[1] === "show");
+  const shown = shows ? [...output.matchAll(SHOWN)] : [];
   return [
     ...shown.map(([, inText, inJson = ""]) => resolve(root, inText ?? inJson)),
-    ...words.map((word) => word.replace(/^["']|["']$/g, "")).filter((word) => /\.\w+$/.test(word)),
+    ...printed.filter((path) => /\.\w+$/.test(path)),
   ];
 }

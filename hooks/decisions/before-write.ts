@@ -28,7 +28,7 @@ export async function beforeWrite(context: HookContext, event: HookEventBase, to
     tool.kind === "edit"
       ? [tool.path]
       : watchlist.governs.length > 0
-        ? (await import("../shell/effects.ts")).effectsOf(tool.command, event.cwd).written
+        ? (await import("../shell-effects.ts")).effectsOf(tool.command, event.cwd).written
         : [];
   const paths = written.flatMap((path) => projectPath(root, path, event.cwd) || []).map(asInProject);
   const noticed = noticedIn(context, event);

@@ -1,9 +1,15 @@
-import type { HookEvent, HookReply } from "../../core/model/hook.ts";
+import type { HookEvent, HookReply, ToolCall } from "../../core/model/hook.ts";
+import { KEYWORDS, mayName, mayWrite } from "../../core/shell/keywords.ts";
 import type { HookContext } from "../context.ts";
 
-// Loose on purpose: they only spare most tool calls the loading of the rest.
-const MAY_WRITE = /(?<![2&])>(?!&| ?\/dev\/null)|\b(?:sed|perl|tee|mv|cp|add|install|i|get|require) /;
-const MAY_BE_RECORD = /\.(?:md|markdown|mdx|adoc|asciidoc|asc|rst|txt)\b|\badr show\b/i;
+const RECORD_ENDINGS = ["md", "markdown", "mdx", "adoc", "asciidoc", "asc", "rst", "txt"];
+
+function mayTouchRecord(tool: ToolCall): boolean {
+  if ("path" in tool) return RECORD_ENDINGS.some((ending) => tool.path.toLowerCase().endsWith(`.${ending}`));
+  if (tool.kind !== "shell") return false;
+  const names = (words: readonly string[]) => mayName(tool.command, words);
+  return names(["adr"]) || (names(KEYWORDS.prints) && names(RECORD_ENDINGS));
+}
 
 export async function decisions(context: HookContext, event: HookEvent): Promise<HookReply> {
   if (event.type === "session-start" && !event.inSubagent) {
@@ -14,18 +20,16 @@ export async function decisions(context: HookContext, event: HookEvent): Promise
   }
   if (event.type === "before-tool") {
     const { tool } = event;
-    if (tool.kind === "edit" || (tool.kind === "shell" && MAY_WRITE.test(tool.command))) {
+    const mayChange = tool.kind === "shell" && (mayWrite(tool.command) || mayName(tool.command, KEYWORDS.installs));
+    if (tool.kind === "edit" || mayChange) {
       return (await import("../decisions/before-write.ts")).beforeWrite(context, event, tool);
     }
     if (tool.kind === "dispatch" && context.session.intent) {
       return (await import("../decisions/requests.ts")).adviseSubagent(context, tool.brief);
     }
   }
-  if (event.type === "after-tool") {
-    const { tool } = event;
-    if (MAY_BE_RECORD.test("path" in tool ? tool.path : tool.kind === "shell" ? tool.command : "")) {
-      await (await import("../decisions/after-tool.ts")).afterTool(context, event);
-    }
+  if (event.type === "after-tool" && mayTouchRecord(event.tool)) {
+    await (await import("../decisions/after-tool.ts")).afterTool(context, event);
   }
   return {};
 }

@@ -1,10 +1,8 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
+import { mayWrite } from "../../core/shell/keywords.ts";
 import { readWatchlist } from "../../memory/decisions/watchlist.ts";
 import type { HookContext } from "../context.ts";
 import { MAY_HOLD_CHECKS, MAY_NAME_GLOBS, someRuleFile } from "../rules/skim.ts";
-
-/** Loose on purpose: it only spares most shell commands the loading of the rest. */
-const MAY_WRITE = /(?<![2&])>(?!&| ?\/dev\/null)|\b(?:sed|perl|tee|touch|truncate|mv|cp|ln|dd)\s/;
 
 export async function rules(context: HookContext, event: HookEvent): Promise<HookReply> {
   if (event.type === "session-start" && !event.inSubagent) {
@@ -12,7 +10,7 @@ export async function rules(context: HookContext, event: HookEvent): Promise<Hoo
   }
   if (event.type !== "before-tool" && event.type !== "after-tool") return {};
   const { tool } = event;
-  if (tool.kind !== "edit" && !(tool.kind === "shell" && MAY_WRITE.test(tool.command))) return {};
+  if (tool.kind !== "edit" && !(tool.kind === "shell" && mayWrite(tool.command))) return {};
 
   const isBefore = event.type === "before-tool";
   const sign = isBefore ? MAY_NAME_GLOBS : MAY_HOLD_CHECKS;

@@ -1,8 +1,8 @@
 // What a shell line is for, as far as the journal cares.
 
+import { commandsIn } from "../../core/shell/read.ts";
 import { shellWord } from "../../core/text/phrases.ts";
 import { categoryOfCommand } from "../../memory/lessons/categories.ts";
-import { parseShell } from "../shell/parse.ts";
 
 /** These only look, or set the scene: they neither fix anything nor are what a line was run for. */
 const LOOKS =
@@ -26,15 +26,15 @@ export interface ShellLine {
 }
 
 function spell(words: string[]): string {
-  const program = words.findIndex((word) => !/^\w+=/.test(word));
-  const text = program < 0 ? "" : words.slice(program).map(shellWord).join(" ");
-  return text
+  return words
+    .map(shellWord)
+    .join(" ")
     .replace(/^(?:timeout \S+|time|nice|xargs(?: -I \S+| -\S+| \d+)*) /, "")
     .replace(/^\/(?:usr\/)?bin\/|(?<=^git )--no-pager /g, "");
 }
 
 export function readShellLine(line: string): ShellLine {
-  const parsed = parseShell(line);
+  const parsed = commandsIn(line);
   const commands = parsed.map(({ words }) => spell(words)).filter(Boolean);
   return {
     work: commands.filter((command) => !LOOKS.test(command) && !ASKS.test(command)),

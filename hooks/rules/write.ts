@@ -23,7 +23,7 @@ export async function aroundWrite(
   const written =
     tool.kind === "edit"
       ? [tool.path]
-      : (await import("../shell/effects.ts")).effectsOf(tool.command, event.cwd).written;
+      : (await import("../shell-effects.ts")).effectsOf(tool.command, event.cwd).written;
   const onDisk = written.flatMap((path) => projectPath(root, path, event.cwd) || []);
   const paths = [...new Set(isBefore ? onDisk.map(asInProject) : onDisk)];
   if (paths.length === 0) return {};

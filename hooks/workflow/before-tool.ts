@@ -1,4 +1,5 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
+import { KEYWORDS, mayName } from "../../core/shell/keywords.ts";
 import type { HookContext } from "../context.ts";
 import { guardWrites } from "./write-guard.ts";
 
@@ -8,12 +9,7 @@ export async function beforeTool(context: HookContext, event: HookEvent<"before-
     case "edit":
       return guardWrites(context, event, [tool.path]);
     case "shell":
-      // A session with no intent can still clean away another's units.
-      if (
-        !context.session.intent &&
-        !/aidlc|\bgit\b.*\bclean\b/i.test(`${tool.command} ${event.cwd.replace(context.root, "")}`)
-      )
-        return {};
+      if (!context.session.intent && !mayReachWorkspace(tool.command, event.cwd.replace(context.root, ""))) return {};
       return (await import("./shell-guard.ts")).guardShell(context, event, tool);
     case "dispatch":
       return context.session.intent ? (await import("./dispatch.ts")).stampDispatch(context, tool) : {};
@@ -28,3 +24,7 @@ export async function beforeTool(context: HookContext, event: HookEvent<"before-
       return tool satisfies never;
   }
 }
+
+/** A session with no intent can still call aidlc, change its records, or clean away the units of another session. */
+const mayReachWorkspace = (line: string, folder: string) =>
+  mayName(line, ["aidlc", ...KEYWORDS.cleans]) || folder.toLowerCase().includes("aidlc");

@@ -7,7 +7,7 @@ import { eventsDir, WORKSPACE, WORKTREES } from "../../core/layout.ts";
 import type { HookReply } from "../../core/model/hook.ts";
 import { activeWork, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
-import type { Effects } from "../shell/effects.ts";
+import type { Effects } from "../shell-effects.ts";
 
 /** To `git clean`, an uncommitted log is just another untracked file, and with `-ff` so is a unit's worktree. */
 export async function guardCleanings(context: HookContext, cleanings: Effects["cleanings"]): Promise<HookReply> {

@@ -5,7 +5,7 @@ import { PERSON_ONLY, PLAN_MODE } from "../../core/workflow/refusals.ts";
 import { notePlanMode } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
-import { effectsOf } from "../shell/effects.ts";
+import { effectsOf } from "../shell-effects.ts";
 import { guardWrites } from "./write-guard.ts";
 
 export async function guardShell(

@@ -1,4 +1,6 @@
 // Finds the packages that a manifest, a fragment of one, or an install command names.
+import { KEYWORDS } from "../../core/shell/keywords.ts";
+import { invocationsIn, operandsOf } from "../../core/shell/read.ts";
 
 const TOML_OR_PIP =
   /^[ \t]*\[(?:[\w.-]*\.)?[\w-]*dependencies\.([\w-]+)\]|^[ \t]*(?!(?:version|python|edition)\b)([\w.-]+?)(?:\.workspace)?\s*=\s*(?:["'][\d^~*<>=]|\{|true)|(?<=^[ \t]*|[[,] *)["']([A-Za-z][\w.-]*)(?:\[[^\]\n]*\])? *(?:["'] *(?:[,\]]|$)|[<>=~!;@(])|(?:module|group) *= *"([^"\n]+)"/gm;
@@ -40,10 +42,18 @@ export function addedDependencies(path: string, before: string, after: string): 
   return [...new Set(namesIn(after))].filter((name) => !known.has(name));
 }
 
-const INSTALL =
-  /(?:^|[;&|(\n]|-m|\bnpx)[ \t]*(?:sudo |\w+=[^\s;&|(]* )*(?:[\w.~/-]*\/)?(?:npm|pnpm|yarn|bun|expo|deno|pip3?|uv(?: pip)?|poetry|pipenv|cargo|go|bundle|composer|dotnet|(?:flutter|dart) pub)\s+(?:(?:-\S+|workspace)\s+(?:[^\s-]\S*\s+)??){0,3}(?:add(?: package)?|install|i|get|require)\s([^;&|\n#>]*)/g;
+const INSTALLER =
+  /^(?:npm|pnpm|yarn|bun|expo|deno|pip3?|uv|poetry|pipenv|cargo|go|bundle|composer|dotnet|flutter|dart)$/;
 
-export const installedBy = (command: string): string[] =>
-  [...command.replace(/\\\r?\n/g, " ").matchAll(INSTALL)]
-    .flatMap(([, args = ""]) => args.replace(/(?:^|\s)(?:-r|-w|--filter|--workspace)\s+\S+/g, " ").split(/\s+/))
-    .flatMap((word) => /^["']?(?:npm:|jsr:)?(@?[A-Za-z][\w./-]*)/.exec(word)?.[1] ?? []);
+export function installedBy(line: string): string[] {
+  return invocationsIn(line).flatMap(({ program, args }) => {
+    const verb = args.findIndex((arg) => (KEYWORDS.installs as readonly string[]).includes(arg));
+    // In `npm run install`, the word names a script.
+    const before = operandsOf(args.slice(0, verb), /^-|^workspace$/);
+    if (!INSTALLER.test(program) || verb < 0 || before.some((word) => !/^(?:workspace|pip|pub)$/.test(word))) return [];
+    const named = args.slice(verb + (args[verb + 1] === "package" ? 2 : 1));
+    return operandsOf(named, /^(?:-r|-w|--filter|--workspace)$/).flatMap(
+      (word) => /^(?:npm:|jsr:)?(@?[A-Za-z][\w./-]*)/.exec(word)?.[1] ?? [],
+    );
+  });
+}

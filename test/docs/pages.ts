@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
-import { parseShell } from "../../hooks/shell/parse.ts";
+import { commandsIn } from "../../core/shell/read.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -37,7 +37,7 @@ export const hasPlaceholder = (line) => line.search(PLACEHOLDER) >= 0;
 
 /** The arguments of each call of aidlc in a line of shell. */
 export const callsIn = (line) =>
-  parseShell(line.replace(PLACEHOLDER, "placeholder"))
+  commandsIn(line.replace(PLACEHOLDER, "placeholder"))
     .filter(({ words: [program = ""] }) => /^(?:node_modules\/\.bin\/)?aidlc$/.test(program))
     .map(({ words }) => words.slice(1));
 

@@ -34,7 +34,7 @@ import { parseStateFile } from "../../engine/import/state-file.ts";
 import { editEntries } from "../../engine/install/entries.ts";
 import { editSections } from "../../engine/install/sections.ts";
 import { offersIn, outlineOf as outlineOfRules } from "../../engine/rules/import/offers.ts";
-import { effectsOf } from "../../hooks/shell/effects.ts";
+import { effectsOf } from "../../hooks/shell-effects.ts";
 import { installedBy } from "../../memory/decisions/dependencies.ts";
 import { parseRecord } from "../../memory/decisions/record.ts";
 import { JournalEntry } from "../../memory/lessons/entry.ts";

@@ -1,6 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { effectsOf } from "../../hooks/shell/effects.ts";
+import { KEYWORDS, mayName, mayWrite } from "../../core/shell/keywords.ts";
+import { invocationsIn } from "../../core/shell/read.ts";
+import { shellWord } from "../../core/text/phrases.ts";
+import { effectsOf } from "../../hooks/shell-effects.ts";
+import { installedBy } from "../../memory/decisions/dependencies.ts";
 import { seeded } from "../support/seeded.ts";
 
 const calls = (line) => effectsOf(line, "/p").aidlcCalls.map(({ args, diverted }) => [args[0], diverted]);
@@ -69,4 +73,70 @@ test("any line can be read", () => {
     }),
     seeded(2000),
   );
+});
+
+test.each([
+  ["sudo -u root env A=1 timeout 5 /usr/bin/Git push", "git push"],
+  ["sh -c \"bash -c 'nice git push'\"", "git push"],
+  ["cat <<E\n$(git push)\nE", "git push"],
+  ["timeout -s KILL 5 aidlc approve", "aidlc approve"],
+  ["script -q /dev/null aidlc approve", "aidlc approve"],
+  ["pnpm aidlc approve", "aidlc approve"],
+])("%j runs %j", (line, command) => {
+  expect(invocationsIn(line).map(({ program, args }) => [program, ...args].join(" "))).toContain(command);
+});
+
+test("the files that a line prints are found, and those that xargs hands over are left alone", () => {
+  expect(effectsOf("cd docs && cat 'a b.md' | grep c.md", "/p").printed).toEqual(["/p/docs/a b.md"]);
+  expect(effectsOf("find /tmp | xargs -I {} rm {}", "/p").removed).toEqual([]);
+});
+
+test("the guard spares ordinary lines the parser", () => {
+  for (const line of ["npm test 2>&1 | tail -5", "git status >/dev/null; ls", "grep -rn 'used' src"])
+    expect(mayWrite(line), line).toBe(false);
+});
+
+test("the guard never says no to a line in which the reader finds the effect", () => {
+  const spellings = (name) => [
+    name,
+    name.toUpperCase(),
+    `/bin/${name}.exe`,
+    `${name[0]}'${name.slice(1)}'`,
+    `"${name[0]}"${name.slice(1)}`,
+    `${name[0]}\\\n${name.slice(1)}`,
+    `$'\\x${name.charCodeAt(0).toString(16)}'${name.slice(1)}`,
+  ];
+  const name = fc.constantFrom(...[...Object.values(KEYWORDS).flat(), "aidlc", "ls"].flatMap(spellings));
+  const start = fc.constantFrom("", "", "A=1 ", "sudo ", "git ", "npm ", "npx ", "timeout 5 ");
+  const ends = ["\ta", " -i s a", " of=a", " a b", " >a", " 2>a", " &>a", " >&a", " >&1a", " 2>&1", " >/dev/null"];
+  const end = fc.constantFrom(...ends, " >/dev/null.txt", " >/dev/null'a'", "'", '"', ")");
+  const around = fc.constantFrom(
+    (line) => line,
+    (line) => `ls;${line}`,
+    (line) => `x=$(${line})`,
+    (line) => `echo "\`${line}\`"`,
+    (line) => `sh -c ${shellWord(line)}`,
+  );
+  const seen = new Set();
+  fc.assert(
+    fc.property(fc.tuple(start, name, end, end), around, around, (parts, inner, outer) => {
+      const line = outer(inner(parts.join("")));
+      const { written, removed, printed, cleanings, aidlcCalls } = effectsOf(line, "/p");
+      const cases = {
+        writes: [written, mayWrite(line)],
+        removes: [removed, mayName(line, KEYWORDS.removes)],
+        prints: [printed, mayName(line, KEYWORDS.prints)],
+        cleans: [cleanings, mayName(line, KEYWORDS.cleans)],
+        installs: [installedBy(line), mayName(line, KEYWORDS.installs)],
+        aidlc: [aidlcCalls, mayName(line, ["aidlc"])],
+      } as const;
+      for (const [effect, [found, may]] of Object.entries(cases)) {
+        if (found.length === 0) continue;
+        seen.add(effect);
+        expect(may, `${effect}: ${line}`).toBe(true);
+      }
+    }),
+    seeded(5000),
+  );
+  expect(seen.size).toBe(6);
 });

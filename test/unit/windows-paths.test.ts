@@ -2,7 +2,7 @@
 import { expect, test, vi } from "vitest";
 import { projectPath } from "../../core/files/paths.ts";
 import { findRoot } from "../../core/files/root.ts";
-import { effectsOf } from "../../hooks/shell/effects.ts";
+import { effectsOf } from "../../hooks/shell-effects.ts";
 import { beforeTool } from "../../hooks/workflow/before-tool.ts";
 
 vi.mock("node:path", async (original) => (await original<typeof import("node:path")>()).win32);
@@ -66,7 +66,11 @@ test.each(Object.entries(PLACES))("every spelling of a path in %s gets the same 
   for (const outside of ["D:\\Shop\\src", "/d/Shop/src", "\\\\other\\team\\Shop\\src"]) {
     expect(projectPath(root, outside)).toBeUndefined();
   }
-  for (const command of ["node_modules\\.bin\\AIDLC.CMD approve", "cd /c/Shop && C:\\npm\\aidlc.ps1 approve"]) {
+  for (const command of [
+    "node_modules\\.bin\\AIDLC.CMD approve",
+    "cd /c/Shop && C:\\npm\\aidlc.ps1 approve",
+    "& 'C:\\npm\\aidlc.cmd' approve",
+  ]) {
     expect(await isRefused(root, { kind: "shell", command }), command).toBe(true);
   }
 });

@@ -1,12 +1,12 @@
 // Writes a person's corrections of the project's commands into the config, leaving the rest of the file as it is.
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { parse } from "unbash";
 import { Document, isMap, isScalar, type Pair, parseDocument, YAMLMap } from "yaml";
 import { orNothing, usageError } from "../../../core/errors.ts";
 import { parseConfig } from "../../../core/files/config.ts";
 import { type Language, wording } from "../../../core/language/language.ts";
 import { commandsOf, packageFolder } from "../../../core/model/config/checks.ts";
+import { syntaxOf } from "../../../core/shell/read.ts";
 import { eolOf, withEol } from "../../../core/text/encoding.ts";
 import { foldName, oneLine } from "../../../core/text/phrases.ts";
 import { withPlainPunctuation } from "../../../core/text/yaml.ts";
@@ -115,5 +115,5 @@ function readsAsCommand(command: string): boolean {
   const isInstalled = (process.env.PATH ?? "").split(delimiter).some((folder) => existsSync(join(folder, program)));
   const isProgram =
     isInstalled || familyOfProgram(program) !== undefined || /^(?:cd|make|\.|source)$|^\w+=|[/\\]/.test(program);
-  return isProgram && !/[?？。]$|(?:ください|です|ます|して)$/.test(command) && !parse(command).errors?.length;
+  return isProgram && !/[?？。]$|(?:ください|です|ます|して)$/.test(command) && !syntaxOf(command).errors?.length;
 }

@@ -1,6 +1,7 @@
 // What a command comes down to, once its scripts, Make targets and workspaces are followed: which programs run in which
 // folders. Two commands that share a step run the same thing. What cannot be followed is one step, in its own folder.
-import { forEachChild, parse, type SyntaxNode } from "unbash";
+import type { SyntaxNode } from "unbash";
+import { assignmentsOf, childrenOf, syntaxOf, wordsOf } from "../../../core/shell/read.ts";
 import { type Call, DELEGATORS } from "./delegation.ts";
 import { type Family, familyOfProgram, programIn } from "./languages.ts";
 import type { Survey } from "./survey.ts";
@@ -88,25 +89,22 @@ interface Place {
 
 /** A script's simple commands, each with the folder that `cd` has led to. Absent if a folder cannot be told. */
 function commandsIn(script: string): { commands?: { path: string; words: string[] }[]; isStrict: boolean } {
-  const tree = parse(script);
+  const tree = syntaxOf(script);
   const commands: { path: string; words: string[] }[] = [];
   let [path, isKnown, isStrict] = ["", !tree.errors?.length, true];
 
   function visit(node: SyntaxNode): void {
     if (node.type === "Command") {
-      const assigned = node.prefix.flatMap((each) => (each.type === "Assignment" ? each.text : []));
-      const words = [node.name, ...node.args].flatMap((each) =>
-        each?.type === "Word" ? each.value : (each?.text ?? []),
-      );
+      const words = wordsOf(node);
       const [program, target = "~"] = words;
-      if (program !== "cd" && program !== "pushd") commands.push({ path, words: [...assigned, ...words] });
+      if (program !== "cd" && program !== "pushd") commands.push({ path, words: [...assignmentsOf(node), ...words] });
       else if (/^[-/~]|[$`*]/.test(target)) isKnown = false;
       else path = inFolder(path, target);
       return;
     }
     isStrict &&= passesFailureOn(node);
     const before = path;
-    forEachChild(node, visit);
+    for (const child of childrenOf(node)) visit(child);
     if (node.type === "Subshell") path = before;
   }
 

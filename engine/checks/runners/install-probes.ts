@@ -2,9 +2,9 @@
 // shims on PATH for the rest.
 import { accessSync, constants, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { parse } from "unbash";
 import { orNothing } from "../../../core/errors.ts";
 import { packageRoot } from "../../../core/files/root.ts";
+import { programOf, syntaxOf } from "../../../core/shell/read.ts";
 import { shellWord } from "../../../core/text/phrases.ts";
 import {
   AROUND_FILE,
@@ -16,7 +16,6 @@ import {
   SHIMS_FOLDER,
 } from "./probes/environment.ts";
 import { REQUEST_FILE, type Request } from "./probes/exchange.ts";
-import { programOf } from "./programs.ts";
 import { RUNNERS, runnerNames } from "./table.ts";
 
 const PLUGIN = "aidlc_pytest";
@@ -82,7 +81,7 @@ exec "$@"
 /** A program called by its path, such as `./gradlew`, bypasses the shims, so the probe is written into the line. */
 export function withProbesAround(line: string, scratch: string): string {
   if (process.platform === "win32") return line;
-  const commands = parse(line).commands.flatMap(({ command }) =>
+  const commands = syntaxOf(line).commands.flatMap(({ command }) =>
     command.type === "AndOr" ? command.commands : command,
   );
   return commands.reduceRight((text, command) => {

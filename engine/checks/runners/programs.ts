@@ -1,5 +1,4 @@
 // Tells from its words what kind of program a command starts.
-import { basename } from "node:path";
 import type { RunnerName } from "../../../core/model/results.ts";
 import { OTHER_RUNNERS } from "./names.ts";
 import { hasOption } from "./probes/arguments.ts";
@@ -12,54 +11,6 @@ export type Role =
   /** A task runner runs steps that cannot be seen from here, and a failure may have skipped any of them. */
   | { kind: "task-runner" }
   | { kind: "other" };
-
-export const programOf = (word = ""): string => basename(word).replace(/\.(?:exe|cmd|bat|[cm]?js)$/, "");
-
-/** Programs that only start the rest of their arguments, each with those of its options that take a value. */
-const WRAPPERS: [start: RegExp, optionsWithValue: string[]][] = [
-  [/^(?:cross-env|env|exec|command|time|nice|xvfb-run) /, ["-u", "-n"]],
-  [/^(?:timeout (?:-\S+ )*\d\S*|dotenv(?: run)?|env-cmd) /, ["-e", "-f", "-v", "-c"]],
-  [/^(?:npx|bunx|uvx|(?:npm|pnpm|yarn|bundle) exec) /, ["-p", "--package", "--from", "--with"]],
-  [
-    /^(?:c8|nyc) /,
-    [
-      "-r",
-      "--reporter",
-      "-x",
-      "--exclude",
-      "-n",
-      "--include",
-      "-o",
-      "--lines",
-      "--branches",
-      "--functions",
-      "--statements",
-      "--src",
-    ],
-  ],
-  [
-    /^(?:uv|poetry|pdm|pipenv|hatch|rye) run /,
-    ["--with", "--group", "--extra", "--python", "-p", "--package", "--project"],
-  ],
-  [/^coverage run /, ["--source", "--rcfile", "--include", "--omit"]],
-  [/^(?:python[\d.]*|py) (?=(?:-\S+ (?:\w\S* )?)*-m )/, ["-W", "-X"]],
-  [/^node (?=(?:-\S+ )*\S*node_modules\/)/, []],
-];
-
-/** Strips wrappers from a command, and reduces the real program to its bare name. */
-export function unwrapped(words: readonly string[]): string[] {
-  const [first, ...args] = words;
-  const plain = [programOf(first), ...args];
-  for (const [start, optionsWithValue] of WRAPPERS) {
-    const taken = start.exec(plain.join(" "))?.[0].trim().split(" ").length;
-    if (!taken) continue;
-    const isProgram = (word: string, at: number) =>
-      at >= taken && !/^(?:-|\w+=)/.test(word) && !optionsWithValue.includes(plain[at - 1] ?? "");
-    const program = plain.findIndex(isProgram);
-    if (program > 0) return unwrapped(plain.slice(program));
-  }
-  return plain;
-}
 
 const CHECKERS = [
   /^(?:eslint|oxlint|stylelint|standard|xo|markdownlint(?:-cli2)?|knip|publint|cspell|depcruise) /,

@@ -1,12 +1,13 @@
 // Follows a command through its shell lists, package scripts and Makefiles, down to the programs that it would start.
 import { basename, resolve } from "node:path";
-import { type Command, type PipelineNode, parse, type Statement } from "unbash";
+import type { Command, PipelineNode, Statement } from "unbash";
 import { orNothing } from "../../../core/errors.ts";
+import { assignmentsOf, syntaxOf, unwrapped, wordsOf } from "../../../core/shell/read.ts";
 import { shellWord } from "../../../core/text/phrases.ts";
 import { recipesOf } from "./make.ts";
 import { isLintName } from "./names.ts";
 import { scriptsOf } from "./package-scripts.ts";
-import { type Role, roleOf, unwrapped } from "./programs.ts";
+import { type Role, roleOf } from "./programs.ts";
 import type { Tree } from "./tree.ts";
 
 export interface Step {
@@ -65,7 +66,7 @@ function sequenceOf(statements: readonly Statement[], source: string): (Pipeline
 }
 
 function stepsOfLine(source: string, context: Context): Step[] {
-  const script = orNothing(() => parse(source));
+  const script = orNothing(() => syntaxOf(source));
   if (!script || script.errors?.length || context.depth > DEEPEST) return [unseen(source, context)];
   return stepsOfList(script.commands, source, context);
 }
@@ -105,11 +106,6 @@ function stepsOfList(statements: readonly Statement[], source: string, outer: Co
   return steps;
 }
 
-const wordsOf = ({ name, args }: Command): string[] => [
-  name?.value ?? "",
-  ...args.map((arg) => (arg.type === "Word" ? arg.value : arg.text)),
-];
-
 function isSetting(command: Command): boolean {
   const [program = "", file = ""] = wordsOf(command);
   return (
@@ -138,10 +134,7 @@ function stepsOfCommand(command: Command, source: string, context: Context): Ste
     ? (shellLineOf(written, cwd, tree) ?? scriptsOf(words, cwd, tree) ?? recipesOf(words, cwd, env))
     : undefined;
   if (called) {
-    const settings = [
-      ...command.prefix.flatMap((each) => (each.type === "Assignment" ? each.text : [])),
-      ...assignmentsIn(written, words),
-    ];
+    const settings = [...assignmentsOf(command), ...assignmentsIn(written, words)];
     const exported = settings.map((setting) => `export ${setting} && `).join("");
     // A wrapper such as `dotenv` or `uv run` sets up an environment that cannot be reproduced.
     const isBare = written.length === words.length || /^(?:cross-env|env|npx|exec)$/.test(written[0] ?? "");

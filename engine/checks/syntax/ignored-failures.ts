@@ -1,7 +1,8 @@
 // Finds scripts and recipes that used to fail with their checks, and no longer do.
-import { type ParsedScript, parse } from "unbash";
+import type { Statement } from "unbash";
 import * as z from "zod/mini";
 import type { FileVersions, Weakening } from "../../../core/model/test-changes.ts";
+import { syntaxOf } from "../../../core/shell/read.ts";
 import { splitLines, withoutBom } from "../../../core/text/encoding.ts";
 import { jsonIn } from "../../../core/text/json.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
@@ -79,7 +80,6 @@ function recipesIn(makefile: string): Step[] {
   return steps;
 }
 
-type Statement = ParsedScript["commands"][number];
 type Command = Statement["command"];
 
 function commandsIn(script: string, counts: boolean): Pick<Step, "heeded" | "ignored"> {
@@ -122,6 +122,6 @@ function commandsIn(script: string, counts: boolean): Pick<Step, "heeded" | "ign
     }
   }
 
-  readList(parse(script).commands, counts);
+  readList(syntaxOf(script).commands, counts);
   return found;
 }

@@ -1,0 +1,162 @@
+// The one reader of shell lines. It expands nothing and refuses nothing: of a malformed line it reads what it can.
+import { sep } from "node:path";
+import { type Command, forEachChild, type ParsedScript, parse, type Redirection, type SyntaxNode } from "unbash";
+
+/** How far substitutions, wrappers and shells are followed into each other. Each level reads its text again. */
+const DEEPEST = 8;
+
+/** For callers that follow a line's control flow, or need positions in it. The others call `commandsIn`. */
+export const syntaxOf = (line: string): ParsedScript => parse(line);
+
+export function childrenOf(node: SyntaxNode): SyntaxNode[] {
+  const children: SyntaxNode[] = [];
+  forEachChild(node, (child) => children.push(child));
+  return children;
+}
+
+/** A command's name and arguments, unquoted, with substitutions as they were written. */
+export const wordsOf = ({ name, args }: Command): string[] =>
+  [name ?? [], args].flat().map((word) => (word.type === "Word" ? word.value : word.text));
+
+/** The `NAME=value` words before a command, as they were written. */
+export const assignmentsOf = ({ prefix }: Command): string[] =>
+  prefix.flatMap((each) => (each.type === "Assignment" ? each.text : []));
+
+export interface SimpleCommand {
+  /** Its name and arguments, unquoted. Whatever the shell would substitute leaves a `$`. */
+  words: string[];
+  /** The files that it redirects output into. */
+  targets: string[];
+  /** Its standard output is piped, redirected, captured or sent to the background. */
+  diverted: boolean;
+}
+
+const STAND_IN = "\ue000";
+
+/**
+ * On Windows the shell may be PowerShell. Its `& program` is no valid Bash, and its backslashes mostly separate folders,
+ * so the parser gets a stand-in for those.
+ */
+const fromPowerShell = (line: string) =>
+  line
+    .replace(/(^|[;\n]|&&) ?& /g, "$1")
+    .replace(/\\\\|\\(?![\s"'$`;&|()<>])/g, (found) => STAND_IN.repeat(found.length));
+
+/** Every command of a line, in lists, pipes, groups and substitutions. A command comes before its own substitutions. */
+export function commandsIn(line: string): SimpleCommand[] {
+  const commands: SimpleCommand[] = [];
+
+  function visit(node: SyntaxNode, diverted: boolean, depth: number): void {
+    if (node.type === "Script" && depth++ > DEEPEST) return;
+    if (node.type === "Command" || node.type === "Redirected") {
+      const words = node.type === "Command" && node.name ? [node.name, ...node.args].map(textOf) : [];
+      const targets = node.redirects.flatMap(targetOf);
+      diverted ||= node.redirects.some(takesStandardOutput);
+      if (words.length + targets.length > 0) commands.push({ words, targets, diverted });
+    }
+    diverted ||= "script" in node || node.type === "Coproc" || (node.type === "Statement" && Boolean(node.background));
+    forEachChild(node, (child) =>
+      visit(child, diverted || (node.type === "Pipeline" && child !== node.commands.at(-1)), depth),
+    );
+  }
+
+  visit(parse(sep === "/" ? line : fromPowerShell(line)), false, 0);
+  return commands;
+}
+
+function textOf(node: SyntaxNode): string {
+  if ("script" in node || node.type === "ParameterExpansion" || node.type === "ArithmeticExpansion") return "$";
+  if ((node.type === "Word" || node.type === "DoubleQuoted") && node.parts) return node.parts.map(textOf).join("");
+  const text = "value" in node && typeof node.value === "string" ? node.value : "text" in node ? node.text : "";
+  return sep === "/" ? text : text.replaceAll(STAND_IN, "\\");
+}
+
+const takesStandardOutput = ({ operator, descriptor }: Redirection) =>
+  !operator.startsWith("<") && (!descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 1));
+
+function targetOf(redirect: Redirection): string[] {
+  if (redirect.type !== "Redirect" || redirect.operator.startsWith("<") || !redirect.target) return [];
+  const target = textOf(redirect.target);
+  return target === "/dev/null" || (redirect.operator === ">&" && /^[\d-]+$/.test(target)) ? [] : [target];
+}
+
+/** A program's bare name. It is in lower case, since macOS and Windows find a program by any. */
+export const programOf = (word = ""): string =>
+  word
+    .toLowerCase()
+    .replace(/^.*[\\/]/s, "")
+    .replace(/\.(?:cmd|bat|exe|ps1|[cm]?js)$|(?<=.)@.*/s, "");
+
+/** A program that only starts the rest of its arguments: the words that make it do so, and its options with a value. */
+type Wrapper = [start: RegExp, optionsWithValue: string];
+
+const WRAPPERS: Wrapper[] = [
+  [/^(?:cross-env|env|exec|command|time|nice|xvfb-run) /, "-u -n"],
+  [/^(?:timeout (?:-\S+ )*\d\S*|dotenv(?: run)?|env-cmd) /, "-e -f -v -c"],
+  [/^(?:npx|bunx|uvx|(?:npm|pnpm|yarn|bundle) exec) /, "-p --package --from --with"],
+  [/^(?:c8|nyc) /, "-r --reporter -x --exclude -n --include -o --lines --branches --functions --statements --src"],
+  [/^(?:uv|poetry|pdm|pipenv|hatch|rye) run /, "--with --group --extra --python -p --package --project"],
+  [/^coverage run /, "--source --rcfile --include --omit"],
+  [/^(?:python[\d.]*|py) (?=(?:-\S+ (?:\w\S* )?)*-m )/, "-W -X"],
+  [/^node (?=(?:-\S+ )*\S*node_modules\/)/, ""],
+];
+
+/** The others may change a program's user, arguments or output, so a test run behind one cannot be read as evidence. */
+const ALL_WRAPPERS: Wrapper[] = [
+  ...WRAPPERS,
+  [/^(?:sudo|nohup|stdbuf|unbuffer) /, "-u -g"],
+  [/^xargs /, "-I -L -n -P -d"],
+];
+
+/** The words from the real program on, which is given by its bare name. */
+export function unwrapped([first, ...args]: readonly string[], wrappers = WRAPPERS, depth = 0): string[] {
+  const plain = [programOf(first), ...args];
+  const line = plain.join(" ");
+  for (const [start, optionsWithValue] of wrappers) {
+    const taken = start.exec(line)?.[0].trim().split(" ").length;
+    if (!taken) continue;
+    const isProgram = (word: string, at: number) =>
+      at >= taken && !/^(?:-|\w+=)/.test(word) && !optionsWithValue.split(" ").includes(plain[at - 1] ?? "");
+    const program = plain.findIndex(isProgram);
+    if (program > 0 && depth < DEEPEST) return unwrapped(plain.slice(program), wrappers, depth + 1);
+  }
+  return plain;
+}
+
+/** These take a command line as one argument. */
+const SHELLS = ["sh", "bash", "zsh", "dash", "eval", "script", "expect", "tmux"];
+/** These can start a program in more ways than `WRAPPERS` describes, so aidlc and shells are sought among all their words. */
+const LAUNCHERS =
+  "env command exec time timeout nice nohup sudo stdbuf xargs npx npm pnpm pnpx yarn bun bunx node unbuffer script";
+
+export interface Invocation extends SimpleCommand {
+  /** The bare name of the program that really runs, past any wrappers. */
+  program: string;
+  args: string[];
+}
+
+/** As `commandsIn`, and also through wrappers and `sh -c`. */
+export function invocationsIn(line: string, depth = 0): Invocation[] {
+  return commandsIn(line).flatMap((command) =>
+    startedBy(command.words).flatMap(([program = "", ...args], index) => {
+      const scripts = SHELLS.includes(program) && depth < DEEPEST ? args.filter((arg) => /\s/.test(arg)) : [];
+      const nested = scripts.flatMap((script) => invocationsIn(script, depth + 1));
+      return [
+        { ...command, program, args, targets: index === 0 ? command.targets : [] },
+        ...nested.map((each) => ({ ...each, diverted: each.diverted || command.diverted })),
+      ];
+    }),
+  );
+}
+
+function startedBy(words: string[]): string[][] {
+  const inner = unwrapped(words, ALL_WRAPPERS);
+  const isSought = (word: string, at: number) =>
+    at > 0 && ["aidlc", ...SHELLS].includes(programOf(word)) && !["-p", "--package"].includes(words[at - 1] ?? "");
+  const at = LAUNCHERS.split(" ").includes(programOf(words[0])) ? words.findIndex(isSought) : -1;
+  return at < 0 || at === words.length - inner.length ? [inner] : [inner, unwrapped(words.slice(at))];
+}
+
+/** The arguments that are neither options nor the value of an option that `takesValue` matches. */
+export const operandsOf = (args: readonly string[], takesValue?: RegExp): string[] =>
+  args.filter((arg, index) => !arg.startsWith("-") && !takesValue?.test(args[index - 1] ?? ""));
