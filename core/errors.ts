@@ -1,4 +1,5 @@
-import type { Finding } from "./model/checks.ts";
+import type { Finding } from "./findings.ts";
+import type { CheckFinding } from "./model/checks.ts";
 
 // test/e2e/codes.test.ts fails for a code in this file that it does not provoke, or that no table in docs/ lists.
 
@@ -53,87 +54,11 @@ export type ErrorCode =
   | "NEWER_FORMAT"
   | "INTERNAL";
 
-/** What `doctor` finds, besides the refusals that it foresees. */
-export type DiagnosisCode =
-  | ErrorCode
-  | "HOOKS_MISSING"
-  | "HOOKS_DISABLED"
-  | "HOOKS_UNTRUSTED"
-  | "HOOKS_SILENT"
-  | "HOOK_FAILED"
-  | "PERMISSIONS_MISSING"
-  | "COMMANDS_DENIED"
-  | "SKILL_OUTDATED"
-  | "NOT_ON_PATH"
-  | "OUTPUT_CUT"
-  | "NOT_IMPORTED"
-  | "OLD_HOOKS"
-  | "GRAPH_CHANGED"
-  | "NO_GIT"
-  | "LOCAL_COMMITTED"
-  | "KEY_EXPOSED";
-
-/** What `verify` finds. */
-export type VerifyCode =
-  | ErrorCode
-  | Finding["code"]
-  | "EVENT_REMOVED"
-  | "INTENT_REMOVED"
-  | "GRAPH_CHANGED"
-  | "NOT_DELIVERED"
-  | "NOT_APPROVED"
-  | "GATE_DEFERRED"
-  | "GATE_REMOVED"
-  | "DOCUMENT_CHANGED"
-  | "CODE_CHANGED"
-  | "APPROVAL_IMPORTED"
-  | "UNFINISHED"
-  | "REQUIREMENT_DROPPED"
-  | "ID_DANGLING"
-  | "ORG_COPY_EDITED"
-  | "CHECK_DIFFERS"
-  | "NOT_TRUSTED"
-  | "NOTHING_TO_VERIFY";
-
-/** What the `lint` of rules, knowledge and decisions finds. */
-export type LintCode =
-  | ErrorCode
-  | "BAD_PATTERN"
-  | "NEVER_MATCHES"
-  | "MISNAMED_LAYER"
-  | "SAME_SECTION"
-  | "DEAD_PATH"
-  | "BLOAT"
-  | "EMPTY"
-  | "BINARY"
-  | "UNCONVERTED"
-  | "UNREADABLE"
-  | "BAD_LINK"
-  | "BROKEN_LINK"
-  | "BELONGS_IN_RULE"
-  | "UNKNOWN_STATUS"
-  | "STALE_STATUS"
-  | "DUPLICATE_NUMBER"
-  | "DEAD_LINK"
-  | "INDEX_DISAGREES";
-
-export interface LintFinding {
-  code: LintCode;
-  file: string;
-  line?: number;
-  message: string;
-  fix: string;
-}
-
-export interface Problem {
+/** A finding that stops a command. */
+export interface Problem extends Finding<"fix"> {
   code: ErrorCode;
-  message: string;
-  /** A step that works as printed: the reader is often an agent that will follow it to the letter. */
-  fix: string;
-  file?: string;
-  line?: number;
   /** With CHECK_FAILED. */
-  findings?: Finding[];
+  findings?: CheckFinding[];
 }
 
 export class WorkflowError extends Error {

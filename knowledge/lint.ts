@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type LintCode, type LintFinding, placeOf } from "../core/errors.ts";
+import { placeOf } from "../core/errors.ts";
 import { projectPath } from "../core/files/paths.ts";
 import { findEntry, listFolder } from "../core/files/read.ts";
+import { error, type Finding, type FindingCode } from "../core/findings.ts";
 import { memoryDir, SHARED_KNOWLEDGE, spaceDir, V2_KNOWLEDGE } from "../core/layout.ts";
 import { type Link, linksIn, linkTarget } from "../core/text/links.ts";
 import { nearest, suggest } from "../core/text/nearest.ts";
@@ -13,11 +14,6 @@ import type { Catalogue, CataloguedFile } from "./catalogue.ts";
 import { isLitter } from "./formats.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
 
-export interface Finding extends LintFinding {
-  /** Set for a matter of judgement, which does not fail the lint. */
-  advice?: true;
-}
-
 /** The names in the space's method. `stages` includes the phases. */
 export interface Names {
   agents: string[];
@@ -27,13 +23,8 @@ export interface Names {
 /** A longer line is data and not prose, so only its start is read. */
 const LONGEST_LINE = 10_000;
 
-const finding = (code: LintCode, file: string, line: number | undefined, cause: string, fix: string): Finding => ({
-  code,
-  file,
-  line,
-  message: `${placeOf(file, line)} ${cause}.`,
-  fix,
-});
+const finding = (code: FindingCode, file: string, line: number | undefined, cause: string, fix: string) =>
+  error(code, { file, line }, `${placeOf(file, line)} ${cause}.`, fix);
 
 export function lintKnowledge(catalogue: Catalogue, names: Names): Finding[] {
   const isEmpty = ({ path }: CataloguedFile) =>
@@ -89,7 +80,7 @@ function rulesIn(space: string, path: string, prose: Line[]): Finding[] {
   if (!first) return [];
   const cause = `reads like a rule${others.length > 0 ? `, as do ${others.length} more of its lines` : ""}: "${oneLine(first.text, 120)}"`;
   const fix = `Knowledge may never be opened. If this binds, move it to ${memoryDir(space)}/team.md, which always arrives.`;
-  return [{ ...finding("BELONGS_IN_RULE", path, first.number, cause, fix), advice: true }];
+  return [{ ...finding("BELONGS_IN_RULE", path, first.number, cause, fix), level: "warning" }];
 }
 
 class Links {

@@ -1,5 +1,7 @@
 // The problems that a knowledge file can have. None of them stops a stage.
+
 import { posix } from "node:path";
+import type { Finding } from "../core/findings.ts";
 import { listSome, oneLine } from "../core/text/phrases.ts";
 
 /** The words that sum up several problems of one kind. */
@@ -14,11 +16,8 @@ const SUMMARIES = {
 };
 type Code = keyof typeof SUMMARIES;
 
-export interface FileProblem {
+export interface FileProblem extends Finding<"file" | "fix"> {
   code: Code;
-  file: string;
-  message: string;
-  fix: string;
 }
 
 export const fileProblem = (code: Code, file: string, cause: string, fix: string): FileProblem => ({

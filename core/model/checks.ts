@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import type { Finding } from "../findings.ts";
 import { listOf } from "./typed.ts";
 
 export const PROJECT_CHECKS = ["test", "lint", "types", "build"] as const;
@@ -51,31 +52,30 @@ export const Check = z.object({
 });
 export type Check = z.infer<typeof Check>;
 
-/** One way in which the work breaks a check. */
-export const Finding = z.object({
-  /** The same for as long as the offending text is, wherever it moves in its file. */
-  id: z.string(),
+/** The codes of what checks find. A kind of check that judges files has one of its own. */
+export const CHECK_CODES = [
+  "FORBIDDEN",
+  "REQUIRED",
+  "PATTERN_TIMEOUT",
+  "COMMAND_FAILED",
+  "CHECK_NOT_RUN",
+  "TEST_NOT_FAILING",
+  "TEST_WEAKENED",
+  "SECRET_FOUND",
+] as const;
+
+/** A finding of a check, with what a person needs to waive it. */
+export interface CheckFinding extends Finding {
+  code: (typeof CHECK_CODES)[number];
+  /** Stays the same for as long as the offending text does, wherever that moves in its file. */
+  id: string;
   /** The ids of the further failures that its message shows, which a waiver of it covers too. */
-  covers: z.optional(z.array(z.string())),
-  code: z.enum([
-    "FORBIDDEN",
-    "REQUIRED",
-    "PATTERN_TIMEOUT",
-    "COMMAND_FAILED",
-    "CHECK_NOT_RUN",
-    "TEST_NOT_FAILING",
-    "TEST_WEAKENED",
-    "SECRET_FOUND",
-  ]),
-  rule: z.string(),
-  rule_file: z.optional(z.string()),
-  message: z.string(),
-  file: z.optional(z.string()),
-  line: z.optional(z.number()),
-  command: z.optional(z.string()),
-  output: z.optional(z.string()),
-});
-export type Finding = z.infer<typeof Finding>;
+  covers?: string[];
+  rule: string;
+  rule_file?: string;
+  command?: string;
+  output?: string;
+}
 
 /** The first few of something, and how many there are. The log keeps no list that grows with a test suite. */
 const Sample = z.object({ count: z.number(), first: z.array(z.string()) });

@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { TOPICS, type Topic } from "../workflow/topics.ts";
 import { Ask } from "./ask.ts";
-import { Finding } from "./checks.ts";
+import { CHECK_CODES } from "./checks.ts";
 
 const paths = z.array(z.string());
 
@@ -110,15 +110,16 @@ export const Message = z.object({
 });
 export type Message = z.infer<typeof Message>;
 
+const place = { file: z.optional(z.string()), line: z.optional(z.number()) };
+
 export const Failure = z.object({
   kind: z.literal("error"),
   code: z.string(),
   message: z.string(),
   fix: z.string(),
-  file: z.optional(z.string()),
-  line: z.optional(z.number()),
+  ...place,
   /** With CHECK_FAILED: the first few, whose texts are in `message`. */
-  findings: z.optional(z.array(z.pick(Finding, { code: true, rule: true, file: true, line: true }))),
+  findings: z.optional(z.array(z.object({ code: z.enum(CHECK_CODES), rule: z.string(), ...place }))),
 });
 export type Failure = z.infer<typeof Failure>;
 

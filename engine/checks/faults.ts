@@ -4,7 +4,7 @@ import { nameOf } from "../../core/checks/describe.ts";
 import { diagnosticLabel, testLabel } from "../../core/checks/labels.ts";
 import { digestOf } from "../../core/digest.ts";
 import { placeOf } from "../../core/errors.ts";
-import type { Finding } from "../../core/model/checks.ts";
+import type { CheckFinding } from "../../core/model/checks.ts";
 import type { Diagnostic, TestResult } from "../../core/model/results.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { Outcome } from "./job.ts";
@@ -64,7 +64,7 @@ export class FaultsOfRun {
   }
 
   /** A fault of the run as a whole. Its waiver holds for as long as either the tree or the output stays the same. */
-  whole(code: Finding["code"], label: string, message: string): Fault {
+  whole(code: CheckFinding["code"], label: string, message: string): Fault {
     const { command, folder } = this.check;
     const { exitCode, outputDigest } = this.outcome;
     const ids = [this.tree, outputDigest]
@@ -88,7 +88,7 @@ export class FaultsOfRun {
     );
   }
 
-  private listed(identity: string[], label: string, place: Pick<Finding, "file" | "line">, why: string): Fault {
+  private listed(identity: string[], label: string, place: Pick<CheckFinding, "file" | "line">, why: string): Fault {
     // Faults that read the same are numbered, so that a waiver of one does not cover the next.
     const nth = this.seen.get(identity.join("\0")) ?? 0;
     this.seen.set(identity.join("\0"), nth + 1);

@@ -3,7 +3,7 @@ import type { FilePatch } from "../../core/changes/patch.ts";
 import type { Renamed } from "../../core/checks/compare.ts";
 import { sampleOf } from "../../core/checks/labels.ts";
 import { type Group, groupBy } from "../../core/groups.ts";
-import type { Check, CheckResult, Finding } from "../../core/model/checks.ts";
+import type { Check, CheckFinding, CheckResult } from "../../core/model/checks.ts";
 import type { TestChanges } from "../../core/model/test-changes.ts";
 import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import type { Base } from "./base-copy.ts";
@@ -29,7 +29,7 @@ export interface Work {
 
 export interface Proof {
   results: CheckResult[];
-  findings: Finding[];
+  findings: CheckFinding[];
 }
 
 /** A result whose outcome is still to be decided. */
@@ -43,7 +43,7 @@ export interface Fault {
   label: string;
   /** Faults with the same heading are shown in one finding. Without one, the finding has only its message. */
   heading?: string;
-  finding: Omit<Finding, "id" | "covers" | "message"> & { message?: string };
+  finding: Omit<CheckFinding, "id" | "covers" | "message"> & { message?: string };
 }
 
 /** A waiver covers only what was shown, so a finding names no more faults than fit on a line of the question. */
@@ -97,7 +97,7 @@ export function verdictOn(
   return resultOnly(withLabels(faults), "waived", [...new Set(faults.map(reasonFor))].join("; "));
 }
 
-function findingsOf(faults: readonly Fault[]): Finding[] {
+function findingsOf(faults: readonly Fault[]): CheckFinding[] {
   const groups = groupBy(faults, ({ heading, finding }) => JSON.stringify([heading, finding.file]));
   return [...groups.values()].flatMap(splitToFit).map((shown) => {
     const [{ heading, finding }] = shown;

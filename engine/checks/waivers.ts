@@ -5,14 +5,14 @@ import { maskTexts } from "../../core/files/mask.ts";
 import { listFolder, readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { WAIVERS } from "../../core/layout.ts";
-import type { CheckResult, Finding } from "../../core/model/checks.ts";
+import type { CheckFinding, CheckResult } from "../../core/model/checks.ts";
 import { type Waiver, WaiverRecord } from "../../core/model/events.ts";
 import type { Intent } from "../../core/workflow/intent.ts";
 
 /** A person has to read every finding before agreeing, so one waiver holds no more than this. */
 const MOST_WAIVED = 40;
 
-export const waiverOf = (findings: readonly Finding[], reason: string): Waiver => ({
+export const waiverOf = (findings: readonly CheckFinding[], reason: string): Waiver => ({
   topic: "waiver",
   findings: findings.slice(0, MOST_WAIVED).map(({ id, covers, message }) => ({ id, covers, message })),
   reason,

@@ -4,7 +4,7 @@ import { digestOf } from "../../core/digest.ts";
 import type { Problem } from "../../core/errors.ts";
 import { randomHex } from "../../core/files/secrets.ts";
 import { groupBy } from "../../core/groups.ts";
-import type { Finding } from "../../core/model/checks.ts";
+import type { CheckFinding } from "../../core/model/checks.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import { type Intent, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
@@ -100,7 +100,12 @@ function endRun(trail: Trail, intent: Intent, turns: Turns): JournalEntry[] {
 }
 
 /** One entry for each check that fails in a run, however many lines break it and however often it is reported. */
-function failedCheckEntries(trail: Trail, findings: readonly Finding[], turns: Turns, scrub: Scrub): JournalEntry[] {
+function failedCheckEntries(
+  trail: Trail,
+  findings: readonly CheckFinding[],
+  turns: Turns,
+  scrub: Scrub,
+): JournalEntry[] {
   const run = trail.stage;
   if (!run) return [];
   run.refused = true;
@@ -116,7 +121,7 @@ function failedCheckEntries(trail: Trail, findings: readonly Finding[], turns: T
   });
 }
 
-function errorIn({ code, rule, message, command, output }: Finding): Failure["error"] {
+function errorIn({ code, rule, message, command, output }: CheckFinding): Failure["error"] {
   if (code === "TEST_NOT_FAILING" || code === "TEST_WEAKENED") return { category: "test", message };
   if (code === "SECRET_FOUND") return { category: "lint", message: "adds a credential" };
   if (code === "PATTERN_TIMEOUT") return { category: "config", message };

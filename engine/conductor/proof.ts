@@ -2,7 +2,7 @@
 
 import { projectChecksOf } from "../../core/checks/claims.ts";
 import { WorkflowError } from "../../core/errors.ts";
-import type { Finding } from "../../core/model/checks.ts";
+import type { CheckFinding } from "../../core/model/checks.ts";
 import type { Ask, Message } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { listSome, oneLine, shellWord } from "../../core/text/phrases.ts";
@@ -35,7 +35,7 @@ async function addsCredential({ root, intent }: IntentRecord, stage: Stage): Pro
   return credentialsAdded(root, patches ?? [], documentsOf(root, intent.ref, stage)).length > 0;
 }
 
-export async function proposeWaiver(record: IntentRecord, findings: Finding[], reason: string): Promise<void> {
+export async function proposeWaiver(record: IntentRecord, findings: CheckFinding[], reason: string): Promise<void> {
   const { waiverOf } = await import("../checks/waivers.ts");
   await record.commit({ type: "Propose", proposal: waiverOf(findings, reason) });
 }
@@ -52,7 +52,7 @@ function wayToCode({ record: { intent }, stage }: StageWork): string | undefined
   return `This stage may not edit code: if the fault is there, ${way}.`;
 }
 
-export function refusal(work: StageWork, findings: Finding[], token: string, unattended: boolean): WorkflowError {
+export function refusal(work: StageWork, findings: CheckFinding[], token: string, unattended: boolean): WorkflowError {
   const [first] = findings;
   // The findings of one run share its output, so it is shown once, after their messages.
   const outputs = [...new Set(findings.flatMap(({ output }) => output || []))].slice(0, 2);

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { LintFinding } from "../../core/errors.ts";
+import type { Finding } from "../../core/findings.ts";
 import { filesLinkedIn, linkTarget } from "../../core/text/links.ts";
 import { oneLine, shellWord } from "../../core/text/phrases.ts";
 import { terms } from "../../core/text/tokens.ts";
@@ -15,14 +15,14 @@ import { statementsOf } from "../../memory/decisions/status.ts";
 import { type IndexPage, type IndexRow, indexPages } from "./index-pages.ts";
 import { type Project, textAt } from "./project.ts";
 
-export const lintDecisions = (project: Project): LintFinding[] => [
+export const lintDecisions = (project: Project): Finding[] => [
   ...project.catalogue.problems.map((problem) => ({ ...problem, file: problem.file ?? "." })),
   ...project.catalogue.records.flatMap((record) => inRecord(project.root, record)),
   ...duplicates(project.catalogue.records),
   ...indexPages(project).flatMap((page) => inIndexPage(project, page)),
 ];
 
-function inRecord(root: string, { path: file, status, supersededBy }: DecisionRecord): LintFinding[] {
+function inRecord(root: string, { path: file, status, supersededBy }: DecisionRecord): Finding[] {
   const text = textAt(root, file);
   const outline = readOutline(file, text);
   const [statement] = statementsOf(outline);
@@ -59,7 +59,7 @@ function inRecord(root: string, { path: file, status, supersededBy }: DecisionRe
   return findings;
 }
 
-function deadLinks(root: string, file: string, { rows }: Outline): LintFinding[] {
+function deadLinks(root: string, file: string, { rows }: Outline): Finding[] {
   // A documentation site may drop the extension or serve it as .html.
   const leadsSomewhere = (path: string) =>
     ["", posix.extname(file)].some((extension) =>
@@ -81,7 +81,7 @@ function deadLinks(root: string, file: string, { rows }: Outline): LintFinding[]
 }
 
 /** Numbers need be unique only within a folder. Records that are numbered by date may share one. */
-function duplicates(records: DecisionRecord[]): LintFinding[] {
+function duplicates(records: DecisionRecord[]): Finding[] {
   const first = new Map<string, DecisionRecord>();
   return records.flatMap((record) => {
     if (!record.number || isDated(record)) return [];
@@ -112,7 +112,7 @@ function disagreement({ record, status, text }: IndexRow): string | undefined {
     : undefined;
 }
 
-function inIndexPage({ root, catalogue }: Project, { path: file, outline, rows }: IndexPage): LintFinding[] {
+function inIndexPage({ root, catalogue }: Project, { path: file, outline, rows }: IndexPage): Finding[] {
   const code = "INDEX_DISAGREES" as const;
   const wrong = rows.flatMap((row) => {
     const message = disagreement(row);

@@ -1,11 +1,12 @@
 // Switches AI-DLC v2 off in the hosts: its hooks would refuse our commands, and its skill stands where ours goes.
+
 import { attempt } from "../../core/errors.ts";
 import { peekText, readBytes } from "../../core/files/read.ts";
 import { peekFolder } from "../../core/files/walk.ts";
 import { createFile } from "../../core/files/write.ts";
+import type { Finding } from "../../core/findings.ts";
 import { LOCAL } from "../../core/layout.ts";
 import { BOM } from "../../core/text/encoding.ts";
-import type { Diagnosis } from "../../protocols/hosts/host.ts";
 import { parseJsonc } from "../../protocols/hosts/install/json.ts";
 import { type JsonPath, valueAt } from "../../protocols/hosts/install/resources.ts";
 import { erase } from "../install/json-text.ts";
@@ -108,9 +109,9 @@ export function switchOff(root: string, steps: Step[]): void {
   carryOut(steps);
 }
 
-export function importAdvice(root: string): Diagnosis[] {
+export function importAdvice(root: string): Finding<"fix">[] {
   const [message, [step] = []] = [importHint(root), attempt(() => stepsToSwitchOff(root)).value];
-  const advice: Diagnosis[] = [];
+  const advice: Finding<"fix">[] = [];
   if (message) advice.push({ code: "NOT_IMPORTED", message, fix: "`aidlc import --dry-run` shows what it would do." });
   if (step) {
     const fix = "Run `aidlc import --switch-hooks`, then restart the host.";

@@ -1,4 +1,5 @@
-import type { Diagnosis, Host } from "../../protocols/hosts/host.ts";
+import type { Finding } from "../../core/findings.ts";
+import type { Host } from "../../protocols/hosts/host.ts";
 import { formatterFiles } from "./formatters.ts";
 import { trackedAmong } from "./hide.ts";
 import { hostsIn, planSetUp } from "./set-up.ts";
@@ -6,11 +7,11 @@ import { hostsIn, planSetUp } from "./set-up.ts";
 const NO_HOOKS = "HOOKS_MISSING";
 
 /** What is wrong with a host's set-up. `init --local` writes no file that git tracks, so it cannot add hooks to one. */
-export async function diagnoseSetUp(root: string, host: Host): Promise<Diagnosis[]> {
+export async function diagnoseSetUp(root: string, host: Host): Promise<Finding<"fix">[]> {
   const problems = (await host.installer()).diagnose(root);
   const isLocal = hostsIn(root, "local").includes(host);
   const fix = `Git tracks it, so --local adds none: in ${host.title}, edits are not guarded, and you approve with \`aidlc approve\`. For hooks, share the set-up: \`aidlc uninstall --local\`, then \`aidlc init --host ${host.name}\`.`;
-  const isBarred = ({ code, file }: Diagnosis) =>
+  const isBarred = ({ code, file }: Finding<"fix">) =>
     isLocal && code === NO_HOOKS && file !== undefined && trackedAmong(root, [file]).length > 0;
   return problems.map((problem) => (isBarred(problem) ? { ...problem, fix } : problem));
 }
@@ -26,7 +27,7 @@ export async function notesOnFormatters(root: string): Promise<string[]> {
 }
 
 /** For `init` to say at once. Of a shared file that it could not add hooks to, its list has told already. */
-export async function hooksLeftOut(root: string, hosts: Host[], local: Host[]): Promise<Diagnosis[]> {
+export async function hooksLeftOut(root: string, hosts: Host[], local: Host[]): Promise<Finding<"fix">[]> {
   const found = hosts.map(async (host) =>
     (await diagnoseSetUp(root, host).catch(() => [])).filter(
       ({ code }) => code === "HOOKS_DISABLED" || (code === NO_HOOKS && local.includes(host)),

@@ -1,13 +1,14 @@
 // Conflict markers in the files that no step refuses, because it reads them only in passing or not at all.
+
 import { digestOf } from "../../core/digest.ts";
 import { attempt } from "../../core/errors.ts";
 import { askGit, namesIn } from "../../core/files/git.ts";
 import { peekText } from "../../core/files/read.ts";
+import type { Finding } from "../../core/findings.ts";
 import { baselineFile, isRecord, WORKSPACE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { refuseConflict } from "../../core/text/conflicts.ts";
 import { jsonIn } from "../../core/text/json.ts";
-import type { Diagnosis } from "../../protocols/hosts/host.ts";
 import { RECEIPTS, readReceipt } from "../install/receipt.ts";
 import { allIntents } from "../records/find.ts";
 import type { Repair } from "./model.ts";
@@ -17,7 +18,7 @@ const conflictIn = (root: string, file: string) =>
   attempt(() => refuseConflict(file, peekText(root, file, LIMITS.knowledgeFile) ?? "")).problem;
 
 /** In the workspace and in what `init` added. An intent's log speaks for itself. */
-export function examineConflicts(root: string): Diagnosis[] {
+export function examineConflicts(root: string): Finding<"fix">[] {
   const places = [WORKSPACE, ...Object.keys(readReceipt(root, RECEIPTS.project)?.files ?? {})];
   const marked = askGit(root, [
     "grep",

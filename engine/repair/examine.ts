@@ -7,6 +7,7 @@ import { readBytes } from "../../core/files/read.ts";
 import { findRoot, repositoryOf, requireRoot } from "../../core/files/root.ts";
 import { isKeyExposed, KEY_FILE } from "../../core/files/secrets.ts";
 import { trunkNamed } from "../../core/files/trunk.ts";
+import type { Finding } from "../../core/findings.ts";
 import { CONFIG_FILE, graphFile, LOCAL } from "../../core/layout.ts";
 import { PHASES, type RuleLayer } from "../../core/model/graph.ts";
 import { listSome, plural } from "../../core/text/phrases.ts";
@@ -15,7 +16,6 @@ import { readBundle } from "../../memory/rules/bundle.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
 import { HOOK_FAILURES_FILE, recentHookFailures } from "../../memory/sessions/hook-failures.ts";
-import type { Diagnosis } from "../../protocols/hosts/host.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
 import { importAdvice } from "../import/old-hooks.ts";
 import { diagnoseSetUp, notesOnFormatters } from "../install/diagnose.ts";
@@ -30,7 +30,7 @@ import { hasLocalOnlyEvents, unwritableHome } from "./copies.ts";
 import { diagnoseSilence, hostsToExamine, reportOnHost } from "./hosts.ts";
 
 /** An examination passes by returning no diagnosis. What it throws is a diagnosis too. */
-type Examination = () => Diagnosis[] | undefined | Promise<Diagnosis[] | undefined>;
+type Examination = () => Finding<"fix">[] | undefined | Promise<Finding<"fix">[] | undefined>;
 
 export async function examineAll(cwd: string) {
   const found = await examine(() => examineProject(requireRoot(cwd)));
@@ -42,8 +42,8 @@ export async function examineAll(cwd: string) {
   return { problems, notes: [...notesOnCopy(root), ...(await notesOnFormatters(root).catch(() => []))], hosts };
 }
 
-async function examine(...examinations: Examination[]): Promise<Diagnosis[]> {
-  const problems: Diagnosis[] = [];
+async function examine(...examinations: Examination[]): Promise<Finding<"fix">[]> {
+  const problems: Finding<"fix">[] = [];
   for (const examination of examinations) {
     try {
       problems.push(...((await examination()) ?? []));
@@ -69,7 +69,7 @@ const rulesReadable = (root: string, layers: RuleLayer[]) => [
   succeeds(() => readBundle(root, layers)),
 ];
 
-function examineProject(root: string): Promise<Diagnosis[]> {
+function examineProject(root: string): Promise<Finding<"fix">[]> {
   return examine(
     ...hostsToExamine(root).map((host) => () => diagnoseSetUp(root, host)),
     () => importAdvice(root),
@@ -88,14 +88,14 @@ function examineProject(root: string): Promise<Diagnosis[]> {
   );
 }
 
-async function examineConfig(root: string): Promise<Diagnosis[]> {
+async function examineConfig(root: string): Promise<Finding<"fix">[]> {
   const [{ trunk }, repository] = [await loadConfig(root), repositoryOf(root)];
   if (!trunk || !repository || (await trunkNamed(repository, trunk))) return [];
   const message = `The trunk ${JSON.stringify(trunk)} is no branch of this clone, so the default branch stands in for it.`;
   return [{ code: "BAD_CONFIG", file: CONFIG_FILE, message, fix: "Correct `trunk`, or fetch that branch." }];
 }
 
-function examineSpace(root: string, space: string): Promise<Diagnosis[]> {
+function examineSpace(root: string, space: string): Promise<Finding<"fix">[]> {
   const layersOf = layersIn(root, space);
   return examine(
     succeeds(() => compileSpace(root, space)),
@@ -103,7 +103,7 @@ function examineSpace(root: string, space: string): Promise<Diagnosis[]> {
   );
 }
 
-async function examineIntent(record: IntentRecord): Promise<Diagnosis[]> {
+async function examineIntent(record: IntentRecord): Promise<Finding<"fix">[]> {
   if (record.damage) throw new WorkflowError(record.damage);
   if (!isActive(record.intent)) return [];
   const { position, ref, root } = record;
@@ -113,7 +113,7 @@ async function examineIntent(record: IntentRecord): Promise<Diagnosis[]> {
   return [...problems, { code: "GRAPH_CHANGED", file, message: `${file} differs from the graph in the log.`, fix }];
 }
 
-function examineLostEvents(root: string): Diagnosis[] {
+function examineLostEvents(root: string): Finding<"fix">[] {
   const intents = listIntents(root);
   const undamaged = intents.filter((ref) => !new IntentRecord(root, ref).damage);
   return [...allLosses(root, intents).map(lossProblem), ...cutShortFiles(root, undamaged).map(cutShortProblem)];
@@ -122,7 +122,7 @@ function examineLostEvents(root: string): Diagnosis[] {
 const UNSAFE_COPY = `so the copy of uncommitted events is in ${LOCAL}, which \`git clean -x\` deletes`;
 
 /** In a host's sandbox this is no fault of the project, so `notesOnCopy` mentions it instead. */
-function examineCopy(root: string): Diagnosis[] {
+function examineCopy(root: string): Finding<"fix">[] {
   const file = hostOfShell()?.sandboxed ? undefined : unwritableHome(root);
   if (!file) return [];
   const fix =
@@ -135,7 +135,7 @@ const notesOnCopy = (root: string): string[] =>
     ? [`The agent's commands cannot write to .git, ${UNSAFE_COPY}. Commit the records often.`]
     : [];
 
-function examineIgnored(root: string): Diagnosis[] {
+function examineIgnored(root: string): Finding<"fix">[] {
   const parts = ignoredParts(root, allIntents(root));
   if (parts.length === 0) return [];
   const fix = readBytes(root, RECORDS_KEEPER)
@@ -145,7 +145,7 @@ function examineIgnored(root: string): Diagnosis[] {
   return [{ code: "FILE_MISSING", file: parts[0], message, fix }];
 }
 
-function examineRepository(root: string): Diagnosis[] {
+function examineRepository(root: string): Finding<"fix">[] {
   if (!repositoryOf(root)) {
     const message = "This is not a git repository, so gates cannot show code changes.";
     return [{ code: "NO_GIT", message, fix: "Run `git init`." }];
@@ -156,7 +156,7 @@ function examineRepository(root: string): Diagnosis[] {
   return [{ code: "LOCAL_COMMITTED", message: `${LOCAL} holds the signing key, and is tracked by git.`, fix }];
 }
 
-function examineHooks(root: string): Diagnosis[] {
+function examineHooks(root: string): Finding<"fix">[] {
   const failures = recentHookFailures(root);
   const last = failures.at(-1);
   if (!last) return [];
@@ -165,7 +165,7 @@ function examineHooks(root: string): Diagnosis[] {
   return [{ code: "HOOK_FAILED", file: HOOK_FAILURES_FILE, message, fix }];
 }
 
-function examineKey(root: string): Diagnosis[] {
+function examineKey(root: string): Finding<"fix">[] {
   const fix = "Run `aidlc doctor --fix`, which makes a new one.";
   return isKeyExposed(root) ? [{ code: "KEY_EXPOSED", message: `Other users can read ${KEY_FILE}.`, fix }] : [];
 }

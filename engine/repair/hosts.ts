@@ -1,10 +1,11 @@
 // Which guarantees hold in each host that is set up, and whether its hooks run.
 
 import { attempt } from "../../core/errors.ts";
+import type { Finding } from "../../core/findings.ts";
 import { type Session, startHookRan } from "../../memory/sessions/session.ts";
 import { allSessions, readSession } from "../../memory/sessions/store.ts";
 import { type Guarantee, guaranteesOf } from "../../protocols/hosts/guarantees.ts";
-import type { Diagnosis, Host } from "../../protocols/hosts/host.ts";
+import type { Host } from "../../protocols/hosts/host.ts";
 import { callingSession, hostOfShell } from "../../protocols/hosts/index.ts";
 import { diagnoseSetUp } from "../install/diagnose.ts";
 import { installedHosts } from "../install/receipt.ts";
@@ -35,7 +36,7 @@ function hooksOf(root: string, host: Host): HostReport["hooks"] {
   return latest ? (startHookRan(latest) ? "firing" : "silent") : "never fired";
 }
 
-const STOPS_HOOKS: Diagnosis["code"][] = ["HOOKS_MISSING", "HOOKS_DISABLED", "HOOKS_UNTRUSTED"];
+const STOPS_HOOKS: Finding["code"][] = ["HOOKS_MISSING", "HOOKS_DISABLED", "HOOKS_UNTRUSTED"];
 
 export async function reportOnHost(root: string, host: Host): Promise<HostReport> {
   // A host runs no hook from settings that cannot be read.
@@ -53,7 +54,7 @@ export async function reportOnHost(root: string, host: Host): Promise<HostReport
   };
 }
 
-export function diagnoseSilence(root: string, host: Host): Diagnosis[] {
+export function diagnoseSilence(root: string, host: Host): Finding<"fix">[] {
   if (hooksOf(root, host) !== "silent") return [];
   const which = hostOfShell() === host ? "this session" : `the latest ${host.title} session`;
   const fix = host.activation ?? `Restart ${host.title} in the project's root folder, and trust the folder if it asks.`;

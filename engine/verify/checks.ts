@@ -1,36 +1,42 @@
-// What a whole branch puts on trial.
+// Runs the checks on a whole branch, for `aidlc check` and `aidlc verify`.
 
 import { claimOf, redResultsOf } from "../../core/checks/claims.ts";
+import { askGit } from "../../core/files/git.ts";
 import { maskTexts } from "../../core/files/mask.ts";
+import { userLanguage } from "../../core/files/user-language.ts";
+import { error, type Finding } from "../../core/findings.ts";
 import { CONFIG_FILE } from "../../core/layout.ts";
-import { PROJECT_CHECKS } from "../../core/model/checks.ts";
+import { type CheckFinding, PROJECT_CHECKS } from "../../core/model/checks.ts";
 import type { ChecksConfig } from "../../core/model/config/checks.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { stagesOf } from "../../core/workflow/intent.ts";
+import { isActive, stagesOf } from "../../core/workflow/intent.ts";
 import { documentsOf } from "../checks/credentials.ts";
 import { digestOfSettings } from "../checks/current-state.ts";
 import { detectChecks } from "../checks/detect.ts";
+import { askToTrust } from "../checks/permission.ts";
 import { applies, proveAll, proveFiles, UNTRUSTED } from "../checks/prove.ts";
 import type { Runs } from "../checks/runs.ts";
 import { type CommandCheck, projectCommands, ruleCommands, uncoveredCode } from "../checks/select.ts";
 import { changedPathsOf } from "../checks/verdict.ts";
 import { reasonsOf } from "../checks/waivers.ts";
+import { unfinishedIntents } from "../records/find.ts";
 import { trustedCommands } from "../records/trust.ts";
-import type { BranchReading } from "./branch.ts";
-import { error } from "./findings.ts";
-import { unionOfChecks } from "./judge.ts";
+import { type BranchReading, readBranch } from "./branch.ts";
+import { onlyOnBase } from "./policy.ts";
 
-export interface BranchCommands {
+interface BranchCommands {
   all: CommandCheck[];
   /** The branch's own settings for the project's commands, stated or detected. */
   project: ChecksConfig;
 }
 
-/** With `isAudit`, the base's commands run too, so that a branch cannot switch off its own judge. */
-export async function commandsOf(branch: BranchReading, { isAudit = false } = {}): Promise<BranchCommands> {
+/** With `withThoseOfBase`, the base's commands run too, so that a branch cannot pass by removing one. */
+export async function commandsOf(branch: BranchReading, { withThoseOfBase = false } = {}): Promise<BranchCommands> {
   const { root, own, base, patches } = branch;
-  const ofRules = ruleCommands(unionOfChecks(own.checks, base.checks));
-  const stated = [isAudit ? base.config.checks : undefined, own.config.checks].filter((config) => config !== undefined);
+  const ofRules = ruleCommands(checksOf(branch));
+  const stated = [withThoseOfBase ? base.config.checks : undefined, own.config.checks].filter(
+    (config) => config !== undefined,
+  );
   // An unattended run has no one to confirm its commands, so they are not in config.
   const configs = stated.length > 0 ? stated : [detectChecks(root)];
   const pinned = redOf(branch).flatMap(({ tests }) => tests?.red?.map(({ file }) => file) ?? []);
@@ -42,7 +48,9 @@ export async function commandsOf(branch: BranchReading, { isAudit = false } = {}
   return { all: [...ofRules, ...distinct.values()], project: configs.at(-1) ?? {} };
 }
 
-/** Only the latest intent's: later work may have had good reason to change an earlier one's tests. */
+const checksOf = ({ own, base }: BranchReading) => [...own.checks, ...onlyOnBase(own, base)];
+
+/** Only the latest intent's red tests are followed, since later work may have had reason to change earlier ones. */
 const redOf = ({ latest }: BranchReading) => (latest ? redResultsOf(latest) : []);
 
 export async function runChecks(
@@ -51,7 +59,7 @@ export async function runChecks(
   runs: Runs,
   toRun: "all" | "trusted" | "none",
 ) {
-  const { root, patches, own, base } = branch;
+  const { root, patches, own, fork: base } = branch;
   const waivers = reasonsOf(branch.intents, branch.waivers);
   const trusted = trustedCommands(root);
   // An abandoned intent's documents are committed like any other's.
@@ -62,30 +70,72 @@ export async function runChecks(
     if (toRun === "none") return "--skip-commands leaves it to another job";
     return toRun === "all" || trusted.includes(command) ? undefined : UNTRUSTED;
   };
-  const { results, findings } = await proveAll(
-    {
-      root,
-      home: root,
-      patches,
-      base: branch.fork,
-      waivers,
-      red: redOf(branch),
-      runs,
-      commands: all,
-      whyNotRun,
-      uncovered: await uncoveredCode(root, project, changedPathsOf(patches)),
-      settings: digestOfSettings(own.config.checks),
-    },
-    await proveFiles({ root, patches, waivers }, unionOfChecks(own.checks, base.checks), documents),
-  );
+  const ofFiles = await proveFiles({ root, patches, waivers }, checksOf(branch), documents);
+  const uncovered = await uncoveredCode(root, project, changedPathsOf(patches));
+  const work = { root, home: root, patches, base, waivers, red: redOf(branch), runs, uncovered };
+  const settings = digestOfSettings(own.config.checks);
+  const { results, findings } = await proveAll({ ...work, commands: all, whyNotRun, settings }, ofFiles);
   const untrusted = all
     .filter((check) => applies(check, patches) && whyNotRun(check) === UNTRUSTED)
-    .map(({ check, command }) =>
-      error(
-        "NOT_TRUSTED",
-        check?.file ?? CONFIG_FILE,
-        `\`${oneLine(command)}\` was not run: it is not trusted in this clone.`,
-      ),
-    );
+    .map(({ check, command }) => {
+      const message = `\`${oneLine(command)}\` was not run: it is not trusted in this clone.`;
+      return error("NOT_TRUSTED", check?.file ?? CONFIG_FILE, message);
+    });
   return { claims: maskTexts(results).map(claimOf), findings: maskTexts(findings), untrusted };
+}
+
+const REMEDIES: Partial<Record<CheckFinding["code"], string>> = {
+  TEST_WEAKENED: "Put the tests back",
+  SECRET_FOUND: "Take it out, and revoke it if it was pushed,",
+};
+
+/** A check's finding as it is printed. The findings of one run share its output, so only the first of them shows it. */
+export function fromCheck(finding: CheckFinding, index: number, all: readonly CheckFinding[]): Finding<"file"> {
+  const { code, file, rule_file, line, message, output } = finding;
+  const isFirst = output && all[index - 1]?.output !== output;
+  const remedy = REMEDIES[code];
+  const fix =
+    remedy && `${remedy} or, if this is meant, have a person run \`aidlc check --waive '<reason>'\` at a terminal.`;
+  return error(
+    code,
+    { file: file ?? rule_file ?? CONFIG_FILE, line },
+    isFirst ? `${message}\n${output}` : message,
+    fix,
+  );
+}
+
+export const TO_TRUST =
+  "A person runs `aidlc check` at a terminal of their own, and is asked once. In CI, pass --trust.";
+/** A result is kept while the tree is the same, and installing what was missing does not change the tree. */
+const TO_RERUN = "If only the environment was at fault, mend that and run `aidlc check --rerun`.";
+
+/** On the trunk, what an intent in progress has committed would otherwise pass for the base. */
+export async function readTree(root: string, named: string | undefined): Promise<BranchReading> {
+  const branch = await readBranch(root, named, { mayGuess: true });
+  if (named !== undefined || branch.fork !== askGit(root, ["rev-parse", "HEAD"])) return branch;
+  const start = unfinishedIntents(root).find(({ salvaged }) => salvaged && isActive(salvaged))?.salvaged?.origin?.base;
+  const isBehind =
+    start && start !== branch.fork && askGit(root, ["merge-base", "--is-ancestor", start, "HEAD"]) === "";
+  return isBehind ? readBranch(root, start) : branch;
+}
+
+/** The question to put to a person first, if a command that applies is not yet trusted. */
+export async function trustQuestionFor(branch: BranchReading) {
+  const { root, own, patches } = branch;
+  const { all, project } = await commandsOf(branch);
+  const asking = { root, project, detected: !own.config.checks, language: await userLanguage(root) };
+  const applying = all.filter((each) => applies(each, patches));
+  return askToTrust(asking, applying);
+}
+
+/** `waivable` are the findings of the checks themselves, which a person may waive. */
+export async function checkTree(branch: BranchReading, runs: Runs, toRun: "all" | "trusted") {
+  const proof = await runChecks(branch, await commandsOf(branch), runs, toRun);
+  const lastOfRuns = proof.findings.findLastIndex(({ command }) => command);
+  const findings = [
+    ...branch.own.problems,
+    ...proof.findings.map(fromCheck).map((each, index) => (index === lastOfRuns ? { ...each, fix: TO_RERUN } : each)),
+    ...proof.untrusted.map((each) => ({ ...each, fix: TO_TRUST })),
+  ];
+  return { findings, claims: proof.claims, waivable: proof.findings };
 }

@@ -1,4 +1,5 @@
 // Code that no gate showed, such as a late edit or a resolved conflict: how it is named, shown and approved.
+
 import { keyOfLine, keysOf, packKeys } from "../../core/changes/approval.ts";
 import { renderPatch } from "../../core/changes/render.ts";
 import { lineRanges } from "../../core/checks/labels.ts";
@@ -7,6 +8,7 @@ import { diffCommits } from "../../core/files/diff.ts";
 import { commitsIn, idsOf } from "../../core/files/history.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
+import { error, type Finding } from "../../core/findings.ts";
 import { APPROVE, intentLanguage, wording } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
 import { LOCAL } from "../../core/layout.ts";
@@ -19,7 +21,6 @@ import type { IntentRecord } from "../records/record.ts";
 import { textAsOf, textNow } from "../trace/versions.ts";
 import { type Branch, type UnapprovedFile, unapprovedCode } from "./approved-code.ts";
 import { readBranch } from "./branch.ts";
-import { error, type VerifyFinding } from "./findings.ts";
 
 const WORDS = wording(
   { ask: "Approve these changes, which no gate has shown?", code: "Code", decline: "Do not approve" },
@@ -28,7 +29,7 @@ const WORDS = wording(
 
 const changedLinesOf = ({ patch }: UnapprovedFile) => patch.hunks.flat().filter(({ sign }) => sign !== " ");
 
-export function findingFor(file: UnapprovedFile, fix: string): VerifyFinding {
+export function findingFor(file: UnapprovedFile, fix: string): Finding<"file"> {
   const { path, marks } = file.patch;
   const numbers = [...new Set(changedLinesOf(file).map(({ number }) => Math.max(number, 1)))];
   const causes = [
@@ -39,10 +40,10 @@ export function findingFor(file: UnapprovedFile, fix: string): VerifyFinding {
     file.isReordered && "its approved lines stand in another order or place",
   ];
   const message = `${oneLine(path, 400)}: ${causes.filter(Boolean).join(", and ")}.`;
-  return { ...error("CODE_CHANGED", path, message, fix), line: numbers[0] };
+  return error("CODE_CHANGED", { file: path, line: numbers[0] }, message, fix);
 }
 
-/** What approving them puts on record. */
+/** What is logged when a person approves these files. */
 const approvalOf = (files: readonly UnapprovedFile[]): EventOf<"ChangesApproved">["files"] =>
   files.map(({ patch, digest, place, undone }) => ({
     path: patch.path,
@@ -58,7 +59,7 @@ export interface LateChanges {
   files: EventOf<"ChangesApproved">["files"];
 }
 
-/** Nothing while an intent is unfinished, since its own gate is still to come. */
+/** Returns nothing while an intent is unfinished, since its own gate will still show the changes. */
 export async function lateChangesIn(root: string, base: string | undefined): Promise<LateChanges | undefined> {
   if (!repositoryOf(root)) return undefined;
   const branch = await readBranch(root, base, { mayGuess: true });

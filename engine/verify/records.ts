@@ -1,8 +1,8 @@
 // Whether an intent's record agrees with itself, with its history in git, and with the tree.
 
-import type { VerifyCode } from "../../core/errors.ts";
 import { askGit, git, namesIn } from "../../core/files/git.ts";
 import { listFolder } from "../../core/files/read.ts";
+import { error, type Finding, type FindingCode, fromProblem, warning } from "../../core/findings.ts";
 import { eventsDir, graphFile, intentDir, SPACES } from "../../core/layout.ts";
 import type { Config } from "../../core/model/config.ts";
 import type { IntentEvent, Plan } from "../../core/model/events.ts";
@@ -10,10 +10,9 @@ import type { Stage } from "../../core/model/graph.ts";
 import { byCodeUnit, listSome } from "../../core/text/phrases.ts";
 import { answersTo, approversOf, isAmong } from "../../core/workflow/answer.ts";
 import { importedApprovals } from "../../core/workflow/imported.ts";
-import { type Intent, isFinished, lastGateOf, progressOf, stagesOf } from "../../core/workflow/intent.ts";
+import { isFinished, lastGateOf, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { changedSinceApproval } from "../../core/workflow/position.ts";
 import { IntentRecord } from "../records/record.ts";
-import { error, fromProblem, type VerifyFinding, warning } from "./findings.ts";
 import { auditRedactions, isOnlyRedacted } from "./redactions.ts";
 
 /** The intents whose events differ from those at `fork`, oldest first. */
@@ -29,83 +28,65 @@ export function intentsChangedSince(root: string, fork: string | null): IntentRe
     .sort((a, b) => byCodeUnit(a.lastEventAt, b.lastEventAt));
 }
 
-/** What was only imported is not this branch's work. */
+/** An intent that was only imported, with no stage run since, is not this branch's work. */
 export const isWorkedOn = ({ intent, events }: IntentRecord): boolean =>
   !intent.imported || events.some(({ type }) => type === "RulesDelivered");
 
-export interface Standards {
+export interface AuditSettings {
   fork: string | null;
   /** The base's config, then the branch's: an approval must satisfy both. */
   configs: Config[];
   gatedOnBase: ReadonlySet<string>;
 }
 
-export function auditIntent(record: IntentRecord, standards: Standards): VerifyFinding[] {
+export function auditIntent(record: IntentRecord, settings: AuditSettings): Finding<"file">[] {
   const folder = eventsDir(record.ref);
   if (record.damage) return [fromProblem(record.damage)];
-  const commits = commitsOfLog(record, standards.fork);
+  const commits = commitsOfLog(record, settings.fork);
   const lost = lostEvents(record, commits);
   if (!record.exists) {
-    // Clearing a whole intent away is housekeeping; documents without their log are not.
+    // Removing a whole intent is housekeeping. Removing only its log leaves documents that nothing accounts for.
     const isGone = listFolder(record.root, intentDir(record.ref)).length === 0;
     return [(isGone ? warning : error)("INTENT_REMOVED", folder, `The log of ${record.ref.id} was removed.`)];
   }
   if (lost > 0) {
+    const message = `${record.ref.id} has lost ${lost} of the events that git has on record.`;
     const fix = `Restore the folder from the commit that had them: see \`git log -- ${folder}\`.`;
-    return [
-      error("EVENT_REMOVED", folder, `${record.ref.id} has lost ${lost} of the events that git has on record.`, fix),
-    ];
+    return [error("EVENT_REMOVED", folder, message, fix)];
   }
   const { intent } = record;
   const redactions = auditRedactions(record, commits);
-  if (intent.standing === "abandoned" || isOnlyRedacted(record, standards.fork)) return redactions;
-  const state = `${intent.ref.id} is ${intent.standing === "parked" ? "parked, and " : ""}not finished.`;
-  const toFinish = `${intent.standing === "parked" ? `Run \`aidlc restore --intent ${intent.ref.id}\`, then type` : "Type"} /aidlc to finish it.`;
-  const unfinished = isFinished(intent)
-    ? []
-    : [(isWorkedOn(record) ? error : warning)("UNFINISHED", folder, state, toFinish)];
-  const graph = record.graphFileAgrees
-    ? []
-    : [
-        error(
-          "GRAPH_CHANGED",
-          graphFile(intent.ref),
-          `${graphFile(intent.ref)} differs from the graph in the log.`,
-          "Run `aidlc doctor --fix`, which rewrites it, and commit it.",
-        ),
-      ];
-  const stages = stagesOf(intent).flatMap((stage) => auditStage(record, stage, standards));
-  return [
-    ...redactions,
-    ...stages,
-    ...graph,
-    ...unfinished,
-    ...importedOnTrust(intent),
-    ...auditLateApprovals(intent, standards),
-  ];
+  if (intent.standing === "abandoned" || isOnlyRedacted(record, settings.fork)) return redactions;
+  const findings = [...redactions, ...stagesOf(intent).flatMap((stage) => auditStage(record, stage, settings))];
+  const [{ id }, graph] = [intent.ref, graphFile(intent.ref)];
+  if (!record.graphFileAgrees) {
+    const fix = "Run `aidlc doctor --fix`, which rewrites it, and commit it.";
+    findings.push(error("GRAPH_CHANGED", graph, `${graph} differs from the graph in the log.`, fix));
+  }
+  if (!isFinished(intent)) {
+    const isParked = intent.standing === "parked";
+    const message = `${id} is ${isParked ? "parked, and " : ""}not finished.`;
+    const fix = `${isParked ? `Run \`aidlc restore --intent ${id}\`, then type` : "Type"} /aidlc to finish it.`;
+    findings.push((isWorkedOn(record) ? error : warning)("UNFINISHED", folder, message, fix));
+  }
+  const imported = importedApprovals(intent);
+  if (imported.length > 0) {
+    const message = `${id} has approvals that were imported from AI-DLC v2, and cannot be verified: ${listSome(imported, 10)}.`;
+    findings.push(warning("APPROVAL_IMPORTED", folder, message));
+  }
+  for (const { verdict } of intent.lateApprovals ?? []) {
+    const cause = whyNoApprover(settings, lastGateOf(intent), verdict.by, "need");
+    const fix =
+      "Drop the commit of that approval's record with `git rebase -i`, since a revert counts as a removed event.";
+    if (cause) findings.push(error("NOT_APPROVER", folder, `Changes to ${id} were ${cause}.`, fix));
+  }
+  return findings;
 }
 
-function auditLateApprovals(intent: Intent, { configs }: Standards): VerifyFinding[] {
-  return (intent.lateApprovals ?? []).flatMap(({ verdict: { by } }) => {
-    const approvers = configs
-      .map((config) => approversOf(config, lastGateOf(intent)))
-      .find((named) => named && !isAmong(named, by));
-    const message = `Changes to ${intent.ref.id} were approved by ${by ?? "no known identity"}, and need ${approvers?.join(" or ")}.`;
-    return approvers
-      ? error(
-          "NOT_APPROVER",
-          eventsDir(intent.ref),
-          message,
-          "Drop the commit of that approval's record with `git rebase -i`, since a revert counts as a removed event.",
-        )
-      : [];
-  });
-}
-
-function importedOnTrust(intent: Intent): VerifyFinding[] {
-  const slugs = importedApprovals(intent);
-  const message = `${intent.ref.id} has approvals that were imported from AI-DLC v2, and cannot be verified: ${listSome(slugs, 10)}.`;
-  return slugs.length > 0 ? [warning("APPROVAL_IMPORTED", eventsDir(intent.ref), message)] : [];
+/** The end of a sentence about an approval, if the base's config or the branch's names others than `by` for the gate. */
+function whyNoApprover({ configs }: AuditSettings, gate: string, by: string | null, verb: "need" | "needs") {
+  const approvers = configs.map((config) => approversOf(config, gate)).find((named) => named && !isAmong(named, by));
+  return approvers && `approved by ${by ?? "no known identity"}, and ${verb} ${approvers.join(" or ")}`;
 }
 
 /** The base, and the commits since that touched the intent's log. */
@@ -115,7 +96,7 @@ function commitsOfLog({ root, ref }: IntentRecord, fork: string | null): string[
   return [fork, ...since.split("\n").filter(Boolean)];
 }
 
-/** The chain cannot show the loss of its newest events, but git's history can. */
+/** A log's hash chain stays valid when its newest events are cut off, so those are looked for in git's history. */
 function lostEvents({ root, ref, hashes }: IntentRecord, commits: readonly string[]): number {
   if (commits.length === 0) return 0;
   const folder = `:(literal)${eventsDir(ref)}`;
@@ -131,12 +112,12 @@ function plansOf(events: IntentEvent[]): Plan[] {
   ];
 }
 
-function auditStage(record: IntentRecord, stage: Stage, { configs, gatedOnBase }: Standards): VerifyFinding[] {
+function auditStage(record: IntentRecord, stage: Stage, settings: AuditSettings): Finding<"file">[] {
   const { intent, events, documents } = record;
   const { slug } = stage;
   const { status, approval, deferred } = progressOf(intent, slug);
-  const findings: VerifyFinding[] = [];
-  const fault = (code: VerifyCode, cause: string, fix?: string) =>
+  const findings: Finding<"file">[] = [];
+  const fault = (code: FindingCode, cause: string, fix?: string) =>
     findings.push(error(code, eventsDir(intent.ref), `"${slug}" of ${intent.ref.id} ${cause}.`, fix));
   const redo = `Run \`aidlc revise --intent ${intent.ref.id} --stage ${slug} --note 'approve again'\`, and pass the gate.`;
 
@@ -150,23 +131,20 @@ function auditStage(record: IntentRecord, stage: Stage, { configs, gatedOnBase }
   // A gate that was open at an import holds up its intent, and not the branch that imports it.
   const waitsHere = status === "waiting" && (!intent.imported || attemptsOf("RulesDelivered").length > 0);
   if (waitsHere && intent.standing === "active") fault("NOT_APPROVED", "waits for approval", approve);
-  // Once an intent has a gate, it takes a person's word to lose it.
+  // If an earlier plan of the intent had the gate, a person accepted the new plan without it, which is allowed.
   const hadGate = plansOf(events).some(({ graph }) => graph.stages.some((each) => each.slug === slug && each.gate));
-  if (!stage.gate && gatedOnBase.has(`${intent.ref.id}/${slug}`) && !hadGate)
+  if (!stage.gate && settings.gatedOnBase.has(`${intent.ref.id}/${slug}`) && !hadGate)
     fault("GATE_REMOVED", "ran without the gate that it has on the base");
   if (!approval) return findings;
 
   const { via, by } = approval.verdict;
-  const [base] = configs;
+  const [base] = settings.configs;
   if (via === "agent" || (via === "relayed" && !base?.relayed_approvals))
     fault("NOT_APPROVED", "has only the agent's word for its approval, which the base does not allow", redo);
-  const approvers = configs.map((config) => approversOf(config, slug)).find((named) => named && !isAmong(named, by));
-  if (approvers && via !== "imported")
-    fault("NOT_APPROVER", `was approved by ${by ?? "no known identity"}, and needs ${approvers.join(" or ")}`, redo);
-  for (const path of changedSinceApproval(intent, stage, documents)) {
-    findings.push(
-      error("DOCUMENT_CHANGED", path, `${path} is not as it was approved.`, `Put the approved text back, or: ${redo}`),
-    );
-  }
+  const cause = whyNoApprover(settings, slug, by, "needs");
+  if (cause && via !== "imported") fault("NOT_APPROVER", `was ${cause}`, redo);
+  const putBack = `Put the approved text back, or: ${redo}`;
+  for (const path of changedSinceApproval(intent, stage, documents))
+    findings.push(error("DOCUMENT_CHANGED", path, `${path} is not as it was approved.`, putBack));
   return findings;
 }

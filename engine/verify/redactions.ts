@@ -1,7 +1,9 @@
-// A redacted line keeps its event's hash, which then vouches for nothing. Git's history has the line as it was sealed.
+// A redacted line of a log no longer matches its hash, so it is compared with the earlier line in git's history.
+
 import { type LogEntry, parseLines } from "../../core/chain.ts";
 import { askGit } from "../../core/files/git.ts";
 import { Log } from "../../core/files/log.ts";
+import { error, type Finding, type FindingCode } from "../../core/findings.ts";
 import { eventsDir } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { mapTexts, standsFor } from "../../core/secrets/texts.ts";
@@ -9,7 +11,6 @@ import { hashesIn } from "../records/copy.ts";
 import { sealOf } from "../records/lost.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { roundsOnRecord, undoneIn } from "../records/redactions.ts";
-import { error, type VerifyFinding } from "./findings.ts";
 
 type Logged = LogEntry<IntentEvent>;
 
@@ -26,7 +27,7 @@ function isRedactionOf(now: Logged, earlier: Logged): boolean {
 }
 
 /** `commits` are the base, and those since that touched the log. */
-export function auditRedactions({ root, ref, entries }: IntentRecord, commits: readonly string[]): VerifyFinding[] {
+export function auditRedactions({ root, ref, entries }: IntentRecord, commits: readonly string[]): Finding<"file">[] {
   const [redacted, rounds] = [entries.filter((entry) => entry.redacted), roundsOnRecord(entries)];
   if (redacted.length + rounds.size === 0) return [];
   const folder = eventsDir(ref);
@@ -34,10 +35,8 @@ export function auditRedactions({ root, ref, entries }: IntentRecord, commits: r
   const input = redacted.map(sealOf).join("\n");
   const found = input && commits.length > 0 && askGit(root, [...search, "--", `:(literal)${folder}`], { input });
   const earlier = parseLines(folder, found || "", IntentEvent).entries;
-  const at = ({ file, line }: Logged, finding: Parameters<typeof error>[0], cause: string, fix: string) => ({
-    ...error(finding, file, `${file}:${line} ${cause}.`, fix),
-    line,
-  });
+  const at = (code: FindingCode, cause: string, fix: string) => (entry: Logged) =>
+    error(code, entry, `${entry.file}:${entry.line} ${cause}.`, fix);
 
   const log = new Log(root, folder, IntentEvent);
   const files = log.files().map((file) => ({ file, text: log.textOf(file) }));
@@ -47,15 +46,11 @@ export function auditRedactions({ root, ref, entries }: IntentRecord, commits: r
   return [
     ...redacted
       .filter((now) => earlier.some((each) => each.hash === now.hash && !isRedactionOf(now, each)))
-      .map((entry) =>
-        at(entry, "EVENT_REMOVED", "differs from the committed event by more than a removed text", restore),
-      ),
+      .map(at("EVENT_REMOVED", "differs from the committed event by more than a removed text", restore)),
     ...redacted
       .filter(({ hash, redacted = 0 }) => redacted > (rounds.get(hash) ?? 0))
-      .map((entry) => at(entry, "EVENT_REMOVED", "has lost a text, and the log does not say so", announce)),
-    ...undoneIn(files, entries).map((entry) =>
-      at(entry, "SECRET_FOUND", "again holds a text that a person took out", again),
-    ),
+      .map(at("EVENT_REMOVED", "has lost a text, and the log does not say so", announce)),
+    ...undoneIn(files, entries).map(at("SECRET_FOUND", "again holds a text that a person took out", again)),
   ];
 }
 

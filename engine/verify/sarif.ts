@@ -1,7 +1,7 @@
-import type { VerifyFinding } from "./findings.ts";
+import type { Finding } from "../../core/findings.ts";
 
 /** SARIF 2.1.0. `prefix` is the project's folder within the repository, which is where code hosts resolve paths. */
-export function toSarif(findings: readonly VerifyFinding[], version: string, prefix: string): object {
+export function toSarif(findings: readonly Finding<"file">[], version: string, prefix: string): object {
   const codes = [...new Set(findings.map(({ code }) => code))];
   const results = findings.map(({ code, level, message, fix, file, line }) => ({
     ruleId: code,

@@ -1,5 +1,4 @@
-// The pull request's page. It keeps apart what was proven, what was only delivered, and what a record merely says.
-
+// The Markdown summary of `verify`. It keeps apart what was proven, what was only delivered, and what a log merely says.
 import { posix } from "node:path";
 import { type Claim, type ClaimState, claimOf, redResultsOf } from "../../core/checks/claims.ts";
 import { detailsOf, nameOf, summaryOf } from "../../core/checks/describe.ts";
@@ -14,35 +13,29 @@ import { answersTo } from "../../core/workflow/answer.ts";
 import { progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { describeCoverage, describeGaps, describeWithoutIds } from "../trace/wording.ts";
-import { reservationsOf } from "./text.ts";
+import { caveatsOf } from "./text.ts";
 import type { Verification } from "./verify.ts";
 
 const MOST_ROWS = 50;
 const SOUND: ClaimState[] = ["passed", "not-applicable"];
 
-/** Someone's text, unable to be markup, a link or a mention. Records of 0.1.0 were written unmasked. */
+/** Escapes a text so that it cannot be markup, a link or a mention. It is masked too, since release 0.1.0 did not. */
 const plain = (text: string, budget = 400) =>
   oneLine(maskText(text), budget)
     .replace(/[\\`*_[\]|~#!$]/g, "\\$&")
     .replace(/[<>&@]|(?<=https?):|(?<=www)\./g, (character) => `&#${character.charCodeAt(0)};`);
 
-const bullets = (items: string[]) =>
-  listSome(
-    items.map((item) => `- ${item}`),
-    MOST_ROWS,
-    "\n",
-  );
+const UNKNOWN = "an unknown identity";
+
+/** The log says who decided, but cannot prove it. */
+const recordedAs = (decision: string, by: string | null) => `Recorded as ${decision} by ${plain(by ?? UNKNOWN)}`;
+
+const bullet = (item: string) => `- ${item}`;
+const bullets = (items: string[]) => listSome(items.map(bullet), MOST_ROWS, "\n");
 const section = (heading: string, items: string[]) => (items.length > 0 ? [`### ${heading}`, bullets(items)] : []);
 
 export function toMarkdown(verification: Verification): string {
-  const { ok, findings, checks, records } = verification;
-  const describe = (claim: Claim) =>
-    plain(
-      [`${nameOf(claim)}${claim.rule_file ? ` (${claim.rule_file})` : ""}`, summaryOf(claim)]
-        .filter(Boolean)
-        .join(": "),
-      1500,
-    );
+  const { ok, findings, checks, records, traces } = verification;
   const having = (state: ClaimState) => checks.filter((claim) => claim.state === state).map(describe);
   // A rule is only as good as the worst of the checks under its heading.
   const isProof = ({ state, rule, rule_file }: Claim) =>
@@ -51,50 +44,28 @@ export function toMarkdown(verification: Verification): string {
       (each) => rule_file && each.rule_file === rule_file && each.rule === rule && !SOUND.includes(each.state),
     );
   const waivers = [...records.flatMap(({ intent }) => intent.waivers), ...verification.waivers];
+  const waived = waivers.flatMap(({ findings: each, reason, verdict }) =>
+    each.map(({ message }) => `${plain(message)}. ${recordedAs("waived", verdict.by)}: ${plain(reason)}`),
+  );
+  const red = records.flatMap(({ intent }) => redResultsOf(intent).map(claimOf));
+  const tests = checks.flatMap((claim) => detailsOf(claim).map((line) => plain(line, 1500)));
+  const caveats = caveatsOf(verification).trim();
 
   return [
     `## aidlc verify: ${ok ? "passed" : "failed"}`,
-    ...(reservationsOf(verification) ? [`**${reservationsOf(verification).trim()}**`] : []),
+    ...(caveats ? [`**${caveats}**`] : []),
     ...section(
       "Findings",
       findings.map(({ level, code, message }) => `**${level}** \`${code}\` ${plain(message)}`),
     ),
-    ...records.flatMap((record) => [
-      ...describeIntent(record),
-      ...describeTrace(verification.traces.get(record.ref.id)),
-    ]),
-    ...section(
-      "Recorded as failing before the fix",
-      records.flatMap(({ intent }) => redResultsOf(intent).map(claimOf).map(describe)),
-    ),
+    ...records.flatMap((record) => [...describeIntent(record), ...describeTrace(traces.get(record.ref.id))]),
+    ...section("Recorded as failing before the fix", red.map(describe)),
     ...section("Proven by a check", checks.filter(isProof).map(describe)),
-    ...section(
-      "Tests",
-      checks.flatMap((claim) => detailsOf(claim).map((line) => plain(line, 1500))),
-    ),
+    ...section("Tests", tests),
     ...section("Broken", having("failed")),
     ...section("Failing on the base too", having("known-failure")),
-    ...section(
-      "Waived",
-      waivers.flatMap(({ findings: waived, reason, verdict }) =>
-        waived.map(
-          ({ message }) =>
-            `${plain(message)}. Recorded as waived by ${plain(verdict.by ?? "an unknown identity")}: ${plain(reason)}`,
-        ),
-      ),
-    ),
-    ...section(
-      "Approved after the last gate",
-      records
-        .flatMap(({ intent }) => intent.lateApprovals ?? [])
-        .map(({ files, verdict }) => {
-          const paths = listSome(
-            files.map(({ path }) => path),
-            20,
-          );
-          return `${plain(paths, 1000)}. Recorded as approved by ${plain(verdict.by ?? "an unknown identity")}`;
-        }),
-    ),
+    ...section("Waived", waived),
+    ...section("Approved after the last gate", records.flatMap(approvedLate)),
     ...section("Kept as it was after an edit", records.flatMap(keptAfterEdits)),
     ...section("Did not run", having("did-not-run")),
     ...section("Not applicable, as no changed file matches", having("not-applicable")),
@@ -103,10 +74,21 @@ export function toMarkdown(verification: Verification): string {
   ].join("\n\n");
 }
 
+function describe(claim: Claim): string {
+  const name = `${nameOf(claim)}${claim.rule_file ? ` (${claim.rule_file})` : ""}`;
+  return plain([name, summaryOf(claim)].filter(Boolean).join(": "), 1500);
+}
+
+const approvedLate = ({ intent }: IntentRecord) =>
+  (intent.lateApprovals ?? []).map(({ files, verdict }) => {
+    const paths = files.map(({ path }) => path);
+    return `${plain(listSome(paths, 20), 1000)}. ${recordedAs("approved", verdict.by)}`;
+  });
+
 function describeIntent({ root, intent }: IntentRecord): string[] {
   const rows = stagesOf(intent).map((stage) => {
     const { status, approval, deferred } = progressOf(intent, stage.slug);
-    const verdict = approval && `${plain(approval.verdict.by ?? "an unknown identity")} (${approval.verdict.via})`;
+    const verdict = approval && `${plain(approval.verdict.by ?? UNKNOWN)} (${approval.verdict.via})`;
     const documents = outputsOf(intent.ref, stage).map((path) =>
       plain(`${posix.basename(path)}: ${openingOf(root, path)}`, 240),
     );
@@ -125,17 +107,17 @@ function keptAfterEdits({ events }: IntentRecord): string[] {
   return answersTo(events, "stale").flatMap(({ proposal, answer }) => {
     if (answer.accepted) return [];
     const what = `${listSome(proposal.stages, 10)}, after ${proposal.causes.join(", ")} changed`;
-    return `${plain(what, 1000)}. Recorded as accepted by ${plain(answer.verdict.by ?? "an unknown identity")}`;
+    return `${plain(what, 1000)}. ${recordedAs("accepted", answer.verdict.by)}`;
   });
 }
 
 function describeTrace(trace: Trace | undefined): string[] {
   if (!trace) return [];
   const accepted = new Map<string, Gap[]>();
-  for (const gap of trace.gaps) if (gap.accepted) addTo(accepted, gap.accepted.by ?? "an unknown identity", gap);
+  for (const gap of trace.gaps) if (gap.accepted) addTo(accepted, gap.accepted.by ?? UNKNOWN, gap);
   const notes = [
     ...[...accepted].flatMap(([by, gaps]) =>
-      describeGaps(gaps, "en", 20).map((line) => `${plain(line, 1000)}. Recorded as accepted by ${plain(by)}`),
+      describeGaps(gaps, "en", 20).map((line) => `${plain(line, 1000)}. ${recordedAs("accepted", by)}`),
     ),
     ...describeWithoutIds(trace.without_ids, "en").map((line) => plain(line)),
   ];
@@ -147,12 +129,8 @@ function describeTrace(trace: Trace | undefined): string[] {
 
 function openingOf(root: string, path: string): string {
   const prose = scanLines(maskCredentials(peekText(root, path) ?? "")).filter(({ kind }) => kind === "text");
-  return (
-    prose
-      .slice(0, 4)
-      .map(({ text }) => text.replace(/^\s*[-*] |[*`]/g, ""))
-      .join(" ") || "not written"
-  );
+  const opening = prose.slice(0, 4).map(({ text }) => text.replace(/^\s*[-*] |[*`]/g, ""));
+  return opening.join(" ") || "not written";
 }
 
 /** The sections of the delivered rule files that say something and have no check. */

@@ -1,40 +1,40 @@
+// `aidlc verify`: whether a branch keeps to its checks, and a person approved all that it changes.
 import type { Claim } from "../../core/checks/claims.ts";
-import type { VerifyCode } from "../../core/errors.ts";
 import { ownPartOfBranch } from "../../core/files/changes.ts";
 import { maskTexts } from "../../core/files/mask.ts";
+import { countErrors, error, type Finding, type FindingCode, warning } from "../../core/findings.ts";
 import type { WaiverRecord } from "../../core/model/events.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { Trace } from "../../core/trace/trace.ts";
 import { isFinished } from "../../core/workflow/intent.ts";
-import { describeCheck, digestOfCheck } from "../../memory/rules/kinds.ts";
+import { describeCheck } from "../../memory/rules/kinds.ts";
 import { orgCopyProblems, orgLockFile } from "../../memory/rules/org-copy.ts";
 import { Runs } from "../checks/runs.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { listSpaces } from "../records/spaces.ts";
 import { traceOf } from "../trace/trace.ts";
+import { describeGaps } from "../trace/wording.ts";
 import { unapprovedCode } from "./approved-code.ts";
 import { type BranchReading, readBranch } from "./branch.ts";
-import { commandsOf, runChecks } from "./checks.ts";
-import { error, fromCheck, type VerifyFinding, warning } from "./findings.ts";
-import { openGapsOf } from "./gaps.ts";
-import type { Reading } from "./judge.ts";
+import { commandsOf, fromCheck, runChecks } from "./checks.ts";
 import { findingFor } from "./late-changes.ts";
+import { onlyOnBase, type Policy } from "./policy.ts";
 import { auditIntent, isWorkedOn } from "./records.ts";
 
 export interface Verification {
   ok: boolean;
   /** Whether the branch has an intent, and a person approved all of it. */
   approved: boolean;
-  /** Which of the commands were to run. */
+  /** Which of the checks' commands were allowed to run. */
   commands: "all" | "trusted" | "none";
   base: string | null;
-  findings: VerifyFinding[];
+  findings: Finding<"file">[];
   checks: Claim[];
-  /** Those that were given outside any intent. */
+  /** The waivers that were given outside any intent. */
   waivers: WaiverRecord[];
-  /** Those whose records are intact. */
+  /** The branch's intents whose logs are intact. */
   records: IntentRecord[];
-  /** By intent, of those that are not abandoned. */
+  /** The trace of each intent that is not abandoned, by its id. */
   traces: Map<string, Trace>;
   /** The rule files that apply, with their texts. */
   rules: Map<string, string>;
@@ -46,15 +46,11 @@ export async function verifyBranch(
 ): Promise<Verification> {
   const branch = await readBranch(root, options.base);
   const { fork, patches, changed, records, intents, own, base } = branch;
-  const standards = { fork, configs: [base.config, own.config], gatedOnBase: base.gated };
+  const settings = { fork, configs: [base.config, own.config], gatedOnBase: base.gated };
   // Before any command runs, so that what a command writes is not taken for the branch's code.
   const approval = await auditApproval(branch);
-  const proof = await runChecks(
-    branch,
-    await commandsOf(branch, { isAudit: true }),
-    new Runs(root, { afresh: true }),
-    options.commands,
-  );
+  const commands = await commandsOf(branch, { withThoseOfBase: true });
+  const proof = await runChecks(branch, commands, new Runs(root, { afresh: true }), options.commands);
   const fix = "Pass --trust where the branch's code may run, or --skip-commands if another job runs it.";
 
   const traces = new Map<string, Trace>();
@@ -64,26 +60,20 @@ export async function verifyBranch(
   }
 
   const findings = [
-    ...changed.flatMap((record) => auditIntent(record, standards)),
+    ...changed.flatMap((record) => auditIntent(record, settings)),
     ...approval.findings,
     ...[...traces.values()].flatMap(openGapsOf),
-    ...own.faults,
+    ...own.problems,
     ...rulesTamperedWith(root, own, base),
     ...proof.findings.map(fromCheck),
     ...proof.untrusted.map((each) => ({ ...each, fix })),
-    ...(options.base === undefined && patches.length + changed.length === 0
-      ? [
-          warning(
-            "NOTHING_TO_VERIFY",
-            ".",
-            "No code and no intent differs from the base that was guessed.",
-            "Name it with --base.",
-          ),
-        ]
-      : []),
   ];
+  if (options.base === undefined && patches.length + changed.length === 0) {
+    const message = "No code and no intent differs from the base that was guessed.";
+    findings.push(warning("NOTHING_TO_VERIFY", ".", message, "Name it with --base."));
+  }
   return {
-    ok: findings.every(({ level }) => level !== "error"),
+    ok: countErrors(findings) === 0,
     approved: approval.approved && findings.every(({ code }) => !WITHOUT_APPROVAL.includes(code)),
     commands: options.commands,
     base: fork,
@@ -96,7 +86,7 @@ export async function verifyBranch(
   };
 }
 
-const WITHOUT_APPROVAL: VerifyCode[] = [
+const WITHOUT_APPROVAL: FindingCode[] = [
   "NOT_APPROVED",
   "NOT_APPROVER",
   "GATE_DEFERRED",
@@ -104,7 +94,7 @@ const WITHOUT_APPROVAL: VerifyCode[] = [
   "UNFINISHED",
 ];
 
-async function auditApproval(branch: BranchReading): Promise<{ approved: boolean; findings: VerifyFinding[] }> {
+async function auditApproval(branch: BranchReading): Promise<{ approved: boolean; findings: Finding<"file">[] }> {
   const { records, intents, patches, latest, base, own } = branch;
   // A damaged log is an error of its own, and what it approved cannot be told.
   if (branch.changed.some(({ damage }) => damage)) return { approved: false, findings: [] };
@@ -125,39 +115,28 @@ async function auditApproval(branch: BranchReading): Promise<{ approved: boolean
   return { approved: latest !== undefined && findings.length === 0, findings };
 }
 
-function rulesTamperedWith(root: string, own: Reading, base: Reading): VerifyFinding[] {
-  const kept = new Set(own.checks.map(digestOfCheck));
+/** These are only warnings, since ids are read from prose and a citation is no proof. */
+function openGapsOf({ gaps }: Trace): Finding<"file">[] {
+  return gaps.flatMap((gap) => {
+    const code = gap.kind === "dropped" ? "REQUIREMENT_DROPPED" : "ID_DANGLING";
+    return gap.accepted ? [] : warning(code, { file: gap.path, line: gap.line }, describeGaps([gap], "en", 1).join());
+  });
+}
+
+function rulesTamperedWith(root: string, own: Policy, base: Policy): Finding<"file">[] {
+  const fix = "Change it in the organisation's repository, then run `aidlc rules sync --force`.";
+  const edited = listSpaces(root).flatMap((space) => orgCopyProblems(root, space));
+  const removedLocks = [...base.synced].filter((space) => !own.synced.has(space)).map(orgLockFile);
+  const unpinned = "was removed, so the copy of the organisation's rules is no longer pinned.";
+  const stillApplies = "The base has a check that this branch lacks, and it still applies";
   return [
-    ...listSpaces(root)
-      .flatMap((space) => orgCopyProblems(root, space))
-      .map(({ file, message }) =>
-        error(
-          "ORG_COPY_EDITED",
-          file,
-          message,
-          "Change it in the organisation's repository, then run `aidlc rules sync --force`.",
-        ),
-      ),
-    ...[...base.synced]
-      .filter((space) => !own.synced.has(space))
-      .map((space) =>
-        error(
-          "ORG_COPY_EDITED",
-          orgLockFile(space),
-          `${orgLockFile(space)} was removed, so the copy of the organisation's rules is no longer pinned.`,
-        ),
-      ),
-    ...base.checks
-      .filter((check) => !kept.has(digestOfCheck(check)))
-      .map((check) =>
-        warning(
-          "CHECK_DIFFERS",
-          check.file,
-          `The base has a check that this branch lacks, and it still applies: ${oneLine(describeCheck(check))}`,
-        ),
-      ),
-    // Only a warning, or no branch could mend it.
-    ...(base === own ? [] : base.faults).map(({ code, file, message }) =>
+    ...edited.map(({ file, message }) => error("ORG_COPY_EDITED", file, message, fix)),
+    ...removedLocks.map((file) => error("ORG_COPY_EDITED", file, `${file} ${unpinned}`)),
+    ...onlyOnBase(own, base).map((check) =>
+      warning("CHECK_DIFFERS", check.file, `${stillApplies}: ${oneLine(describeCheck(check))}`),
+    ),
+    // A problem on the base is only a warning, or no branch that mends it could pass.
+    ...(base === own ? [] : base.problems).map(({ code, file, message }) =>
       warning(code, file, `On the base: ${message}`),
     ),
   ];

@@ -3,7 +3,7 @@ import { problemOf } from "../../core/errors.ts";
 import { peekSource, peekText } from "../../core/files/read.ts";
 import { isInWorkspace } from "../../core/layout.ts";
 import { LIMITS, MIB } from "../../core/limits.ts";
-import type { Check, Finding } from "../../core/model/checks.ts";
+import type { Check, CheckFinding } from "../../core/model/checks.ts";
 import type { HookReply, Notice } from "../../core/model/hook.ts";
 import { sourceText } from "../../core/text/encoding.ts";
 import { listSome } from "../../core/text/phrases.ts";
@@ -37,7 +37,7 @@ export async function tellBroken(root: string, sources: Sources, paths: string[]
   }
 
   const deadline = Date.now() + MILLISECONDS;
-  const findings: Finding[] = [];
+  const findings: CheckFinding[] = [];
   for (const path of paths.filter((each) => !isInWorkspace(each))) {
     const covering = checks.filter((check) => filesUnder(check, [{ path }]).length > 0);
     if (covering.length > 0) findings.push(...(await newFindings(root, path, covering, writtenBy(tool), deadline)));
@@ -73,17 +73,18 @@ async function newFindings(
   checks: Check[],
   isWritten: (line: string) => boolean,
   deadline: number,
-): Promise<Finding[]> {
+): Promise<CheckFinding[]> {
   const text = peekSource(root, path, LARGEST_FILE) ?? "";
   const lines = text.split(/\r?\n/);
   const added = lines.map((line, index) => ({ text: line, number: index + 1 }));
-  const found: Finding[][] = [];
+  const found: CheckFinding[][] = [];
   for (const check of checks) {
     const left = Math.min(deadline - Date.now(), PER_CHECK);
     if (left > 0) found.push((await judgeFiles(check, [{ path, added, text: () => text }], left)) ?? []);
   }
   // A finding with no line is about the whole file, which the call did write.
-  const isOn = ({ line }: Finding, test: (text: string) => boolean) => !line || test(lines[line - 1]?.trim() ?? "");
+  const isOn = ({ line }: CheckFinding, test: (text: string) => boolean) =>
+    !line || test(lines[line - 1]?.trim() ?? "");
   const findings = found
     .flat()
     .filter((each) => isBreach(each.code) && isOn(each, (line) => line !== "" && isWritten(line)));

@@ -16,7 +16,7 @@ export interface Deduction {
   points: number;
 }
 
-export interface Finding {
+export interface Observation {
   name: string;
   finding: string;
   flagged: boolean;
@@ -27,7 +27,7 @@ export interface Health {
   score: number | null;
   band: string | null;
   deductions: Deduction[];
-  diagnoses: Finding[];
+  diagnoses: Observation[];
 }
 
 interface Facts extends Leftovers {
@@ -96,12 +96,12 @@ function deductionsFor({ runs, errors, recoveries, outliers, staleWorktrees, orp
 }
 
 /** Flagged if any of the conditions holds, with the advice of each that does. */
-function diagnosis(name: string, finding: string, otherwise: string, ...cases: [boolean, string][]): Finding {
+function diagnosis(name: string, finding: string, otherwise: string, ...cases: [boolean, string][]): Observation {
   const advice = cases.flatMap(([holds, text]) => (holds ? text : []));
   return { name, finding, flagged: advice.length > 0, advice: advice.join(" ") || otherwise };
 }
 
-function mix({ runs }: Facts): Finding {
+function mix({ runs }: Facts): Observation {
   const modes = groupBy(runs, ({ context }) => context?.mode?.toLowerCase() ?? "");
   const [micro = 0, complex = 0] = ["micro", "complex"].map((mode) => modes.get(mode)?.length ?? 0);
   return diagnosis(
@@ -112,7 +112,7 @@ function mix({ runs }: Facts): Finding {
   );
 }
 
-function phases({ errors }: Facts): Finding {
+function phases({ errors }: Facts): Observation {
   const shareIn = (phase: RegExp) =>
     shareOf(
       countWhere(errors, (error) => phase.test(error.phase ?? "")),
@@ -128,7 +128,7 @@ function phases({ errors }: Facts): Finding {
   );
 }
 
-function categories({ errors }: Facts): Finding {
+function categories({ errors }: Facts): Observation {
   const groups = groupBy(errors, ({ error }) => error.category);
   const share = (category: string) => shareOf(groups.get(category)?.length ?? 0, errors.length);
   const ranked = [...groups.keys()].sort((a, b) => share(b) - share(a));
@@ -141,7 +141,7 @@ function categories({ errors }: Facts): Finding {
   );
 }
 
-function tidiness({ staleWorktrees, orphans }: Facts): Finding {
+function tidiness({ staleWorktrees, orphans }: Facts): Observation {
   return diagnosis(
     "worktrees",
     `${staleWorktrees.length} idle for 7 days, ${plural(orphans.length, "orphaned folder")}`,
@@ -151,7 +151,7 @@ function tidiness({ staleWorktrees, orphans }: Facts): Finding {
   );
 }
 
-function recovery({ recoveries }: Facts): Finding {
+function recovery({ recoveries }: Facts): Observation {
   const mean = meanOf(recoveries);
   return diagnosis(
     "recovery",
@@ -161,7 +161,7 @@ function recovery({ recoveries }: Facts): Finding {
   );
 }
 
-function recentWeek({ runs, now }: Facts): Finding {
+function recentWeek({ runs, now }: Facts): Observation {
   const since = daysBefore(now, 7);
   const recent = runs.filter(({ timestamp }) => timestamp >= since);
   const [lately, always] = [failureRate(recent), failureRate(runs)];
@@ -173,7 +173,7 @@ function recentWeek({ runs, now }: Facts): Finding {
   );
 }
 
-function length({ runs, outliers }: Facts): Finding {
+function length({ runs, outliers }: Facts): Observation {
   const mean = meanOf(turnsOf(runs));
   const long = listSome([...new Set(outliers.map(({ skill }) => skill))], 5);
   return diagnosis(

@@ -2,7 +2,7 @@
 import { addedLinesOf, type FilePatch, isBinaryMark, RENAMED } from "../../core/changes/patch.ts";
 import { digestOf } from "../../core/digest.ts";
 import { placeOf } from "../../core/errors.ts";
-import type { Check, Finding } from "../../core/model/checks.ts";
+import type { Check, CheckFinding } from "../../core/model/checks.ts";
 import { withoutBom } from "../../core/text/encoding.ts";
 import { globMatcher } from "../../core/text/globs.ts";
 import { oneLine } from "../../core/text/phrases.ts";
@@ -86,7 +86,7 @@ export async function judgeFiles(
   check: Check,
   changed: readonly ChangedFile[],
   milliseconds: number,
-): Promise<Finding[] | undefined> {
+): Promise<CheckFinding[] | undefined> {
   const { judge } = CHECK_KINDS[check.kind];
   if (judge.by !== "files") return undefined;
   const violations = (await judge.load())({ check, changed, covers: coverageOf(check), milliseconds });

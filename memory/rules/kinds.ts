@@ -2,10 +2,11 @@
 //
 // To add a kind, give it its key and its finding's code in core/model/checks.ts, a row here, and a file with the
 // function that judges it. Hooks load this table, so a row imports what judges and lints only when that is needed.
+
 import { readPattern, whyNoLineMatches, whyNoTextMatches } from "../../core/checks/pattern.ts";
 import { digestOf } from "../../core/digest.ts";
-import type { LintFinding } from "../../core/errors.ts";
-import type { Check, CheckBlock, CheckKind, Finding, Flaw } from "../../core/model/checks.ts";
+import type { Finding } from "../../core/findings.ts";
+import type { Check, CheckBlock, CheckFinding, CheckKind, Flaw } from "../../core/model/checks.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { FileJudge } from "./judge.ts";
 
@@ -25,7 +26,7 @@ interface KindRow {
         /** The engine looks at the changed files itself. */
         by: "files";
         /** The code of the finding for a file that breaks the check. */
-        code: Finding["code"];
+        code: CheckFinding["code"];
         /** Whether a hook can judge a single write. It cannot if unfinished work may rightly break the check. */
         inHook: boolean;
         load(): Promise<FileJudge>;
@@ -35,8 +36,8 @@ interface KindRow {
         by: "command";
         command(check: Check): string;
       };
-  /** The errors that `rules lint` reports for this kind, besides those of every check's globs. */
-  lint(check: Check): Promise<Pick<LintFinding, "code" | "message" | "fix">[]>;
+  /** What `rules lint` finds in a check of this kind. It adds the check's place, and looks at `in` itself. */
+  lint(check: Check): Promise<Finding[]>;
   /** The check on one line, for `rules explain`, gates, `verify` and the dashboard. */
   describe(check: Check): string;
 }
@@ -94,7 +95,7 @@ export function isJudgedInHook({ kind }: Check): boolean {
 }
 
 /** Whether a finding with this code says that a file breaks a check, and not that the check could not be judged. */
-export const isBreach = (code: Finding["code"]): boolean =>
+export const isBreach = (code: CheckFinding["code"]): boolean =>
   kindsWhere(({ judge }) => judge.by === "files" && judge.code === code).length > 0;
 
 const OUTSIDE_THE_CODE = /^(?:\.\.|~|[a-z]:)[\\/]|^aidlc\//i;

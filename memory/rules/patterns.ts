@@ -1,6 +1,8 @@
 // Judges and lints the checks whose value is a regular expression: `forbid` and `require`.
+
 import { Script } from "node:vm";
 import { compilePattern } from "../../core/checks/pattern.ts";
+import type { Finding } from "../../core/findings.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { ChangedFile, FileJudge, Violation } from "./judge.ts";
 
@@ -61,9 +63,9 @@ function noteOnSlashes(source: string, line: string): string {
 const PROBE_MILLISECONDS = 500;
 
 /** `effect` says what becomes of the check if its pattern matches anything. */
-export function lintPattern(source: string, effect: string) {
+export function lintPattern(source: string, effect: string): Finding[] {
   const pattern = compilePattern(source);
-  const bad = (message: string, fix: string) => [{ code: "BAD_PATTERN" as const, message, fix }];
+  const bad = (message: string, fix: string): Finding[] => [{ code: "BAD_PATTERN", message, fix }];
   const probes = linesToBacktrackOn(source);
   if (!within(PROBE_MILLISECONDS, () => probes.map((line) => pattern.test(line)))) {
     const fix = "Take nested or overlapping repeats such as (a+)+ out of it.";

@@ -1,20 +1,26 @@
 // Faults that the installations of several hosts can have.
+
 import { existsSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { attempt, type DiagnosisCode, placeOf } from "../../core/errors.ts";
+import { attempt, placeOf } from "../../core/errors.ts";
 import { bomOf, readText } from "../../core/files/read.ts";
+import type { Finding, FindingCode } from "../../core/findings.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { lineNumberAt } from "../../core/text/encoding.ts";
-import type { Diagnosis } from "./host.ts";
 import { readJsonc } from "./install/json.ts";
 import { isInPlace, type SettingsEntry, valueAt } from "./install/resources.ts";
 
-export const diagnoseAbsent = (root: string, file: string, code: DiagnosisCode): Diagnosis[] =>
+export const diagnoseAbsent = (root: string, file: string, code: FindingCode): Finding<"fix">[] =>
   existsSync(join(root, file)) ? [] : [{ code, file, message: `${file} is absent.`, fix: "Run `aidlc init`." }];
 
 /** A hook counts as installed if any of `settings` has it. */
-export function diagnoseHooks(file: string, hooks: SettingsEntry[], settings: unknown[], fix: string): Diagnosis[] {
+export function diagnoseHooks(
+  file: string,
+  hooks: SettingsEntry[],
+  settings: unknown[],
+  fix: string,
+): Finding<"fix">[] {
   const events = hooks.filter((hook) => !settings.some((each) => isInPlace(each, hook))).map(({ at }) => at.at(-1));
   const message = `${file} lacks aidlc's hooks for ${events.join(", ")}.`;
   return events.length > 0 ? [{ code: "HOOKS_MISSING", file, message, fix }] : [];
@@ -24,7 +30,7 @@ export function diagnoseHooks(file: string, hooks: SettingsEntry[], settings: un
 type JsonExtension = "comment" | "trailing comma" | "byte order mark";
 
 /** Checks a file that `readJsonc` has accepted. `allowed` is what the pinned release of the host was seen to accept. */
-export function diagnoseSyntax(root: string, file: string, host: string, allowed: JsonExtension[]): Diagnosis[] {
+export function diagnoseSyntax(root: string, file: string, host: string, allowed: JsonExtension[]): Finding<"fix">[] {
   const [text, errors] = [readText(root, file) ?? "", [] as ParseError[]];
   parse(text, errors, { disallowComments: true, allowEmptyContent: true });
   const taken = errors.map(({ error, offset }): [JsonExtension, number] =>
@@ -40,7 +46,7 @@ export function diagnoseSyntax(root: string, file: string, host: string, allowed
   return [{ code: "HOOKS_DISABLED", file, message, fix: `Take out every ${extension}, then restart ${host}.` }];
 }
 
-export function diagnosePath(root: string, file: string): Diagnosis[] {
+export function diagnosePath(root: string, file: string): Finding<"fix">[] {
   const folders = [join(root, "node_modules/.bin"), ...(process.env.PATH ?? "").split(delimiter)];
   // Require a file, because with `.` on PATH the name `aidlc` finds the workspace's folder.
   const isProgram = (path: string) => existsSync(path) && statSync(path).isFile();
@@ -66,7 +72,7 @@ export function layeredSettings(root: string, files: string[]): (...key: string[
 }
 
 /** Rule parts are sized for a host's default limit, so a lower limit would cut them with no sign of it. */
-export function diagnoseOutputLimit(key: string, found: Found | undefined): Diagnosis[] {
+export function diagnoseOutputLimit(key: string, found: Found | undefined): Finding<"fix">[] {
   if (typeof found?.value !== "number" || found.value <= 0 || found.value >= LIMITS.directive) return [];
   const { file, value } = found;
   const message = `${file} cuts a command's output at ${value}, so rules would arrive in pieces.`;

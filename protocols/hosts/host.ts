@@ -1,4 +1,4 @@
-import type { DiagnosisCode } from "../../core/errors.ts";
+import type { Finding } from "../../core/findings.ts";
 import type { FittedReply, HookEvent } from "../../core/model/hook.ts";
 import type { Transcripts } from "../../core/model/transcript.ts";
 import type { InstallTarget, Resource } from "./install/resources.ts";
@@ -25,19 +25,12 @@ export interface FileChange {
   note?: string;
 }
 
-export interface Diagnosis {
-  code: DiagnosisCode;
-  message: string;
-  fix: string;
-  file?: string;
-}
-
 export interface Installer {
   /** What the host needs in a project. Several hosts may want the same file or section; the first is taken. */
   resources(setting: InstallTarget): Resource[];
   /** For `init --user`: the host's folder in a person's home, and what it needs there, by absolute paths. */
   forUser?(): { folder: string; resources: Resource[] };
-  diagnose(root: string): Diagnosis[];
+  diagnose(root: string): Finding<"fix">[];
 }
 
 export interface Host {

@@ -1,9 +1,11 @@
 // protocols/conductor.md is written for Claude Code. This adapts it to the other hosts.
+
 import { attempt } from "../../core/errors.ts";
 import { locate } from "../../core/files/paths.ts";
 import { readPackageFile } from "../../core/files/shipped.ts";
+import type { Finding } from "../../core/findings.ts";
 import { SKILL_FILE as CLAUDE_SKILL_FILE } from "./claude-code/names.ts";
-import { type Diagnosis, KIRO_SKILL_FILE, SHARED_SKILL_FILE } from "./host.ts";
+import { KIRO_SKILL_FILE, SHARED_SKILL_FILE } from "./host.ts";
 import { type HostFile, stateOf } from "./host-file.ts";
 
 interface Terms {
@@ -64,7 +66,7 @@ export function skillAt(root: string, path: string): HostFile {
   return isClaudes ? claudeSkill() : { ...sharedSkill(), path };
 }
 
-export function diagnoseSkill(root: string, host: string, skill = skillAt(root, SHARED_SKILL_FILE)): Diagnosis[] {
+export function diagnoseSkill(root: string, host: string, skill = skillAt(root, SHARED_SKILL_FILE)): Finding<"fix">[] {
   const state = stateOf(root, skill);
   if (state !== "absent" && state !== "outdated") return [];
   const fix = `Run \`aidlc init --host ${host}\`.`;

@@ -4,7 +4,7 @@ import { chmodSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Log } from "../../core/files/log.ts";
 import { eventsDir } from "../../core/layout.ts";
-import { Finding } from "../../core/model/checks.ts";
+import { CHECK_CODES } from "../../core/model/checks.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { checkRule, PROJECT_RULES, trusting } from "../support/checks.ts";
 import { nygard } from "../support/decisions.ts";
@@ -317,10 +317,8 @@ provokes(
 test("the codes in the source, those provoked here and those that the docs list are the same", () => {
   const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
   const sorted = (codes) => [...new Set(codes)].sort();
-  const unions = read("core/errors.ts")
-    .match(/^export type \w+Code =[^;]+/gm)
-    .join();
-  const known = sorted([...unions.match(/(?<=")[A-Z][A-Z0-9_]+(?=")/g), ...Finding.shape.code.options]);
+  const unions = (read("core/errors.ts") + read("core/findings.ts")).match(/^export type \w+Code =[^;]+/gm).join();
+  const known = sorted([...unions.match(/(?<=")[A-Z][A-Z0-9_]+(?=")/g), ...CHECK_CODES]);
   const tables = readdirSync(new URL("../../docs", import.meta.url))
     .filter((name) => name.endsWith(".md"))
     .flatMap((name) => read(`docs/${name}`).match(/^\| (?:Code|Finding|Error|Warning)s? \|.*\n(?:\|.*\n)+/gm) ?? []);

@@ -2,15 +2,16 @@ import { describeClaims } from "../../../core/checks/describe.ts";
 import { usageError, WorkflowError } from "../../../core/errors.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
-import type { Finding } from "../../../core/model/checks.ts";
+import { describeFindings } from "../../../core/findings.ts";
+import type { CheckFinding } from "../../../core/model/checks.ts";
 import { oneLine, plural, printable } from "../../../core/text/phrases.ts";
 import { callingSession, isAgentShell } from "../../../protocols/hosts/index.ts";
 import { Runs } from "../../checks/runs.ts";
 import { recordWaiver, waiverOf } from "../../checks/waivers.ts";
 import { SHOWING_PROGRESS } from "../../terminal/progress.ts";
 import { confirm, isPersonTyping, isPersonWatching } from "../../terminal/prompt.ts";
-import { checkTree, readTree, TO_TRUST, trustQuestionFor } from "../../verify/check.ts";
-import { describeFindings, nameOfBase } from "../../verify/text.ts";
+import { checkTree, readTree, TO_TRUST, trustQuestionFor } from "../../verify/checks.ts";
+import { nameOfBase } from "../../verify/text.ts";
 import type { Invocation } from "../command.ts";
 import { askAtTerminal } from "./approve.ts";
 
@@ -69,7 +70,11 @@ function refuseForAgent({ has, text }: Invocation): void {
 }
 
 /** Returns the file of the waiver, if the person gave one. */
-async function askToWaive(root: string, findings: Finding[], reason: string | undefined): Promise<string | undefined> {
+async function askToWaive(
+  root: string,
+  findings: CheckFinding[],
+  reason: string | undefined,
+): Promise<string | undefined> {
   if (!reason || findings.length === 0) return undefined;
   const waiver = waiverOf(findings, reason);
   for (const { message } of waiver.findings) printErrorLine(`- ${oneLine(message, 1500)}`);

@@ -1,4 +1,5 @@
-import { placeOf, usageError } from "../../../core/errors.ts";
+import { usageError } from "../../../core/errors.ts";
+import { describeFindings, type Finding } from "../../../core/findings.ts";
 import { groupBy } from "../../../core/groups.ts";
 import { plural, printable, shellWord } from "../../../core/text/phrases.ts";
 import { BUDGETS, type Catalogue, type DecisionRecord } from "../../../memory/decisions/catalogue.ts";
@@ -132,14 +133,16 @@ async function supersede({ cwd, words: [typed = "", ...rest], text }: Invocation
   };
 }
 
+/** A finding quotes the record, whose words must not pass for the product's own. */
+const sanitized = ({ file = ".", message, fix = "", ...rest }: Finding): Finding => {
+  return { ...rest, file: sanitize(file), message: sanitize(message, 800), fix: sanitize(fix, 800) };
+};
+
 async function lint({ cwd }: Invocation): Promise<Report> {
   const project = await openProject(cwd);
   const findings = (await import("../../decisions/lint.ts")).lintDecisions(project);
   const { records, complete } = project.catalogue;
-  const lines = findings.map(
-    ({ code, file, line, message, fix }) =>
-      `${sanitize(placeOf(file, line))}: ${sanitize(message, 800)} (${code})\n  ${sanitize(fix, 800)}`,
-  );
+  const lines = describeFindings(findings.map(sanitized));
   const total = `${plural(records.length, "record")}, ${plural(findings.length, "problem")}.`;
   const partial = `Only the ${BUDGETS.thorough.folders} folders nearest the root were searched; name deeper ones under \`adr.folders\`.`;
   return {

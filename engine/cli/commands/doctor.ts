@@ -1,5 +1,6 @@
 import { problemOf } from "../../../core/errors.ts";
 import { findRoot, requireRoot } from "../../../core/files/root.ts";
+import { describeFindings } from "../../../core/findings.ts";
 import { paragraphs } from "../../../core/text/phrases.ts";
 import { assessHealth, type Health } from "../../../memory/lessons/health.ts";
 import { readJournal } from "../../../memory/lessons/journal.ts";
@@ -23,7 +24,7 @@ export async function doctor({ cwd, has }: Invocation) {
     ({ file, action, copy }) => `✓ ${file}: ${action}${copy ? `\n  As it was: ${copy}` : ""}`,
   );
   const verdict =
-    problems.map(({ code, message, fix }) => `✗ ${message} (${code})\n  ${fix}`).join("\n") ||
+    describeFindings(problems).join("\n") ||
     "✓ The set-up, the rules and the records are in order. Type /aidlc <request> to start work.";
   const forHost = (text: string) => asTyped(text, root ? hostAtHand(root) : DEFAULT_HOST);
   return {

@@ -5,7 +5,7 @@ import { loadConfig } from "../../../core/files/config.ts";
 import { projectPath } from "../../../core/files/paths.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
-import { groupBy } from "../../../core/groups.ts";
+import { countErrors, describeFindings } from "../../../core/findings.ts";
 import { knowledgeDir, SHARED_KNOWLEDGE, spaceDir } from "../../../core/layout.ts";
 import { formatBytes } from "../../../core/limits.ts";
 import { PHASES } from "../../../core/model/graph.ts";
@@ -177,26 +177,20 @@ function spaceHolding(root: string, sources: { given: string }[]): string | unde
   throw usageError(`These files lie in different spaces: ${homes.join(", ")}.`, "Add those of one space at a time.");
 }
 
-const MOST_OF_A_KIND = 25;
-
 async function lint(invocation: Invocation): Promise<Report> {
   const catalogue = await catalogueFor(invocation);
   const { loadMethod } = await import("../../../protocols/load.ts");
   const { lintKnowledge } = await import("../../../knowledge/lint.ts");
   const { agents, stages } = loadMethod(catalogue.root, catalogue.space);
   const findings = lintKnowledge(catalogue, { agents: [...agents.keys()], stages: [...stages.keys(), ...PHASES] });
-  const faults = findings.filter(({ advice }) => !advice).length;
-
-  const lines = [...groupBy(findings, ({ code }) => code)].flatMap(([code, kind]) => {
-    const rest = kind.length - MOST_OF_A_KIND;
-    return [
-      ...kind.slice(0, MOST_OF_A_KIND).map(({ message, fix }) => `${message} (${code})\n  ${fix}`),
-      ...(rest > 0 ? [`${rest} more of ${code}; --json lists them all.`] : []),
-    ];
-  });
+  const faults = countErrors(findings);
   const checked = catalogue.entries.filter(({ origin }) => origin !== "shipped").length;
   const total = `${plural(checked, "file")} read: ${plural(faults, "problem")}, ${plural(findings.length - faults, "suggestion")}.`;
-  return { json: { ok: faults === 0, findings }, text: printable([...lines, total].join("\n")), failed: faults > 0 };
+  const asReleased = findings.map(({ level, ...finding }) =>
+    level === "warning" ? { ...finding, advice: true } : finding,
+  );
+  const text = printable([...describeFindings(findings), total].join("\n"));
+  return { json: { ok: faults === 0, findings: asReleased }, text, failed: faults > 0 };
 }
 
 const MOST_ROWS = 30;

@@ -1,6 +1,7 @@
 import { placeOf, usageError, WorkflowError } from "../../../core/errors.ts";
 import { maskText } from "../../../core/files/mask.ts";
 import { requireRoot } from "../../../core/files/root.ts";
+import { countErrors, describeFindings } from "../../../core/findings.ts";
 import { suggest } from "../../../core/text/nearest.ts";
 import { foldName, oneLine, plural, printable } from "../../../core/text/phrases.ts";
 import { addRule, layerToEdit } from "../../../memory/rules/append.ts";
@@ -63,15 +64,14 @@ async function lint({ cwd, text }: Invocation): Promise<Report> {
   const root = requireRoot(cwd);
   const { lintRules } = await import("../../rules/lint/lint.ts");
   const { findings, layers, checks, knowsFiles } = await lintRules(root, spaceNamed(root, text("space")));
-  const errors = findings.filter(({ severity }) => severity === "error").length;
+  const errors = countErrors(findings);
   const lines = [
-    ...findings.map(
-      (each) => `${placeOf(each.file, each.line)}: ${each.severity} ${each.code}: ${each.message}\n  ${each.fix}`,
-    ),
+    ...describeFindings(findings),
     ...(knowsFiles ? [] : ["Without git, globs were not held against the project's files."]),
     `${plural(errors, "error")} and ${plural(findings.length - errors, "warning")} in ${plural(layers.length, "rule file")} with ${plural(checks.length, "check")}.`,
   ];
-  return { json: { ok: errors === 0, findings }, text: printable(lines.join("\n")), failed: errors > 0 };
+  const asReleased = findings.map(({ level = "error", ...finding }) => ({ severity: level, ...finding }));
+  return { json: { ok: errors === 0, findings: asReleased }, text: printable(lines.join("\n")), failed: errors > 0 };
 }
 
 const DIRECTLY = "aidlc rules add '<the rule>'";

@@ -1,7 +1,9 @@
 // Globs and paths in rules, held against the project's files.
+
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { askGit, isIgnored, namesIn } from "../../../core/files/git.ts";
+import { error, type Finding, warning } from "../../../core/findings.ts";
 import { isInWorkspace } from "../../../core/layout.ts";
 import type { Check } from "../../../core/model/checks.ts";
 import { wordsOfGlobs } from "../../../core/text/glob-lists.ts";
@@ -9,9 +11,7 @@ import { globMatcher } from "../../../core/text/globs.ts";
 import { filesLinkedIn } from "../../../core/text/links.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import type { Line } from "../../../core/text/scan.ts";
-import { whyDead } from "../../../memory/rules/kinds.ts";
 import { globsNamedBy } from "../../../memory/rules/sections.ts";
-import { error, type Remark, warning } from "./remark.ts";
 
 const CORRECT = "Correct it, unless such files are yet to come.";
 
@@ -28,10 +28,10 @@ export class ProjectFiles {
     return this.files !== undefined;
   }
 
-  checkRemarks(check: Check): Remark[] {
+  lintGlobs(check: Check): Finding<"file">[] {
     const included = check.in.filter((glob) => !glob.startsWith("!"));
     const code = this.files?.filter((file) => !isInWorkspace(file));
-    if (!code || check.in.length === 0 || whyDead(check)) return [];
+    if (!code || check.in.length === 0) return [];
     const live = included.filter((glob) => code.some(globMatcher([glob])));
     // An item with a space is read both whole and word by word, and only one of the readings was meant.
     const isOtherReading = (glob: string) =>
@@ -44,7 +44,7 @@ export class ProjectFiles {
     return [error("NEVER_MATCHES", check, "This check's ! globs take out every file that it names.", "Narrow them.")];
   }
 
-  lineRemarks(file: string, line: Line): Remark[] {
+  lintLine(file: string, line: Line): Finding<"file">[] {
     const globs = globsNamedBy(line);
     const dead =
       globs.length > 0

@@ -1,16 +1,16 @@
 import { placeOf } from "../../../core/errors.ts";
+import { type Finding, warning } from "../../../core/findings.ts";
 import type { Check } from "../../../core/model/checks.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import { digestOfCheck } from "../../../memory/rules/kinds.ts";
 import type { LayerText } from "../../../memory/rules/own.ts";
 import { gistOf, ruleSections, statementsIn } from "../../../memory/rules/sections.ts";
 import { arriveTogether, overridesIn } from "../overrides.ts";
-import { type Remark, warning } from "./remark.ts";
 
 /** Shorter ones, such as "For example:", repeat without harm. */
 const SHORTEST_RULE_BYTES = 13;
 
-export function duplicates(layers: readonly LayerText[], checks: readonly Check[]): Remark[] {
+export function duplicates(layers: readonly LayerText[], checks: readonly Check[]): Finding<"file">[] {
   const seen = new Map<string, { layer: LayerText; line: number }[]>();
   return layers.flatMap((layer) => {
     const rules = ruleSections(layer.text).flatMap(({ lines, globs }) =>
@@ -34,7 +34,7 @@ export function duplicates(layers: readonly LayerText[], checks: readonly Check[
   });
 }
 
-export const sameNamedSections = (layers: readonly LayerText[]): Remark[] =>
+export const sameNamedSections = (layers: readonly LayerText[]): Finding<"file">[] =>
   overridesIn(layers).map(({ section, winner, loser }) =>
     warning(
       "SAME_SECTION",

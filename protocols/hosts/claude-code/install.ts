@@ -1,13 +1,15 @@
 // Installs aidlc in Claude Code, and diagnoses that installation.
+
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, parse, resolve } from "node:path";
 import * as z from "zod/mini";
 import { type Command, commandsFrom } from "../../../core/commands.ts";
-import { attempt, type DiagnosisCode } from "../../../core/errors.ts";
+import { attempt } from "../../../core/errors.ts";
+import type { Finding, FindingCode } from "../../../core/findings.ts";
 import { CONDUCTOR_VERBS, isConductorVerb } from "../../../core/model/verbs.ts";
 import { diagnoseHooks, diagnosePath, diagnoseSyntax } from "../diagnose.ts";
-import type { Diagnosis, Installer } from "../host.ts";
+import type { Installer } from "../host.ts";
 import { agentFile, sealed, stateOf } from "../host-file.ts";
 import { hookEntries, NOT_INSTALLED } from "../install/hook-entries.ts";
 import { badSettings, readJsonc } from "../install/json.ts";
@@ -36,7 +38,7 @@ const hasOwnCopy = (root: string) => existsSync(join(root, "node_modules/.bin/ai
 const userFolder = () => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
 const userSettingsFile = () => join(userFolder(), "settings.json");
 
-function diagnose(root: string): Diagnosis[] {
+function diagnose(root: string): Finding<"fix">[] {
   const [shared, local] = [readSettings(root, SETTINGS_FILE), readSettings(root, LOCAL_SETTINGS_FILE)];
   const personal = attempt(() => readSettings(parse(userFolder()).root, userSettingsFile())).value;
   const isMissing = (entry: SettingsEntry) =>
@@ -45,7 +47,7 @@ function diagnose(root: string): Diagnosis[] {
   const state = stateOf(root, skillAt(root, SKILL_FILE));
   const reinstall = "Run `aidlc init`, then restart Claude Code.";
   const problems = diagnoseHooks(SETTINGS_FILE, PROJECT_HOOKS, [shared, local, personal], reinstall);
-  const report = (code: DiagnosisCode, file: string, cause: string, fix = reinstall) =>
+  const report = (code: FindingCode, file: string, cause: string, fix = reinstall) =>
     problems.push({ code, file, message: `${file} ${cause}.`, fix });
 
   if (permissions.length > 0) report("PERMISSIONS_MISSING", SETTINGS_FILE, `does not allow ${permissions.join(", ")}`);

@@ -6,9 +6,10 @@ import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import { sha256 } from "../../../core/digest.ts";
 import { repositoryOf } from "../../../core/files/root.ts";
+import type { Finding } from "../../../core/findings.ts";
 import { withoutBom } from "../../../core/text/encoding.ts";
 import { diagnoseHooks, diagnoseSyntax } from "../diagnose.ts";
-import { type Diagnosis, type Installer, SHARED_SKILL_FILE } from "../host.ts";
+import { type Installer, SHARED_SKILL_FILE } from "../host.ts";
 import { sealed } from "../host-file.ts";
 import { hookEntries, NOT_INSTALLED } from "../install/hook-entries.ts";
 import { badSettings, readJsonc } from "../install/json.ts";
@@ -112,7 +113,7 @@ function standingOf(root: string, config: unknown, settings: unknown, entry: Set
 }
 
 /** Reports nothing for a teammate who has never run Codex. */
-function diagnoseTrust(root: string, settings: unknown, entries: SettingsEntry[]): Diagnosis[] {
+function diagnoseTrust(root: string, settings: unknown, entries: SettingsEntry[]): Finding<"fix">[] {
   const home = resolve(process.env.CODEX_HOME || join(homedir(), ".codex"));
   if (!existsSync(home)) return [];
   const personalFile = join(home, "config.toml");
@@ -129,7 +130,7 @@ function diagnoseTrust(root: string, settings: unknown, entries: SettingsEntry[]
     .flatMap((checkout) => [checkout, repositoryOf(checkout)?.top ?? checkout])
     .map((folder) => valueAt(personal, ["projects", folder, "trust_level"]))
     .find(Boolean);
-  const untrusted = (message: string): Diagnosis => ({
+  const untrusted = (message: string): Finding<"fix"> => ({
     code: "HOOKS_UNTRUSTED",
     file: HOOKS_FILE,
     message,

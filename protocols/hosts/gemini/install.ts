@@ -2,7 +2,8 @@
 
 import { realpathSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { attempt, type DiagnosisCode } from "../../../core/errors.ts";
+import { attempt } from "../../../core/errors.ts";
+import type { Finding, FindingCode } from "../../../core/findings.ts";
 import {
   diagnoseAbsent,
   diagnoseHooks,
@@ -11,7 +12,7 @@ import {
   diagnoseSyntax,
   layeredSettings,
 } from "../diagnose.ts";
-import type { Diagnosis, Installer } from "../host.ts";
+import type { Installer } from "../host.ts";
 import { agentFile, sealed } from "../host-file.ts";
 import { hookEntries, NOT_INSTALLED } from "../install/hook-entries.ts";
 import { readJsonc } from "../install/json.ts";
@@ -77,7 +78,7 @@ export const installer: Installer = {
   ],
 };
 
-function diagnoseSettings(root: string): Diagnosis[] {
+function diagnoseSettings(root: string): Finding<"fix">[] {
   const settings = readJsonc(root, SETTINGS_FILE);
   const personal = join(userFolder(), "settings.json");
   const setting = layeredSettings(root, [SETTINGS_FILE, personal]);
@@ -85,7 +86,7 @@ function diagnoseSettings(root: string): Diagnosis[] {
     "truncateToolOutputThreshold",
     setting("tools", "truncateToolOutputThreshold")[0],
   );
-  const report = (code: DiagnosisCode, file: string, cause: string, fix: string) =>
+  const report = (code: FindingCode, file: string, cause: string, fix: string) =>
     problems.push({ code, file, message: `${file} ${cause}.`, fix });
 
   problems.push(...diagnoseHooks(SETTINGS_FILE, HOOKS, [settings], "Run `aidlc init`."));

@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { readPackageFile } from "../../../core/files/shipped.ts";
+import type { Finding } from "../../../core/findings.ts";
 import { diagnoseAbsent, diagnoseOutputLimit, diagnosePath, layeredSettings } from "../diagnose.ts";
-import type { Diagnosis, Installer } from "../host.ts";
+import type { Installer } from "../host.ts";
 import { agentFile, type HostFile, sealed } from "../host-file.ts";
 import { conductorText, diagnoseSkill } from "../skill.ts";
 import { AGENTS_DIR, COMMAND_FILE, NAME, PICKER, PLUGIN_FILE } from "./names.ts";
@@ -13,7 +14,7 @@ const command = (): HostFile => ({
   body: conductorText({ picker: `the \`${PICKER}\` tool`, placeholder: "$ARGUMENTS" }),
 });
 
-const PLUGINS_OFF: Diagnosis = {
+const PLUGINS_OFF: Finding<"fix"> = {
   code: "HOOKS_DISABLED",
   message: `OPENCODE_PURE is set, so opencode does not load ${PLUGIN_FILE}.`,
   fix: "Start opencode without that variable, and without --pure.",

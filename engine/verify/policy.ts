@@ -1,10 +1,11 @@
-// What a branch is judged by. It is read from the base as well as from the branch, so a branch cannot switch it off.
+// The config, checks and gates that a branch is held to. They are read from the base too, so a branch cannot drop them.
 
-import { attempt, problemOf, WorkflowError } from "../../core/errors.ts";
+import { attempt, WorkflowError } from "../../core/errors.ts";
 import { copyCommit, removeCopy } from "../../core/files/commit-copy.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { askGit, namesIn } from "../../core/files/git.ts";
 import { readText } from "../../core/files/read.ts";
+import { type Finding, fromProblem } from "../../core/findings.ts";
 import { LOCAL, SPACES, WORKSPACE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Check } from "../../core/model/checks.ts";
@@ -18,9 +19,8 @@ import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
 import { orgLockFile } from "../../memory/rules/org-copy.ts";
 import { compileSpace } from "../method/plan.ts";
-import { fromProblem, type VerifyFinding } from "./findings.ts";
 
-export interface Reading {
+export interface Policy {
   config: Config;
   checks: Check[];
   /** The rule files that apply, with their texts. */
@@ -29,72 +29,64 @@ export interface Reading {
   gated: Set<string>;
   /** The spaces whose organisation rules are a synced copy. */
   synced: Set<string>;
-  faults: VerifyFinding[];
+  problems: Finding<"file">[];
 }
 
-export interface Jurisdiction {
+export interface PolicyScope {
   spaces: string[];
   phases: Phase[];
   intents: Intent[];
 }
 
-export async function readJudge(root: string, { spaces, phases, intents }: Jurisdiction): Promise<Reading> {
-  const reading: Reading = {
+export async function readPolicy(root: string, { spaces, phases, intents }: PolicyScope): Promise<Policy> {
+  const policy: Policy = {
     config: Config.parse({}),
     checks: [],
     rules: new Map(),
     gated: new Set(),
     synced: new Set(),
-    faults: [],
+    problems: [],
   };
-  const noting = async (action: () => unknown) => {
+  const collectingProblems = async (action: () => unknown) => {
     try {
       await action();
     } catch (error) {
       if (!(error instanceof WorkflowError)) throw error;
-      reading.faults.push(fromProblem(problemOf(error)));
+      policy.problems.push(fromProblem(error.problem));
     }
   };
   const readChecks = (path: string, isRule: boolean) =>
-    noting(async () => {
+    collectingProblems(async () => {
       const text = readText(root, path, LIMITS.knowledgeFile) ?? "";
-      if (isRule) reading.rules.set(path, text);
-      reading.checks.push(...(await parseChecks(path, text)));
+      if (isRule) policy.rules.set(path, text);
+      policy.checks.push(...(await parseChecks(path, text)));
     });
 
-  await noting(async () => {
-    reading.config = await loadConfig(root);
+  await collectingProblems(async () => {
+    policy.config = await loadConfig(root);
   });
   for (const space of spaces) {
-    await noting(async () => {
+    await collectingProblems(async () => {
       const paths = new Set(phases.flatMap(layersIn(root, space)).map(({ path }) => path));
       for (const path of paths) await readChecks(path, true);
-      if (readText(root, orgLockFile(space)) !== undefined) reading.synced.add(space);
+      if (readText(root, orgLockFile(space)) !== undefined) policy.synced.add(space);
     });
   }
   for (const { ref, plan } of intents) {
-    const graph = attempt(() => compileSpace(root, ref.space, plan.route, reading.config));
+    const graph = attempt(() => compileSpace(root, ref.space, plan.route, policy.config));
     for (const { slug, gate } of graph.problem ? [] : graph.value.stages)
-      if (gate) reading.gated.add(`${ref.id}/${slug}`);
+      if (gate) policy.gated.add(`${ref.id}/${slug}`);
   }
   for (const path of await recordsWithChecks(root, { thorough: true })) await readChecks(path, false);
   for (const { path, text } of await recordsNotCheckedOut(root).catch(() => []))
-    await noting(async () => reading.checks.push(...(await parseChecks(path, text))));
-  return reading;
+    await collectingProblems(async () => policy.checks.push(...(await parseChecks(path, text))));
+  return policy;
 }
 
-/** The same readers, on a copy of the base's workspace and of whatever there may state a check. */
-export async function readBaseJudge(root: string, commit: string, jurisdiction: Jurisdiction): Promise<Reading> {
-  const mentions = askGit(root, [
-    "grep",
-    "--no-color",
-    "--no-full-name",
-    "-lziE",
-    "(```|~~~)[[:blank:]]*check",
-    commit,
-    "--",
-    ".",
-  ]);
+/** Reads the policy from a partial copy of the base: its workspace, and each folder that may hold a check. */
+export async function readBasePolicy(root: string, commit: string, scope: PolicyScope): Promise<Policy> {
+  const grep = ["grep", "--no-color", "--no-full-name", "-lziE", "(```|~~~)[[:blank:]]*check"];
+  const mentions = askGit(root, [...grep, commit, "--", "."]);
   const folders = namesIn(mentions).flatMap((hit) => /^\w+:(.+)\//.exec(hit)?.[1] ?? []);
   const { root: copy, scratch } = copyCommit(root, commit, [
     WORKSPACE,
@@ -105,13 +97,14 @@ export async function readBaseJudge(root: string, commit: string, jurisdiction: 
     ...["intents", "knowledge", "journal"].map((folder) => `:(exclude,glob)${SPACES}/*/${folder}/**`),
   ]);
   try {
-    return await readJudge(copy, jurisdiction);
+    return await readPolicy(copy, scope);
   } finally {
     removeCopy({ scratch });
   }
 }
 
-export function unionOfChecks(own: Check[], base: Check[]): Check[] {
-  const demands = new Set(own.map(digestOfCheck));
-  return [...own, ...base.filter((check) => !demands.has(digestOfCheck(check)))];
+/** The checks that the branch has dropped or changed. They apply all the same. */
+export function onlyOnBase(own: Policy, base: Policy): Check[] {
+  const kept = new Set(own.checks.map(digestOfCheck));
+  return base.checks.filter((check) => !kept.has(digestOfCheck(check)));
 }
