@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const MINUTE = 60_000;
 
@@ -15,14 +16,48 @@ const suite = (name: string, timeout: number) => ({
 
 const REPLACING_MODULES = ["test/unit/quick-parse.test.ts", "test/unit/windows-paths.test.ts"];
 
+/**
+ * `npm test` must stay under three minutes on two cores, so these run in `npm run test:long`. Each goes through the
+ * rarer cases of a feature whose main path is in another file. A new file runs in `npm test` until it is named here.
+ */
+const LONG_E2E = [
+  "approvals",
+  "caches",
+  "changes",
+  "codes",
+  "commands-detected",
+  "demo",
+  "docs",
+  "evidence",
+  "failure-categories",
+  "formatters",
+  "install",
+  "losses",
+  "method",
+  "releases",
+  "teams",
+].map((name) => `test/e2e/${name}.test.ts`);
+
+/** A file's tests run one after another, so a slow file that started last would leave every other core idle. */
+const SLOWEST = /test\/(?:faults\/|model\/|package\/|(?:runners|e2e)\/evidence|e2e\/verify|long\/units)/;
+
+class SlowestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isSlow = ({ moduleId }: TestSpecification) => Number(SLOWEST.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
+  }
+}
+
 export default defineConfig({
   test: {
     // Tests mostly wait for the processes that they start, so the default leaves a core idle.
     maxWorkers: availableParallelism() + 1,
+    sequence: { sequencer: SlowestFirst },
     projects: [
       { test: { ...suite("unit", 2 * MINUTE), exclude: REPLACING_MODULES } },
       { test: { ...suite("unit-apart", 2 * MINUTE), include: REPLACING_MODULES, isolate: true } },
-      { test: suite("e2e", 10 * MINUTE) },
+      { test: { ...suite("e2e", 10 * MINUTE), exclude: LONG_E2E } },
+      { test: { ...suite("e2e-long", 10 * MINUTE), include: LONG_E2E } },
       { test: suite("model", 10 * MINUTE) },
       { test: suite("faults", 60 * MINUTE) },
       { test: suite("long", 10 * MINUTE) },

@@ -2,15 +2,12 @@
 import { test } from "vitest";
 import { AROUND_GIT, AT_WRITES, expectEveryWriteTraced, survivesAll } from "./support/interruptions.ts";
 import { played } from "./support/story.ts";
-import { IS_SAMPLE } from "./support/sweep.ts";
 import { TwoStages } from "./support/two-stages.ts";
 
 const story = played(TwoStages);
 
 test("the preload sees every file that changes", () => expectEveryWriteTraced(story));
 
-// `npm test` takes its sample of git's faults from the units.
-test.each(IS_SAMPLE ? AT_WRITES : [...AT_WRITES, ...AROUND_GIT])(
-  "the work is finished after the fault '%s' anywhere",
-  (kind) => survivesAll(story, kind, 1),
+test.each([...AT_WRITES, ...AROUND_GIT])("the work is finished after the fault '%s' anywhere", (kind) =>
+  survivesAll(story, kind, 1),
 );

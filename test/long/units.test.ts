@@ -2,13 +2,12 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ownCheckout } from "../../engine/dashboard/data/checkouts.ts";
 import { pendingAt } from "../../engine/dashboard/data/review.ts";
-import { trusting } from "../support/checks.ts";
 import { CLEAN_ENV, SPACE, tempFolder, tempProject } from "../support/project.ts";
 import { runScripted } from "../support/scripted-run.ts";
 import { Session } from "../support/session.ts";
-import { cutIntoUnits, LARGE_WORK, REQUIREMENTS, unitsDocument } from "../support/units.ts";
+import { label, swarmOf } from "../support/swarm.ts";
+import { LARGE_WORK, REQUIREMENTS, unitsDocument } from "../support/units.ts";
 
-const label = ({ kind, topic, stage, unit }) => [topic ?? kind, stage, unit].filter(Boolean).join(" ");
 const statesOf = (session) => Object.fromEntries(session.status().units.map(({ name, state }) => [name, state]));
 
 test("units run in turn, each on its own slice, and an edited requirement stales only the unit that cites it", () => {
@@ -75,90 +74,6 @@ test("units run in turn, each on its own slice, and an edited requirement stales
     "gate ship",
     "done",
   ]);
-});
-
-const CHECK = `import { readdirSync, readFileSync } from "node:fs";
-const texts = readdirSync("src").map((name) => readFileSync("src/" + name, "utf8"));
-if (texts.some((text) => text.includes("BROKEN"))) { console.log("not ok 1 - broken"); process.exit(1); }
-if (texts.filter((text) => text.includes("PORT")).length > 1) { console.log("not ok 2 - port in use"); process.exit(1); }
-`;
-
-/** A shop whose first slice is approved and committed, with the other units just sent out. */
-function swarmOf(needs, { gates = "One gate for all", setup = "", test = "node check.mjs", files = {} } = {}) {
-  const project = tempProject({
-    ...LARGE_WORK,
-    ".gitignore": "installed\n",
-    "check.mjs": CHECK,
-    "aidlc/config.yaml": `checks:\n  test: ${test}\n  setup: ${setup}\n`,
-    ...files,
-  });
-  const session = Session.started(project);
-  const slice = cutIntoUnits(session, "large", unitsDocument(needs));
-  project.write({ "src/catalog.js": "// catalog\n" });
-  trusting(session, session.finish(slice));
-  const choice = session.approve();
-  expect(choice.context_warnings).toEqual([expect.stringContaining("commit")]);
-  project.git("add", "src");
-  project.git("commit", "-m", "Slice");
-  session.pick(choice, gates);
-  const swarm = session.next();
-  const build = ({ worktree, outputs }, files) =>
-    project.write({
-      ...Object.fromEntries(Object.entries(files).map(([path, text]) => [`${worktree}/${path}`, text])),
-      [outputs[0]]: "Built.\n",
-    });
-  const report = ({ report_token }) => session.follow(session.call("report", report_token));
-  return { project, session, swarm, build, report };
-}
-
-test("a conflict stays in its worktree, and two units that pass apart must pass together", () => {
-  const { project, session, swarm, build, report } = swarmOf(undefined, {
-    gates: "A gate for each",
-    setup: "touch installed",
-  });
-  const [cart, search] = swarm.units;
-  expect(swarm).toMatchObject({ kind: "invoke-swarm", stage: "build", units: [{ unit: "cart" }, { unit: "search" }] });
-  expect(project.has(`${cart.worktree}/installed`)).toBe(true);
-  expect(project.read(`${cart.worktree}/${SPACE}/intents/${swarm.intent}/inception/require/requirements.md`)).toBe(
-    REQUIREMENTS,
-  );
-
-  const inside = { agent_id: "a1", cwd: project.path(cart.worktree) };
-  expect(session.edit(`${cart.worktree}/src/cart.js`, inside).denied).toBeUndefined();
-  expect(session.edit("src/cart.js", inside).denied).toContain("worktrees");
-  expect(session.shell(`aidlc report ${cart.report_token}`, inside).denied).toContain("main conversation");
-  expect(session.shell(`rm -rf ${cart.worktree}`).denied).toContain("engine's own");
-
-  const head = project.git("rev-parse", "HEAD");
-  build(cart, { "src/app.js": "// cart\n", "src/cart.js": "// PORT\n" });
-  build(search, { "src/app.js": "// search\n", "src/search.js": "// PORT\n" });
-  project.remove(`${cart.worktree}/src/catalog.js`);
-  expect(report(cart).units).toEqual([search]);
-  expect([cart.worktree, "src/catalog.js", "src/cart.js"].map((path) => project.has(path))).toEqual([
-    false,
-    false,
-    true,
-  ]);
-
-  expect(report(search)).toMatchObject({ code: "MERGE_CONFLICT", message: expect.stringContaining("src/app.js") });
-  expect(report(search).code).toBe("MERGE_CONFLICT");
-  build(search, { "src/app.js": "// cart and search\n" });
-  expect(report(search)).toMatchObject({ code: "CHECK_FAILED", message: expect.stringContaining("port in use") });
-  expect([project.read("src/app.js"), project.has("src/search.js")]).toEqual(["// cart\n", false]);
-
-  build(search, { "src/search.js": "// search\n" });
-  const rest = runScripted(session, report(search));
-  expect(rest.map(label)).toEqual(["gate build cart", "gate build search", "done"]);
-  // The first slice is committed already.
-  expect(rest[2].commit.filter((path) => path.startsWith("src/"))).toEqual([
-    "src/app.js",
-    "src/cart.js",
-    "src/search.js",
-  ]);
-  expect(project.read("src/app.js")).toBe("// cart and search\n");
-  expect(project.git("worktree", "list").split("\n")).toHaveLength(1);
-  expect(project.git("for-each-ref", "--format=%(refname) %(objectname)")).toBe(`refs/heads/main ${head}`);
-  expect(project.git("diff", "--cached")).toBe("");
 });
 
 test("a unit is not merged when it breaks a test, whatever fails on the base or needs an ignored file", () => {

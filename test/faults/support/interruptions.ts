@@ -80,7 +80,7 @@ function survive(story, step, fault) {
     expect(installedIn(snapshotOf(story.root))).toEqual(installedIn(story.steps[1].before));
     story.begin();
   }
-  // To keep `npm test` short, one kind in each story goes all the way there.
+  // To keep a sample quick, only these two kinds are followed all the way to `done`.
   const isShort = IS_SAMPLE && !["crash", "in-git"].includes(fault.kind);
   expectToFinish(story, step.before, { mayJoin, mostMilestones: isShort ? 1 : undefined });
   recovered.add(outcome).add(kindAtStep);
