@@ -142,7 +142,7 @@ describe("a settled proposal", () => {
 
   test("of a go-ahead clears one attempt, or skips the stage", () => {
     const goAhead = { topic: "go-ahead" as const, stage: "ship", attempt: 1, unapproved: [] };
-    built.and(settled(goAhead, true)).thenProgress("ship", { cleared: 1 });
+    built.and(settled(goAhead, true)).thenProgress("ship", { goAheadFor: 1 });
     built.and(settled(goAhead, false)).thenStatuses({ design: "done", build: "done" });
   });
 
@@ -158,6 +158,7 @@ describe("a settled proposal", () => {
     const edited = built.and(approved("design", { documents: written("design", "second"), edited: true }));
     const stale = { topic: "stale" as const, stages: ["build"], documents: [], causes: [], excerpt: [] };
     edited.thenStatuses({ design: "done", build: "stale", ship: "pending" });
+    edited.thenProgress("build", { beforeEdit: expect.objectContaining({ documents: written("design") }) });
     edited
       .and(settled(stale, true))
       .thenProgress("build", { status: "stale", approval: undefined, beforeEdit: undefined });
