@@ -79,6 +79,8 @@ export const TYPED_FLAGS = {
   intent: "intent",
 } as const;
 
+const ON_INTENT = { group: "agent", usage: "[--intent ID]", flags: { intent: "intent" }, permission: "allow" } as const;
+
 const ROWS = {
   init: {
     group: "setUp",
@@ -599,30 +601,21 @@ const ROWS = {
     },
   },
   park: {
-    group: "agent",
+    ...ON_INTENT,
     summary: "Set the work aside",
-    usage: "[--intent ID]",
     examples: [""],
-    flags: { intent: "intent" },
-    permission: "allow",
     tool: { description: "Set the work aside.", flags: ["intent"] },
   },
   abandon: {
-    group: "agent",
+    ...ON_INTENT,
     summary: "Give the work up",
-    usage: "[--intent ID]",
     examples: ["--intent 260114-csv-export-3f9a"],
-    flags: { intent: "intent" },
-    permission: "allow",
     tool: { description: "Give the work up.", flags: ["intent"] },
   },
   restore: {
-    group: "agent",
+    ...ON_INTENT,
     summary: "Bring parked or abandoned work back",
-    usage: "[--intent ID]",
     examples: [""],
-    flags: { intent: "intent" },
-    permission: "allow",
     tool: { description: "Bring parked or abandoned work back.", flags: ["intent"] },
   },
 } as const satisfies Record<string, Command> & Record<ConductorVerb, Command & { tool: McpTool }>;

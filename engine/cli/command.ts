@@ -5,6 +5,8 @@ import type { REPORTS } from "../../core/model/reports.ts";
 /** The command line as one command sees it. */
 export interface Invocation {
   cwd: string;
+  /** The project's root folder. Outside a project, reading it throws the error that says to run `aidlc init`. */
+  readonly root: string;
   words: string[];
   text(flag: string): string | undefined;
   has(flag: string): boolean;

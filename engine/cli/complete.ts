@@ -1,17 +1,19 @@
 // What a shell offers at the Tab key: commands and flags from the command table, and names from the project.
 
 import { COMMANDS, FIRST_WORDS, familyOf, type NameKind } from "../../core/commands.ts";
-import { attempt } from "../../core/errors.ts";
+import { attempt, usageError } from "../../core/errors.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { requireRoot } from "../../core/files/root.ts";
 import { SPACES } from "../../core/layout.ts";
 import { LAYERS, PHASES } from "../../core/model/graph.ts";
 import { DEPTHS } from "../../core/model/route.ts";
+import { suggest } from "../../core/text/nearest.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { HOSTS } from "../../protocols/hosts/index.ts";
 import { loadMethod } from "../../protocols/load.ts";
 import { allIntents } from "../records/find.ts";
 import { spaceNamed } from "../records/spaces.ts";
+import type { Invocation, Report } from "./command.ts";
 
 type Offer = [word: string, meaning?: string];
 
@@ -74,4 +76,49 @@ export function complete(words: string[]): string[] {
   return (offers.problem ? [] : offers.value)
     .filter(([word]) => word.startsWith(typed) && /^[\p{L}\p{N}_.-]+$/u.test(word))
     .map(([word, meaning]) => (meaning ? `${word}\t${oneLine(meaning, 100)}` : word));
+}
+
+// Each script only asks `aidlc complete`, so one that was saved to a file stays right after an upgrade.
+
+const SCRIPTS = new Map(
+  Object.entries({
+    bash: `# In ~/.bashrc: source <(aidlc completions bash)
+_aidlc() {
+  local line
+  COMPREPLY=()
+  while IFS= read -r line; do
+    COMPREPLY+=("\${line%%$'\\t'*}")
+  done < <(aidlc complete "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
+}
+complete -o default -F _aidlc aidlc`,
+
+    zsh: `#compdef aidlc
+# In ~/.zshrc, after compinit: source <(aidlc completions zsh)
+_aidlc() {
+  local -a found
+  found=(\${(f)"$(aidlc complete "\${(@)words[2,CURRENT]}" 2>/dev/null)"})
+  found=("\${(@)found/$'\\t'/:}")
+  if [[ -n $found ]]; then _describe aidlc found; else _files; fi
+}
+if [[ $funcstack[1] == _aidlc ]]; then _aidlc; else compdef _aidlc aidlc; fi`,
+
+    fish: `# aidlc completions fish > ~/.config/fish/completions/aidlc.fish
+function __aidlc_complete
+    set -l words (commandline -opc)
+    set -l current (commandline -ct)
+    set -l found (aidlc complete $words[2..] "$current" 2>/dev/null)
+    if set -q found[1]
+        printf '%s\\n' $found
+    else
+        __fish_complete_path "$current"
+    end
+end
+complete -c aidlc -f -a '(__aidlc_complete)'`,
+  }),
+);
+
+export function completions({ words: [shell = ""] }: Invocation): Report {
+  const script = SCRIPTS.get(shell);
+  if (!script) throw usageError(`There are no completions for "${shell}".`, suggest(shell, [...SCRIPTS.keys()]));
+  return { json: { shell, script }, text: script };
 }

@@ -8,8 +8,8 @@ type FirstWord<Name> = Name extends `${infer Word} ${string}` ? Word : Name;
 
 /** By first word. A file exports a lone command's handler under the command's name, and a family's as one object. */
 const FILES: { [Word in FirstWord<Exclude<CommandName, ConductorVerb>>]: () => Promise<Handlers<Word>> } = {
-  init: () => import("./commands/init.ts"),
-  uninstall: () => import("./commands/uninstall.ts"),
+  init: () => import("./commands/install.ts"),
+  uninstall: () => import("./commands/install.ts"),
   mcp: async () => ({ mcp: async ({ cwd }) => (await import("../mcp/server.ts")).serve(cwd) }),
   status: () => import("./commands/status.ts"),
   approve: () => import("./commands/approve.ts"),
@@ -22,7 +22,7 @@ const FILES: { [Word in FirstWord<Exclude<CommandName, ConductorVerb>>]: () => P
   check: () => import("./commands/check.ts"),
   verify: () => import("./commands/verify.ts"),
   import: async () => ({ import: (await import("./commands/import.ts")).importWorkspace }),
-  completions: () => import("./commands/completions.ts"),
+  completions: () => import("./complete.ts"),
   demo: () => import("./commands/demo.ts"),
   save: () => import("./commands/handoff.ts"),
   load: () => import("./commands/handoff.ts"),
@@ -32,8 +32,8 @@ const FILES: { [Word in FirstWord<Exclude<CommandName, ConductorVerb>>]: () => P
   adr: async () => (await import("./commands/decisions.ts")).DECISIONS,
   sessions: async () => (await import("./commands/sessions.ts")).SESSIONS,
   claims: async () => (await import("./commands/sessions.ts")).SESSIONS,
-  journal: async () => (await import("./commands/journal.ts")).JOURNAL,
-  retro: async () => (await import("./commands/retro.ts")).RETRO,
+  journal: async () => (await import("./commands/lessons.ts")).JOURNAL,
+  retro: async () => (await import("./commands/lessons.ts")).RETRO,
 };
 
 export async function reportOf(name: string, invocation: Invocation): Promise<Report> {

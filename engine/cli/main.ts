@@ -9,11 +9,16 @@ import { readArguments } from "./arguments.ts";
 import { reportOf } from "./handlers.ts";
 import { directiveFor } from "./orders.ts";
 
+const HELP_WORDS = ["help", "--help", "-h"];
 const help = () => import("./help.ts");
 
 async function run(name: string, args: string[]): Promise<void> {
-  if (["help", "--help", "-h"].includes(name))
-    return args[0] ? run(args[0], [...args.slice(1), "--help"]) : printLine((await help()).overview());
+  if (HELP_WORDS.includes(name)) {
+    const [topic, ...rest] = args;
+    return topic && !HELP_WORDS.includes(topic)
+      ? run(topic, [...rest, "--help"])
+      : printLine((await help()).overview());
+  }
   if (name === "--version") return printLine((await import("../../core/files/shipped.ts")).packageVersion());
   if (name === "--status" || name === "--doctor") return run(name.slice(2), args);
   if (name === "engine") return (await import("./old-program.ts")).standInForOldProgram(args);

@@ -20,7 +20,8 @@ import { onlyOf } from "../conductor/standing.ts";
 import { allIntents, intentNamed, sessionIntent, unfinishedIntents } from "../records/find.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { isSameRequest } from "../records/unmasked.ts";
-import { type NextRequest, OLD_COMMAND, withFlags } from "./typed-flags.ts";
+import { type NextRequest, OLD_COMMAND, withFlags } from "./free-text.ts";
+import { reportOf } from "./handlers.ts";
 
 const HELP = [
   "/aidlc <request> starts work; add --scope S, --depth D or --stage S. /aidlc alone, or --resume, carries on.",
@@ -31,19 +32,20 @@ const HELP = [
 
 const print = (message: string): Message => ({ kind: "print", message: clip(message, 20 * KIB) });
 
-/** An order, an answer, or the same wish in today's flags. */
+/** Returns an order for the conductor, a message that answers it outright, or the same request in this CLI's flags. */
 export async function translate(call: NextRequest, root: string): Promise<Order | Message | NextRequest> {
   const { request, has, text } = call;
   const [, word, intent, named, setting] = (has("from-prompt") && OLD_COMMAND.exec(request)) || [];
   const command = foldName(word ?? intent ?? setting ?? "");
   if (has("help") || command === "help") return print(HELP);
   if (has("version")) return print(packageVersion());
-  if (has("status") || has("doctor")) return reportOf(has("status") ? "status" : "doctor", call);
+  if (has("status") || has("doctor")) return print((await reportOf(has("status") ? "status" : "doctor", call)).text);
   if (command === "import") throw usageError("That is a command, not a request.", `Run \`aidlc ${request}\`.`);
   if (command === "config") return print(`Settings are in ${CONFIG_FILE}; \`aidlc schema config\` lists them.`);
   if (command === "plugin") return print("There are no plugins: `aidlc import` takes over their stages and scopes.");
   if (command === "intent") {
-    if (!named || /^(?:list|--\S+)$/.test(named)) return reportOf("status", withFlags(call, { all: "" }));
+    if (!named || /^(?:list|--\S+)$/.test(named))
+      return print((await reportOf("status", withFlags(call, { all: "" }))).text);
     const labelled = allIntents(root).filter(({ ref }) => ref.id.replace(/^\d{6}-/, "") === foldName(named));
     return { verb: "next", intent: labelled[0]?.ref.id ?? named };
   }
@@ -61,17 +63,11 @@ export async function translate(call: NextRequest, root: string): Promise<Order 
   return forWorkInProgress(call, root);
 }
 
-async function reportOf(name: "status" | "doctor", call: NextRequest): Promise<Message> {
-  const command =
-    name === "status" ? (await import("./commands/status.ts")).status : (await import("./commands/doctor.ts")).doctor;
-  return print((await command(call)).text);
-}
-
 function forNewWork(call: NextRequest, root: string): NextRequest {
   const { has, text } = call;
   if (has("phase"))
     throw usageError("--phase moves work that is in progress.", "Start with --scope, then type /aidlc --phase again.");
-  // Every stage reads the request, which is all that a test strategy needs.
+  // The test strategy is added to the request, since every stage reads that.
   const request = has("test-strategy") ? `${call.request}\n\nTest strategy: ${text("test-strategy")}.` : call.request;
   if (has("new-intent") || has("single")) {
     updateSession(root, callingSession(), (session) => {

@@ -1,7 +1,6 @@
 // Turns the arguments of a conductor's command into an order for the conductor.
 
 import { usageError } from "../../core/errors.ts";
-import { requireRoot } from "../../core/files/root.ts";
 import type { Directive, Message } from "../../core/model/directives.ts";
 import { DEPTHS } from "../../core/model/route.ts";
 import type { ConductorVerb } from "../../core/model/verbs.ts";
@@ -9,10 +8,9 @@ import { foldName, oneLine } from "../../core/text/phrases.ts";
 import { callingSession } from "../../protocols/hosts/index.ts";
 import { conduct, type Order } from "../conductor/conduct.ts";
 import { spaceNamed } from "../records/spaces.ts";
+import { choiceFlag } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
-import { choiceFlag } from "./flag-values.ts";
-import { textFromArgument, textFromPrompt } from "./free-text.ts";
-import { isOldHabit, type NextRequest, withTyped } from "./typed-flags.ts";
+import { isOldHabit, type NextRequest, textFromArgument, textFromPrompt, withTyped } from "./free-text.ts";
 
 const onStanding =
   (verb: "park" | "abandon" | "restore") =>
@@ -31,9 +29,9 @@ const ORDERS: Record<ConductorVerb, (invocation: Invocation, root: string) => Or
 };
 
 export async function directiveFor(verb: ConductorVerb, invocation: Invocation): Promise<Directive> {
-  const root = requireRoot(invocation.cwd);
+  const { root, cwd } = invocation;
   const order = await ORDERS[verb](invocation, root);
-  return "verb" in order ? conduct({ root, cwd: invocation.cwd, sessionId: callingSession() }, order) : order;
+  return "verb" in order ? conduct({ root, cwd, sessionId: callingSession() }, order) : order;
 }
 
 const START = "aidlc next '<request>'";

@@ -11,7 +11,7 @@ import { type DecisionRecord, folderOf } from "../../memory/decisions/catalogue.
 import { packageOf } from "../../memory/decisions/folders.ts";
 import { parseRecord, stemOf } from "../../memory/decisions/record.ts";
 import { type Draft, draftRecord } from "./draft.ts";
-import { listInIndexPages, restateInIndexPages } from "./index-updates.ts";
+import { listInIndexPages, restateInIndexPages } from "./index-pages.ts";
 import { type Project, recordNamed, textAt } from "./project.ts";
 import { restate, type Standing } from "./restate.ts";
 
@@ -65,43 +65,29 @@ function titleFrom(typed: string): string {
 const homeOf = (record: DecisionRecord) =>
   record.path.includes(`${stemOf(record.path)}/`) ? folderOf({ path: folderOf(record) }) : folderOf(record);
 
-/** Beside the newest record of the package that the command is run in, else of the project. */
+/** The folder of the newest record in the package where the command runs or, failing that, in the project. */
 function usualFolder({ root, cwd, catalogue }: Project): string {
   const here = `${projectPath(root, cwd) ?? ""}/`;
   const folders = [...catalogue.homes.toSorted((a, b) => b.length - a.length), ...catalogue.records.map(homeOf)];
   const nearness = (folder: string) => {
     const base = packageOf(`${folder}/`);
-    return here === `${folder}/`
-      ? Number.MAX_SAFE_INTEGER
-      : base === ""
-        ? 1
-        : here.startsWith(`${base}/`)
-          ? 1 + base.length
-          : 0;
+    if (here === `${folder}/`) return Number.MAX_SAFE_INTEGER;
+    return base === "" || here.startsWith(`${base}/`) ? 1 + base.length : 0;
   };
   return folders.toSorted((a, b) => nearness(a) - nearness(b)).at(-1) ?? catalogue.declared[0] ?? "docs/adr";
 }
 
 function save({ root }: Project, { path, text }: Draft): void {
-  if (createFile(root, path, text)) return;
-  throw new WorkflowError({
-    code: "DUPLICATE",
-    file: path,
-    message: `${path} exists already.`,
-    fix: "Choose another title.",
-  });
+  const [message, fix] = [`${path} exists already.`, "Choose another title."];
+  if (!createFile(root, path, text)) throw new WorkflowError({ code: "DUPLICATE", file: path, message, fix });
 }
 
 function restated({ root }: Project, { path }: DecisionRecord, standing: Standing): string {
   const text = restate(path, textAt(root, path), standing);
   if (parseRecord(path, text)?.record.status !== standing.status) {
     const message = `The status of ${path} is written in a way that aidlc cannot change safely.`;
-    throw new WorkflowError({
-      code: "BAD_FILE",
-      file: path,
-      message,
-      fix: `Change it to "${standing.status}" by hand.`,
-    });
+    const fix = `Change it to "${standing.status}" by hand.`;
+    throw new WorkflowError({ code: "BAD_FILE", file: path, message, fix });
   }
   return bomOf(root, path) + text;
 }

@@ -49,21 +49,13 @@ export function draftRecord({ root, catalogue }: Project, folder: string, title:
       [folder, `${folder}/templates`].includes(folderOf({ path: each })),
   );
   const modelText = model ? textAt(root, model.path) : undefined;
-  const hasSections = modelText && readOutline(path, modelText).rows.some(({ opens }) => opens);
-  // A bare note shows no style, and would leave nothing to fill in.
-  const isModel =
-    modelText &&
-    (hasSections || markupOf(path) !== "markdown" || statementsOf(readOutline(path, modelText)).length > 0);
+  const outline = readOutline(path, modelText ?? "");
+  const [stated] = statementsOf(outline);
+  // A record with neither sections nor a status shows no style, and would leave nothing to fill in.
+  const isModel = modelText && (outline.rows.some(({ opens }) => opens) || markupOf(path) !== "markdown" || stated);
   const source = template ? textAt(root, template) : isModel ? skeletonOf(path, modelText) : NYGARD;
-  const like = modelText === undefined ? "" : (statementsOf(readOutline(path, modelText))[0]?.value ?? "");
-  const titled = retitle(
-    path,
-    source.replace(/\r\n?/g, "\n"),
-    title,
-    id,
-    modelText && readOutline(path, modelText).heading?.text,
-  );
-  const text = restate(path, titled, standing, like);
+  const titled = retitle(path, source.replace(/\r\n?/g, "\n"), title, id, modelText && outline.heading?.text);
+  const text = restate(path, titled, standing, stated?.value ?? "");
   return { id, path, title, model, text: withEol(text, eolOf(modelText ?? "")) };
 }
 
@@ -88,7 +80,7 @@ function nameAfter(model: DecisionRecord | undefined, folder: string, title: str
   };
 }
 
-/** A record without what it said: its title, its status, its date and the headings of its parts. */
+/** Strips a record of its content, and keeps its title, its status, its date and the headings of its parts. */
 function skeletonOf(path: string, text: string): string {
   const lines = splitLines(text);
   const outline = readOutline(path, text);
@@ -156,7 +148,7 @@ function retitle(path: string, text: string, title: string, id: string, example?
   });
   const isTitled = lines.some((line) => line.startsWith("title:"));
   const top = { markdown: `# ${title}`, asciidoc: `= ${title}`, rst: `${title}\n${"#".repeat(title.length * 2)}` };
-  // Without a heading the title would survive only as far as the file's name can spell it.
+  // Add a heading if there is none, since the file's name cannot hold every character of the title.
   if (!heading) return [...(isTitled || lines[0] === "---" ? [] : [top[markupOf(path)], ""]), ...lines].join("\n");
   lines[heading.number - 1] = (/^[#=]+ /.exec(lines[heading.number - 1] ?? "")?.[0] ?? "") + numbered;
   for (const at of [heading.number - 2, heading.number]) {

@@ -46,16 +46,11 @@ export function recordNamed(project: Project, typed: string): DecisionRecord {
   const [record, second] = found;
   if (record && !second) return record;
   const name = oneLine(typed, 100);
-  throw new WorkflowError(
-    record
-      ? {
-          code: "DUPLICATE",
-          message: `${found.length} records go by "${name}".`,
-          fix: `Name one by its path: ${listSome(
-            found.map(({ path }) => shellWord(path)),
-            10,
-          )}`,
-        }
-      : { code: "NOT_FOUND", message: `There is no record "${name}".`, fix: "`aidlc adr list` shows them all." },
-  );
+  if (!record) {
+    const fix = "`aidlc adr list` shows them all.";
+    throw new WorkflowError({ code: "NOT_FOUND", message: `There is no record "${name}".`, fix });
+  }
+  const paths = found.map(({ path }) => shellWord(path));
+  const fix = `Name one by its path: ${listSome(paths, 10)}`;
+  throw new WorkflowError({ code: "DUPLICATE", message: `${found.length} records go by "${name}".`, fix });
 }

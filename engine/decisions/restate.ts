@@ -50,7 +50,7 @@ function linkTo(from: string, { id, path }: { id: string; path: string }): strin
   return forms[markupOf(from)];
 }
 
-/** In the language, the letter case and the emphasis of `like`, the status that stood there before. */
+/** Words a status in the language, letter case and emphasis of `like`, the status that stood there before. */
 export function wordFor(status: Standing["status"], like: string, reference?: string): string {
   const words = LANGUAGES.find(({ sign }) => sign.test(like)) ?? ENGLISH;
   const isBare = statusOf(like) === status && /^[^\w\s]*\s?[^\s\d(（]+$/.test(like);
@@ -82,7 +82,7 @@ export function restate(path: string, text: string, { status, other }: Standing,
         ? raw.slice(0, at) + value + raw.slice(at + inBody.value.length)
         : raw.replace(/^(\W*\w+:\S* )?.*/, (_, label = "") => label + value);
   }
-  // Beside a status in the body, one in the front matter that is not understood belongs to some other tool.
+  // If the body has a status, an unknown one in the front matter belongs to some other tool, and is left alone.
   if (outline.fields.size > 0 && (!inBody || (inFront && inFront.status !== "unknown"))) {
     const reference = other && `ADR-${other.id}`;
     const value = status === "superseded" ? JSON.stringify(`superseded by ${reference}`) : status;
@@ -94,23 +94,14 @@ export function restate(path: string, text: string, { status, other }: Standing,
       other && status === "accepted" && !inBody && !outline.fields.get("supersedes")
         ? [`supersedes: ${reference}`]
         : [];
-    lines.splice(
-      at < 0 ? close : at,
-      at < 0 ? 0 : 1,
-      `${at < 0 ? "status" : lines[at]?.split(/[:：]/)[0]}: ${value}`,
-      ...added,
-    );
+    if (at < 0) lines.splice(close, 0, `status: ${value}`, ...added);
+    else lines.splice(at, 1, `${lines[at]?.split(/[:：]/)[0]}: ${value}`, ...added);
   } else if (!inBody) {
     const empty = outline.rows.find(({ opens, part }) => opens && part === "status");
     const above = empty?.number ?? outline.heading?.number ?? 0;
-    const underlined = above > 0 && ADORNMENT.test(lines[above] ?? "") ? 1 : 0;
-    lines.splice(
-      above + underlined,
-      0,
-      ...(above > 0 ? [""] : []),
-      `${empty ? "" : "Status: "}${wordFor(status, like ?? "", link)}`,
-      ...(lines[above + underlined]?.trim() ? [""] : []),
-    );
+    const at = above > 0 && ADORNMENT.test(lines[above] ?? "") ? above + 1 : above;
+    const statement = `${empty ? "" : "Status: "}${wordFor(status, like ?? "", link)}`;
+    lines.splice(at, 0, ...(above > 0 ? [""] : []), statement, ...(lines[at]?.trim() ? [""] : []));
   }
   return lines.join(lineEnd);
 }

@@ -1,4 +1,4 @@
-// From a pattern to a change of one file.
+// Drafts a proposed rule for each pattern of failures, and the report of a retrospective.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -8,10 +8,13 @@ import { lastOf } from "../../core/groups.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { choice } from "../../core/text/nearest.ts";
 import { foldName } from "../../core/text/phrases.ts";
+import { axesOf } from "../../memory/lessons/axes.ts";
+import { isRun } from "../../memory/lessons/entry.ts";
+import { countFailures } from "../../memory/lessons/review.ts";
 import { additionOf, draftRule, evidenceOf } from "../../memory/lessons/wording.ts";
 import { withRuleAdded } from "../../memory/rules/append.ts";
 import type { Guidance } from "./guidance.ts";
-import type { Candidate, Retrospective } from "./retrospective.ts";
+import { type Candidate, Retrospective } from "./retrospective.ts";
 import { lastPut, type Wording } from "./wordings.ts";
 
 export interface Proposal {
@@ -42,7 +45,7 @@ export async function draftProposals(review: Retrospective) {
   return { proposals, waiting: Math.max(0, candidates.length - MOST_AT_ONCE), problems };
 }
 
-/** The proposal against its file as that reads now, and the text that the file would then have. */
+/** Drafts the proposal against its file's current text. `after` is the text that the file would then have. */
 export async function draft(review: Retrospective, candidate: Candidate, wording: Wording) {
   const { kind, pattern, space } = candidate;
   const guidance = review.guidanceOf(space);
@@ -64,7 +67,7 @@ export async function draft(review: Retrospective, candidate: Candidate, wording
   return { proposal, after };
 }
 
-/** A failure that only one of the team's own stages or skills meets is that one's concern, and costs no other. */
+/** If only one of the team's own stages or skills has the failure, the rule goes there, so no other must read it. */
 function targetOf({ layers, own }: Guidance, { pattern }: Candidate, to: string | undefined, needsLayer: boolean) {
   const files = new Map([...own, ...Object.entries(layers)]);
   if (to !== undefined) return files.get(to) ?? files.get(choice("target", to, [...files.keys()])) ?? layers.project;
@@ -74,8 +77,8 @@ function targetOf({ layers, own }: Guidance, { pattern }: Candidate, to: string 
 }
 
 /**
- * The command that showed the failure, where it has to pass at the end of every stage. Tests do not: one stage may
- * exist to make them fail.
+ * Proposes the command that failed as a check, if it should pass at the end of every stage. A test command is not
+ * proposed, since a stage may exist to write a failing test.
  */
 function checkFor(root: string, { pattern, failures }: Candidate): Record<string, string> | undefined {
   if (failures.some(({ kind }) => kind === "check")) return undefined;
@@ -83,4 +86,26 @@ function checkFor(root: string, { pattern, failures }: Candidate): Record<string
   if (command && ["lint", "type-check", "build"].includes(pattern.category)) return { run: command };
   const lacksPackage = pattern.category === "env" && /cannot find (?:module|package)/i.test(pattern.message);
   return lacksPackage && existsSync(join(root, "package-lock.json")) ? { run: "npm ls" } : undefined;
+}
+
+export type RetroReport = Awaited<ReturnType<typeof reportOn>>;
+
+/** Without `since`, it covers the entries that no finished retrospective has. */
+export async function reportOn(root: string, since: string | undefined) {
+  const review = new Retrospective(root, since);
+  const { entries, groups, patterns, history } = review;
+  const known = [...new Set(review.spaces.flatMap((space) => review.guidanceOf(space).names))];
+  const { proposals, waiting, problems } = await draftProposals(review);
+  return {
+    since: review.since ?? null,
+    entries: entries.length,
+    runs: entries.filter(isRun).length,
+    failures: countFailures(entries),
+    patterns,
+    axes: axesOf({ entries, groups, patterns, history, known, now: Date.now() }),
+    proposals,
+    more_proposals: waiting,
+    learned: review.learned,
+    damaged: [...review.damaged, ...problems],
+  };
 }

@@ -19,7 +19,7 @@ export interface Guidance {
   writings: Writings;
 }
 
-/** A stage or a rule file that cannot be read is `doctor`'s business; here it only says nothing. */
+/** A stage or a rule file that cannot be read counts as empty. `doctor` reports it. */
 export function guidanceIn(root: string, space: string): Guidance {
   const layers = PHASES.flatMap(layersIn(root, space));
   const method = attempt(() => loadMethod(root, space));

@@ -1,4 +1,4 @@
-// The journal, held against what is written and what has been learned.
+// Compares the journal's failures with the rules that are written and the lessons that were approved.
 
 import { attempt, type Problem } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
@@ -15,14 +15,14 @@ import {
   groupFailures,
   type Pattern,
 } from "../../memory/lessons/patterns.ts";
-import { sinceLastReview } from "../../memory/lessons/review.ts";
+import { countFailures, finishReview, sinceLastReview } from "../../memory/lessons/review.ts";
 import { gistOf } from "../../memory/lessons/wording.ts";
 import { listSpaces } from "../records/spaces.ts";
 import { type Guidance, guidanceIn } from "./guidance.ts";
 
 export type Learned = Lesson & Effect;
 
-/** A pattern that calls for a change. A `check` is for one whose rule has not been enough. */
+/** A pattern that calls for a change. Its kind is `check` if it has a rule already and keeps failing. */
 export interface Candidate {
   kind: "rule" | "check";
   pattern: Pattern;
@@ -121,7 +121,7 @@ export class Retrospective {
     );
   }
 
-  /** People reword and rewrap rules, so one that still speaks of its failure counts too. */
+  /** People reword and rewrap rules, so any rule that still mentions the failure counts too. */
   private isInForce({ file, rule, pattern }: Lesson): boolean {
     const read = attempt(() => readText(this.root, file));
     if (!read.problem && read.value?.replace(/\s+/g, " ").includes(gistOf(rule))) return true;
@@ -130,4 +130,13 @@ export class Retrospective {
     const { category, message } = lastOf(failures).error;
     return this.guidanceOf(this.spaceOf(failures)).writings.coverageOf(category, message).preventability === 1;
   }
+}
+
+/** `unsettled` are the proposed rules that no person has decided on. */
+export function finishRetrospective(root: string) {
+  const review = new Retrospective(root);
+  const { entries } = review;
+  const unsettled = review.candidates().flatMap(({ kind, pattern }) => (kind === "rule" ? pattern.id : []));
+  finishReview(root, entries);
+  return { entries: entries.length, failures: countFailures(entries), unsettled };
 }

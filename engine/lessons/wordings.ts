@@ -1,13 +1,16 @@
-// How each proposal was last put to a person. It outlives the question, so a changed file costs no rewording.
+// How each proposal was last put to a person. This is kept after the question has lapsed, so that nobody has to
+// word the rule again when its file has changed.
+
 import * as z from "zod/mini";
 import { readJson } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
-import { Proposed } from "../../memory/lessons/lesson.ts";
+import type { Verdict } from "../../core/model/events.ts";
+import { lessonLog, Proposed } from "../../memory/lessons/lesson.ts";
 
 const text = z.optional(z.string());
 
-/** What departs from the engine's draft. An empty `check` is none. */
+/** What differs from the engine's draft. An empty `check` means that the rule gets no check. */
 const Wording = z.object({ rule: text, to: text, check: z.optional(z.record(z.string(), z.string())) });
 export type Wording = z.infer<typeof Wording>;
 
@@ -21,4 +24,10 @@ export const lastPut = (root: string, pattern: string): Put | undefined => readJ
 export const rememberPut = (root: string, put: Put): void =>
   writeFile(root, fileOf(put.lesson.pattern), JSON.stringify(put));
 
-export const forgetPut = (root: string, pattern: string): void => remove(root, fileOf(pattern));
+/** Records a person's decision on a proposal. If they accepted it, the caller has already made its edit. */
+export async function lessonSettled(root: string, subject: string, accepted: boolean, verdict: Verdict): Promise<void> {
+  const put = lastPut(root, subject);
+  if (!put) return;
+  await lessonLog(root, put.space).add([{ ...put.lesson, accepted, verdict }]);
+  remove(root, fileOf(subject));
+}

@@ -49,7 +49,7 @@ export async function settleConsent(root: string, id: string, accepted: boolean,
     return open;
   });
   if (consent.topic === "lesson")
-    await (await import("../lessons/settled.ts")).lessonSettled(root, consent.subject, accepted, verdict);
+    await (await import("../lessons/wordings.ts")).lessonSettled(root, consent.subject, accepted, verdict);
 }
 
 /** Does what was agreed to, unless a file has changed since the person was shown its edit. */

@@ -1,4 +1,4 @@
-// Conflict markers in the files that no step refuses, because it reads them only in passing or not at all.
+// Finds conflict markers in files that no step would report, because it reads them only in passing or not at all.
 
 import { digestOf } from "../../core/digest.ts";
 import { attempt } from "../../core/errors.ts";
@@ -11,24 +11,16 @@ import { refuseConflict } from "../../core/text/conflicts.ts";
 import { jsonIn } from "../../core/text/json.ts";
 import { RECEIPTS, readReceipt } from "../install/receipt.ts";
 import { allIntents } from "../records/find.ts";
-import type { Repair } from "./model.ts";
-import { committedTexts, firstOf } from "./versions.ts";
+import { committedTexts, firstOf, type Repair } from "./logs.ts";
 
 const conflictIn = (root: string, file: string) =>
   attempt(() => refuseConflict(file, peekText(root, file, LIMITS.knowledgeFile) ?? "")).problem;
 
-/** In the workspace and in what `init` added. An intent's log speaks for itself. */
+/** Searches the workspace and the files that `init` added. An intent's log reports its own conflicts. */
 export function examineConflicts(root: string): Finding<"fix">[] {
   const places = [WORKSPACE, ...Object.keys(readReceipt(root, RECEIPTS.project)?.files ?? {})];
-  const marked = askGit(root, [
-    "grep",
-    "--no-color",
-    "--no-full-name",
-    "-lzIE",
-    "^<{7,} ",
-    "--",
-    ...places.map((path) => `:(literal)${path}`),
-  ]);
+  const paths = places.map((path) => `:(literal)${path}`);
+  const marked = askGit(root, ["grep", "--no-color", "--no-full-name", "-lzIE", "^<{7,} ", "--", ...paths]);
   return namesIn(marked)
     .filter((file) => !/\/intents\/[^/]+\/events\//.test(file))
     .flatMap((file) => {
@@ -49,7 +41,7 @@ export const baselineRepairs = (root: string): Repair[] =>
     return content ? { file, action: "put back as the log knows it", content: `${content.trim()}\n` } : [];
   });
 
-/** Either side will do, since `aidlc init` recognises what the other had added. */
+/** Either side of the conflict will do, since `aidlc init` recognises what the other side had added. */
 export function receiptRepairs(root: string): Repair[] {
   const file = RECEIPTS.project;
   if (!conflictIn(root, file)) return [];

@@ -1,6 +1,8 @@
 // What `aidlc doctor` examines. It changes nothing, and works in any state of the project.
 
-import { problemOf, WorkflowError } from "../../core/errors.ts";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { orNothing, problemOf, WorkflowError } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { git } from "../../core/files/git.ts";
 import { readBytes } from "../../core/files/read.ts";
@@ -20,13 +22,13 @@ import { hostOfShell } from "../../protocols/hosts/index.ts";
 import { importAdvice } from "../import/old-hooks.ts";
 import { diagnoseSetUp, notesOnFormatters } from "../install/diagnose.ts";
 import { compileSpace } from "../method/plan.ts";
+import { filesOfCopy, gitLocation, hashesIn, intentsIn, localLocation, textAt } from "../records/copy.ts";
 import { allIntents, listIntents } from "../records/find.ts";
 import { forcedAdd, ignoredParts, RECORDS_KEEPER } from "../records/ignored.ts";
 import { allLosses, cutShortFiles, cutShortProblem, lossProblem } from "../records/lost.ts";
 import { IntentRecord } from "../records/record.ts";
 import { listSpaces, spaceNamed } from "../records/spaces.ts";
 import { examineConflicts } from "./conflicts.ts";
-import { hasLocalOnlyEvents, unwritableHome } from "./copies.ts";
 import { diagnoseSilence, hostsToExamine, reportOnHost } from "./hosts.ts";
 
 /** An examination passes by returning no diagnosis. What it throws is a diagnosis too. */
@@ -168,4 +170,30 @@ function examineHooks(root: string): Finding<"fix">[] {
 function examineKey(root: string): Finding<"fix">[] {
   const fix = "Run `aidlc doctor --fix`, which makes a new one.";
   return isKeyExposed(root) ? [{ code: "KEY_EXPOSED", message: `Other users can read ${KEY_FILE}.`, fix }] : [];
+}
+
+/** The folder inside .git where the copy of the logs belongs, if it cannot be written. */
+function unwritableHome(root: string): string | undefined {
+  const home = gitLocation(root);
+  if (!home) return undefined;
+  const top = join(home.base, home.folder);
+  const isWritable = (folder: string): boolean =>
+    existsSync(folder)
+      ? statSync(folder).isDirectory() && orNothing(() => accessSync(folder, constants.W_OK) ?? true) === true
+      : isWritable(dirname(folder));
+  const folders = [top, ...intentsIn(home).map(({ space, id }) => join(top, space, id))];
+  return folders.every(isWritable) ? undefined : relative(root, top);
+}
+
+/** Whether some event has its copy only in the local folder, as after a command in a sandbox. */
+function hasLocalOnlyEvents(root: string): boolean {
+  const [safe, local] = [gitLocation(root), localLocation(root)];
+  if (!safe) return false;
+  return intentsIn(local).some((ref) => {
+    const [inGit, inLocal = []] = [safe, local].map((home) =>
+      filesOfCopy(root, ref, [home]).flatMap(({ path }) => hashesIn(textAt(path))),
+    );
+    const known = new Set(inGit);
+    return inLocal.some((seal) => !known.has(seal));
+  });
 }

@@ -1,13 +1,55 @@
-// Every line of a log is sealed and names those before it, so a repair can be proved to be the log as it was written.
-import type * as z from "zod/mini";
-import { parseChain, parseLines } from "../../core/chain.ts";
-import { Log } from "../../core/files/log.ts";
-import { isConflictMarker } from "../../core/text/conflict-marker.ts";
-import { hashesIn } from "../records/copy.ts";
-import type { Repair } from "./model.ts";
-import { committedFiles, committedTexts, firstOf } from "./versions.ts";
+// Repairs of logs, from git's history and from this checkout's copy. Every line of a log is sealed and names the
+// lines before it, so a repaired log can be proved to be the one that was written.
 
-/** Nothing unless the log is whole afterwards: half a repair would only hide what happened. */
+import type * as z from "zod/mini";
+import { type LogEntry, parseChain, parseLines } from "../../core/chain.ts";
+import { askGit, namesIn } from "../../core/files/git.ts";
+import { Log, type LogFile } from "../../core/files/log.ts";
+import { randomHex } from "../../core/files/secrets.ts";
+import { groupBy } from "../../core/groups.ts";
+import { eventsDir, type IntentRef } from "../../core/layout.ts";
+import { IntentEvent } from "../../core/model/events.ts";
+import { isConflictMarker } from "../../core/text/conflict-marker.ts";
+import { splitLines } from "../../core/text/encoding.ts";
+import { plural } from "../../core/text/phrases.ts";
+import { filesOfCopy, hashesIn, textAt } from "../records/copy.ts";
+import { eventsOfCopy, type KeptEvent, type Loss, sealOf } from "../records/lost.ts";
+import { roundsOnRecord, undoneIn } from "../records/redactions.ts";
+
+export interface Repair {
+  file: string;
+  /** What is done to the file, in words for a person. */
+  action: string;
+  /** The file's new content. Without it, the file is removed. */
+  content?: string;
+  /** No copy of it is worth keeping. */
+  isDisposable?: boolean;
+}
+
+const MOST_COMMITS = 50;
+
+/** The texts that a file has had in commits, newest first. Git is asked for each only when it is wanted. */
+export function* committedTexts(root: string, file: string): Generator<string> {
+  const history = ["rev-list", "--full-history", `--max-count=${MOST_COMMITS}`, "HEAD"];
+  for (const commit of askGit(root, [...history, "--", `:(literal)${file}`])?.match(/.+/g) ?? []) {
+    const text = askGit(root, ["cat-file", "blob", `${commit}:./${file}`]);
+    if (text) yield `${text}\n`;
+  }
+}
+
+/** Every file that a commit has had in the folder. */
+function committedFiles(root: string, folder: string): string[] {
+  const history = ["log", "--no-show-signature", "--full-history", "--no-renames"];
+  const onlyNames = ["--format=", "--name-only", "--relative", "-z"];
+  return [...new Set(namesIn(askGit(root, [...history, ...onlyNames, "--", `:(literal)${folder}`])))];
+}
+
+export function firstOf<T>(items: Iterable<T>, fits: (item: T) => boolean): T | undefined {
+  for (const item of items) if (fits(item)) return item;
+  return undefined;
+}
+
+/** Returns no repair unless the log would be whole afterwards, since half a repair would only hide what happened. */
 export function logRepairs<Event extends object>(root: string, folder: string, schema: z.ZodMiniType<Event>): Repair[] {
   const log = new Log(root, folder, schema);
   if (log.read().damage?.code !== "LOG_DAMAGED") return [];
@@ -30,18 +72,11 @@ export function logRepairs<Event extends object>(root: string, folder: string, s
   };
 
   const files = [...new Set([...present.keys(), ...committed])];
-  const makeWhole = (repairs: Repair[]) => {
-    const texts = new Map([...present, ...repairs.map(({ file, content = "" }) => [file, content] as const)]);
-    return !parseChain(
-      Array.from(texts, ([file, text]) => ({ file, text })),
-      schema,
-    ).damage;
-  };
-  // The smallest that does it, since a journal's old files may have been removed on purpose.
+  // Take as little from git as makes the log whole, since a journal's old files may have been removed on purpose.
   const reaches = [() => false, (file: string) => present.has(file), () => true];
   for (const reach of reaches) {
     const repairs = files.flatMap((file) => repairOf(file, reach(file) && committed.includes(file)));
-    if (makeWhole(repairs)) return repairs;
+    if (isWholeAfter(repairs, present, schema)) return repairs;
   }
   return [];
 }
@@ -50,4 +85,87 @@ export function logRepairs<Event extends object>(root: string, folder: string, s
 function withoutMarkers(text: string): string {
   const lines = text.split("\n");
   return lines.some(isConflictMarker) ? [...new Set(lines.filter((line) => !isConflictMarker(line)))].join("\n") : text;
+}
+
+export const linesOf = (events: KeptEvent[]): string => events.map(({ text }) => `${text}\n`).join("");
+
+export function lossRepairs(root: string, { ref, events, stash }: Loss): Repair[] {
+  const log = new Log(root, eventsDir(ref), IntentEvent);
+  return [...groupBy(events, ({ file }) => file)].map(([file, lost]) => {
+    const action = `put back ${plural(lost.length, "event")} from this checkout's copy`;
+    // git will not pop a stash onto a file of the same name, so use a new name. An event in two files counts once.
+    if (stash) return { file: file.replace(/\w+(?=\.jsonl$)/, randomHex(8)), action, content: linesOf(lost) };
+    const whole = log
+      .textOf(file)
+      .split("\n")
+      .filter((line) => hashesIn(line).length > 0);
+    return { file, action, content: whole.map((line) => `${line}\n`).join("") + linesOf(lost) };
+  });
+}
+
+/** Repairs events that were never committed, but only if the log is then whole and has lost no sealed line. */
+export function repairsFromCopy(root: string, ref: IntentRef): Repair[] {
+  const log = new Log(root, eventsDir(ref), IntentEvent);
+  if (log.read().damage?.code !== "LOG_DAMAGED") return [];
+  const kept = eventsOfCopy(root, ref);
+  const present = new Map(log.texts.map(({ file, text }) => [file, text]));
+  const intact = log.texts.flatMap(({ file, text }) => parseLines(file, text, IntentEvent).entries);
+  const [held, needed] = [new Set(intact.map(({ hash }) => hash)), new Set(intact.flatMap(({ prev }) => prev))];
+  for (const { hash, prev } of kept.toReversed()) if (needed.has(hash)) for (const each of prev) needed.add(each);
+
+  const repairs = [...groupBy(kept, ({ file }) => file)].flatMap(([file, events]) => {
+    const text = present.get(file) ?? "";
+    const isSpoilt = parseLines(file, text, IntentEvent).problems.length > 0;
+    if (!isSpoilt && !events.some(({ hash }) => needed.has(hash) && !held.has(hash))) return [];
+    const seals = events.map(sealOf);
+    if (!hashesIn(text).every((seal) => seals.includes(seal))) return [];
+    return { file, action: "put back from this checkout's copy", content: linesOf(events) };
+  });
+  return isWholeAfter(repairs, present, IntentEvent) ? repairs : [];
+}
+
+type Version = LogEntry<IntentEvent> & { content: string };
+
+function versionsIn({ file, text }: LogFile): Version[] {
+  const lines = splitLines(text);
+  const { entries } = parseLines(file, text, IntentEvent);
+  return entries.map((entry) => ({ ...entry, content: lines[entry.line - 1]?.trimEnd() ?? "" }));
+}
+
+/**
+ * A merge, a checkout or another repair may bring back a line as it was before a person redacted it. This puts the
+ * redacted line back, from the log itself, from this checkout's copy or from a commit.
+ */
+export function redactionRepairs(root: string, ref: IntentRef): Repair[] {
+  const log = new Log(root, eventsDir(ref), IntentEvent);
+  const { entries, damage } = log.read();
+  const undone = damage ? [] : undoneIn(log.texts, entries);
+  if (undone.length === 0) return [];
+
+  const files = [...new Set(undone.map(({ file }) => file))];
+  const known = [
+    ...log.texts,
+    ...filesOfCopy(root, ref).map(({ file, path }) => ({ file, text: textAt(path) })),
+    ...files.flatMap((file) => Array.from(committedTexts(root, file), (text) => ({ file, text }))),
+  ].flatMap(versionsIn);
+  const rounds = roundsOnRecord(entries);
+  const redactedAs = ({ hash }: LogEntry<IntentEvent>) =>
+    known.find((each) => each.hash === hash && each.redacted === rounds.get(hash))?.content;
+
+  return files.flatMap((file) => {
+    const before = log.textOf(file);
+    const lines = splitLines(before);
+    for (const entry of undone.filter((each) => each.file === file))
+      lines[entry.line - 1] = redactedAs(entry) ?? lines[entry.line - 1] ?? "";
+    // A merge may have left both versions of a line.
+    const content = [...new Set(lines)].join("\n");
+    return content === before ? [] : { file, action: "took out again what a person had taken out", content };
+  });
+}
+
+/** `present` is the text of each of the log's files before the repairs. */
+function isWholeAfter(repairs: Repair[], present: Map<string, string>, schema: z.ZodMiniType<object>): boolean {
+  const texts = new Map([...present, ...repairs.map(({ file, content = "" }) => [file, content] as const)]);
+  const files = Array.from(texts, ([file, text]) => ({ file, text }));
+  return !parseChain(files, schema).damage;
 }

@@ -15,15 +15,12 @@ import { allIntents, listIntents } from "../records/find.ts";
 import { allLosses, cutShortFiles } from "../records/lost.ts";
 import { listSpaces } from "../records/spaces.ts";
 import { baselineRepairs, receiptRepairs } from "./conflicts.ts";
-import { linesOf, lossRepairs, repairsFromCopy } from "./copies.ts";
-import { logRepairs } from "./logs.ts";
-import type { Repair } from "./model.ts";
-import { redactionRepairs } from "./redactions.ts";
+import { linesOf, logRepairs, lossRepairs, type Repair, redactionRepairs, repairsFromCopy } from "./logs.ts";
 
 export interface Repaired {
   file: string;
   action: string;
-  /** Where the file is kept as it was. */
+  /** Where a copy of the file from before the repair is kept. */
   copy?: string;
 }
 

@@ -1,12 +1,13 @@
 // The rules that one stage gets: their sections, sizes and checks, and which win.
 
 import type { RuleLayer, Stage } from "../../core/model/graph.ts";
+import { foldName } from "../../core/text/phrases.ts";
 import { rulesOfStage } from "../../memory/rules/bundle.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { describeCheck } from "../../memory/rules/kinds.ts";
+import { phaseOfFile } from "../../memory/rules/layers.ts";
 import { checksOf, ruleSections, textOf } from "../../memory/rules/sections.ts";
 import { sizeOf } from "../../memory/rules/size.ts";
-import { overridesIn } from "./overrides.ts";
 
 export async function explainRules(root: string, stage: Stage) {
   const { files } = rulesOfStage(root, stage);
@@ -31,4 +32,34 @@ async function outlineOf({ path, scope, text }: RuleLayer & { text: string }) {
     checks: checksOf(section, checks).map(describeCheck),
   }));
   return { path, scope, delivered: text !== "", ...sizeOf(text), sections };
+}
+
+interface Place extends RuleLayer {
+  line: number;
+}
+
+export interface Override {
+  section: string;
+  winner: Place;
+  loser: Place;
+}
+
+/** The files of two phases never meet in a stage. */
+export const arriveTogether = (a: RuleLayer, b: RuleLayer): boolean =>
+  a.scope !== "phase" || b.scope !== "phase" || phaseOfFile(a.path) === phaseOfFile(b.path);
+
+/** Finds sections with the same name in two layers. `layers` go from general to specific, and the later one wins. */
+export function overridesIn(layers: readonly (RuleLayer & { text: string })[]): Override[] {
+  const seen = new Map<string, Place[]>();
+  return layers.flatMap(({ path, scope, text }) =>
+    ruleSections(text).flatMap(({ heading, line, lines }) => {
+      if (!heading || !lines.some(({ kind }) => kind === "text" || kind === "code")) return [];
+      const [winner, earlier] = [{ path, scope, line }, seen.get(foldName(heading)) ?? []];
+      if (earlier.at(-1)?.path === path) return [];
+      seen.set(foldName(heading), [...earlier, winner]);
+      return earlier
+        .filter((loser) => arriveTogether(loser, winner))
+        .map((loser) => ({ section: heading, winner, loser }));
+    }),
+  );
 }

@@ -29,7 +29,7 @@ const MOST_BYTES = 100 * MIB;
 /** A URL, or git's `host:path`. One letter before the colon is a drive. */
 const isRemote = (address: string) => /^[^/\\]{2,}:/.test(address) && !/^file:/i.test(address);
 
-/** An address as it may be committed: no credential, and a folder by its way from the project's root. */
+/** An address as it may be committed: no credential, and a folder as a path from the project's root. */
 export function addressToKeep(root: string, cwd: string, address: string): string {
   if (isRemote(address)) {
     return address
@@ -80,7 +80,7 @@ function fetchCommit(run: Run, from: string, ref: string): string {
   const shallow = attempt(() => run([...fetch, "--depth=1", "--no-tags", "--", from, ref]));
   if (!shallow.problem) return commitOf("FETCH_HEAD");
   if (!/^[0-9a-f]{7,64}$/i.test(ref)) throw new WorkflowError(shallow.problem);
-  // No server knows a commit by a short name, and some give out none by name at all.
+  // No server resolves a short hash, and some refuse to fetch by hash at all, so fetch every branch instead.
   run([...fetch, "--tags", "--", from, "refs/heads/*:refs/heads/*"]);
   return commitOf(ref);
 }
@@ -115,7 +115,7 @@ function readTree(run: Run, commit: string, { repository, path: folder }: OrgSou
     throw new WorkflowError({ code: "TOO_LARGE", message, fix: "Name a smaller folder of it with --path." });
   }
 
-  // One call for all of them, each announced by a line that no file holds.
+  // Read all files in one call. git prints `mark`, which no file contains, before each.
   const mark = randomUUID();
   const contents = run(["cat-file", `--batch=${mark}`], files.map(({ blob }) => `${blob}\n`).join("")).split(
     `${mark}\n`,

@@ -27,17 +27,15 @@ function shapeOf({ id, name, gate, state }: Node): string {
   return `${id}${gate ? `{{${text}}}` : `[${text}]`}${state && state in STYLES ? `:::${state}` : ""}`;
 }
 
-/** Less those that another of them is built on: with every arrow, a long route is a tangle. `stages` are in run order. */
+/** Leaves out a requirement that another one implies, or a long route would be a tangle. `stages` are in run order. */
 function nearestRequirements(stages: readonly Stage[]): Map<string, string[]> {
   const below = new Map<string, string[]>();
   const nearest = new Map<string, string[]>();
   for (const { slug, requires } of stages) {
     const implied = new Set(requires.flatMap((required) => below.get(required) ?? []));
     below.set(slug, [...new Set([...requires, ...implied])]);
-    nearest.set(
-      slug,
-      requires.filter((required) => !implied.has(required)),
-    );
+    const direct = requires.filter((required) => !implied.has(required));
+    nearest.set(slug, direct);
   }
   return nearest;
 }

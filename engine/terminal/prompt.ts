@@ -6,7 +6,7 @@ import { isAgentShell } from "../../protocols/hosts/index.ts";
 
 export const isPersonTyping = (): boolean => isatty(0) && !isAgentShell();
 
-/** Both ends, since what is printed into a pipe is not shown to a person. */
+/** Input and output must both be a terminal, since what is printed into a pipe is not shown to a person. */
 export const isPersonWatching = (): boolean => isPersonTyping() && isatty(1);
 
 /** A line from the person. Nothing once they have ended the input. */
@@ -23,6 +23,6 @@ export async function readAnswer(prompt: string): Promise<string | undefined> {
   });
 }
 
-/** Yes is what it would be at a gate. Anything else is no. */
+/** Any reply that would approve at a gate counts as yes. Anything else is no. */
 export const confirm = async (question: string): Promise<boolean> =>
   assentIn((await readAnswer(`${question} [y/N] `)) ?? "") !== "none";

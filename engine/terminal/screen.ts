@@ -11,7 +11,7 @@ export interface Screen {
 /** What a person's command prints to: standard output, or else standard error. */
 export function screenOf(descriptor: 1 | 2 = 1): Screen {
   const { NO_COLOR, FORCE_COLOR, TERM, COLUMNS } = process.env;
-  // Setting up the stream costs milliseconds, which a pipe is spared.
+  // Setting up the stream costs milliseconds, so it is done only where it may be a terminal.
   const stream = fstatSync(descriptor).isCharacterDevice()
     ? process[descriptor === 1 ? "stdout" : "stderr"]
     : undefined;

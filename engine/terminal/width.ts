@@ -4,7 +4,7 @@ import { eastAsianWidth } from "get-east-asian-width";
 import { withoutColours } from "../../core/text/colours.ts";
 
 const PLAIN = /^[ -~]*$/;
-/** Nothing in it is widthless. Most text is of this kind, and is spared compiling Unicode's classes. */
+/** Text with no zero-width character. Most text is like this, and need not pay for compiling Unicode's classes. */
 const SIMPLE = /^[ -~\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uff01-\uff9f]*$/;
 /** Marks and joiners, and what a joiner or a skin tone adds to an emoji. */
 const WIDTHLESS = String.raw`\u200d\p{Extended_Pictographic}|[\p{Mn}\p{Me}\p{Cf}\p{Emoji_Modifier}]`;
@@ -53,7 +53,7 @@ export function wrapped(text: string, width: number): string[] {
   return [...lines, line];
 }
 
-/** Each line wrapped under its own indentation, and `hang` further in. */
+/** Wraps each line under its own indentation. Continuation lines are indented by `hang` as well. */
 export const reflowed = (text: string, width: number, hang = ""): string =>
   text
     .split("\n")

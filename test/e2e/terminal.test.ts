@@ -95,6 +95,7 @@ test("help, suggestions and completions follow the command table, outside a proj
   expect(folder.cli(["help", "adr", "new"]).stdout).toMatch(
     /^Start a record[\s\S]*Examples:\n {2}aidlc adr new "[^\n]*\n$/,
   );
+  expect(folder.cli(["help", "help"]).stdout).toBe(folder.cli(["help"]).stdout);
   expect(folder.json("search").fix).toContain('Did you mean "knowledge search"?');
   expect(folder.cli(["status", "--line"])).toMatchObject({ status: 0, stdout: "\n", stderr: "" });
   const offers = ["aidlc adr su", "aidlc verify --format s", "aidlc status --m", "aidlc status --intent ''"].map(

@@ -28,7 +28,7 @@ import { rulesBehind } from "../../engine/checks/runners/make.ts";
 import { parseTap } from "../../engine/checks/runners/named-report.ts";
 import { stepsOf } from "../../engine/checks/runners/steps.ts";
 import { Tree } from "../../engine/checks/runners/tree.ts";
-import { splitFlags } from "../../engine/cli/typed-flags.ts";
+import { splitFlags } from "../../engine/cli/free-text.ts";
 import { parseTrail } from "../../engine/import/old-intent.ts";
 import { parseStateFile } from "../../engine/import/state-file.ts";
 import { editEntries } from "../../engine/install/entries.ts";

@@ -1,6 +1,5 @@
 import { describeClaims } from "../../../core/checks/describe.ts";
 import { usageError, WorkflowError } from "../../../core/errors.ts";
-import { requireRoot } from "../../../core/files/root.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
 import { describeFindings } from "../../../core/findings.ts";
 import type { CheckFinding } from "../../../core/model/checks.ts";
@@ -16,10 +15,10 @@ import type { Invocation } from "../command.ts";
 import { askAtTerminal } from "./approve.ts";
 
 export async function check(invocation: Invocation) {
-  const { cwd, text, has } = invocation;
+  const { text, has } = invocation;
   // In a git hook these point at the commit being made, but `check` judges the working tree.
   for (const name of ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_PREFIX"]) delete process.env[name];
-  const root = requireRoot(cwd);
+  const { root } = invocation;
   refuseForAgent(invocation);
 
   let branch = await readTree(root, text("base"));

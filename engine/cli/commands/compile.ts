@@ -1,5 +1,4 @@
 import { loadConfig } from "../../../core/files/config.ts";
-import { requireRoot } from "../../../core/files/root.ts";
 import type { Graph } from "../../../core/model/graph.ts";
 import { DEPTHS } from "../../../core/model/route.ts";
 import { foldName } from "../../../core/text/phrases.ts";
@@ -9,11 +8,10 @@ import { stagesAsMermaid } from "../../terminal/mermaid.ts";
 import { screenOf } from "../../terminal/screen.ts";
 import { table } from "../../terminal/table.ts";
 import { reflowed, widthOf } from "../../terminal/width.ts";
+import { choiceFlag } from "../arguments.ts";
 import type { Invocation, Report } from "../command.ts";
-import { choiceFlag } from "../flag-values.ts";
 
-export async function compile({ cwd, text, has }: Invocation): Promise<Report> {
-  const root = requireRoot(cwd);
+export async function compile({ root, text, has }: Invocation): Promise<Report> {
   const scope = text("scope");
   const graph = compileSpace(
     root,

@@ -1,6 +1,5 @@
 // `aidlc save` and `aidlc load`.
 
-import { requireRoot } from "../../../core/files/root.ts";
 import { listSome, oneLine, paragraphs, plural } from "../../../core/text/phrases.ts";
 import { minuteOf } from "../../../core/text/time.ts";
 import type { Handoff } from "../../../memory/lessons/handoff.ts";
@@ -10,8 +9,7 @@ import { hostAtHand } from "../../install/receipt.ts";
 import { awaitingRetro, loadNotes, type SavedWork, saveNotes } from "../../lessons/handoff.ts";
 import type { Invocation, Report } from "../command.ts";
 
-export async function save({ cwd, words, text }: Invocation): Promise<Report> {
-  const root = requireRoot(cwd);
+export async function save({ root, words, text }: Invocation): Promise<Report> {
   const typed = { progress: [text("progress"), ...words].join(" "), decisions: text("decisions"), next: text("next") };
   const { saved, hasNotes } = await saveNotes(root, callingSession(), typed);
   const awaiting = awaitingRetro(root);
@@ -26,8 +24,7 @@ export async function save({ cwd, words, text }: Invocation): Promise<Report> {
   };
 }
 
-export async function load({ cwd, text }: Invocation): Promise<Report> {
-  const root = requireRoot(cwd);
+export async function load({ root, text }: Invocation): Promise<Report> {
   const { saved, others, work, uncommitted } = await loadNotes(root, text("session"));
   const awaiting = awaitingRetro(root);
   const otherLines = others.slice(0, 3).map(({ session, at, notes }) => {

@@ -18,7 +18,7 @@ import { isSetUp } from "../../install/set-up.ts";
 import { confirm, isPersonWatching } from "../../terminal/prompt.ts";
 import { table } from "../../terminal/table.ts";
 import type { Invocation, Report } from "../command.ts";
-import { init } from "./init.ts";
+import { init } from "./install.ts";
 
 export async function importWorkspace(invocation: Invocation): Promise<Report> {
   const { cwd, has } = invocation;
@@ -57,7 +57,13 @@ async function switchOver({ cwd }: Invocation, root: string, steps: Step[]): Pro
   switchOff(root, steps);
   const host = hostsSwitchedOff(steps).join(",");
   const flags = new Map(host ? [["host", host]] : []);
-  const { text } = await init({ cwd, words: [], has: (flag) => flags.has(flag), text: (flag) => flags.get(flag) });
+  const { text } = await init({
+    cwd,
+    root,
+    words: [],
+    has: (flag) => flags.has(flag),
+    text: (flag) => flags.get(flag),
+  });
   return steps.length > 0 ? `AI-DLC v2 is switched off. Its files as they were are in ${BACKUP}/.\n${text}` : text;
 }
 
@@ -123,25 +129,16 @@ function describeTakeOver(summary: Summary, dryRun: boolean): string {
   const overruled = intents.flatMap(({ intent, overruled }) =>
     overruled.length > 0 ? `  ${intent}: ${listSome(overruled, 4, "; ")}` : [],
   );
-  const section = (title: string, lines: string[]) => lines.length > 0 && [title, ...lines].join("\n");
+  const imported = `${dryRun ? "Would import" : "Imported"} ${plural(intents.length, "intent")}:`;
+  const sections: [title: string, lines: string[]][] = [
+    [imported, rows.length > 0 ? [table(rows, "  ")] : []],
+    ["The audit trail overrules the state file:", overruled],
+    [dryRun ? "Would add:" : "Added:", files.map(({ path, from }) => `  ${path} (from ${from})`)],
+    ["Not imported:", failed.map(({ intent, message, fix }) => `  ${intent}: ${message} ${fix}`)],
+    ["Note:", warnings.map((warning) => `  ${warning}`)],
+  ];
   const parts = [
-    section(
-      `${dryRun ? "Would import" : "Imported"} ${plural(intents.length, "intent")}:`,
-      rows.length > 0 ? [table(rows, "  ")] : [],
-    ),
-    section("The audit trail overrules the state file:", overruled),
-    section(
-      dryRun ? "Would add:" : "Added:",
-      files.map(({ path, from }) => `  ${path} (from ${from})`),
-    ),
-    section(
-      "Not imported:",
-      failed.map(({ intent, message, fix }) => `  ${intent}: ${message} ${fix}`),
-    ),
-    section(
-      "Note:",
-      warnings.map((warning) => `  ${warning}`),
-    ),
+    ...sections.map(([title, lines]) => lines.length > 0 && [title, ...lines].join("\n")),
     intents.length > 0 && "Rules, knowledge and documents are used where they lie.",
     known.length > 0 && `${plural(known.length, "intent")} had been imported already.`,
   ];

@@ -3,7 +3,6 @@ import { resolve } from "node:path";
 import { usageError, WorkflowError } from "../../../core/errors.ts";
 import { loadConfig } from "../../../core/files/config.ts";
 import { projectPath } from "../../../core/files/paths.ts";
-import { requireRoot } from "../../../core/files/root.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
 import { countErrors, describeFindings } from "../../../core/findings.ts";
 import { knowledgeDir, SHARED_KNOWLEDGE, spaceDir } from "../../../core/layout.ts";
@@ -30,10 +29,8 @@ export const KNOWLEDGE: Handlers<"knowledge"> = {
   "knowledge stats": stats,
 };
 
-async function spaceFor({ cwd, text }: Invocation, implied?: string): Promise<{ root: string; space: string }> {
-  const root = requireRoot(cwd);
-  return { root, space: spaceNamed(root, text("space") ?? implied ?? (await spaceAtWork(root))) };
-}
+const spaceFor = async ({ root, text }: Invocation, implied?: string) =>
+  spaceNamed(root, text("space") ?? implied ?? (await spaceAtWork(root)));
 
 /** An agent in the middle of an intent stays in that intent's space, whichever is current. */
 async function spaceAtWork(root: string): Promise<string | undefined> {
@@ -50,7 +47,7 @@ const spaceFlag = ({ text }: Invocation, space: string): string =>
   text("space") === undefined ? "" : ` --space ${shellWord(space)}`;
 
 async function catalogueFor(invocation: Invocation): Promise<Catalogue> {
-  const { root, space } = await spaceFor(invocation);
+  const [{ root }, space] = [invocation, await spaceFor(invocation)];
   return loadCatalogue(root, space, (await loadConfig(root)).knowledge);
 }
 
@@ -137,9 +134,9 @@ async function show(invocation: Invocation): Promise<Report> {
 const MOST_CHANGES = 20;
 
 async function add(invocation: Invocation): Promise<Report> {
-  const root = requireRoot(invocation.cwd);
-  const sources = invocation.words.map((typed) => ({ typed, given: sourceNamed(root, invocation.cwd, typed) }));
-  const { space } = await spaceFor(invocation, spaceHolding(root, sources));
+  const { root, cwd, words } = invocation;
+  const sources = words.map((typed) => ({ typed, given: sourceNamed(root, cwd, typed) }));
+  const space = await spaceFor(invocation, spaceHolding(root, sources));
   const agent = agentNamed(root, space, invocation.text("agent"));
   // Progress goes to standard error, so that `--json` stays one object.
   const request = { sources, agent, force: invocation.has("force"), onProgress: printErrorLine };

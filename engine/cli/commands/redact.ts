@@ -1,7 +1,6 @@
 import { usageError, WorkflowError } from "../../../core/errors.ts";
 import { gitIdentity } from "../../../core/files/git.ts";
 import { maskText } from "../../../core/files/mask.ts";
-import { requireRoot } from "../../../core/files/root.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
 import { MASK } from "../../../core/secrets/texts.ts";
 import { listSome, paragraphs, plural, printable } from "../../../core/text/phrases.ts";
@@ -13,8 +12,7 @@ import type { Invocation, Report } from "../command.ts";
 /** Anything shorter is part of too many words. */
 const SHORTEST = 4;
 
-export async function redact({ cwd, words }: Invocation): Promise<Report> {
-  const root = requireRoot(cwd);
+export async function redact({ root, words }: Invocation): Promise<Report> {
   if (!isPersonTyping() || callingSession() !== "terminal") {
     const message = "`aidlc redact` needs a person at a terminal of their own.";
     throw new WorkflowError({ code: "PERSON_ONLY", message, fix: "Ask the person to run this command." });

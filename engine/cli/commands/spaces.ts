@@ -1,5 +1,4 @@
 import { listFolder } from "../../../core/files/read.ts";
-import { requireRoot } from "../../../core/files/root.ts";
 import { intentsDir, knowledgeDir, memoryDir } from "../../../core/layout.ts";
 import { plural } from "../../../core/text/phrases.ts";
 import { currentSpace, listSpaces, spaceNamed, switchSpace } from "../../records/spaces.ts";
@@ -8,8 +7,7 @@ import type { Handlers, Invocation, Report } from "../command.ts";
 
 export const SPACE: Handlers<"space"> = { "space list": list, "space create": create, "space switch": switchTo };
 
-function list({ cwd }: Invocation): Report {
-  const root = requireRoot(cwd);
+function list({ root }: Invocation): Report {
   const current = currentSpace(root);
   const spaces = listSpaces(root).map((name) => ({
     name,
@@ -23,8 +21,8 @@ function list({ cwd }: Invocation): Report {
   return { json: { current, spaces }, text: `${table(rows)}${lost}`.trim() };
 }
 
-async function create({ cwd, words }: Invocation): Promise<Report> {
-  const json = (await import("../../install/init.ts")).createSpace(requireRoot(cwd), words[0] ?? "");
+async function create({ root, words }: Invocation): Promise<Report> {
+  const json = (await import("../../install/init.ts")).createSpace(root, words[0] ?? "");
   const { space, created } = json;
   const lines = [
     `The space ${space} ${created ? "is created" : "was already there"}. Its rules go in ${memoryDir(space)}/, its knowledge in ${knowledgeDir(space)}/.`,
@@ -33,8 +31,7 @@ async function create({ cwd, words }: Invocation): Promise<Report> {
   return { json, text: lines.join("\n") };
 }
 
-function switchTo({ cwd, words }: Invocation): Report {
-  const root = requireRoot(cwd);
+function switchTo({ root, words }: Invocation): Report {
   const space = spaceNamed(root, words[0] ?? "");
   switchSpace(root, space);
   return {

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { requireRoot } from "../../../core/files/root.ts";
 import { listSome, oneLine, printable } from "../../../core/text/phrases.ts";
 import { LAYERS, type Link } from "../../../core/trace/graph.ts";
 import type { Gap, Trace, Traced } from "../../../core/trace/trace.ts";
@@ -13,8 +12,7 @@ import type { Invocation, Report } from "../command.ts";
 
 const MOST_ROWS = 100;
 
-export async function trace({ cwd, words: [wanted], text }: Invocation): Promise<Report> {
-  const root = requireRoot(cwd);
+export async function trace({ root, words: [wanted], text }: Invocation): Promise<Report> {
   const record = onlyOf([intentToShow(root, text("intent")) ?? []].flat(), "trace");
   const whole = await traceOf(record);
   const shown = wanted === undefined ? whole : narrowed(whole, wanted, record.ref.id);
@@ -57,11 +55,7 @@ function chain(traced: Traced): string {
 }
 
 function gapLines(gaps: Gap[]): string[] {
-  const described = (accepted: boolean) =>
-    describeGaps(
-      gaps.filter((gap) => Boolean(gap.accepted) === accepted),
-      "en",
-      MOST_ROWS,
-    );
-  return [...described(false).map((line) => `! ${line}`), ...described(true).map((line) => `Accepted. ${line}`)];
+  const [open, accepted] = [gaps.filter((gap) => !gap.accepted), gaps.filter((gap) => gap.accepted)];
+  const described = (some: Gap[], mark: string) => describeGaps(some, "en", MOST_ROWS).map((line) => `${mark} ${line}`);
+  return [...described(open, "!"), ...described(accepted, "Accepted.")];
 }

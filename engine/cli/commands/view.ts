@@ -1,5 +1,4 @@
 import { usageError } from "../../../core/errors.ts";
-import { requireRoot } from "../../../core/files/root.ts";
 import { userLanguage } from "../../../core/files/user-language.ts";
 import { wording } from "../../../core/language/language.ts";
 import { formatBytes } from "../../../core/limits.ts";
@@ -32,8 +31,7 @@ const WORDS = wording(
   },
 );
 
-export async function view({ cwd, text, has }: Invocation): Promise<Report> {
-  const root = requireRoot(cwd);
+export async function view({ root, cwd, text, has }: Invocation): Promise<Report> {
   if (has("export")) {
     const { exportIntent } = await import("../../dashboard/export.ts");
     const json = await exportIntent(root, cwd, text("export") ?? "", text("intent"));

@@ -38,7 +38,7 @@ export function headerOf(text: string): Header {
   return { lines, globs, onRequest, description: oneLine(description, 1000) };
 }
 
-/** The text of each key. They are parsed one by one, so that a line which is not YAML costs no other its reading. */
+/** The text of each key. Keys are parsed one by one, so that one which is not valid YAML does not spoil the rest. */
 function entriesIn(yaml: string): Map<string, string> {
   const entries = withPlainPunctuation(yaml).split(/\n(?=[\w"'][\w"'-]*[ \t]*:)/);
   return new Map(entries.map((entry) => [foldName(/^\s*["']?([\w-]+)["']?[ \t]*:/.exec(entry)?.[1] ?? ""), entry]));

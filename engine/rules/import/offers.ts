@@ -72,7 +72,7 @@ export function outlineOf(source: Source): Outline {
 
 const isUnderlined = ({ headingLines: [first] }: Part) => !/^\s*#/.test(first?.text ?? "");
 
-/** A title's words that end in a colon lead into the sections below, and none of those may leave without them. */
+/** Whether a heading of level `inner` stays in the part. Text that ends in a colon keeps the sections that it leads to. */
 function holds({ level, bodyLines }: Part, inner: number): boolean {
   const leadsIn = /[:：][*_]*\s*$/.test(bodyLines.findLast(({ kind }) => kind === "text")?.text ?? "");
   return inner > level && (level === 0 ? inner > 2 && hasContent(textOf(bodyLines)) : inner > 2 || leadsIn);

@@ -5,7 +5,7 @@ import { oneLine } from "../../../core/text/phrases.ts";
 import { digestOfCheck } from "../../../memory/rules/kinds.ts";
 import type { LayerText } from "../../../memory/rules/own.ts";
 import { gistOf, ruleSections, statementsIn } from "../../../memory/rules/sections.ts";
-import { arriveTogether, overridesIn } from "../overrides.ts";
+import { arriveTogether, overridesIn } from "../explain.ts";
 
 /** Shorter ones, such as "For example:", repeat without harm. */
 const SHORTEST_RULE_BYTES = 13;

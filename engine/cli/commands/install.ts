@@ -1,0 +1,162 @@
+// `aidlc init` and `aidlc uninstall`.
+
+import { usageError, WorkflowError } from "../../../core/errors.ts";
+import { findRoot, likelyRoot } from "../../../core/files/root.ts";
+import { DEFAULT_SPACE, memoryDir, WORKSPACE } from "../../../core/layout.ts";
+import { listSome, paragraphs, printable } from "../../../core/text/phrases.ts";
+import type { FileChange, Host } from "../../../protocols/hosts/host.ts";
+import { DEFAULT_HOST, HOSTS } from "../../../protocols/hosts/index.ts";
+import { importAdvice } from "../../import/old-hooks.ts";
+import { hostsInUse, hostsNamed, signOf } from "../../install/choose-hosts.ts";
+import { initProject, planInitForUser } from "../../install/init.ts";
+import { carryOut, type Step } from "../../install/plan.ts";
+import { removeUnitWorktrees, uncommittedFiles } from "../../install/purge.ts";
+import { changesAnything, changesOf, linesOf } from "../../install/report.ts";
+import { isSetUp, planForUser } from "../../install/set-up.ts";
+import { planUninstall } from "../../install/uninstall.ts";
+import { spaceToCreate } from "../../records/spaces.ts";
+import { confirm, isPersonWatching, readAnswer } from "../../terminal/prompt.ts";
+import type { Invocation, Report } from "../command.ts";
+
+export async function init(invocation: Invocation): Promise<Report> {
+  const { cwd, text, has } = invocation;
+  if (has("user")) return initForUser(invocation);
+  const root = likelyRoot(cwd);
+  const space = spaceToCreate(root, text("space") ?? DEFAULT_SPACE);
+  const isFirst = !isSetUp(root);
+  const isOffered = !has("host") && isFirst && isPersonWatching() && !has("json");
+  const byDefault = isFirst ? [DEFAULT_HOST] : [];
+  const asked = isOffered ? await offerHosts(root) : has("host") ? hostsNamed(text("host") ?? "") : byDefault;
+  const request = { root, space, asked, local: has("local"), force: has("force"), dryRun: has("dry-run") };
+  const { steps, hosts, added, isLocal, problems } = await initProject(request);
+
+  const others = hostsInUse(root).filter((host) => !hosts.includes(host));
+  const advice = [
+    ...[...importAdvice(root), ...problems].map(({ message, fix }) => `${message} ${fix}`),
+    ...(added.length > 0 ? firstSteps(added, space, isLocal, root === cwd ? "this folder" : root) : []),
+    ...(others.length > 0 && added.length > 0 && !isOffered && !has("host")
+      ? [`To set up ${titlesOf(others)} too: aidlc init --host ${others.map(({ name }) => name).join(",")}`]
+      : []),
+  ];
+  const where = `for ${titlesOf(hosts)}${isLocal ? ", out of git's sight" : ""}`;
+  return initReport(invocation, root, steps, hosts, where, advice);
+}
+
+async function initForUser(invocation: Invocation): Promise<Report> {
+  const { cwd, text, has } = invocation;
+  if (has("local") || has("space")) {
+    const message = "--user sets up no project, so it takes neither --local nor --space.";
+    throw usageError(message, "Run `aidlc init --user` alone.");
+  }
+  const hosts = has("host") ? hostsNamed(text("host") ?? "") : [DEFAULT_HOST];
+  const steps = await planInitForUser(hosts, has("force"));
+  if (!has("dry-run")) carryOut(steps);
+  const advice = `Restart ${titlesOf(hosts)}. The hooks act in every project in which \`aidlc init\` has run, from any of its folders.`;
+  return initReport(invocation, cwd, steps, hosts, "for all of your projects", changesAnything(steps) ? [advice] : []);
+}
+
+const titlesOf = (hosts: Host[]) =>
+  new Intl.ListFormat("en-GB").format(hosts.map(({ title }) => title.replace(/^Any /, "any ")));
+
+function firstSteps(hosts: Host[], space: string, isLocal: boolean, folder: string): string[] {
+  const invocations = [...new Set(hosts.map(({ invocation }) => invocation))];
+  const typedIn = (typed: string) =>
+    invocations.length > 1 ? `   (${titlesOf(hosts.filter(({ invocation }) => invocation === typed))})` : "";
+  return [
+    `1. Write your rules in ${memoryDir(space)}/${isLocal ? "" : ", and commit the files above"}.`,
+    `2. Start ${hosts.length > 1 ? "your agent" : titlesOf(hosts)} in ${folder} (restart it if it is running), and type:`,
+    ...invocations.map((typed) => `   ${typed} fix the off-by-one in pagination${typedIn(typed)}`),
+    ...hosts.flatMap(({ title, activation }) => (activation ? `${title} needs one step first: ${activation}` : [])),
+  ];
+}
+
+/** Offers the hosts that seem to be in use, unless that leaves nothing to choose. */
+async function offerHosts(root: string): Promise<Host[]> {
+  const found = hostsInUse(root);
+  if (found.every((host) => host === DEFAULT_HOST)) return [DEFAULT_HOST];
+  const width = Math.max(...HOSTS.map(({ name }) => name.length));
+  const lines = HOSTS.map((host) => {
+    const sign = signOf(root, host);
+    return `  ${sign ? "✓" : " "} ${host.name.padEnd(width)}  ${host.title}${sign ? ` (${sign})` : ""}`;
+  });
+  process.stderr.write(`Which agents work in this project?\n${lines.join("\n")}\n`);
+  const answer = await readAnswer("Press Enter for those marked, or type their names: ");
+  if (answer === undefined) throw usageError("No host was chosen, and nothing was changed.", "Name them with --host.");
+  return /^(?:y|yes)?$/i.test(answer.trim()) ? found : hostsNamed(answer);
+}
+
+function initReport({ has }: Invocation, root: string, steps: Step[], hosts: Host[], where: string, advice: string[]) {
+  const files = changesOf(root, steps);
+  const clashes = files.filter(({ change }) => change === "kept");
+  const state = !changesAnything(steps) ? "is already" : has("dry-run") ? "would be" : "is";
+  const isEdited = clashes.some(({ note }) => /edited|differs/.test(note ?? ""));
+  const onEdits = isEdited && "Your edits stay. `aidlc init --force` would put this release's in their place.";
+  return {
+    json: { files, clashes, hosts: hosts.map(({ name }) => name), dry_run: has("dry-run") },
+    text: describeChanges(`aidlc ${state} set up ${where}.`, files, onEdits, has("dry-run") ? DRY_RUN : advice),
+  };
+}
+
+export async function uninstall(invocation: Invocation): Promise<Report> {
+  const { cwd, text, has } = invocation;
+  const [purge, force] = [has("purge"), has("force")];
+  if (purge && ["host", "user"].some(has)) {
+    const message = "--purge removes a project's whole set-up, so it takes neither --host nor --user.";
+    throw usageError(message, "Leave one out.");
+  }
+  const leaving = has("host") ? hostsNamed(text("host") ?? "") : HOSTS;
+  if (has("user")) {
+    const plans = await Promise.all(leaving.map((host) => planForUser(host, false, force)));
+    const steps = plans.flatMap((plan) => plan ?? []);
+    if (!has("dry-run")) carryOut(steps);
+    return uninstallReport(invocation, cwd, steps, "your own settings", []);
+  }
+
+  const root = likelyRoot(cwd);
+  const request = { leaving, isNamed: has("host"), local: has("local"), purge, force };
+  const { steps, remaining } = await planUninstall(root, request);
+  if (!has("dry-run")) {
+    if (purge && changesAnything(steps)) {
+      await confirmPurge(root, has);
+      removeUnitWorktrees(root);
+    }
+    carryOut(steps);
+  }
+  const staysBehind = remaining.length === 0 && !purge && findRoot(cwd);
+  const advice = `${WORKSPACE}/ stays, with your rules and records. \`aidlc uninstall --purge\` removes it.`;
+  const from = remaining.length > 0 && has("host") ? leaving.map(({ title }) => title).join(", ") : "this project";
+  return uninstallReport(invocation, root, steps, from, staysBehind ? [advice] : []);
+}
+
+async function confirmPurge(root: string, has: Invocation["has"]): Promise<void> {
+  const files = uncommittedFiles(root);
+  const loss =
+    files.length > 0 ? `Git cannot bring back ${printable(listSome(files, 5))}.` : "All of them are committed.";
+  if (isPersonWatching() && !has("json")) {
+    if (!(await confirm(`Delete the rules, knowledge and records in ${WORKSPACE}/ too? ${loss}`)))
+      throw usageError("Nothing was removed.", "Without --purge, the workspace stays.");
+  } else if (files.length > 0 && !has("force")) {
+    throw new WorkflowError({
+      code: "LOCAL_EDITS",
+      file: files[0],
+      message: `${loss} Nothing was removed.`,
+      fix: "Commit or move what you want to keep. To delete it, run `aidlc uninstall --purge` in a terminal of your own, which asks; a script adds --force.",
+    });
+  }
+}
+
+function uninstallReport({ has }: Invocation, root: string, steps: Step[], from: string, advice: string[]): Report {
+  const files = changesOf(root, steps);
+  const headline = changesAnything(steps)
+    ? `aidlc ${has("dry-run") ? "would be" : "is"} removed from ${from}.`
+    : `There is nothing of aidlc's to remove from ${from}.`;
+  const isEdited = files.some(({ change }) => change === "kept");
+  const onEdits = isEdited && "What was edited is yours now: remove it by hand, if at all.";
+  const text = describeChanges(headline, files, onEdits, has("dry-run") ? DRY_RUN : advice);
+  return { json: { files, dry_run: has("dry-run") }, text };
+}
+
+const DRY_RUN = ["Nothing was written (--dry-run)."];
+
+const describeChanges = (headline: string, files: FileChange[], onEdits: string | false, advice: string[]) =>
+  paragraphs([headline, ...linesOf(files)].join("\n"), [onEdits, ...advice].filter(Boolean).join("\n"));

@@ -1,0 +1,284 @@
+// `aidlc journal` and `aidlc retro`.
+
+import { resolve } from "node:path";
+import { usageError, WorkflowError } from "../../../core/errors.ts";
+import { maskCredentials, maskText } from "../../../core/files/mask.ts";
+import { randomHex } from "../../../core/files/secrets.ts";
+import { choice } from "../../../core/text/nearest.ts";
+import { foldName, listSome, oneLine, paragraphs, plural, printable, shellWord } from "../../../core/text/phrases.ts";
+import { minuteOf } from "../../../core/text/time.ts";
+import { toJsonLine } from "../../../core/text/wire.ts";
+import { PERSON_ONLY } from "../../../core/workflow/refusals.ts";
+import type { Axes } from "../../../memory/lessons/axes.ts";
+import { recognise } from "../../../memory/lessons/categories.ts";
+import type { Period } from "../../../memory/lessons/effect.ts";
+import { CATEGORIES, type JournalEntry, KINDS, OUTCOMES } from "../../../memory/lessons/entry.ts";
+import { percent } from "../../../memory/lessons/figures.ts";
+import { readJournal } from "../../../memory/lessons/journal.ts";
+import { INCLUDE_FROM, type Pattern } from "../../../memory/lessons/patterns.ts";
+import { kindsWhere } from "../../../memory/rules/kinds.ts";
+import { noteQuestion, resetReplies } from "../../../memory/sessions/session.ts";
+import { updateSession } from "../../../memory/sessions/store.ts";
+import { callingSession } from "../../../protocols/hosts/index.ts";
+import { type Proposal, type RetroReport, reportOn } from "../../lessons/draft.ts";
+import { putProposal, ruleIn } from "../../lessons/put.ts";
+import { finishRetrospective, type Learned } from "../../lessons/retrospective.ts";
+import type { Wording } from "../../lessons/wordings.ts";
+import { isPersonTyping } from "../../terminal/prompt.ts";
+import { skippedText } from "../../terminal/skipped.ts";
+import { table } from "../../terminal/table.ts";
+import { choiceFlag, countFlag, sinceFlag } from "../arguments.ts";
+import type { Handlers, Invocation, Report } from "../command.ts";
+
+export const JOURNAL: Handlers<"journal"> = {
+  "journal log": log,
+  "journal list": list,
+  "journal import": importFolder,
+};
+
+async function log(invocation: Invocation): Promise<Report> {
+  const { logRun } = await import("../../lessons/skill-runs.ts");
+  const entry = await logRun(invocation.root, entryIn(invocation));
+  return {
+    json: { entry },
+    text: `Recorded ${entry.skill}: ${entry.outcome}${entry.error ? ` (${entry.error.category})` : ""}.`,
+  };
+}
+
+function entryIn(invocation: Invocation): JournalEntry {
+  const { words, text } = invocation;
+  const [skill = "", typedOutcome = ""] = words;
+  if (!skill.trim()) throw usageError("The skill's name is empty.", "For example: aidlc journal log ship success");
+  const category = choiceFlag(invocation, "error-category", CATEGORIES);
+  const [message = "", phase, action] = [text("error-msg"), text("error-phase"), text("recovery")];
+  const turns_spent = countFlag(invocation, "recovery-turns");
+  const issue = text("issue")?.replace(/^#/, "");
+  const found = category && !message.includes("\n") ? undefined : recognise(message);
+  return {
+    kind: "skill",
+    id: randomHex(12),
+    timestamp: new Date().toISOString(),
+    skill,
+    outcome: choice("outcome", typedOutcome, OUTCOMES),
+    duration_turns: countFlag(invocation, "duration-turns"),
+    context: { issue: /^\d{1,9}$/.test(issue ?? "") ? Number(issue) : issue, mode: text("mode") },
+    error:
+      category || message || phase
+        ? { phase, category: category ?? found?.category ?? "runtime", message: found?.message ?? message }
+        : undefined,
+    recovery: action || turns_spent !== undefined ? { action, successful: true, turns_spent } : undefined,
+  };
+}
+
+const SHOWN = 20;
+
+function list(invocation: Invocation): Report {
+  const { text, has } = invocation;
+  const filters: [string | undefined, (entry: JournalEntry) => unknown][] = [
+    [text("skill"), ({ skill }) => skill],
+    [text("intent"), ({ context }) => context?.intent],
+    [text("issue")?.replace(/^#/, ""), ({ context }) => context?.issue],
+    [choiceFlag(invocation, "outcome", OUTCOMES), ({ outcome }) => outcome],
+    [choiceFlag(invocation, "category", CATEGORIES), ({ error }) => error?.category],
+    [choiceFlag(invocation, "kind", KINDS), ({ kind }) => kind],
+  ];
+  const since = sinceFlag(invocation) ?? "";
+  const limit = countFlag(invocation, "limit") ?? (has("json") ? Number.POSITIVE_INFINITY : SHOWN);
+  const { entries: all, damaged } = readJournal(invocation.root);
+  const matching = all.filter(
+    (entry) =>
+      entry.timestamp >= since &&
+      filters.every(
+        ([wanted, fieldOf]) => wanted === undefined || foldName(String(fieldOf(entry) ?? "")) === foldName(wanted),
+      ),
+  );
+  const entries = matching.slice(Math.max(0, matching.length - limit));
+  const nothing =
+    all.length > 0 ? "No entry matches." : "The journal is empty. Runs and failures are recorded as they happen.";
+  return {
+    json: { entries, total: matching.length, damaged },
+    text: paragraphs(
+      matching.length === 0 ? nothing : !has("json") && table(entries.map(rowOf)),
+      entries.length < matching.length && `The latest ${entries.length} of ${matching.length}; --limit shows more.`,
+      skippedText(damaged),
+    ),
+  };
+}
+
+function rowOf({ timestamp, kind, skill, outcome, duration_turns, error, recovery, note }: JournalEntry): string[] {
+  const turns = (count?: number) => (count === undefined ? "" : plural(count, "turn"));
+  const fix = recovery && `→ ${attemptOf(recovery)} ${turns(recovery.turns_spent).replace(/.+/, "($&)")}`;
+  const what = [error && `${error.category}: ${error.message}`, note, fix].filter(Boolean).join(" ");
+  return [minuteOf(timestamp), kind, oneLine(skill), outcome, turns(duration_turns), oneLine(what, 400)];
+}
+
+const attemptOf = ({ action, successful }: NonNullable<JournalEntry["recovery"]>) =>
+  successful ? (action ?? "passed") : `not fixed${action ? ` by: ${action}` : ""}`;
+
+async function importFolder({ root, cwd, words: [folder] }: Invocation): Promise<Report> {
+  const { importJournal } = await import("../../lessons/import.ts");
+  const json = await importJournal(root, folder === undefined ? undefined : resolve(cwd, folder));
+  const outcome = `Imported ${json.imported}; ${json.already_present} already in the journal.`;
+  return { json, text: paragraphs(outcome, skippedText(json.damaged)) };
+}
+
+export const RETRO: Handlers<"retro"> = {
+  retro,
+  "retro propose": propose,
+  "retro reject": reject,
+  "retro finish": finish,
+};
+
+async function retro(invocation: Invocation) {
+  const since = sinceFlag(invocation);
+  const json = await reportOn(invocation.root, since);
+  return { json, text: renderRetro(json) };
+}
+
+function finish({ root }: Invocation): Report {
+  const { entries, failures, unsettled } = finishRetrospective(root);
+  return {
+    json: { finished: true, entries, failures, unsettled },
+    text: paragraphs(
+      `The retrospective is finished, with ${plural(failures, "failure")} reviewed. \`aidlc retro --since 7d\` still looks back.`,
+      unsettled.length > 0 &&
+        `No person has decided on ${listSome(unsettled, 10)}. \`aidlc retro propose <id>\` still asks them.`,
+    ),
+  };
+}
+
+const MOST_PATTERNS = 12;
+const MOST_NAMED = 5;
+
+function renderRetro(report: RetroReport): string {
+  const { since, entries, runs, failures, patterns, axes, proposals, more_proposals, learned, damaged } = report;
+  const period = since ? `since ${minuteOf(since)} UTC` : "in the journal";
+  return paragraphs(
+    entries > 0
+      ? `${plural(runs, "run")} and ${plural(failures, "failure")} ${period}.`
+      : `There is nothing ${period}.`,
+    patternsText(patterns),
+    entries > 0 && axesText(axes, patterns),
+    learned.length > 0 && ["Learned rules", ...learned.map(learnedText)].join("\n"),
+    ...proposals.map(proposalText),
+    more_proposals > 0 && `${more_proposals} more will be proposed once these are settled.`,
+    proposals.length > 0 && HOW_TO_PROPOSE,
+    entries > 0 &&
+      "Once the person has seen all this, `aidlc retro finish` makes the next retrospective start from here.",
+    skippedText(damaged),
+  );
+}
+
+const HOW_TO_PROPOSE = `Nothing has been changed. For one proposal at a time, find the cause, word a rule that prevents it in one sentence, and run
+  aidlc retro propose <id> --rule '<the rule>'
+which cites the evidence and asks the person. --to project|team|<stage or skill> chooses another file; --run <command>, or --forbid or --require <regex> with --in <glob>, sets the check, and --no-check drops it. Only the person approves or rejects; for their edit, propose it again.`;
+
+const shownOf = (patterns: readonly Pattern[]) =>
+  patterns.slice(0, MOST_PATTERNS).filter(({ action }) => action !== "leave");
+
+function patternsText(patterns: readonly Pattern[]): string {
+  const shown = shownOf(patterns);
+  const rows = shown.map(({ id, score, frequency, impact, preventability, category, message }) => [
+    id,
+    `${score} = ${frequency} × ${impact} × ${preventability}`,
+    category,
+    oneLine(message) || "(no message)",
+  ]);
+  const left = patterns.length - shown.length;
+  const why = shown.length < MOST_PATTERNS ? `scoring under ${INCLUDE_FROM}` : "with lower scores";
+  return [
+    ...(rows.length > 0 ? ["Patterns (score = frequency × impact × preventability)", table(rows, "  ")] : []),
+    ...(left > 0 ? [`Left out: ${plural(left, "pattern")} ${why}, listed with --json.`] : []),
+  ].join("\n");
+}
+
+function axesText(axes: Axes, patterns: readonly Pattern[]): string {
+  // The id of a pattern that the table leaves out tells the reader nothing, so its message is shown instead.
+  const unlisted = new Map(patterns.slice(shownOf(patterns).length).map(({ id, message }) => [id, message]));
+  const nameOf = (id: string) => (unlisted.get(id) ? JSON.stringify(oneLine(unlisted.get(id) ?? "", 50)) : id);
+  const names = (ids: string[]) => ids.map((id, index) => (index < MOST_NAMED ? nameOf(id) : id));
+  const revised = axes.instruction_gaps.revised.map(
+    ({ skill, count, notes }) =>
+      `${skill} revised ${count} times (${JSON.stringify(oneLine(notes.at(-1) ?? "", 100))})`,
+  );
+  const slow = axes.slow_recovery.map(
+    ({ pattern, turns, severe }) => `${nameOf(pattern)} ${turns} turns${severe ? " (severe)" : ""}`,
+  );
+  const clusters = axes.env_clusters.map(({ count, from }) => `${count} from ${minuteOf(from)}`);
+  const stages = axes.slow_stages.map(
+    ({ skill, runs, turns, median }) => `${skill} ${turns} turns in ${plural(runs, "run")} (median ${median})`,
+  );
+  const trend = axes.trend
+    .filter(({ skill, flagged }) => flagged || skill === null)
+    .map(({ skill, last_week, this_week, change, flagged }) => {
+      return `${skill ?? "all runs"} ${last_week} → ${this_week}${flagged ? ` (up ${percent(change)})` : ""}`;
+    });
+  const lines: [string, string[]][] = [
+    ["Recurring failures", names(axes.recurring)],
+    ["Instruction gaps", [...revised, ...names(axes.instruction_gaps.patterns)]],
+    ["Missing guards", names(axes.missing_guards)],
+    ["Slow recovery", slow],
+    ["Env error clusters", clusters],
+    ["Over twice the median", stages],
+    ["Turns, week on week", trend],
+    ["No records", axes.no_records],
+  ];
+  return table(lines.map(([axis, items]) => [axis, listSome(items, MOST_NAMED) || "-"]));
+}
+
+const periodText = ({ failures, runs, rate, days }: Period) =>
+  `${plural(failures, "failure")} in ${rate === null ? plural(days, "day") : `${percent(rate)} of ${plural(runs, "run")}`}`;
+
+const learnedText = ({ pattern, rule, file, before, after, effect }: Learned) =>
+  `  ${pattern} ${effect}: ${oneLine(rule, 100)} (${file})\n    before: ${periodText(before)}; after: ${periodText(after)}`;
+
+function proposalText({ id, kind, check, diff }: Proposal): string {
+  const lacks = check ? "" : ", and needs one: give --run, --forbid or --require";
+  const why = kind === "check" ? `: its rule keeps failing, so it is proposed as a check${lacks}` : "";
+  return `Proposal ${id}${why}\n${diff.trimEnd()}`;
+}
+
+async function propose(invocation: Invocation): Promise<Report> {
+  const { root, words } = invocation;
+  const { ask, proposal } = await putProposal(root, words[0] ?? "", wordingIn(invocation));
+  if (callingSession() === "terminal") {
+    const how = "Run `aidlc approve` to approve or reject it, or this command with --rule to put it in your own words.";
+    return { json: { ...ask, proposal }, text: printable(`${ask.question}\n\n${how}`) };
+  }
+  updateSession(root, callingSession(), (session) => {
+    noteQuestion(session, ask);
+    resetReplies(session);
+  });
+  return { json: { ...ask, proposal }, text: toJsonLine(ask) };
+}
+
+/** A rejection is committed, and keeps the proposal from the whole team, so only a person may make one. */
+async function reject({ root, words: [id = ""] }: Invocation): Promise<Report> {
+  if (!isPersonTyping()) {
+    const fix = `Run \`aidlc retro propose ${shellWord(id)}\`, so that they can pick Reject. Or they run this command in their own terminal.`;
+    throw new WorkflowError({ ...PERSON_ONLY, fix });
+  }
+  const { ask, proposal } = await putProposal(root, id, {});
+  const { recordAnswer } = await import("../../questions/answer.ts");
+  await recordAnswer(root, undefined, ask, { accepted: false, via: "terminal" });
+  return { json: { rejected: proposal.id }, text: `Rejected ${proposal.id}. It returns only if the failure does.` };
+}
+
+function wordingIn({ root, text, has }: Invocation): Wording {
+  const typed = text("rule");
+  const rule = typed === undefined ? undefined : ruleIn(root, typed);
+  const fields = [...kindsWhere(), "in"].flatMap((key) => (has(key) ? [[key, text(key) ?? ""] as const] : []));
+  if (fields.some(([, value]) => /[\r\n]/.test(value)))
+    throw usageError("A check must fit on one line.", "Put it in a script, and --run that.");
+  // A mask would change what the check does. A pattern may well describe a secret, as `password=\w+` does.
+  const commandKeys: string[] = kindsWhere(({ syntax }) => syntax === "command");
+  if (fields.some(([key, value]) => (commandKeys.includes(key) ? maskText : maskCredentials)(value) !== value))
+    throw usageError("A check is committed, and this one holds a secret.", "Name a variable, or match its form.");
+  const to = text("to");
+  return {
+    ...(rule && { rule }),
+    ...(to && { to }),
+    ...(fields.length > 0 && { check: Object.fromEntries(fields) }),
+    ...(has("no-check") && { check: {} }),
+  };
+}
