@@ -144,7 +144,8 @@ function moveAfter({ kind }: Directive, unattended: boolean): Session["move"] {
 async function journalCall(call: Call, order: Order, outcome: Directive | Problem): Promise<void> {
   if (!affectsJournal(call, order, outcome)) return;
   try {
-    await (await import("./journal.ts")).writeCallEntries(call, order, outcome);
+    const revision = order.verb === "revise" ? order.note : undefined;
+    await (await import("../lessons/runs.ts")).writeCallEntries(call, revision, outcome);
   } catch (error) {
     // The command has taken effect, and must be answered whatever becomes of the journal.
     queueWarning(call.session, `The journal missed an entry: ${messageOf(error)}`);

@@ -1,13 +1,27 @@
-// What `aidlc uninstall` removes from a project.
+// What `aidlc uninstall` removes: the hosts' files, the state that a clone's worktrees share and, if asked, the workspace.
 
-import { usageError } from "../../core/errors.ts";
-import { SPACES } from "../../core/layout.ts";
+import { existsSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
+import { usageError, WorkflowError } from "../../core/errors.ts";
+import { askGit, git, namesIn } from "../../core/files/git.ts";
+import { locate } from "../../core/files/paths.ts";
+import { peekText } from "../../core/files/read.ts";
+import { repositoryOf } from "../../core/files/root.ts";
+import { filesBelow } from "../../core/files/walk.ts";
+import { CONFIG_FILE, LOCAL, SPACES, WORKSPACE } from "../../core/layout.ts";
+import { shellWord } from "../../core/text/phrases.ts";
+import { defaultTextAt } from "../../memory/rules/layers.ts";
+import { checkoutHolding, checkoutsOf } from "../../memory/sessions/checkouts.ts";
+import { cloneHomeOf } from "../../memory/sessions/peers/roster.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
+import { gitLocation } from "../records/copy.ts";
+import { KEEP_RECORDS, RECORDS_KEEPER } from "../records/ignored.ts";
 import { refuseUnseen } from "../records/sparse.ts";
+import { ignoredIn, KEPT } from "../units/ignored.ts";
+import { isCovered, WORKSPACE_COVER } from "./hide.ts";
 import type { Step } from "./plan.ts";
-import { copyOfLogs, sharedState, workspace } from "./purge.ts";
 import { RECEIPTS, readReceipt } from "./receipt.ts";
-import { hostsIn, pathsWanted, planSetUp, type Scope } from "./set-up.ts";
+import { hostsIn, isSetUp, pathsWanted, planSetUp, type Scope } from "./set-up.ts";
 
 interface UninstallRequest {
   leaving: readonly Host[];
@@ -41,4 +55,80 @@ export async function planUninstall(root: string, { leaving, isNamed, local, pur
   if (remaining.length === 0) steps.push(...sharedState(root));
   if (purge) steps.push(...copyOfLogs(root), ...workspace(root));
   return { steps, remaining };
+}
+
+const removal = (root: string, path: string): Step[] =>
+  existsSync(join(root, path)) ? [{ root, path, change: "removed" }] : [];
+
+/** The worktrees that the engine made for units of work. */
+const unitWorktrees = (root: string): string[] =>
+  checkoutsOf(root).filter((top) => checkoutHolding([locate(root, WORKSPACE)], top));
+
+/** Trusted commands and the list of sessions. They stay while another worktree of the clone is set up. */
+function sharedState(root: string): Step[] {
+  const [top = root, ...others] = checkoutsOf(root);
+  const units = unitWorktrees(root);
+  const needsIt = (other: string) => !units.includes(other) && isSetUp(join(other, relative(top, root)));
+  if (!repositoryOf(root) || others.some(needsIt)) return [];
+  return removal(cloneHomeOf(root), WORKSPACE);
+}
+
+/** Whatever git cannot vouch for counts as work. */
+function holdsWork(root: string, worktree: string): boolean {
+  const head = askGit(worktree, ["rev-parse", "HEAD"]);
+  const isClean = askGit(worktree, ["status", "--porcelain", "--untracked-files=normal"]) === "";
+  return (
+    !head ||
+    !isClean ||
+    ignoredIn(worktree).length > 0 ||
+    askGit(root, ["merge-base", "--is-ancestor", head, "HEAD"]) === undefined
+  );
+}
+
+/** Only what aidlc keeps there: the folder may hold the team's other files. */
+function workspace(root: string): Step[] {
+  const busy = unitWorktrees(root).find((worktree) => holdsWork(root, worktree));
+  if (busy) {
+    const file = relative(root, busy);
+    throw new WorkflowError({
+      code: "LOCAL_EDITS",
+      file,
+      message: `${file} holds a unit's work that is not merged. Nothing was removed.`,
+      fix: `Finish the unit, or give its work up with \`git worktree remove --force ${shellWord(file)}\`. Without --purge it stays.`,
+    });
+  }
+  return [SPACES, CONFIG_FILE, LOCAL, ...(isCovered(root) ? [WORKSPACE_COVER] : [])].flatMap((path) =>
+    removal(root, path),
+  );
+}
+
+/** This checkout's copy of the logs, which would offer a purged intent back to the next set-up. */
+function copyOfLogs(root: string): Step[] {
+  const home = gitLocation(root);
+  return home ? removal(home.base, home.folder) : [];
+}
+
+/** What a purge would delete for good: what no commit holds as it is, and `init` would not write again. */
+export function uncommittedFiles(root: string): string[] {
+  const places = [SPACES, CONFIG_FILE, `${LOCAL}/saves`, KEPT];
+  const listed = (...args: string[]) => askGit(root, [...args, "--", ...places]);
+  const changed = listed("diff", "--name-only", "--no-renames", "--relative", "-z", "HEAD");
+  const present = places.flatMap((path) =>
+    statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory() ? filesBelow(root, path) : path,
+  );
+  // Without git, or before the first commit, nothing is committed.
+  const loose = changed === undefined ? present : [changed, listed("ls-files", "-z", "--others")].flatMap(namesIn);
+  return [...new Set(loose)].filter((path) => existsSync(join(root, path)) && !isAsShipped(root, path));
+}
+
+function isAsShipped(root: string, path: string): boolean {
+  const [, phases, name] = /^aidlc\/spaces\/[^/]+\/memory\/(phases\/)?([^/]+)\.md$/.exec(path) ?? [];
+  const scope = phases ? "phase" : (["org", "team", "project"] as const).find((layer) => layer === name);
+  const shipped = scope ? defaultTextAt({ scope, path }) : path === RECORDS_KEEPER ? KEEP_RECORDS : "";
+  return peekText(root, path) === shipped;
+}
+
+/** Through git, so that it forgets them too. Their branches stay. */
+export function removeUnitWorktrees(root: string): void {
+  for (const worktree of unitWorktrees(root)) git(root, ["worktree", "remove", worktree]);
 }

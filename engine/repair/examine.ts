@@ -2,7 +2,7 @@
 
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { orNothing, problemOf, WorkflowError } from "../../core/errors.ts";
+import { attempt, orNothing, problemOf, WorkflowError } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { git } from "../../core/files/git.ts";
 import { readBytes } from "../../core/files/read.ts";
@@ -18,9 +18,14 @@ import { readBundle } from "../../memory/rules/bundle.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
 import { HOOK_FAILURES_FILE, recentHookFailures } from "../../memory/sessions/hook-failures.ts";
-import { hostOfShell } from "../../protocols/hosts/index.ts";
+import { type Session, startHookRan } from "../../memory/sessions/session.ts";
+import { allSessions, readSession } from "../../memory/sessions/store.ts";
+import { type Guarantee, guaranteesOf } from "../../protocols/hosts/guarantees.ts";
+import type { Host } from "../../protocols/hosts/host.ts";
+import { callingSession, hostOfShell } from "../../protocols/hosts/index.ts";
 import { importAdvice } from "../import/old-hooks.ts";
 import { diagnoseSetUp, notesOnFormatters } from "../install/diagnose.ts";
+import { installedHosts } from "../install/receipt.ts";
 import { compileSpace } from "../method/plan.ts";
 import { filesOfCopy, gitLocation, hashesIn, intentsIn, localLocation, textAt } from "../records/copy.ts";
 import { allIntents, listIntents } from "../records/find.ts";
@@ -29,7 +34,6 @@ import { allLosses, cutShortFiles, cutShortProblem, lossProblem } from "../recor
 import { IntentRecord } from "../records/record.ts";
 import { listSpaces, spaceNamed } from "../records/spaces.ts";
 import { examineConflicts } from "./conflicts.ts";
-import { diagnoseSilence, hostsToExamine, reportOnHost } from "./hosts.ts";
 
 /** An examination passes by returning no diagnosis. What it throws is a diagnosis too. */
 type Examination = () => Finding<"fix">[] | undefined | Promise<Finding<"fix">[] | undefined>;
@@ -196,4 +200,53 @@ function hasLocalOnlyEvents(root: string): boolean {
     const known = new Set(inGit);
     return inLocal.some((seal) => !known.has(seal));
   });
+}
+
+export interface HostReport {
+  name: string;
+  title: string;
+  /** The release that aidlc's own tests run. */
+  tested: string | null;
+  hooks: "none" | "never fired" | "firing" | "silent" | "off";
+  guarantees: Guarantee[];
+}
+
+/** Includes the host whose agent runs this command, which may never have been set up. */
+const hostsToExamine = (root: string): Host[] => [...new Set([...installedHosts(root), hostOfShell() ?? []].flat())];
+
+/** Only the latest session counts, since what was wrong before it may have been mended. */
+function hooksOf(root: string, host: Host): HostReport["hooks"] {
+  if (!host.dialect) return "none";
+  const latest: Session | undefined =
+    hostOfShell() === host
+      ? readSession(root, callingSession())
+      : attempt(() => allSessions(root))
+          .value?.filter((session) => session.host === host.name)
+          .sort((a, b) => b.lastActive - a.lastActive)[0];
+  return latest ? (startHookRan(latest) ? "firing" : "silent") : "never fired";
+}
+
+const STOPS_HOOKS: Finding["code"][] = ["HOOKS_MISSING", "HOOKS_DISABLED", "HOOKS_UNTRUSTED"];
+
+async function reportOnHost(root: string, host: Host): Promise<HostReport> {
+  // A host runs no hook from settings that cannot be read.
+  const isOff = await diagnoseSetUp(root, host).then(
+    (problems) => problems.some(({ code }) => STOPS_HOOKS.includes(code)),
+    () => true,
+  );
+  const hooks = host.dialect && isOff ? "off" : hooksOf(root, host);
+  return {
+    name: host.name,
+    title: host.title,
+    tested: host.tested ?? null,
+    hooks,
+    guarantees: guaranteesOf(host, hooks !== "off" && hooks !== "silent"),
+  };
+}
+
+function diagnoseSilence(root: string, host: Host): Finding<"fix">[] {
+  if (hooksOf(root, host) !== "silent") return [];
+  const which = hostOfShell() === host ? "this session" : `the latest ${host.title} session`;
+  const fix = host.activation ?? `Restart ${host.title} in the project's root folder, and trust the folder if it asks.`;
+  return [{ code: "HOOKS_SILENT", message: `No hook ran when ${which} started.`, fix }];
 }

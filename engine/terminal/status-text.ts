@@ -1,14 +1,13 @@
 // The text of `aidlc status`. Colour only repeats what the words say, so nothing is lost without it.
 
-import type { Claim } from "../../core/checks/claims.ts";
 import { describeClaims } from "../../core/checks/describe.ts";
-import type { Problem } from "../../core/errors.ts";
 import { type Language, wording } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
 import { oneLine, printable } from "../../core/text/phrases.ts";
 import type { Summary, UnitSummary } from "../../core/workflow/summary.ts";
-import { TOPICS, type WaitingTopic } from "../../core/workflow/topics.ts";
+import { TOPICS } from "../../core/workflow/topics.ts";
 import { asTyped, type Host } from "../../protocols/hosts/host.ts";
+import type { Status } from "../conductor/status.ts";
 import type { Screen } from "./screen.ts";
 import { table } from "./table.ts";
 import { padded, reflowed, shortened } from "./width.ts";
@@ -79,18 +78,6 @@ export const STATUS_WORDS = wording(
     },
   },
 );
-
-type NoIntent = { intent: string | null; request?: undefined; scope: null; state: null; stages: []; units?: undefined };
-
-export type Status = (Summary | NoIntent) & {
-  /** What only a person can settle. */
-  waiting?: { topic: WaitingTopic; stage?: string }[];
-  /** The approved documents that have changed since, which is why stages are stale. */
-  changed?: string[];
-  /** The latest claim of each check. */
-  checks?: Claim[];
-  problem?: Problem;
-};
 
 type Row = Summary["stages"][number];
 type State = keyof (typeof STATUS_WORDS)["en"]["states"];

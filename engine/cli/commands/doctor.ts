@@ -1,18 +1,13 @@
-import { problemOf } from "../../../core/errors.ts";
 import { findRoot, requireRoot } from "../../../core/files/root.ts";
 import { describeFindings } from "../../../core/findings.ts";
 import { paragraphs } from "../../../core/text/phrases.ts";
-import { assessHealth, type Health } from "../../../memory/lessons/health.ts";
-import { readJournal } from "../../../memory/lessons/journal.ts";
 import { asTyped } from "../../../protocols/hosts/host.ts";
 import { DEFAULT_HOST } from "../../../protocols/hosts/index.ts";
 import { hostAtHand } from "../../install/receipt.ts";
-import { leftoversIn } from "../../lessons/leftovers.ts";
-import { examineAll } from "../../repair/examine.ts";
-import type { HostReport } from "../../repair/hosts.ts";
-import { skippedText } from "../../terminal/skipped.ts";
+import { examineAll, type HostReport } from "../../repair/examine.ts";
 import { table } from "../../terminal/table.ts";
 import type { Invocation } from "../command.ts";
+import { healthOf } from "./lessons.ts";
 
 export async function doctor({ cwd, has }: Invocation) {
   const repaired = has("fix") || has("discard") ? await mend(requireRoot(cwd), has) : undefined;
@@ -54,28 +49,3 @@ const describeHost = ({ title, tested, hooks, guarantees }: HostReport): string 
       "  ",
     ),
   ].join("\n");
-
-function healthOf(root: string) {
-  try {
-    const { entries, damaged } = readJournal(root);
-    const health = assessHealth(entries, leftoversIn(root, Date.now()), Date.now());
-    return { json: { ...health, damaged }, text: paragraphs(describeHealth(health), skippedText(damaged)) };
-  } catch (error) {
-    // `doctor` has to work in any state.
-    const problem = problemOf(error);
-    return {
-      json: { score: null, band: null, damaged: [problem] },
-      text: `No health score: ${problem.message} ${problem.fix}`,
-    };
-  }
-}
-
-function describeHealth({ score, band, deductions, diagnoses }: Health): string {
-  const head =
-    score === null ? "Health: no score yet, since the journal is empty." : `Health: ${score} of 100, ${band}`;
-  const rows = deductions.map(({ name, measured, points }) => [points > 0 ? `-${points}` : "0", name, measured]);
-  const findings = diagnoses.map(
-    ({ name, finding, flagged, advice }) => `${flagged ? "!" : "✓"} ${name}: ${finding}. ${advice}`,
-  );
-  return paragraphs([head, table(rows, "  ")].join("\n").trimEnd(), findings.join("\n"));
-}

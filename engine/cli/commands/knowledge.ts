@@ -140,7 +140,7 @@ async function add(invocation: Invocation): Promise<Report> {
   const agent = agentNamed(root, space, invocation.text("agent"));
   // Progress goes to standard error, so that `--json` stays one object.
   const request = { sources, agent, force: invocation.has("force"), onProgress: printErrorLine };
-  const { addDocuments } = await import("../../../knowledge/import/batch.ts");
+  const { addDocuments } = await import("../../../knowledge/import/add.ts");
   const { knowledge, files, skipped, problems } = await addDocuments(root, space, request);
 
   const count = (wanted: Added["outcome"]) => `${files.filter(({ outcome }) => outcome === wanted).length} ${wanted}`;

@@ -1,7 +1,7 @@
-// `aidlc journal` and `aidlc retro`.
+// `aidlc journal` and `aidlc retro`, and the health score that `aidlc doctor` prints.
 
 import { resolve } from "node:path";
-import { usageError, WorkflowError } from "../../../core/errors.ts";
+import { type Problem, problemOf, usageError, WorkflowError } from "../../../core/errors.ts";
 import { maskCredentials, maskText } from "../../../core/files/mask.ts";
 import { randomHex } from "../../../core/files/secrets.ts";
 import { choice } from "../../../core/text/nearest.ts";
@@ -14,18 +14,18 @@ import { recognise } from "../../../memory/lessons/categories.ts";
 import type { Period } from "../../../memory/lessons/effect.ts";
 import { CATEGORIES, type JournalEntry, KINDS, OUTCOMES } from "../../../memory/lessons/entry.ts";
 import { percent } from "../../../memory/lessons/figures.ts";
+import { assessHealth, type Health } from "../../../memory/lessons/health.ts";
 import { readJournal } from "../../../memory/lessons/journal.ts";
 import { INCLUDE_FROM, type Pattern } from "../../../memory/lessons/patterns.ts";
 import { kindsWhere } from "../../../memory/rules/kinds.ts";
 import { noteQuestion, resetReplies } from "../../../memory/sessions/session.ts";
 import { updateSession } from "../../../memory/sessions/store.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
-import { type Proposal, type RetroReport, reportOn } from "../../lessons/draft.ts";
-import { putProposal, ruleIn } from "../../lessons/put.ts";
+import { leftoversIn } from "../../lessons/leftovers.ts";
+import { type Proposal, putProposal, type RetroReport, reportOn, ruleIn } from "../../lessons/proposals.ts";
 import { finishRetrospective, type Learned } from "../../lessons/retrospective.ts";
 import type { Wording } from "../../lessons/wordings.ts";
 import { isPersonTyping } from "../../terminal/prompt.ts";
-import { skippedText } from "../../terminal/skipped.ts";
 import { table } from "../../terminal/table.ts";
 import { choiceFlag, countFlag, sinceFlag } from "../arguments.ts";
 import type { Handlers, Invocation, Report } from "../command.ts";
@@ -37,7 +37,7 @@ export const JOURNAL: Handlers<"journal"> = {
 };
 
 async function log(invocation: Invocation): Promise<Report> {
-  const { logRun } = await import("../../lessons/skill-runs.ts");
+  const { logRun } = await import("../../lessons/runs.ts");
   const entry = await logRun(invocation.root, entryIn(invocation));
   return {
     json: { entry },
@@ -281,4 +281,37 @@ function wordingIn({ root, text, has }: Invocation): Wording {
     ...(fields.length > 0 && { check: Object.fromEntries(fields) }),
     ...(has("no-check") && { check: {} }),
   };
+}
+
+/** Names what could not be read. Empty if everything could. */
+const skippedText = (problems: readonly Problem[]): string =>
+  listSome(
+    problems.map(({ message, fix }) => `Skipped ${message} ${fix}`),
+    10,
+    "\n",
+  );
+
+export function healthOf(root: string) {
+  try {
+    const { entries, damaged } = readJournal(root);
+    const health = assessHealth(entries, leftoversIn(root, Date.now()), Date.now());
+    return { json: { ...health, damaged }, text: paragraphs(describeHealth(health), skippedText(damaged)) };
+  } catch (error) {
+    // `doctor` has to work in any state.
+    const problem = problemOf(error);
+    return {
+      json: { score: null, band: null, damaged: [problem] },
+      text: `No health score: ${problem.message} ${problem.fix}`,
+    };
+  }
+}
+
+function describeHealth({ score, band, deductions, diagnoses }: Health): string {
+  const head =
+    score === null ? "Health: no score yet, since the journal is empty." : `Health: ${score} of 100, ${band}`;
+  const rows = deductions.map(({ name, measured, points }) => [points > 0 ? `-${points}` : "0", name, measured]);
+  const findings = diagnoses.map(
+    ({ name, finding, flagged, advice }) => `${flagged ? "!" : "✓"} ${name}: ${finding}. ${advice}`,
+  );
+  return paragraphs([head, table(rows, "  ")].join("\n").trimEnd(), findings.join("\n"));
 }

@@ -65,7 +65,7 @@ function describeLayer(layer: LayerOutline): string {
 }
 
 async function lint({ root, text }: Invocation): Promise<Report> {
-  const { lintRules } = await import("../../rules/lint/lint.ts");
+  const { lintRules } = await import("../../rules/lint.ts");
   const { findings, layers, checks, knowsFiles } = await lintRules(root, spaceNamed(root, text("space")));
   const errors = countErrors(findings);
   const lines = [

@@ -1,29 +1,19 @@
-import type { Claim } from "../../../core/checks/claims.ts";
-import { attempt, problemOf, usageError } from "../../../core/errors.ts";
-import { listFolder } from "../../../core/files/read.ts";
+import { attempt, usageError } from "../../../core/errors.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { readStdin } from "../../../core/files/stdio.ts";
 import { userLanguage } from "../../../core/files/user-language.ts";
 import { languageWritten } from "../../../core/language/language.ts";
-import { CONSENTS } from "../../../core/layout.ts";
 import { MIB } from "../../../core/limits.ts";
-import { isActive, stagesOf } from "../../../core/workflow/intent.ts";
-import { changedSinceApproval } from "../../../core/workflow/position.ts";
-import { type ConsentTopic, TOPICS } from "../../../core/workflow/topics.ts";
 import { readSession } from "../../../memory/sessions/store.ts";
 import type { Host } from "../../../protocols/hosts/host.ts";
 import { callingSession, DEFAULT_HOST } from "../../../protocols/hosts/index.ts";
+import { claimsIn, detailedStatusOf, NONE, type Status, statusOf } from "../../conductor/status.ts";
 import { hostAtHand } from "../../install/receipt.ts";
 import { allIntents, intentInHand, intentNamed, latestIntent, unfinishedIntents } from "../../records/find.ts";
 import { importHint } from "../../records/old-intents.ts";
-import type { IntentRecord } from "../../records/record.ts";
-import { summaryOf } from "../../records/summary.ts";
 import { screenOf } from "../../terminal/screen.ts";
-import { nextStep, STATUS_WORDS, type Status, StatusText } from "../../terminal/status-text.ts";
-import { unitStepsInDoubt } from "../../trace/stale-units.ts";
+import { nextStep, STATUS_WORDS, StatusText } from "../../terminal/status-text.ts";
 import type { Invocation } from "../command.ts";
-
-const NONE: Status = { intent: null, scope: null, state: null, stages: [] };
 
 const jsonFor = (host: Host) => (status: Status) => ({ ...status, next: nextStep(status, "en", host) });
 
@@ -35,7 +25,7 @@ export async function status({ cwd, words, text, has }: Invocation) {
       "Usage: aidlc status [--intent ID] [--mermaid | --line [-]], or aidlc status --all",
     );
   }
-  // A status bar is drawn in every folder.
+  // A host draws its status bar in every folder, so outside a project the line is empty and no error.
   if (has("line") && attempt(() => requireRoot(cwd)).problem) return { json: jsonFor(DEFAULT_HOST)(NONE), text: "" };
   const root = requireRoot(cwd);
   const host = hostAtHand(root);
@@ -43,7 +33,7 @@ export async function status({ cwd, words, text, has }: Invocation) {
   const session = readSession(root, (words[0] && sessionOnStdin()) || callingSession());
   const named = text("intent");
   const own = has("all") ? undefined : named ? intentNamed(root, named) : await intentInHand(root, session);
-  // Finding out means a look at every intent, which a session that has its own can do without.
+  // The hint takes a look at every intent, so it is skipped when the session has an intent of its own.
   const hint = own ? undefined : importHint(root);
   const report = <Json extends object>(json: Json, ...lines: unknown[]) => ({
     json: { ...json, not_imported: hint || undefined },
@@ -58,9 +48,7 @@ export async function status({ cwd, words, text, has }: Invocation) {
 
   const [unfinished, another] = own ? [own] : unfinishedIntents(root);
   const record = unfinished ?? latestIntent(root);
-  const standing = record ? await statusOf(record, await consentsFor(record)) : NONE;
-  const loss = await record?.refuseLoss().catch(problemOf);
-  const found = loss ? { ...standing, problem: loss } : standing;
+  const found = record ? await detailedStatusOf(record) : NONE;
   const language = await userLanguage(root, languageWritten(found.request ?? "") ?? session.language);
   const page = new StatusText(language, screenOf(), host);
 
@@ -74,37 +62,7 @@ export async function status({ cwd, words, text, has }: Invocation) {
   return report(jsonOf(shown), page.full(shown), another && page.prose(STATUS_WORDS[language].others), hint);
 }
 
-async function claimsIn(record: IntentRecord): Promise<Claim[] | undefined> {
-  const { intent } = record;
-  if (!Object.values(intent.progress).some(({ report }) => report?.checks.length)) return undefined;
-  return (await import("../../checks/current-state.ts")).claimsNow(record, stagesOf(intent));
-}
-
 /** A host hands its status bar's command a JSON object that names the session. */
 function sessionOnStdin(): string | undefined {
   return /"session_id"\s*:\s*"([^"\\]+)"/.exec(readStdin(MIB) ?? "")?.[1];
-}
-
-/** They are asked while a stage is running, and hold it up. */
-async function consentsFor({ root, salvaged }: IntentRecord): Promise<{ topic: ConsentTopic }[]> {
-  if (!salvaged || !isActive(salvaged) || listFolder(root, CONSENTS).length === 0) return [];
-  const { openConsents } = await import("../../records/consents.ts");
-  return openConsents(root).filter(({ topic }) => !TOPICS[topic].askedBy);
-}
-
-async function statusOf(record: IntentRecord, consents: { topic: ConsentTopic }[] = []): Promise<Status> {
-  const { ref, salvaged, damage, documents } = record;
-  if (!salvaged) return { ...NONE, intent: ref.id, problem: damage };
-  const { summary = NONE, problem } = summaryOf(record, documents, await unitStepsInDoubt(record));
-  if (problem) return { ...summary, problem };
-
-  const { position, passableGate } = record;
-  const waiting = [
-    ...consents.map(({ topic }) => ({ topic })),
-    ...(position.at === "proposal" ? [{ topic: position.proposal.topic }] : []),
-    ...(passableGate ? [{ topic: "gate" as const, stage: passableGate.stage.slug }] : []),
-  ];
-  const stages = isActive(salvaged) ? stagesOf(salvaged) : [];
-  const changed = [...new Set(stages.flatMap((stage) => changedSinceApproval(salvaged, stage, documents)))];
-  return { ...summary, ...(waiting.length > 0 && { waiting }), ...(changed.length > 0 && { changed }) };
 }

@@ -5,8 +5,7 @@ import type { Gap, Trace, Traced } from "../../../core/trace/trace.ts";
 import { onlyOf } from "../../conductor/standing.ts";
 import { intentToShow } from "../../records/intent-to-show.ts";
 import { table } from "../../terminal/table.ts";
-import { narrowed } from "../../trace/narrow.ts";
-import { traceOf } from "../../trace/trace.ts";
+import { narrowed, traceOf } from "../../trace/trace.ts";
 import { describeCoverage, describeGaps, describeWithoutIds, shortPath } from "../../trace/wording.ts";
 import type { Invocation, Report } from "../command.ts";
 

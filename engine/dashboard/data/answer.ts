@@ -3,7 +3,7 @@ import { WorkflowError } from "../../../core/errors.ts";
 import { gitIdentity } from "../../../core/files/git.ts";
 import { oneLine, printable } from "../../../core/text/phrases.ts";
 import { openGate } from "../../conductor/gate.ts";
-import { journalRevision } from "../../conductor/journal.ts";
+import { journalRevision } from "../../lessons/runs.ts";
 import { recordAnswer } from "../../questions/answer.ts";
 import { correctionsTyped } from "../../questions/consent.ts";
 import type { Answer, Comment } from "../model/views.ts";

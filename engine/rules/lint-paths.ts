@@ -2,16 +2,16 @@
 
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { askGit, isIgnored, namesIn } from "../../../core/files/git.ts";
-import { error, type Finding, warning } from "../../../core/findings.ts";
-import { isInWorkspace } from "../../../core/layout.ts";
-import type { Check } from "../../../core/model/checks.ts";
-import { wordsOfGlobs } from "../../../core/text/glob-lists.ts";
-import { globMatcher } from "../../../core/text/globs.ts";
-import { filesLinkedIn } from "../../../core/text/links.ts";
-import { oneLine } from "../../../core/text/phrases.ts";
-import type { Line } from "../../../core/text/scan.ts";
-import { globsNamedBy } from "../../../memory/rules/sections.ts";
+import { askGit, isIgnored, namesIn } from "../../core/files/git.ts";
+import { error, type Finding, warning } from "../../core/findings.ts";
+import { isInWorkspace } from "../../core/layout.ts";
+import type { Check } from "../../core/model/checks.ts";
+import { wordsOfGlobs } from "../../core/text/glob-lists.ts";
+import { globMatcher } from "../../core/text/globs.ts";
+import { filesLinkedIn } from "../../core/text/links.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import type { Line } from "../../core/text/scan.ts";
+import { globsNamedBy } from "../../memory/rules/sections.ts";
 
 const CORRECT = "Correct it, unless such files are yet to come.";
 

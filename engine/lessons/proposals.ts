@@ -1,21 +1,28 @@
-// Drafts a proposed rule for each pattern of failures, and the report of a retrospective.
+// Drafts a rule for each pattern of failures, and puts it to a person. Only their answer changes a rule file.
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Problem, usageError, WorkflowError } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
+import { userLanguage } from "../../core/files/user-language.ts";
 import { lastOf } from "../../core/groups.ts";
+import { APPROVE, wording as inBothLanguages } from "../../core/language/language.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { choice } from "../../core/text/nearest.ts";
-import { foldName } from "../../core/text/phrases.ts";
+import { choice, suggest } from "../../core/text/nearest.ts";
+import { foldName, oneLine, printable } from "../../core/text/phrases.ts";
 import { axesOf } from "../../memory/lessons/axes.ts";
 import { isRun } from "../../memory/lessons/entry.ts";
 import { countFailures } from "../../memory/lessons/review.ts";
+import { scrubberFor } from "../../memory/lessons/scrub.ts";
 import { additionOf, draftRule, evidenceOf } from "../../memory/lessons/wording.ts";
 import { withRuleAdded } from "../../memory/rules/append.ts";
+import { parseChecks } from "../../memory/rules/checks.ts";
+import { readSession } from "../../memory/sessions/store.ts";
+import { callingSession } from "../../protocols/hosts/index.ts";
+import { askConsent, editOf } from "../records/consents.ts";
 import type { Guidance } from "./guidance.ts";
 import { type Candidate, Retrospective } from "./retrospective.ts";
-import { lastPut, type Wording } from "./wordings.ts";
+import { lastPut, rememberPut, type Wording } from "./wordings.ts";
 
 export interface Proposal {
   id: string;
@@ -46,7 +53,7 @@ export async function draftProposals(review: Retrospective) {
 }
 
 /** Drafts the proposal against its file's current text. `after` is the text that the file would then have. */
-export async function draft(review: Retrospective, candidate: Candidate, wording: Wording) {
+async function draft(review: Retrospective, candidate: Candidate, wording: Wording) {
   const { kind, pattern, space } = candidate;
   const guidance = review.guidanceOf(space);
   const given = wording.check && Object.keys(wording.check).length > 0 ? wording.check : undefined;
@@ -108,4 +115,65 @@ export async function reportOn(root: string, since: string | undefined) {
     learned: review.learned,
     damaged: [...review.damaged, ...problems],
   };
+}
+
+const WORDS = inBothLanguages(
+  {
+    add: (file: string, checked: boolean) => `Add this ${checked ? "rule and check" : "rule"} to ${file}?`,
+    reject: "Reject",
+  },
+  { add: (file, checked) => `次のルール${checked ? "とチェック" : ""}を ${file} に追加しますか？`, reject: "却下" },
+);
+
+/** A rule is sent with every stage from then on, so it must be short. */
+const LONGEST_RULE = 400;
+
+export async function putProposal(root: string, id: string, changes: Wording) {
+  const review = new Retrospective(root);
+  const candidate = openCandidate(review, foldName(id));
+  const wording = { ...lastPut(root, candidate.pattern.id)?.wording, ...changes };
+  const { proposal, after } = await draft(review, candidate, wording);
+  const { file, rule, check, diff } = proposal;
+  if (check) await parseChecks(file, after);
+
+  const lesson = { pattern: proposal.id, file, rule, checked: check !== undefined };
+  rememberPut(root, { wording, space: candidate.space, lesson });
+  const language = await userLanguage(root, readSession(root, callingSession()).language);
+  const ask = askConsent(root, {
+    topic: "lesson",
+    subject: proposal.id,
+    question: printable(`${WORDS[language].add(file, lesson.checked)}\n${addedIn(diff)}`),
+    options: [APPROVE[language], WORDS[language].reject],
+    trust: check?.run ? [check.run] : [],
+    edits: [editOf(root, file, after)],
+  });
+  return { ask, proposal };
+}
+
+const addedIn = (diff: string) =>
+  diff
+    .split(/\r?\n/)
+    .slice(2)
+    .filter((line) => /^[+-]./.test(line))
+    .join("\n");
+
+function openCandidate(review: Retrospective, id: string): Candidate {
+  const candidate = review.candidateFor(id);
+  const closed = (message: string) =>
+    new WorkflowError({ code: "NOT_ASKED", message, fix: "`aidlc retro` shows what is open." });
+  if (!candidate) {
+    const ids = review.patterns.map((pattern) => pattern.id);
+    const fix = ids.length > 0 ? suggest(id, ids) : "`aidlc retro` lists the patterns.";
+    throw new WorkflowError({ code: "NOT_FOUND", message: `There is no pattern "${id}".`, fix });
+  }
+  if (review.isRejected(candidate)) throw closed(`${id} was rejected, and its failure has not happened since.`);
+  if (review.isAnswered(candidate)) throw closed(`${id} has its rule already.`);
+  return candidate;
+}
+
+export function ruleIn(root: string, typed: string): string {
+  const rule = oneLine(scrubberFor(root)(typed), Number.MAX_SAFE_INTEGER).replace(/^[-*#\s]+/, "");
+  if (rule && rule.length <= LONGEST_RULE && !/```|~~~|<!--/.test(rule)) return rule;
+  const message = `A rule is 1 to ${LONGEST_RULE} characters of plain text, with no fence or comment.`;
+  throw usageError(message, "Say in a sentence what to do. Give a check with --run, --forbid or --require.");
 }

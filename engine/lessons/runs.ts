@@ -1,4 +1,4 @@
-// Writes the journal's entries for stage runs, failed checks and revisions.
+// Writes the journal's entries for the runs of stages and skills, for failed checks and for revisions.
 
 import { digestOf } from "../../core/digest.ts";
 import type { Problem } from "../../core/errors.ts";
@@ -6,11 +6,11 @@ import { randomHex } from "../../core/files/secrets.ts";
 import { groupBy } from "../../core/groups.ts";
 import type { CheckFinding } from "../../core/model/checks.ts";
 import type { Directive } from "../../core/model/directives.ts";
-import { type Intent, progressOf, stagesOf } from "../../core/workflow/intent.ts";
+import { type Intent, isActive, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
 import { recognise } from "../../memory/lessons/categories.ts";
 import { type Context, type Failure, type JournalEntry, modeOfScope } from "../../memory/lessons/entry.ts";
-import { record, sharedJournal, tidy } from "../../memory/lessons/journal.ts";
+import { ownJournal, record, sharedJournal, tidy } from "../../memory/lessons/journal.ts";
 import { type Scrub, scrubberFor } from "../../memory/lessons/scrub.ts";
 import {
   changeTrail,
@@ -21,13 +21,18 @@ import {
   type Trail,
   Turns,
 } from "../../memory/lessons/trail.ts";
+import { readTrailSummary } from "../../memory/lessons/trail-summary.ts";
 import { isBreach } from "../../memory/rules/kinds.ts";
-import { callingHost } from "../../protocols/hosts/index.ts";
+import type { Session } from "../../memory/sessions/session.ts";
+import { readSession } from "../../memory/sessions/store.ts";
+import { callingHost, callingSession } from "../../protocols/hosts/index.ts";
 import { sessionIntent } from "../records/find.ts";
-import type { Call } from "./call.ts";
-import type { Order } from "./conduct.ts";
+import type { IntentRecord } from "../records/record.ts";
 
-export async function writeCallEntries(call: Call, order: Order, outcome: Directive | Problem): Promise<void> {
+type Call = { root: string; sessionId: string; session: Session; record?: IntentRecord };
+
+/** `revision` is the note of the call, if it was `aidlc revise`. */
+export async function writeCallEntries(call: Call, revision: string | undefined, outcome: Directive | Problem) {
   const { root, sessionId, session } = call;
   const intent = (call.record ?? sessionIntent(root, session))?.salvaged;
   if (!intent) return;
@@ -35,7 +40,7 @@ export async function writeCallEntries(call: Call, order: Order, outcome: Direct
 
   const entries = changeTrail(root, sessionId, (trail) => {
     const made = [...trail.outbox.splice(0), ...reviewEntries(trail, intent), ...endRun(trail, intent, turns)];
-    if (order.verb === "revise") made.push(revisionOf(intent, order.note));
+    if (revision !== undefined) made.push(revisionOf(intent, revision));
     // A new session may take a stage up at its review.
     if ("kind" in outcome && (outcome.kind === "run-stage" || outcome.kind === "review"))
       startRun(trail, intent, stepSlug(outcome.stage, outcome.unit), turns);
@@ -145,4 +150,24 @@ function revisionOf(intent: Intent, note: string): JournalEntry {
     context: contextOf(intent),
     note,
   };
+}
+
+/** Records a run that a skill reports itself. During an intent it goes into the journal that the team shares. */
+export async function logRun(root: string, draft: JournalEntry): Promise<JournalEntry> {
+  const intent = sessionIntent(root, readSession(root, callingSession()))?.salvaged;
+  const ref = intent && isActive(intent) ? intent.ref : undefined;
+  const context = { ...draft.context, space: ref?.space, intent: ref?.id };
+  const entry = tidy({ ...draft, id: takeOverRun(root, draft.skill) ?? draft.id, context }, scrubberFor(root));
+  await record(root, ref ? sharedJournal(root, ref.space) : await ownJournal(root), [entry]);
+  return entry;
+}
+
+/** A skill that logs its own run must not be counted again when the turn ends. */
+function takeOverRun(root: string, skill: string): string | undefined {
+  if (!readTrailSummary(root, callingSession()).skill) return undefined;
+  return changeTrail(root, callingSession(), (trail) => {
+    const id = trail.skill?.skill === skill ? trail.skill.id : undefined;
+    if (id) trail.skill = undefined;
+    return id;
+  });
 }

@@ -1,0 +1,64 @@
+// Where an intent stands, and what in it waits for a person.
+
+import type { Claim } from "../../core/checks/claims.ts";
+import { type Problem, problemOf } from "../../core/errors.ts";
+import { listFolder } from "../../core/files/read.ts";
+import { CONSENTS } from "../../core/layout.ts";
+import { isActive, stagesOf } from "../../core/workflow/intent.ts";
+import { changedSinceApproval } from "../../core/workflow/position.ts";
+import type { Summary } from "../../core/workflow/summary.ts";
+import { type ConsentTopic, TOPICS, type WaitingTopic } from "../../core/workflow/topics.ts";
+import type { IntentRecord } from "../records/record.ts";
+import { summaryOf } from "../records/summary.ts";
+import { unitStepsInDoubt } from "../trace/stale-units.ts";
+
+type NoIntent = { intent: string | null; request?: undefined; scope: null; state: null; stages: []; units?: undefined };
+
+export type Status = (Summary | NoIntent) & {
+  /** What only a person can settle. */
+  waiting?: { topic: WaitingTopic; stage?: string }[];
+  /** The approved documents that have changed since, which is why stages are stale. */
+  changed?: string[];
+  /** The latest claim of each check. */
+  checks?: Claim[];
+  problem?: Problem;
+};
+
+export const NONE: Status = { intent: null, scope: null, state: null, stages: [] };
+
+/** For a list of intents. `detailedStatusOf` also finds the open consents and any loss of events. */
+export async function statusOf(record: IntentRecord, consents: { topic: ConsentTopic }[] = []): Promise<Status> {
+  const { ref, salvaged, damage, documents } = record;
+  if (!salvaged) return { ...NONE, intent: ref.id, problem: damage };
+  const { summary = NONE, problem } = summaryOf(record, documents, await unitStepsInDoubt(record));
+  if (problem) return { ...summary, problem };
+
+  const { position, passableGate } = record;
+  const waiting = [
+    ...consents.map(({ topic }) => ({ topic })),
+    ...(position.at === "proposal" ? [{ topic: position.proposal.topic }] : []),
+    ...(passableGate ? [{ topic: "gate" as const, stage: passableGate.stage.slug }] : []),
+  ];
+  const stages = isActive(salvaged) ? stagesOf(salvaged) : [];
+  const changed = [...new Set(stages.flatMap((stage) => changedSinceApproval(salvaged, stage, documents)))];
+  return { ...summary, ...(waiting.length > 0 && { waiting }), ...(changed.length > 0 && { changed }) };
+}
+
+export async function detailedStatusOf(record: IntentRecord): Promise<Status> {
+  const status = await statusOf(record, await consentsFor(record));
+  const loss = await record.refuseLoss().catch(problemOf);
+  return loss ? { ...status, problem: loss } : status;
+}
+
+/** The questions that were asked while a stage was running, and that hold it up. */
+async function consentsFor({ root, salvaged }: IntentRecord): Promise<{ topic: ConsentTopic }[]> {
+  if (!salvaged || !isActive(salvaged) || listFolder(root, CONSENTS).length === 0) return [];
+  const { openConsents } = await import("../records/consents.ts");
+  return openConsents(root).filter(({ topic }) => !TOPICS[topic].askedBy);
+}
+
+export async function claimsIn(record: IntentRecord): Promise<Claim[] | undefined> {
+  const { intent } = record;
+  if (!Object.values(intent.progress).some(({ report }) => report?.checks.length)) return undefined;
+  return (await import("../checks/current-state.ts")).claimsNow(record, stagesOf(intent));
+}

@@ -1,0 +1,146 @@
+// Finds rules and checks that do not do what they say, that repeat each other, or that are too long.
+
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { type Problem, placeOf, problemOf } from "../../core/errors.ts";
+import { error, type Finding, warning } from "../../core/findings.ts";
+import { formatBytes, KIB, LIMITS } from "../../core/limits.ts";
+import type { Check } from "../../core/model/checks.ts";
+import { PHASES } from "../../core/model/graph.ts";
+import { nearest } from "../../core/text/nearest.ts";
+import { byCodeUnit, foldName, oneLine } from "../../core/text/phrases.ts";
+import { hasContent, scanLines } from "../../core/text/scan.ts";
+import { mayHoldChecks, wellFormedChecks } from "../../memory/rules/checks.ts";
+import { CHECK_KINDS, digestOfCheck, whyDead } from "../../memory/rules/kinds.ts";
+import { phaseOfFile, undeliverableFiles } from "../../memory/rules/layers.ts";
+import { orgCopyProblems } from "../../memory/rules/org-copy.ts";
+import { isUntouched, type LayerText, readEveryLayer } from "../../memory/rules/own.ts";
+import { gistOf, globsNamedBy, ruleSections, statementsIn, textOf } from "../../memory/rules/sections.ts";
+import { describeSize, sizeOf } from "../../memory/rules/size.ts";
+import { arriveTogether, overridesIn } from "./explain.ts";
+import { ProjectFiles } from "./lint-paths.ts";
+
+export async function lintRules(root: string, space: string) {
+  const layers = readEveryLayer(root, space);
+  const files = new ProjectFiles(root);
+  const findings: Finding<"file">[] = [];
+  const checks: Check[] = [];
+
+  for (const { path, text, problem } of layers) {
+    if (problem) findings.push(fromProblem(path, problem));
+    for (const { line, lines } of ruleSections(text)) {
+      findings.push(...lines.flatMap((each) => files.lintLine(path, each)));
+      if (!mayHoldChecks(textOf(lines))) continue;
+      // Section by section, so that one malformed block does not hide the next.
+      await wellFormedChecks(path, "\n".repeat(line - 1) + textOf(lines)).then(
+        (found) => checks.push(...found),
+        (thrown: unknown) => findings.push(fromProblem(path, problemOf(thrown))),
+      );
+    }
+  }
+  for (const check of checks) findings.push(...(await lintCheck(check, files)));
+  findings.push(
+    ...duplicates(layers, checks),
+    ...sameNamedSections(layers),
+    ...misnamedFiles(root, space, layers),
+    ...bloat(layers),
+    ...orgCopyProblems(root, space).map(({ file, message }) =>
+      error("LOCAL_EDITS", file, message, "Move the change to team.md, then run `aidlc rules sync --force`."),
+    ),
+  );
+  findings.sort((a, b) => byCodeUnit(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0));
+  return { findings, layers, checks, knowsFiles: files.areKnown };
+}
+
+async function lintCheck(check: Check, files: ProjectFiles): Promise<Finding<"file">[]> {
+  const dead = whyDead(check);
+  if (dead) return [error("NEVER_MATCHES", check, `This check can never match: ${dead.cause}.`, dead.fix)];
+  const ofKind = await CHECK_KINDS[check.kind].lint(check);
+  return [...ofKind.map((each) => ({ file: check.file, line: check.line, ...each })), ...files.lintGlobs(check)];
+}
+
+const fromProblem = (file: string, { code, line, message, fix }: Problem) =>
+  error(code, { file, line }, message.replace(`${placeOf(file, line)}: `, ""), fix);
+
+/** About what still fits a host's session-start message. */
+const HEAVY_STAGE = 9 * KIB;
+const HEAVY_COMMENTS = 256;
+
+function misnamedFiles(root: string, space: string, layers: readonly LayerText[]): Finding<"file">[] {
+  const missing = layers
+    .filter(({ path, text, problem }) => !text && !problem && !existsSync(join(root, path)))
+    .map(({ path }) =>
+      error("FILE_MISSING", path, "No stage runs without this file.", "Put it back, or run `aidlc init`."),
+    );
+  const strays = undeliverableFiles(root, space).map(({ file = "", message, fix }) =>
+    error("MISNAMED_LAYER", file, message.replace(file, "This"), fix),
+  );
+  const phaseless = layers
+    .filter(({ path, scope }) => scope !== "phase" && /\/memory\/phases\//i.test(path))
+    .map(({ path: file }) => {
+      const meant = nearest(foldName(posix.parse(file).name), PHASES);
+      const fix = meant ? `Move its rules to phases/${meant}.md.` : `Name it after one of ${PHASES.join(", ")}.`;
+      return warning("MISNAMED_LAYER", file, "This names no phase, so it arrives with every stage.", fix);
+    });
+  return [...missing, ...strays, ...phaseless];
+}
+
+function bloat(layers: readonly LayerText[]): Finding<"file">[] {
+  const sent = layers.filter(({ text }) => hasContent(text));
+  const byWeight = sent.toSorted((a, b) => Buffer.byteLength(b.text) - Buffer.byteLength(a.text));
+  const weightOf = (files: LayerText[]) => files.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
+  const [stage = []] = PHASES.map((phase) =>
+    byWeight.filter(({ path, scope }) => scope !== "phase" || phaseOfFile(path) === phase),
+  ).sort((a, b) => weightOf(b) - weightOf(a));
+  const size = sizeOf(stage.map(({ text }) => text).join(""));
+
+  const findings = sent.flatMap((layer) => {
+    const comments = scanLines(layer.text).filter((line) => line.kind === "comment" && globsNamedBy(line).length === 0);
+    const wasted = sizeOf(textOf(comments));
+    if (wasted.bytes < HEAVY_COMMENTS || isUntouched(layer)) return [];
+    const message = `Comments are sent too, and these come to ${describeSize(wasted)}.`;
+    return warning("BLOAT", { file: layer.path, line: comments[0]?.number }, message, "Delete them.");
+  });
+  if (!stage[0] || size.bytes <= HEAVY_STAGE) return findings;
+  const [report, most] = size.bytes > LIMITS.rulesPerStage ? [error, LIMITS.rulesPerStage] : [warning, HEAVY_STAGE];
+  const message = `A stage and each of its sub-agents get ${describeSize(size)}, over ${formatBytes(most)}. This file is the largest.`;
+  const fix = "Move what only advises into the knowledge folder, and one phase's rules into phases/<phase>.md.";
+  return [...findings, report("BLOAT", stage[0].path, message, fix)];
+}
+
+/** Shorter ones, such as "For example:", repeat without harm. */
+const SHORTEST_RULE_BYTES = 13;
+
+function duplicates(layers: readonly LayerText[], checks: readonly Check[]): Finding<"file">[] {
+  const seen = new Map<string, { layer: LayerText; line: number }[]>();
+  return layers.flatMap((layer) => {
+    const rules = ruleSections(layer.text).flatMap(({ lines, globs }) =>
+      statementsIn(lines)
+        .filter(({ text }) => Buffer.byteLength(gistOf(text)) >= SHORTEST_RULE_BYTES && !/^\s*\||:\s*$/.test(text))
+        // The same words about other files are another rule.
+        .map(({ text, line }) => ({ what: "rule", key: `${globs}\n${gistOf(text)}`, line })),
+    );
+    const own = checks.filter(({ file }) => file === layer.path);
+    const demands = own.map((check) => ({ what: "check", key: digestOfCheck(check), line: check.line }));
+    return [...rules, ...demands].flatMap(({ what, key, line }) => {
+      const earlier = seen.get(key) ?? [];
+      const first = earlier.find((each) => arriveTogether(each.layer, layer));
+      if (!first) {
+        seen.set(key, [...earlier, { layer, line }]);
+        return [];
+      }
+      const message = `This ${what} is also at ${placeOf(first.layer.path, first.line)}.`;
+      return warning("DUPLICATE", { file: layer.path, line }, message, "Keep one of them.");
+    });
+  });
+}
+
+const sameNamedSections = (layers: readonly LayerText[]): Finding<"file">[] =>
+  overridesIn(layers).map(({ section, winner, loser }) =>
+    warning(
+      "SAME_SECTION",
+      { file: winner.path, line: winner.line },
+      `"${oneLine(section)}" is also a section at ${placeOf(loser.path, loser.line)}. Both arrive; this one wins where they disagree.`,
+      "Merge them, or say here what differs.",
+    ),
+  );
