@@ -4,8 +4,7 @@ import { printLine, readStdin } from "../core/files/stdio.ts";
 import { formatBytes, LIMITS } from "../core/limits.ts";
 import { readSession } from "../memory/sessions/store.ts";
 import { DEFAULT_HOST, HOSTS } from "../protocols/hosts/index.ts";
-import { logFailure } from "./failures.ts";
-import { respond } from "./respond.ts";
+import { logFailure, respond } from "./respond.ts";
 
 let root: string | undefined;
 let eventType = "an unreadable event";

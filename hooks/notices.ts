@@ -1,5 +1,5 @@
 import { attempt } from "../core/errors.ts";
-import type { HookReply, Notice } from "../core/model/hook.ts";
+import type { HookEventBase, HookReply, Notice } from "../core/model/hook.ts";
 import { markNoticed } from "../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "./context.ts";
 
@@ -30,4 +30,13 @@ export function fitNotices(context: HookContext, notices: Notice[], subagent?: s
   // On a full disk a notice may come twice, but the reply, which may be a refusal, must get out.
   if (keys.length > 0) attempt(() => changeSession(context, (session) => markNoticed(session, ...keys)));
   return given.map(({ text }) => text).join("\n");
+}
+
+// A sub-agent shares its parent's session but not its context, so its keys are stored under its own name.
+
+export const keyIn = ({ subagent }: HookEventBase, key: string): string => (subagent ? `${subagent}/${key}` : key);
+
+export function noticedIn({ session }: HookContext, event: HookEventBase): string[] {
+  const prefix = keyIn(event, "");
+  return session.noticed.filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
 }

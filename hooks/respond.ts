@@ -1,15 +1,15 @@
-import { problemOf } from "../core/errors.ts";
+import { messageOf, problemOf } from "../core/errors.ts";
+import { findRoot } from "../core/files/root.ts";
 import type { FittedReply, HookEvent, HookReply } from "../core/model/hook.ts";
 import { asTyped } from "../protocols/hosts/host.ts";
+import { collisions } from "./collisions/feature.ts";
 import type { HookContext } from "./context.ts";
-import { logFailure } from "./failures.ts";
-import { collisions } from "./features/collisions.ts";
-import { decisions } from "./features/decisions.ts";
-import { knowledge } from "./features/knowledge.ts";
-import { lessons } from "./features/lessons.ts";
-import { rules } from "./features/rules.ts";
-import { workflow } from "./features/workflow.ts";
+import { decisions } from "./decisions/feature.ts";
+import { knowledge } from "./knowledge/feature.ts";
+import { lessons } from "./lessons/feature.ts";
 import { fitNotices, tell } from "./notices.ts";
+import { rules } from "./rules/feature.ts";
+import { workflow } from "./workflow/feature.ts";
 
 /** In order of importance. Each looks at the event, and loads the rest of itself only if it has a use for it. */
 const FEATURES = [workflow, collisions, decisions, rules, lessons, knowledge];
@@ -24,7 +24,7 @@ export async function respond(context: HookContext, event: HookEvent, more: Hook
   for (const { feature, each } of rounds) {
     const reply = await feature(context, each).catch(async (error: unknown) => {
       await logFailure(context.root, each.type, error);
-      return feature === workflow ? unheard(each, error) : undefined;
+      return feature === workflow ? notRecorded(each, error) : undefined;
     });
     if (reply) replies.push(reply);
     if (reply?.deny) break;
@@ -45,7 +45,7 @@ export async function respond(context: HookContext, event: HookEvent, more: Hook
 }
 
 /** Where nothing can be written, neither can the failure, and the person would think that they had been heard. */
-function unheard(event: HookEvent, error: unknown): HookReply | undefined {
+function notRecorded(event: HookEvent, error: unknown): HookReply | undefined {
   const { code, message } = problemOf(error);
   const isReply = event.type === "prompt" || (event.type === "after-tool" && event.tool.kind === "picker");
   if (code !== "FILE_UNWRITABLE" || !isReply) return undefined;
@@ -59,4 +59,15 @@ function briefAfter(event: HookEvent, replies: HookReply[]): string | undefined 
     .flatMap(({ briefNotes }) => briefNotes ?? [])
     .reduce((text, note) => (text.includes(note) ? text : `${text}\n\n${note}`), event.tool.brief);
   return brief === event.tool.brief ? undefined : brief;
+}
+
+/** Leaves a trace for `aidlc doctor`. If even that fails, the host still has to go on. */
+export async function logFailure(root: string | undefined, event: string, error: unknown): Promise<void> {
+  try {
+    const { logHookFailure } = await import("../memory/sessions/hook-failures.ts");
+    const where = root ?? findRoot(process.cwd());
+    if (where) logHookFailure(where, event, messageOf(error).slice(0, 500));
+  } catch {
+    return;
+  }
 }

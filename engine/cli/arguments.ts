@@ -7,7 +7,7 @@ import { requireRoot } from "../../core/files/root.ts";
 import { choice, nearest } from "../../core/text/nearest.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { timestampOf } from "../../core/text/time.ts";
-import { daysBefore } from "../../memory/lessons/figures.ts";
+import { daysBefore } from "../../memory/lessons/statistics.ts";
 import type { Invocation } from "./command.ts";
 
 export function readArguments(name: string, command: Command, args: string[]): Invocation {

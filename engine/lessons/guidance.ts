@@ -4,8 +4,8 @@ import { peekText } from "../../core/files/read.ts";
 import { isShipped } from "../../core/files/shipped.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { PHASES } from "../../core/model/graph.ts";
+import { PassageIndex } from "../../memory/lessons/coverage.ts";
 import { skillFiles } from "../../memory/lessons/skills.ts";
-import { Writings } from "../../memory/lessons/written.ts";
 import { defaultTextAt, layersIn } from "../../memory/rules/layers.ts";
 import { HOSTS } from "../../protocols/hosts/index.ts";
 import { loadMethod } from "../../protocols/load.ts";
@@ -16,7 +16,7 @@ export interface Guidance {
   own: ReadonlyMap<string, string>;
   /** Every stage and skill that an agent runs, the team's own first. */
   names: string[];
-  writings: Writings;
+  writings: PassageIndex;
 }
 
 /** A stage or a rule file that cannot be read counts as empty. `doctor` reports it. */
@@ -38,6 +38,6 @@ export function guidanceIn(root: string, space: string): Guidance {
     layers: { project: pathOf("project"), team: pathOf("team") },
     own,
     names: [...new Set([...own.keys(), ...all.map(([name]) => name)])],
-    writings: new Writings(texts, new Set(stock)),
+    writings: new PassageIndex(texts, new Set(stock)),
   };
 }

@@ -12,9 +12,9 @@ import { MIB } from "../../core/limits.ts";
 import { oneOf, Switch } from "../../core/model/typed.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { timestampOf } from "../../core/text/time.ts";
-import { recognise } from "../../memory/lessons/categories.ts";
+import { classifyFailure } from "../../memory/lessons/categories.ts";
 import { CATEGORIES, type JournalEntry, OUTCOMES } from "../../memory/lessons/entry.ts";
-import { ownJournal, readJournal, record } from "../../memory/lessons/journal.ts";
+import { addToJournal, journalOutsideWorkflows, readJournal } from "../../memory/lessons/journal.ts";
 
 const text = z.optional(z.string());
 const turns = z.optional(z.coerce.number().check(z.gte(0)));
@@ -45,7 +45,7 @@ export async function importJournal(root: string, from = join(homedir(), ".claud
       added.push(read.value);
     }
   }
-  await record(root, await ownJournal(root), added);
+  await addToJournal(root, await journalOutsideWorkflows(root), added);
   return { imported: added.length, already_present: present, damaged };
 }
 
@@ -83,7 +83,7 @@ function entryIn(folder: string, file: string): JournalEntry {
     ...rest,
     error:
       message || error?.category
-        ? { phase: error?.phase, category: category ?? recognise(message).category, message }
+        ? { phase: error?.phase, category: category ?? classifyFailure(message).category, message }
         : undefined,
     recovery:
       recovery?.action || recovery?.turns_spent !== undefined

@@ -7,8 +7,8 @@ import { projectPath } from "../../core/files/paths.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import { filesBelow, foldersAmong, peekFolder } from "../../core/files/walk.ts";
 import { eventsDir, intentDir, intentsDir, LOCAL } from "../../core/layout.ts";
-import { DAY_MS } from "../../memory/lessons/figures.ts";
 import type { Leftovers } from "../../memory/lessons/health.ts";
+import { DAY_MS } from "../../memory/lessons/statistics.ts";
 import { isOldIntent } from "../records/old-intents.ts";
 import { listSpaces } from "../records/spaces.ts";
 

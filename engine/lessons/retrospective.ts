@@ -4,10 +4,9 @@ import { attempt, type Problem } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
 import { type Group, lastOf } from "../../core/groups.ts";
 import { DEFAULT_SPACE } from "../../core/layout.ts";
-import { type Effect, effectOf } from "../../memory/lessons/effect.ts";
 import { type Failure, isRun, type JournalEntry } from "../../memory/lessons/entry.ts";
 import { readJournal } from "../../memory/lessons/journal.ts";
-import { type Lesson, readLessons } from "../../memory/lessons/lesson.ts";
+import { type Effect, effectOf, firstSentenceOf, type Lesson, readLessons } from "../../memory/lessons/lesson.ts";
 import {
   byScore,
   describePattern,
@@ -16,7 +15,6 @@ import {
   type Pattern,
 } from "../../memory/lessons/patterns.ts";
 import { countFailures, finishReview, sinceLastReview } from "../../memory/lessons/review.ts";
-import { gistOf } from "../../memory/lessons/wording.ts";
 import { listSpaces } from "../records/spaces.ts";
 import { type Guidance, guidanceIn } from "./guidance.ts";
 
@@ -124,7 +122,7 @@ export class Retrospective {
   /** People reword and rewrap rules, so any rule that still mentions the failure counts too. */
   private isInForce({ file, rule, pattern }: Lesson): boolean {
     const read = attempt(() => readText(this.root, file));
-    if (!read.problem && read.value?.replace(/\s+/g, " ").includes(gistOf(rule))) return true;
+    if (!read.problem && read.value?.replace(/\s+/g, " ").includes(firstSentenceOf(rule))) return true;
     const failures = this.allGroups.get(pattern);
     if (!failures) return false;
     const { category, message } = lastOf(failures).error;

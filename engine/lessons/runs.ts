@@ -8,9 +8,9 @@ import type { CheckFinding } from "../../core/model/checks.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import { type Intent, isActive, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
-import { recognise } from "../../memory/lessons/categories.ts";
+import { classifyFailure } from "../../memory/lessons/categories.ts";
 import { type Context, type Failure, type JournalEntry, modeOfScope } from "../../memory/lessons/entry.ts";
-import { ownJournal, record, sharedJournal, tidy } from "../../memory/lessons/journal.ts";
+import { addToJournal, journalOutsideWorkflows, scrubEntry, sharedJournal } from "../../memory/lessons/journal.ts";
 import { type Scrub, scrubberFor } from "../../memory/lessons/scrub.ts";
 import {
   changeTrail,
@@ -19,7 +19,7 @@ import {
   outcomeOf,
   recover,
   type Trail,
-  Turns,
+  TurnCounter,
 } from "../../memory/lessons/trail.ts";
 import { readTrailSummary } from "../../memory/lessons/trail-summary.ts";
 import { isBreach } from "../../memory/rules/kinds.ts";
@@ -36,7 +36,7 @@ export async function writeCallEntries(call: Call, revision: string | undefined,
   const { root, sessionId, session } = call;
   const intent = (call.record ?? sessionIntent(root, session))?.salvaged;
   if (!intent) return;
-  const turns = new Turns(await callingHost(call).transcripts(), session.transcript);
+  const turns = new TurnCounter(await callingHost(call).transcripts(), session.transcript);
 
   const entries = changeTrail(root, sessionId, (trail) => {
     const made = [...trail.outbox.splice(0), ...reviewEntries(trail, intent), ...endRun(trail, intent, turns)];
@@ -48,7 +48,7 @@ export async function writeCallEntries(call: Call, revision: string | undefined,
     return made;
   });
   for (const [space, own] of groupBy(entries, ({ context }) => context?.space ?? intent.ref.space)) {
-    await record(root, sharedJournal(root, space), own);
+    await addToJournal(root, sharedJournal(root, space), own);
   }
 }
 
@@ -61,7 +61,7 @@ const contextOf = (intent: Intent): Context => ({
 /** The id is the same in every session and clone, so a run that is taken up again is still one run. */
 const runIdOf = (intent: Intent, slug: string) => digestOf([intent.ref.id, slug, progressOf(intent, slug).attempt], 12);
 
-function startRun(trail: Trail, intent: Intent, skill: string, turns: Turns): void {
+function startRun(trail: Trail, intent: Intent, skill: string, turns: TurnCounter): void {
   const id = runIdOf(intent, skill);
   if (trail.stage?.id === id) return;
   trail.stage = { id, skill, timestamp: new Date().toISOString(), context: contextOf(intent), mark: turns.mark() };
@@ -88,7 +88,7 @@ function reviewEntries({ stage: run }: Trail, intent: Intent): JournalEntry[] {
   ];
 }
 
-function endRun(trail: Trail, intent: Intent, turns: Turns): JournalEntry[] {
+function endRun(trail: Trail, intent: Intent, turns: TurnCounter): JournalEntry[] {
   const run = trail.stage;
   if (!run) return [];
   // The run is not current if the session has turned to other work, or the stage has been begun afresh.
@@ -108,7 +108,7 @@ function endRun(trail: Trail, intent: Intent, turns: Turns): JournalEntry[] {
 function failedCheckEntries(
   trail: Trail,
   findings: readonly CheckFinding[],
-  turns: Turns,
+  turns: TurnCounter,
   scrub: Scrub,
 ): JournalEntry[] {
   const run = trail.stage;
@@ -120,7 +120,10 @@ function failedCheckEntries(
     const [skill, context] = [stageOfStep(run.skill), run.context];
     const error = { phase: "validate", ...errorIn(finding) };
     const timestamp = new Date().toISOString();
-    const entry = tidy({ kind: "check", id, timestamp, skill, outcome: "failure", run: run.id, context, error }, scrub);
+    const entry = scrubEntry(
+      { kind: "check", id, timestamp, skill, outcome: "failure", run: run.id, context, error },
+      scrub,
+    );
     openFailure(trail, { entry, mark: turns.mark() });
     return entry;
   });
@@ -131,13 +134,13 @@ function errorIn({ code, rule, message, command, output }: CheckFinding): Failur
   if (code === "SECRET_FOUND") return { category: "lint", message: "adds a credential" };
   if (code === "PATTERN_TIMEOUT") return { category: "config", message };
   if (isBreach(code)) return { category: "lint", message: `breaks the rule "${rule}"` };
-  const found = recognise(output?.trim() || message, command);
+  const found = classifyFailure(output?.trim() || message, command);
   return { category: found.category, message: found.message };
 }
 
 /** For changes that a person asks for in the dashboard, where no conductor command runs. */
 export const journalRevision = (root: string, intent: Intent, note: string): Promise<void> =>
-  record(root, sharedJournal(root, intent.ref.space), [revisionOf(intent, note)]);
+  addToJournal(root, sharedJournal(root, intent.ref.space), [revisionOf(intent, note)]);
 
 function revisionOf(intent: Intent, note: string): JournalEntry {
   const stage = stagesOf(intent).find(({ slug }) => progressOf(intent, slug).revision?.endsWith(note));
@@ -157,8 +160,8 @@ export async function logRun(root: string, draft: JournalEntry): Promise<Journal
   const intent = sessionIntent(root, readSession(root, callingSession()))?.salvaged;
   const ref = intent && isActive(intent) ? intent.ref : undefined;
   const context = { ...draft.context, space: ref?.space, intent: ref?.id };
-  const entry = tidy({ ...draft, id: takeOverRun(root, draft.skill) ?? draft.id, context }, scrubberFor(root));
-  await record(root, ref ? sharedJournal(root, ref.space) : await ownJournal(root), [entry]);
+  const entry = scrubEntry({ ...draft, id: takeOverRun(root, draft.skill) ?? draft.id, context }, scrubberFor(root));
+  await addToJournal(root, ref ? sharedJournal(root, ref.space) : await journalOutsideWorkflows(root), [entry]);
   return entry;
 }
 

@@ -6,8 +6,8 @@ import { isDecisionPath } from "../../memory/decisions/folders.ts";
 import { noticeKey, readWatchlist } from "../../memory/decisions/watchlist.ts";
 import { markNoticed } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
+import { keyIn, noticedIn } from "../notices.ts";
 import { effectsOf } from "../shell-effects.ts";
-import { keyIn, noticedIn } from "./noticed.ts";
 
 /** The first line of `aidlc adr show`, and the path in its JSON. */
 const SHOWN = /^Record: (.+)$|^\{"path":"([^"]+)"/gm;

@@ -9,7 +9,7 @@ import { addedDependencies, installedBy, isManifest } from "../../memory/decisio
 import type { Depth } from "../../memory/decisions/record.ts";
 import { governing, isCurrent, noticeKey, readWatchlist } from "../../memory/decisions/watchlist.ts";
 import type { HookContext } from "../context.ts";
-import { noticedIn } from "./noticed.ts";
+import { noticedIn } from "../notices.ts";
 
 type Write = Extract<ToolCall, { kind: "edit" | "shell" }>;
 

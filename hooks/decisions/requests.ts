@@ -2,6 +2,7 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { assentIn } from "../../core/workflow/reply.ts";
 import { loadCatalogue } from "../../memory/decisions/catalogue.ts";
+import { searchReminder, sessionIndex } from "../../memory/decisions/session-index.ts";
 import { activeWork, type HookContext } from "../context.ts";
 
 export async function adviseOnPrompt(context: HookContext, event: HookEvent<"prompt">): Promise<HookReply> {
@@ -27,4 +28,14 @@ export async function adviseSubagent(context: HookContext, brief: string): Promi
     (each) => `- ${noticeOf(catalogue, each, true)}`,
   );
   return lines.length > 0 ? { briefNotes: [[HEADING, ...lines].join("\n")] } : {};
+}
+
+export async function indexAtStart(context: HookContext, event: HookEvent<"session-start">): Promise<HookReply> {
+  const catalogue = await loadCatalogue(context.root, { depth: "summary" });
+  const mattering = async () => {
+    const { recordsForBranch } = await import("../../memory/decisions/branch.ts");
+    return recordsForBranch(context.root, catalogue, (await activeWork(context))?.intent.request);
+  };
+  const text = event.how === "resumed" ? searchReminder(catalogue) : (await sessionIndex(catalogue, mattering)).text;
+  return text ? { notices: [{ text }] } : {};
 }

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { MIB } from "../../core/limits.ts";
 import type { HookEvent, HookEventBase, HookReply } from "../../core/model/hook.ts";
-import { DAY_MS } from "../../memory/lessons/figures.ts";
 import { branchOf, handoffOf, latestHandoff, saveHandoff } from "../../memory/lessons/handoff.ts";
+import { DAY_MS } from "../../memory/lessons/statistics.ts";
 import { savedPrompt } from "../../memory/sessions/store.ts";
 import type { HookContext } from "../context.ts";
 import { tell } from "../notices.ts";

@@ -3,13 +3,13 @@ import { randomHex } from "../../core/files/secrets.ts";
 import type { HookEventBase, HookReply } from "../../core/model/hook.ts";
 import type { JournalEntry } from "../../memory/lessons/entry.ts";
 import { skillFiles } from "../../memory/lessons/skills.ts";
-import { entryOf, outcomeOf, type Trail, type Turns } from "../../memory/lessons/trail.ts";
+import { entryOf, outcomeOf, type Trail, type TurnCounter } from "../../memory/lessons/trail.ts";
 import type { HookContext } from "../context.ts";
-import { keep } from "./keep.ts";
+import { updateTrail } from "./update-trail.ts";
 
 export async function startSkill(context: HookContext, event: HookEventBase, skill: string): Promise<HookReply> {
   if (!skill || skill === "aidlc" || event.inSubagent) return {};
-  await keep(context, event, (trail, turns) => {
+  await updateTrail(context, event, (trail, turns) => {
     const ended = end(trail, turns);
     const timestamp = new Date().toISOString();
     trail.skill = { id: randomHex(12), skill, timestamp, context: trail.stage?.context, mark: turns.mark() };
@@ -23,11 +23,11 @@ export const startTypedSkill = async (context: HookContext, event: HookEventBase
   skillFiles(context.root, context.host.skillFile).has(name) ? startSkill(context, event, name) : {};
 
 export async function endSkill(context: HookContext, event: HookEventBase): Promise<HookReply> {
-  await keep(context, event, end);
+  await updateTrail(context, event, end);
   return {};
 }
 
-function end(trail: Trail, turns: Turns): JournalEntry[] {
+function end(trail: Trail, turns: TurnCounter): JournalEntry[] {
   const run = trail.skill;
   trail.skill = undefined;
   return run ? [entryOf("skill", run, outcomeOf(run, trail), turns)] : [];

@@ -5,7 +5,7 @@ import type { Check } from "../../core/model/checks.ts";
 import type { HookEvent, HookReply, Notice, ToolCall } from "../../core/model/hook.ts";
 import type { LayerText } from "../../memory/rules/own.ts";
 import { activeWork, type HookContext } from "../context.ts";
-import { noticedIn } from "../decisions/noticed.ts";
+import { noticedIn } from "../notices.ts";
 import { layersOf, reachesOutsideWorkflows } from "./reach.ts";
 import { remindersFor } from "./reminders.ts";
 import { mayMatch, ruleTargetsOf } from "./targets.ts";

@@ -10,7 +10,7 @@ import { isInDecisionFolder } from "../../memory/decisions/folders.ts";
 import type { ActiveWork, HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
 
-const APART = {
+const IN_WORKTREES = {
   why: "units are being built in worktrees",
   remedy: `Make the change in the unit's own copy of the file, under ${WORKTREES}.`,
 };
@@ -37,7 +37,7 @@ export async function guardCode(
   const path = paths.find((each) => !isInDecisionFolder(root, each, folders) && !(repository && isIgnored(root, each)));
   if (!path) return {};
 
-  const { why, remedy } = isApart ? APART : explain(work, position);
+  const { why, remedy } = isApart ? IN_WORKTREES : explain(work, position);
   const message = `${oneLine(path)} is project code, and ${why}.`;
   const fix = inSubagent
     ? isApart

@@ -2,8 +2,8 @@
 import { type Group, groupBy, lastOf } from "../../core/groups.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { type Category, type Failure, isFailure, isRun, type JournalEntry } from "./entry.ts";
-import { DAY_MS, daysBefore, meanOf, medianOf, rounded, turnsOf } from "./figures.ts";
 import type { FailureGroups, Pattern } from "./patterns.ts";
+import { DAY_MS, daysBefore, meanOf, medianOf, rounded, turnsOf } from "./statistics.ts";
 
 export const SLOW_RECOVERY = 2;
 export const SEVERE_RECOVERY = 5;
@@ -12,7 +12,7 @@ const RISING = 0.3;
 /** States that are there before the work starts, so that a look beforehand would find them. */
 const PRECONDITIONS: readonly Category[] = ["env", "config", "merge"];
 
-export interface Material {
+export interface AxesInput {
   /** The entries under review, and their failures. */
   entries: readonly JournalEntry[];
   groups: FailureGroups;
@@ -26,7 +26,7 @@ export interface Material {
 
 export type Axes = ReturnType<typeof axesOf>;
 
-export function axesOf({ entries, groups, patterns, history, known, now }: Material) {
+export function axesOf({ entries, groups, patterns, history, known, now }: AxesInput) {
   const idsOf = (wanted: (pattern: Pattern) => boolean) => patterns.filter(wanted).map(({ id }) => id);
   const allRuns = history.filter(isRun);
   const recorded = new Set(Array.from(new Set(history.map(({ skill }) => skill)), foldName));

@@ -65,14 +65,14 @@ const QUOTES =
 const MOST_READ = 64_000;
 const LONGEST_LINE = 1000;
 
-export interface Recognition {
+export interface Classification {
   category: Category;
   message: string;
   /** Whether the output itself shows a failure. Otherwise the category is a guess from the command. */
   certain: boolean;
 }
 
-export function recognise(output: string, command = ""): Recognition {
+export function classifyFailure(output: string, command = ""): Classification {
   const lines = linesOf(output);
   const found =
     firstMatch(

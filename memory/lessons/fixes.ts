@@ -19,7 +19,7 @@ const Index = z.object({
 });
 
 /** What to tell an agent that has just met this failure, if it was ever fixed. */
-export function reminderOf(root: string, { error }: Failure): string | undefined {
+export function knownFixFor(root: string, { error }: Failure): string | undefined {
   const known = allJournals(root).flatMap((journal, index) => fixesIn(root, journal, index) || []);
   if (known.length === 0) return undefined;
   const pattern = patternOf(error);

@@ -3,7 +3,7 @@ import { groupBy } from "../../core/groups.ts";
 import { listSome, plural } from "../../core/text/phrases.ts";
 import { SEVERE_RECOVERY, SLOW_RECOVERY } from "./axes.ts";
 import { type Failure, isFailure, isRun, type JournalEntry } from "./entry.ts";
-import { daysBefore, meanOf, percent, rounded, shareOf, turnsOf } from "./figures.ts";
+import { daysBefore, meanOf, percent, rounded, shareOf, turnsOf } from "./statistics.ts";
 
 export interface Leftovers {
   staleWorktrees: string[];

@@ -13,7 +13,7 @@ export const sharedJournal = (root: string, space = DEFAULT_SPACE): Log<JournalE
   new Log(root, journalDir(space), JournalEntry);
 
 /** For entries from outside a workflow. */
-export const ownJournal = async (root: string): Promise<Log<JournalEntry>> =>
+export const journalOutsideWorkflows = async (root: string): Promise<Log<JournalEntry>> =>
   (await loadConfig(root)).journal.share ? sharedJournal(root) : localJournal(root);
 
 export const allJournals = (root: string): Log<JournalEntry>[] => [
@@ -22,14 +22,18 @@ export const allJournals = (root: string): Log<JournalEntry>[] => [
 ];
 
 /** The only way in: no text is written before it is scrubbed and cut. */
-export function record(root: string, journal: Log<JournalEntry>, entries: readonly JournalEntry[]): Promise<void> {
+export function addToJournal(
+  root: string,
+  journal: Log<JournalEntry>,
+  entries: readonly JournalEntry[],
+): Promise<void> {
   const scrub = scrubberFor(root);
-  return journal.add(entries.map((entry) => tidy(entry, scrub)));
+  return journal.add(entries.map((entry) => scrubEntry(entry, scrub)));
 }
 
 const LONGEST_COMMAND = 80;
 
-export function tidy({ context, error, recovery, ...entry }: JournalEntry, scrub: Scrub): JournalEntry {
+export function scrubEntry({ context, error, recovery, ...entry }: JournalEntry, scrub: Scrub): JournalEntry {
   const cut = (text: string | undefined, budget = 40) => text && scrubLine(scrub, text, budget);
   return {
     ...entry,

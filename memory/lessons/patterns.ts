@@ -1,9 +1,9 @@
 // Failures grouped by what they say, and ranked by what preventing them is worth.
 import { type Group, groupBy, lastOf } from "../../core/groups.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
+import type { Coverage } from "./coverage.ts";
 import { type Category, type Failure, IMPACT, isFailure, type JournalEntry } from "./entry.ts";
 import { patternOf } from "./shape.ts";
-import type { Coverage } from "./written.ts";
 
 const PROPOSE_FROM = 9;
 export const INCLUDE_FROM = 4;

@@ -67,7 +67,7 @@ export function changeTrail<T>(root: string, session: string, change: (trail: Tr
 }
 
 /** Counts assistant messages. Without a transcript there is no count, rather than a wrong one. */
-export class Turns {
+export class TurnCounter {
   private readonly counted = new Map<number, number>();
 
   constructor(
@@ -96,7 +96,7 @@ export function openFailure(trail: Trail, failure: Omit<OpenFailure, "steps">): 
 }
 
 /** Takes the failures that `isOver` picks off the trail, and returns their entries with the recovery. */
-export function recover(trail: Trail, turns: Turns, isOver: (failure: OpenFailure) => boolean): JournalEntry[] {
+export function recover(trail: Trail, turns: TurnCounter, isOver: (failure: OpenFailure) => boolean): JournalEntry[] {
   const over = trail.open.filter(isOver);
   trail.open = trail.open.filter((failure) => !over.includes(failure));
   return over.map(({ entry, steps, mark }) => ({
@@ -112,7 +112,7 @@ export function outcomeOf(run: Run, { open }: Trail): Outcome {
   return run.stumbled ? "partial" : "success";
 }
 
-export function entryOf(kind: "stage" | "skill", run: Run, outcome: Outcome, turns: Turns): JournalEntry {
+export function entryOf(kind: "stage" | "skill", run: Run, outcome: Outcome, turns: TurnCounter): JournalEntry {
   const { id, skill, timestamp, context, mark } = run;
   return { kind, id, timestamp, skill: stageOfStep(skill), outcome, duration_turns: turns.since(mark), context };
 }

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { recognise } from "../../memory/lessons/categories.ts";
+import { classifyFailure } from "../../memory/lessons/categories.ts";
 import { Project } from "../support/project.ts";
 
 const tool = (name) => fileURLToPath(new URL(`../../node_modules/.bin/${name}`, import.meta.url));
@@ -12,7 +12,7 @@ function failing(project, program, ...args) {
   const env = { HOME: project.root, npm_config_update_notifier: "false" };
   const { status, stdout, stderr } = project.run(program, args, { env });
   expect(status).not.toBe(0);
-  return recognise(`Exit code ${status}\n${stdout}\n${stderr}`);
+  return classifyFailure(`Exit code ${status}\n${stdout}\n${stderr}`);
 }
 
 const known = (category, part) => ({ category, message: expect.stringContaining(part), certain: true });
@@ -51,7 +51,7 @@ test("vitest", () => {
 
 test("pytest", () => {
   const captured = (name) =>
-    recognise(readFileSync(new URL(`../fixtures/pytest/${name}.txt`, import.meta.url), "utf8"));
+    classifyFailure(readFileSync(new URL(`../fixtures/pytest/${name}.txt`, import.meta.url), "utf8"));
   expect(captured("failed-assertion")).toEqual(known("test", "FAILED test_cart.py::test_total - assert 4 == 3"));
   expect(captured("missing-module")).toEqual({
     category: "env",
@@ -88,10 +88,10 @@ test("git", () => {
 });
 
 test("output that says nothing known is judged by its command", () => {
-  expect(recognise("Exit code 2\n3 problems", "npm run lint")).toEqual({
+  expect(classifyFailure("Exit code 2\n3 problems", "npm run lint")).toEqual({
     category: "lint",
     message: "3 problems",
     certain: false,
   });
-  expect(recognise("Exit code 3", "./deploy.sh")).toMatchObject({ category: "runtime", certain: false });
+  expect(classifyFailure("Exit code 3", "./deploy.sh")).toMatchObject({ category: "runtime", certain: false });
 });

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { axesOf } from "../../memory/lessons/axes.ts";
-import { effectOf } from "../../memory/lessons/effect.ts";
+import { PassageIndex } from "../../memory/lessons/coverage.ts";
 import { assessHealth } from "../../memory/lessons/health.ts";
+import { effectOf } from "../../memory/lessons/lesson.ts";
 import { describePattern, groupFailures } from "../../memory/lessons/patterns.ts";
 import { scrubberFor } from "../../memory/lessons/scrub.ts";
 import { patternOf } from "../../memory/lessons/shape.ts";
-import { Writings } from "../../memory/lessons/written.ts";
 import { daysAgo, failure, run, times } from "../support/journal.ts";
 
 describe("grouping", () => {
@@ -82,7 +82,7 @@ test.each([
   ["## Cannot find package left-pad\n\nRun `npm ci`.", 1],
   ["- Turn left.\n- Find the cause.\n- Pad each number.", 3],
 ])("with %j written, preventability is %i", (text, preventability) => {
-  const coverage = new Writings([{ file: "project.md", text }]).coverageOf(
+  const coverage = new PassageIndex([{ file: "project.md", text }]).coverageOf(
     "env",
     "Error: Cannot find package 'left-pad'",
   );

@@ -10,13 +10,13 @@ import { minuteOf } from "../../../core/text/time.ts";
 import { toJsonLine } from "../../../core/text/wire.ts";
 import { PERSON_ONLY } from "../../../core/workflow/refusals.ts";
 import type { Axes } from "../../../memory/lessons/axes.ts";
-import { recognise } from "../../../memory/lessons/categories.ts";
-import type { Period } from "../../../memory/lessons/effect.ts";
+import { classifyFailure } from "../../../memory/lessons/categories.ts";
 import { CATEGORIES, type JournalEntry, KINDS, OUTCOMES } from "../../../memory/lessons/entry.ts";
-import { percent } from "../../../memory/lessons/figures.ts";
 import { assessHealth, type Health } from "../../../memory/lessons/health.ts";
 import { readJournal } from "../../../memory/lessons/journal.ts";
+import type { Period } from "../../../memory/lessons/lesson.ts";
 import { INCLUDE_FROM, type Pattern } from "../../../memory/lessons/patterns.ts";
+import { percent } from "../../../memory/lessons/statistics.ts";
 import { kindsWhere } from "../../../memory/rules/kinds.ts";
 import { noteQuestion, resetReplies } from "../../../memory/sessions/session.ts";
 import { updateSession } from "../../../memory/sessions/store.ts";
@@ -53,7 +53,7 @@ function entryIn(invocation: Invocation): JournalEntry {
   const [message = "", phase, action] = [text("error-msg"), text("error-phase"), text("recovery")];
   const turns_spent = countFlag(invocation, "recovery-turns");
   const issue = text("issue")?.replace(/^#/, "");
-  const found = category && !message.includes("\n") ? undefined : recognise(message);
+  const found = category && !message.includes("\n") ? undefined : classifyFailure(message);
   return {
     kind: "skill",
     id: randomHex(12),

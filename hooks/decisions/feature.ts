@@ -13,23 +13,23 @@ function mayTouchRecord(tool: ToolCall): boolean {
 
 export async function decisions(context: HookContext, event: HookEvent): Promise<HookReply> {
   if (event.type === "session-start" && !event.inSubagent) {
-    return (await import("../decisions/session-start.ts")).indexAtStart(context, event);
+    return (await import("./requests.ts")).indexAtStart(context, event);
   }
   if (event.type === "prompt" && !event.automated) {
-    return (await import("../decisions/requests.ts")).adviseOnPrompt(context, event);
+    return (await import("./requests.ts")).adviseOnPrompt(context, event);
   }
   if (event.type === "before-tool") {
     const { tool } = event;
     const mayChange = tool.kind === "shell" && (mayWrite(tool.command) || mayName(tool.command, KEYWORDS.installs));
     if (tool.kind === "edit" || mayChange) {
-      return (await import("../decisions/before-write.ts")).beforeWrite(context, event, tool);
+      return (await import("./before-write.ts")).beforeWrite(context, event, tool);
     }
     if (tool.kind === "dispatch" && context.session.intent) {
-      return (await import("../decisions/requests.ts")).adviseSubagent(context, tool.brief);
+      return (await import("./requests.ts")).adviseSubagent(context, tool.brief);
     }
   }
   if (event.type === "after-tool" && mayTouchRecord(event.tool)) {
-    await (await import("../decisions/after-tool.ts")).afterTool(context, event);
+    await (await import("./after-tool.ts")).afterTool(context, event);
   }
   return {};
 }

@@ -5,9 +5,9 @@ export async function collisions(context: HookContext, event: HookEvent): Promis
   if (event.inSubagent) return {};
   switch (event.type) {
     case "session-start":
-      return (await import("../collisions/turns.ts")).onSessionStart(context, event);
+      return (await import("./warn.ts")).onSessionStart(context, event);
     case "prompt":
-      return (await import("../collisions/turns.ts")).onPrompt(context, event);
+      return (await import("./warn.ts")).onPrompt(context, event);
     case "session-end":
       (await import("../../memory/sessions/peers/roster.ts")).enrol(context.root, event.session, { ended: Date.now() });
       return {};
@@ -16,8 +16,8 @@ export async function collisions(context: HookContext, event: HookEvent): Promis
     case "tool-failed":
     case "stop": {
       if (event.type !== "stop" && event.tool.kind !== "edit" && event.tool.kind !== "shell") return {};
-      const hasNews = await (await import("../collisions/news.ts")).hasNews(context, event);
-      return hasNews ? (await import("../collisions/turns.ts")).warn(context, event) : {};
+      const hasNews = await (await import("./changes.ts")).hasChanged(context, event);
+      return hasNews ? (await import("./warn.ts")).warn(context, event) : {};
     }
     case "before-compact":
       return {};

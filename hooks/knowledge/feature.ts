@@ -5,10 +5,10 @@ export async function knowledge(context: HookContext, event: HookEvent): Promise
   const { intent } = context.session;
   if (!intent) return {};
   if (event.type === "before-tool" && event.tool.kind === "dispatch") {
-    return (await import("../knowledge/brief.ts")).pointToKnowledge(context, event.tool);
+    return (await import("./brief.ts")).pointToKnowledge(context, event.tool);
   }
   if (event.type === "after-tool" && (event.tool.kind === "read" || event.tool.kind === "shell")) {
-    (await import("../knowledge/opened.ts")).noteOpened(context.root, intent, event.tool, event.cwd);
+    (await import("./opened.ts")).noteOpened(context.root, intent, event.tool, event.cwd);
   }
   return {};
 }

@@ -6,18 +6,18 @@ import type { HookContext } from "../context.ts";
 export async function workflow(context: HookContext, event: HookEvent): Promise<HookReply> {
   switch (event.type) {
     case "session-start":
-      return (await import("../workflow/session-start.ts")).onSessionStart(context, event);
+      return (await import("./session-start.ts")).onSessionStart(context, event);
     case "prompt":
-      return (await import("../workflow/prompt.ts")).onPrompt(context, event);
+      return (await import("./prompt.ts")).onPrompt(context, event);
     case "before-tool":
-      return (await import("../workflow/before-tool.ts")).beforeTool(context, event);
+      return (await import("./before-tool.ts")).beforeTool(context, event);
     case "after-tool":
-      return (await import("../workflow/after-tool.ts")).afterTool(context, event);
+      return (await import("./after-tool.ts")).afterTool(context, event);
     case "stop":
-      return (await import("../workflow/stop.ts")).onStop(context, event);
+      return (await import("./stop.ts")).onStop(context, event);
     case "tool-failed":
       if (!isGate(context.session.asked?.ask)) return {};
-      return (await import("../workflow/gate-watch.ts")).afterCommand(context, event.inSubagent);
+      return (await import("./gate-watch.ts")).afterCommand(context, event.inSubagent);
     case "before-compact":
     case "session-end":
       return {};

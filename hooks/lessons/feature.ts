@@ -1,12 +1,12 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { readTrailSummary } from "../../memory/lessons/trail-summary.ts";
 import type { HookContext } from "../context.ts";
-import { isTestFile, mayHideFailure } from "../lessons/signs.ts";
+import { isTestFile, mayHideFailure } from "./signs.ts";
 
 export async function lessons(context: HookContext, event: HookEvent): Promise<HookReply> {
   const glance = () => readTrailSummary(context.root, context.sessionId);
-  const skills = () => import("../lessons/skills.ts");
-  const tools = () => import("../lessons/tools.ts");
+  const skills = () => import("./skills.ts");
+  const tools = () => import("./failures.ts");
 
   switch (event.type) {
     case "tool-failed":
@@ -33,9 +33,9 @@ export async function lessons(context: HookContext, event: HookEvent): Promise<H
       return !goesOn && glance().skill ? (await skills()).endSkill(context, event) : {};
     }
     case "before-compact":
-      return (await import("../lessons/handoff.ts")).saveBeforeCompaction(context, event);
+      return (await import("./handoff.ts")).saveBeforeCompaction(context, event);
     case "session-start":
-      return event.inSubagent ? {} : (await import("../lessons/handoff.ts")).offerHandoff(context, event);
+      return event.inSubagent ? {} : (await import("./handoff.ts")).offerHandoff(context, event);
     case "before-tool":
       return {};
     default:

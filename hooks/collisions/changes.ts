@@ -10,7 +10,7 @@ const LONGEST_WAIT_MS = 1000;
 /** All that a session which never declares anything is ever made to wait. */
 const PATIENCE_MS = 2000;
 
-export async function hasNews(context: HookContext, event: HookEvent): Promise<boolean> {
+export async function hasChanged(context: HookContext, event: HookEvent): Promise<boolean> {
   const { root, sessionId } = context;
   const watch = readWatch(root, sessionId);
   // The hooks were installed, or the local files removed, in the middle of this turn.

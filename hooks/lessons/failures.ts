@@ -5,17 +5,17 @@ import { projectPath } from "../../core/files/paths.ts";
 import { randomHex } from "../../core/files/secrets.ts";
 import { isInWorkspace } from "../../core/layout.ts";
 import type { HookEvent, HookEventBase, HookReply } from "../../core/model/hook.ts";
-import { categoryOfCommand, type Recognition, recognise } from "../../memory/lessons/categories.ts";
+import { type Classification, categoryOfCommand, classifyFailure } from "../../memory/lessons/categories.ts";
 import { isFailure, type JournalEntry, NO_SKILL } from "../../memory/lessons/entry.ts";
-import { reminderOf } from "../../memory/lessons/fixes.ts";
-import { tidy } from "../../memory/lessons/journal.ts";
+import { knownFixFor } from "../../memory/lessons/fixes.ts";
+import { scrubEntry } from "../../memory/lessons/journal.ts";
 import { scrubberFor, scrubLine } from "../../memory/lessons/scrub.ts";
 import { openFailure, readTrail, recover, type Trail } from "../../memory/lessons/trail.ts";
 import { activeWork, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
-import { isRetryOf, isVerification, readShellLine, type ShellLine, saidNo } from "./commands.ts";
-import { keep } from "./keep.ts";
+import { isNegativeAnswer, isRetryOf, isVerification, type LinePurpose, purposeOf } from "./commands.ts";
 import { isTestFile, mayHideFailure } from "./signs.ts";
+import { updateTrail } from "./update-trail.ts";
 
 /** After this long, what the agent does has nothing to do with the failure. */
 const GIVEN_UP_AFTER_MS = 2 * 3_600_000;
@@ -24,10 +24,10 @@ const MOST_STEPS = 4;
 export async function afterFailure(context: HookContext, event: HookEvent<"tool-failed">): Promise<HookReply> {
   const { tool, output } = event;
   if (tool.kind !== "shell") return {};
-  const line = readShellLine(tool.command);
-  const found = recognise(output, line.work.at(-1) ?? line.last);
+  const line = purposeOf(tool.command);
+  const found = classifyFailure(output, line.work.at(-1) ?? line.last);
   if (line.callsAidlc) return output.includes('"CHECK_FAILED"') ? remindOfChecks(context) : {};
-  if (saidNo(line, output) && !(found.certain && line.work.length > 0)) return {};
+  if (isNegativeAnswer(line, output) && !(found.certain && line.work.length > 0)) return {};
   return recordFailure(context, event, line, found);
 }
 
@@ -35,7 +35,7 @@ export async function afterFailure(context: HookContext, event: HookEvent<"tool-
 function remindOfChecks({ root, sessionId }: HookContext): HookReply {
   const checks = readTrail(root, sessionId).open.flatMap(({ entry }) => (entry.kind === "check" ? entry : []));
   const notices = checks.filter(isFailure).flatMap((entry) => {
-    const text = reminderOf(root, entry);
+    const text = knownFixFor(root, entry);
     return text ? { key: `fix:${entry.id}`, text: `aidlc: ${JSON.stringify(entry.error.message)}: ${text}` } : [];
   });
   return { notices };
@@ -46,17 +46,17 @@ export async function afterCommand(
   event: HookEvent<"after-tool">,
   command: string,
 ): Promise<HookReply> {
-  const line = readShellLine(command);
+  const line = purposeOf(command);
   if (line.callsAidlc) return {};
   // Passing tests may log any error, so their summary has the last word.
   const passed = /\d pass|\bpass \d/.test(event.output) && !/\b[1-9]\d* (?:fail|error)|\bfail [1-9]/.test(event.output);
   const hidesStatus = mayHideFailure(command, event) && !passed && line.work.some(isVerification);
-  const found = hidesStatus ? recognise(event.output) : undefined;
+  const found = hidesStatus ? classifyFailure(event.output) : undefined;
   if (found?.certain && found.category !== "runtime") return recordFailure(context, event, line, found);
   if (readTrail(context.root, context.sessionId).open.length === 0) return {};
 
   const scrub = scrubberFor(context.root);
-  await keep(context, event, (trail, turns) =>
+  await updateTrail(context, event, (trail, turns) =>
     (line.work.length > 0 ? line.work : [line.last]).flatMap((each) => {
       const done = scrubLine(scrub, each, 200);
       const step = `ran \`${scrubLine(scrub, each, 60)}\``;
@@ -74,7 +74,7 @@ export async function afterCommand(
 export async function afterEdit(context: HookContext, event: HookEventBase, edited: string): Promise<HookReply> {
   const path = projectPath(context.root, edited, event.cwd);
   if (!path || isInWorkspace(path)) return {};
-  await keep(context, event, (trail) => {
+  await updateTrail(context, event, (trail) => {
     trail.testFirst = isTestFile(context.root, path);
     addStep(trail, `edited ${path}`);
     return [];
@@ -91,13 +91,13 @@ function addStep(trail: Trail, step: string | undefined): void {
 }
 
 /** A test of code that is not written yet may also fail to compile, or to import a module of the project's own. */
-function lacksCode(root: string, { category, message }: Recognition): boolean {
+function lacksCode(root: string, { category, message }: Classification): boolean {
   const parent = /No module named '(\w+)\./.exec(message)?.[1];
   if (parent) return [parent, `src/${parent}`].some((folder) => existsSync(resolve(root, folder)));
   return category === "build" || category === "type-check";
 }
 
-async function recordFailure(context: HookContext, event: HookEventBase, line: ShellLine, found: Recognition) {
+async function recordFailure(context: HookContext, event: HookEventBase, line: LinePurpose, found: Classification) {
   const { root, sessionId } = context;
   const work = await activeWork(context);
   const position = work && !work.record.damage ? work.record.position : undefined;
@@ -129,8 +129,8 @@ async function recordFailure(context: HookContext, event: HookEventBase, line: S
       command,
     },
   };
-  const entry = tidy(draft, scrub);
-  await keep(context, event, (current, turns) => {
+  const entry = scrubEntry(draft, scrub);
+  await updateTrail(context, event, (current, turns) => {
     // A sub-agent's turns are not in the session's transcript.
     const mark = event.inSubagent ? undefined : turns.mark();
     openFailure(current, { entry, awaits: scrubLine(scrub, awaits, 200), vital, mark });
@@ -138,6 +138,6 @@ async function recordFailure(context: HookContext, event: HookEventBase, line: S
   });
   // Not twice for one bout of the failure, except to a sub-agent, whose context is its own.
   const isRepeat = trail.open.some((open) => open.entry.error?.message === entry.error?.message);
-  const text = (event.inSubagent || !isRepeat) && isFailure(entry) && reminderOf(root, entry);
+  const text = (event.inSubagent || !isRepeat) && isFailure(entry) && knownFixFor(root, entry);
   return text ? tell(text) : {};
 }

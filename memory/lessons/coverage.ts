@@ -30,7 +30,7 @@ const SAYS_NOTHING = new Set(terms("error fail failure fatal warning exit code r
 const ADDRESSES = 2 / 3;
 
 /** The paragraphs and list items of some texts, each with its heading, by the words that they hold. */
-export class Writings {
+export class PassageIndex {
   private readonly places: string[] = [];
   private readonly holders = new Map<string, number[]>();
   private readonly topics = new Map<Category, number | undefined>();

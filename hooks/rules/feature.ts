@@ -2,11 +2,11 @@ import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { mayWrite } from "../../core/shell/keywords.ts";
 import { readWatchlist } from "../../memory/decisions/watchlist.ts";
 import type { HookContext } from "../context.ts";
-import { MAY_HOLD_CHECKS, MAY_NAME_GLOBS, someRuleFile } from "../rules/skim.ts";
+import { MAY_HOLD_CHECKS, MAY_NAME_GLOBS, someRuleFile } from "./skim.ts";
 
 export async function rules(context: HookContext, event: HookEvent): Promise<HookReply> {
   if (event.type === "session-start" && !event.inSubagent) {
-    return (await import("../rules/session-start.ts")).rulesAtStart(context);
+    return (await import("./session-start.ts")).rulesAtStart(context);
   }
   if (event.type !== "before-tool" && event.type !== "after-tool") return {};
   const { tool } = event;
@@ -16,5 +16,5 @@ export async function rules(context: HookContext, event: HookEvent): Promise<Hoo
   const sign = isBefore ? MAY_NAME_GLOBS : MAY_HOLD_CHECKS;
   const askRecords = !isBefore && (readWatchlist(context.root)?.checked.length ?? 0) > 0;
   if (!askRecords && !someRuleFile(context.root, sign)) return {};
-  return (await import("../rules/write.ts")).aroundWrite(context, event, tool, { sign, askRecords });
+  return (await import("./write.ts")).aroundWrite(context, event, tool, { sign, askRecords });
 }
