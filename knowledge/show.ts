@@ -6,7 +6,7 @@ import { splitLines } from "../core/text/encoding.ts";
 import { nearest, suggest } from "../core/text/nearest.ts";
 import { foldName, listSome } from "../core/text/phrases.ts";
 import { anchorOf, anchorsOf } from "../core/text/sections.ts";
-import type { Catalogue, CataloguedFile } from "./catalogue.ts";
+import type { Catalogue } from "./catalogue.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
 import type { Place } from "./segments.ts";
 
@@ -22,11 +22,7 @@ export function readReference(catalogue: Catalogue, cwd: string, reference: stri
 }
 
 /** Both a file's name and a heading may hold a `#`, as in `c#.md#Using C#`. */
-function resolveReference(
-  catalogue: Catalogue,
-  cwd: string,
-  reference: string,
-): { entry: CataloguedFile; heading: string } {
+function resolveReference(catalogue: Catalogue, cwd: string, reference: string) {
   const { root, entries, empty, problems } = catalogue;
   const parts = reference.split("#");
   for (let cut = 1; cut <= parts.length; cut++) {
@@ -41,20 +37,16 @@ function resolveReference(
     const [entry, ...rivals] = named([...entries, ...empty], ({ path }) => path);
     if (entry && rivals.length === 0) return { entry, heading: parts.slice(cut).join("#").trim() };
     if (entry) {
-      const fix = `Use one of: ${listSome(
-        [entry, ...rivals].map(({ path }) => path),
-        10,
-      )}.`;
+      const paths = [entry, ...rivals].map(({ path }) => path);
+      const fix = `Use one of: ${listSome(paths, 10)}.`;
       throw new WorkflowError({ code: "DUPLICATE", message: `Several files are called ${typed}.`, fix });
     }
     const [trouble] = named(problems, ({ file }) => file);
     if (trouble) throw new WorkflowError({ ...trouble, code: "BAD_FILE" });
   }
   const nameOf = (path = "") => posix.basename(path);
-  const guess = nearest(
-    nameOf(parts[0]),
-    entries.map(({ path }) => nameOf(path)),
-  );
+  const names = entries.map(({ path }) => nameOf(path));
+  const guess = nearest(nameOf(parts[0]), names);
   throw new WorkflowError({
     code: "NOT_FOUND",
     message: `${parts[0]} is not knowledge of the space ${catalogue.space}.`,

@@ -12,7 +12,7 @@ import { choiceFlag } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
 import { isOldHabit, type NextRequest, textFromArgument, textFromPrompt, withTyped } from "./free-text.ts";
 
-const onStanding =
+const forIntent =
   (verb: "park" | "abandon" | "restore") =>
   ({ text }: Invocation): Order => ({ verb, intent: text("intent") });
 
@@ -23,9 +23,9 @@ const ORDERS: Record<ConductorVerb, (invocation: Invocation, root: string) => Or
   report: reportOrder,
   answer: ({ words: [id = "", ...option] }) => ({ verb: "answer", id, option: option.join(" ") }),
   revise: reviseOrder,
-  park: onStanding("park"),
-  abandon: onStanding("abandon"),
-  restore: onStanding("restore"),
+  park: forIntent("park"),
+  abandon: forIntent("abandon"),
+  restore: forIntent("restore"),
 };
 
 export async function directiveFor(verb: ConductorVerb, invocation: Invocation): Promise<Directive> {

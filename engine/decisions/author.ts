@@ -13,7 +13,7 @@ import { parseRecord, stemOf } from "../../memory/decisions/record.ts";
 import { type Draft, draftRecord } from "./draft.ts";
 import { listInIndexPages, restateInIndexPages } from "./index-pages.ts";
 import { type Project, recordNamed, textAt } from "./project.ts";
-import { restate, type Standing } from "./restate.ts";
+import { type NewStatus, restate } from "./restate.ts";
 
 /** `folder` is as the person typed it. Without one, the record goes beside the others. */
 export function createRecord(project: Project, wantedTitle: string, status: "accepted" | "proposed", folder?: string) {
@@ -41,7 +41,7 @@ export function supersedeRecord(project: Project, old: DecisionRecord, { by, tit
   }
 
   // Every text is made before any is written, so that a refusal changes nothing.
-  const accepted: Standing = { status: "accepted", other: old };
+  const accepted: NewStatus = { status: "accepted", other: old };
   const successor = existing ?? draftRecord(project, homeOf(old), titleFrom(title), accepted);
   const changes = new Map([[old.path, restated(project, old, { status: "superseded", other: successor })]]);
   if (existing?.status === "proposed") changes.set(existing.path, restated(project, existing, accepted));
@@ -82,11 +82,11 @@ function save({ root }: Project, { path, text }: Draft): void {
   if (!createFile(root, path, text)) throw new WorkflowError({ code: "DUPLICATE", file: path, message, fix });
 }
 
-function restated({ root }: Project, { path }: DecisionRecord, standing: Standing): string {
-  const text = restate(path, textAt(root, path), standing);
-  if (parseRecord(path, text)?.record.status !== standing.status) {
+function restated({ root }: Project, { path }: DecisionRecord, change: NewStatus): string {
+  const text = restate(path, textAt(root, path), change);
+  if (parseRecord(path, text)?.record.status !== change.status) {
     const message = `The status of ${path} is written in a way that aidlc cannot change safely.`;
-    const fix = `Change it to "${standing.status}" by hand.`;
+    const fix = `Change it to "${change.status}" by hand.`;
     throw new WorkflowError({ code: "BAD_FILE", file: path, message, fix });
   }
   return bomOf(root, path) + text;

@@ -9,7 +9,7 @@ import type { Outline } from "../../memory/decisions/outline.ts";
 import { isTemplate, numberOf, readOutline, stemOf, TITLE_NUMBER } from "../../memory/decisions/record.ts";
 import { isStatusLabel, statementsOf } from "../../memory/decisions/status.ts";
 import { type Project, textAt } from "./project.ts";
-import { ADORNMENT, restate, type Standing } from "./restate.ts";
+import { ADORNMENT, type NewStatus, restate } from "./restate.ts";
 
 const NYGARD =
   "# 1. Title\n\nDate: YYYY-MM-DD\n\n## Status\n\nProposed\n\n## Context\n\n## Considered Options\n\n## Decision\n\n## Consequences\n";
@@ -28,7 +28,7 @@ export interface Draft {
   model?: DecisionRecord;
 }
 
-export function draftRecord({ root, catalogue }: Project, folder: string, title: string, standing: Standing): Draft {
+export function draftRecord({ root, catalogue }: Project, folder: string, title: string, change: NewStatus): Draft {
   // Topic folders share one series of numbers, unless a number is in two of them.
   const family = catalogue.records.filter(({ path }) => packageOf(path) === packageOf(`${folder}/`));
   const beside = family.filter((record) => folderOf(record) === folder);
@@ -55,7 +55,7 @@ export function draftRecord({ root, catalogue }: Project, folder: string, title:
   const isModel = modelText && (outline.rows.some(({ opens }) => opens) || markupOf(path) !== "markdown" || stated);
   const source = template ? textAt(root, template) : isModel ? skeletonOf(path, modelText) : NYGARD;
   const titled = retitle(path, source.replace(/\r\n?/g, "\n"), title, id, modelText && outline.heading?.text);
-  const text = restate(path, titled, standing, stated?.value ?? "");
+  const text = restate(path, titled, change, stated?.value ?? "");
   return { id, path, title, model, text: withEol(text, eolOf(modelText ?? "")) };
 }
 

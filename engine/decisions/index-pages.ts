@@ -13,7 +13,7 @@ import { isIndexPage, readOutline } from "../../memory/decisions/record.ts";
 import { statusOf } from "../../memory/decisions/status.ts";
 import { type Draft, today } from "./draft.ts";
 import { type Project, textAt } from "./project.ts";
-import { type Standing, wordFor } from "./restate.ts";
+import { type NewStatus, wordFor } from "./restate.ts";
 
 export interface IndexRow {
   record: DecisionRecord;
@@ -62,11 +62,7 @@ function rowOf(records: DecisionRecord[], page: string, text: string, line: numb
 
 /** Returns the pages that it changed. */
 
-function rewriteRows(
-  project: Project,
-  record: DecisionRecord,
-  rewrite: (row: IndexRow, page: string) => string[],
-): string[] {
+function rewriteRows(project: Project, record: DecisionRecord, rewrite: (row: IndexRow, page: string) => string[]) {
   const { root } = project;
   return indexPages(project).flatMap(({ path, rows }) => {
     const row = rows.findLast((each) => each.record === record);
@@ -81,7 +77,7 @@ function rewriteRows(
   });
 }
 
-export const restateInIndexPages = (project: Project, record: DecisionRecord, status: Standing["status"]): string[] =>
+export const restateInIndexPages = (project: Project, record: DecisionRecord, status: NewStatus["status"]): string[] =>
   rewriteRows(project, record, ({ text, status: old }) => {
     if (!old) return [text];
     const at = text.lastIndexOf(old.cell);
@@ -89,11 +85,7 @@ export const restateInIndexPages = (project: Project, record: DecisionRecord, st
   });
 
 /** Adds a line for a new record below that of the record it was modelled on, and in the same form. */
-export function listInIndexPages(
-  project: Project,
-  { model, id, path, title }: Draft,
-  status: Standing["status"],
-): string[] {
+export function listInIndexPages(project: Project, { model, id, path, title }: Draft, status: NewStatus["status"]) {
   if (!model) return [];
   return rewriteRows(project, model, ({ text, status: old }, page) => {
     const target = posix.relative(posix.dirname(page), path).replaceAll(" ", "%20");

@@ -6,7 +6,7 @@ import { markupOf } from "../../memory/decisions/markup.ts";
 import { readOutline } from "../../memory/decisions/record.ts";
 import { isStatusLabel, statementsOf, statusOf } from "../../memory/decisions/status.ts";
 
-export interface Standing {
+export interface NewStatus {
   status: "proposed" | "accepted" | "superseded";
   /** The record that supersedes it, or that it supersedes. */
   other?: { id: string; path: string };
@@ -51,7 +51,7 @@ function linkTo(from: string, { id, path }: { id: string; path: string }): strin
 }
 
 /** Words a status in the language, letter case and emphasis of `like`, the status that stood there before. */
-export function wordFor(status: Standing["status"], like: string, reference?: string): string {
+export function wordFor(status: NewStatus["status"], like: string, reference?: string): string {
   const words = LANGUAGES.find(({ sign }) => sign.test(like)) ?? ENGLISH;
   const isBare = statusOf(like) === status && /^[^\w\s]*\s?[^\s\d(（]+$/.test(like);
   const cased = /^\W*[a-z]/.test(like) ? words[status].toLowerCase() : words[status];
@@ -60,7 +60,7 @@ export function wordFor(status: Standing["status"], like: string, reference?: st
   return reference ? whole.replace("%", () => reference) : whole.replace(/ \w+ %|（%）/, "");
 }
 
-export function restate(path: string, text: string, { status, other }: Standing, like?: string): string {
+export function restate(path: string, text: string, { status, other }: NewStatus, like?: string): string {
   const lineEnd = /\r\n|\r/.exec(text)?.[0] ?? "\n";
   const lines = splitLines(text);
   const outline = readOutline(path, text);

@@ -22,7 +22,7 @@ import { callingSession } from "../../protocols/hosts/index.ts";
 import { askConsent, editOf } from "../records/consents.ts";
 import type { Guidance } from "./guidance.ts";
 import { type Candidate, Retrospective } from "./retrospective.ts";
-import { lastPut, rememberPut, type Wording } from "./wordings.ts";
+import { lastAsked, rememberAsked, type Wording } from "./wordings.ts";
 
 export interface Proposal {
   id: string;
@@ -36,14 +36,14 @@ export interface Proposal {
 /** A person weighs each one, so they come a few at a time. */
 const MOST_AT_ONCE = 5;
 
-export async function draftProposals(review: Retrospective) {
-  const candidates = review.candidates();
+export async function draftProposals(retro: Retrospective) {
+  const candidates = retro.candidates();
   const proposals: Proposal[] = [];
   const problems: Problem[] = [];
   for (const candidate of candidates.slice(0, MOST_AT_ONCE)) {
     try {
-      const wording = lastPut(review.root, candidate.pattern.id)?.wording ?? {};
-      proposals.push((await draft(review, candidate, wording)).proposal);
+      const wording = lastAsked(retro.root, candidate.pattern.id)?.wording ?? {};
+      proposals.push((await draft(retro, candidate, wording)).proposal);
     } catch (error) {
       if (!(error instanceof WorkflowError)) throw error;
       problems.push(error.problem);
@@ -53,19 +53,19 @@ export async function draftProposals(review: Retrospective) {
 }
 
 /** Drafts the proposal against its file's current text. `after` is the text that the file would then have. */
-async function draft(review: Retrospective, candidate: Candidate, wording: Wording) {
+async function draft(retro: Retrospective, candidate: Candidate, wording: Wording) {
   const { kind, pattern, space } = candidate;
-  const guidance = review.guidanceOf(space);
+  const guidance = retro.guidanceOf(space);
   const given = wording.check && Object.keys(wording.check).length > 0 ? wording.check : undefined;
   const file = targetOf(guidance, candidate, wording.to, kind === "check" || given !== undefined);
   const isLayer = Object.values(guidance.layers).includes(file);
   if (given && !isLayer) throw usageError("Only a rule layer can hold a check.", "Add --to project or --to team.");
-  const check = wording.check || !isLayer ? given : checkFor(review.root, candidate);
+  const check = wording.check || !isLayer ? given : checkFor(retro.root, candidate);
 
-  const learned = review.learned.findLast((lesson) => lesson.pattern === pattern.id);
+  const learned = retro.learned.findLast((lesson) => lesson.pattern === pattern.id);
   const rule = wording.rule ?? learned?.rule ?? draftRule(pattern);
   const { heading, addition } = additionOf(rule, evidenceOf(pattern), check);
-  const before = readText(review.root, file, LIMITS.definitionFile) ?? "";
+  const before = readText(retro.root, file, LIMITS.definitionFile) ?? "";
   const after = withRuleAdded(before, heading, addition);
   const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import("diff");
   const options = { context: 1, headerOptions: FILE_HEADERS_ONLY };
@@ -99,12 +99,12 @@ export type RetroReport = Awaited<ReturnType<typeof reportOn>>;
 
 /** Without `since`, it covers the entries that no finished retrospective has. */
 export async function reportOn(root: string, since: string | undefined) {
-  const review = new Retrospective(root, since);
-  const { entries, groups, patterns, history } = review;
-  const known = [...new Set(review.spaces.flatMap((space) => review.guidanceOf(space).names))];
-  const { proposals, waiting, problems } = await draftProposals(review);
+  const retro = new Retrospective(root, since);
+  const { entries, groups, patterns, history } = retro;
+  const known = [...new Set(retro.spaces.flatMap((space) => retro.guidanceOf(space).names))];
+  const { proposals, waiting, problems } = await draftProposals(retro);
   return {
-    since: review.since ?? null,
+    since: retro.since ?? null,
     entries: entries.length,
     runs: entries.filter(isRun).length,
     failures: countFailures(entries),
@@ -112,8 +112,8 @@ export async function reportOn(root: string, since: string | undefined) {
     axes: axesOf({ entries, groups, patterns, history, known, now: Date.now() }),
     proposals,
     more_proposals: waiting,
-    learned: review.learned,
-    damaged: [...review.damaged, ...problems],
+    learned: retro.learned,
+    damaged: [...retro.damaged, ...problems],
   };
 }
 
@@ -128,16 +128,16 @@ const WORDS = inBothLanguages(
 /** A rule is sent with every stage from then on, so it must be short. */
 const LONGEST_RULE = 400;
 
-export async function putProposal(root: string, id: string, changes: Wording) {
-  const review = new Retrospective(root);
-  const candidate = openCandidate(review, foldName(id));
-  const wording = { ...lastPut(root, candidate.pattern.id)?.wording, ...changes };
-  const { proposal, after } = await draft(review, candidate, wording);
+export async function askToApprove(root: string, id: string, changes: Wording) {
+  const retro = new Retrospective(root);
+  const candidate = openCandidate(retro, foldName(id));
+  const wording = { ...lastAsked(root, candidate.pattern.id)?.wording, ...changes };
+  const { proposal, after } = await draft(retro, candidate, wording);
   const { file, rule, check, diff } = proposal;
   if (check) await parseChecks(file, after);
 
   const lesson = { pattern: proposal.id, file, rule, checked: check !== undefined };
-  rememberPut(root, { wording, space: candidate.space, lesson });
+  rememberAsked(root, { wording, space: candidate.space, lesson });
   const language = await userLanguage(root, readSession(root, callingSession()).language);
   const ask = askConsent(root, {
     topic: "lesson",
@@ -157,17 +157,17 @@ const addedIn = (diff: string) =>
     .filter((line) => /^[+-]./.test(line))
     .join("\n");
 
-function openCandidate(review: Retrospective, id: string): Candidate {
-  const candidate = review.candidateFor(id);
+function openCandidate(retro: Retrospective, id: string): Candidate {
+  const candidate = retro.candidateFor(id);
   const closed = (message: string) =>
     new WorkflowError({ code: "NOT_ASKED", message, fix: "`aidlc retro` shows what is open." });
   if (!candidate) {
-    const ids = review.patterns.map((pattern) => pattern.id);
+    const ids = retro.patterns.map((pattern) => pattern.id);
     const fix = ids.length > 0 ? suggest(id, ids) : "`aidlc retro` lists the patterns.";
     throw new WorkflowError({ code: "NOT_FOUND", message: `There is no pattern "${id}".`, fix });
   }
-  if (review.isRejected(candidate)) throw closed(`${id} was rejected, and its failure has not happened since.`);
-  if (review.isAnswered(candidate)) throw closed(`${id} has its rule already.`);
+  if (retro.isRejected(candidate)) throw closed(`${id} was rejected, and its failure has not happened since.`);
+  if (retro.isAnswered(candidate)) throw closed(`${id} has its rule already.`);
   return candidate;
 }
 

@@ -132,9 +132,9 @@ export class Retrospective {
 
 /** `unsettled` are the proposed rules that no person has decided on. */
 export function finishRetrospective(root: string) {
-  const review = new Retrospective(root);
-  const { entries } = review;
-  const unsettled = review.candidates().flatMap(({ kind, pattern }) => (kind === "rule" ? pattern.id : []));
+  const retro = new Retrospective(root);
+  const { entries } = retro;
+  const unsettled = retro.candidates().flatMap(({ kind, pattern }) => (kind === "rule" ? pattern.id : []));
   finishReview(root, entries);
   return { entries: entries.length, failures: countFailures(entries), unsettled };
 }

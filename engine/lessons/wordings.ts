@@ -14,20 +14,21 @@ const text = z.optional(z.string());
 const Wording = z.object({ rule: text, to: text, check: z.optional(z.record(z.string(), z.string())) });
 export type Wording = z.infer<typeof Wording>;
 
-const Put = z.object({ wording: Wording, space: z.string(), lesson: Proposed });
-type Put = z.infer<typeof Put>;
+const AskedProposal = z.object({ wording: Wording, space: z.string(), lesson: Proposed });
+type AskedProposal = z.infer<typeof AskedProposal>;
 
 const fileOf = (pattern: string) => `${LOCAL}/proposals/${pattern}.json`;
 
-export const lastPut = (root: string, pattern: string): Put | undefined => readJson(root, fileOf(pattern), Put);
+export const lastAsked = (root: string, pattern: string): AskedProposal | undefined =>
+  readJson(root, fileOf(pattern), AskedProposal);
 
-export const rememberPut = (root: string, put: Put): void =>
-  writeFile(root, fileOf(put.lesson.pattern), JSON.stringify(put));
+export const rememberAsked = (root: string, asked: AskedProposal): void =>
+  writeFile(root, fileOf(asked.lesson.pattern), JSON.stringify(asked));
 
 /** Records a person's decision on a proposal. If they accepted it, the caller has already made its edit. */
 export async function lessonSettled(root: string, subject: string, accepted: boolean, verdict: Verdict): Promise<void> {
-  const put = lastPut(root, subject);
-  if (!put) return;
-  await lessonLog(root, put.space).add([{ ...put.lesson, accepted, verdict }]);
+  const asked = lastAsked(root, subject);
+  if (!asked) return;
+  await lessonLog(root, asked.space).add([{ ...asked.lesson, accepted, verdict }]);
   remove(root, fileOf(subject));
 }

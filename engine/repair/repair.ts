@@ -17,18 +17,12 @@ import { listSpaces } from "../records/spaces.ts";
 import { baselineRepairs, receiptRepairs } from "./conflicts.ts";
 import { linesOf, logRepairs, lossRepairs, type Repair, redactionRepairs, repairsFromCopy } from "./logs.ts";
 
-export interface Repaired {
-  file: string;
-  action: string;
-  /** Where a copy of the file from before the repair is kept. */
-  copy?: string;
-}
-
 const folderForCopies = () => `${LOCAL}/repairs/${new Date().toISOString().slice(0, 10)}-${randomHex(4)}`;
 
-export function repair(root: string): Repaired[] {
+/** Returns what was done to each file. `copy` is where the file is kept as it was before. */
+export function repair(root: string) {
   const copies = folderForCopies();
-  const carryOut = ({ file, action, content, isDisposable }: Repair): Repaired => {
+  const carryOut = ({ file, action, content, isDisposable }: Repair) => {
     const before = isDisposable ? undefined : readBytes(root, file);
     const copy = before && `${copies}/${file}`;
     if (copy) writeFile(root, copy, before);
@@ -36,15 +30,16 @@ export function repair(root: string): Repaired[] {
     else writeFile(root, file, content);
     return { file, action, copy };
   };
+  const ofEachIntent = (find: typeof repairsFromCopy) => () => listIntents(root).flatMap((ref) => find(root, ref));
   // In this order, since uncommitted events build on committed ones, and graphs and baselines are judged by the logs.
-  const ofLogs = [cutShort, logs, uncommittedDamage, losses, redactions];
+  const ofLogs = [cutShort, logs, ofEachIntent(repairsFromCopy), losses, ofEachIntent(redactionRepairs)];
   return [leftovers, exposedKey, ...ofLogs, graphs, baselineRepairs, receiptRepairs].flatMap((find) =>
     find(root).map(carryOut),
   );
 }
 
 /** `doctor --discard`: the person lets go of the events that the logs have lost. The next event starts a new copy. */
-export function discardLosses(root: string): Repaired[] {
+export function discardLosses(root: string) {
   const copies = folderForCopies();
   return allLosses(root, listIntents(root)).map(({ ref, events }) => {
     const [file, copy] = [eventsDir(ref), `${copies}/${ref.id}.jsonl`];
@@ -73,12 +68,8 @@ const cutShort = (root: string): Repair[] =>
     content: text,
   }));
 
-const uncommittedDamage = (root: string): Repair[] => listIntents(root).flatMap((ref) => repairsFromCopy(root, ref));
-
 const losses = (root: string): Repair[] =>
   allLosses(root, listIntents(root)).flatMap((loss) => lossRepairs(root, loss));
-
-const redactions = (root: string): Repair[] => listIntents(root).flatMap((ref) => redactionRepairs(root, ref));
 
 const logs = (root: string): Repair[] => [
   ...listIntents(root).flatMap((ref) => logRepairs(root, eventsDir(ref), IntentEvent)),

@@ -38,7 +38,7 @@ const isDocument = (name: string) =>
   markupOf(name) !== "plain" || convertibleAs(name) || isOtherOffice(name) || /\.[ct]sv$/i.test(name);
 
 /** Lists the documents to add for a file or a folder. Links inside a folder are not followed. */
-export function planAdditions(root: string, given: string, { knowledge, audience, shared }: Destination) {
+function planAdditions(root: string, given: string, { knowledge, audience, shared }: Destination) {
   refuseEscape(root, given);
   const skipped: string[] = [];
   const below = (name: string): string[] =>
@@ -115,7 +115,7 @@ export interface Batch {
   written: Map<string, string>;
 }
 
-export async function addDocument(root: string, addition: Addition, batch: Batch, onPage: OnPage): Promise<Added> {
+async function addDocument(root: string, addition: Addition, batch: Batch, onPage: OnPage): Promise<Added> {
   const { location, source, isInProject, target } = addition;
   const { force, written } = batch;
   if ((written.get(target) ?? location) !== location) {

@@ -41,11 +41,7 @@ const HOOKS = {
   silent: "hooks registered, but silent",
 };
 
-const describeHost = ({ title, tested, hooks, guarantees }: HostReport): string =>
-  [
-    `${title} (${tested ? `tested with ${tested}` : "not tested"}): ${HOOKS[hooks]}`,
-    table(
-      guarantees.map(({ name, holds, how }) => [holds ? "✓" : "-", name, how === "yes" ? "" : how]),
-      "  ",
-    ),
-  ].join("\n");
+function describeHost({ title, tested, hooks, guarantees }: HostReport): string {
+  const rows = guarantees.map(({ name, holds, how }) => [holds ? "✓" : "-", name, how === "yes" ? "" : how]);
+  return `${title} (${tested ? `tested with ${tested}` : "not tested"}): ${HOOKS[hooks]}\n${table(rows, "  ")}`;
+}

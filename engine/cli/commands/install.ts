@@ -1,16 +1,17 @@
 // `aidlc init` and `aidlc uninstall`.
 
+import { isAbsolute, join, posix, relative } from "node:path";
 import { usageError, WorkflowError } from "../../../core/errors.ts";
 import { findRoot, likelyRoot } from "../../../core/files/root.ts";
+import { groupBy } from "../../../core/groups.ts";
 import { DEFAULT_SPACE, memoryDir, WORKSPACE } from "../../../core/layout.ts";
-import { listSome, paragraphs, printable } from "../../../core/text/phrases.ts";
+import { listSome, paragraphs, plural, printable } from "../../../core/text/phrases.ts";
 import type { FileChange, Host } from "../../../protocols/hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../../../protocols/hosts/index.ts";
 import { importAdvice } from "../../import/old-hooks.ts";
 import { hostsInUse, hostsNamed, signOf } from "../../install/choose-hosts.ts";
 import { initProject, planInitForUser } from "../../install/init.ts";
 import { carryOut, type Step } from "../../install/plan.ts";
-import { changesAnything, changesOf, linesOf } from "../../install/report.ts";
 import { isSetUp, planForUser } from "../../install/set-up.ts";
 import { planUninstall, removeUnitWorktrees, uncommittedFiles } from "../../install/uninstall.ts";
 import { spaceToCreate } from "../../records/spaces.ts";
@@ -159,3 +160,26 @@ const DRY_RUN = ["Nothing was written (--dry-run)."];
 
 const describeChanges = (headline: string, files: FileChange[], onEdits: string | false, advice: string[]) =>
   paragraphs([headline, ...linesOf(files)].join("\n"), [onEdits, ...advice].filter(Boolean).join("\n"));
+
+const changesOf = (root: string, steps: Step[]): FileChange[] =>
+  steps.map(({ root: base, path, change, note }) => ({
+    path: base === root || isAbsolute(path) ? path : relative(root, join(base, path)),
+    change,
+    note,
+  }));
+
+const changesAnything = (steps: Step[]): boolean => steps.some(({ change }) => change !== "kept");
+
+/** A folder of agents is one line: fourteen would bury the rest. What was kept comes last, with its reason. */
+function linesOf(changes: FileChange[]): string[] {
+  const placeOf = (path: string) => (/\/agents?\/[^/]+$/.test(path) ? `${posix.dirname(path)}/` : path);
+  const groups = groupBy(
+    changes.filter(({ change }) => change !== "kept"),
+    ({ change, path }) => `${change.padEnd(8)} ${placeOf(path)}`,
+  );
+  const lines = [...groups].map(([key, [first, ...more]]) =>
+    more.length > 0 ? `${key} (${plural(more.length + 1, "agent")})` : `${first.change.padEnd(8)} ${first.path}`,
+  );
+  const kept = changes.flatMap(({ path, change, note }) => (change === "kept" ? `kept     ${path} (${note})` : []));
+  return [...lines, ...kept].map((line) => printable(`  ${line}`));
+}

@@ -22,7 +22,7 @@ import { noteQuestion, resetReplies } from "../../../memory/sessions/session.ts"
 import { updateSession } from "../../../memory/sessions/store.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import { leftoversIn } from "../../lessons/leftovers.ts";
-import { type Proposal, putProposal, type RetroReport, reportOn, ruleIn } from "../../lessons/proposals.ts";
+import { askToApprove, type Proposal, type RetroReport, reportOn, ruleIn } from "../../lessons/proposals.ts";
 import { finishRetrospective, type Learned } from "../../lessons/retrospective.ts";
 import type { Wording } from "../../lessons/wordings.ts";
 import { isPersonTyping } from "../../terminal/prompt.ts";
@@ -240,7 +240,7 @@ function proposalText({ id, kind, check, diff }: Proposal): string {
 
 async function propose(invocation: Invocation): Promise<Report> {
   const { root, words } = invocation;
-  const { ask, proposal } = await putProposal(root, words[0] ?? "", wordingIn(invocation));
+  const { ask, proposal } = await askToApprove(root, words[0] ?? "", wordingIn(invocation));
   if (callingSession() === "terminal") {
     const how = "Run `aidlc approve` to approve or reject it, or this command with --rule to put it in your own words.";
     return { json: { ...ask, proposal }, text: printable(`${ask.question}\n\n${how}`) };
@@ -258,7 +258,7 @@ async function reject({ root, words: [id = ""] }: Invocation): Promise<Report> {
     const fix = `Run \`aidlc retro propose ${shellWord(id)}\`, so that they can pick Reject. Or they run this command in their own terminal.`;
     throw new WorkflowError({ ...PERSON_ONLY, fix });
   }
-  const { ask, proposal } = await putProposal(root, id, {});
+  const { ask, proposal } = await askToApprove(root, id, {});
   const { recordAnswer } = await import("../../questions/answer.ts");
   await recordAnswer(root, undefined, ask, { accepted: false, via: "terminal" });
   return { json: { rejected: proposal.id }, text: `Rejected ${proposal.id}. It returns only if the failure does.` };

@@ -6,7 +6,7 @@ import { isFailure, isRun, type JournalEntry } from "../../../memory/lessons/ent
 import { assessHealth } from "../../../memory/lessons/health.ts";
 import { daysBefore } from "../../../memory/lessons/statistics.ts";
 import { leftoversIn } from "../../lessons/leftovers.ts";
-import { draftProposals, putProposal, ruleIn } from "../../lessons/proposals.ts";
+import { askToApprove, draftProposals, ruleIn } from "../../lessons/proposals.ts";
 import { Retrospective } from "../../lessons/retrospective.ts";
 import { recordAnswer } from "../../questions/answer.ts";
 import type { Lessons, Proposal, ProposalAnswer, Week } from "../model/views.ts";
@@ -53,7 +53,7 @@ async function proposalsOf(review: Retrospective): Promise<Proposal[]> {
 
 /** An edit only rewords the proposal: the person sees the change that it would make before they approve it. */
 export async function answerProposal(root: string, { id, seen, choice, rule }: ProposalAnswer): Promise<void> {
-  const { ask, proposal } = await putProposal(root, id, choice === "edit" ? { rule: ruleIn(root, rule ?? "") } : {});
+  const { ask, proposal } = await askToApprove(root, id, choice === "edit" ? { rule: ruleIn(root, rule ?? "") } : {});
   if (choice === "edit") return;
   if (digestOf(proposal.diff) !== seen) throw changedMeanwhile();
   await recordAnswer(root, undefined, ask, { accepted: choice === "approve", via: "dashboard" });
