@@ -13,6 +13,7 @@ import { sessionIntent, unfinishedIntents } from "../records/find.ts";
 import type { Call } from "./call.ts";
 import { hasNoHooks, isOverMcp } from "./for-host.ts";
 import { NEW_WORK, next } from "./next.ts";
+import { currentStep } from "./step.ts";
 
 type FollowUp = (call: Call, option: string, asked: { ask: Ask; work?: Work }) => Promise<Directive>;
 
@@ -21,7 +22,12 @@ const FOLLOW_UPS: Record<OpenTopic, FollowUp> = {
   scope: (call, scope, { work }) => start(call, work && { ...work, route: { ...work.route, scope } }),
   "new-work": (call, option, { work }) => start(call, option === NEW_WORK ? work : undefined),
   intent: (call, intent) => next(call, { intent }),
-  "unit-failed": async (call, option, { ask }) => (await import("./units/failure.ts")).answerFailure(call, ask, option),
+  async "unit-failed"(call, option, { ask }) {
+    const record = sessionIntent(call.root, call.session);
+    if (!record) throw new WorkflowError(notAsked(ask.id));
+    const { answerFailure } = await import("./units/failure.ts");
+    return (await answerFailure(call, record, ask, option)) ?? currentStep(call, record);
+  },
   async question(call, text, { ask }) {
     (await import("./stage-questions.ts")).answerQuestion(call, ask.id, text);
     return next(call);

@@ -4,17 +4,15 @@ import { digestOf } from "../../../core/digest.ts";
 import { WorkflowError } from "../../../core/errors.ts";
 import { intentLanguage, wording } from "../../../core/language/language.ts";
 import { listIn } from "../../../core/language/phrases.ts";
-import type { Ask, Directive } from "../../../core/model/directives.ts";
+import type { Ask } from "../../../core/model/directives.ts";
 import { progressOf } from "../../../core/workflow/intent.ts";
 import { notAsked } from "../../../core/workflow/refusals.ts";
 import { planWithout } from "../../../core/workflow/replan.ts";
 import { namesOf, skippedUnits, stepSlug } from "../../../core/workflow/steps.ts";
 import { dropQuestion } from "../../../memory/sessions/session.ts";
-import { sessionIntent } from "../../records/find.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { askInSession, type Call } from "../call.ts";
 import { StageWork } from "../stage-work.ts";
-import { currentStep } from "../step.ts";
 import { type UnitStep, unitsInWorktrees } from "./wave.ts";
 
 const WORDS = wording(
@@ -66,22 +64,25 @@ export function askAboutFailure(call: Call, record: IntentRecord, { position, wo
   });
 }
 
-export async function answerFailure(call: Call, ask: Ask, option: string): Promise<Directive> {
-  const record = sessionIntent(call.root, call.session);
+/** Gives nothing if the caller is to go on with the current step. */
+export async function answerFailure(call: Call, record: IntentRecord, ask: Ask, option: string) {
   const stage = stepSlug(ask.stage ?? "", ask.unit);
-  const unitStep = record && unitsInWorktrees(record).find(({ position }) => position.stage.slug === stage);
-  if (!record || !unitStep) throw new WorkflowError(notAsked(ask.id));
+  const unitStep = unitsInWorktrees(record).find(({ position }) => position.stage.slug === stage);
+  if (!unitStep) throw new WorkflowError(notAsked(ask.id));
   const { position, worktree } = unitStep;
   if (option === "take over") {
     worktree.create();
     worktree.note({ report: { token: new StageWork(call, record, position).reportToken() } });
     dropQuestion(call.session);
-    return { kind: "print", message: WORDS[intentLanguage(record.intent)].yours(worktree.unit, worktree.path) };
+    return {
+      kind: "print" as const,
+      message: WORDS[intentLanguage(record.intent)].yours(worktree.unit, worktree.path),
+    };
   }
   await record.commit(
     option === "retry"
       ? { type: "RetryUnit", stage }
       : { type: "Propose", proposal: { topic: "replan", plan: without(record, worktree.unit) } },
   );
-  return currentStep(call, record);
+  return undefined;
 }
