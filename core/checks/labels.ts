@@ -10,13 +10,13 @@ export const testLabel = ({ file, name }: { file: string; name: string }): strin
 
 export const diagnosticLabel = ({ file, line, message }: Diagnostic): string => `${file}:${line} ${message}`;
 
-/** Nothing for an empty list, which then takes no room in the log. */
+/** Returns nothing for an empty list, so that it takes no room in the log. */
 export const sampleOf = (items: readonly string[]): Sample | undefined =>
   items.length > 0
     ? { count: items.length, first: items.slice(0, MOST_KEPT).map((item) => oneLine(item, 300)) }
     : undefined;
 
-/** "3-5, 9". */
+/** Writes ascending line numbers as ranges, such as "3-5, 9". */
 export function lineRanges(lines: readonly number[]): string {
   const starts = lines.filter((line, index) => lines[index - 1] !== line - 1);
   const ends = lines.filter((line, index) => lines[index + 1] !== line + 1);

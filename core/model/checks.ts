@@ -96,10 +96,10 @@ export type Counts = z.infer<typeof Counts>;
 export const TestEvidence = z.object({
   /** Absent where only the exit code is known. */
   counts: z.optional(Counts),
-  /** Absent where the base was not needed, and null where it gave no result. */
+  /** The counts on the base. Absent where the base was not needed, and null where it gave no result. */
   base: z.optional(z.nullable(Counts)),
   red: z.optional(z.array(RedTest)),
-  /** With `red`, the digest of all that the work had changed among the tests. */
+  /** The digest of the changed test files and their data when the `red` tests failed. */
   red_files: z.optional(z.string()),
   /** The red tests, which now pass. */
   green: z.optional(Sample),

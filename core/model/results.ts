@@ -34,8 +34,8 @@ export interface Results {
   diagnostics: Diagnostic[];
   /**
    * A sentence for each failure that `tests` and `diagnostics` do not account for, and for each thing that a failure
-   * kept from running. While there is one, no failure can be told to be an old one. There may be one though the
-   * command exits with 0, as when a test ends its own process.
+   * kept from running. A run with such a gap is never excused as an old failure. A gap can occur even if the command
+   * exits with 0, as when a test ends its own process.
    */
   gaps: string[];
   /** Why there is no result to go by: a missing program, a crash, or a report that is missing, empty, cut or stale. */

@@ -1,5 +1,5 @@
-// A host runs `aidlc report` unasked, so a command out of a repository file must never run on the file's word alone.
-
+// Gets a person's trust for a command before it runs. A host runs `aidlc report` without asking, so a command that a
+// repository's file names would otherwise run unseen.
 import { textAt } from "../../core/files/commit-copy.ts";
 import { configFileIn, parseConfig } from "../../core/files/config.ts";
 import { readText } from "../../core/files/read.ts";
@@ -40,10 +40,10 @@ const WORDS = wording(
   },
 );
 
-/** Of the packages that share a command. */
+/** How many of the packages that share a command are named beside it. */
 const MOST_NAMED = 4;
 
-interface Situation {
+interface IntentCommands {
   record: IntentRecord;
   project: ChecksConfig;
   detected: boolean;
@@ -52,7 +52,7 @@ interface Situation {
 
 /** The commands that may run, or the question to put to the person first. */
 export async function mayRun(
-  { record, project, detected, unattended }: Situation,
+  { record, project, detected, unattended }: IntentCommands,
   due: CommandCheck[],
 ): Promise<Set<string> | Ask> {
   const { root, ref, intent } = record;
@@ -66,13 +66,13 @@ export async function mayRun(
   );
 }
 
-interface Asking {
+interface TrustRequest {
   root: string;
   project: ChecksConfig;
   /** The project's commands were detected just now, so an approval also saves them. */
   detected: boolean;
   language: Language;
-  /** The id of the intent, for which a refusal then holds. Without one, the person is asked again the next time. */
+  /** A refusal holds for the intent with this id. Without an intent, the person is asked again the next time. */
   intent?: string;
 }
 
@@ -81,7 +81,7 @@ interface Asking {
  * may correct the config, so work out the due commands again after it.
  */
 export async function askToTrust(
-  { root, project, detected, language, intent }: Asking,
+  { root, project, detected, language, intent }: TrustRequest,
   due: readonly CommandCheck[],
 ): Promise<Ask | undefined> {
   const trusted = new Set(trustedCommands(root));
@@ -124,7 +124,7 @@ export async function askToTrust(
   });
 }
 
-/** The name by which a person corrects a command, such as `web test`. No folder's name can pass for a command's line. */
+/** The name by which a person corrects a command, such as `web test`. `$` and backticks would make it look like one. */
 const labelFor = (folder: string, kind: string, number?: number): string =>
   [oneLine(folder).replace(/^\$|`/g, "?"), kind, number].filter(Boolean).join(" ");
 

@@ -21,8 +21,8 @@ import { oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
 import { type Intent, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { isInDecisionFolder } from "../../memory/decisions/folders.ts";
-import { mayHoldChecks, parseChecks } from "../../memory/rules/checks.ts";
-import { describeCheck } from "../../memory/rules/kinds.ts";
+import { parseChecks } from "../../memory/rules/checks.ts";
+import { describeCheck, mayHoldChecks } from "../../memory/rules/kinds.ts";
 
 const WORDS = wording(
   {

@@ -10,11 +10,16 @@ import { PHASES } from "../../core/model/graph.ts";
 import { nearest } from "../../core/text/nearest.ts";
 import { byCodeUnit, foldName, oneLine } from "../../core/text/phrases.ts";
 import { hasContent, scanLines } from "../../core/text/scan.ts";
-import { mayHoldChecks, wellFormedChecks } from "../../memory/rules/checks.ts";
-import { CHECK_KINDS, digestOfCheck, whyDead } from "../../memory/rules/kinds.ts";
-import { phaseOfFile, undeliverableFiles } from "../../memory/rules/layers.ts";
+import { wellFormedChecks } from "../../memory/rules/checks.ts";
+import { CHECK_KINDS, digestOfCheck, mayHoldChecks, whyDead } from "../../memory/rules/kinds.ts";
+import {
+  isUntouched,
+  type LayerText,
+  phaseOfFile,
+  readEveryLayer,
+  undeliverableFiles,
+} from "../../memory/rules/layers.ts";
 import { orgCopyProblems } from "../../memory/rules/org-copy.ts";
-import { isUntouched, type LayerText, readEveryLayer } from "../../memory/rules/own.ts";
 import { gistOf, globsNamedBy, ruleSections, statementsIn, textOf } from "../../memory/rules/sections.ts";
 import { describeSize, sizeOf } from "../../memory/rules/size.ts";
 import { arriveTogether, overridesIn } from "./explain.ts";

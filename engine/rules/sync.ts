@@ -11,6 +11,7 @@ import { spaceDir } from "../../core/layout.ts";
 import { byCodeUnit, foldName, listSome } from "../../core/text/phrases.ts";
 import { hasContent } from "../../core/text/scan.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
+import { defaultText, isUntouched } from "../../memory/rules/layers.ts";
 import {
   digestOfCopy,
   filesInCopy,
@@ -19,7 +20,6 @@ import {
   orgLockFile,
   readOrgLock,
 } from "../../memory/rules/org-copy.ts";
-import { defaultText, isUntouched } from "../../memory/rules/own.ts";
 import { addressToKeep, fetchOrg, type OrgSource } from "./org-source.ts";
 
 interface Change {

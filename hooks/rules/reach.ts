@@ -1,10 +1,10 @@
 // Which rules reach a session.
 import { listFolder } from "../../core/files/read.ts";
 import { DEFAULT_SPACE, SPACES } from "../../core/layout.ts";
-import { type LayerText, readEveryLayer } from "../../memory/rules/own.ts";
+import { type LayerText, readEveryLayer } from "../../memory/rules/layers.ts";
 import type { HookContext } from "../context.ts";
 
-/** That of the session's intent, else the only one, else the default one. */
+/** The space of the session's intent, or else the project's only space, or else the default space. */
 export function spaceOf({ root, session }: HookContext): string {
   const [only, another] = session.intent ? [] : listFolder(root, SPACES).filter((entry) => !entry.isFile());
   return session.intent?.space ?? (only && !another ? only.name : DEFAULT_SPACE);
@@ -12,7 +12,7 @@ export function spaceOf({ root, session }: HookContext): string {
 
 export const layersOf = (context: HookContext): LayerText[] => readEveryLayer(context.root, spaceOf(context));
 
-/** A slip in the config is `doctor`'s to report, and must not switch the rules off. */
+/** A broken config must not switch the rules off, so it is ignored here. `doctor` reports it. */
 export async function reachesOutsideWorkflows(root: string): Promise<boolean> {
   const { loadConfig } = await import("../../core/files/config.ts");
   return (await loadConfig(root).catch(() => undefined))?.rules.outside_workflows ?? true;

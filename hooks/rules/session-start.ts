@@ -2,15 +2,14 @@ import { userLanguage } from "../../core/files/user-language.ts";
 import { wording } from "../../core/language/language.ts";
 import type { HookReply, Notice } from "../../core/model/hook.ts";
 import { hasContent } from "../../core/text/scan.ts";
-import { undeliverableFiles } from "../../memory/rules/layers.ts";
-import { isUntouched } from "../../memory/rules/own.ts";
+import { isUntouched, undeliverableFiles } from "../../memory/rules/layers.ts";
 import { activeWork, type HookContext } from "../context.ts";
 import { layersOf, reachesOutsideWorkflows, spaceOf } from "./reach.ts";
 
 const UNDELIVERED = wording("rules were not delivered.", "ルールを届けられませんでした。");
 const PRECEDENCE = "Where they disagree, the later file wins.";
 
-/** With an intent, the rules come with its stage instead. */
+/** Gives a new session the team's rules. While an intent is active it gives none, since each stage delivers them. */
 export async function rulesAtStart(context: HookContext): Promise<HookReply> {
   const layers = layersOf(context).filter(({ scope }) => scope !== "phase");
   const own = layers.filter((layer) => !isUntouched(layer) && hasContent(layer.text));

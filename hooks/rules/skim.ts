@@ -1,4 +1,4 @@
-// Asked around every write, so it only skims the rule files. It may say yes wrongly, but never no.
+// A quick search of the rule files, made before and after every write. It may wrongly say yes, but never wrongly no.
 import { readdirSync, readFileSync } from "node:fs";
 import { SPACES } from "../../core/layout.ts";
 import { RULE_FILE } from "../../memory/rules/file-names.ts";
@@ -8,7 +8,7 @@ export const MAY_HOLD_CHECKS = /(?:```|~~~)\s*check/i;
 
 /** Whether a rule file of any space may hold `sign`. A link is not followed here, and counts as a yes. */
 export function someRuleFile(root: string, sign: RegExp): boolean {
-  // The way down is any space, its memory, and then all that is in there.
+  // It enters every space at depth 0, only the memory folder at depth 1, and everything below that.
   const search = (folder: string, depth: number): boolean =>
     readdirSync(folder, { withFileTypes: true }).some((entry) => {
       if (entry.name.startsWith(".") || (depth === 1 && entry.name.toLowerCase() !== "memory")) return false;

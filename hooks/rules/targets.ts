@@ -1,15 +1,19 @@
-// Which files a layer's rules are about. It is kept between calls, so that most writes load no parser at all.
+// Finds the rules that are about the files of a write. What each rule file targets is cached, so most writes parse nothing.
 import * as z from "zod/mini";
+import { placeOf } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
 import { buildId } from "../../core/files/shipped.ts";
 import type { Check } from "../../core/model/checks.ts";
-import type { LayerText } from "../../memory/rules/own.ts";
+import type { Notice } from "../../core/model/hook.ts";
+import { splitLines } from "../../core/text/encoding.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import type { LayerText } from "../../memory/rules/layers.ts";
 
-export interface RuleTargets {
-  /** What they were read from. Comparing it costs less than loading a hash function. */
+interface RuleTargets {
+  /** The rule file's whole text, which shows whether the cache is current. Comparing it is quicker than hashing it. */
   text: string;
   build: string;
-  /** Only those that name files. `end` is the last line of the last subsection. */
+  /** The sections that name files. `end` is the last line of the last subsection. */
   sections: { heading: string; line: number; end: number; globs: string[][] }[];
   /** The checks that a hook can judge. Absent if a check is malformed, which every write should then be told. */
   hookChecks?: Check[];
@@ -35,7 +39,7 @@ export async function ruleTargetsOf(root: string, { path, text }: LayerText): Pr
   return cache.put(name, { text, build: buildId(), sections, hookChecks: checks?.filter(isJudgedInHook) });
 }
 
-/** False only where the globs cannot match: each of them spells out something that the path lacks. */
+/** A quick test that needs no glob library. It is false only if each glob has some literal text that the path lacks. */
 export function mayMatch(path: string, globs: readonly string[]): boolean {
   const name = path.normalize().toLowerCase();
   const included = globs.filter((glob) => !glob.startsWith("!"));
@@ -46,4 +50,38 @@ export function mayMatch(path: string, globs: readonly string[]): boolean {
       .replace(/[?*+@!]?[[{(|].*/, "")
       .split(/[*?/\\.\s"]+/);
   return included.length === 0 || included.some((glob) => piecesOf(glob).every((piece) => name.includes(piece)));
+}
+
+/** The sections of one file that are about a path which is about to be written, each with its subsections. */
+export async function remindersFor(
+  file: string,
+  targets: RuleTargets,
+  paths: string[],
+  noticed: string[],
+): Promise<Notice[]> {
+  const notices: Notice[] = [];
+  const lines = splitLines(targets.text);
+  let coveredTo = 0;
+  for (const { heading, line, end, globs } of targets.sections) {
+    const near = paths.filter((path) => globs.some((list) => mayMatch(path, list)));
+    if (line <= coveredTo || near.length === 0) continue;
+    const text = lines
+      .slice(line - 1, end)
+      .join("\n")
+      .trim();
+    const key = `rule:${file}:${heading.slice(0, 60)}:${text.length}`;
+    if (!noticed.includes(key)) {
+      const { matchesAny } = await import("../../core/text/globs.ts");
+      const path = near.find((each) => globs.some((list) => matchesAny(each, list)));
+      if (!path) continue;
+      const lead = `aidlc: a rule in ${placeOf(file, line)} binds ${oneLine(path)}`;
+      notices.push({
+        key,
+        text: `${lead}:\n${text}`,
+        shorter: `${lead}. Read its lines ${line} to ${end}, and keep to them.`,
+      });
+    }
+    coveredTo = end;
+  }
+  return notices;
 }

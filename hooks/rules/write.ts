@@ -1,14 +1,13 @@
-// Before a write, the rules that are about its files. After it, the ones that it broke.
+// Before a write, reminds the agent of the rules about its files. After it, tells the agent which checks it broke.
 import { projectPath } from "../../core/files/paths.ts";
 import { asInProject } from "../../core/layout.ts";
 import type { Check } from "../../core/model/checks.ts";
 import type { HookEvent, HookReply, Notice, ToolCall } from "../../core/model/hook.ts";
-import type { LayerText } from "../../memory/rules/own.ts";
+import type { LayerText } from "../../memory/rules/layers.ts";
 import { activeWork, type HookContext } from "../context.ts";
 import { noticedIn } from "../notices.ts";
 import { layersOf, reachesOutsideWorkflows } from "./reach.ts";
-import { remindersFor } from "./reminders.ts";
-import { mayMatch, ruleTargetsOf } from "./targets.ts";
+import { mayMatch, remindersFor, ruleTargetsOf } from "./targets.ts";
 
 export type Write = Extract<ToolCall, { kind: "edit" | "shell" }>;
 
@@ -42,10 +41,10 @@ export async function aroundWrite(
   const layers = due.length > 0 || askRecords ? await inForce(context, due) : undefined;
   if (!layers) return {};
   if (isBefore) return { notices: layers.flatMap(({ notices }) => notices) };
-  return (await import("./broken.ts")).tellBroken(root, { layers, askRecords }, paths, tool);
+  return (await import("./after-write.ts")).tellBroken(root, { layers, askRecords }, paths, tool);
 }
 
-/** The stage's own while an intent is active. Nothing if rules are off for this session. */
+/** Keeps a phase's layers only during a stage of that phase. Returns nothing if rules are off for this session. */
 async function inForce<Layer extends LayerText>(context: HookContext, layers: Layer[]): Promise<Layer[] | undefined> {
   const common = layers.filter(({ scope }) => scope !== "phase");
   const work = await activeWork(context);

@@ -4,8 +4,7 @@ import { languageOf } from "../../core/workflow/language.ts";
 import { stagePositionOf } from "../../core/workflow/position.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
 import { rulesOfStage } from "../../memory/rules/bundle.ts";
-import { noteDispatch } from "../../memory/rules/dispatches.ts";
-import { stampFor } from "../../memory/rules/stamp.ts";
+import { noteDispatch, stampFor } from "../../memory/rules/dispatches.ts";
 import { activeWork, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
 

@@ -10,7 +10,7 @@ import { LIMITS } from "../../core/limits.ts";
 import { DecisionsConfig } from "../../core/model/config/decisions.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import type { Index } from "../../core/text/rank.ts";
-import { mayHoldChecks } from "../rules/checks.ts";
+import { mayHoldChecks } from "../rules/kinds.ts";
 import { discover, seedsAmong } from "./discover.ts";
 import { packageOf } from "./folders.ts";
 import { loadRecordIndex } from "./index-cache.ts";

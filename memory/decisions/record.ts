@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { KIB } from "../../core/limits.ts";
 import { filesLinkedIn, linkTarget } from "../../core/text/links.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { mayHoldChecks } from "../rules/checks.ts";
+import { mayHoldChecks } from "../rules/kinds.ts";
 import { DOCUMENT, isDecisionPath, packageOf } from "./folders.ts";
 import { isInForce, type Status } from "./live.ts";
 import { isTableRow, LIST_MARKER, plain } from "./markup.ts";

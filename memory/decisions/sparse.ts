@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { loadConfig } from "../../core/files/config.ts";
 import { askGit, namesIn } from "../../core/files/git.ts";
 import { repositoryOf } from "../../core/files/root.ts";
-import { mayHoldChecks } from "../rules/checks.ts";
+import { mayHoldChecks } from "../rules/kinds.ts";
 import { isInDecisionFolder } from "./folders.ts";
 
 /** The live records with a check that are in git's index but not on disk. Git runs only in a sparse checkout. */

@@ -10,9 +10,8 @@ import { eolOf, withEol } from "../../core/text/encoding.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName, oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
-import { layersIn } from "./layers.ts";
+import { defaultText, layersIn } from "./layers.ts";
 import { ORG_RULES, readOrgLock } from "./org-copy.ts";
-import { defaultText } from "./own.ts";
 import { gistOf, statementsIn } from "./sections.ts";
 
 const LAYER_NAMES = ["project", "team", "org", ...PHASES];
@@ -42,7 +41,7 @@ export function layerToEdit(root: string, space: string, typed = "project"): Nam
   });
 }
 
-/** Rewrites a layer, and says whether that changed it. Its shipped comment goes, or it would be sent with every stage. */
+/** Rewrites a layer, and says whether that changed it. The shipped comment is removed, or every stage would be sent it. */
 export function editLayer(root: string, layer: NamedLayer, change: (text: string) => string): boolean {
   const { name, path, scope } = layer;
   return withLock(root, "rules", () => {
@@ -62,7 +61,7 @@ export function editLayer(root: string, layer: NamedLayer, change: (text: string
   });
 }
 
-/** Someone's words as one list item, unable to open a section, a comment or a check. */
+/** Turns a person's words into one list item, escaped so that they cannot open a section, a comment or a check. */
 export function asListItem(words: string): string {
   const lines = words
     .trim()

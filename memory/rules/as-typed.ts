@@ -1,4 +1,4 @@
-// What people type into a check, where YAML alone would read something else and the check would never fire.
+// Mends the quoting of a check block where YAML would misread what a person typed, so that the check would never fire.
 import { splitAtSpaces, wordsOfGlobs } from "../../core/text/glob-lists.ts";
 import { kindsWhere } from "./kinds.ts";
 

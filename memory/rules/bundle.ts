@@ -25,7 +25,7 @@ export interface Bundle {
 
 export const PRECEDENCE = "Where rules disagree, the later file wins: phase over project over team over org.";
 
-/** An intent's plan names the files that there were at its start. One that was added since binds as well. */
+/** An intent's plan lists the rule files that existed at its start. A file that was added since then binds as well. */
 export function rulesOfStage(root: string, { rules_in_context: planned, phase }: Stage): Bundle {
   const later = (planned[0] ? layersIn(root, spaceOf(planned[0].path))(phase) : []).filter(
     ({ path }) => !isRequired(path) && !planned.some((layer) => layer.path === path),

@@ -1,7 +1,9 @@
+// The rules in a sub-agent's brief, and the local record of which sub-agents were given them.
 import * as z from "zod/mini";
 import { attempt } from "../../core/errors.ts";
 import { addToTally, readTally } from "../../core/files/tally.ts";
 import { type IntentRef, LOCAL } from "../../core/layout.ts";
+import { type Bundle, PRECEDENCE } from "./bundle.ts";
 
 const Dispatch = z.object({ at: z.string(), stage: z.string(), agent: z.optional(z.string()), bundle: z.string() });
 export type Dispatch = z.infer<typeof Dispatch>;
@@ -13,3 +15,18 @@ export const noteDispatch = (root: string, ref: IntentRef, dispatch: Omit<Dispat
 
 export const dispatchesOf = (root: string, ref: IntentRef): Dispatch[] =>
   attempt(() => readTally(root, fileOf(ref), Dispatch)).value ?? [];
+
+const MARKER = "AIDLC_DISPATCH_RULES";
+
+/** The block that carries a stage's rules in a sub-agent's brief. */
+export function stampFor(stage: string, bundle: Bundle): string {
+  return [
+    `<!-- ${MARKER}_BEGIN ${bundle.digest} stage:${stage} -->`,
+    `These rules bind your work. ${PRECEDENCE}`,
+    ...bundle.files.map(({ path, text }) => `\n[${path}]\n${withMarkersEscaped(text)}`),
+    `<!-- ${MARKER}_END ${bundle.digest} -->`,
+  ].join("\n");
+}
+
+/** A rule that quotes a marker must not end the block. With a Markdown escape it reads the same, and does not. */
+const withMarkersEscaped = (text: string) => text.replace(/(AIDLC_DISPATCH_RULES)(?=_(?:BEGIN|END)\b)/g, "$1\\");

@@ -84,6 +84,15 @@ export const CHECK_KINDS: Record<CheckKind, KindRow> = {
 export const kindsWhere = (test: (row: KindRow) => boolean = () => true): CheckKind[] =>
   (Object.keys(CHECK_KINDS) as CheckKind[]).filter((kind) => test(CHECK_KINDS[kind]));
 
+export const DISTINCTIVE_KEYS = kindsWhere((row) => row.hasDistinctiveKey).join("|");
+const SIGN_OF_CHECK = new RegExp(
+  `(?:\`{3}|~~~)(?:[^\\n]{0,20}ch[ec]{1,2}k|\\w{0,20}\\s{1,20}(?:${DISTINCTIVE_KEYS}):)`,
+  "i",
+);
+
+/** Cheap enough to ask of every rule file and decision record on every step. */
+export const mayHoldChecks = (text: string): boolean => SIGN_OF_CHECK.test(text);
+
 /** Identifies what a check demands, whatever it is called and wherever it is written. Results and waivers store it. */
 export const digestOfCheck = (check: Check): string => digestOf([check.kind, check.value, check.in], 12);
 

@@ -1,12 +1,14 @@
+// Finds and reads a space's rule files, which are called layers, and writes the default ones.
 import { existsSync, statSync } from "node:fs";
 import { join, posix, sep } from "node:path";
-import { orNothing, type Problem } from "../../core/errors.ts";
+import { attempt, orNothing, type Problem } from "../../core/errors.ts";
 import { locate } from "../../core/files/paths.ts";
-import { entryFinder, findEntry, listFolder, notDangling } from "../../core/files/read.ts";
+import { entryFinder, findEntry, listFolder, notDangling, readText } from "../../core/files/read.ts";
 import { packageRoot } from "../../core/files/root.ts";
 import { readPackageFile } from "../../core/files/shipped.ts";
 import { createFile } from "../../core/files/write.ts";
 import { DEFAULT_SPACE, memoryDir, spaceDir } from "../../core/layout.ts";
+import { LIMITS } from "../../core/limits.ts";
 import { PHASES, type Phase, type RuleLayer } from "../../core/model/graph.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { HOLDS_NO_RULES, RULE_FILE } from "./file-names.ts";
@@ -16,8 +18,8 @@ const ON_EVERY_STAGE = ["org", "team", "project"] as const;
 const memoryFolder = (root: string, space: string) => findEntry(root, spaceDir(space), "memory") ?? memoryDir(space);
 
 /**
- * Which rule files apply in each phase. The first three always do, so losing one stops the work and is not overlooked.
- * Any other follows project.md, unless its name or its folder is a phase's.
+ * The rule files that apply in each phase. org.md, team.md and project.md are listed even if they are missing, so that
+ * losing one stops the work. Any other file comes after project.md, in every phase unless its name or folder names one.
  */
 export function layersIn(root: string, space: string): (phase: Phase) => RuleLayer[] {
   const memory = memoryFolder(root, space);
@@ -47,7 +49,7 @@ export function phaseOfFile(path: string): Phase | undefined {
 
 const MEMORY_DEPTH = memoryDir(DEFAULT_SPACE).split("/").length;
 
-/** All that may hold rules. A link to a folder is followed, but not into a folder that it came through. */
+/** Every file that may hold rules. A link to a folder is followed, unless it leads back to a folder above it. */
 function filesInMemory(root: string, memory: string): string[] {
   const below = (folder: string, above: string[]): string[] =>
     listFolder(root, folder).flatMap((entry) => {
@@ -96,6 +98,30 @@ export function lackingLayers(root: string, space: string): { path: string; text
   return layers.map((layer) => ({ path: layer.path, text: defaultTextAt(layer) })).filter(({ text }) => text);
 }
 
-/** Returns the paths of those that it wrote. */
+/** Returns the paths of the files that it wrote. */
 export const writeDefaultLayers = (root: string, space: string): string[] =>
   lackingLayers(root, space).flatMap(({ path, text }) => (createFile(root, path, text) ? path : []));
+
+export interface LayerText extends RuleLayer {
+  /** Empty if the file is missing or cannot be read. */
+  text: string;
+  problem?: Problem;
+}
+
+/** All of a space's rule files: those for every stage, then each phase's. An unreadable one does not hide the others. */
+export function readEveryLayer(root: string, space: string): LayerText[] {
+  const layers = new Map(PHASES.flatMap(layersIn(root, space)).map((layer) => [layer.path, layer]));
+  return [...layers.values()].map((layer) => {
+    const read = attempt(() => readText(root, layer.path, LIMITS.rulesPerStage));
+    return read.problem ? { ...layer, text: "", problem: read.problem } : { ...layer, text: read.value ?? "" };
+  });
+}
+
+export const defaultText = (scope: RuleLayer["scope"], path = ""): string =>
+  scope === "phase" && !path ? "" : defaultTextAt({ scope, path });
+
+/** Whether a layer still has the words that `init` gave it, so that it holds no rule of the team's own. */
+export function isUntouched({ scope, path, text }: Pick<LayerText, "scope" | "text"> & { path?: string }): boolean {
+  const wordsOf = (each: string) => each.trim().split(/\s+/).join(" ");
+  return wordsOf(text) === wordsOf(defaultText(scope, path));
+}

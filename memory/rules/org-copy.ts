@@ -13,7 +13,7 @@ import { byCodeUnit, shellWord } from "../../core/text/phrases.ts";
 export const ORG_RULES = "memory/org.md";
 export const ORG_KNOWLEDGE = `knowledge/${SHARED_KNOWLEDGE}/org`;
 
-/** A name that means the same plain file on every system: no way up, no drive, no git folder. */
+/** Whether a path names the same plain file on every system. It has no `..`, no drive and no hidden folder such as .git. */
 export const isPlainPath = (path: string): boolean =>
   path.split("/").every((name) => /^[^.\\:\p{Cc}][^\\:\p{Cc}]*$/u.test(name));
 
@@ -51,7 +51,7 @@ export function readOrgLock(root: string, space: string): OrgLock | undefined {
   }
 }
 
-/** The same however a checkout ends a text's lines. */
+/** A text has the same digest with any line ends, since git may convert them on checkout. */
 export function digestOfCopy(bytes: Uint8Array): string {
   const text = decodeUtf8(bytes);
   return text === undefined ? sha256(bytes) : digestOfText(text);
@@ -85,7 +85,7 @@ function driftOf(root: string, space: string, pinned: OrgLock["files"]): Drift[]
   });
 }
 
-/** Empty without a lock file. Needs neither git nor the network. */
+/** How the copy differs from its lock file, if it has one. This needs neither git nor the network. */
 export function orgCopyProblems(root: string, space: string): { file: string; message: string }[] {
   const found = attempt(() => {
     const lock = readOrgLock(root, space);

@@ -36,7 +36,7 @@ export function ruleSections(text: string): RuleSection[] {
 
 export const textOf = (lines: readonly Line[]): string => lines.map(({ text }) => text).join("\n");
 
-/** Those in its own lines, without its subsections'. */
+/** The checks in a section's own lines, without those of its subsections. */
 export const checksOf = ({ line, lines }: RuleSection, checks: readonly Check[]): Check[] =>
   checks.filter((check) => check.line >= line && check.line < line + lines.length);
 

@@ -5,7 +5,7 @@ export interface Size {
   tokens: number;
 }
 
-/** Tokens by rule of thumb, since each model has its own tokenizer: four ASCII characters make one, as does any other. */
+/** Each model has its own tokenizer, so tokens are estimated: one for four ASCII characters, and one for each other. */
 export function sizeOf(text: string): Size {
   const others = text.match(/\P{ASCII}/gu) ?? [];
   const ascii = text.length - others.join("").length;

@@ -6,7 +6,7 @@ import { intentDir, outputsOf } from "../../../core/layout.ts";
 import type { InvokeSwarm, RunStage } from "../../../core/model/directives.ts";
 import { progressOf } from "../../../core/workflow/intent.ts";
 import { stageOfStep } from "../../../core/workflow/steps.ts";
-import { stampFor } from "../../../memory/rules/stamp.ts";
+import { stampFor } from "../../../memory/rules/dispatches.ts";
 import { startHookRan, takeWarnings } from "../../../memory/sessions/session.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import type { Call } from "../call.ts";

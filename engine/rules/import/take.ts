@@ -8,7 +8,7 @@ import { foldName } from "../../../core/text/phrases.ts";
 import { type Line, scanLines } from "../../../core/text/scan.ts";
 import { editLayer, type NamedLayer, withRuleAdded } from "../../../memory/rules/append.ts";
 import { parseChecks } from "../../../memory/rules/checks.ts";
-import { readEveryLayer } from "../../../memory/rules/own.ts";
+import { readEveryLayer } from "../../../memory/rules/layers.ts";
 import { globsNamedBy, ruleSections, textOf } from "../../../memory/rules/sections.ts";
 import { labelDefinedBy, type Offer, type Outline, offersIn, outlineOf, type Part } from "./offers.ts";
 import { filesPointedAt, inclusionsIn } from "./references.ts";

@@ -12,7 +12,7 @@ import { filesUnder, judgeFiles } from "../../memory/rules/judge.ts";
 import { isBreach, isJudgedInHook } from "../../memory/rules/kinds.ts";
 import type { Write } from "./write.ts";
 
-/** For all checks together, since the agent waits. */
+/** The time for all checks together. It is short because the agent waits for the hook. */
 const MILLISECONDS = 500;
 const PER_CHECK = 200;
 const LARGEST_FILE = 2 * MIB;
