@@ -41,8 +41,8 @@ function resolveReference(catalogue: Catalogue, cwd: string, reference: string) 
       const fix = `Use one of: ${listSome(paths, 10)}.`;
       throw new WorkflowError({ code: "DUPLICATE", message: `Several files are called ${typed}.`, fix });
     }
-    const [trouble] = named(problems, ({ file }) => file);
-    if (trouble) throw new WorkflowError({ ...trouble, code: "BAD_FILE" });
+    const [problem] = named(problems, ({ file }) => file);
+    if (problem) throw new WorkflowError({ ...problem, code: "BAD_FILE" });
   }
   const nameOf = (path = "") => posix.basename(path);
   const names = entries.map(({ path }) => nameOf(path));

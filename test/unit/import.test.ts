@@ -174,7 +174,7 @@ test.each([
     .filter(({ slug }) => ROW.includes(slug))
     .map((stage) => {
       const documents = written[stage.slug] ? [written[stage.slug]] : [];
-      return { stage, shelves: [{ unit: "cart", folder: "", documents, questions: [] }] };
+      return { stage, folders: [{ unit: "cart", folder: "", documents, questions: [] }] };
     });
   const progress = unitProgressOf(row, ["cart", "pay"], current);
   expect([progress.current, ...[...progress.done.values()].map((units) => units.join(" "))]).toEqual(expected);
