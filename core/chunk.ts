@@ -48,7 +48,7 @@ export function chunkRules(files: readonly RuleText[], budget: number): RuleText
   return parts;
 }
 
-/** A control character, escaped. */
+/** The most bytes that one character takes in JSON, which is an escaped control character. */
 const WIDEST_CHARACTER = 6;
 
 function sectionsOf(text: string): string[] {
@@ -56,7 +56,7 @@ function sectionsOf(text: string): string[] {
   return starts.map((start, index) => text.slice(start, starts[index + 1]));
 }
 
-/** As much as fits, back to a line end where one is near. */
+/** The longest start of the text that fits, cut back to a line end if one is near. */
 function leadingPiece(text: string, room: number): string {
   const piece = prefixWithin(text, room);
   const lineEnd = piece.lastIndexOf("\n") + 1;

@@ -3,13 +3,21 @@ import { WorkflowError } from "./errors.ts";
 import { UNITS_STAGE } from "./layout.ts";
 import { PROJECT_CHECKS } from "./model/checks.ts";
 import { type GatePolicy, type Graph, PHASES, type Phase, type RuleLayer, type Stage } from "./model/graph.ts";
-import type { Method, ScopeDefinition, StageDefinition } from "./model/method.ts";
+import {
+  type Definition,
+  type Method,
+  type ScopeDefinition,
+  ScopeHeader,
+  type StageDefinition,
+  StageHeader,
+} from "./model/method.ts";
 import type { Depth, Route } from "./model/route.ts";
 import { type Requirements, requirementsOf } from "./requirements.ts";
 import { suggest } from "./text/nearest.ts";
+import { withImportedOutputs } from "./workflow/imported.ts";
 import { withoutStage } from "./workflow/replan.ts";
 
-/** What config says, which beats what a scope says. */
+/** Settings from the config, which override those of a scope. */
 export interface Preferences {
   depth?: Depth;
   gates?: GatePolicy;
@@ -38,7 +46,7 @@ export function compile(
     if (cut >= 0 && index > cut && (definition.header.per_unit ?? phase === "construction")) stage.per_unit = true;
     return scope?.review === false ? { ...stage, reviewer: undefined } : stage;
   });
-  if (route.stages) refuseUnfedStage(stages, method);
+  if (route.stages) refuseMissingInput(stages, method);
 
   const policy = route.only ? "end" : (preferences.gates ?? scope?.gates ?? (route.stages && "phase"));
   const name = route.scope ?? (route.stages ? "custom" : route.only ? "single" : null);
@@ -53,20 +61,18 @@ function scopeNamed({ scopes }: Method, name: string): ScopeDefinition {
   throw new WorkflowError({ code: "UNKNOWN_SCOPE", message: `There is no scope "${name}".`, fix });
 }
 
-/** The slugs in the order that is preferred where requirements leave a choice. */
+/** The stages that a route picks, in the order to prefer where their requirements leave a choice. */
 function chosenBy({ stages, scopes }: Method, route: Route, ofScope: string[] | undefined): string[] {
   const known = [...stages.keys()];
   const unknown = [...(route.stages ?? []), ...(route.add ?? []), route.only].find(
     (slug) => slug !== undefined && !stages.has(slug),
   );
-  if (unknown !== undefined)
-    throw new WorkflowError({
-      code: "UNKNOWN_STAGE",
-      message: `There is no stage "${unknown}".`,
-      fix: suggest(unknown, known),
-    });
+  if (unknown !== undefined) {
+    const fix = suggest(unknown, known);
+    throw new WorkflowError({ code: "UNKNOWN_STAGE", message: `There is no stage "${unknown}".`, fix });
+  }
 
-  // The longest scope is the method's own idea of the order.
+  // The longest scope gives the method's usual order.
   const [usual = []] = [...scopes.values()].map(({ header }) => header.stages).sort((a, b) => b.length - a.length);
   const mechanical = usual.filter((slug) => stages.get(slug)?.header.mode === "engine");
   const listed =
@@ -79,7 +85,7 @@ function chosenBy({ stages, scopes }: Method, route: Route, ofScope: string[] | 
   return chosen;
 }
 
-/** Each stage with the nearest chosen ones that it requires: by phase, then as listed, with those drawn ahead of it. */
+/** Sorts by phase, then as listed, but after what a stage requires. Each comes with its nearest chosen requirements. */
 function inRunOrder(requirements: Requirements, chosen: string[]): [slug: string, requires: string[]][] {
   const phaseRank = (slug: string) => PHASES.indexOf(requirements.getNodeAttribute(slug, "phase"));
   const preferred = chosen.toSorted((a, b) => phaseRank(a) - phaseRank(b));
@@ -140,18 +146,15 @@ function stageFrom(
   };
 }
 
-/** A team's scope may leave an input out on purpose. A route that an agent composed may not. */
-function refuseUnfedStage(stages: Stage[], method: Method): void {
+/** Refuses a composed route in which a stage lacks an input. A team's scope may leave one out on purpose. */
+function refuseMissingInput(stages: Stage[], method: Method): void {
   for (const [index, { slug, inputs = [] }] of stages.entries()) {
     const missing = inputs.find((input) => !stages.slice(0, index).some(({ outputs }) => outputs.includes(input)));
     if (missing === undefined) continue;
     const producer = [...method.stages.values()].find(({ header }) => header.outputs.includes(missing))?.name;
     const message = `"${slug}" needs ${missing}, which no earlier stage of this route writes.`;
-    throw new WorkflowError({
-      code: "UNKNOWN_INPUT",
-      message,
-      fix: `${producer ? `Add "${producer}" to the route, or leave` : "Leave"} "${slug}" out.`,
-    });
+    const fix = `${producer ? `Add "${producer}" to the route, or leave` : "Leave"} "${slug}" out.`;
+    throw new WorkflowError({ code: "UNKNOWN_INPUT", message, fix });
   }
 }
 
@@ -161,4 +164,41 @@ function gatedBy(policy: GatePolicy, stages: Stage[]): Stage[] {
     const isDue = policy === "stage" || !next || (policy === "phase" && next.phase !== stage.phase);
     return { ...stage, gate: isDue && stage.mode !== "engine" };
   });
+}
+
+/** The current name of a stage that had another name in state version 7 of AI-DLC v2. */
+export const successorOf = (slug: string): string => (slug === "application-design" ? "domain-design" : slug);
+
+export const FALLBACK_AGENT = "aidlc-developer-agent";
+
+/** A definition that is not, or not yet, on disk. */
+export function definitionOf<Header>(name: string, file: string, header: Header, body = ""): Definition<Header> {
+  return { name, file, shipped: false, header, body, lineOf: () => 1 };
+}
+
+/** The graph of an imported intent: its own stages, under their old names, as the current method runs them. */
+export function compileImported(
+  method: Method,
+  layersOf: (phase: Phase) => RuleLayer[],
+  route: Route,
+  preferences: Preferences,
+): Graph {
+  const { scope = "custom", imported = [] } = route;
+  const stages = new Map(method.stages);
+  for (const { slug, phase } of imported.filter(({ slug }) => !stages.has(slug))) {
+    // A stage that nothing defines is outside the intent's scope, so only its name is needed.
+    const like =
+      stages.get(successorOf(slug)) ?? definitionOf(slug, "", StageHeader.parse({ phase, agent: FALLBACK_AGENT }));
+    stages.set(slug, { ...like, name: slug });
+  }
+  const header = ScopeHeader.parse({ stages: imported.map(({ slug }) => slug) });
+  const scopes = new Map(method.scopes).set(scope, definitionOf(scope, "", header));
+  const graph = compile({ ...method, stages, scopes }, layersOf, { ...route, scope }, preferences);
+  return {
+    ...graph,
+    stages: graph.stages.map((stage) => {
+      const written = imported.find(({ slug }) => slug === stage.slug)?.written;
+      return written ? { ...withImportedOutputs(stage, written), per_unit: undefined } : stage;
+    }),
+  };
 }

@@ -14,7 +14,7 @@ export const DEFAULT_SPACE = "default";
 /** The stage in whose outputs a `units:` block cuts the work into units. */
 export const UNITS_STAGE = "units-generation";
 export const SHARED_KNOWLEDGE = "aidlc-shared";
-/** Beside it, AI-DLC v2 keeps documents for every agent, and its own index of them. */
+/** The folders in which AI-DLC v2 keeps documents for every agent, and its own index of them. */
 export const V2_KNOWLEDGE = { shared: "documents", index: "documentkb" };
 
 export interface IntentRef {
@@ -43,13 +43,13 @@ export const WORKTREES = `${LOCAL}/worktrees`;
 export const worktreeDir = ({ id }: IntentRef, unit: string): string =>
   `${WORKTREES}/${id.slice(id.lastIndexOf("-") + 1)}-${unit}`;
 
-/** A path in a unit's worktree, cut into that folder and the path below it. */
+/** Splits a path in a unit's worktree into the worktree's folder and the path below it. */
 export function splitAtWorktree(path: string): { folder: string; below: string } | undefined {
   const [, folder, below] = /^(aidlc\/\.local\/worktrees\/[^/]+)\/(.+)/is.exec(path) ?? [];
   return folder && below ? { folder, below } : undefined;
 }
 
-/** The project's file that a path stands for, which is another if the path is in a unit's worktree. */
+/** Maps a path in a unit's worktree to the same file in the project. Any other path is returned as it is. */
 export const asInProject = (path: string): string => splitAtWorktree(path)?.below ?? path;
 
 export const outputsOf = (intent: IntentRef, stage: Stage): string[] =>
@@ -58,7 +58,7 @@ export const outputsOf = (intent: IntentRef, stage: Stage): string[] =>
 export const reviewFile = (intent: IntentRef, stage: Stage, attempt: number, round: number): string =>
   `${stageDir(intent, stage)}/review-${attempt}.${round}.md`;
 
-// Without regard to case, since the usual file systems of macOS and Windows have none.
+// These patterns ignore case, as the usual file systems of macOS and Windows do.
 const RECORD =
   /^aidlc\/(?:(?:\.local|waivers)(?:\/|$)|spaces\/[^/]+\/journal(?:\/|$)|spaces\/[^/]+\/intents\/[^/]+\/(?:events(?:\/|$)|(?:graph|baseline)\.json$))/i;
 const HOLDS_RECORDS = /^aidlc(?:\/spaces(?:\/[^/]+(?:\/intents(?:\/[^/]+)?)?)?)?$/i;

@@ -1,7 +1,7 @@
 export const KIB = 1024;
 export const MIB = 1024 * KIB;
 
-/** Sizes are in bytes, as written. */
+/** Sizes are in bytes. */
 export const LIMITS = {
   directive: 28 * KIB,
   rulesPart: 20 * KIB,

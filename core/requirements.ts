@@ -1,7 +1,9 @@
-// The whole method as a graph of what needs what, with every name in it checked.
+// Builds the graph of which stage needs which, and checks every name in the method.
+
 import { DirectedGraph } from "graphology";
 import { bidirectional } from "graphology-shortest-path/unweighted";
 import { type ErrorCode, placeOf, WorkflowError } from "./errors.ts";
+import { addTo } from "./groups.ts";
 import { PHASES, type Phase } from "./model/graph.ts";
 import type { Definition, Method, ScopeDefinition, StageDefinition } from "./model/method.ts";
 import { suggest } from "./text/nearest.ts";
@@ -19,8 +21,7 @@ export function requirementsOf(method: Method): Requirements {
   const producers = new Map<string, string[]>();
   for (const definition of method.stages.values()) {
     requirements.addNode(definition.name, { definition, phase: checkStage(definition, method) });
-    for (const output of definition.header.outputs)
-      producers.set(output, [...(producers.get(output) ?? []), definition.name]);
+    for (const output of definition.header.outputs) addTo(producers, output, definition.name);
   }
   for (const stage of method.stages.values()) addRequirements(requirements, stage, producers);
   for (const scope of method.scopes.values()) checkScope(scope, requirements.nodes());
@@ -35,14 +36,10 @@ function refusal(code: ErrorCode, where: Definition<unknown>, key: KeyPath, caus
 function checkStage(stage: StageDefinition, { agents }: Method): Phase {
   const { header } = stage;
   const phase = PHASES.find((known) => known === header.phase);
-  if (!phase)
-    throw refusal(
-      "UNKNOWN_PHASE",
-      stage,
-      ["phase"],
-      `there is no phase "${header.phase}".`,
-      suggest(header.phase, PHASES),
-    );
+  if (!phase) {
+    const fix = suggest(header.phase, PHASES);
+    throw refusal("UNKNOWN_PHASE", stage, ["phase"], `there is no phase "${header.phase}".`, fix);
+  }
 
   const named: [KeyPath, string | undefined][] = [
     [["agent"], header.agent],
@@ -54,23 +51,14 @@ function checkStage(stage: StageDefinition, { agents }: Method): Phase {
       throw refusal("UNKNOWN_AGENT", stage, key, `there is no agent "${name}".`, suggest(name, [...agents.keys()]));
   }
   if (header.mode === "engine" && !MECHANICAL.includes(stage.name)) {
-    throw refusal(
-      "BAD_FRONT_MATTER",
-      stage,
-      ["mode"],
-      `the engine cannot do "${stage.name}" by itself.`,
-      "Use inline or subagent.",
-    );
+    const cause = `the engine cannot do "${stage.name}" by itself.`;
+    throw refusal("BAD_FRONT_MATTER", stage, ["mode"], cause, "Use inline or subagent.");
   }
   const stray = Object.keys(header.schemas ?? {}).find((name) => !header.outputs.includes(name));
-  if (stray !== undefined)
-    throw refusal(
-      "BAD_FRONT_MATTER",
-      stage,
-      ["schemas", stray],
-      `"${stray}" is not one of its outputs.`,
-      suggest(stray, header.outputs),
-    );
+  if (stray !== undefined) {
+    const fix = suggest(stray, header.outputs);
+    throw refusal("BAD_FRONT_MATTER", stage, ["schemas", stray], `"${stray}" is not one of its outputs.`, fix);
+  }
   refuseRepeats(stage, "outputs", [...header.outputs, ...header.extra_outputs]);
   return phase;
 }
@@ -82,13 +70,8 @@ function addRequirements(requirements: Requirements, stage: StageDefinition, pro
     if (wayBack) {
       const cycle = [stage.name, ...wayBack];
       const cause = `these stages require each other in a circle: ${listSome(cycle, 60, " → ")}.`;
-      throw refusal(
-        "CYCLE",
-        stage,
-        key,
-        cause,
-        `Remove what it takes from "${required}", or another link of the circle.`,
-      );
+      const fix = `Remove what it takes from "${required}", or another link of the circle.`;
+      throw refusal("CYCLE", stage, key, cause, fix);
     }
     requirements.mergeEdge(stage.name, required);
   };
@@ -100,13 +83,8 @@ function addRequirements(requirements: Requirements, stage: StageDefinition, pro
     stage.header[key].forEach((input, index) => {
       // A shipped stage is not at fault when a team's replacement for its producer writes something else.
       if (!producers.has(input) && !stage.shipped) {
-        throw refusal(
-          "UNKNOWN_INPUT",
-          stage,
-          [key, index],
-          `no stage writes "${input}".`,
-          suggest(input, [...producers.keys()]),
-        );
+        const fix = suggest(input, [...producers.keys()]);
+        throw refusal("UNKNOWN_INPUT", stage, [key, index], `no stage writes "${input}".`, fix);
       }
       for (const producer of producers.get(input) ?? []) if (producer !== stage.name) require(producer, [key, index]);
     });

@@ -4,7 +4,7 @@ import { digestOf } from "../core/digest.ts";
 import { Cache } from "../core/files/cache.ts";
 import { buildId } from "../core/files/shipped.ts";
 import { SHARED_KNOWLEDGE } from "../core/layout.ts";
-import type { KnowledgeConfig } from "../core/model/config/knowledge.ts";
+import type { KnowledgeConfig } from "../core/model/config.ts";
 import { foldName } from "../core/text/phrases.ts";
 import type { Facts } from "./page.ts";
 import type { FileProblem } from "./problems.ts";

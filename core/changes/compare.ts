@@ -1,6 +1,6 @@
 import { createTwoFilesPatch } from "diff";
 
-/** A unified diff from a file's text of `then` to that of now or, without both or in too long a time, a sentence. */
+/** A unified diff of a file from `then` to now. If a text is missing or the diff takes too long, a sentence instead. */
 export function compareTexts(path: string, then: string, before?: string, now?: string): string {
   const patch =
     before !== undefined &&

@@ -1,25 +1,25 @@
-// Tells an intent's lines from other people's. Lines are matched by file and text, never by position, so the
-// answer outlives rebases; and only as hashes, so what is stored gives away nothing of uncommitted work.
+// Tells an intent's lines from other people's. Lines are matched by file and text, never by position, so the answer
+// survives a rebase. Only their hashes are stored, which give away nothing of uncommitted work.
 import * as z from "zod/mini";
 import { digestOf, sha256 } from "../digest.ts";
 import type { CodeSummary } from "../model/events.ts";
-import type { FilePatch, PatchLine } from "./patch.ts";
+import { type FilePatch, LINE_ENDS, type PatchLine, RENAMED } from "./patch.ts";
 
-/** Per file and line, how many more times the line is there than in the base. */
+/** For each file and line, how many more times the line is there than in the base. */
 export const Tally = z.record(z.string(), z.record(z.string(), z.number()));
 export type Tally = z.infer<typeof Tally>;
-export type Counts = Tally[string];
+type Counts = Tally[string];
 
-/** The changes that are not the intent's. The uncommitted ones may be stashed at any time, so both states count. */
-export interface Others {
+/** The changes that are not the intent's. Uncommitted ones may be stashed at any time, so both tallies are kept. */
+interface Others {
   all: Tally;
   committed: Tally;
 }
 
 const fileKey = (path: string) => `f${sha256(path).slice(0, 12)}`;
 export const lineKey = (text: string): string => `l${sha256(text).slice(0, 8)}`;
-export const markKey = (text: string): string => `m${sha256(text).slice(0, 8)}`;
-export const stepOf = (sign: string): number => (sign === "+" ? 1 : -1);
+const markKey = (text: string): string => `m${sha256(text).slice(0, 8)}`;
+const stepOf = (sign: string): number => (sign === "+" ? 1 : -1);
 const isChange = ({ sign }: PatchLine) => sign !== " ";
 
 export const stepsOf = ({ hunks, marks }: FilePatch): { key: string; step: number }[] => [
@@ -39,35 +39,35 @@ export function tallyOf(patches: readonly FilePatch[], start: Tally = {}): Tally
   return tally;
 }
 
-export const countsFor = (tally: Tally, { path, oldPath }: FilePatch): Counts => ({
+const countsFor = (tally: Tally, { path, oldPath }: FilePatch): Counts => ({
   ...(tally[fileKey(path)] ?? tally[fileKey(oldPath)]),
 });
 
-/** The patches less the changes in `others`. A line that someone else added stays, as context. */
+/** The patches without the changes in `others`. A line that someone else added stays as context. */
 export function ownChanges(patches: readonly FilePatch[], others: Others): FilePatch[] {
   return patches
     .map((patch) => {
       const states = [countsFor(others.all, patch), countsFor(others.committed, patch)];
       if (states.every((counts) => Object.keys(counts).length === 0)) return patch;
-      const claimedByOthers = (key: string, sign: string) => {
-        const claiming = states.filter((counts) => (counts[key] ?? 0) * stepOf(sign) > 0);
-        for (const counts of claiming) counts[key] = (counts[key] ?? 0) - stepOf(sign);
-        return claiming.length > 0;
+      const belongsToOthers = (key: string, sign: string) => {
+        const owning = states.filter((counts) => (counts[key] ?? 0) * stepOf(sign) > 0);
+        for (const counts of owning) counts[key] = (counts[key] ?? 0) - stepOf(sign);
+        return owning.length > 0;
       };
       const ownLine = (line: PatchLine): PatchLine[] => {
-        if (!isChange(line) || !claimedByOthers(lineKey(line.text), line.sign)) return [line];
+        if (!isChange(line) || !belongsToOthers(lineKey(line.text), line.sign)) return [line];
         return line.sign === "+" ? [{ ...line, sign: " " }] : [];
       };
       return {
         ...patch,
         hunks: patch.hunks.map((hunk) => hunk.flatMap(ownLine)).filter((hunk) => hunk.some(isChange)),
-        marks: patch.marks.filter(({ sign, text }) => !claimedByOthers(markKey(text), sign)),
+        marks: patch.marks.filter(({ sign, text }) => !belongsToOthers(markKey(text), sign)),
       };
     })
     .filter(({ hunks, marks }) => hunks.length + marks.length > 0);
 }
 
-/** A clean rebase keeps the lines that touch a change, since git calls an edit to one of them a conflict. */
+/** Digests the lines next to each change. A clean rebase keeps them, since git treats an edit there as a conflict. */
 function placeOfChanges({ path, oldPath, hunks }: FilePatch): { place?: string } {
   const touching = hunks.flatMap((hunk) =>
     hunk.flatMap((line, at) => {
@@ -80,8 +80,8 @@ function placeOfChanges({ path, oldPath, hunks }: FilePatch): { place?: string }
 }
 
 /**
- * The digests ignore line numbers and context, so a clean rebase keeps it. Lost changes are counted
- * but are in no digest, since a clone cannot know of them: a file with nothing else has an empty one.
+ * The digests ignore line numbers and context, so a clean rebase keeps them. Lost changes are counted but left out of
+ * the digests, since a clone cannot know of them. A file with nothing else has an empty digest.
  */
 export function summarizeCode(patches: readonly FilePatch[]): CodeSummary {
   const files = patches.map((patch) => {
@@ -92,11 +92,95 @@ export function summarizeCode(patches: readonly FilePatch[]): CodeSummary {
       lines.length + marks.length > 0 ? digestOf([marks, lines.map(({ sign, text }) => sign + text)], 16) : "";
     return { path, digest, added, removed: lines.length - added + lost, ...placeOfChanges(patch) };
   });
-  return {
-    patch_id: digestOf(
-      files.flatMap(({ path, digest }) => (digest ? [path, digest] : [])),
-      40,
-    ),
-    files,
-  };
+  const identity = files.flatMap(({ path, digest }) => (digest ? [path, digest] : []));
+  return { patch_id: digestOf(identity, 40), files };
+}
+
+// Undoing someone else's change leaves no trace in a diff against the base, so it is found by what is missing.
+
+/** Other people's changes that a file no longer has, with the signs that they were made with. */
+interface Gap {
+  file: FilePatch;
+  committed: Counts;
+  uncommitted: Counts;
+}
+
+/** These marks have no opposite, so they cannot be summed over a series of patches. */
+const UNCOUNTABLE = [RENAMED, LINE_ENDS].map(markKey);
+
+const isOpen = ({ committed, uncommitted }: Gap) => sizeOf(committed) + sizeOf(uncommitted) > 0;
+const sizeOf = (counts: Counts) => Object.values(counts).reduce((sum, count) => sum + Math.abs(count), 0);
+const between = (value: number, a: number, b: number) => Math.min(Math.max(value, Math.min(a, b)), Math.max(a, b));
+const isSameFile = (a: FilePatch, b: FilePatch) => a.path === b.path || a.oldPath === b.path;
+
+/** `paths` must name the files in `others`, because that holds only their hashes. */
+export function gapsIn(patches: readonly FilePatch[], others: Others, paths: readonly string[]): Gap[] {
+  const differing = new Set(patches.flatMap(({ path, oldPath }) => [path, oldPath]));
+  const asInBase = [...new Set(paths)]
+    .filter((path) => !differing.has(path))
+    .map((path): FilePatch => ({ path, oldPath: path, hunks: [], marks: [] }));
+  return [...patches, ...asInBase].map((file) => gapOf(file, others)).filter(isOpen);
+}
+
+function gapOf(file: FilePatch, others: Others): Gap {
+  const gap: Gap = { file, committed: {}, uncommitted: {} };
+  const [all, committed] = [countsFor(others.all, file), countsFor(others.committed, file)];
+  const keys = Object.keys({ ...all, ...committed }).filter((key) => !UNCOUNTABLE.includes(key));
+  const present: Counts = {};
+  if (keys.length > 0) for (const { key, step } of stepsOf(file)) present[key] = (present[key] ?? 0) + step;
+  for (const key of keys) {
+    const [atStart = 0, inCommits = 0, now = 0] = [all[key], committed[key], present[key]];
+    const inBoth = between(inCommits, 0, atStart);
+    gap.committed[key] = inBoth - between(now, 0, inBoth);
+    gap.uncommitted[key] = atStart - between(now, inCommits, atStart);
+  }
+  return gap;
+}
+
+function take(counts: Counts, key: string, step: number): boolean {
+  if ((counts[key] ?? 0) * step <= 0) return false;
+  counts[key] = (counts[key] ?? 0) - step;
+  return true;
+}
+
+/** Removes from the gaps the changes that only moved, into the base or into a stash. */
+export function withoutMoved(gaps: readonly Gap[], landed: readonly FilePatch[], stashed: readonly FilePatch[]): Gap[] {
+  return gaps
+    .map(({ file, ...counts }) => {
+      const { committed, uncommitted } = structuredClone(counts);
+      const stepsIn = (patches: readonly FilePatch[]) =>
+        patches.filter((each) => isSameFile(file, each)).flatMap(stepsOf);
+      for (const { key, step } of stepsIn(landed)) if (!take(committed, key, step)) take(uncommitted, key, step);
+      for (const { key, step } of stepsIn(stashed)) take(uncommitted, key, step);
+      return { file, committed, uncommitted };
+    })
+    .filter(isOpen);
+}
+
+export const lacksCommitted = ({ committed }: Gap): boolean => sizeOf(committed) > 0;
+
+/** Adds the gaps to the intent's own patches, as the reverse of the patches in `sources` that made those changes. */
+export function withGaps(own: readonly FilePatch[], gaps: readonly Gap[], sources: readonly FilePatch[]): FilePatch[] {
+  const byPath = new Map(own.map((patch) => [patch.path, patch]));
+  for (const { file, uncommitted, ...gap } of gaps) {
+    const missing = { ...gap.committed };
+    const reversed = <Change extends { sign: string; text: string }>(changes: Change[], keyOf: typeof lineKey) =>
+      changes
+        .filter(({ sign, text }) => sign !== " " && take(missing, keyOf(text), stepOf(sign)))
+        .map((change) => ({ ...change, sign: change.sign === "+" ? ("-" as const) : ("+" as const) }));
+    const made = sources.filter((source) => isSameFile(file, source));
+    const { hunks = [], marks = [] } = byPath.get(file.path) ?? {};
+    const undone = made.flatMap((source) => source.hunks.map((hunk) => reversed(hunk, lineKey)));
+    const unmarked = made.flatMap((source) => reversed(source.marks, markKey));
+    // A lost file's "exists" mark is a change too, but is not counted as a line.
+    const { [markKey("exists")]: _, ...lostLines } = uncommitted;
+    byPath.set(file.path, {
+      ...file,
+      hunks: [...undone.filter((hunk) => hunk.length > 0), ...hunks],
+      marks: [...unmarked, ...marks],
+      takesBack: true,
+      lost: sizeOf(missing) + (sizeOf(lostLines) || sizeOf(uncommitted)),
+    });
+  }
+  return [...byPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -4,7 +4,7 @@ import { groupBy } from "../groups.ts";
 export interface PatchLine {
   sign: "+" | "-" | " ";
   text: string;
-  /** In the new file. A removed line has the number of the line that follows it. */
+  /** The line's number in the new file. A removed line has the number of the line that follows it. */
   number: number;
 }
 
@@ -15,16 +15,16 @@ export interface FilePatch {
   hunks: PatchLine[][];
   /** What changed other than lines: that the file exists, its mode, its binary content, its line ends. */
   marks: { sign: "+" | "-"; text: string }[];
-  /** How many changes from before the intent are gone, whose text is kept nowhere. */
+  /** How many changes from before the intent are gone without their text having been kept. */
   lost?: number;
-  /** It takes back changes from before the intent, so not all of its hunks have a place in the file. */
+  /** Set if the patch undoes changes from before the intent, so that some hunks have no position in the file. */
   takesBack?: true;
-  /** For checks alone. It is in no digest, so an approval does not depend on what this clone has fetched. */
+  /** Content that only checks read. It is in no digest, so an approval does not depend on what a clone has fetched. */
   unlisted?: Unlisted;
 }
 
 export interface Unlisted {
-  /** The new lines of a text for which the hunks have none, or have those of a pointer into Git LFS. */
+  /** The added lines of a text file whose hunks are missing, or show only a Git LFS pointer. */
   added?: { text: string; number: number }[];
   /** The whole text, where the working tree lacks it. */
   text?: string;
@@ -101,7 +101,7 @@ export const addedLinesOf = ({ hunks }: FilePatch): PatchLine[] => hunks.flat().
 
 export const isAdded = ({ marks }: FilePatch): boolean => marks.some(({ sign, text }) => sign + text === "+exists");
 
-/** The text that `patch` turned into `text`. Given an intent's own part of a patch, other people's changes stay. */
+/** Reverses `patch` on `text`. If the patch holds only an intent's own changes, other people's changes stay. */
 export function textBefore({ hunks }: FilePatch, text: string): string {
   const changes = groupBy(hunks.flat(), ({ number }) => `${Math.max(number, 1)}`);
   const lines = [...text.split(/\r?\n/), undefined].flatMap((line, index) => {

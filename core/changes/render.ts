@@ -8,21 +8,29 @@ export function renderPatch({ path, oldPath, hunks, marks, lost }: FilePatch): s
     `+++ ${has("-") ? "/dev/null" : `b/${path}`}`,
     ...new Set(marks.flatMap(({ sign, text }) => (text === "exists" ? [] : `(${describeMark(sign, text)})`))),
     ...(lost ? [`(${lost} of the changes made before this intent started are gone; their text was not kept)`] : []),
-    ...hunks.flatMap(renderHunk),
+    ...hunks.flatMap(nearChanges).flatMap(renderPassage),
   ].join("\n");
 }
 
 const describeMark = (sign: string, text: string) =>
   text.startsWith("binary") ? "binary" : `${sign === "-" ? "was " : ""}${text}`;
 
-const CONTEXT = 3;
+export const CONTEXT = 3;
 
-function renderHunk(hunk: PatchLine[]): string[] {
-  const nearChange = (index: number) =>
-    hunk.slice(Math.max(index - CONTEXT, 0), index + CONTEXT + 1).some(({ sign }) => sign !== " ");
-  return hunk.flatMap((line, index) => {
-    if (!nearChange(index)) return [];
-    const opens = index === 0 || !nearChange(index - 1);
-    return [...(opens ? [`@@ line ${Math.max(line.number, 1)} @@`] : []), line.sign + line.text];
+/** Splits a hunk into runs of changed lines, each with the unchanged lines around it. */
+export function nearChanges(hunk: PatchLine[]): PatchLine[][] {
+  const isNear = (at: number) =>
+    hunk.slice(Math.max(at - CONTEXT, 0), at + CONTEXT + 1).some(({ sign }) => sign !== " ");
+  const passages: PatchLine[][] = [];
+  hunk.forEach((line, at) => {
+    if (!isNear(at)) return;
+    if (at === 0 || !isNear(at - 1)) passages.push([]);
+    passages.at(-1)?.push(line);
   });
+  return passages;
 }
+
+const renderPassage = (lines: PatchLine[]) => [
+  `@@ line ${Math.max(lines[0]?.number ?? 1, 1)} @@`,
+  ...lines.map(({ sign, text }) => sign + text),
+];

@@ -1,8 +1,16 @@
 // What an intent changed in the project's code, however the change was made.
 import * as z from "zod/mini";
-import { ownChanges, stepsOf, Tally, tallyOf } from "../changes/ownership.ts";
+import {
+  gapsIn,
+  lacksCommitted,
+  ownChanges,
+  stepsOf,
+  Tally,
+  tallyOf,
+  withGaps,
+  withoutMoved,
+} from "../changes/ownership.ts";
 import type { FilePatch } from "../changes/patch.ts";
-import { gapsIn, lacksCommitted, withGaps, withoutMoved } from "../changes/undone.ts";
 import { digestOf } from "../digest.ts";
 import { baselineFile, type IntentRef, LOCAL } from "../layout.ts";
 import type { Origin } from "../model/events.ts";

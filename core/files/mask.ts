@@ -1,6 +1,6 @@
 // Takes the secrets out of a text that is on its way into a committed file or a pull request.
 import { credentialsIn } from "../secrets/credentials.ts";
-import { holdsOneOf, IN_SECRET_NAME, isNoWord, maskForms, SECRET_NAME } from "../secrets/forms.ts";
+import { holdsOneOf, IN_SECRET_NAME, isNotAWord, maskForms, SECRET_NAME } from "../secrets/forms.ts";
 import { MASK, mapTexts } from "../secrets/texts.ts";
 
 /** A development set-up gives these as passwords, and masking them would spoil ordinary sentences. */
@@ -10,7 +10,7 @@ function isSecretVariable(name: string, value: string): boolean {
   if (value.length < 8 || (name.endsWith("PWD") && !name.endsWith("_PWD")) || STOCK_VALUE.test(value)) return false;
   if (new RegExp(`(?:${SECRET_NAME}|_pat)$`, "i").test(name)) return true;
   // `SECRET_KEY_BASE` holds a secret, and `TOKEN_URL` or `PASSWORD_STORE_DIR` does not.
-  return /(?:^|_)(?:secret|token|password|api_key)_/i.test(name) && !/^[/~]|:[/\\]/.test(value) && isNoWord(value);
+  return /(?:^|_)(?:secret|token|password|api_key)_/i.test(name) && !/^[/~]|:[/\\]/.test(value) && isNotAWord(value);
 }
 
 let variables: [name: string, value: string][] | undefined;

@@ -1,14 +1,136 @@
+// The schema of aidlc/config.yaml, section by section.
+
+import { posix } from "node:path";
 import * as z from "zod/mini";
-import { ChecksConfig } from "./config/checks.ts";
-import { DecisionsConfig } from "./config/decisions.ts";
-import { JournalConfig } from "./config/journal.ts";
-import { KnowledgeConfig } from "./config/knowledge.ts";
-import { RulesConfig } from "./config/rules.ts";
-import { SessionsConfig } from "./config/sessions.ts";
-import { UnitsConfig } from "./config/units.ts";
+import { type ProjectCheckName, Seconds } from "./checks.ts";
 import { GATE_POLICIES } from "./graph.ts";
 import { DEPTHS } from "./route.ts";
 import { listOf, Name, oneOf, Switch } from "./typed.ts";
+
+const RulesConfig = z.strictObject({
+  resend: z._default(oneOf(["auto", "always"]), "auto"),
+  outside_workflows: z._default(Switch, true),
+});
+
+/** A list serves a folder with several languages. Each of its commands is run and judged on its own. */
+const Command = z.optional(z.union([z.string(), z.array(z.string())], "must be text, or a list of texts"));
+
+export const Commands = z.strictObject({
+  test: Command,
+  lint: Command,
+  types: Command,
+  build: Command,
+  /** The JUnit XML or TAP file that `test` writes, for a runner that aidlc cannot ask for a report itself. */
+  test_report: z.optional(z.string()),
+});
+export type Commands = z.infer<typeof Commands>;
+
+export const ChecksConfig = z.strictObject({
+  ...Commands.shape,
+  /** Installs what a fresh checkout lacks, in each unit's worktree. */
+  setup: z.optional(z.string()),
+  /** Commands by folder. A package's commands run in its folder, when a change may affect it. */
+  packages: z.optional(z.record(z.string(), Commands)),
+  timeout: z.optional(Seconds),
+  /** How long `report` waits for a command before it answers `wait`. */
+  wait: z.optional(Seconds),
+});
+export type ChecksConfig = z.infer<typeof ChecksConfig>;
+
+/** A key of `packages` as a path from the root, however it was spelt. The root itself is "". */
+export const packageFolder = (key: string): string =>
+  posix.join(".", key.replaceAll("\\", "/"), ".").replace(/^\.$/, "");
+
+interface StatedCommand {
+  folder: string;
+  command: string;
+  /** The command's position, from 1, if the folder has a list of this kind. */
+  number?: number;
+  /** The value of `test_report`. In a list of commands it belongs to the last. */
+  report?: string;
+}
+
+/** Every command of one kind, the root's first. */
+export function commandsOf(config: ChecksConfig, kind: ProjectCheckName): StatedCommand[] {
+  return [["", config] as const, ...Object.entries(config.packages ?? {})].flatMap(([key, own]) => {
+    const commands = [own[kind] ?? []].flat().filter(Boolean);
+    return commands.map((command, index) => ({
+      folder: packageFolder(key),
+      command,
+      number: commands.length > 1 ? index + 1 : undefined,
+      report: kind === "test" && index === commands.length - 1 ? own.test_report : undefined,
+    }));
+  });
+}
+
+/** `.\docs\` and `/docs` both mean `docs`. */
+const ProjectPath = z.pipe(
+  z.coerce.string(),
+  z.transform((path) => path.replaceAll("\\", "/").replace(/^(?:\.?\/)+|\/+$/g, "") || "."),
+);
+
+const BUDGET = "must be between 512 and 8192 bytes";
+
+export const KnowledgeConfig = z.strictObject({
+  /** Folders of the project whose documents every agent of every space may be offered. */
+  folders: z._default(listOf(ProjectPath), []),
+  /** What to leave out, written as in .gitignore. */
+  exclude: z._default(listOf(z.coerce.string().check(z.minLength(1, "must not be empty"))), []),
+  /** The bytes that a directive spends on knowledge paths and their hints. */
+  budget: z._default(z.coerce.number().check(z.gte(512, BUDGET), z.lte(8192, BUDGET)), 2048),
+});
+export type KnowledgeConfig = z.output<typeof KnowledgeConfig>;
+
+const Folder = z
+  .string()
+  .check(z.regex(/^(?![\\/]|[a-z]:|(?:.*[\\/])?\.\.(?:[\\/]|$))\S/i, "must be a folder inside the project"));
+
+export const DecisionsConfig = z.strictObject({
+  /** Folders of decision records, in addition to the usual ones. */
+  folders: z._default(listOf(Folder), []),
+  /** Globs of files that only look like records. */
+  ignore: z._default(listOf(z.string()), []),
+  /** What happens before the first edit to a file that a record governs. */
+  before_edit: z._default(
+    z.pipe(
+      z.transform((value: unknown) => (value === false ? "off" : value)),
+      oneOf(["tell", "demand", "off"]),
+    ),
+    "tell",
+  ),
+});
+export type DecisionsConfig = z.output<typeof DecisionsConfig>;
+
+const Words = listOf(z.coerce.string().check(z.trim(), z.minLength(1, "must not be empty")));
+
+export const SessionsConfig = z.strictObject({
+  warn: z._default(Switch, true),
+  ask_purpose: z._default(Switch, true),
+  markers: z._default(Words, []),
+  ignore_words: z._default(Words, []),
+  threshold: z._default(
+    z.coerce.number().check(z.gt(0, "must be above 0"), z.lte(1, "must be at most 1, as in 0.2")),
+    0.2,
+  ),
+  window_hours: z._default(z.coerce.number().check(z.gt(0, "must be above 0")), 8),
+  share: z._default(Switch, false),
+  remote: z._default(z.string().check(z.regex(/^\w[\w./-]*$/, "must be the name of a git remote")), "origin"),
+});
+export type SessionsConfig = z.output<typeof SessionsConfig>;
+
+export const windowOf = ({ window_hours }: SessionsConfig): number => window_hours * 3_600_000;
+
+const JournalConfig = z.strictObject({
+  /** Whether entries from outside a workflow go to the committed journal too. */
+  share: z._default(Switch, false),
+});
+
+const isParallelCount = (count: number) => Number.isInteger(count) && count >= 1 && count <= 12;
+
+const UnitsConfig = z.strictObject({
+  /** How many units may be built at once. */
+  parallel: z._default(z.number().check(z.refine(isParallelCount, "must be a whole number from 1 to 12")), 3),
+});
 
 /** From strictest to loosest. */
 export const GUARD_MODES = ["deny", "warn", "off"] as const;

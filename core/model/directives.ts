@@ -21,7 +21,7 @@ export const LoadSteering = z.object({
 });
 export type LoadSteering = z.infer<typeof LoadSteering>;
 
-/** A package to read, and where its notes go. With `changed`, the notes exist and only those files are new to them. */
+/** A package to read, and the file for its notes. `changed` lists the files that are newer than existing notes. */
 export const SurveyItem = z.object({ package: z.string(), notes: z.string(), changed: z.optional(paths) });
 export type SurveyItem = z.infer<typeof SurveyItem>;
 
@@ -46,7 +46,7 @@ export const RunStage = z.object({
   skip_also: z.optional(z.string()),
   survey: z.optional(z.array(SurveyItem)),
   questions_file: z.string(),
-  /** Why the stage is run again: the person's wishes, or what changed under it. */
+  /** Why the stage runs again: the person's feedback, or the documents that changed since it last ran. */
   revision: z.optional(z.string()),
   stage_file: z.string(),
   edits_code: z.boolean(),
@@ -89,7 +89,7 @@ export const InvokeSwarm = z.object({
   intent: z.string(),
   stage: z.string(),
   agent: z.string(),
-  /** What the conductor is to do. It is here and not in the skill, so that only large work pays for it. */
+  /** What the conductor must do. It is here and not in the skill, so that small work never has to read it. */
   instructions: z.string(),
   /** `brief` is a file with all that the unit's sub-agent needs. */
   units: z.array(
@@ -118,7 +118,7 @@ export const Failure = z.object({
   message: z.string(),
   fix: z.string(),
   ...place,
-  /** With CHECK_FAILED: the first few, whose texts are in `message`. */
+  /** With CHECK_FAILED: the first few findings, whose texts are in `message`. */
   findings: z.optional(z.array(z.object({ code: z.enum(CHECK_CODES), rule: z.string(), ...place }))),
 });
 export type Failure = z.infer<typeof Failure>;

@@ -32,7 +32,7 @@ export const CodeSummary = z.object({
       digest: z.string(),
       added: z.number(),
       removed: z.number(),
-      /** A digest of the unchanged lines that touch the changes, and of the name from which the file was renamed. */
+      /** A digest of the unchanged lines next to the changes, and of the file's old name if it was renamed. */
       place: z.optional(z.string()),
     }),
   ),
@@ -48,7 +48,7 @@ export const TraceNote = z.object({ gaps: z.array(z.string()), tests: z.record(z
 export type TraceNote = z.infer<typeof TraceNote>;
 
 export const Verdict = z.object({
-  /** `relayed` is the agent's word that a person approved; `agent` is its own answer to an unreserved question. */
+  /** `relayed` means the agent said that a person approved. `agent` is its own answer to an unreserved question. */
   via: z.enum(["picker", "typed", "terminal", "dashboard", "elicitation", "relayed", "agent", "imported"]),
   /** The git identity of the checkout in which it was given. */
   by: z.nullable(z.string()),
@@ -58,9 +58,9 @@ export type Verdict = z.infer<typeof Verdict>;
 export const Unit = z.object({
   name: z.string(),
   depends_on: z.array(z.string()),
-  /** The ids that its passages cite. */
+  /** The ids that the unit's passages cite. */
   requirements: z.array(z.string()),
-  /** A digest of what it rests on in each of the event's `sources`. */
+  /** For each of the event's `sources`, a digest of the part that the unit depends on. */
   slices: z.array(z.string()),
 });
 export type Unit = z.infer<typeof Unit>;
@@ -77,7 +77,7 @@ export const WaiverRecord = z.object({
   findings: Waived,
   reason: z.string(),
   verdict: Verdict,
-  /** Who took a text out of it afterwards. */
+  /** Who redacted the waiver afterwards, if anyone did. */
   text_removed: z.optional(Verdict),
 });
 export type WaiverRecord = z.infer<typeof WaiverRecord>;
@@ -90,7 +90,7 @@ export const Proposal = z.discriminatedUnion("topic", [
   z.object({ topic: z.literal("go-ahead"), stage: z.string(), attempt: z.number(), unapproved: z.array(z.string()) }),
   /** The gaps at the end of a phase that has no gate. Declining reopens `stage`. */
   z.object({ topic: z.literal("trace"), stage: z.string(), gaps: z.array(z.string()), lines: z.array(z.string()) }),
-  /** To redo `stages`, which saw `documents` with those digests. Declining accepts them as they are. */
+  /** Asks to redo `stages`, which were built on `documents` with those digests. Declining keeps them as they are. */
   z.object({
     topic: z.literal("stale"),
     stages: z.array(z.string()),
@@ -130,7 +130,7 @@ export const IntentEvent = z.discriminatedUnion("type", [
     rules: z.array(FileDigest),
     apart: z.optional(z.boolean()),
   }),
-  /** `units` are in build order. With none, the work is one piece. With `linked`, each rests on its dependencies' designs. */
+  /** `units` are in build order, and empty if the work is one piece. `linked` units use their dependencies' designs. */
   event("UnitsPlanned", { sources: z.array(FileDigest), units: z.array(Unit), linked: z.optional(z.boolean()) }),
   event("UnitFailed", { ...atAttempt, cause: z.string() }),
   event("UnitRetried", atAttempt),
@@ -138,20 +138,20 @@ export const IntentEvent = z.discriminatedUnion("type", [
     ...atAttempt,
     outputs: z.array(FileDigest),
     checks: z.array(CheckResult),
-    /** Of the code that was checked, if any was. */
+    /** The id of the code that was checked, if any was. */
     patch_id: z.optional(z.string()),
   }),
   event("StagesPerformed", { stages: z.array(z.string()), facts: Facts }),
-  /** `open` are the findings left unchecked; `noted` are true, but older than the work or the person's to decide. */
+  /** `open` findings are unresolved. `noted` ones are true, but older than the work or for the person to decide. */
   event("ReviewReported", {
     ...atAttempt,
     round: z.number(),
     open: z.array(z.string()),
     noted: z.optional(z.array(z.string())),
   }),
-  /** With a `cause`, they were run again at the gate, and failed. */
+  /** If there is a `cause`, the checks were run again at the gate and failed. */
   event("ChecksOutdated", { ...atAttempt, cause: z.optional(z.string()) }),
-  /** At an open gate, after the tree around the work or a check had changed. */
+  /** The checks were run again at an open gate, because the tree or a check had changed. */
   event("ChecksRerun", { ...atAttempt, checks: z.array(CheckResult), patch_id: z.optional(z.string()) }),
   event("GateDeferred", { ...atAttempt, id: z.string(), edited: z.optional(z.boolean()) }),
   event("GateOpened", {
@@ -162,7 +162,7 @@ export const IntentEvent = z.discriminatedUnion("type", [
     /** By the digest of a file's patch, the hashes of its changed lines, unless an earlier gate has logged them. */
     lines: z.optional(z.record(z.string(), z.string())),
   }),
-  /** Code that no gate showed. `digest` is of the branch's whole patch to the file, and `lines` are those that were new. */
+  /** A person approved code that no gate showed. `digest` covers the branch's whole patch, `lines` the new lines. */
   event("ChangesApproved", {
     files: z.array(
       z.object({ path: z.string(), digest: z.string(), place: z.optional(z.string()), lines: z.optional(z.string()) }),
@@ -174,7 +174,7 @@ export const IntentEvent = z.discriminatedUnion("type", [
     id: z.string(),
     documents: z.array(FileDigest),
     patch_id: z.nullable(z.string()),
-    /** It approves an edit to what had passed it before. */
+    /** Set if this approves an edit to documents that had passed the gate before. */
     edited: z.optional(z.boolean()),
     verdict: Verdict,
   }),
@@ -185,7 +185,7 @@ export const IntentEvent = z.discriminatedUnion("type", [
   event("IntentParked", {}),
   event("IntentAbandoned", {}),
   event("IntentRestored", {}),
-  /** A person took a text out of the events with these hashes, each for the `round`th time. */
+  /** A person redacted the events with these hashes. `round` counts the redactions of each. */
   event("TextRemoved", { events: z.array(z.object({ event: z.string(), round: z.number() })), verdict: Verdict }),
 ]);
 export type IntentEvent = z.infer<typeof IntentEvent>;

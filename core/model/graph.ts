@@ -6,7 +6,7 @@ export const PHASES = ["initialization", "ideation", "inception", "construction"
 export const Phase = z.enum(PHASES);
 export type Phase = z.infer<typeof Phase>;
 
-/** In order of arrival. Where two disagree, the later one wins. */
+/** The layers in the order in which they are sent. Where two disagree, the later one wins. */
 export const LAYERS = ["org", "team", "project", "phase"] as const;
 
 export const RuleLayer = z.object({ path: z.string(), scope: z.enum(LAYERS) });
@@ -48,11 +48,11 @@ export const Stage = z.object({
   folder: z.optional(z.string()),
 });
 export type Stage = z.infer<typeof Stage> & {
-  /** Only on a step of core/workflow/steps.ts, whose slug is then `stage@unit`. */
+  /** Set only on a unit's step (see core/workflow/steps.ts), whose slug is then `stage@unit`. */
   unit?: string;
-  /** Its gate answers for the units before it too. */
+  /** Set if this step's gate also covers the units before it. */
   gatesAll?: boolean;
-  /** The steps of other units whose documents it is given. It rests on their text, and not on their being redone. */
+  /** Other units' steps whose documents this one reads. It goes stale if their text changes, not if they are redone. */
   reads?: string[];
 };
 
@@ -62,7 +62,7 @@ export const Graph = z.object({
   scope: z.nullable(z.string()),
   depth: z.enum(DEPTHS),
   stages: z.array(Stage),
-  /** `after` is the stage that each would have followed. */
+  /** The skipped stages, each with the stage that it would have come `after`. */
   skipped: z.optional(
     z.array(z.object({ slug: z.string(), phase: Phase, reason: z.string(), after: z.nullable(z.string()) })),
   ),

@@ -9,26 +9,26 @@ export interface PickerQuestion {
 
 export type ToolCall =
   | { kind: "shell"; command: string; inBackground: boolean }
-  /** `newText` is what the call writes, and `oldText` what that replaces where the host says. */
+  /** `newText` is what the call writes, and `oldText` is what that replaces, if the host says. */
   | { kind: "edit"; path: string; newText: string; oldText?: string }
   | { kind: "read"; path: string }
   | { kind: "skill"; name: string }
   /**
-   * Where rules are added at a sub-agent's start, that start is the dispatch, with an empty brief. The call before it
-   * `isNotice`: it can be refused, but nothing can be added to it.
+   * If a host adds rules when a sub-agent starts, that start is the dispatch, with an empty brief. The tool call before
+   * it has `isNotice` set: it can be refused, but nothing can be added to it.
    */
   | { kind: "dispatch"; agent?: string; brief: string; isNotice?: boolean }
   | { kind: "picker"; questions: PickerQuestion[] }
   | { kind: "schedule"; prompt: string };
 
-export type Happening =
+export type HookEventBody =
   /** `resumed` keeps the session's id and loses its context; `replaced` gives the same work a new id. */
   | { type: "session-start"; how: "new" | "resumed" | "replaced" }
   | { type: "session-end" }
   | { type: "before-compact" }
   | { type: "prompt"; text: string; automated: boolean }
   | { type: "before-tool"; tool: ToolCall }
-  /** `mayHaveFailed` where the host does not tell a failure from a success. */
+  /** `mayHaveFailed` is set by hosts that do not tell a failure from a success. */
   | { type: "after-tool"; tool: ToolCall; output: string; mayHaveFailed?: boolean }
   | { type: "tool-failed"; tool: ToolCall; output: string; interrupted: boolean }
   | { type: "stop"; pushedAlready: boolean; awaitsTasks: boolean; lastMessage: string };
@@ -49,8 +49,8 @@ export interface HookEventBase {
   planMode: boolean;
 }
 
-export type HookEvent<Type extends Happening["type"] = Happening["type"]> = HookEventBase &
-  Extract<Happening, { type: Type }>;
+export type HookEvent<Type extends HookEventBody["type"] = HookEventBody["type"]> = HookEventBase &
+  Extract<HookEventBody, { type: Type }>;
 
 export interface Notice {
   text: string;
@@ -63,7 +63,7 @@ export interface Notice {
 export interface HookReply {
   /** Refuses the tool call, with the reason and the remedy. */
   deny?: string;
-  /** Paragraphs to add to a sub-agent's brief, each unless it is there already, to the letter. */
+  /** Paragraphs to add to a sub-agent's brief. One that the brief already holds word for word is skipped. */
   briefNotes?: string[];
   /** Asks a stopping agent to go on. */
   push?: string;

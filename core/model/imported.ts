@@ -1,15 +1,15 @@
 // What an intent brings with it from AI-DLC v2.
 import * as z from "zod/mini";
 
-/** Work whose documents are written. Their names and their folder need not be those that it would have today. */
+/** Imported work whose documents are written. Their names and folder may differ from the current method's. */
 export const Written = z.object({
-  /** Without them it has today's, to write if it is reopened. */
+  /** If absent, the stage has the current method's outputs, to be written if it is reopened. */
   outputs: z.optional(z.array(z.string())),
-  /** Below the intent's folder. */
+  /** The documents' folder, relative to the intent's. */
   folder: z.optional(z.string()),
-  /** It ended with no approval on record, so the next gate answers for it. */
+  /** Set if the stage ended with no approval on record, so that the next gate covers it. */
   ungated: z.optional(z.boolean()),
-  /** Its gate was open. */
+  /** Set if the stage's gate was open. */
   waiting: z.optional(z.boolean()),
 });
 export type Written = z.infer<typeof Written>;
@@ -18,19 +18,19 @@ export type Written = z.infer<typeof Written>;
 export const ImportedStage = z.object({
   slug: z.string(),
   phase: z.string(),
-  /** The one that the work resumes at. */
+  /** Set on the stage that the work resumes at. */
   current: z.optional(z.boolean()),
-  /** As one piece of work, or else for each unit that got that far. */
+  /** What the stage wrote as a whole. `units` has the same for each unit that got that far. */
   written: z.optional(Written),
   units: z.optional(z.record(z.string(), Written)),
 });
 export type ImportedStage = z.infer<typeof ImportedStage>;
 
 export const ImportedProgress = z.object({
-  /** Or a unit's step. */
+  /** The slug of a stage, or of a unit's step. */
   stage: z.string(),
   status: z.enum(["pending", "waiting", "done"]),
-  /** What it left beside its outputs: drafts, answers, notes on the code. */
+  /** The files that the stage left beside its outputs: drafts, answers, notes on the code. */
   files: z.array(z.string()),
   revision: z.optional(z.string()),
   /** The old trail holds no digests, so `documents` are as they stood at the import. */

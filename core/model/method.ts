@@ -22,19 +22,19 @@ export const StageHeader = z.strictObject({
   support: z._default(listOf(Name), []),
   reviewer: z.optional(Name),
   mode: z._default(oneOf(MODES), "inline"),
-  /** Other stages' outputs, by name. They imply the order, and only they are offered to it. */
+  /** Other stages' outputs, by name. They determine the order, and only they are offered to the stage. */
   inputs: z._default(listOf(z.string()), []),
   optional_inputs: z._default(listOf(z.string()), []),
   requires: z._default(listOf(Name), []),
   outputs: z._default(listOf(OutputName).check(z.maxLength(20, "may name at most 20 files")), []),
-  /** Written as well at comprehensive depth. */
+  /** Outputs that are also written at comprehensive depth. */
   extra_outputs: z._default(listOf(OutputName).check(z.maxLength(10, "may name at most 10 files")), []),
   /** A JSON Schema for an output, as a path from the stage's file. */
   schemas: z.optional(z.record(z.string(), z.string())),
   skip_when: z.optional(z.string()),
-  /** What it deploys or spends, for which a person must give the word first. */
+  /** What the stage deploys or spends, which a person must agree to first. */
   go_ahead: z.optional(z.string()),
-  /** It keeps the space's notes on the code. */
+  /** Set if the stage keeps the space's notes on the code. */
   codebase: z.optional(Switch),
   proposes_rules: z.optional(Switch),
   /** Whether it runs once for each unit, as a construction stage does unless it says otherwise. */
@@ -49,10 +49,10 @@ export const ScopeHeader = z.strictObject({
   ...labels,
   stages: listOf(Name).check(z.minLength(1, "must name at least one stage")),
   depth: z.optional(oneOf(DEPTHS)),
-  /** Without it, each stage's own `gate` holds. */
+  /** If absent, each stage's own `gate` applies. */
   gates: z.optional(oneOf(GATE_POLICIES)),
   review: z._default(Switch, true),
-  /** Words in a request that speak for this scope. */
+  /** Words in a request that suggest this scope. */
   keywords: z._default(listOf(z.coerce.string()), []),
   /** Recommended when no scope's keywords match. */
   fallback: z._default(Switch, false),

@@ -13,9 +13,9 @@ export const Route = z.object({
   only: z.optional(z.string()),
   depth: z.optional(z.enum(DEPTHS)),
   add: names,
-  /** The reason, by stage. */
+  /** The skipped stages, each with the reason. */
   skip: z.optional(z.record(z.string(), z.string())),
-  /** With it, `scope` is only a name. */
+  /** The stages of an imported intent. If they are set, `scope` is only a name. */
   imported: z.optional(z.array(ImportedStage)),
 });
 export type Route = z.infer<typeof Route>;

@@ -10,11 +10,11 @@ export interface FileVersions {
 /** A test as its source declares it. One declaration may run as many tests. */
 export interface DeclaredTest {
   file: string;
-  /** As it is written, placeholders included. For a function or a method, its name. */
+  /** The title as written, placeholders included, or the name of the function or method. */
   title: string;
   suites: string[];
   line: number;
-  /** Of all that it does and expects. Its layout, comments, title and place have no part in it. */
+  /** A digest of all that the test does and expects, ignoring its layout, comments, title and place. */
   digest: string;
 }
 
@@ -56,6 +56,6 @@ export interface TestChanges {
   weakenings: Weakening[];
   expectations: ChangedExpectation[];
   added: DeclaredTest[];
-  /** Those that are on both sides and differ in their digest, their title, their suites or their file. */
+  /** The tests that exist on both sides but differ in their digest, title, suites or file. */
   altered: { before: DeclaredTest; after: DeclaredTest }[];
 }

@@ -3,7 +3,7 @@
 /** The main thread of one session. Times are milliseconds since 1970. */
 export interface TranscriptFile {
   session: string;
-  /** Absolute. */
+  /** The absolute path. */
   path: string;
   bytes: number;
   modified: number;
@@ -36,16 +36,15 @@ export interface TranscriptQuery<Kind extends TranscriptRecord["kind"]> {
 
 export interface Reading<Kind extends TranscriptRecord["kind"]> {
   records: Extract<TranscriptRecord, { kind: Kind }>[];
-  /** Where to go on from. It stops short of a line that is still being written. */
+  /** The offset to continue from. It stops short of a line that is still being written. */
   offset: number;
 }
 
-/** A transcript that is absent or unreadable is empty. Torn lines, unknown records and sub-agents' are skipped. */
+/** An absent or unreadable transcript is empty. Torn lines, unknown records and sub-agents' records are skipped. */
 export interface Transcripts {
   /**
-   * Those of sessions started in or below these folders, and maybe a few of look-alike folders: no file is opened.
-   * `projectTranscripts` in memory/sessions/checkouts.ts tells them apart. `own` is the calling session's, which
-   * shows where the host keeps them.
+   * The transcripts of sessions started in or below these folders. No file is opened, so look-alike folders may slip
+   * in, which `projectTranscripts` filters out. `own` is the calling session's, and shows where the host keeps them.
    */
   near(folders: readonly string[], own?: string): TranscriptFile[];
   at(path: string): TranscriptFile | undefined;

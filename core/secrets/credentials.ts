@@ -11,23 +11,23 @@ export interface Credential {
 }
 
 /**
- * Every format holds one of these. The bundle loads the library when `rules` is first read, which takes longer than
- * the rest of a step, so a text without a sign is never shown to it.
+ * Every known format holds one of these signs. Loading the library takes longer than the rest of a step, so a text
+ * without a sign is never passed to it.
  */
 const SIGNS =
   /(?:gh[pousr]|_pat|npm|gsk|hf|lin_api|ntn|shp[a-z]{2}|glc|glsa|ops|vc[piark]|figd)_[\w+/-]{20}|(?:glpat|sk-ant|xox[a-z]|xapp)-|hv[sbr]\.[\w-]{20}|SG\.\w|dapi[\da-fA-F]{32}|A[KS]IA[A-Z\d]{16}|T3BlbkFJ|PRIVATE KEY|(?:ACCESS|[Aa]ccess)_?(?:KEY|[Kk]ey)["']?\s*[:=]|_authToken=|hooks\.slack\.com|:\/\/[^\s/:]{1,256}:[^\s/@]{1,256}@/;
 
 const mayHoldCredential = (text: string) => text.length >= 8 && SIGNS.test(text);
 
-/** In order, and none overlaps another. Some formats count only in a file of a certain name, such as `.npmrc`. */
+/** Returns the credentials in order, without overlaps. Some formats count only in certain files, such as `.npmrc`. */
 export function credentialsIn(text: string, path = "text.txt"): Credential[] {
   if (!mayHoldCredential(text)) return [];
-  // The rules take no token that follows a letter, as it does in Japanese and after an escaped line end.
+  // The rules miss a token that directly follows Japanese text or an escaped line end, so blank those out.
   const content = text.replace(/\\[nrt]/g, "  ").replace(/[\u0080-\uffff]/g, " ");
-  // Told of a .p12 file, a rule would read it from the disk.
+  // Hide a .p12 extension, or a rule would read that file from the disk.
   const source = { content, filePath: path, ext: extname(path).replace(".p12", "") } as SecretLintSourceCode;
   const found: Credential[] = [];
-  // The one rule that is no scanner obeys `secretlint-disable` comments, with which an agent could waive for itself.
+  // Skip the rule that obeys `secretlint-disable` comments, with which an agent could switch the check off.
   for (const rule of rules.filter(({ meta }) => meta.type === "scanner" && !meta.id.endsWith("filter-comments"))) {
     const kind = rule.meta.id.replace(/.*-rule-/, "");
     const context: SecretLintRuleContext = {
@@ -52,7 +52,7 @@ const isSecret = (messageId: string, value: string) =>
 function placeOf(content: string, quoted: unknown[], [from, to]: readonly [number, number]) {
   const value = typeof quoted[0] === "string" && content.includes(quoted[0], from) ? quoted[0] : undefined;
   const start = value ? content.indexOf(value, from) : from;
-  // The rest of a URL is no secret, and tells a reader what was meant.
+  // Only a URL's login is secret. The rest stays, so that a reader can tell what was meant.
   const [, scheme, login] = /^([\w+:]+:\/\/)([^/]+)@/.exec(value ?? "") ?? [];
   if (scheme && login) return { start: start + scheme.length, end: start + scheme.length + login.length };
   return { start, end: value ? start + value.length : to };

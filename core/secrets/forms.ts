@@ -1,4 +1,4 @@
-// Secrets that are told by what stands before them, such as `password=`, or by their look.
+// Masks secrets that are recognised by what precedes them, such as `password=`, or by their look.
 import { MASK } from "./texts.ts";
 
 export const SECRET_NAME =
@@ -23,15 +23,15 @@ interface Match {
 interface Form {
   /** Compiling every pattern would take a fifth of a hook's time, so each is tried only on a text with one of these. */
   signs: string[];
-  /** What its first group holds is kept. */
+  /** The text in the pattern's first group is kept, and the rest is masked. */
   pattern: RegExp;
-  /** Whether a match is a secret, and no ordinary words. */
+  /** Whether a match is a secret and not ordinary words. */
   isSecret(match: Match): boolean;
 }
 
 const isQuoted = (value: string) => /^["'`]./.test(value);
 
-/** A variable, a placeholder or a piece of code stands for a secret, and is none. */
+/** Whether the value is a variable, a placeholder or a piece of code, which only refers to a secret. */
 const isReference = (value: string) =>
   /^["'`]?(?:[=:>]|\$[{(]|\$[A-Z_]+\b|\$[a-z_]+$|[{<[]|%[\w(]+[%)]|\*+["'`]?$|\.{3}|["'`]?$|(?:true|false|null|nil|none|undefined|string|str|\d{1,3})$)/.test(
     value.replace(/^(?:True|False|None|String)$/, "none"),
@@ -43,8 +43,8 @@ const isTerm = (value: string) =>
     value,
   ) || /^[A-Z]+-[\d.]+$|^https?:|^[\w@.~/-]*\.[a-z]{1,4}(?::\d+)*$|^[.~]?\/?[a-z_.-]+(?:\/[a-z\d_.-]*)+$/.test(value);
 
-/** No word of a language has a digit in it, or a symbol such as `!` before its end. */
-export const isNoWord = (value: string): boolean =>
+/** An ordinary word has no digits, no inner symbol such as `!`, and does not look random. */
+export const isNotAWord = (value: string): boolean =>
   value.length >= 5 &&
   !isReference(value) &&
   !isTerm(value) &&
@@ -60,14 +60,14 @@ const isPassword = (lead: string) => /passw(?:or)?d|passphrase|pwd|パスワー�
 const isGiven = ({ value }: Match) => !isReference(value);
 
 function isAssigned({ value, lead, after }: Match): boolean {
-  // `password=password` and `token=new_token` hand on a variable.
+  // `password=password` and `token=new_token` only pass a variable on.
   if (isReference(value) || /^[a-z_]*(?:password|passwd|token|secret|key)$/i.test(value)) return false;
   // `sort_key` and `token_type` name no secret.
   if (!/(?:secret|token|passw(?:or)?d|phrase|pwd|(?:api|access|private|secret)[_-]?key|_pass)\W*$/i.test(lead))
-    return isNoWord(value.replace(/^["']|["']$/g, ""));
+    return isNotAWord(value.replace(/^["']|["']$/g, ""));
   // After a colon a sentence may go on, as in "Reset password: the link is dead".
   return (
-    lead.includes("=") || isQuoted(value) || isNoWord(value) || (isPassword(lead) && /^(?:$|[\r\n,;])/.test(after))
+    lead.includes("=") || isQuoted(value) || isNotAWord(value) || (isPassword(lead) && /^(?:$|[\r\n,;])/.test(after))
   );
 }
 
@@ -87,18 +87,18 @@ const FORMS: Form[] = [
     signs: ["=", ".com/"],
     pattern:
       /([?&](?:key|sig|signature|x-amz-signature)=|hooks\.slack\.com\/\w+\/|discord\.com\/api\/webhooks\/)[^\s"'&]+/gi,
-    isSecret: ({ value }) => isNoWord(value),
+    isSecret: ({ value }) => isNotAWord(value),
   },
   { signs: ["cookie:"], pattern: /(\bCookie: *)[^"'\n]+/gi, isSecret: ({ value }) => /^[\w.-]+=/.test(value) },
   { signs: ["パスワード"], pattern: /(パスワード *[=:：] *)[!-~]+/g, isSecret: isGiven },
   {
     signs: ["bearer ", "authorization"],
     pattern: /(\bBearer +|\bAuthorization["']?: *["']?(?:\w+ +)?)[\w.~+/=-]{6,}/gi,
-    isSecret: ({ value }) => isNoWord(value) || /[a-z][A-Z].*[a-z][A-Z]/.test(value),
+    isSecret: ({ value }) => isNotAWord(value) || /[a-z][A-Z].*[a-z][A-Z]/.test(value),
   },
   {
     signs: IN_SECRET_NAME,
-    // "Unexpected token: }" is a parser speaking.
+    // Skip "Unexpected token: }", which is a parser's message.
     pattern: new RegExp(`((?<!unexpected )${SECRET_NAME}(?:[_-]\\w{1,20})?["']? *[=:] *)${VALUE}`, "gi"),
     isSecret: isAssigned,
   },
@@ -109,7 +109,7 @@ const FORMS: Form[] = [
       "gi",
     ),
     isSecret: (match) =>
-      isGiven(match) && (!match.lead.startsWith("--") || isQuoted(match.value) || isNoWord(match.value)),
+      isGiven(match) && (!match.lead.startsWith("--") || isQuoted(match.value) || isNotAWord(match.value)),
   },
   {
     signs: [" -p", " -a"],
@@ -132,7 +132,7 @@ const FORMS: Form[] = [
   },
   {
     signs: [..."0123456789"],
-    // Long, and mixed as no word, path or hash is.
+    // A long run that mixes digits, capitals and small letters in a way that no word, path or hash does.
     pattern: /()(?<![\w+-])(?=[\w+-]*\d[a-zA-Z]+\d)(?=[\w+-]*[a-z])(?=[\w+-]*[A-Z])[\w+-]{32,}=*/g,
     isSecret: ({ value, before }) => isRandom(value, 32) && !/sha\d+[-:]\S*$/i.test(before + value),
   },
@@ -143,7 +143,7 @@ const SPOKEN_LINK = "(?: (?:for|of) (?:\\S{1,40} ){1,4}is| is| was| to)?";
 
 function isSpoken({ value, lead, before, after }: Match): boolean {
   const bare = value.replace(/^["'`]|["'`]$/g, "");
-  if (isNoWord(bare)) return true;
+  if (isNotAWord(bare)) return true;
   if (!isPassword(lead) || isReference(bare)) return false;
   // A plain word counts only where it ends a login, as in "user admin, password swordfish".
   const endsLogin =
@@ -154,7 +154,7 @@ function isSpoken({ value, lead, before, after }: Match): boolean {
   return endsLogin || /^["']/.test(value) || /^[a-z]{3,}(?:-[a-z]{3,}){2,}$/i.test(bare);
 }
 
-/** Most matches of these are ordinary words, so even the journal asks `isSecret`. */
+/** Most matches of these forms are ordinary words, so `isSecret` is asked even when masking for the journal. */
 const DOUBTFUL_FORMS: Form[] = [
   {
     signs: ["pass", "pwd", "secret", "token", "key", "パスワード", "トークン", "キー"],
@@ -199,7 +199,7 @@ function maskWhereSecret(text: string, { signs, pattern, isSecret }: Form): stri
 /** For what a person or a model will read again, such as a request: ordinary words come through unchanged. */
 export const maskForms = (text: string): string => [...FORMS, ...DOUBTFUL_FORMS].reduce(maskWhereSecret, text);
 
-/** For a tool's output in the journal, where a word too many costs nothing. */
+/** For a tool's output in the journal, where masking a harmless word costs nothing. */
 export function maskFormsEagerly(text: string): string {
   const maskAll = (rest: string, { signs, pattern }: Form) =>
     holdsOneOf(rest, signs) ? rest.replace(pattern, `$1${MASK}`) : rest;

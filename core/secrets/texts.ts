@@ -3,7 +3,7 @@
 /** What stands where a secret was. */
 export const MASK = "[secret]";
 
-/** A key, or `parent.key` where the same key is an id elsewhere. Every string below it is text. */
+/** The keys below which every string is free text. `parent.key` is used where the same key is an id elsewhere. */
 const TEXT_KEYS = new Set([
   "request",
   "note",
@@ -24,7 +24,7 @@ const TEXT_KEYS = new Set([
   "proposal.lines",
 ]);
 
-/** These hold no text, and are most of an event. */
+/** These keys are skipped for speed: they hold no free text, and make up most of an event. */
 const PASSED_OVER = new Set(["stages", "settings", "subject", "rules", "trace"]);
 
 type Change = (text: string) => string;

@@ -1,25 +1,25 @@
 // The ids that an intent's documents define, and what a citation of one stands for.
 import { addTo } from "../groups.ts";
 import { oneLine } from "../text/phrases.ts";
-import type { Line } from "../text/scan.ts";
+import { type Line, scanLines } from "../text/scan.ts";
 import { compareSteps, type Id, keyOf, leadingId, type Mention } from "./ids.ts";
 import { type Opening, ownersOfLines } from "./outline.ts";
 
 export interface Definition extends Id {
   key: string;
   kind: "requirement" | "story";
-  /** A quality, or what must stay as it is: no story or unit delivers it, but a test can still prove it. */
+  /** Set for a quality, or for what must not change. No story or unit delivers it, but a test can still prove it. */
   constraint: boolean;
   title: string;
   path: string;
   line: number;
 }
 
-/** These are ids wherever they stand. Any other letters are, once a document numbers its entries with them. */
+/** These prefixes always mark an id. Any other prefix does once a document numbers its entries with it. */
 const UNMISTAKABLE = /^(?:FR|NFR|REQ|US)(?:-|$)/;
 const USUAL = { requirement: /^(?:R|FR|NFR|REQ)(?:-|$)/, story: /^(?:S|US|STORY)(?:-|$)/ };
 const ALWAYS_A_STORY = /^(?:US|STORY)(?:-|$)/;
-/** Standards, and what a document numbers besides its requirements: assumptions, questions, criteria, priorities. */
+/** Prefixes that never mark a requirement: standards, assumptions, questions, criteria and priorities. */
 const NEVER = /^(?:ADR|RFC|ISO|UTF|SHA|MD|CVE|CWE|HTTP|TLS|PKCS|[APQV]|AC|OQ)$/;
 const ASIDE =
   /^(?:[\d.\s]*)(?:assumptions?|not (?:included|needed)|out of scope|non-goals|(?:open )?questions|risks|threats|gaps|glossary|personas|前提|仮定|対象外|スコープ外|未決|リスク|用語)/i;
@@ -29,7 +29,7 @@ const LABEL = /^(?:requirement|(?:user )?story|id|要件)[\s:：*]+/i;
 function definedBy({ form, texts, line }: Opening) {
   if (line.kind === "code") return undefined;
   const [text = "", ...cells] = texts;
-  // "Sign-in (FR-1)"
+  // A heading may end in its id, as in "Sign-in (FR-1)".
   const [, before, trailing] = (form === "heading" && /^(.*\S)\s*[(（[]([^()（）[\]]+)[)）\]]$/.exec(text)) || [];
   const found = leadingId(text.replace(LABEL, "")) ?? (trailing ? leadingId(trailing) : undefined);
   if (!found) return undefined;
@@ -37,13 +37,13 @@ function definedBy({ form, texts, line }: Opening) {
   return { id: found.id, words };
 }
 
-/** By a document's name, so that a team's own stages take part with nothing to declare. */
+/** What a document defines, going by its name, so that a team's own stages need not declare anything. */
 export function kindDefinedIn(name: string): Definition["kind"] | undefined {
   if (/requirement|要件/i.test(name)) return "requirement";
   return /(?<![a-z])stor(?:y|ies)\b|ストーリー/i.test(name) ? "story" : undefined;
 }
 
-/** For a team's own method, in which no document is named for its requirements. */
+/** Whether a document defines requirements, for a team's own method in which none is named after them. */
 export const listsRequirements = (lines: readonly Line[]): boolean =>
   ownersOfLines(lines, (opening) => USUAL.requirement.test(definedBy(opening)?.id.family ?? "") || undefined).some(
     Boolean,
@@ -52,10 +52,10 @@ export const listsRequirements = (lines: readonly Line[]): boolean =>
 export class Catalogue {
   readonly definitions = new Map<string, Definition>();
   private readonly families = new Map<string, Definition[]>();
-  /** By the key of each id above them, which need not be defined itself. */
+  /** The definitions below each id, which need not be defined itself. */
   private readonly below = new Map<string, Definition[]>();
 
-  /** Takes in a document's definitions, and gives the one whose passage each line is in. */
+  /** Adds a document's definitions, and returns for each line the definition whose passage it is in. */
   read(path: string, lines: readonly Line[], kind: Definition["kind"]): (Definition | undefined)[] {
     const under = (title: RegExp) =>
       ownersOfLines(lines, ({ form, texts }) => (form === "heading" && title.test(texts[0] ?? "")) || undefined);
@@ -76,7 +76,7 @@ export class Catalogue {
       };
     });
     const candidates = [...new Set(found)].filter((each) => each !== undefined);
-    // `EC2` or `X509` may open a line too, but no list starts there.
+    // A prefix counts only if its numbers start at 1, since `EC2` or `X509` may open a line too.
     const counted = new Set(
       candidates.filter(({ steps }) => /^(?:\d*0)?1$/.test(steps[0] ?? "")).map(({ family }) => family),
     );
@@ -104,10 +104,10 @@ export class Catalogue {
     return own && this.isLeaf(own) ? [own] : [];
   }
 
-  /** The ends of a citation that look like this intent's ids, and are none. */
+  /** The ids at the ends of a citation that look like this intent's, but are defined nowhere. */
   danglingIn({ through, ...first }: Mention): Id[] {
     if (!this.families.has(first.family) && !UNMISTAKABLE.test(first.family)) return [];
-    // With fewer than three stories, that is the storage service.
+    // An undefined `S3` is the storage service, and not a story.
     return (through ? [first, through] : [first]).filter((id) => id.written !== "S3" && this.resolve(id).length === 0);
   }
 
@@ -128,4 +128,26 @@ export class Catalogue {
     for (let depth = 1; depth < steps.length; depth++)
       addTo(this.below, keyOf({ family, steps: steps.slice(0, depth) }), definition);
   }
+}
+
+/** By key, each id that a document defines, with the words of its passage. */
+function passagesIn(text: string, kind: Definition["kind"]): Map<string, { id: string; words: string }> {
+  const lines = scanLines(text);
+  const texts = new Map<Definition, string[]>();
+  for (const [index, definition] of new Catalogue().read("", lines, kind).entries())
+    if (definition) addTo(texts, definition, lines[index]?.text ?? "");
+  return new Map(
+    [...texts].map(([{ key, written }, own]) => [
+      key,
+      { id: written, words: own.join(" ").replace(/\s+/g, " ").trim() },
+    ]),
+  );
+}
+
+/** The ids that were reworded, added or removed between two texts of a document. */
+export function idsChanged(before: string, now: string, kind: Definition["kind"]): string[] {
+  const [old, current] = [passagesIn(before, kind), passagesIn(now, kind)];
+  return [...new Map([...current, ...old])].flatMap(([key, { id }]) =>
+    old.get(key)?.words === current.get(key)?.words ? [] : id,
+  );
 }

@@ -1,4 +1,4 @@
-// Ids as people and models write them. This only finds what has the shape of one; the catalogue says which are real.
+// Finds ids as people and models write them. It goes by shape alone, and the catalogue says which are real.
 
 export interface Id {
   /** The letters, such as `FR` or `REQ-AUTH`. */
@@ -13,7 +13,7 @@ export interface Mention extends Id {
   through?: Id;
 }
 
-/** The same for every spelling: `FR-001`, `FR1`, `ＦＲ－１`. */
+/** A key that is the same for every spelling of an id: `FR-001`, `FR1`, `ＦＲ－１`. */
 export const keyOf = ({ family, steps }: Pick<Id, "family" | "steps">): string => `${family}-${steps.join(".")}`;
 
 const FAMILY = "[A-Z]{1,8}(?:[-_][A-Z]{1,12}){0,2}";
@@ -39,7 +39,7 @@ const idFrom = (family: string, number: string): Id => ({
   written: family + number,
 });
 
-/** The `5` of `R1–5`, or the `4` of `FR1.2–4`. */
+/** Expands the short end of a range, such as the `5` of `R1–5` or the `4` of `FR1.2–4`. */
 function shortened(first: Id, number: string): Id {
   const given = number.split(".").length;
   const stem = first.written.replace(new RegExp(String.raw`(?:\d+[.-]){0,${given - 1}}\d+[a-z]?$`), "");
@@ -85,7 +85,7 @@ export function leadingId(text: string): { id: Id; rest: string } | undefined {
 const TEST_NAME = /\b(?:[Tt]est|it_|should_)\w+|(?<=\bfn )\w+/g;
 const ID_IN_NAME = /(?<=_)([a-z]{1,8})(_?\d{1,5})((?:_\d{1,2}(?![\da-z]))*)(?![a-z\d])/g;
 
-/** Also ids inside a test's own name, as in `test_fr_1_2_totals` or `TestR3Rounds`; a variable `r1` is none. */
+/** Also finds ids inside a test's name, as in `test_fr_1_2_totals` or `TestR3Rounds`, but not a variable `r1`. */
 export function mentionsInTest(line: string): Mention[] {
   const spelledOut = line.replace(TEST_NAME, (name) =>
     name

@@ -4,7 +4,7 @@ import type { Line } from "../text/scan.ts";
 
 export interface Opening {
   form: "heading" | "item" | "row" | "paragraph";
-  /** Without markers and emphasis in front. A row has one per cell. */
+  /** The text without leading markers and emphasis. A table row has one text for each cell. */
   texts: string[];
   line: Line;
 }

@@ -9,7 +9,7 @@ export interface Source {
   text: string;
   stage: string;
   role: "requirements" | "stories" | "design" | "units" | "other";
-  /** Of a stage that runs per unit. */
+  /** Set for a stage that runs per unit. */
   unit?: string;
 }
 
@@ -32,8 +32,8 @@ export interface Subject {
 
 const INTENT_ID = /(?<!\d)\d{6}-[\p{L}\p{M}\p{N}-]+-[a-z\d]{4}(?![\p{L}\p{N}-])/gu;
 
-/** Every intent starts again at R1, so the ids on a line that names another one are not this one's. */
-export const speaksOfAnother = (text: string, intent: string): boolean =>
+/** Whether a line names another intent. Every intent starts again at R1, so that line's ids are not this one's. */
+export const namesOtherIntent = (text: string, intent: string): boolean =>
   (text.match(INTENT_ID) ?? []).some((id) => id !== intent);
 
 /** `sources` are in the order of their stages. */
@@ -53,7 +53,7 @@ export function readSources(sources: readonly Source[], { intent, units }: Subje
     const owners = !unit && firstToKnowUnits >= 0 && position >= firstToKnowUnits ? unitOfEachLine(lines, units) : [];
     const read = lines.map((line, index): ReadLine => {
       const text = line.kind === "heading" ? line.title : line.text;
-      const mayCite = line.kind !== "comment" && /[\d０-９]/.test(text) && !speaksOfAnother(text, intent);
+      const mayCite = line.kind !== "comment" && /[\d０-９]/.test(text) && !namesOtherIntent(text, intent);
       return {
         line,
         definition: definitions[index],

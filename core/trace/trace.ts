@@ -1,9 +1,10 @@
 // The chain from each requirement to its tests, and where it breaks.
 import { posix } from "node:path";
+import { DirectedGraph } from "graphology";
 import type { Verdict } from "../model/events.ts";
+import { oneLine } from "../text/phrases.ts";
 import type { Definition } from "./catalogue.ts";
-import { LAYERS, type Layer, type Link, type TestLine, TraceGraph } from "./graph.ts";
-import { keyOf, mentionsIn } from "./ids.ts";
+import { keyOf, type Mention, mentionsIn, mentionsInTest } from "./ids.ts";
 import type { Reading } from "./reading.ts";
 
 export interface Traced extends Record<Layer, Link[]> {
@@ -14,7 +15,7 @@ export interface Traced extends Record<Layer, Link[]> {
 }
 
 export interface Gap {
-  /** Outlives edits elsewhere, so that a person's acceptance does too. */
+  /** A key that survives edits elsewhere, so that a person's acceptance of the gap does too. */
   key: string;
   kind: "dropped" | "dangling";
   id: string;
@@ -38,16 +39,16 @@ export interface Trace {
   coverage: { requirements: number } & Partial<Record<Layer, number>>;
 }
 
-export interface Demands {
-  /** The layers that must cite every requirement by now, each with the stage that answers for it. */
+export interface TraceExpectations {
+  /** The layers that must cite every requirement by now, each with the stage that is responsible for it. */
   due: Partial<Record<Layer, string>>;
-  /** In run order: a layer need not cite what was only required after it. */
+  /** The stages in run order. A layer need not cite a requirement that a later stage added. */
   stages: readonly string[];
-  /** An id in the request, such as a ticket's, points outside the documents. */
+  /** The request. An id in it, such as a ticket's, refers to something outside the documents. */
   request: string;
 }
 
-export function buildTrace(reading: Reading, tests: readonly TestLine[], demands: Demands): Trace {
+export function buildTrace(reading: Reading, tests: readonly TestLine[], wanted: TraceExpectations): Trace {
   const { catalogue, documents } = reading;
   const graph = new TraceGraph(reading, tests);
   const leaves = [...catalogue.definitions.values()].filter((each) => catalogue.isLeaf(each));
@@ -67,15 +68,15 @@ export function buildTrace(reading: Reading, tests: readonly TestLine[], demands
   const requirements = [...required.values()];
 
   const citing = (layer: Layer) => requirements.filter((each) => each[layer].length > 0).length;
-  const layers = LAYERS.filter((layer) => citing(layer) > 0 || (layer === "tests" && demands.due.tests));
-  const order = new Map(documents.map(({ path, stage }) => [path, demands.stages.indexOf(stage)]));
-  const droppedBy = (layer: Layer, stage = demands.due[layer]): Gap[] =>
+  const layers = LAYERS.filter((layer) => citing(layer) > 0 || (layer === "tests" && wanted.due.tests));
+  const order = new Map(documents.map(({ path, stage }) => [path, wanted.stages.indexOf(stage)]));
+  const droppedBy = (layer: Layer, stage = wanted.due[layer]): Gap[] =>
     [...required].flatMap(([{ key, constraint }, { id, path, line, [layer]: links }]) => {
       const isDropped =
         stage &&
         (!constraint || layer === "tests") &&
         links.length === 0 &&
-        (order.get(path) ?? 0) <= demands.stages.indexOf(stage);
+        (order.get(path) ?? 0) <= wanted.stages.indexOf(stage);
       return isDropped ? { key: `${layer}:${key}`, kind: "dropped", id, layer, path, line, stage } : [];
     });
 
@@ -88,7 +89,9 @@ export function buildTrace(reading: Reading, tests: readonly TestLine[], demands
     requirements,
     stories: leaves.filter(({ kind }) => kind !== top).map(traced),
     gaps:
-      leaves.length > 0 ? [...layers.flatMap((layer) => droppedBy(layer)), ...danglingIn(reading, graph, demands)] : [],
+      leaves.length > 0
+        ? [...layers.flatMap((layer) => droppedBy(layer)), ...danglingIn(reading, graph, wanted)]
+        : [],
     without_ids: expected.filter((document) => leaves.length === 0 || !hasIds(document)).map(({ path }) => path),
     coverage: {
       requirements: requirements.length,
@@ -97,7 +100,7 @@ export function buildTrace(reading: Reading, tests: readonly TestLine[], demands
   };
 }
 
-function danglingIn({ catalogue }: Reading, { citations }: TraceGraph, { request, due }: Demands): Gap[] {
+function danglingIn({ catalogue }: Reading, { citations }: TraceGraph, { request, due }: TraceExpectations): Gap[] {
   const outside = new Set(mentionsIn(request).map(keyOf));
   const gaps = new Map<string, Gap>();
   for (const { mention, path, line, stage = due.tests } of citations) {
@@ -108,4 +111,88 @@ function danglingIn({ catalogue }: Reading, { citations }: TraceGraph, { request
     }
   }
   return [...gaps.values()];
+}
+
+// Links each id to whatever cites it. A story both cites requirements and is cited itself.
+
+export const LAYERS = ["stories", "design", "units", "tests"] as const;
+export type Layer = (typeof LAYERS)[number];
+
+export interface TestLine {
+  path: string;
+  line: number;
+  text: string;
+}
+
+export interface Link {
+  path: string;
+  line: number;
+  /** The story's id, the unit's name, the document's name or the test's line. */
+  label: string;
+  stage?: string;
+  unit?: string;
+  /** The story that is cited, if the requirement is not cited directly. */
+  via?: string;
+}
+
+interface Citation extends Link {
+  layer?: Layer;
+  mention: Mention;
+}
+
+type Links = DirectedGraph<{ layer?: Layer; link?: Link; story?: Definition }>;
+
+class TraceGraph {
+  readonly citations: Citation[] = [];
+  private made?: Links;
+
+  constructor(
+    private readonly reading: Reading,
+    tests: readonly TestLine[],
+  ) {
+    for (const { key } of reading.catalogue.definitions.values()) this.graph.addNode(key);
+    for (const { path, stage, role, lines } of reading.documents) {
+      const layer = LAYERS.find((known) => known === role);
+      const name = posix.basename(path);
+      for (const { line, definition, unit, mentions } of lines) {
+        const story = definition?.kind === "story" ? definition : undefined;
+        const label = story?.written ?? ((layer === "units" && unit) || name);
+        const link = { path, line: line.number, label, stage, unit };
+        for (const mention of mentions) this.cite(mention, story ? "stories" : layer, link, story);
+      }
+    }
+    for (const { path, line, text } of tests) {
+      for (const mention of mentionsInTest(text))
+        this.cite(mention, "tests", { path, line, label: oneLine(text, 120) });
+    }
+  }
+
+  /** Made on first use, so that work without ids never loads the library. */
+  private get graph(): Links {
+    this.made ??= new DirectedGraph();
+    return this.made;
+  }
+
+  /** The places that cite the id in a layer or, if there are none, those that cite one of its stories. */
+  linksOf({ key }: Definition, layer: Layer): Link[] {
+    const linksFrom = (id: string) =>
+      this.graph.mapOutNeighbors(id, (_, node) => node).flatMap((node) => (node.layer === layer && node.link) || []);
+    const direct = linksFrom(key);
+    if (direct.length > 0) return direct;
+    return this.graph
+      .mapOutNeighbors(key, (_, { story }) => story)
+      .flatMap((story) => (story ? linksFrom(story.key).map((link) => ({ ...link, via: story.written })) : []));
+  }
+
+  private cite(mention: Mention, layer: Layer | undefined, link: Link, story?: Definition): void {
+    this.citations.push({ ...link, layer, mention });
+    if (!layer) return;
+    for (const cited of this.reading.catalogue.resolve(mention)) {
+      if (story && cited.kind === "story") continue;
+      // One link per story, unit or document, at its first citation; every test is its own.
+      const citer = `${cited.key} ${link.path} ${layer === "tests" ? link.line : `${link.label} ${link.unit}`}`;
+      if (this.graph.hasNode(citer)) continue;
+      this.graph.addEdge(cited.key, this.graph.addNode(citer, { layer, link, story }));
+    }
+  }
 }

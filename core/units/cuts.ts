@@ -1,4 +1,4 @@
-// Gives a unit its part of a document. Working out who reads each line is slow (slices.ts), so that comes ready-made.
+// Gives a unit its part of a document. Which units read each line is slow to work out, so slices.ts supplies that.
 import { splitLines } from "../text/encoding.ts";
 
 export interface Source {
@@ -8,7 +8,7 @@ export interface Source {
   written: "before" | "with" | "after";
 }
 
-/** The units that a line is for; all of them if there is no list. */
+/** The units that a line is for. Null means all of them. */
 export type Audience = readonly string[] | null;
 
 export interface Readers {
@@ -23,7 +23,7 @@ export class Cuts {
     private readonly readers: Readers,
   ) {}
 
-  /** What a unit reads of a source. It also sees its dependencies' passages, though it rests only on their contracts. */
+  /** What a unit reads of a source. That includes its dependencies' passages, though only their contracts bind it. */
   textFor(unit: string, path: string): string | undefined {
     const index = this.sources.findIndex((source) => source.path === path);
     if (index < 0) return undefined;
@@ -34,7 +34,7 @@ export class Cuts {
       .join("");
   }
 
-  /** What is said of this unit where the work is cut, and the requirements that it cites. */
+  /** This unit's passages in the document that defines the units, and the requirements that it cites. */
   passagesOf(unit: string): string {
     return this.sources
       .flatMap(({ written }, index) =>

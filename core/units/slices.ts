@@ -1,18 +1,24 @@
-// Cuts the documents that come before the units into what each unit rests on: what is said to all, its own passages,
-// the requirements that it cites, and its dependencies' contracts. That is a unit's context, and what can stale it.
-
+// Cuts the documents that precede the units into each unit's slice: what is said to all, its own passages, the
+// requirements that it cites, and its dependencies' contracts. A change to its slice makes a unit stale.
 import { posix } from "node:path";
+import { DirectedGraph } from "graphology";
+import { bidirectional } from "graphology-shortest-path/unweighted";
+import * as z from "zod/mini";
 import { digestOf } from "../digest.ts";
-import { placeOf, WorkflowError } from "../errors.ts";
+import { type ErrorCode, placeOf, WorkflowError } from "../errors.ts";
 import { addTo } from "../groups.ts";
+import { LIMITS } from "../limits.ts";
 import type { Unit } from "../model/events.ts";
+import { listOf, Name } from "../model/typed.ts";
+import { suggest } from "../text/nearest.ts";
+import { listSome } from "../text/phrases.ts";
 import { type Line, scanLines } from "../text/scan.ts";
+import { type KeyPath, parseYaml } from "../text/yaml.ts";
 import { Catalogue, type Definition, kindDefinedIn } from "../trace/catalogue.ts";
 import { mentionsIn } from "../trace/ids.ts";
 import { ownersOfLines, unitOfEachLine } from "../trace/outline.ts";
 import { digestOfWording } from "../unformatted.ts";
 import { type Audience, Cuts, type Readers, type Source } from "./cuts.ts";
-import { parseUnits, type UnitNode, unitsBlocksIn } from "./graph.ts";
 
 type Scanned = Source & { lines: Line[] };
 
@@ -47,7 +53,7 @@ export class Slices {
     );
   }
 
-  /** In build order, with a digest of its slice of each source. */
+  /** The units in build order, each with a digest of its slice of each source. */
   get units(): Unit[] {
     const digests = this.sources.map((_, index) => this.digestsOf(index));
     return this.nodes.map(({ name, depends_on }) => ({
@@ -95,7 +101,7 @@ export class Slices {
     }
   }
 
-  /** A story stands for its requirements, unless both the unit and the requirement are spoken for more exactly. */
+  /** Citing a story cites its requirements, unless both the unit and the requirement have direct citations. */
   private noteCitationsThroughStories(defined: (Definition | undefined)[][]): void {
     const assigned = new Set([...this.citers.keys()].filter(({ kind }) => kind === "requirement"));
     const exact = new Set([...assigned].flatMap((each) => this.citers.get(each) ?? []));
@@ -148,7 +154,7 @@ export class Slices {
       const units = [...(owner === undefined ? [] : [owner]), ...((passage && concerned.get(passage)) ?? [])];
       if (definition) {
         const parts = this.catalogue.resolve(definition);
-        // No unit has to cite a constraint, and one that none does binds them all.
+        // A constraint that no unit cites applies to all of them.
         if (parts.some((part) => part.constraint && !this.citers.has(part))) return null;
         return [...units, ...parts.flatMap((part) => this.citers.get(part) ?? []), ...uncited];
       }
@@ -158,7 +164,7 @@ export class Slices {
     });
   }
 
-  /** Spacing counts for nothing, so that adding a passage for one unit leaves the others' digests alone. */
+  /** Spacing is ignored, so that adding a passage for one unit leaves the others' digests alone. */
   private digestsOf(index: number): (unit: string) => string {
     const shared: string[] = [];
     const own = new Map<string, string[]>();
@@ -172,8 +178,102 @@ export class Slices {
     const wordingOf = (lines: string[] = []) =>
       digestOfWording(this.sources[index]?.path ?? "", lines.join("\n").replace(/\|\n(?!\|)/g, "|\n\n"));
     const [common, commonWording] = [digestOf(shared), wordingOf(shared)];
-    // 0.1.0 logged only the first of the two, which formatting changes.
+    // The first digest is kept because release 0.1.0 logged only that. The second survives formatting.
     return (unit) =>
       `${digestOf([common, own.get(unit)], 10)} ${digestOf([commonWording, wordingOf(own.get(unit))], 10)}`;
   }
+}
+
+// The fenced `units:` block: which units there are, and in which order they can be built.
+
+interface UnitsBlock {
+  path: string;
+  /** Without its fences. */
+  lines: Line[];
+}
+
+const UNITS_KEY = /^\s*["']?units["']?\s*[:：]/i;
+
+function unitsBlocksIn(path: string, lines: readonly Line[]): UnitsBlock[] {
+  const fenced: Line[][] = [];
+  for (const line of lines) {
+    if (line.kind === "fence-open") fenced.push([]);
+    else if (line.kind === "code" && line.number === (fenced.at(-1)?.at(-1)?.number ?? line.number - 1) + 1)
+      fenced.at(-1)?.push(line);
+  }
+  const opensWithUnits = (block: Line[]) =>
+    UNITS_KEY.test(block.find(({ text }) => /^\s*[^\s#-]/.test(text))?.text ?? "");
+  return fenced.filter(opensWithUnits).map((block) => ({ path, lines: block }));
+}
+
+const UnitName = z.pipe(
+  z.transform((value: unknown): unknown => (typeof value === "number" ? String(value) : value)),
+  Name,
+);
+
+const Block = z.object({
+  units: z._default(z.array(z.looseObject({ name: UnitName, depends_on: z.nullish(listOf(UnitName)) })), []),
+});
+
+/** A unit's name must be plain, because it becomes the name of a folder and of a branch. */
+const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,59}$/u;
+
+type UnitNode = Pick<Unit, "name" | "depends_on">;
+
+/** Returns the units in build order: each after those that it depends on, and otherwise as listed. */
+export function parseUnits({ path, lines }: UnitsBlock): UnitNode[] {
+  const { value, lineOf } = parseYaml(
+    {
+      file: path,
+      text: lines.map(({ text }) => text).join("\n"),
+      firstLine: lines[0]?.number ?? 1,
+      code: "BAD_UNITS",
+      example: "`units:`, then for each unit a line `  - name: cart` and a line `    depends_on: [catalog]`.",
+    },
+    Block,
+  );
+  const refusal = (code: ErrorCode, key: KeyPath, cause: string, fix: string) => {
+    const line = lineOf(["units", ...key]);
+    return new WorkflowError({ code, file: path, line, message: `${placeOf(path, line)}: ${cause}`, fix });
+  };
+  if (value.units.length > LIMITS.units) {
+    const cause = `${value.units.length} units are over the limit of ${LIMITS.units}.`;
+    throw refusal("TOO_LARGE", [], cause, "Join some, or split the work into several intents.");
+  }
+
+  const graph = new DirectedGraph();
+  for (const [index, { name, ...entry }] of value.units.entries()) {
+    const at = [index, "name"];
+    if (!PLAIN_NAME.test(name))
+      throw refusal("BAD_UNITS", at, `"${name}" cannot name a unit.`, "Use up to 60 letters, digits, - and _.");
+    if (graph.hasNode(name)) throw refusal("DUPLICATE", at, `"${name}" is listed twice.`, "List it once.");
+    // Other keys are the team's own, but a misspelt one would silently free a unit of its dependencies.
+    const misspelt = Object.keys(entry).find((key) => key !== "depends_on" && /^(?:dep|needs|requires$)/i.test(key));
+    if (misspelt) throw refusal("BAD_UNITS", [index, misspelt], `"${misspelt}" is not a known key.`, "Use depends_on.");
+    graph.addNode(name);
+  }
+  for (const [index, { name, depends_on }] of value.units.entries()) {
+    for (const [nth, needed] of (depends_on ?? []).entries()) {
+      const at = [index, "depends_on", nth];
+      if (!graph.hasNode(needed))
+        throw refusal("UNKNOWN_UNIT", at, `there is no unit "${needed}".`, suggest(needed, graph.nodes()));
+      const wayBack = bidirectional(graph, needed, name);
+      if (wayBack) {
+        const circle = listSome([name, ...wayBack], 30, " → ");
+        const fix = "Join them, or move what they share into a unit of its own.";
+        throw refusal("CYCLE", at, `these units depend on each other in a circle: ${circle}.`, fix);
+      }
+      graph.mergeEdge(name, needed);
+    }
+  }
+
+  const placed = new Map<string, UnitNode>();
+  const place = (name: string): void => {
+    if (placed.has(name)) return;
+    const depends_on = graph.outNeighbors(name);
+    depends_on.forEach(place);
+    placed.set(name, { name, depends_on });
+  };
+  for (const { name } of value.units) place(name);
+  return [...placed.values()];
 }

@@ -6,7 +6,7 @@ import type { Look } from "../../core/files/loose.ts";
 import { peekText } from "../../core/files/read.ts";
 import { digestOfTree } from "../../core/files/snapshot.ts";
 import type { CheckResult } from "../../core/model/checks.ts";
-import type { ChecksConfig } from "../../core/model/config/checks.ts";
+import type { ChecksConfig } from "../../core/model/config.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { type Intent, progressOf } from "../../core/workflow/intent.ts";
 import { digestOfCheck } from "../../memory/rules/kinds.ts";

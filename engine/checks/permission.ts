@@ -10,7 +10,7 @@ import { listIn } from "../../core/language/phrases.ts";
 import { CONFIG_FILE } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
 import { PROJECT_CHECKS } from "../../core/model/checks.ts";
-import { type ChecksConfig, commandsOf } from "../../core/model/config/checks.ts";
+import { type ChecksConfig, commandsOf } from "../../core/model/config.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
 import { oneLine } from "../../core/text/phrases.ts";

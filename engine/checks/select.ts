@@ -1,5 +1,5 @@
 import { type Check, PROJECT_CHECKS, type ProjectCheckName } from "../../core/model/checks.ts";
-import { type ChecksConfig, commandsOf, packageFolder } from "../../core/model/config/checks.ts";
+import { type ChecksConfig, commandsOf, packageFolder } from "../../core/model/config.ts";
 import { CHECK_KINDS } from "../../memory/rules/kinds.ts";
 import type { Runnable } from "./runs.ts";
 

@@ -7,7 +7,7 @@ import { loadConfig } from "../../core/files/config.ts";
 import { peekText } from "../../core/files/read.ts";
 import { outputsOf } from "../../core/layout.ts";
 import type { Check } from "../../core/model/checks.ts";
-import type { ChecksConfig } from "../../core/model/config/checks.ts";
+import type { ChecksConfig } from "../../core/model/config.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { placeOfStage, progressOf, stagesOf } from "../../core/workflow/intent.ts";

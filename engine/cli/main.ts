@@ -63,8 +63,8 @@ async function forHostAtHand(problem: Problem): Promise<Problem> {
   if (!problem.fix.includes("/aidlc") || (isConductorVerb(name) && problem.code !== "USAGE")) return problem;
   const { likelyRoot } = await import("../../core/files/root.ts");
   const { asTyped } = await import("../../protocols/hosts/host.ts");
-  const { hostAtHand } = await import("../install/receipt.ts");
-  return { ...problem, fix: asTyped(problem.fix, hostAtHand(likelyRoot(process.cwd()))) };
+  const { hostToName } = await import("../install/receipt.ts");
+  return { ...problem, fix: asTyped(problem.fix, hostToName(likelyRoot(process.cwd()))) };
 }
 
 run(name, args).catch(async (error: unknown) => {

@@ -2,7 +2,7 @@ import { problemOf } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { isShipped } from "../../core/files/shipped.ts";
 import { DEFAULT_SPACE } from "../../core/layout.ts";
-import { KnowledgeConfig } from "../../core/model/config/knowledge.ts";
+import { KnowledgeConfig } from "../../core/model/config.ts";
 import { PROVIDERS } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { plural, shellWord } from "../../core/text/phrases.ts";

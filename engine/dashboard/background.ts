@@ -1,5 +1,6 @@
-// The dashboard for a caller who is no person at a terminal: it must not be kept waiting, nor learn the secret.
+// Runs the dashboard in the background, for a caller such as an agent, which must neither wait nor learn the secret.
 import { spawn } from "node:child_process";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { type Problem, problemOf, WorkflowError } from "../../core/errors.ts";
@@ -8,13 +9,12 @@ import { packageRoot } from "../../core/files/root.ts";
 import { randomHex } from "../../core/files/secrets.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
-import { openBrowser } from "./browser.ts";
 
 const FILE = `${LOCAL}/view.json`;
 const IDLE_MS = 30 * 60_000;
 const LOOK_MS = 1000;
 
-/** `id` tells this server from whatever gets its port after it. It grants nothing but another tab. */
+/** `id` tells this server from a later one on the same port. It only allows opening a tab or stopping the server. */
 const Running = z.object({
   url: z.string().check(z.regex(/^http:\/\/127\.0\.0\.1:\d+\/$/)),
   id: z.string().check(z.regex(/^\w+$/)),
@@ -23,15 +23,12 @@ type Running = z.infer<typeof Running>;
 
 const running = (root: string) => readJson(root, FILE, Running);
 
-/** Nothing unless that server answers. */
+/** Undefined unless that server answers. */
 async function ask({ url, id }: Running, action: "ping" | "open" | "stop"): Promise<{ opened?: boolean } | undefined> {
-  try {
-    const request = { method: "POST", headers: { origin: url.slice(0, -1) }, signal: AbortSignal.timeout(5000) };
-    const response = await fetch(`${url}api/${action}_${id}`, { ...request, redirect: "error" });
-    return response.ok ? ((await response.json()) as { opened?: boolean }) : undefined;
-  } catch {
-    return undefined;
-  }
+  const request = { method: "POST", headers: { origin: url.slice(0, -1) }, signal: AbortSignal.timeout(5000) };
+  return fetch(`${url}api/${action}_${id}`, { ...request, redirect: "error" })
+    .then((response) => (response.ok ? (response.json() as Promise<{ opened?: boolean }>) : undefined))
+    .catch(() => undefined);
 }
 
 /** Uses the checkout's server if it has one. */
@@ -73,7 +70,7 @@ function launch(root: string, port: number): Promise<Running> {
   });
 }
 
-/** Serves until no page has asked for half an hour, the project is gone, or another server has taken its place. */
+/** Serves until no page has made a request for half an hour, the project is gone, or another server has taken over. */
 export async function serveInBackground(root: string, port: number): Promise<string> {
   const id = randomHex(16);
   try {
@@ -93,4 +90,36 @@ export async function serveInBackground(root: string, port: number): Promise<str
     process.send?.(problemOf(error));
     throw error;
   }
+}
+
+type Env = NodeJS.ProcessEnv;
+
+/** What an opener needs in order to find the desktop. None of it names a program. */
+const DESKTOP =
+  /^(?:DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|XDG_CURRENT_DESKTOP|LANG)$/;
+const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/snap/bin";
+
+/**
+ * For a person, their own settings choose the browser. An agent could point those at a program that reads the link
+ * back, so anyone else gets the system's opener, by its full path, with none of the caller's settings.
+ */
+export function openerFor(platform: string, env: Env, isPerson: boolean): { command: string[]; env: Env } | undefined {
+  if (isPerson && env.BROWSER) return { command: [env.BROWSER], env };
+  if (platform === "win32")
+    return { command: ["C:\\Windows\\System32\\rundll32.exe", "url.dll,FileProtocolHandler"], env };
+  if (platform === "darwin" ? env.SSH_CONNECTION : !env.DISPLAY && !env.WAYLAND_DISPLAY) return undefined;
+  const program = platform === "darwin" ? "open" : "xdg-open";
+  if (isPerson) return { command: [program], env };
+  const desktop = Object.fromEntries(Object.entries(env).filter(([name]) => DESKTOP.test(name)));
+  return { command: [`/usr/bin/${program}`], env: { ...desktop, PATH: SYSTEM_PATH, HOME: userInfo().homedir } };
+}
+
+/** Returns whether there was a browser to start. `link` is called only if there is. */
+export function openBrowser(link: () => string, isPerson: boolean): Promise<boolean> {
+  const opener = openerFor(process.platform, process.env, isPerson);
+  const [program, ...args] = opener?.command ?? [];
+  if (!program) return Promise.resolve(false);
+  const child = spawn(program, [...args, link()], { env: opener?.env, stdio: "ignore", detached: true });
+  child.unref();
+  return new Promise((resolve) => child.once("spawn", () => resolve(true)).once("error", () => resolve(false)));
 }

@@ -6,7 +6,7 @@ import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
-import { orNothing, usageError, WorkflowError } from "../../core/errors.ts";
+import { fileError, orNothing, usageError, WorkflowError } from "../../core/errors.ts";
 import { maskCredentials, maskLines, maskTexts } from "../../core/files/mask.ts";
 import { projectPath } from "../../core/files/paths.ts";
 import { errnoOf } from "../../core/files/read.ts";
@@ -41,18 +41,13 @@ export async function exportIntent(root: string, cwd: string, typed: string, int
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, html);
   } catch (error) {
-    const message = `${typed} cannot be written (${errnoOf(error)}).`;
-    throw new WorkflowError({
-      code: "FILE_UNWRITABLE",
-      file: typed,
-      message,
-      fix: "Name a file in a folder that you may write to.",
-    });
+    const fix = "Name a file in a folder that you may write to.";
+    throw fileError("FILE_UNWRITABLE", typed, `cannot be written (${errnoOf(error)})`, fix);
   }
   return { intent: record.ref.id, file: typed, bytes: Buffer.byteLength(html) };
 }
 
-/** An export is known by its policy and its date line. An empty file is what `mktemp` gives a script. */
+/** Whether the file is an earlier export, or is empty, as a file from `mktemp` is. */
 function isReplaceable(file: string): boolean {
   const text = orNothing(() => (statSync(file).isFile() ? readFileSync(file, "utf8") : undefined));
   return text === "" || [contentPolicy(), 'exported">'].every((mark) => text?.includes(mark));
@@ -61,18 +56,15 @@ function isReplaceable(file: string): boolean {
 function intentToExport(root: string, named: string | undefined): IntentRecord {
   const record = intentToShow(root, named);
   if (record) return record;
-  throw new WorkflowError({
-    code: "NO_INTENT",
-    message: "There is no intent to export.",
-    fix: "Type /aidlc <request> to start one.",
-  });
+  const fix = "Type /aidlc <request> to start one.";
+  throw new WorkflowError({ code: "NO_INTENT", message: "There is no intent to export.", fix });
 }
 
 async function dossierOf(record: IntentRecord): Promise<Dossier> {
   const { root, intent } = record;
   const { patches, look } = await codeChanges(record);
   const approval = lastApproval(intent);
-  // Later work must not pass for that of an intent which is over.
+  // For a finished intent, the working tree's changes may be later work, so they must match its last approval.
   const isOwn = isActive(intent) || (patches && summarizeCode(patches).patch_id === approval?.patch_id);
   const work = [];
   for (const { slug } of intent.plan.graph.stages) work.push(await stageWork(record, slug, look));

@@ -1,5 +1,5 @@
 // Works out the plan and the progress with which an intent of AI-DLC v2 starts here, and then starts its log.
-import { compileImported } from "../../core/compile-imported.ts";
+import { compileImported } from "../../core/compile.ts";
 import { WorkflowError } from "../../core/errors.ts";
 import { recordOrigin } from "../../core/files/changes.ts";
 import { gitIdentity } from "../../core/files/git.ts";

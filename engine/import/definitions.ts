@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import { stringify } from "yaml";
 import * as z from "zod/mini";
-import { definitionOf, FALLBACK_AGENT, successorOf } from "../../core/compile-imported.ts";
+import { definitionOf, FALLBACK_AGENT, successorOf } from "../../core/compile.ts";
 import { attempt, orNothing } from "../../core/errors.ts";
 import { findEntry, peekText, readJson } from "../../core/files/read.ts";
 import { peekFolder } from "../../core/files/walk.ts";

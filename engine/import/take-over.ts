@@ -1,6 +1,6 @@
 // Imports every space's intents. One that cannot be read is reported, and the others are still imported.
 
-import { successorOf } from "../../core/compile-imported.ts";
+import { successorOf } from "../../core/compile.ts";
 import { type Problem, problemOf } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { peekText } from "../../core/files/read.ts";

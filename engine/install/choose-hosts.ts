@@ -6,7 +6,7 @@ import { foldName } from "../../core/text/phrases.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { HOSTS } from "../../protocols/hosts/index.ts";
 
-/** By its name, its title or a command that starts it: `claude-code`, `claude`, `cursor`. */
+/** The words by which a person may name a host: its name, its title, its command or its folder. */
 const namesOf = ({ name, title, signs }: Host) => [
   name,
   foldName(title).replaceAll(" ", "-"),

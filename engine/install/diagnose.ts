@@ -16,7 +16,7 @@ export async function diagnoseSetUp(root: string, host: Host): Promise<Finding<"
   return problems.map((problem) => (isBarred(problem) ? { ...problem, fix } : problem));
 }
 
-/** For a formatter that came after the set-up, or a set-up from a release that told none. */
+/** Notes a formatter that has not been told to skip aidlc's files, for example because it was added later. */
 export async function notesOnFormatters(root: string): Promise<string[]> {
   const [files, hosts] = [formatterFiles(root), hostsIn(root, "project")];
   const steps = files.length > 0 ? await planSetUp({ root, scope: "project", hosts, force: false }) : [];
@@ -26,7 +26,7 @@ export async function notesOnFormatters(root: string): Promise<string[]> {
     : [];
 }
 
-/** For `init` to say at once. Of a shared file that it could not add hooks to, its list has told already. */
+/** The hook problems that `init` reports at once. A shared file that it could not edit is already in its list. */
 export async function hooksLeftOut(root: string, hosts: Host[], local: Host[]): Promise<Finding<"fix">[]> {
   const found = hosts.map(async (host) =>
     (await diagnoseSetUp(root, host).catch(() => [])).filter(

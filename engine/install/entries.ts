@@ -12,7 +12,7 @@ import { erase, insert, replace, treeOf } from "./json-text.ts";
 
 const isObject = (value: unknown): value is object => !!value && typeof value === "object" && !Array.isArray(value);
 
-/** Hosts rewrite their settings, and may reorder keys as they do. */
+/** A fingerprint that ignores the order of keys, since hosts may reorder them when they rewrite their settings. */
 const printOf = (value: unknown) =>
   fingerprint(
     JSON.stringify(value ?? null, (_, each) =>
@@ -52,7 +52,7 @@ class Draft {
 
   /** Refuses a file in which an edit at this place would have no effect, or no meaning. */
   check({ at, inList }: SettingsEntry): void {
-    // Only this parser refuses what is not JSON; the tree is built of whatever can be made out.
+    // Parse first, to refuse invalid JSON. `treeOf` would build a tree from whatever it can make out.
     parseJsonc(this.path, this.text);
     let node = treeOf(this.text);
     for (const [depth, key] of at.entries()) {
@@ -73,8 +73,8 @@ class Draft {
   }
 }
 
-/** With no receipt, a hook or a server of ours shows an earlier install. A lone permission may well be the team's. */
-function presumed(draft: Draft, known: SettingsEntry[]): Added {
+/** Guesses what aidlc added if there is no receipt. A hook or a server of ours shows it; a lone permission does not. */
+function presumedAdded(draft: Draft, known: SettingsEntry[]): Added {
   const presumption = new Draft(draft.path, draft.text);
   const found = (entry: SettingsEntry) => (entry.inList ? draft.itemsAt(entry.at) : [valueAt(draft.data, entry.at)]);
   const present = known.filter((entry) => found(entry).some((item) => printOf(item) === printOf(entry.value)));
@@ -86,8 +86,8 @@ export function editEntries(change: Change<Entries>): Edited {
   const draft = new Draft(change.path, change.text);
   const [wanted = [], known = []] = [change.wanted, change.known].map((all) => all.flatMap(({ entries }) => entries));
   for (const entry of wanted) draft.check(entry);
-  const added = change.added ?? presumed(draft, known);
-  // Settings that were wiped get everything again; where some of ours is left, what is gone was taken out on purpose.
+  const added = change.added ?? presumedAdded(draft, known);
+  // Wiped settings get everything again. If some of ours is left, what is missing was removed on purpose.
   const wasWiped = !wanted.some((entry) => isInPlace(draft.data, entry));
 
   for (const entry of wanted) {
@@ -132,11 +132,11 @@ function placeItem(
   } else if (
     items.some((item) => (force ? serves(entry, item) && !isEdited(item) : serves(entry, item) || isEdited(item)))
   ) {
-    const falls = !items.some((item) => serves(entry, item));
-    if (falls || (prints.length > 0 && !wasAdded)) draft.clashes.push(`${entry.at.join(".")} was edited`);
+    const isBroken = !items.some((item) => serves(entry, item));
+    if (isBroken || (prints.length > 0 && !wasAdded)) draft.clashes.push(`${entry.at.join(".")} was edited`);
     if (prints.length > 0) draft.note(entry, prints);
   } else {
-    // Added first, so that the list is never empty and keeps its place in the file.
+    // Insert before erasing, so that the list is never empty and keeps its place in the file.
     draft.text = insert(draft.text, [...entry.at, -1], entry.value);
     draft.eraseItems(entry.at, (item) =>
       printOf(item) === printOf(entry.value) ? [] : ownPartsOf(item, entry, prints),
@@ -145,7 +145,7 @@ function placeItem(
   }
 }
 
-/** Takes out what was added and is wanted no more. */
+/** Removes what an earlier run added and this one no longer wants. */
 function retire(draft: Draft, added: Added, known: SettingsEntry[], wanted: SettingsEntry[], force: boolean): void {
   for (const [pointer, prints] of Object.entries(added)) {
     const at = pathOf(pointer);
@@ -157,7 +157,7 @@ function retire(draft: Draft, added: Added, known: SettingsEntry[], wanted: Sett
 
     if (isRetired(valueAt(draft.data, at)) || (force && dropped && !dropped.inList)) draft.text = erase(draft.text, at);
     else draft.eraseItems(at, (item) => (isRetired(item) ? [[]] : ownPartsOf(item, dropped, prints)));
-    const lingers = dropped && (dropped.servedBy || !dropped.inList) && isInPlace(draft.data, dropped);
-    if (lingers) draft.clashes.push(`${at.join(".")} was edited`);
+    const remains = dropped && (dropped.servedBy || !dropped.inList) && isInPlace(draft.data, dropped);
+    if (remains) draft.clashes.push(`${at.join(".")} was edited`);
   }
 }

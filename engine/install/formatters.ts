@@ -1,5 +1,5 @@
-// No one layout pleases every project's formatter, and a record must stay as it was written. So each formatter that
-// the project uses is told to leave aidlc's files alone, in its own way, and `uninstall` takes that out again.
+// Tells each formatter that the project uses to leave aidlc's files alone, because no layout pleases them all and a
+// record must stay as it was written. `uninstall` removes those settings again.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../core/errors.ts";
@@ -16,7 +16,7 @@ interface Formatter {
   configs: string[];
   /** `paths` are from the project's root, and may end in `*`. */
   leaveAlone(paths: string[], root: string): Resource[];
-  /** The comments around a part of a Markdown file that it is to pass over. */
+  /** The comments that make the formatter skip a part of a Markdown file. */
   around?: [string, string];
 }
 
@@ -40,7 +40,7 @@ const listed = (path: string, at: string[], values: unknown[]): Entries => ({
 
 /** With `--ignore-path`, Prettier reads no `.prettierignore`, and `.gitignore` is no place for files that are committed. */
 function forPrettier(paths: string[], root: string): Resource[] {
-  // Prettier leaves a file that lacks the pragma as it is, but asks no pragma of JSON.
+  // With `requirePragma`, Prettier leaves files alone. It exempts JSON, so all files are declared Markdown.
   const entries = Object.entries({ requirePragma: true, parser: "markdown" }).map(([key, value]) => ({
     at: [key],
     value,
@@ -57,7 +57,7 @@ function forBiome(paths: string[], root: string): Resource[] {
   const override = isFirstVersion
     ? { include: globs.map((glob) => `./${glob}`), formatter: off, linter: off }
     : { includes: globs, formatter: off, linter: off, assist: off };
-  // Only this list keeps Biome from the settings in a unit's worktree. To start it would change what else is checked.
+  // Only this list keeps Biome out of units' worktrees. It is never created, since that would change what is checked.
   const at = ["files", "includes"];
   const hasList = valueAt(attempt(() => parseJsonc(path, text)).value, at) !== undefined;
   return [listed(path, ["overrides"], [override]), listed(path, at, hasList ? [`!${WORKSPACE}`] : [])];
@@ -65,15 +65,8 @@ function forBiome(paths: string[], root: string): Resource[] {
 
 function forDprint(paths: string[], root: string): Resource[] {
   const path = firstOf(root, ["dprint.json", "dprint.jsonc", ".dprint.json", ".dprint.jsonc"]);
-  return path
-    ? [
-        listed(
-          path,
-          ["excludes"],
-          paths.map((each) => `./${each}`),
-        ),
-      ]
-    : [];
+  const excludes = paths.map((each) => `./${each}`);
+  return path ? [listed(path, ["excludes"], excludes)] : [];
 }
 
 /** The project's own options may be a script, so each folder gets options of its own, which add to those. */
@@ -122,11 +115,7 @@ const FORMATTERS: Formatter[] = [
 
 function formattersIn(root: string): Formatter[] {
   const uses = usesIn(root);
-  const hasFile = (name: string) =>
-    firstOf(
-      root,
-      ENDINGS.map((ending) => name + ending),
-    );
+  const hasFile = (name: string) => ENDINGS.some((ending) => existsSync(join(root, name + ending)));
   return FORMATTERS.filter(({ named, configs }) => named.test(uses) || configs.some(hasFile));
 }
 
@@ -134,15 +123,17 @@ function formattersIn(root: string): Formatter[] {
 export const formatterFiles = (root: string): string[] =>
   formattersIn(root).flatMap(({ leaveAlone }) => leaveAlone([WORKSPACE], root).map(({ path }) => path));
 
-/** A Markdown file with a section of aidlc's is the team's prose, and stays under their formatter but for that section. */
-const isInProse = (want: Resource): want is Section => want.kind === "section" && want.path.endsWith(".md");
+/** A Markdown file with a section of aidlc's is the team's, so only that section is kept from their formatter. */
+const isInProse = (each: Resource): each is Section => each.kind === "section" && each.path.endsWith(".md");
 
-/** The hosts' wants, and what keeps the project's formatters off them and off the workspace. */
-export function withFormatters(root: string, wants: Resource[]): Resource[] {
-  const formatters = wants.length > 0 ? formattersIn(root) : [];
-  const written = wants.flatMap((want) => (isInProse(want) ? [] : want.path.replace(/(?<=\/agents?\/aidlc-).*/, "*")));
+/** The hosts' resources, plus the settings that keep the project's formatters off them and off the workspace. */
+export function withFormatters(root: string, resources: Resource[]): Resource[] {
+  const formatters = resources.length > 0 ? formattersIn(root) : [];
+  const written = resources.flatMap((each) =>
+    isInProse(each) ? [] : each.path.replace(/(?<=\/agents?\/aidlc-).*/, "*"),
+  );
   const own = [WORKSPACE, ...new Set(written)];
-  // What is added to a formatter's settings is not in the project's layout either.
+  // A formatter's own settings are exempted too, since what is added to them is not in the project's layout.
   const settings = formatters
     .flatMap(({ leaveAlone }) => leaveAlone(own, root))
     .flatMap(({ kind, path }) => (kind === "entries" && !path.startsWith(`${WORKSPACE}/`) ? path : []));
@@ -150,7 +141,7 @@ export function withFormatters(root: string, wants: Resource[]): Resource[] {
   const passedOver = (text: string) =>
     comments.reduce((inner, [start, end]) => `<!-- ${start} -->\n\n${inner.trim()}\n\n<!-- ${end} -->`, text);
   return [
-    ...wants.map((want) => (isInProse(want) ? { ...want, text: passedOver(want.text) } : want)),
+    ...resources.map((each) => (isInProse(each) ? { ...each, text: passedOver(each.text) } : each)),
     ...formatters.flatMap(({ leaveAlone }) => leaveAlone([...own, ...new Set(settings)], root)),
   ];
 }

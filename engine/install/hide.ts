@@ -16,26 +16,26 @@ const listed = (root: string, options: string[], paths: string[]) =>
     ? namesIn(git(root, ["--literal-pathspecs", "ls-files", "-z", ...options, "--", ...paths]))
     : [];
 
-/** Those that cannot be changed without git seeing it, also by way of a link. */
+/** The paths that git tracks, directly or through a link, and that therefore cannot be changed unseen. */
 export function trackedAmong(root: string, paths: string[]): string[] {
   const real = (path: string) => projectPath(root, locate(root, path)) ?? path;
   const tracked = listed(root, ["--cached"], paths.map(real));
   return paths.filter((path) => tracked.includes(real(path)));
 }
 
-export const WORKSPACE_COVER = `${WORKSPACE}/.gitignore`;
-const COVER = "# From `aidlc init --local`: git overlooks this folder.\n*\n";
+export const WORKSPACE_GITIGNORE = `${WORKSPACE}/.gitignore`;
+const IGNORE_ALL = "# From `aidlc init --local`: git overlooks this folder.\n*\n";
 
-/** The workspace hides itself, so it stays hidden after `uninstall`. One that git already sees is the team's. */
-export const coverWorkspace = (root: string): Step[] =>
-  peekText(root, WORKSPACE_COVER) === undefined &&
+/** Hides the workspace with its own .gitignore, which outlasts `uninstall`. One that git already sees is left alone. */
+export const hideWorkspace = (root: string): Step[] =>
+  peekText(root, WORKSPACE_GITIGNORE) === undefined &&
   listed(root, ["--cached", "--others", "--exclude-standard"], [WORKSPACE]).length === 0
-    ? stepTo(root, WORKSPACE_COVER, COVER)
+    ? stepTo(root, WORKSPACE_GITIGNORE, IGNORE_ALL)
     : [];
 
-export const isCovered = (root: string): boolean => peekText(root, WORKSPACE_COVER) === COVER;
+export const isHidden = (root: string): boolean => peekText(root, WORKSPACE_GITIGNORE) === IGNORE_ALL;
 
-/** Has `info/exclude` list these paths. All worktrees share that file, so each has a section of its own. */
+/** Lists these paths in `info/exclude`. All worktrees share that file, so each has a section of its own. */
 export function hide(
   root: string,
   paths: string[],

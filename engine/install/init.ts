@@ -15,7 +15,7 @@ import { KEEP_RECORDS, RECORDS_KEEPER } from "../records/ignored.ts";
 import { listSpaces, spaceToCreate } from "../records/spaces.ts";
 import { refuseUnseen } from "../records/sparse.ts";
 import { hooksLeftOut } from "./diagnose.ts";
-import { coverWorkspace, isCovered, WORKSPACE_COVER } from "./hide.ts";
+import { hideWorkspace, isHidden, WORKSPACE_GITIGNORE } from "./hide.ts";
 import { carryOut, type Step, stepTo } from "./plan.ts";
 import { RECEIPTS } from "./receipt.ts";
 import { hostsIn, planForUser, planSetUp } from "./set-up.ts";
@@ -37,8 +37,8 @@ export async function initProject({ root, space, asked, force, dryRun, ...reques
   const project = HOSTS.filter((host) => shared.includes(host) || (!isLocal && asked.includes(host)));
   const local = HOSTS.filter((host) => !project.includes(host) && [...personal, ...asked].includes(host));
   const layers = lackingLayers(root, space).flatMap((layer) => stepTo(root, layer.path, layer.text));
-  const cover = isLocal ? coverWorkspace(root) : isCovered(root) ? stepTo(root, WORKSPACE_COVER, undefined) : [];
-  const alsoHidden = isLocal && cover.length === 0 && !isCovered(root) ? layers.map(({ path }) => path) : [];
+  const cover = isLocal ? hideWorkspace(root) : isHidden(root) ? stepTo(root, WORKSPACE_GITIGNORE, undefined) : [];
+  const alsoHidden = isLocal && cover.length === 0 && !isHidden(root) ? layers.map(({ path }) => path) : [];
   const order = { root, force };
   const steps = [
     ...cover,

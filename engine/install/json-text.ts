@@ -1,4 +1,4 @@
-// Edits that only insert or only delete, so that one undoes the other. The library's own `modify` reformats neighbours.
+// JSON edits that only insert or only delete, so that one undoes the other. The library's `modify` reformats too much.
 
 import { applyEdits, createScanner, findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
@@ -23,7 +23,7 @@ function commaAfter(text: string, node: Node): number | undefined {
   return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
 }
 
-/** Adds `value` under a new key, or as the last item where the path ends in -1. What is missing above it is made. */
+/** Adds `value` under a new key, or as the last item if the path ends in -1. Missing parents are created. */
 export function insert(text: string, path: JsonPath, value: unknown): string {
   const eol = eolOf(text);
   if (!treeOf(text)) return insert(`${text}${/[^\n]$/.test(text) ? eol : ""}{}${eol}`, path, value);

@@ -1,15 +1,16 @@
 import { dirname, isAbsolute } from "node:path";
+import { diffChars } from "diff";
+import { sha256 } from "../../core/digest.ts";
 import { locate, projectPath } from "../../core/files/paths.ts";
 import { bomOf, readBytes, readText } from "../../core/files/read.ts";
 import { remove, removeEmptyFolders, writeFile } from "../../core/files/write.ts";
+import { eolOf, withEol } from "../../core/text/encoding.ts";
 import type { FileChange } from "../../protocols/hosts/host.ts";
 import type { Resource } from "../../protocols/hosts/install/resources.ts";
-import type { Change, Edited } from "./edit.ts";
+import { type Change, type Edited, editWholeFile } from "./edit.ts";
 import { editEntries } from "./entries.ts";
-import type { FileRecord, Receipt } from "./receipt.ts";
-import { remainderOf, restore } from "./remainder.ts";
+import type { Receipt, Remainder } from "./receipt.ts";
 import { editSections } from "./sections.ts";
-import { editWholeFile } from "./whole-file.ts";
 
 export interface Step extends FileChange {
   root: string;
@@ -17,7 +18,7 @@ export interface Step extends FileChange {
   content?: string;
 }
 
-export interface InstallRequest {
+interface InstallRequest {
   root: string;
   wanted: Resource[];
   /** All that this release would add for any host. */
@@ -26,14 +27,14 @@ export interface InstallRequest {
   force: boolean;
 }
 
-export interface Plan {
+interface Plan {
   steps: Step[];
   files: Receipt["files"];
 }
 
 function edit(kind: Resource["kind"], change: Change<Resource>): Edited {
   const only = <K extends Resource["kind"]>(wantedKind: K) => {
-    const matches = (want: Resource): want is Extract<Resource, { kind: K }> => want.kind === wantedKind;
+    const matches = (each: Resource): each is Extract<Resource, { kind: K }> => each.kind === wantedKind;
     return { ...change, wanted: change.wanted.filter(matches), known: change.known.filter(matches) };
   };
   switch (kind) {
@@ -46,7 +47,7 @@ function edit(kind: Resource["kind"], change: Change<Resource>): Edited {
   }
 }
 
-/** The step that gives a file this content, or removes it. Nothing if it is so already. */
+/** The step that gives a file this content, or removes it. There is no step if nothing would change. */
 export function stepTo(root: string, path: string, content: string | undefined): Step[] {
   const current = readBytes(root, path)?.toString();
   if (current === content) return [];
@@ -55,14 +56,10 @@ export function stepTo(root: string, path: string, content: string | undefined):
   ];
 }
 
-function planFile(
-  request: InstallRequest,
-  path: string,
-  kind: Resource["kind"],
-): { steps: Step[]; record?: FileRecord } {
+function planFile(request: InstallRequest, path: string, kind: Resource["kind"]) {
   const { root, force } = request;
   const [wanted = [], known = []] = [request.wanted, request.known].map((all) =>
-    all.filter((want) => want.path === path),
+    all.filter((each) => each.path === path),
   );
   const record = request.files[path];
   const current = readText(root, path);
@@ -90,12 +87,12 @@ function planFile(
 
 export function plan(request: InstallRequest): Plan {
   const { root, wanted, known, files } = request;
-  // A receipt comes with the repository, so it has no say over git's own files.
+  // A receipt comes with the repository and is not trusted, so paths in git's own folder are ignored.
   const recorded = Object.entries(files).flatMap(([path, { kind }]) =>
     /(?:^|\/)\.git(?:\/|$)/i.test(projectPath(root, locate(root, path)) ?? "") ? [] : { path, kind },
   );
   const result: Plan = { steps: [], files: {} };
-  // Teams link one host's folder or instructions to another's.
+  // Visit each real file once, since teams link one host's folder or instructions to another's.
   const seen = new Set<string>();
   for (const { path, kind } of [...wanted, ...recorded, ...known]) {
     if (seen.has(locate(root, path))) continue;
@@ -113,7 +110,34 @@ export function carryOut(steps: Step[]): void {
     if (change !== "removed") continue;
     const folder = dirname(locate(root, path));
     remove(root, path);
-    // In a person's home, only the host's own folder goes with its last file.
+    // In a person's home, remove empty folders no higher than the host's own.
     removeEmptyFolders(folder, isAbsolute(path) ? dirname(folder) : root);
   }
+}
+
+// Removing aidlc from a file cannot restore details such as an empty list or a missing final line break. The receipt
+// keeps that difference, the remainder, which applies for as long as the team's part of the file is unchanged.
+
+const nameOf = (text: string) => sha256(text).slice(0, 12);
+
+/** Undefined if `stripped` is already the original. An empty text means no file, so an empty file needs a remainder. */
+function remainderOf(stripped: string, original: string | undefined): Remainder | undefined {
+  if (original === undefined || (stripped === original && original !== "")) return undefined;
+  const steps = diffChars(stripped, original).map(({ value, added, removed }) =>
+    added ? value : removed ? -value.length : value.length,
+  );
+  return { of: nameOf(stripped), steps };
+}
+
+/** Undefined if there was no file. Both kinds of line end are tried, since git may have converted them. */
+function restore(stripped: string, remainder: Remainder | undefined): string | undefined {
+  const forms = [stripped, withEol(stripped, "\n"), withEol(stripped, "\r\n")];
+  const base = forms.find((form) => nameOf(form) === remainder?.of);
+  if (base === undefined || !remainder) return stripped || undefined;
+  let [text, offset] = ["", 0];
+  for (const step of remainder.steps) {
+    text += typeof step === "string" ? step : base.slice(offset, offset + Math.max(step, 0));
+    if (typeof step === "number") offset += Math.abs(step);
+  }
+  return base === stripped ? text : withEol(text, eolOf(stripped));
 }

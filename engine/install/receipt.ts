@@ -1,4 +1,4 @@
-// What `init` added. A project's is committed, so that any teammate can upgrade it or take it out.
+// The receipt records what `init` added. A project's is committed, so that any teammate can upgrade or uninstall.
 import * as z from "zod/mini";
 import { readJson } from "../../core/files/read.ts";
 import { LOCAL, WORKSPACE } from "../../core/layout.ts";
@@ -29,7 +29,7 @@ const Receipt = z.object({
 });
 export type Receipt = z.infer<typeof Receipt>;
 
-/** One that is lost or damaged costs little: what is unedited is recognised without it. */
+/** A lost or damaged receipt costs little, because unedited files are recognised without it. */
 export const readReceipt = (root: string, path: string): Receipt | undefined => readJson(root, path, Receipt);
 
 /** A line for each file, so that git can merge two upgrades. */
@@ -41,11 +41,11 @@ export function receiptText({ files, ...rest }: Receipt): string {
   return `{\n${head.join("")}  "files": {\n${lines.join(",\n")}\n  }\n}\n`;
 }
 
-/** The hosts that this project is set up for. Before there were receipts there was only one. */
+/** The hosts that this project is set up for. A set-up without a receipt is from when there was only one host. */
 export function installedHosts(root: string): Host[] {
   const names = Object.values(RECEIPTS).flatMap((path) => readReceipt(root, path)?.hosts ?? []);
   return names.length > 0 ? HOSTS.filter(({ name }) => names.includes(name)) : [DEFAULT_HOST];
 }
 
 /** The host to name when a person is told what to type. */
-export const hostAtHand = (root: string): Host => hostOfShell() ?? installedHosts(root)[0] ?? DEFAULT_HOST;
+export const hostToName = (root: string): Host => hostOfShell() ?? installedHosts(root)[0] ?? DEFAULT_HOST;

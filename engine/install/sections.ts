@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, TomlError } from "smol-toml";
+import { orNothing } from "../../core/errors.ts";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
 import { badSettings } from "../../protocols/hosts/install/json.ts";
 import { type Section, valueAt } from "../../protocols/hosts/install/resources.ts";
@@ -40,7 +41,7 @@ function withSection(text: string, section: Section): string {
   return text + (text.endsWith("\n") ? eol : eol + eol) + blockOf(section, eol);
 }
 
-/** Takes the blank line that came with the section too. */
+/** Also removes the blank line that was added with the section. */
 const closeGap = (before: string, after: string) =>
   before === "" ? after.replace(/^\r?\n/, "") : before.replace(/(?<=^|\n)\r?\n$/, "") + after;
 
@@ -49,11 +50,8 @@ function parseToml(path: string, text: string): object {
     return parse(text, { integersAsBigInt: "asNeeded" });
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    throw badSettings(
-      path,
-      `this is not valid TOML (${error.message.split("\n")[0]?.replace(/^.*?: /, "")})`,
-      error.line,
-    );
+    const reason = error.message.split("\n")[0]?.replace(/^.*?: /, "");
+    throw badSettings(path, `this is not valid TOML (${reason})`, error.line);
   }
 }
 
@@ -62,14 +60,11 @@ const holds = (whole: unknown, part: unknown): boolean =>
     ? Object.entries(part).every(([key, value]) => holds(valueAt(whole, [key]), value))
     : Array.isArray(part) || isDeepStrictEqual(whole, part);
 
-/** TOML allows no key twice, and a key means something else below another table's heading. */
+/** Whether the section can go there: TOML allows no key twice, and a key means something else below another table. */
 function fits(path: string, before: string, after: string, section: Section): boolean {
   if (!path.endsWith(".toml")) return true;
-  try {
-    return [before, section.text].every((part) => holds(parseToml(path, after), parseToml(path, part)));
-  } catch {
-    return false;
-  }
+  const isKept = (part: string) => holds(parseToml(path, after), parseToml(path, part));
+  return orNothing(() => [before, section.text].every(isKept)) ?? false;
 }
 
 export function editSections({ path, text, wanted, known, added, force }: Change<Section>): Edited {
@@ -97,13 +92,10 @@ export function editSections({ path, text, wanted, known, added, force }: Change
     if (isCurrent || fits(path, without, placed, section)) {
       if (!isCurrent) text = placed;
       nowAdded[label] = bodyPrints(path, section.text);
-    } else
-      clashes.push(
-        `it has its own ${section.text
-          .split("\n")
-          .find((line) => /^[^#\s]/.test(line))
-          ?.replace(/\s*=.*/, "")}`,
-      );
+    } else {
+      const firstSetting = section.text.split("\n").find((line) => /^[^#\s]/.test(line));
+      clashes.push(`it has its own ${firstSetting?.replace(/\s*=.*/, "")}`);
+    }
   }
   return { text, added: nowAdded, clashes };
 }

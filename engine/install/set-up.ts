@@ -1,4 +1,4 @@
-// Plans a set-up for exactly the hosts named. Installing, upgrading and uninstalling differ only in which those are.
+// Plans a set-up for exactly the hosts named. Installing, upgrading and uninstalling differ only in that list.
 
 import { existsSync } from "node:fs";
 import { join, parse } from "node:path";
@@ -29,31 +29,29 @@ export function hostsIn(root: string, scope: Scope): Host[] {
 
 export const isSetUp = (root: string): boolean => hostsIn(root, "project").length + hostsIn(root, "local").length > 0;
 
-/** A host's agents serve every space, so of two with one name the default space's is taken. */
+/** A host's agents serve every space, so if two have the same name, the default space's wins. */
 const agentsOf = (root: string): AgentDefinition[] => [
   ...new Map([...listSpaces(root), DEFAULT_SPACE].flatMap((space) => [...loadAgents(root, space)])).values(),
 ];
 
-async function wantsOf(hosts: readonly Host[], setting: InstallTarget): Promise<Resource[]> {
+async function resourcesOf(hosts: readonly Host[], target: InstallTarget): Promise<Resource[]> {
   const installers = await Promise.all(hosts.map((host) => host.installer()));
-  return withFormatters(
-    setting.root,
-    installers.flatMap((installer) => installer.resources(setting)),
-  );
+  const resources = installers.flatMap((installer) => installer.resources(target));
+  return withFormatters(target.root, resources);
 }
 
 export const pathsWanted = async (root: string, scope: Scope, hosts: Host[]): Promise<string[]> =>
-  hosts.length > 0 ? (await wantsOf(hosts, { root, scope, agents: agentsOf(root) })).map(({ path }) => path) : [];
+  hosts.length > 0 ? (await resourcesOf(hosts, { root, scope, agents: agentsOf(root) })).map(({ path }) => path) : [];
 
 function receiptStep(root: string, path: string, receipt: Receipt): Step[] {
   const text = withEol(receiptText(receipt), eolOf(peekText(root, path) ?? ""));
   const current = readReceipt(root, path);
-  // A formatter's layout is no reason to write.
+  // Do not rewrite a receipt that differs only in a formatter's layout.
   if (current && receipt.hosts.length > 0 && receiptText(current) === receiptText(receipt)) return [];
   return stepTo(root, path, receipt.hosts.length > 0 ? text : undefined);
 }
 
-export interface Order {
+export interface SetUpRequest {
   root: string;
   scope: Scope;
   hosts: Host[];
@@ -62,16 +60,16 @@ export interface Order {
   alsoHidden?: string[];
 }
 
-export async function planSetUp({ root, scope, hosts, force, alsoHidden = [] }: Order): Promise<Step[]> {
+export async function planSetUp({ root, scope, hosts, force, alsoHidden = [] }: SetUpRequest): Promise<Step[]> {
   const before = readReceipt(root, RECEIPTS[scope]);
-  // A faulty agent file must not bar the way out.
+  // A faulty agent file must not prevent uninstalling.
   const agents = hosts.length > 0 ? agentsOf(root) : (attempt(() => agentsOf(root)).value ?? []);
-  const setting = { root, scope, agents };
+  const target = { root, scope, agents };
   const present = HOSTS.filter(
     (host) =>
       hostsIn(root, scope).includes(host) || (!before && hosts.length === 0 && existsSync(join(root, host.skillFile))),
   );
-  const [wanted, known] = [await wantsOf(hosts, setting), await wantsOf([...hosts, ...present], setting)];
+  const [wanted, known] = [await resourcesOf(hosts, target), await resourcesOf([...hosts, ...present], target)];
   const request = { root, wanted, known, files: before?.files ?? {}, force };
   // A host of a later release stays in the receipt, for the teammates who have that release.
   const unknown = (before?.hosts ?? []).filter((name) => hosts.length > 0 && !HOSTS.some((host) => host.name === name));
@@ -92,7 +90,7 @@ export async function planSetUp({ root, scope, hosts, force, alsoHidden = [] }: 
     files: Object.fromEntries(Object.entries(request.files).filter(([path]) => isFree(path))),
   });
   const blocked = tracked
-    .filter((path) => !shared.includes(path) && wanted.some((want) => want.path === path))
+    .filter((path) => !shared.includes(path) && wanted.some((each) => each.path === path))
     .map((path): Step => ({ root, path, change: "kept", note: "git tracks it, so --local adds nothing to it" }));
   const created = steps.flatMap(({ path, change }) => (change === "created" ? path : []));
   const stillHidden = (before?.hidden?.paths ?? []).filter(
@@ -103,7 +101,7 @@ export async function planSetUp({ root, scope, hosts, force, alsoHidden = [] }: 
   return [...hiding.steps, ...steps, ...blocked, ...receiptStep(root, RECEIPTS.local, receipt)];
 }
 
-/** A person's own settings are often links into another folder, which is theirs to follow: so the root is the disk's. */
+/** A person's own settings are often links into another folder, so the root here is that of the whole disk. */
 export async function planForUser(host: Host, isWanted: boolean, force: boolean): Promise<Step[] | undefined> {
   const home = (await host.installer()).forUser?.();
   if (!home) return undefined;

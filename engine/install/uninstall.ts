@@ -18,7 +18,7 @@ import { gitLocation } from "../records/copy.ts";
 import { KEEP_RECORDS, RECORDS_KEEPER } from "../records/ignored.ts";
 import { refuseUnseen } from "../records/sparse.ts";
 import { ignoredIn, KEPT } from "../units/ignored.ts";
-import { isCovered, WORKSPACE_COVER } from "./hide.ts";
+import { isHidden, WORKSPACE_GITIGNORE } from "./hide.ts";
 import type { Step } from "./plan.ts";
 import { RECEIPTS, readReceipt } from "./receipt.ts";
 import { hostsIn, isSetUp, pathsWanted, planSetUp, type Scope } from "./set-up.ts";
@@ -64,7 +64,7 @@ const removal = (root: string, path: string): Step[] =>
 const unitWorktrees = (root: string): string[] =>
   checkoutsOf(root).filter((top) => checkoutHolding([locate(root, WORKSPACE)], top));
 
-/** Trusted commands and the list of sessions. They stay while another worktree of the clone is set up. */
+/** Removes the trusted commands and the list of sessions, unless another worktree of the clone is still set up. */
 function sharedState(root: string): Step[] {
   const [top = root, ...others] = checkoutsOf(root);
   const units = unitWorktrees(root);
@@ -73,7 +73,7 @@ function sharedState(root: string): Step[] {
   return removal(cloneHomeOf(root), WORKSPACE);
 }
 
-/** Whatever git cannot vouch for counts as work. */
+/** Whether a worktree may hold unmerged work. If git cannot tell, it counts as work. */
 function holdsWork(root: string, worktree: string): boolean {
   const head = askGit(worktree, ["rev-parse", "HEAD"]);
   const isClean = askGit(worktree, ["status", "--porcelain", "--untracked-files=normal"]) === "";
@@ -85,7 +85,7 @@ function holdsWork(root: string, worktree: string): boolean {
   );
 }
 
-/** Only what aidlc keeps there: the folder may hold the team's other files. */
+/** Removes only what aidlc keeps in the workspace, since the folder may hold the team's other files. */
 function workspace(root: string): Step[] {
   const busy = unitWorktrees(root).find((worktree) => holdsWork(root, worktree));
   if (busy) {
@@ -97,18 +97,18 @@ function workspace(root: string): Step[] {
       fix: `Finish the unit, or give its work up with \`git worktree remove --force ${shellWord(file)}\`. Without --purge it stays.`,
     });
   }
-  return [SPACES, CONFIG_FILE, LOCAL, ...(isCovered(root) ? [WORKSPACE_COVER] : [])].flatMap((path) =>
+  return [SPACES, CONFIG_FILE, LOCAL, ...(isHidden(root) ? [WORKSPACE_GITIGNORE] : [])].flatMap((path) =>
     removal(root, path),
   );
 }
 
-/** This checkout's copy of the logs, which would offer a purged intent back to the next set-up. */
+/** Removes this checkout's copy of the logs, which would otherwise offer to restore a purged intent. */
 function copyOfLogs(root: string): Step[] {
   const home = gitLocation(root);
   return home ? removal(home.base, home.folder) : [];
 }
 
-/** What a purge would delete for good: what no commit holds as it is, and `init` would not write again. */
+/** The files that a purge would delete for good, because no commit holds them and `init` would not write them again. */
 export function uncommittedFiles(root: string): string[] {
   const places = [SPACES, CONFIG_FILE, `${LOCAL}/saves`, KEPT];
   const listed = (...args: string[]) => askGit(root, [...args, "--", ...places]);
@@ -128,7 +128,7 @@ function isAsShipped(root: string, path: string): boolean {
   return peekText(root, path) === shipped;
 }
 
-/** Through git, so that it forgets them too. Their branches stay. */
+/** Uses git, so that it forgets the worktrees too. Their branches stay. */
 export function removeUnitWorktrees(root: string): void {
   for (const worktree of unitWorktrees(root)) git(root, ["worktree", "remove", worktree]);
 }

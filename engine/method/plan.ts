@@ -1,5 +1,4 @@
-import { compile, type Preferences } from "../../core/compile.ts";
-import { compileImported } from "../../core/compile-imported.ts";
+import { compile, compileImported, type Preferences } from "../../core/compile.ts";
 import { type Config, settingsOf } from "../../core/model/config.ts";
 import type { Plan } from "../../core/model/events.ts";
 import type { Graph } from "../../core/model/graph.ts";

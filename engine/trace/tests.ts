@@ -9,8 +9,8 @@ import { peekText } from "../../core/files/read.ts";
 import { filesWithoutGit } from "../../core/files/walk.ts";
 import { intentDir } from "../../core/layout.ts";
 import { MIB } from "../../core/limits.ts";
-import type { TestLine } from "../../core/trace/graph.ts";
-import { speaksOfAnother } from "../../core/trace/reading.ts";
+import { namesOtherIntent } from "../../core/trace/reading.ts";
+import type { TestLine } from "../../core/trace/trace.ts";
 import type { IntentRecord } from "../records/record.ts";
 
 const linesOf = (root: string, path: string): TestLine[] =>
@@ -61,5 +61,5 @@ export function testLinesOf(record: IntentRecord, patches: readonly FilePatch[] 
         ...(patches === "history" ? [] : patches.flatMap((patch) => addedTo(record.root, patch))),
         ...notedAtGate(record),
       ];
-  return lines.filter(({ text }) => /[\d０-９]/.test(text) && !speaksOfAnother(text, record.ref.id));
+  return lines.filter(({ text }) => /[\d０-９]/.test(text) && !namesOtherIntent(text, record.ref.id));
 }

@@ -11,10 +11,9 @@ import type { Stage } from "../../core/model/graph.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { kindDefinedIn } from "../../core/trace/catalogue.ts";
-import type { TestLine } from "../../core/trace/graph.ts";
 import { keyOf, mentionsIn } from "../../core/trace/ids.ts";
 import { type Reading, readSources, type Source } from "../../core/trace/reading.ts";
-import { buildTrace, type Demands, type Trace, type Traced } from "../../core/trace/trace.ts";
+import { buildTrace, type TestLine, type Trace, type Traced, type TraceExpectations } from "../../core/trace/trace.ts";
 import { type Intent, isFinished, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
 import { codeChanges } from "../records/code-changes.ts";
@@ -38,7 +37,7 @@ export async function traceWithTests(
   const changes = async () =>
     (isPast ?? isHistory(record)) ? "history" : (patches ?? (await codeChanges(record)).patches);
   const tests = hasCode && reading.catalogue.definitions.size > 0 ? testLinesOf(record, await changes()) : [];
-  const trace = buildTrace(reading, tests, demandsOf(intent, reading));
+  const trace = buildTrace(reading, tests, expectationsOf(intent, reading));
   if (trace.gaps.length === 0) return { trace, tests };
   const accepted = acceptedGaps(record.events);
   return { trace: { ...trace, gaps: trace.gaps.map((gap) => ({ ...gap, accepted: accepted.get(gap.key) })) }, tests };
@@ -48,7 +47,7 @@ function isHistory({ root, intent, lastEventAt }: IntentRecord): boolean {
   return isFinished(intent) && (latestIntent(root)?.lastEventAt ?? "") > lastEventAt;
 }
 
-function demandsOf(intent: Intent, { documents }: Reading): Demands {
+function expectationsOf(intent: Intent, { documents }: Reading): TraceExpectations {
   const stages = stagesOf(intent);
   const isWritten = ({ slug }: Stage) => ["done", "waiting"].includes(progressOf(intent, slug).status);
   const lastOnceWritten = (some: Stage[]) => (some.every(isWritten) ? some.at(-1)?.slug : undefined);

@@ -1,8 +1,7 @@
 import { type Language, wording } from "../../core/language/language.ts";
 import { listIn } from "../../core/language/phrases.ts";
 import { oneLine, plural } from "../../core/text/phrases.ts";
-import { LAYERS } from "../../core/trace/graph.ts";
-import type { Gap, Trace } from "../../core/trace/trace.ts";
+import { type Gap, LAYERS, type Trace } from "../../core/trace/trace.ts";
 
 const WORDS = wording(
   {

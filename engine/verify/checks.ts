@@ -7,7 +7,7 @@ import { userLanguage } from "../../core/files/user-language.ts";
 import { error, type Finding } from "../../core/findings.ts";
 import { CONFIG_FILE } from "../../core/layout.ts";
 import { type CheckFinding, PROJECT_CHECKS } from "../../core/model/checks.ts";
-import type { ChecksConfig } from "../../core/model/config/checks.ts";
+import type { ChecksConfig } from "../../core/model/config.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { isActive, stagesOf } from "../../core/workflow/intent.ts";
 import { documentsOf } from "../checks/credentials.ts";

@@ -1,4 +1,4 @@
-import type { SessionsConfig } from "../../core/model/config/sessions.ts";
+import type { SessionsConfig } from "../../core/model/config.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { checkForCollisions, enrolIntent, sessionsConfigOf } from "../../memory/sessions/peers/check.ts";
 import { enrol, readRoster } from "../../memory/sessions/peers/roster.ts";

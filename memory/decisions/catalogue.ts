@@ -7,7 +7,7 @@ import { commitOf } from "../../core/files/refs.ts";
 import { findRoot, repositoryOf } from "../../core/files/root.ts";
 import { WORKSPACE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { DecisionsConfig } from "../../core/model/config/decisions.ts";
+import { DecisionsConfig } from "../../core/model/config.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import type { Index } from "../../core/text/rank.ts";
 import { mayHoldChecks } from "../rules/kinds.ts";

@@ -1,7 +1,7 @@
 // How well purposes are told apart, and what the comparison costs a hook.
 import { readFileSync } from "node:fs";
 import { formatBytes } from "../../core/limits.ts";
-import { SessionsConfig } from "../../core/model/config/sessions.ts";
+import { SessionsConfig } from "../../core/model/config.ts";
 import { enrol } from "../../memory/sessions/peers/roster.ts";
 import { noiseFloorOf, pairsOf, similarity, tokensOf } from "../../memory/sessions/purpose/similarity.ts";
 import { Session } from "../support/session.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseUnits } from "../../core/units/graph.ts";
+import { parseUnits } from "../../core/units/slices.ts";
 
 function unitsOf(needs: number[][]) {
   const entries = needs.map((own, n) => `  - { name: u${n}, depends_on: [${own.map((each) => `u${each}`)}] }`);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { openerFor } from "../../engine/dashboard/browser.ts";
+import { openerFor } from "../../engine/dashboard/background.ts";
 import { JAPANESE } from "../../engine/dashboard/client/japanese.ts";
-import { speak, t } from "../../engine/dashboard/client/words.ts";
+import { setPageLanguage, t } from "../../engine/dashboard/client/words.ts";
 import { diffOfTexts } from "../../engine/dashboard/data/diffs.ts";
 import { docOf } from "../../engine/dashboard/data/documents.ts";
 
@@ -40,7 +40,7 @@ test("a diff marks the words that changed, and counts what it leaves out", () =>
 test("the page's hints name what starts the conductor in the project's host", () => {
   const hint = "It is on record. Type {invocation} in the agent's session to have it carry on.";
   for (const language of ["ja", "en"] as const) {
-    speak(language, "$aidlc");
+    setPageLanguage(language, "$aidlc");
     expect(t(hint)).toContain(" $aidlc ");
   }
   expect(Object.entries(JAPANESE).flat().join()).not.toContain("/aidlc");

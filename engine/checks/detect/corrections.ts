@@ -5,7 +5,7 @@ import { Document, isMap, isScalar, type Pair, parseDocument, YAMLMap } from "ya
 import { orNothing, usageError } from "../../../core/errors.ts";
 import { parseConfig } from "../../../core/files/config.ts";
 import { type Language, wording } from "../../../core/language/language.ts";
-import { commandsOf, packageFolder } from "../../../core/model/config/checks.ts";
+import { commandsOf, packageFolder } from "../../../core/model/config.ts";
 import { syntaxOf } from "../../../core/shell/read.ts";
 import { eolOf, withEol } from "../../../core/text/encoding.ts";
 import { foldName, oneLine } from "../../../core/text/phrases.ts";

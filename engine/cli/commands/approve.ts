@@ -12,7 +12,7 @@ import { TOPICS } from "../../../core/workflow/topics.ts";
 import { asTyped } from "../../../protocols/hosts/host.ts";
 import { openGate } from "../../conductor/gate.ts";
 import { onlyOf } from "../../conductor/standing.ts";
-import { hostAtHand } from "../../install/receipt.ts";
+import { hostToName } from "../../install/receipt.ts";
 import { recordAnswer } from "../../questions/answer.ts";
 import { askProposal } from "../../questions/proposal.ts";
 import { openConsents } from "../../records/consents.ts";
@@ -75,7 +75,7 @@ export async function approve({ cwd, text, has }: Invocation): Promise<Report> {
   const unsettled = needsNote ? words.notApproved : words.stillOpen;
   return {
     json: { intent: record?.ref.id, id: ask.id, topic: ask.topic, stage: ask.stage, approved },
-    text: isSettled ? outcome + asTyped(words.carryOn, hostAtHand(root)) : unsettled,
+    text: isSettled ? outcome + asTyped(words.carryOn, hostToName(root)) : unsettled,
   };
 }
 

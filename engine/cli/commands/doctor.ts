@@ -3,7 +3,7 @@ import { describeFindings } from "../../../core/findings.ts";
 import { paragraphs } from "../../../core/text/phrases.ts";
 import { asTyped } from "../../../protocols/hosts/host.ts";
 import { DEFAULT_HOST } from "../../../protocols/hosts/index.ts";
-import { hostAtHand } from "../../install/receipt.ts";
+import { hostToName } from "../../install/receipt.ts";
 import { examineAll, type HostReport } from "../../repair/examine.ts";
 import { table } from "../../terminal/table.ts";
 import type { Invocation } from "../command.ts";
@@ -21,7 +21,7 @@ export async function doctor({ cwd, has }: Invocation) {
   const verdict =
     describeFindings(problems).join("\n") ||
     "✓ The set-up, the rules and the records are in order. Type /aidlc <request> to start work.";
-  const forHost = (text: string) => asTyped(text, root ? hostAtHand(root) : DEFAULT_HOST);
+  const forHost = (text: string) => asTyped(text, root ? hostToName(root) : DEFAULT_HOST);
   return {
     json: { ok: problems.length === 0, problems, notes, repaired, hosts, health: health.json },
     text: paragraphs(done.join("\n"), forHost(verdict), ...notes, ...hosts.map(describeHost), forHost(health.text)),

@@ -5,7 +5,7 @@ import { minuteOf } from "../../../core/text/time.ts";
 import type { Handoff } from "../../../memory/lessons/handoff.ts";
 import { asTyped } from "../../../protocols/hosts/host.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
-import { hostAtHand } from "../../install/receipt.ts";
+import { hostToName } from "../../install/receipt.ts";
 import { awaitingRetro, loadNotes, type SavedWork, saveNotes } from "../../lessons/handoff.ts";
 import type { Invocation, Report } from "../command.ts";
 
@@ -16,10 +16,10 @@ export async function save({ root, words, text }: Invocation): Promise<Report> {
   return {
     json: { saved, awaiting_retro: awaiting },
     text: paragraphs(
-      asTyped("Saved. In a new session, type /aidlc load.", hostAtHand(root)),
+      asTyped("Saved. In a new session, type /aidlc load.", hostToName(root)),
       !hasNotes &&
         "To carry over what only this conversation knows, run `aidlc save --progress '<what is done>' --decisions '<what was decided, and why>' --next '<the next step>'`.",
-      asTyped(awaitingText(awaiting), hostAtHand(root)),
+      asTyped(awaitingText(awaiting), hostToName(root)),
     ),
   };
 }
@@ -37,7 +37,7 @@ export async function load({ root, text }: Invocation): Promise<Report> {
       work && workText(work),
       uncommitted.length > 0 && `Not committed: ${listSome(uncommitted, 15)}.`,
       others.length > 0 && ["Other saves, for `aidlc load --session <id>`:", ...otherLines].join("\n"),
-      asTyped(awaitingText(awaiting), hostAtHand(root)),
+      asTyped(awaitingText(awaiting), hostToName(root)),
     ),
   };
 }

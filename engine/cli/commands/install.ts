@@ -170,7 +170,7 @@ const changesOf = (root: string, steps: Step[]): FileChange[] =>
 
 const changesAnything = (steps: Step[]): boolean => steps.some(({ change }) => change !== "kept");
 
-/** A folder of agents is one line: fourteen would bury the rest. What was kept comes last, with its reason. */
+/** A folder of agents takes one line, so as not to bury the rest. What was kept comes last, with its reason. */
 function linesOf(changes: FileChange[]): string[] {
   const placeOf = (path: string) => (/\/agents?\/[^/]+$/.test(path) ? `${posix.dirname(path)}/` : path);
   const groups = groupBy(

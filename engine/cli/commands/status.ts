@@ -8,7 +8,7 @@ import { readSession } from "../../../memory/sessions/store.ts";
 import type { Host } from "../../../protocols/hosts/host.ts";
 import { callingSession, DEFAULT_HOST } from "../../../protocols/hosts/index.ts";
 import { claimsIn, detailedStatusOf, NONE, type Status, statusOf } from "../../conductor/status.ts";
-import { hostAtHand } from "../../install/receipt.ts";
+import { hostToName } from "../../install/receipt.ts";
 import { allIntents, intentInHand, intentNamed, latestIntent, unfinishedIntents } from "../../records/find.ts";
 import { importHint } from "../../records/old-intents.ts";
 import { screenOf } from "../../terminal/screen.ts";
@@ -28,7 +28,7 @@ export async function status({ cwd, words, text, has }: Invocation) {
   // A host draws its status bar in every folder, so outside a project the line is empty and no error.
   if (has("line") && attempt(() => requireRoot(cwd)).problem) return { json: jsonFor(DEFAULT_HOST)(NONE), text: "" };
   const root = requireRoot(cwd);
-  const host = hostAtHand(root);
+  const host = hostToName(root);
   const jsonOf = jsonFor(host);
   const session = readSession(root, (words[0] && sessionOnStdin()) || callingSession());
   const named = text("intent");

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { listSome, oneLine, printable } from "../../../core/text/phrases.ts";
-import { LAYERS, type Link } from "../../../core/trace/graph.ts";
-import type { Gap, Trace, Traced } from "../../../core/trace/trace.ts";
+import { type Gap, LAYERS, type Link, type Trace, type Traced } from "../../../core/trace/trace.ts";
 import { onlyOf } from "../../conductor/standing.ts";
 import { intentToShow } from "../../records/intent-to-show.ts";
 import { table } from "../../terminal/table.ts";

@@ -3,8 +3,7 @@ import { userLanguage } from "../../../core/files/user-language.ts";
 import { wording } from "../../../core/language/language.ts";
 import { formatBytes } from "../../../core/limits.ts";
 import { printable } from "../../../core/text/phrases.ts";
-import { serveInBackground, showInBackground, stopBackground } from "../../dashboard/background.ts";
-import { openBrowser } from "../../dashboard/browser.ts";
+import { openBrowser, serveInBackground, showInBackground, stopBackground } from "../../dashboard/background.ts";
 import { isPersonWatching } from "../../terminal/prompt.ts";
 import type { Invocation, Report } from "../command.ts";
 

@@ -6,7 +6,7 @@ import { loadConfig } from "../../../core/files/config.ts";
 import { askGit } from "../../../core/files/git.ts";
 import { APPROVE, intentLanguage, wording } from "../../../core/language/language.ts";
 import { listIn } from "../../../core/language/phrases.ts";
-import { packageFolder } from "../../../core/model/config/checks.ts";
+import { packageFolder } from "../../../core/model/config.ts";
 import type { Ask } from "../../../core/model/directives.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import { MANIFESTS } from "../../checks/detect/project.ts";

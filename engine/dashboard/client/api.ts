@@ -1,16 +1,15 @@
-// Talking to the server: asking again and again for what a view shows, and sending a person's decisions.
+// Talks to the server: it polls for what a view shows, and sends a person's decisions.
 import { useEffect, useState } from "preact/hooks";
 import type { Problem } from "../../../core/errors.ts";
 import type { Queries } from "../model/views.ts";
-import { store, stored } from "./storage.ts";
 import { t } from "./words.ts";
 
 const POLL_MS = { visible: 1500, hidden: 15_000 };
 const REFRESH = "aidlc-refresh";
 
-export type Trouble = Pick<Problem, "message" | "fix"> & Partial<Problem>;
+export type ShownError = Pick<Problem, "message" | "fix"> & Partial<Problem>;
 
-const offline = (): Trouble => ({ message: t("The dashboard has stopped."), fix: t("Run aidlc view again.") });
+const offline = (): ShownError => ({ message: t("The dashboard has stopped."), fix: t("Run aidlc view again.") });
 
 let secret: string | undefined;
 
@@ -33,8 +32,8 @@ export async function unlock(): Promise<void> {
 
 export const refresh = (): void => void dispatchEvent(new Event(REFRESH));
 
-/** Nothing if it was recorded. */
-export async function decide(name: "answer" | "proposal", body: object): Promise<Trouble | undefined> {
+/** Returns the error, or undefined if the decision was recorded. */
+export async function decide(name: "answer" | "proposal", body: object): Promise<ShownError | undefined> {
   try {
     const response = await post(name, secret ?? "", body);
     return response.ok ? undefined : ((await response.json()) as Problem);
@@ -47,10 +46,10 @@ export async function decide(name: "answer" | "proposal", body: object): Promise
 
 export interface Live<Data> {
   data?: Data;
-  trouble?: Trouble;
+  problem?: ShownError;
 }
 
-/** Polling sees code edits and other worktrees alike, and an answer that has not changed costs no redraw. */
+/** Polls a query. That catches code edits and other worktrees alike, and an unchanged answer costs no redraw. */
 export function useLive<Name extends keyof Queries>(
   name: Name,
   parameters: Record<string, string> = {},
@@ -69,7 +68,7 @@ export function useLive<Name extends keyof Queries>(
       etag = response?.headers.get("etag") ?? "";
       if (response?.ok && body) setLive({ data: body });
       else if (response?.status !== 304)
-        setLive(({ data }) => (body ? { trouble: body } : { data, trouble: offline() }));
+        setLive(({ data }) => (body ? { problem: body } : { data, problem: offline() }));
       // A slow answer is asked for less often, so that watching never takes much of the machine.
       const pause = Math.max(
         POLL_MS[document.hidden ? "hidden" : "visible"],
@@ -88,4 +87,23 @@ export function useLive<Name extends keyof Queries>(
     };
   }, [url]);
   return live;
+}
+
+// A browser may refuse storage. The page still works then, but remembers nothing.
+
+export function stored<Value>(key: string): Value | undefined {
+  try {
+    return JSON.parse(localStorage.getItem(`aidlc:${key}`) ?? "") as Value;
+  } catch {
+    return undefined;
+  }
+}
+
+export function store(key: string, value: unknown): void {
+  try {
+    if (value === undefined) localStorage.removeItem(`aidlc:${key}`);
+    else localStorage.setItem(`aidlc:${key}`, JSON.stringify(value));
+  } catch {
+    // Storage is optional.
+  }
 }

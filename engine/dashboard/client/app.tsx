@@ -1,7 +1,7 @@
 import { render } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Language, Project } from "../model/views.ts";
-import { mayDecide, refresh, unlock, useLive } from "./api.ts";
+import { mayDecide, refresh, store, stored, unlock, useLive } from "./api.ts";
 import { GateView } from "./gate/gate.tsx";
 import { type InboxProps, InboxView } from "./inbox/inbox.tsx";
 import { IntentView } from "./intent/intent.tsx";
@@ -9,8 +9,7 @@ import { linkTo, partsOf } from "./links.ts";
 import { DocumentView, MemoryView } from "./memory/memory.tsx";
 import { Brand } from "./parts/basics.tsx";
 import { RulesView } from "./rules/rules.tsx";
-import { store, stored } from "./storage.ts";
-import { speak, t } from "./words.ts";
+import { setPageLanguage, t } from "./words.ts";
 
 function View({ hash, inbox }: { hash: string; inbox: InboxProps }) {
   const [view, checkout = "", id = ""] = partsOf(hash);
@@ -33,7 +32,7 @@ function App({ project }: { project?: Project }) {
   // One request serves the inbox and the count that every view shows.
   const live = useLive("inbox", { search });
   const waiting = live.data?.waiting.length ?? 0;
-  speak(language, project?.invocation);
+  setPageLanguage(language, project?.invocation);
 
   useEffect(() => {
     addEventListener("hashchange", () => {

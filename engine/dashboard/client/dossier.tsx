@@ -1,16 +1,15 @@
 // The export: the dashboard's own components, drawn once into a page with no script.
 import { renderToString } from "preact-render-to-string";
 import type { Dossier, RenderDossier } from "../model/views.ts";
-import { IntentHead, UnitsAndTrace } from "./intent/overview.tsx";
-import { Board, isWorthShowing, StageDetail } from "./intent/stages.tsx";
+import { Board, IntentHead, isWorthShowing, StageDetail, UnitsAndTrace } from "./intent/overview.tsx";
 import { Timeline, utcOf } from "./intent/timeline.tsx";
 import { Brand, Empty, headlineOf, Pill, Plain, Section } from "./parts/basics.tsx";
 import { DiffCard, Tally } from "./parts/diff.tsx";
 import { Deliveries, Layer, totalOf } from "./rules/layers.tsx";
-import { speak, t } from "./words.ts";
+import { setPageLanguage, t } from "./words.ts";
 
 export const renderDossier: RenderDossier = (dossier, style, policy) => {
-  speak(dossier.project.language ?? "en");
+  setPageLanguage(dossier.project.language ?? "en");
   const head = renderToString(
     <>
       <meta charset="utf-8" />
@@ -41,7 +40,7 @@ function Page({ project, exportedAt, intent, work, code, approvedFiles, rules }:
           </Section>
           <Section title={t("Approvals")}>
             {approvals.length > 0 ? (
-              <Timeline happenings={approvals} inFull />
+              <Timeline entries={approvals} inFull />
             ) : (
               <Empty>{t("Nothing has been approved yet.")}</Empty>
             )}
@@ -77,7 +76,7 @@ function Page({ project, exportedAt, intent, work, code, approvedFiles, rules }:
             ))}
           </Section>
           <Section title={t("Timeline")}>
-            <Timeline happenings={intent.timeline} inFull />
+            <Timeline entries={intent.timeline} inFull />
           </Section>
         </div>
       </main>

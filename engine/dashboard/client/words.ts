@@ -1,8 +1,7 @@
 // The page's words. The English text is the key, so one without its Japanese does not compile.
 import type { Label, Language } from "../model/views.ts";
-import type { Trouble } from "./api.ts";
-import { JAPANESE, JAPANESE_TERMS } from "./japanese.ts";
-import { JAPANESE_ERROR, JAPANESE_ERRORS, JAPANESE_SENTENCES } from "./japanese-errors.ts";
+import type { ShownError } from "./api.ts";
+import { JAPANESE, JAPANESE_ERROR, JAPANESE_ERRORS, JAPANESE_SENTENCES, JAPANESE_TERMS } from "./japanese.ts";
 
 export type Phrase = keyof typeof JAPANESE;
 
@@ -10,7 +9,7 @@ let language: Language = "en";
 let invocation = "/aidlc";
 
 /** `typed` is what starts the conductor in the project's host, for any phrase with `{invocation}`. */
-export function speak(chosen: Language, typed = invocation): void {
+export function setPageLanguage(chosen: Language, typed = invocation): void {
   language = chosen;
   invocation = typed;
 }
@@ -24,8 +23,8 @@ export function t(phrase: Phrase, values: Record<string, string | number> = {}):
 
 export const inLanguage = <Words>(words: Record<Language, Words>): Words => words[language];
 
-/** The engine's errors are English. In Japanese one is told by its code, and `original` keeps the names and figures. */
-export function told({ code, message, fix }: Trouble): Trouble & { original?: string } {
+/** The engine's errors are English. In Japanese one is translated by its code, and `original` keeps the details. */
+export function translatedError({ code, message, fix }: ShownError): ShownError & { original?: string } {
   if (language === "en" || !code) return { message, fix };
   const exact = JAPANESE_SENTENCES.get(message);
   const [headline, step] = exact ?? JAPANESE_ERRORS[code] ?? JAPANESE_ERROR;
@@ -47,7 +46,7 @@ const UNITS = [
   ["minute", 60],
 ] as const;
 
-/** Making one costs more than drawing a row. */
+/** The formatters are cached, because making one costs more than drawing a row. */
 const relative: Partial<Record<Language, Intl.RelativeTimeFormat>> = {};
 
 export function ago(at: string): string {

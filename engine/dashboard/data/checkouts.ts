@@ -5,11 +5,11 @@ import { WorkflowError } from "../../../core/errors.ts";
 import { SPACES } from "../../../core/layout.ts";
 import { checkoutsOf } from "../../../memory/sessions/checkouts.ts";
 
-/** The project in one working tree. A page names it by its key, so no request ever carries a path to one. */
+/** The project in one working tree. A page names it by its key, so that no request carries a path. */
 export interface Checkout {
   key: string;
   root: string;
-  /** Its folder's name, unless it is the one that is served. */
+  /** The worktree's folder name. Absent for the checkout that is served. */
   worktree?: string;
 }
 

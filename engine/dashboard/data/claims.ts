@@ -3,7 +3,7 @@ import { detailsOf, summaryOf } from "../../../core/checks/describe.ts";
 import { type Language, wording } from "../../../core/language/language.ts";
 import type { ShownClaim } from "../model/views.ts";
 
-/** The page has room to say what an outdated claim found when it ran. */
+/** Words a claim for the page. An outdated claim is worded by what it found when it ran. */
 export function shownClaim(claim: Claim): ShownClaim {
   const asRun = { ...claim, state: claim.was };
   const wordsIn = (language: Language) => ({ gist: summaryOf(asRun, language), details: detailsOf(asRun, language) });

@@ -1,9 +1,9 @@
 import { diffWordsWithSpace, structuredPatch } from "diff";
-import { type FilePatch, type PatchLine, RENAMED } from "../../../core/changes/patch.ts";
+import { type FilePatch, type PatchLine, parseHunk, RENAMED } from "../../../core/changes/patch.ts";
+import { CONTEXT, nearChanges } from "../../../core/changes/render.ts";
 import type { DiffLine, FileDiff } from "../model/content.ts";
 
-const CONTEXT = 3;
-/** A browser lays out this many rows without a pause. What is left out is counted, and said. */
+/** A browser lays out this many rows without a pause. The page says how many more were left out. */
 const MOST_LINES = { file: 2000, page: 20_000 };
 const LONGEST_COMPARED = 2000;
 
@@ -41,31 +41,14 @@ export function diffOf({ path, oldPath, hunks, marks, lost }: FilePatch, most = 
   };
 }
 
-/** Without one of the texts, or if they differ too much to compare at once, it only says that the file changed. */
+/** If a text is missing, or the two differ too much to compare quickly, the result only says that the file changed. */
 export function diffOfTexts(path: string, before: string | undefined, after: string | undefined): FileDiff {
   const options = { context: CONTEXT, maxEditLength: 2000, stripTrailingCr: true };
   const patch = before !== undefined && after !== undefined && structuredPatch("", "", before, after, "", "", options);
-  const hunks = (patch ? patch.hunks : []).map(({ newStart, lines }) => {
-    let number = newStart;
-    return lines.flatMap((line): PatchLine[] => {
-      const sign = line[0];
-      if (sign !== "+" && sign !== "-" && sign !== " ") return [];
-      return [{ sign, text: line.slice(1), number: sign === "-" ? number : number++ }];
-    });
-  });
+  const hunks = (patch ? patch.hunks : []).map(({ newStart, lines }) =>
+    parseHunk([`+${newStart}`, ...lines].join("\n")),
+  );
   return { ...diffOf({ path, oldPath: path, hunks, marks: [] }), ...(!patch && { status: "incomparable" }) };
-}
-
-function nearChanges(hunk: PatchLine[]): PatchLine[][] {
-  const isNear = (at: number) =>
-    hunk.slice(Math.max(at - CONTEXT, 0), at + CONTEXT + 1).some(({ sign }) => sign !== " ");
-  const passages: PatchLine[][] = [];
-  hunk.forEach((line, at) => {
-    if (!isNear(at)) return;
-    if (at === 0 || !isNear(at - 1)) passages.push([]);
-    passages.at(-1)?.push(line);
-  });
-  return passages;
 }
 
 /** A paragraph is one long line, so where lines are replaced one for one, the words that differ are marked. */

@@ -1,5 +1,5 @@
 import { sha256 } from "../../../core/digest.ts";
-import { attempt, WorkflowError } from "../../../core/errors.ts";
+import { attempt, fileError } from "../../../core/errors.ts";
 import { projectPath } from "../../../core/files/paths.ts";
 import { readText } from "../../../core/files/read.ts";
 import { isInWorkspace, LOCAL } from "../../../core/layout.ts";
@@ -27,15 +27,11 @@ export async function docOf(path: string, text: string): Promise<Doc> {
 export function workspaceText(root: string, path: string): string | undefined {
   const real = projectPath(root, `${root}/${path}`) ?? "";
   if (isInWorkspace(real) && !real.toLowerCase().startsWith(`${LOCAL}/`)) return readText(root, path, LIMITS.document);
-  throw new WorkflowError({
-    code: "OUTSIDE_PROJECT",
-    file: path,
-    message: `${path} leads outside the workspace, and is not followed.`,
-    fix: "Replace the link with a copy of what it points to.",
-  });
+  const fix = "Replace the link with a copy of what it points to.";
+  throw fileError("OUTSIDE_PROJECT", path, "leads outside the workspace, and is not followed", fix);
 }
 
-/** Those of `paths` that exist. */
+/** Renders those of `paths` that exist. */
 export async function workspaceDocs(root: string, paths: readonly string[]): Promise<Doc[]> {
   const docs: Doc[] = [];
   for (const path of paths) {

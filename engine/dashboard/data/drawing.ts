@@ -8,7 +8,7 @@ export interface Box {
 }
 
 const HEIGHT = 36;
-/** For the page's 13 px type, with room for the mark of its state. */
+/** Estimates a box's width for the page's 13 px type, with room for the mark of its state. */
 const widthOf = (name: string) => 48 + [...name].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 13 : 7.2), 0);
 
 export function drawGraph(boxes: readonly Box[], direction: "LR" | "TB"): Drawing {

@@ -57,7 +57,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
   const others = await othersAtGate(record, stage, patches ?? []);
   const checks = await claimsNow(record, stagesShownAt(intent, stage), look);
   const review = {
-    // The texts too, since they are read after their digests were taken.
+    // Digest the texts too, since they are read after the gate's digests were taken.
     seen: digestOf([shown.id, shown.subject, docs, checks]),
     topic: "gate",
     title: TOPICS.gate.title,
@@ -98,9 +98,9 @@ function changesSince(root: string, before: GateSubject, now: GateSubject, patch
   });
 }
 
-/** A file against the text that had `digest`, or against nothing. */
+/** The diff of a file against the text that had `digest` or, without one, against an empty file. */
 export function diffSince(root: string, path: string, digest: string | undefined): FileDiff {
-  // What a link leads to is no part of the work, and may be anything.
+  // A link is not followed, since its target is no part of the work and may be anything.
   const isLink = projectPath(root, join(root, path)) !== path;
   const text = isLink ? undefined : attempt(() => readText(root, path, MIB) ?? "").value;
   return diffOfTexts(path, digest === undefined ? "" : textAsOf(root, { path, digest }), text);
@@ -133,12 +133,9 @@ function relatedDecisions(
 ) {
   const touches = (isGoverned: (path: string) => boolean) => patches.some(({ path }) => isGoverned(path));
   const governing = catalogue.live.filter(({ governs }) => governs.length > 0 && touches(globMatcher(governs)));
-  const advised = adviceOnRequest(
-    catalogue,
-    request,
-    documents.map((path) => peekText(root, path, MIB) ?? ""),
-  );
-  return [...new Set([...advised.map(({ record }) => record), ...governing])].map(({ id, title, path, decision }) => ({
+  const texts = documents.map((path) => peekText(root, path, MIB) ?? "");
+  const advised = adviceOnRequest(catalogue, request, texts).map(({ record }) => record);
+  return [...new Set([...advised, ...governing])].map(({ id, title, path, decision }) => ({
     id,
     title,
     path,

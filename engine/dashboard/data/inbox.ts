@@ -21,7 +21,7 @@ import { standingOf } from "./standing.ts";
 const READING_MS = 100;
 const MOST_CLOSED = 30;
 
-/** The row of an intent that is inactive and asks nothing depends on its log alone, so it is cached between runs. */
+/** The row of an inactive intent with no question depends only on its log, so it is cached between runs. */
 const IdleRow = z.object({
   request: z.string(),
   scope: z.nullable(z.string()),
@@ -107,7 +107,7 @@ export class InboxReader {
     const place = { checkout: key, id: ref.id, worktree };
     if (!(known instanceof IntentRecord)) return known && { row: { ...known, ...place } };
     if (!known.exists) return undefined;
-    // An edit to an approved document reopens its gate with no event.
+    // Read the documents afresh, because an edit to an approved one reopens its gate without any event.
     const documents = documentsIn(root);
     const row = { ...standingOf(known, documents), ...place };
     const asked = row.problem ? undefined : waitingIn(known.intent, documents);

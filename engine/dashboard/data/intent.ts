@@ -1,9 +1,11 @@
+import { basename } from "node:path/posix";
 import { claimsOf } from "../../../core/checks/claims.ts";
 import { digestOfText } from "../../../core/digest.ts";
 import type { Look } from "../../../core/files/loose.ts";
-import { intentLanguage } from "../../../core/language/language.ts";
+import { intentLanguage, type Language } from "../../../core/language/language.ts";
 import { outputsOf, reviewFile } from "../../../core/layout.ts";
 import type { Stage } from "../../../core/model/graph.ts";
+import { LAYERS, type Layer, type Link, type Trace } from "../../../core/trace/trace.ts";
 import { type Intent, isFinished, progressOf, stagesOf } from "../../../core/workflow/intent.ts";
 import { changedSinceApproval } from "../../../core/workflow/position.ts";
 import { stageOfStep } from "../../../core/workflow/steps.ts";
@@ -14,17 +16,17 @@ import { summaryOf } from "../../records/summary.ts";
 import { unitStepsInDoubt } from "../../trace/stale-units.ts";
 import { traceOf } from "../../trace/trace.ts";
 import { textAsOf, textNow } from "../../trace/versions.ts";
+import { describeGaps, describeWithoutIds } from "../../trace/wording.ts";
 import type { Doc } from "../model/content.ts";
-import type { IntentPage, StageRow, StageWork } from "../model/views.ts";
+import type { IntentPage, StageRow, StageWork, TraceTable } from "../model/views.ts";
 import type { Checkout } from "./checkouts.ts";
 import { shownClaim } from "./claims.ts";
 import { docOf, workspaceDocs } from "./documents.ts";
 import { drawGraph } from "./drawing.ts";
 import { standingOf } from "./standing.ts";
 import { timelineOf } from "./timeline.ts";
-import { traceTable } from "./trace.ts";
 
-/** A stage has one for each unit, if it runs per unit. */
+/** A stage's steps: one for each unit if it runs per unit, and otherwise just one. */
 const stepsOf = (intent: Intent, slug: string): Stage[] =>
   stagesOf(intent).filter((step) => stageOfStep(step.slug) === slug);
 
@@ -86,7 +88,7 @@ export async function stageWork(record: IntentRecord, slug: string, look?: Look)
   return { slug, documents: await asApproved(root, intent, paths), checks };
 }
 
-/** A finished intent never goes stale, so nothing else would tell a later edit from what the person approved. */
+/** Shows a finished intent's documents as approved. It never goes stale, so a later edit would pass unnoticed. */
 async function asApproved(root: string, intent: Intent, paths: string[]): Promise<Doc[]> {
   const approved = isFinished(intent)
     ? stagesOf(intent).flatMap(({ slug }) => progressOf(intent, slug).approval?.documents ?? [])
@@ -104,4 +106,34 @@ async function asApproved(root: string, intent: Intent, paths: string[]): Promis
     docs.push(text === undefined ? { path, content: [], problem } : await docOf(path, text));
   }
   return docs;
+}
+
+const MOST_LINKS = 4;
+const MOST_STRAYS = 50;
+
+const nameIn = (layer: Layer, { label, path, line, unit }: Link) =>
+  layer === "tests" ? `${basename(path)}:${line}` : (layer === "units" && unit) || label;
+
+function traceTable({ requirements, gaps, coverage, without_ids }: Trace, language: Language): TraceTable | undefined {
+  if (requirements.length === 0) return undefined;
+  const columns = LAYERS.filter((layer) => coverage[layer] !== undefined);
+  const rows = requirements.map((requirement) => ({
+    id: requirement.id,
+    text: requirement.title,
+    cells: columns.map((layer) => {
+      const names = [...new Set(requirement[layer].map((link) => nameIn(layer, link)))];
+      const gap = gaps.find((each) => each.layer === layer && each.id === requirement.id);
+      const links =
+        names.length > MOST_LINKS ? [...names.slice(0, MOST_LINKS - 1), `+${names.length - MOST_LINKS + 1}`] : names;
+      return { links, gap: gap && (gap.accepted ? ("accepted" as const) : ("open" as const)) };
+    }),
+  }));
+  const dangling = gaps.filter(({ kind }) => kind === "dangling");
+  return {
+    columns,
+    rows,
+    gaps: gaps.length,
+    strays: describeGaps(dangling, language, MOST_STRAYS),
+    notes: describeWithoutIds(without_ids, language),
+  };
 }

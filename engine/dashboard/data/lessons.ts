@@ -10,8 +10,8 @@ import { askToApprove, draftProposals, ruleIn } from "../../lessons/proposals.ts
 import { Retrospective } from "../../lessons/retrospective.ts";
 import { recordAnswer } from "../../questions/answer.ts";
 import type { Lessons, Proposal, ProposalAnswer, Week } from "../model/views.ts";
-import { changedMeanwhile } from "./answer.ts";
 import { diffOfTexts } from "./diffs.ts";
+import { changedMeanwhile } from "./review.ts";
 
 const WEEKS = 12;
 

@@ -1,14 +1,18 @@
 // Markdown becomes a tree of known elements. No HTML is ever parsed, so whatever else a document holds stays text.
 
+import { createRequire } from "node:module";
+import { join } from "node:path";
 import type { Nodes, Table } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
+import type { Mermaid } from "mermaid";
 import { gfm } from "micromark-extension-gfm";
+import { messageOf } from "../../../core/errors.ts";
+import { packageRoot } from "../../../core/files/root.ts";
 import { frontMatterAtTop } from "../../../core/text/front-matter.ts";
 import type { Content, Diagram, Markup, Tag } from "../model/content.ts";
-import { drawDiagram } from "./diagram.ts";
 
-/** Below the page's own two levels. */
+/** Headings start below the page's own two levels. */
 const HEADINGS = ["h3", "h4", "h5", "h6"] as const;
 const PLAIN = {
   paragraph: "p",
@@ -25,7 +29,7 @@ export const verbatim = (text: string, line = 1): Markup => ({ tag: "pre", line,
 
 export async function renderMarkdown(markdown: string): Promise<Content[]> {
   const front = frontMatterAtTop(markdown);
-  // Blanked and not cut, so that lines keep their numbers.
+  // Front matter is blanked and not cut, so that lines keep their numbers.
   const text = front ? "\n".repeat(front.lastLine) + front.body : markdown;
   const root = fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
   const targets = new Map(
@@ -82,7 +86,7 @@ export async function renderMarkdown(markdown: string): Promise<Content[]> {
         return tableOf(node, inner);
       case "footnoteReference":
         return element("sup", { children: [node.label ?? node.identifier] });
-      // HTML, its comments, images and definitions are shown as written: the agent reads them, so the person must.
+      // HTML, comments, images and definitions are shown as written: the agent reads them, so the person must too.
       default:
         return literal();
     }
@@ -112,4 +116,24 @@ function tableOf({ children, align }: Table, inner: (node: Nodes) => Content[]):
       { tag: "tbody", children: rows.slice(1) },
     ],
   };
+}
+
+// Mermaid is drawn here and sent as an image, so the page and the export need none of its code.
+
+/** Mermaid ships as its own build, which the bundler only copies. Loading it sets a global. */
+function loadMermaid(): Mermaid {
+  const file = join(packageRoot(), "dist/view/mermaid.cjs");
+  createRequire(file)(file);
+  return (globalThis as unknown as { mermaid: Mermaid }).mermaid;
+}
+
+async function drawDiagram(source: string): Promise<Pick<Diagram, "image" | "error">> {
+  try {
+    const config = { theme: "auto", securityLevel: "stricter" } as const;
+    const { svg, width, height } = await loadMermaid().render("diagram", source, { config });
+    const src = `data:image/svg+xml;base64,${Buffer.from(svg).toString("base64")}`;
+    return { image: { src, width: Math.ceil(width), height: Math.ceil(height) } };
+  } catch (error) {
+    return { error: messageOf(error).split("\n", 1)[0] };
+  }
 }

@@ -22,17 +22,10 @@ const knowledgeIn = async (root: string) => loadKnowledge(root, spaceNamed(root)
 
 export async function decisionsOf(root: string): Promise<Decisions> {
   const { records } = await loadCatalogue(root);
-  return {
-    adrs: records.toReversed().map(({ id, title, path, decision, status, live, supersededBy }) => ({
-      id,
-      title,
-      path,
-      decision,
-      status,
-      live,
-      supersededBy,
-    })),
-  };
+  const adrs = records.map(({ id, title, path, decision, status, live, supersededBy }) => {
+    return { id, title, path, decision, status, live, supersededBy };
+  });
+  return { adrs: adrs.reverse() };
 }
 
 export async function knowledgeOn(root: string, words: string): Promise<Knowledge> {
@@ -56,16 +49,13 @@ export async function sessionsOf(root: string): Promise<Sessions> {
   };
 }
 
-/** `path` is only looked up in the two catalogues, and never read on the request's word. */
+/** Reads a file only if one of the two catalogues lists it, so that a request cannot name just any path. */
 export async function cataloguedDoc(root: string, path: string): Promise<Doc> {
   if ((await loadCatalogue(root)).records.some((record) => record.path === path))
     return docOf(path, readText(root, path, LIMITS.knowledgeFile) ?? "");
   const { entries } = await knowledgeIn(root);
   const entry = entries.find((each) => each.path === path);
   if (entry) return docOf(path, readPage(entry).text ?? "");
-  throw new WorkflowError({
-    code: "NOT_FOUND",
-    message: "There is no such decision record or knowledge file.",
-    fix: "Go back to Memory.",
-  });
+  const message = "There is no such decision record or knowledge file.";
+  throw new WorkflowError({ code: "NOT_FOUND", message, fix: "Go back to Memory." });
 }

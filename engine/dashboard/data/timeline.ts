@@ -2,15 +2,15 @@ import { wording } from "../../../core/language/language.ts";
 import type { IntentEvent, Proposal, Verdict } from "../../../core/model/events.ts";
 import { rowOf } from "../../../core/workflow/topics.ts";
 import type { IntentRecord } from "../../records/record.ts";
-import type { Happening } from "../model/views.ts";
+import type { TimelineEntry } from "../model/views.ts";
 
-/** Who did what, oldest first. Rules that are sent again within an attempt are no news. */
-export function timelineOf({ entries }: IntentRecord): Happening[] {
+/** Who did what, oldest first. Rules that are sent again within one attempt are left out. */
+export function timelineOf({ entries }: IntentRecord): TimelineEntry[] {
   const proposals = new Map(
     entries.flatMap(({ event }) => (event.type === "ProposalMade" ? [[event.id, event.proposal]] : [])),
   );
   const begun = new Set<string>();
-  return entries.flatMap(({ at, event }): Happening[] => {
+  return entries.flatMap(({ at, event }): TimelineEntry[] => {
     const subject = "stage" in event ? event.stage : undefined;
     if (event.type === "UnitsPlanned" && event.units.length === 0) return [];
     if (event.type === "RulesDelivered") {
@@ -18,12 +18,12 @@ export function timelineOf({ entries }: IntentRecord): Happening[] {
       if (begun.has(run)) return [];
       begun.add(run);
     }
-    return [...importedApprovals(event, at), { at, type: event.type, subject, ...particularsOf(event, proposals) }];
+    return [...importedApprovals(event, at), { at, type: event.type, subject, ...detailsOf(event, proposals) }];
   });
 }
 
-/** They were given before the log began, at a time that an old trail may not tell. */
-const importedApprovals = (event: IntentEvent, importedAt: string): Happening[] =>
+/** Approvals that were given in AI-DLC v2. One whose time is not known gets that of the import. */
+const importedApprovals = (event: IntentEvent, importedAt: string): TimelineEntry[] =>
   (event.type === "IntentStarted" ? (event.imported?.progress ?? []) : []).flatMap(({ stage, approval }) =>
     approval
       ? {
@@ -38,10 +38,10 @@ const importedApprovals = (event: IntentEvent, importedAt: string): Happening[] 
 const decidedBy = ({ via, by }: Verdict) =>
   ({ actor: via === "agent" ? "agent" : "person", via, by: by ?? undefined }) as const;
 
-function particularsOf(
+function detailsOf(
   event: IntentEvent,
   proposals: Map<string, Proposal>,
-): Pick<Happening, "actor"> & Partial<Happening> {
+): Pick<TimelineEntry, "actor"> & Partial<TimelineEntry> {
   switch (event.type) {
     case "IntentStarted":
       return { actor: "person", by: event.by ?? undefined };
@@ -80,7 +80,7 @@ function particularsOf(
   }
 }
 
-function describeAnswer(proposal: Proposal, accepted: boolean): Partial<Happening> {
+function describeAnswer(proposal: Proposal, accepted: boolean): Partial<TimelineEntry> {
   const { agree, decline } = rowOf(proposal);
   const deed = accepted
     ? (agree.timeline ?? aboutTopic(proposal, "accepted", "が承認"))

@@ -9,9 +9,9 @@ export type Tag =
 export interface Markup {
   tag: Tag;
   children: Content[];
-  /** Of a block, in its file. */
+  /** A block's line number in its file. */
   line?: number;
-  /** A class of the page's own. */
+  /** A CSS class of the page's own. */
   look?: string;
   href?: string;
   start?: number;
@@ -31,7 +31,7 @@ export type Content = string | Markup | Diagram;
 export interface Doc {
   path: string;
   content: Content[];
-  /** Why it is not shown. */
+  /** Why the document is not shown. */
   problem?: Problem;
 }
 

@@ -12,7 +12,7 @@ export type Label = Record<Language, string>;
 
 export interface Project {
   name: string;
-  /** Absent where the browser knows better. */
+  /** If absent, the browser's language is used. */
   language?: Language;
   /** What a person types to start the conductor. An export has no use for it. */
   invocation?: string;
@@ -62,10 +62,10 @@ export interface Review extends Place {
   topic: string;
   title: Label;
   stage?: string;
-  /** The gateless stages that a gate also answers for. */
+  /** The gateless stages that this gate also covers. */
   covers: string[];
   request?: string;
-  /** Of anything but a gate. */
+  /** The question, for anything but a gate. */
   question?: Record<Language, Pick<Ask, "question" | "options">>;
   /** Set for a trust question whose commands the person may correct, in the note of an approval. */
   takesCorrections?: boolean;
@@ -88,7 +88,7 @@ export interface Review extends Place {
 }
 
 export interface Gate {
-  /** Absent when nothing waits there. */
+  /** Absent when nothing is waiting for a person there. */
   review?: Review;
 }
 
@@ -115,16 +115,16 @@ export interface StageRow {
   agent?: string;
   requires: string[];
   attempt: number;
-  /** Of a stage that runs once for each unit. */
+  /** Set for a stage that runs once for each unit. */
   units?: { done: number; total: number };
   deferred?: boolean;
   /** Why it was skipped, or has to run again. */
   reason?: string;
-  /** Approved documents that read differently now. */
+  /** The approved documents that have changed since. */
   changed: string[];
 }
 
-export interface Happening {
+export interface TimelineEntry {
   at: string;
   type: string;
   actor: "person" | "agent" | "reviewer" | "engine";
@@ -141,7 +141,7 @@ export interface TraceTable {
   columns: string[];
   rows: { id: string; text: string; cells: { links: string[]; gap?: "open" | "accepted" }[] }[];
   gaps: number;
-  /** What is amiss apart from any one requirement. */
+  /** Problems that belong to no one requirement, such as citations of ids that are not defined. */
   strays: string[];
   notes: string[];
 }
@@ -152,7 +152,7 @@ export interface IntentPage extends IntentRow {
   graph: Drawing;
   units?: Drawing;
   trace?: TraceTable;
-  timeline: Happening[];
+  timeline: TimelineEntry[];
 }
 
 export type ShownClaim = Claim & { words: Record<Language, { gist: string; details: string[] }> };
@@ -176,7 +176,7 @@ export interface StageRules {
   slug: string;
   phase: string;
   layers: string[];
-  /** `outdated`: a file has been edited since. */
+  /** A delivery is `outdated` if a rule file has been edited since. */
   deliveries: { at: string; to: "conductor" | "sub-agent"; agent?: string; outdated: boolean }[];
   claims: Claim[];
 }
@@ -236,7 +236,7 @@ export interface Knowledge {
   results: { path: string; heading?: string; lines: number[]; excerpt: string }[];
 }
 
-/** One intent, whole, for a file. */
+/** All of one intent, for the HTML export. */
 export interface Dossier {
   project: Project;
   exportedAt: string;

@@ -5,15 +5,14 @@ import * as z from "zod/mini";
 import { attempt, usageError } from "../../../core/errors.ts";
 import { loadConfig } from "../../../core/files/config.ts";
 import { languageNamed, localeLanguage } from "../../../core/language/language.ts";
-import { hostAtHand } from "../../install/receipt.ts";
+import { hostToName } from "../../install/receipt.ts";
 import { intentNamed } from "../../records/find.ts";
-import { answer } from "../data/answer.ts";
 import { checkoutKeyed } from "../data/checkouts.ts";
 import { InboxReader } from "../data/inbox.ts";
 import { intentPage, stageWork } from "../data/intent.ts";
 import { answerProposal, lessonsOf } from "../data/lessons.ts";
 import { cataloguedDoc, decisionsOf, knowledgeOn, sessionsOf } from "../data/memory.ts";
-import { pendingAt } from "../data/review.ts";
+import { answer, pendingAt } from "../data/review.ts";
 import { rulesOf } from "../data/rules.ts";
 import type { Queries } from "../model/views.ts";
 
@@ -21,7 +20,7 @@ export type Parameter = (name: string) => string;
 
 export function queriesIn(root: string): { [Name in keyof Queries]: (given: Parameter) => Promise<Queries[Name]> } {
   const inbox = new InboxReader(root);
-  // A browser takes longer to start than the first look at the logs does.
+  // Start reading the logs now, while the browser is still starting.
   setTimeout(() => attempt(() => inbox.read()), 10);
   const checkout = (given: Parameter) => checkoutKeyed(root, given("checkout"));
   const record = (given: Parameter) => intentNamed(checkout(given).root, given("id"));
@@ -29,7 +28,7 @@ export function queriesIn(root: string): { [Name in keyof Queries]: (given: Para
     project: async () => ({
       name: basename(root),
       language: await languageIn(root),
-      invocation: hostAtHand(root).invocation,
+      invocation: hostToName(root).invocation,
     }),
     inbox: async (given) => inbox.read(given("search")),
     gate: async (given) => ({ review: (await pendingAt(checkout(given), given("id")))?.review }),
@@ -50,7 +49,7 @@ export function queriesIn(root: string): { [Name in keyof Queries]: (given: Para
   };
 }
 
-/** English is what a locale says when no one has set it, so it counts only from the config. */
+/** An English locale is often just the default, so English counts only if the config asks for it. */
 async function languageIn(root: string) {
   const configured = languageNamed((await loadConfig(root).catch(() => undefined))?.language);
   return configured ?? (localeLanguage() === "ja" ? "ja" : undefined);
@@ -80,7 +79,7 @@ function parsed<T>(schema: z.ZodMiniType<T>, body: unknown): T {
   return data;
 }
 
-/** These need the secret. */
+/** The routes that record a decision, which need the secret. */
 export const decisionsIn = (root: string): Record<string, (body: unknown) => Promise<void>> => ({
   answer: (body) => {
     const given = parsed(Answer, body);

@@ -1,3 +1,4 @@
+import { randomBytes, timingSafeEqual } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { sha256 } from "../../../core/digest.ts";
@@ -7,7 +8,6 @@ import { readPackageFile } from "../../../core/files/shipped.ts";
 import { formatBytes, LIMITS } from "../../../core/limits.ts";
 import { jsonIn } from "../../../core/text/json.ts";
 import { contentPolicy } from "../policy.ts";
-import { isOwnRequest, Keys } from "./access.ts";
 import { decisionsIn, type Parameter, queriesIn } from "./routes.ts";
 
 const HEADERS = {
@@ -42,7 +42,7 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
 const refusal = (code: ErrorCode, message: string) =>
   new WorkflowError({ code, message, fix: "Run `aidlc view` in your own terminal, and open the link that it prints." });
 
-export interface Dashboard {
+interface Dashboard {
   url: string;
   keys: Keys;
   lastRequestAt(): number;
@@ -129,11 +129,49 @@ async function bodyOf(request: IncomingMessage): Promise<unknown> {
   }
   if (bytes > LIMITS.request) {
     const message = `An answer holds at most ${formatBytes(LIMITS.request)}.`;
-    throw new WorkflowError({
-      code: "TOO_LARGE",
-      message,
-      fix: "Shorten the note, or put long text in a file and name that.",
-    });
+    const fix = "Shorten the note, or put long text in a file and name that.";
+    throw new WorkflowError({ code: "TOO_LARGE", message, fix });
   }
   return jsonIn(Buffer.concat(pieces).toString());
+}
+
+// Who may ask the server anything, and who may decide.
+
+/** Any port is allowed, since SSH may forward another. Checking the name is what stops DNS rebinding. */
+const LOOPBACK = /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/;
+const TICKET_MS = 120_000;
+
+/** False for any request that another site's page can make a browser send. */
+function isOwnRequest({ method, url, headers }: IncomingMessage): boolean {
+  const { host = "", origin, "sec-fetch-site": site = "none" } = headers;
+  if (!LOOPBACK.test(host)) return false;
+  if (origin !== undefined || method !== "GET") return origin === `http://${host}`;
+  // A link from elsewhere may lead to the page, which holds no data.
+  return url === "/" || site === "none" || site === "same-origin";
+}
+
+const random = () => randomBytes(24).toString("base64url");
+
+/** The secret lives in this process and in the person's browser, and in no file, argument or variable. */
+class Keys {
+  readonly secret = random();
+  private readonly tickets = new Map<string, number>();
+
+  /** A short-lived, single-use key for the browser's command line, which any process can read. */
+  issueTicket(): string {
+    const ticket = random();
+    this.tickets.set(sha256(ticket), Date.now() + TICKET_MS);
+    return ticket;
+  }
+
+  /** Exchanges a ticket, or the secret itself, for the secret. */
+  redeem(key: string): string | undefined {
+    const until = this.tickets.get(sha256(key)) ?? 0;
+    this.tickets.delete(sha256(key));
+    return Date.now() < until || this.isSecret(key) ? this.secret : undefined;
+  }
+
+  isSecret(key: string): boolean {
+    return timingSafeEqual(Buffer.from(sha256(key)), Buffer.from(sha256(this.secret)));
+  }
 }

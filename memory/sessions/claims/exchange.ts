@@ -4,7 +4,7 @@ import { digestOf } from "../../../core/digest.ts";
 import { attempt, problemOf, WorkflowError } from "../../../core/errors.ts";
 import { askGit, git, gitIdentity } from "../../../core/files/git.ts";
 import { CONFIG_FILE } from "../../../core/layout.ts";
-import { windowOf } from "../../../core/model/config/sessions.ts";
+import { windowOf } from "../../../core/model/config.ts";
 import { jsonIn } from "../../../core/text/json.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import { scrubberFor, scrubLine } from "../../lessons/scrub.ts";

@@ -7,7 +7,7 @@ import { readJson } from "../../../core/files/read.ts";
 import { packageRoot } from "../../../core/files/root.ts";
 import { writeFile, writeIfChanged } from "../../../core/files/write.ts";
 import { LOCAL } from "../../../core/layout.ts";
-import { windowOf } from "../../../core/model/config/sessions.ts";
+import { windowOf } from "../../../core/model/config.ts";
 import { cloneHomeOf } from "../peers/roster.ts";
 import type { Peer, Survey } from "../peers/survey.ts";
 

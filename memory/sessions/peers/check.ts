@@ -5,7 +5,7 @@ import { targetOf } from "../../../core/files/refs.ts";
 import { repositoryOf } from "../../../core/files/root.ts";
 import { userLanguage } from "../../../core/files/user-language.ts";
 import { languageWritten } from "../../../core/language/language.ts";
-import { SessionsConfig } from "../../../core/model/config/sessions.ts";
+import { SessionsConfig } from "../../../core/model/config.ts";
 import type { Transcripts } from "../../../core/model/transcript.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import type { Intent } from "../../../core/workflow/intent.ts";

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { shortNameOf } from "../../../core/digest.ts";
 import { Cache } from "../../../core/files/cache.ts";
 import { KIB } from "../../../core/limits.ts";
-import { type SessionsConfig, windowOf } from "../../../core/model/config/sessions.ts";
+import { type SessionsConfig, windowOf } from "../../../core/model/config.ts";
 import type { TranscriptFile, Transcripts } from "../../../core/model/transcript.ts";
 import { checkoutHolding, checkoutsOf } from "../checkouts.ts";
 import { declarationIn, type Markers, markersOf } from "../purpose/declaration.ts";

@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import * as z from "zod/mini";
-import type { FittedReply, Happening, ToolCall } from "../../../core/model/hook.ts";
+import type { FittedReply, HookEventBody, ToolCall } from "../../../core/model/hook.ts";
 import { shellWord } from "../../../core/text/phrases.ts";
 import { COMMON_INPUT, fields, maybe, pickerOf, text } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
@@ -37,8 +37,8 @@ export const dialect: Dialect = {
     if (isFromAnotherHost(raw)) return undefined;
     const input = Input.safeParse(raw).data;
     if (!input) throw new Error("its input lacks hook_event_name or session_id");
-    const happening = happeningIn(input);
-    if (!happening) return undefined;
+    const body = eventIn(input);
+    if (!body) return undefined;
     const projectDir = process.env.CLAUDE_PROJECT_DIR;
     const context = {
       session: input.session_id,
@@ -51,7 +51,7 @@ export const dialect: Dialect = {
       subagent: input.agent_id,
       planMode: input.permission_mode === "plan",
     };
-    return { event: { ...context, ...happening }, write: (reply) => outputFor(input, reply) };
+    return { event: { ...context, ...body }, write: (reply) => outputFor(input, reply) };
   },
 
   putOnPath(folder) {
@@ -71,7 +71,7 @@ function isFromAnotherHost(raw: unknown): boolean {
   return "cursor_version" in raw || "conversation_id" in raw || ("timestamp" in raw && !process.env.CLAUDE_PID);
 }
 
-function happeningIn(input: Input): Happening | undefined {
+function eventIn(input: Input): HookEventBody | undefined {
   const tool = toolIn(input);
   switch (input.hook_event_name) {
     case "SessionStart":

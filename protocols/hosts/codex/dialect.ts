@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { FittedReply, Happening, ToolCall } from "../../../core/model/hook.ts";
+import type { FittedReply, HookEventBody, ToolCall } from "../../../core/model/hook.ts";
 import { COMMON_INPUT, editsInPatch, fields, text } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
 import { TOOLS } from "./names.ts";
@@ -30,12 +30,12 @@ export const dialect: Dialect = {
       subagent: input.agent_id,
       planMode: input.permission_mode === "plan",
     };
-    const [event, ...more] = happeningsIn(input).map((happening) => ({ ...context, ...happening }));
+    const [event, ...more] = eventsIn(input).map((body) => ({ ...context, ...body }));
     return event && { event, more, write: (reply) => outputFor(input, reply) };
   },
 };
 
-function happeningsIn(input: Input): Happening[] {
+function eventsIn(input: Input): HookEventBody[] {
   switch (input.hook_event_name) {
     case "SessionStart":
       return [{ type: "session-start", how: /^(?:resume|compact)$/.test(input.source ?? "") ? "resumed" : "new" }];

@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { readJson } from "../../../core/files/read.ts";
 import { findRoot, packageRoot } from "../../../core/files/root.ts";
-import type { FittedReply, Happening, ToolCall } from "../../../core/model/hook.ts";
+import type { FittedReply, HookEventBody, ToolCall } from "../../../core/model/hook.ts";
 import { shellWord } from "../../../core/text/phrases.ts";
 import { COMMON_INPUT, fields, fieldsInJson, pickerOf, text } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
@@ -22,7 +22,7 @@ const Input = z.object({
 type Input = z.infer<typeof Input>;
 
 const SESSION_STARTS: Record<string, "resumed" | "replaced"> = { resume: "resumed", clear: "replaced" };
-const CONTEXT_LOST: Happening = { type: "session-start", how: "resumed" };
+const CONTEXT_LOST: HookEventBody = { type: "session-start", how: "resumed" };
 
 export const dialect: Dialect = {
   contextLimit: 10_000,
@@ -34,13 +34,13 @@ export const dialect: Dialect = {
     const root = findRoot(projectDir);
     if (!root) return undefined;
 
-    const { happenings, subagent } = changeNotes(root, input.session_id, (notes, isNew) => {
+    const { bodies, subagent } = changeNotes(root, input.session_id, (notes, isNew) => {
       // A chat that is resumed from inside the host changes the session's id, and no event says so.
       if (isNew) notes.searched = sizeOf(input.transcript_path);
       const subagent = subagentIn(input, notes);
-      const happening = happeningIn(input, notes);
-      const isLost = happening && !subagent && followsLoss(input, notes, isNew);
-      return { subagent, happenings: happening ? [...(isLost ? [CONTEXT_LOST] : []), happening] : [] };
+      const body = eventIn(input, notes);
+      const isLost = body && !subagent && followsLoss(input, notes, isNew);
+      return { subagent, bodies: body ? [...(isLost ? [CONTEXT_LOST] : []), body] : [] };
     });
     const context = {
       session: input.session_id,
@@ -52,7 +52,7 @@ export const dialect: Dialect = {
       subagent,
       planMode: false,
     };
-    const [event, ...more] = happenings.map((happening) => ({ ...context, ...happening }));
+    const [event, ...more] = bodies.map((body) => ({ ...context, ...body }));
     return event && { event, more, write: (reply) => outputFor(input, root, reply) };
   },
 };
@@ -74,7 +74,7 @@ function followsLoss(input: Input, notes: Notes, isNew: boolean): boolean {
   return isNew || hasLostContext(notes, input.transcript_path ?? "");
 }
 
-function happeningIn(input: Input, notes: Notes): Happening | undefined {
+function eventIn(input: Input, notes: Notes): HookEventBody | undefined {
   const result = text.parse(input.tool_response?.llmContent);
   const tool = toolIn(input.tool_name ?? "", input.tool_input ?? {}, result);
   switch (input.hook_event_name) {
@@ -104,14 +104,14 @@ function happeningIn(input: Input, notes: Notes): Happening | undefined {
 }
 
 /** The first prompt is always the person's, and with `-p` the host does not log it. */
-function promptIn({ prompt = "", session_id, transcript_path = "" }: Input, notes: Notes): Happening {
+function promptIn({ prompt = "", session_id, transcript_path = "" }: Input, notes: Notes): HookEventBody {
   const words = wordsIn(prompt);
   const automated = notes.promptAt !== undefined && !wasTyped(words, session_id, transcript_path, notes.promptAt);
   notes.promptAt = Date.now();
   return { type: "prompt", text: words, automated };
 }
 
-function endOf(tool: ToolCall, result: string, error?: Record<string, unknown>): Happening {
+function endOf(tool: ToolCall, result: string, error?: Record<string, unknown>): HookEventBody {
   const { output, failed, interrupted } = outcomeOf(result);
   if (tool.kind === "shell" && failed) return { type: "tool-failed", tool, output, interrupted };
   if (error) return { type: "tool-failed", tool, output: text.parse(error.message) ?? "", interrupted: false };

@@ -1,7 +1,7 @@
 // Reads what plugin.js sends. A project may hold an earlier release's plugin, so fields are only ever added.
 import { resolve } from "node:path";
 import * as z from "zod/mini";
-import type { Happening, ToolCall } from "../../../core/model/hook.ts";
+import type { HookEventBody, ToolCall } from "../../../core/model/hook.ts";
 import { editsInPatch, fields, maybe, pickerOf, text } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
 
@@ -44,7 +44,7 @@ export const dialect: Dialect = {
       subagent: input.subagent,
       planMode: input.agent === "plan",
     };
-    const [event, ...more] = happeningsIn(input).map((happening) => ({ ...context, ...happening }));
+    const [event, ...more] = eventsIn(input).map((body) => ({ ...context, ...body }));
     return event && { event, more, write: (reply) => ({ ...reply, bin }) };
   },
 
@@ -53,7 +53,7 @@ export const dialect: Dialect = {
   },
 };
 
-function happeningsIn(input: Input): Happening[] {
+function eventsIn(input: Input): HookEventBody[] {
   const { output = "", exit = 0 } = input;
   switch (input.event) {
     case "start":

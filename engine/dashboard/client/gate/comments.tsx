@@ -1,9 +1,8 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Comment, Review } from "../../model/views.ts";
+import { store, stored } from "../api.ts";
 import { nameOf } from "../parts/basics.tsx";
-import { store, stored } from "../storage.ts";
 import { t } from "../words.ts";
-import { focused, highlight, type Passage, selected, step } from "./passages.ts";
 
 export interface Draft {
   note: string;
@@ -12,7 +11,7 @@ export interface Draft {
 
 export const NO_DRAFT: Draft = { note: "", comments: [] };
 
-/** It outlasts a reload, and a new version of the text. */
+/** The draft is stored in the browser, so it survives a reload and a new version of the text. */
 export function useDraft({ checkout, id, topic, stage }: Review): [Draft, (draft: Draft) => void] {
   const key = `draft ${checkout} ${id} ${topic} ${stage}`;
   const [draft, setDraft] = useState(() => stored<Draft>(key) ?? NO_DRAFT);
@@ -28,7 +27,7 @@ export const placeOf = ({ path, line }: Passage): string => `${nameOf(path)}${li
 interface CommentingProps {
   seen: string;
   draft: Draft;
-  /** The one being written about. It is one of the draft's comments if that is being edited. */
+  /** The passage being commented on. It is one of the draft's comments if that comment is being edited. */
   passage?: Passage;
   onDraft(draft: Draft): void;
   onPassage(passage?: Passage): void;
@@ -88,17 +87,9 @@ function onKey(event: KeyboardEvent, onPassage: (passage: Passage) => void): voi
   onPassage(passage);
 }
 
-function Editor({
-  passage,
-  text = "",
-  onSave,
-  onClose,
-}: {
-  passage: Passage;
-  text?: string;
-  onSave(text: string): void;
-  onClose(): void;
-}) {
+type EditorProps = { passage: Passage; text?: string; onSave(text: string): void; onClose(): void };
+
+function Editor({ passage, text = "", onSave, onClose }: EditorProps) {
   const dialog = useRef<HTMLDialogElement>(null);
   const [typed, setTyped] = useState(text);
   useLayoutEffect(() => dialog.current?.showModal(), []);
@@ -132,4 +123,81 @@ function Editor({
       </div>
     </dialog>
   );
+}
+
+// Finds the passage that a person selects in a document or a diff, and highlights it again later.
+
+export type Passage = Omit<Comment, "text">;
+
+const LONGEST_QUOTE = 500;
+
+const elementOf = (node: Node) => (node instanceof Element ? node : node.parentElement);
+const blocks = () => [...document.querySelectorAll<HTMLElement>(".material [data-line]")];
+const pathOf = (block: Element) => block.closest<HTMLElement>("[data-path]")?.dataset.path;
+
+function passageIn(block: HTMLElement | null | undefined, text: string): Passage | undefined {
+  const [path, quote] = [
+    block && pathOf(block),
+    [...text.replace(/\s+/g, " ").trim()].slice(0, LONGEST_QUOTE).join(""),
+  ];
+  return block && path && quote ? { path, line: Number(block.dataset.line), quote } : undefined;
+}
+
+function selected(): { passage: Passage; box: DOMRect } | undefined {
+  const selection = getSelection();
+  if (!selection || selection.isCollapsed) return undefined;
+  const range = selection.getRangeAt(0);
+  const block =
+    elementOf(range.startContainer)?.closest<HTMLElement>("[data-line]") ??
+    blocks().find((each) => range.intersectsNode(each));
+  const passage = passageIn(block, selection.toString());
+  return passage && { passage, box: range.getBoundingClientRect() };
+}
+
+function focused(): Passage | undefined {
+  const block = document.activeElement;
+  if (!(block instanceof HTMLElement) || !block.dataset.line) return undefined;
+  const parts = block instanceof HTMLTableRowElement ? [...block.cells] : [block];
+  return passageIn(block, parts.map(({ textContent }) => textContent).join(" "));
+}
+
+/** Moves the focus to the next or previous paragraph, row or line, starting from what is on screen. */
+function step(by: 1 | -1): void {
+  const all = blocks().filter((block) => block.checkVisibility());
+  const at = all.indexOf(document.activeElement as HTMLElement);
+  const next = at < 0 ? all.find((block) => block.getBoundingClientRect().top > 60) : all[at + by];
+  next?.setAttribute("tabindex", "-1");
+  next?.focus();
+}
+
+/** Marks the passages without touching the page's elements. White space is ignored, as a selection's differs. */
+function highlight(passages: readonly Passage[]): void {
+  const files = [...document.querySelectorAll<HTMLElement>(".material [data-path]")];
+  const ranges = passages.flatMap(({ path, line = 0, quote }) =>
+    files.flatMap(
+      (file) => (file.dataset.path === path && quote && rangeOf(file, line, quote.replace(/\s/g, ""))) || [],
+    ),
+  );
+  CSS.highlights?.set("commented", new Highlight(...ranges));
+}
+
+function rangeOf(file: HTMLElement, line: number, letters: string): Range | undefined {
+  const walker = document.createTreeWalker(file, NodeFilter.SHOW_TEXT);
+  const places: [Node, number][] = [];
+  let [text, from] = ["", -1];
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    if (from < 0 && Number(node.parentElement?.closest<HTMLElement>("[data-line]")?.dataset.line) >= line)
+      from = text.length;
+    for (const { 0: letter, index } of (node.nodeValue ?? "").matchAll(/\S/g)) {
+      text += letter;
+      places.push([node, index]);
+    }
+  }
+  const at = text.indexOf(letters, from);
+  const [first, last] = [places[at], places[at + letters.length - 1]];
+  if (!first || !last) return undefined;
+  const range = new Range();
+  range.setStart(...first);
+  range.setEnd(last[0], last[1] + 1);
+  return range;
 }

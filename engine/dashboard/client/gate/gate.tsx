@@ -1,18 +1,17 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Answer, Place, Review } from "../../model/views.ts";
+import type { Answer, Comment, Place, Review } from "../../model/views.ts";
 import { mayDecide, useLive } from "../api.ts";
 import { linkAt, linkTo } from "../links.ts";
 import { Alert, Empty, headlineOf, Loaded, Mark, Plain, WholeRequest } from "../parts/basics.tsx";
+import { ReadOnly, useDeciding } from "../parts/deciding.tsx";
 import { inLanguage, labelFor, stepName, t } from "../words.ts";
-import { Commenting, useDraft } from "./comments.tsx";
-import { Decision } from "./decision.tsx";
+import { Commenting, type Draft, NO_DRAFT, type Passage, placeOf, useDraft } from "./comments.tsx";
 import { Evidence, Material } from "./material.tsx";
-import type { Passage } from "./passages.ts";
 
 export function GateView({ checkout, id }: Place) {
   const live = useLive("gate", { checkout, id });
   const [answered, setAnswered] = useState<{ choice: Answer["choice"]; review: Review }>();
-  // What is being read stays as it is: swapping it silently would have the person approve what they never saw.
+  // Keep showing the version that is being read. A silent swap would have the person approve what they never saw.
   const [pinned, setPinned] = useState<Review>();
   const latest = live.data?.review;
   const review = pinned ?? latest;
@@ -37,7 +36,7 @@ export function GateView({ checkout, id }: Place) {
   return (
     <div class="page">
       <Heading review={review} />
-      <Alert trouble={live.trouble} />
+      <Alert problem={live.problem} />
       {isOutdated && (
         <p class="notice waits pinned" role="alert">
           <span class="grow">
@@ -56,7 +55,7 @@ export function GateView({ checkout, id }: Place) {
           )}
         </p>
       )}
-      <Desk
+      <ReviewPane
         key={`${review.topic} ${review.stage}`}
         review={review}
         isOutdated={isOutdated}
@@ -66,15 +65,7 @@ export function GateView({ checkout, id }: Place) {
   );
 }
 
-function Desk({
-  review,
-  isOutdated,
-  onAnswered,
-}: {
-  review: Review;
-  isOutdated: boolean;
-  onAnswered: (choice: Answer["choice"]) => void;
-}) {
+function ReviewPane({ review, isOutdated, onAnswered }: Pick<DecisionProps, "review" | "isOutdated" | "onAnswered">) {
   const [draft, setDraft] = useDraft(review);
   const [passage, setPassage] = useState<Passage>();
   const takesComments = !review.question && mayDecide();
@@ -119,17 +110,9 @@ const Heading = ({ review }: { review: Review }) => (
   </div>
 );
 
-function Answered({
-  choice,
-  review,
-  next,
-  onNext,
-}: {
-  choice: Answer["choice"];
-  review: Review;
-  next?: Review;
-  onNext: () => void;
-}) {
+type AnsweredProps = { choice: Answer["choice"]; review: Review; next?: Review; onNext(): void };
+
+function Answered({ choice, review, next, onNext }: AnsweredProps) {
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => heading.current?.focus(), []);
   return (
@@ -172,5 +155,122 @@ const NothingWaits = () => (
         "It was answered, or it is the agent's move. If code changed after its checks, type {invocation} to have them run again.",
       )}
     </Empty>
+  </>
+);
+
+interface DecisionProps {
+  review: Review;
+  draft: Draft;
+  isOutdated: boolean;
+  onDraft(draft: Draft): void;
+  onEdit(comment: Comment): void;
+  onAnswered(choice: Answer["choice"]): void;
+}
+
+function Decision({ review, draft, isOutdated, onDraft, onEdit, onAnswered }: DecisionProps) {
+  const { checkout, id, seen, stage, approvers } = review;
+  const question = review.question && inLanguage(review.question);
+  const { busy, problem, send } = useDeciding("answer");
+  const hasFeedback = !question && (draft.comments.length > 0 || draft.note.trim() !== "");
+  const corrections = review.takesCorrections ? draft.note.trim() : "";
+
+  async function choose(choice: Answer["choice"]) {
+    if (
+      choice === "approve" &&
+      hasFeedback &&
+      !confirm(t("Approve as it stands? Your comments will not reach the agent."))
+    )
+      return;
+    const words = choice === "revise" ? draft : corrections ? { note: corrections } : {};
+    if (!(await send({ checkout, id, seen, stage, choice, ...words } satisfies Answer))) return;
+    onDraft(NO_DRAFT);
+    onAnswered(choice);
+  }
+
+  return (
+    <section class="card decision">
+      <h2>{t("Your decision")}</h2>
+      {approvers && (
+        <p class="muted small">{t("Only {names} can approve this stage.", { names: approvers.join(", ") })}</p>
+      )}
+      {!mayDecide() && <ReadOnly />}
+      {mayDecide() && !question && <Feedback draft={draft} onDraft={onDraft} onEdit={onEdit} />}
+      {mayDecide() && review.takesCorrections && (
+        <textarea
+          rows={2}
+          spellcheck={false}
+          aria-label={t("Corrections, one a line")}
+          placeholder={t("Corrections, one a line")}
+          value={draft.note}
+          onInput={(event) => onDraft({ ...draft, note: event.currentTarget.value })}
+        />
+      )}
+      <Alert problem={problem} />
+      {mayDecide() && (
+        <div class="actions">
+          {question ? (
+            <button type="button" disabled={busy || isOutdated} onClick={() => choose("decline")}>
+              {question.options[1]}
+            </button>
+          ) : (
+            <button
+              type="button"
+              class={hasFeedback ? "primary" : ""}
+              disabled={busy || !hasFeedback}
+              onClick={() => choose("revise")}
+            >
+              {t("Request changes")}
+            </button>
+          )}
+          <button
+            type="button"
+            class={hasFeedback ? "" : "primary"}
+            disabled={busy || isOutdated}
+            onClick={() => choose("approve")}
+          >
+            {corrections ? t("Approve as corrected") : (question?.options[0] ?? t("Approve"))}
+          </button>
+        </div>
+      )}
+    </section>
+  );
+}
+
+const Feedback = ({ draft, onDraft, onEdit }: Pick<DecisionProps, "draft" | "onDraft" | "onEdit">) => (
+  <>
+    {draft.comments.length === 0 ? (
+      <p class="muted small keys">
+        <kbd>j</kbd> <kbd>k</kbd> {t("move through the text")} · <kbd>c</kbd> {t("comments")}
+      </p>
+    ) : (
+      <ul class="comments">
+        {draft.comments.map((comment) => (
+          <li>
+            <div class="comment-head">
+              <span class="path grow">{placeOf(comment)}</span>
+              <button type="button" class="quiet" onClick={() => onEdit(comment)}>
+                {t("Edit")}
+              </button>
+              <button
+                type="button"
+                class="quiet"
+                onClick={() => onDraft({ ...draft, comments: draft.comments.filter((each) => each !== comment) })}
+              >
+                {t("Remove")}
+              </button>
+            </div>
+            {comment.quote && <blockquote class="clamp">{comment.quote}</blockquote>}
+            <p class="verbatim">{comment.text}</p>
+          </li>
+        ))}
+      </ul>
+    )}
+    <textarea
+      rows={2}
+      aria-label={t("A note for the agent")}
+      placeholder={t("A note for the agent")}
+      value={draft.note}
+      onInput={(event) => onDraft({ ...draft, note: event.currentTarget.value })}
+    />
   </>
 );

@@ -117,7 +117,7 @@ const Findings = ({ stage, agent, open, noted, report }: Review["reviews"][numbe
   </details>
 );
 
-/** The address is the router's, so a jump within the page cannot be a link. */
+/** The router owns the URL's hash, so a jump within the page cannot be a link. */
 const Jump = ({ to, children }: { to: string; children: ComponentChildren }) => {
   const jump = () => {
     document.getElementById(to)?.scrollIntoView();
@@ -132,11 +132,8 @@ const Jump = ({ to, children }: { to: string; children: ComponentChildren }) => 
   );
 };
 
-export function Evidence({
-  review: { question, checks, adrs, documents, code, reviews, checkout },
-}: {
-  review: Review;
-}) {
+export function Evidence({ review }: { review: Review }) {
+  const { question, checks, adrs, documents, code, reviews, checkout } = review;
   if (question) return null;
   return (
     <div class="evidence">

@@ -1,9 +1,8 @@
 import type { Inbox, IntentRow, Waiting } from "../../model/views.ts";
 import type { Live } from "../api.ts";
 import { linkAt } from "../links.ts";
-import { Bar, Empty, Loaded, Mark, Pill, Plain, Section } from "../parts/basics.tsx";
-import { SearchBox } from "../parts/search-box.tsx";
-import { ago, labelFor, t, told } from "../words.ts";
+import { Bar, Empty, Loaded, Mark, Pill, Plain, SearchBox, Section } from "../parts/basics.tsx";
+import { ago, labelFor, t, translatedError } from "../words.ts";
 
 export interface InboxProps {
   live: Live<Inbox>;
@@ -90,7 +89,7 @@ const Rows = ({ rows }: { rows: IntentRow[] }) => (
               <Plain text={row.request} />
             </span>
             <small>
-              {(row.problem && told(row.problem).message) ??
+              {(row.problem && translatedError(row.problem).message) ??
                 [row.scope, row.stage, row.worktree, row.at && ago(row.at)].filter(Boolean).join(" · ")}
             </small>
           </span>

@@ -4,8 +4,7 @@ import { useLive } from "../api.ts";
 import { linkAt } from "../links.ts";
 import { Loaded, Section } from "../parts/basics.tsx";
 import { t } from "../words.ts";
-import { IntentHead, UnitsAndTrace } from "./overview.tsx";
-import { Board, StageDetail } from "./stages.tsx";
+import { Board, IntentHead, StageDetail, UnitsAndTrace } from "./overview.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const LATEST = 12;
@@ -41,7 +40,7 @@ function Intent({ intent }: { intent: IntentPage }) {
       {chosen && <Chosen key={chosen.slug} place={intent} stage={chosen} />}
       <UnitsAndTrace intent={intent} />
       <Section title={t("Timeline")}>
-        <Timeline happenings={timeline.toReversed().slice(0, showsAll ? undefined : LATEST)} />
+        <Timeline entries={timeline.toReversed().slice(0, showsAll ? undefined : LATEST)} />
         {!showsAll && timeline.length > LATEST && (
           <p>
             <button type="button" onClick={() => setShowsAll(true)}>

@@ -1,8 +1,8 @@
-import type { Happening } from "../../model/views.ts";
+import type { TimelineEntry } from "../../model/views.ts";
 import { Plain } from "../parts/basics.tsx";
 import { dateOf, labelFor, type Phrase, stepName, t, term } from "../words.ts";
 
-const DEEDS = new Map<string, Phrase>([
+const ACTIONS = new Map<string, Phrase>([
   ["IntentStarted", "started the intent"],
   ["StagesPerformed", "surveyed the workspace"],
   ["RulesDelivered", "received the rules and began {subject}"],
@@ -25,28 +25,28 @@ const DEEDS = new Map<string, Phrase>([
   ["TextRemoved", "took a text out of the record"],
 ]);
 
-const ACTORS: Record<Happening["actor"], Phrase> = {
+const ACTORS: Record<TimelineEntry["actor"], Phrase> = {
   person: "A person",
   agent: "The agent",
   reviewer: "The reviewer",
   engine: "The engine",
 };
 
-function deedOf({ type, deed, subject = "" }: Happening): string {
+function actionOf({ type, deed, subject = "" }: TimelineEntry): string {
   if (deed) return labelFor(deed, subject);
-  const phrase = DEEDS.get(type);
+  const phrase = ACTIONS.get(type);
   if (phrase) return t(phrase, { subject: stepName(subject) });
   return `${type.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase()} ${subject}`;
 }
 
-/** For a file, `inFull` gives times that mean the same to every reader, and addresses with the names. */
-export const Timeline = ({ happenings, inFull }: { happenings: Happening[]; inFull?: boolean }) => (
+/** The export sets `inFull`, which shows times in UTC and email addresses with the names. */
+export const Timeline = ({ entries, inFull }: { entries: TimelineEntry[]; inFull?: boolean }) => (
   <ol class="timeline">
-    {happenings.map((each) => (
+    {entries.map((each) => (
       <li class={each.actor}>
         <span class="grow">
           <strong title={each.by}>{(inFull ? each.by : each.by?.replace(/ *<.*/, "")) || t(ACTORS[each.actor])}</strong>{" "}
-          {deedOf(each)} {each.via && <span class="pill">{term(each.via)}</span>}
+          {actionOf(each)} {each.via && <span class="pill">{term(each.via)}</span>}
           {each.detail && (
             <small class="verbatim">
               <Plain text={each.detail} />

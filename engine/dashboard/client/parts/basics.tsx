@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
-import type { Live, Trouble } from "../api.ts";
-import { t, term, told } from "../words.ts";
+import type { Live, ShownError } from "../api.ts";
+import { t, term, translatedError } from "../words.ts";
 
 type Parent = { children?: ComponentChildren };
 type Tone = "good" | "busy" | "waits" | "bad" | "idle" | "off";
@@ -17,7 +17,7 @@ const TONES: Record<Tone, string[]> = {
 export const toneOf = (state: string): Tone =>
   (Object.keys(TONES) as Tone[]).find((tone) => TONES[tone].includes(state)) ?? "idle";
 
-/** Each has a shape of its own, so that none depends on colour. */
+/** Each tone has a shape of its own, so that no state is shown by colour alone. */
 const SHAPES: Record<Tone, string> = {
   good: "m5.2 8.3 2 2 3.6-4.4",
   busy: "M6.8 5.8v4.4L10.3 8z",
@@ -46,12 +46,9 @@ export const Brand = ({ project }: { project?: string }) => (
   </span>
 );
 
-export const Section = ({
-  title,
-  aside,
-  id,
-  children,
-}: Parent & { title: string; aside?: ComponentChildren; id?: string }) => (
+type SectionProps = Parent & { title: string; aside?: ComponentChildren; id?: string };
+
+export const Section = ({ title, aside, id, children }: SectionProps) => (
   <section class="section" id={id} tabIndex={id ? -1 : undefined}>
     <div class="section-head">
       <h2>{title}</h2>
@@ -68,9 +65,9 @@ export const Empty = ({ title, children }: Parent & { title?: string }) => (
   </div>
 );
 
-export function Alert({ trouble }: { trouble?: Trouble }) {
-  if (!trouble) return null;
-  const { message, fix, original } = told(trouble);
+export function Alert({ problem }: { problem?: ShownError }) {
+  if (!problem) return null;
+  const { message, fix, original } = translatedError(problem);
   return (
     <p class="notice bad" role="alert">
       <strong>
@@ -86,14 +83,14 @@ export function Alert({ trouble }: { trouble?: Trouble }) {
   );
 }
 
-/** What was last known stays on the page when the server has gone. */
+/** The last data stays on the page when the server has stopped. */
 export function Loaded<Data>({ live, children }: { live: Live<Data>; children: (data: Data) => ComponentChildren }) {
   return (
     <>
-      <Alert trouble={live.trouble} />
+      <Alert problem={live.problem} />
       {live.data
         ? children(live.data)
-        : !live.trouble && (
+        : !live.problem && (
             <p class="loading" role="status">
               {t("Loading…")}
             </p>
@@ -102,7 +99,7 @@ export function Loaded<Data>({ live, children }: { live: Live<Data>; children: (
   );
 }
 
-/** Keyboard users scroll it too. */
+/** A scrolling box that takes the focus, so that keyboard users can scroll it too. */
 export const Scroller = ({ children }: Parent) => (
   // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must take the focus
   <div class="scroller" tabIndex={0}>
@@ -119,7 +116,7 @@ export const Bar = ({ share, tone = "busy" }: { share: number; tone?: Tone }) =>
 
 const UNSEEN = /([^\P{Cc}\t\n\r]|[\u200b\u202a-\u202e\u2066-\u2069\ufeff\u{e0000}-\u{e007f}])/u;
 
-/** Someone's text, with the characters spelt out that would hide or reorder a part of it. */
+/** Shows untrusted text, spelling out the invisible characters that could hide or reorder a part of it. */
 export const Plain = ({ text }: { text: string }) => (
   <>
     {text
@@ -150,3 +147,19 @@ export const WholeRequest = ({ request }: { request: string }) =>
       </p>
     </details>
   );
+
+interface SearchBoxProps {
+  label: string;
+  value: string;
+  onSearch(text: string): void;
+}
+
+export const SearchBox = ({ label, value, onSearch }: SearchBoxProps) => (
+  <input
+    type="search"
+    aria-label={label}
+    placeholder={label}
+    value={value}
+    onInput={(event) => onSearch(event.currentTarget.value)}
+  />
+);

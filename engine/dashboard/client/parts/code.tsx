@@ -1,4 +1,4 @@
-// Enough colour to read code by, the same for every language.
+// Simple syntax highlighting, the same for every language.
 import { Plain } from "./basics.tsx";
 
 const KEYWORDS =

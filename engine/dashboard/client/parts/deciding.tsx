@@ -1,17 +1,17 @@
 import { useState } from "preact/hooks";
-import { decide, type Trouble } from "../api.ts";
+import { decide, type ShownError } from "../api.ts";
 import { t } from "../words.ts";
 
 /** `send` says whether the decision was recorded. */
 export function useDeciding(route: Parameters<typeof decide>[0]) {
-  const [{ busy, trouble }, setState] = useState<{ busy?: boolean; trouble?: Trouble }>({});
+  const [{ busy, problem }, setState] = useState<{ busy?: boolean; problem?: ShownError }>({});
   async function send(body: object): Promise<boolean> {
     setState({ busy: true });
     const refused = await decide(route, body);
-    setState({ trouble: refused });
+    setState({ problem: refused });
     return !refused;
   }
-  return { busy, trouble, send };
+  return { busy, problem, send };
 }
 
 export const ReadOnly = () => (

@@ -4,7 +4,7 @@ import { t, term } from "../words.ts";
 import { Plain } from "./basics.tsx";
 import { Code } from "./code.tsx";
 
-/** Longer ones are mostly generated, and would bury the rest. */
+/** A longer diff starts folded, since it is usually generated and would bury the rest. */
 const OPEN_UP_TO = 400;
 const LOOKS = { "+": "added", "-": "removed", " ": "same" };
 

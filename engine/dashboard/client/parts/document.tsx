@@ -5,7 +5,7 @@ import { Alert, nameOf, Plain, Scroller } from "./basics.tsx";
 import { Code } from "./code.tsx";
 
 export const Prose = ({ doc }: { doc: Doc }) =>
-  doc.problem ? <Alert trouble={doc.problem} /> : <div class="prose">{doc.content.map(draw)}</div>;
+  doc.problem ? <Alert problem={doc.problem} /> : <div class="prose">{doc.content.map(draw)}</div>;
 
 export const DocumentCard = ({ doc, id, action }: { doc: Doc; id?: string; action?: ComponentChildren }) => (
   <article class="card file" id={id} tabIndex={id ? -1 : undefined} data-path={doc.path}>

@@ -12,7 +12,7 @@ export const layersOf = (stage: StageRules, files: RuleFile[]): RuleFile[] =>
 export const totalOf = (files: RuleFile[], unit: "bytes" | "tokens"): number =>
   files.reduce((sum, file) => sum + file[unit], 0);
 
-/** `whole` is the size that its bar is a share of. */
+/** `whole` is the total size, of which the layer's bar shows its share. */
 export function Layer({ file, whole, claims = [] }: { file: RuleFile; whole: number; claims?: StageRules["claims"] }) {
   const { path, scope, bytes, sections, text } = file;
   return (
@@ -38,7 +38,7 @@ export function Layer({ file, whole, claims = [] }: { file: RuleFile; whole: num
         <ul class="rows">
           {sections.map(({ heading, appliesTo, checks }) => {
             const own = claims.filter(({ rule, rule_file }) => rule === heading && rule_file === path);
-            // A heading is only as good as the worst of its checks, and a check with no claim has yet to run.
+            // A heading shows the worst state among its checks. A check with no claim has yet to run.
             const [worst] = checks
               .flatMap(({ digest }): { state: ClaimState }[] => {
                 const its = own.filter(({ check }) => check === undefined || check === digest);
@@ -79,13 +79,7 @@ export function Layer({ file, whole, claims = [] }: { file: RuleFile; whole: num
   );
 }
 
-export function Deliveries({
-  deliveries,
-  timeOf,
-}: {
-  deliveries: StageRules["deliveries"];
-  timeOf(at: string): string;
-}) {
+export function Deliveries({ deliveries, timeOf }: Pick<StageRules, "deliveries"> & { timeOf(at: string): string }) {
   if (deliveries.length === 0)
     return <Empty>{t("Not delivered yet. They are sent before the stage may start.")}</Empty>;
   return (
