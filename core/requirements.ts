@@ -70,7 +70,7 @@ function addRequirements(requirements: Requirements, stage: StageDefinition, pro
     if (wayBack) {
       const cycle = [stage.name, ...wayBack];
       const cause = `these stages require each other in a circle: ${listSome(cycle, 60, " → ")}.`;
-      const fix = `Remove what it takes from "${required}", or another link of the circle.`;
+      const fix = `Remove its dependency on "${required}", or another one in the circle.`;
       throw refusal("CYCLE", stage, key, cause, fix);
     }
     requirements.mergeEdge(stage.name, required);

@@ -28,7 +28,7 @@ const finding = (code: FindingCode, file: string, line: number | undefined, caus
 
 export function lintKnowledge(catalogue: Catalogue, names: Names): Finding[] {
   const isEmpty = ({ path }: CataloguedFile) =>
-    finding("EMPTY", path, undefined, "says nothing", "Write it, or remove it.");
+    finding("EMPTY", path, undefined, "is empty", "Write it, or remove it.");
   const findings: Finding[] = [
     ...strayFolders(catalogue, names),
     ...catalogue.problems,
@@ -79,7 +79,7 @@ function rulesIn(space: string, path: string, prose: Line[]): Finding[] {
   const [first, ...others] = prose.filter(({ text }) => READS_AS_RULE.test(text));
   if (!first) return [];
   const cause = `reads like a rule${others.length > 0 ? `, as do ${others.length} more of its lines` : ""}: "${oneLine(first.text, 120)}"`;
-  const fix = `Knowledge may never be opened. If this binds, move it to ${memoryDir(space)}/team.md, which always arrives.`;
+  const fix = `An agent may never open this file. If it is a rule, move it to ${memoryDir(space)}/team.md, which is always sent.`;
   return [{ ...finding("BELONGS_IN_RULE", path, first.number, cause, fix), level: "warning" }];
 }
 

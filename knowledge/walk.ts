@@ -138,7 +138,7 @@ class Walk {
       const errno = errnoOf(error);
       const cause = { ELOOP: "is a link that loops", ENOENT: "leads to nothing" }[errno ?? ""];
       const isConfigured = origin === "project" && this.open.length === 0;
-      const fix = isConfigured ? `Correct knowledge.folders in ${CONFIG_FILE}.` : "Mend or remove it.";
+      const fix = isConfigured ? `Correct knowledge.folders in ${CONFIG_FILE}.` : "Fix or remove it.";
       this.problems.push(
         fileProblem(cause ? "BAD_LINK" : "UNREADABLE", path, cause ?? `cannot be read (${errno})`, fix),
       );

@@ -89,9 +89,7 @@ export function buildTrace(reading: Reading, tests: readonly TestLine[], wanted:
     requirements,
     stories: leaves.filter(({ kind }) => kind !== top).map(traced),
     gaps:
-      leaves.length > 0
-        ? [...layers.flatMap((layer) => droppedBy(layer)), ...danglingIn(reading, graph, wanted)]
-        : [],
+      leaves.length > 0 ? [...layers.flatMap((layer) => droppedBy(layer)), ...danglingIn(reading, graph, wanted)] : [],
     without_ids: expected.filter((document) => leaves.length === 0 || !hasIds(document)).map(({ path }) => path),
     coverage: {
       requirements: requirements.length,

@@ -56,7 +56,7 @@ export async function planAdoption(root: string, old: OldIntent, method: Method,
     return withUnits(planned?.units.map(({ name }) => name) ?? []);
   } catch (error) {
     if (!(error instanceof WorkflowError)) throw error;
-    return { ...withUnits([]), warning: `Its units were not taken. ${error.message}` };
+    return { ...withUnits([]), warning: `Its units were not imported. ${error.message}` };
   }
 }
 

@@ -178,7 +178,7 @@ export class Definitions {
     }
     if (replaced) known.set(name, replaced);
     else known.delete(name);
-    this.warnings.push(`"${name}" of ${from} was not taken: ${fault}`);
+    this.warnings.push(`"${name}" of ${from} was not imported: ${fault}`);
     return undefined;
   }
 }

@@ -33,7 +33,7 @@ export async function takeOver(root: string, dryRun: boolean): Promise<TakeOver>
     known: refs.filter((ref) => isImported(root, ref)),
     failed: [],
     files: [],
-    warnings: oldMethod.unreadable.map((file) => `${file} was not taken: its front matter cannot be read.`),
+    warnings: oldMethod.unreadable.map((file) => `${file} was not imported: its front matter cannot be read.`),
   };
   const reportingFailure = async (intents: IntentRef[], action: () => unknown) => {
     try {

@@ -10,7 +10,7 @@ const NO_HOOKS = "HOOKS_MISSING";
 export async function diagnoseSetUp(root: string, host: Host): Promise<Finding<"fix">[]> {
   const problems = (await host.installer()).diagnose(root);
   const isLocal = hostsIn(root, "local").includes(host);
-  const fix = `Git tracks it, so --local adds none: in ${host.title}, edits are not guarded, and you approve with \`aidlc approve\`. For hooks, share the set-up: \`aidlc uninstall --local\`, then \`aidlc init --host ${host.name}\`.`;
+  const fix = `Git tracks this file, so --local adds no hooks: in ${host.title}, edits are not guarded, and you approve with \`aidlc approve\`. For hooks, share the set-up: \`aidlc uninstall --local\`, then \`aidlc init --host ${host.name}\`.`;
   const isBarred = ({ code, file }: Finding<"fix">) =>
     isLocal && code === NO_HOOKS && file !== undefined && trackedAmong(root, [file]).length > 0;
   return problems.map((problem) => (isBarred(problem) ? { ...problem, fix } : problem));

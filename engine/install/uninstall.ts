@@ -42,7 +42,10 @@ export async function planUninstall(root: string, { leaving, isNamed, local, pur
   const scopes: Scope[] = local ? ["local"] : ["local", "project"];
   const remaining = [...staying("local"), ...(local ? hostsIn(root, "project") : staying("project"))];
   if (purge && remaining.length > 0) {
-    throw usageError("The workspace serves the team's set-up too, so --local cannot purge it.", "Leave one out.");
+    throw usageError(
+      "The workspace serves the team's set-up too, so --local cannot purge it.",
+      "Leave out --local or --purge.",
+    );
   }
   const steps: Step[] = [];
   for (const scope of scopes) {
@@ -94,7 +97,7 @@ function workspace(root: string): Step[] {
       code: "LOCAL_EDITS",
       file,
       message: `${file} holds a unit's work that is not merged. Nothing was removed.`,
-      fix: `Finish the unit, or give its work up with \`git worktree remove --force ${shellWord(file)}\`. Without --purge it stays.`,
+      fix: `Finish the unit, or give its work up with \`git worktree remove --force ${shellWord(file)}\`. Without --purge, the worktree is kept.`,
     });
   }
   return [SPACES, CONFIG_FILE, LOCAL, ...(isHidden(root) ? [WORKSPACE_GITIGNORE] : [])].flatMap((path) =>

@@ -131,7 +131,7 @@ story("a person reviews, comments and approves, and the engine moves on", async 
   await page.presses("Show the new version");
   await page.sees("every minute");
   await page.presses("Approve");
-  await page.sees("It is on record");
+  await page.sees("Your answer is recorded");
   expect(session.pick(gate, "Approve").toPerson ?? "").not.toContain("did not record");
 
   const build = session.next();
@@ -142,14 +142,14 @@ story("a person reviews, comments and approves, and the engine moves on", async 
   await page.follows("Trust a command");
   await page.sees("$ node src/app.js");
   await page.presses("Approve");
-  await page.sees("It is on record");
+  await page.sees("Your answer is recorded");
 
   project.write({ "src/app.js": 'export const one = parseFloat("1");\n' });
   expect(session.call("report", build.report_token, "--waive", "it parses input").topic).toBe("waiver");
   await page.follows("Back to the inbox");
   await page.follows("Waive a failed check");
   await page.presses("Approve");
-  await page.sees("It is on record");
+  await page.sees("Your answer is recorded");
   expect(session.next().topic).toBe("gate");
   await page.presses("Review build");
   await page.locator("ins", { hasText: "parseFloat" }).waitFor();
@@ -203,7 +203,7 @@ story("it shows units, gaps, other worktrees and the project's memory, in Japane
   await expectAccessible(page);
   await page.follows("Review now");
   await page.presses("One gate for all");
-  await page.sees("It is on record");
+  await page.sees("Your answer is recorded");
   expect(session.next()).toMatchObject({ kind: "run-stage", unit: "cart" });
 
   await page.follows("Memory");

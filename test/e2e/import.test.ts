@@ -253,7 +253,7 @@ test("the host's folder gives custom stages, scopes and agents, and its hooks go
   expect(project.cli(["engine", "hook", "continue-workflow"])).toMatchObject({ status: 0, stdout: "" });
   const before = snapshot(project);
   const declined = atTerminal(project, ["import"], "n\n").stdout;
-  expect(declined).toContain("broken.md was not taken");
+  expect(declined).toContain("broken.md was not imported");
   expect(declined).toContain("aidlc import --switch-hooks");
   expect(snapshot(project)).toMatchObject(before);
   const slugsOf = (scope) =>

@@ -38,7 +38,7 @@ test("a diff marks the words that changed, and counts what it leaves out", () =>
 });
 
 test("the page's hints name what starts the conductor in the project's host", () => {
-  const hint = "It is on record. Type {invocation} in the agent's session to have it carry on.";
+  const hint = "Your answer is recorded. Type {invocation} in the agent's session to continue.";
   for (const language of ["ja", "en"] as const) {
     setPageLanguage(language, "$aidlc");
     expect(t(hint)).toContain(" $aidlc ");

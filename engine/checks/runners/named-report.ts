@@ -33,7 +33,7 @@ function readFile(path: string, cwd: string, tree: Tree): Reading {
   const unusable = (why: string): Reading => ({
     trouble: {
       cause: `The report ${tree.pathOf(path)} ${why}.`,
-      fix: "See in the command's output whether the runner crashed, and that it writes JUnit XML or TAP there.",
+      fix: "Check the output for a crash of the runner, and that it writes JUnit XML or TAP there.",
     },
   });
   if (!opening.trim()) return unusable("is empty");

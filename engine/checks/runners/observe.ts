@@ -99,7 +99,7 @@ export async function observe(observation: Observation): Promise<{ exitCode: num
 
 const stopped = (text: string) => ({
   cause: `${quoted({ text })} was stopped at its time limit.`,
-  fix: "Mend what hangs, or give the command more time.",
+  fix: "Fix what hangs, or give the command more time.",
 });
 
 function silentRunner(step: Step): Reading {
@@ -107,7 +107,7 @@ function silentRunner(step: Step): Reading {
   return {
     trouble: {
       cause: `${quoted(step)} left no report: ${step.role.runner} did not start, or started where it cannot be watched.`,
-      fix: "See in the output that it is installed and starts. If it does, have it write JUnit XML, and name that report in the config.",
+      fix: "Check that it is installed and starts. If it does, have it write JUnit XML, and name that report in the config.",
     },
   };
 }

@@ -24,7 +24,7 @@ export const isFailing = ({ outcome }: TestResult): boolean => outcome === "fail
 export const crashed = ({ runner, exitCode }: Start, how = "before it had reported its tests"): Reading => ({
   trouble: {
     cause: `${runner} ${exitCode === undefined ? "was ended" : `exited with ${exitCode}`} ${how}.`,
-    fix: "The end of its output tells why: look for an error in its settings, or for a test that ends the process.",
+    fix: "The end of its output says why: look for an error in its settings, or for a test that ends the process.",
   },
 });
 

@@ -88,7 +88,9 @@ function ApprovedFiles({ files = [] }: { files: Dossier["approvedFiles"] }) {
   if (files.length === 0) return <Empty>{t("No code change is on record.")}</Empty>;
   return (
     <>
-      <p class="muted small">{t("The working tree has moved on, so these are the files of the last approval.")}</p>
+      <p class="muted small">
+        {t("The working tree has changed since, so only the files of the last approval are listed.")}
+      </p>
       <ul class="card rows">
         {files.map((file) => (
           <li class="row">

@@ -66,10 +66,10 @@ export const JAPANESE = {
   "Back to the inbox": "受信箱に戻る",
   "See the intent": "インテントを見る",
   "This gate also covers {stages}.": "このゲートは {stages} も対象です。",
-  "It is on record. Type {invocation} in the agent's session to have it carry on.":
+  "Your answer is recorded. Type {invocation} in the agent's session to continue.":
     "記録しました。エージェントのセッションで {invocation} と入力すると作業が続きます。",
   "Nothing to decide here": "ここに判断待ちはありません",
-  "It was answered, or it is the agent's move. If code changed after its checks, type {invocation} to have them run again.":
+  "It was answered, or the agent is still working. If code changed after its checks, type {invocation} to have them run again.":
     "回答済みか、エージェントの作業中です。チェック後にコードが変わった場合は、{invocation} と入力すると再実行されます。",
   "Look at this first": "最初に確認してください",
   "Open after review: {finding}": "レビュー後も未解決: {finding}",
@@ -113,7 +113,7 @@ export const JAPANESE = {
   "Review now": "レビューする",
   "{done} of {total} stages": "{total} ステージ中 {done} 完了",
   "Pick a stage to read its documents": "ステージを選ぶと文書を読めます",
-  "What is built on what": "ステージの依存関係",
+  "Stage dependencies": "ステージの依存関係",
   "{done} of {total} units": "{total} ユニット中 {done} 完了",
   "gate deferred": "ゲート保留",
   "attempt {n}": "{n} 回目",
@@ -146,16 +146,16 @@ export const JAPANESE = {
   "approved {subject}": "が {subject} を承認",
   "reopened {subject}, since an approved document changed": "が {subject} を再開（承認済みの文書が変更）",
   "asked for changes to {subject}": "が {subject} の修正を依頼",
-  "cut the work into units": "が作業をユニットに分割",
+  "split the work into units": "が作業をユニットに分割",
   "found that {subject} failed": "が {subject} の失敗を検出",
-  "set {subject} going again": "が {subject} を再実行",
+  "retried {subject}": "が {subject} を再実行",
   "parked the intent": "がインテントを保留",
   "abandoned the intent": "がインテントを中止",
   "restored the intent": "がインテントを再開",
-  "took a text out of the record": "が記録から文字列を削除",
+  "redacted text from the record": "が記録から文字列を削除",
 
   // Rules
-  "Delivering a rule is not the model obeying it. Only a check proves that.":
+  "A delivered rule may still be broken. Only a check proves that it was followed.":
     "ルールを届けても、モデルが従うとは限りません。それを証明できるのはチェックだけです。",
   "{size}, about {n} tokens. The later layer wins.": "{size}、約 {n} トークン。後のレイヤーが優先されます。",
   "Empty, so not sent": "空（送信なし）",
@@ -205,7 +205,7 @@ export const JAPANESE = {
   "Who received its rules": "ルールの配信先",
   "As they read when this was exported": "出力時点の内容",
   "No code change is on record.": "記録されたコードの変更はありません。",
-  "The working tree has moved on, so these are the files of the last approval.":
+  "The working tree has changed since, so only the files of the last approval are listed.":
     "作業ツリーが先に進んでいるため、最後に承認されたファイルの一覧を示します。",
 };
 

@@ -105,7 +105,7 @@ export async function answer(checkout: Checkout, { id, seen, choice, stage, note
   const { record, ask } = pending;
   const feedback = revisionNote(note, comments);
   if (choice !== "approve" && ("gate" in ask ? choice !== "revise" || !feedback : choice === "revise")) {
-    const message = "A gate is declined by saying what should change, and any other question by declining it.";
+    const message = "To decline a gate, say what should change. Other questions take no request for changes.";
     throw new WorkflowError({ code: "USAGE", message, fix: "Add a comment or a note, or pick another answer." });
   }
 

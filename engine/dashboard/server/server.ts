@@ -84,7 +84,7 @@ export async function serve(
     if (action) return action();
     const secret = name === "unlock" && keys.redeem(key);
     if (secret) return { secret };
-    if (!decision || !keys.isSecret(key)) throw refusal("PERSON_ONLY", "This page may read, and may not decide.");
+    if (!decision || !keys.isSecret(key)) throw refusal("PERSON_ONLY", "This page is read-only.");
     return decision(await bodyOf(request));
   }
 

@@ -125,7 +125,7 @@ function Answered({ choice, review, next, onNext }: AnsweredProps) {
             })
           : t(choice === "approve" ? "Approved" : "Changes requested")}
       </h1>
-      <p>{t("It is on record. Type {invocation} in the agent's session to have it carry on.")}</p>
+      <p>{t("Your answer is recorded. Type {invocation} in the agent's session to continue.")}</p>
       <p class="actions" role="status">
         {next && (
           <button type="button" class="primary" onClick={onNext}>
@@ -152,7 +152,7 @@ const NothingWaits = () => (
     </div>
     <Empty>
       {t(
-        "It was answered, or it is the agent's move. If code changed after its checks, type {invocation} to have them run again.",
+        "It was answered, or the agent is still working. If code changed after its checks, type {invocation} to have them run again.",
       )}
     </Empty>
   </>

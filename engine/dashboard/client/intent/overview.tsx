@@ -157,7 +157,7 @@ export function Board({ intent: { stages, graph }, chosen, onChoose }: BoardProp
       </div>
       {graph.edges.length > 0 && (
         <details class="fold">
-          <summary>{t("What is built on what")}</summary>
+          <summary>{t("Stage dependencies")}</summary>
           <div class="card padded">
             <Graph drawing={graph} id="stage-arrow" />
           </div>

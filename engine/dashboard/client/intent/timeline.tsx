@@ -16,13 +16,13 @@ const ACTIONS = new Map<string, Phrase>([
   ["ChangesApproved", "approved changes that no gate had shown"],
   ["ApprovalOutdated", "reopened {subject}, since an approved document changed"],
   ["RevisionRequested", "asked for changes to {subject}"],
-  ["UnitsPlanned", "cut the work into units"],
+  ["UnitsPlanned", "split the work into units"],
   ["UnitFailed", "found that {subject} failed"],
-  ["UnitRetried", "set {subject} going again"],
+  ["UnitRetried", "retried {subject}"],
   ["IntentParked", "parked the intent"],
   ["IntentAbandoned", "abandoned the intent"],
   ["IntentRestored", "restored the intent"],
-  ["TextRemoved", "took a text out of the record"],
+  ["TextRemoved", "redacted text from the record"],
 ]);
 
 const ACTORS: Record<TimelineEntry["actor"], Phrase> = {

@@ -28,7 +28,7 @@ function Rules({ page: { files, stages, current, intents, intent } }: { page: Ru
       <div class="page-head with-actions">
         <div class="grow">
           <h1>{t("Rules")}</h1>
-          <p>{t("Delivering a rule is not the model obeying it. Only a check proves that.")}</p>
+          <p>{t("A delivered rule may still be broken. Only a check proves that it was followed.")}</p>
         </div>
         {intent && (
           <select
