@@ -79,14 +79,20 @@ export const unwritable = (file: string, errno: string | undefined): Problem => 
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+export const isDebugging = (): boolean => process.env.AIDLC_DEBUG === "1";
+
+/** The error's message or, under `AIDLC_DEBUG=1`, its whole stack. scripts/source-stacks.cjs puts source lines in it. */
+export const detailOf = (error: unknown): string =>
+  (isDebugging() && error instanceof Error && error.stack) || messageOf(error);
+
 export function problemOf(error: unknown): Problem {
   if (error instanceof WorkflowError) return error.problem;
   const { code = "", path = "A file" } = (error ?? {}) as NodeJS.ErrnoException;
   if (["ENOSPC", "EDQUOT", "EROFS"].includes(code)) return unwritable(path, code);
   return {
     code: "INTERNAL",
-    message: `aidlc failed unexpectedly: ${messageOf(error)}`,
-    fix: "Run `aidlc doctor`.",
+    message: `aidlc failed unexpectedly: ${detailOf(error)}`,
+    fix: "Run `aidlc doctor`. For a stack to put in a bug report, do the same again with AIDLC_DEBUG=1 set.",
   };
 }
 

@@ -1,4 +1,8 @@
-import { createHmac, timingSafeEqual } from "node:crypto";
+// A token is an HS256 JWS with a detached payload (RFC 7797). Only a part marker and the signature travel, which keeps
+// it short enough for a model to copy.
+import { JWSSignatureVerificationFailed } from "jose/errors";
+import { FlattenedSign } from "jose/jws/flattened/sign";
+import { flattenedVerify } from "jose/jws/flattened/verify";
 
 /** What a token stands for. The engine works this out again to check a token, so none of it travels. */
 export interface Claims {
@@ -13,24 +17,34 @@ export interface Claims {
   part?: number;
 }
 
-const HEADER = Buffer.from('{"alg":"HS256","b64":false,"crit":["b64"]}').toString("base64url");
+/** The signature covers the header as JSON, so the order of these keys must stay. */
+const HEADER = { alg: "HS256", b64: false, crit: ["b64"] };
 
-/**
- * An HS256 JWS with a detached payload (RFC 7797), cut down to a part marker and the signature. A test holds it to
- * jose's bytes; jose itself would start WebCrypto and a thread on every step.
- */
-export function signToken(key: Uint8Array, claims: Claims): string {
-  const { intent, stage, state, attempt, bundle, route, part } = claims;
-  const payload = JSON.stringify([intent, stage, state, attempt, bundle, route, part]);
-  const signature = createHmac("sha256", key).update(`${HEADER}.${payload}`).digest("base64url");
-  // A leading letter keeps a signature that starts with a dash from being read as a flag.
-  return `${part === undefined ? "r" : `p${part}`}.${signature}`;
+/** Base64 has four spellings of the last letter of 32 bytes. Only the one that `signToken` writes is accepted. */
+const SIGNATURE = /^[\w-]{42}[AEIMQUYcgkosw048]$/;
+
+const payloadOf = ({ intent, stage, state, attempt, bundle, route, part }: Claims) =>
+  Buffer.from(JSON.stringify([intent, stage, state, attempt, bundle, route, part]));
+
+/** It starts with a letter, so that a signature that starts with a dash is not read as a flag. */
+const prefixOf = ({ part }: Claims) => (part === undefined ? "r." : `p${part}.`);
+
+export async function signToken(key: Uint8Array, claims: Claims): Promise<string> {
+  const { signature } = await new FlattenedSign(payloadOf(claims)).setProtectedHeader(HEADER).sign(key);
+  return prefixOf(claims) + signature;
 }
 
-/** Compares spellings and not decoded bytes, since base64 has several spellings of one signature. */
-export function isTokenFor(key: Uint8Array, claims: Claims, token: string): boolean {
-  const [expected, given] = [Buffer.from(signToken(key, claims)), Buffer.from(token)];
-  return expected.length === given.length && timingSafeEqual(expected, given);
+export async function isTokenFor(key: Uint8Array, claims: Claims, token: string): Promise<boolean> {
+  const signature = token.slice(prefixOf(claims).length);
+  if (!token.startsWith(prefixOf(claims)) || !SIGNATURE.test(signature)) return false;
+  const header = Buffer.from(JSON.stringify(HEADER)).toString("base64url");
+  try {
+    await flattenedVerify({ protected: header, payload: payloadOf(claims), signature }, key);
+    return true;
+  } catch (error) {
+    if (error instanceof JWSSignatureVerificationFailed) return false;
+    throw error;
+  }
 }
 
 /** The part that a continue token claims to ask for. */

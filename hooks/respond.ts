@@ -1,5 +1,6 @@
-import { messageOf, problemOf } from "../core/errors.ts";
+import { detailOf, isDebugging, problemOf } from "../core/errors.ts";
 import { findRoot } from "../core/files/root.ts";
+import { printErrorLine } from "../core/files/stdio.ts";
 import type { FittedReply, HookEvent, HookReply } from "../core/model/hook.ts";
 import { asTyped } from "../protocols/hosts/host.ts";
 import { collisions } from "./collisions/feature.ts";
@@ -64,9 +65,10 @@ function briefAfter(event: HookEvent, replies: HookReply[]): string | undefined 
 /** Leaves a trace for `aidlc doctor`. If even that fails, the host still has to go on. */
 export async function logFailure(root: string | undefined, event: string, error: unknown): Promise<void> {
   try {
+    if (isDebugging()) printErrorLine(detailOf(error));
     const { logHookFailure } = await import("../memory/sessions/hook-failures.ts");
     const where = root ?? findRoot(process.cwd());
-    if (where) logHookFailure(where, event, messageOf(error).slice(0, 500));
+    if (where) logHookFailure(where, event, detailOf(error).slice(0, isDebugging() ? 4000 : 500));
   } catch {
     return;
   }

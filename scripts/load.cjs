@@ -34,16 +34,15 @@ function load(name) {
   return module.exports;
 }
 
-const requireInDist = (id) => (id.startsWith("./") ? load(id.slice(2)) : require(id));
+const LAZY = "lazy:";
 
-/** `import()`. It waits a turn, since the entry may still be running its last statement. */
-requireInDist.later = (id) => Promise.resolve(id).then(requireInDist);
-
-/** Stands for a module's exports, and loads it when one of them is first read. */
-requireInDist.lazily = (id) => {
-  if (id === "node:fs") return fs;
-  return loaded.get(id.slice(2))?.exports ?? { __proto__: UNLOADED, [ID]: id };
-};
+/** For an id with the prefix `lazy:`, it gives an object that loads the module when one of its names is first read. */
+function requireInDist(id) {
+  if (!id.startsWith(LAZY)) return id.startsWith("./") ? load(id.slice(2)) : require(id);
+  const target = id.slice(LAZY.length);
+  if (target === "node:fs") return fs;
+  return loaded.get(target.slice(2))?.exports ?? { __proto__: UNLOADED, [ID]: target };
+}
 
 const ID = Symbol("id");
 const UNLOADED = new Proxy(
@@ -110,6 +109,7 @@ function store(name, entry) {
   }
 }
 
+if (process.env.AIDLC_DEBUG === "1") require("./source-stacks.cjs");
 process.on("exit", saveBytecode);
 // Nothing is left to do by then, and this spares Node taking its heap apart.
 process.once("beforeExit", () => process.exit());

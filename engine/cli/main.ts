@@ -1,5 +1,5 @@
 import { COMMANDS, FIRST_WORDS } from "../../core/commands.ts";
-import { type Problem, problemOf } from "../../core/errors.ts";
+import { detailOf, isDebugging, type Problem, problemOf } from "../../core/errors.ts";
 import { printErrorLine, printLine } from "../../core/files/stdio.ts";
 import type { Failure } from "../../core/model/directives.ts";
 import { isConductorVerb } from "../../core/model/verbs.ts";
@@ -69,6 +69,8 @@ async function forHostAtHand(problem: Problem): Promise<Problem> {
 
 run(name, args).catch(async (error: unknown) => {
   const failure = failureOf(await forHostAtHand(problemOf(error)));
+  // The message of an INTERNAL error has the stack in it already.
+  if (isDebugging() && failure.code !== "INTERNAL") printErrorLine(detailOf(error));
   // A mistyped command may be the agent's or a person's; only a person reads at a terminal.
   const forAgent = FIRST_WORDS.includes(name) ? isConductorVerb(name) : !process.stdout.isTTY;
   if (forAgent || args.includes("--json")) printLine(toJsonLine(failure));

@@ -40,7 +40,7 @@ export class Delivery extends StageWork {
     // The part just sent may be asked for again, since its answer may have been lost.
     const isDue = delivery && (part === delivery.sent || part === delivery.sent + 1);
     if (!part || !isDue) throw new WorkflowError(BAD_TOKEN);
-    this.check(token, this.continueClaims(delivery.paths, part));
+    await this.check(token, this.continueClaims(delivery.paths, part));
     return this.send(delivery.paths, part);
   }
 
@@ -58,7 +58,7 @@ export class Delivery extends StageWork {
       parts: parts.length,
       precedence: part === 1 && this.bundle.files.length > 1 ? PRECEDENCE : undefined,
       rules_content: content,
-      continue_token: signToken(this.key, this.continueClaims(paths, part + 1)),
+      continue_token: await signToken(this.key, this.continueClaims(paths, part + 1)),
     };
   }
 
@@ -82,7 +82,7 @@ export class Delivery extends StageWork {
     const directive = await runStage(this.call, this.record, this.stage, {
       paths,
       sent,
-      token: this.reportToken(),
+      token: await this.reportToken(),
     });
     await this.logDelivery();
     return directive;

@@ -61,7 +61,7 @@ async function resumedReport(call: Call, record: IntentRecord): Promise<Directiv
   const waiting = call.session.report;
   if (!waiting || record.damage || record.position.at !== "work") return undefined;
   const { openWork, StageWork } = await import("./stage-work.ts");
-  if (new StageWork(call, ...openWork(record)).accepts(waiting.token))
+  if (await new StageWork(call, ...openWork(record)).accepts(waiting.token))
     return (await import("./report.ts")).report(call, record, waiting);
   dropReport(call.session);
   return undefined;

@@ -19,7 +19,7 @@ export async function report(
   dropReport(call.session);
   if (record && hasUnitsInWorktrees(record.intent)) {
     const { mergeUnit, unitReportedBy } = await import("./units/merge.ts");
-    const unit = unitReportedBy(call, record, token);
+    const unit = await unitReportedBy(call, record, token);
     if (unit) return (await mergeUnit(call, record, unit, { token, waive, afresh })) ?? currentStep(call, record);
   }
   if (record?.position.at === "review") {
@@ -28,7 +28,7 @@ export async function report(
   }
   const work = new StageWork(call, ...openWork(record));
   const { stage } = work;
-  const command = work.reportCommand(token);
+  const command = await work.reportCommand(token);
   // After a compaction the agent has worked without the rules, so they are sent again before the report counts.
   if (call.session.lostRules) return currentStep(call, work.record);
   const question = await stageQuestion(call, work.record);

@@ -55,7 +55,7 @@ export async function requestReview(
     diff_file: stage.edits_code ? await writeCodeDiff(record, stage.unit) : undefined,
     inline_context_paths: [persona ?? agent_file, ...rules, stageFile, ...(await inputsOf(record, stage)), ...earlier],
     outputs: [reviewFile(ref, stage, attempt, round)],
-    report_token: signToken(signingKey(root), claimsFor(record, position)),
+    report_token: await signToken(signingKey(root), claimsFor(record, position)),
   };
 }
 
@@ -75,7 +75,7 @@ const MOST_FINDINGS = 50;
 
 export async function reportReview(record: IntentRecord, position: ReviewPosition, token: string): Promise<void> {
   const { root, ref } = record;
-  if (!isTokenFor(signingKey(root), claimsFor(record, position), token)) throw new WorkflowError(BAD_TOKEN);
+  if (!(await isTokenFor(signingKey(root), claimsFor(record, position), token))) throw new WorkflowError(BAD_TOKEN);
   const { stage, attempt, round } = position;
   const file = reviewFile(ref, stage, attempt, round);
   const written = readText(root, file, LIMITS.document) ?? "";

@@ -38,17 +38,17 @@ export class StageWork {
   }
 
   /** The command that a report token stands for. */
-  reportCommand(token: string): CommandOf<"Report"> {
-    this.check(token, this.reportClaims());
+  async reportCommand(token: string): Promise<CommandOf<"Report">> {
+    await this.check(token, this.reportClaims());
     return { type: "Report", ...this.attempt };
   }
 
-  accepts(reportToken: string): boolean {
+  accepts(reportToken: string): Promise<boolean> {
     return isTokenFor(this.key, this.reportClaims(), reportToken);
   }
 
-  protected check(token: string, claims: Claims): void {
-    if (!isTokenFor(this.key, claims, token)) throw new WorkflowError(BAD_TOKEN);
+  protected async check(token: string, claims: Claims): Promise<void> {
+    if (!(await isTokenFor(this.key, claims, token))) throw new WorkflowError(BAD_TOKEN);
   }
 
   /** Call this before printing the directive, so that a crash never leaves the agent with one that the log lacks. */
@@ -57,7 +57,7 @@ export class StageWork {
     return this.record.commit({ type: "Deliver", ...this.attempt, rules, apart });
   }
 
-  reportToken(): string {
+  reportToken(): Promise<string> {
     return signToken(this.key, this.reportClaims());
   }
 

@@ -72,7 +72,7 @@ export async function answerFailure(call: Call, record: IntentRecord, ask: Ask, 
   const { position, worktree } = unitStep;
   if (option === "take over") {
     worktree.create();
-    worktree.note({ report: { token: new StageWork(call, record, position).reportToken() } });
+    worktree.note({ report: { token: await new StageWork(call, record, position).reportToken() } });
     dropQuestion(call.session);
     return {
       kind: "print" as const,

@@ -29,8 +29,11 @@ import { noteUnitsCode, type UnitStep, unitsInWorktrees, waveOf } from "./wave.t
 const UNIT_FAULTS = ["OUTPUT_MISSING", "OUTPUT_INVALID", "CHECK_FAILED", "MERGE_CONFLICT"];
 const MOST_ROUNDS = 5;
 
-export const unitReportedBy = (call: Call, record: IntentRecord, token: string): UnitStep | undefined =>
-  unitsInWorktrees(record).find(({ position }) => new StageWork(call, record, position).accepts(token));
+export async function unitReportedBy(call: Call, record: IntentRecord, token: string): Promise<UnitStep | undefined> {
+  for (const unitStep of unitsInWorktrees(record))
+    if (await new StageWork(call, record, unitStep.position).accepts(token)) return unitStep;
+  return undefined;
+}
 
 export async function resumeMerge(
   call: Call,
@@ -38,7 +41,7 @@ export async function resumeMerge(
   unitStep: UnitStep,
   report: Report,
 ): Promise<Directive | undefined> {
-  if (new StageWork(call, record, unitStep.position).accepts(report.token))
+  if (await new StageWork(call, record, unitStep.position).accepts(report.token))
     return mergeUnit(call, record, unitStep, report);
   unitStep.worktree.note({ report: undefined });
   return undefined;
@@ -96,7 +99,7 @@ async function checkAndMerge(
     writeFile(root, path, readBytes(worktree.root, path) ?? "");
   if (worktree.unresolved.length > 0) throw conflictIn(worktree.unresolved, report.token);
   worktree.commit();
-  const command = work.reportCommand(report.token);
+  const command = await work.reportCommand(report.token);
   record.dryRun(command);
   if (stage.schemas) await (await import("../../method/output-schemas.ts")).checkOutputSchemas(root, ref, stage);
 
@@ -177,7 +180,7 @@ function describeUnitFault({ unit, path, notes }: Worktree, { message, fix, ...p
 }
 
 /** The conductor has the rules and the briefs already, so it only needs to hear which reports are still due. */
-function restOfWave(call: Call, record: IntentRecord): Directive | undefined {
+async function restOfWave(call: Call, record: IntentRecord): Promise<Directive | undefined> {
   const { position, intent } = record;
   if (position.at !== "work" || !position.started || call.session.lostRules) return undefined;
   const wave = waveOf(record, position);

@@ -39,17 +39,22 @@ export async function invokeSwarm(call: Call, record: IntentRecord, wave: UnitSt
     await work.logDelivery({ apart: true });
     unitStep.worktree.note({ sent: roundOf(unitStep), isUnused: undefined });
   }
-  return { ...swarmOf(call, record, wave, areNew), context_warnings: [...warnings].slice(0, 6) };
+  return { ...(await swarmOf(call, record, wave, areNew)), context_warnings: [...warnings].slice(0, 6) };
 }
 
-export function swarmOf(call: Call, record: IntentRecord, wave: UnitStep[], areNew: boolean): InvokeSwarm {
+export async function swarmOf(
+  call: Call,
+  record: IntentRecord,
+  wave: UnitStep[],
+  areNew: boolean,
+): Promise<InvokeSwarm> {
   const { slug = "", agent = "" } = wave[0]?.position.stage ?? {};
-  const units = wave.map(({ position, worktree }) => ({
+  const units = wave.map(async ({ position, worktree }) => ({
     unit: worktree.unit,
     worktree: worktree.path,
     brief: worktree.briefFile,
     outputs: outputsOf(record.ref, position.stage),
-    report_token: new StageWork(call, record, position).reportToken(),
+    report_token: await new StageWork(call, record, position).reportToken(),
   }));
   return {
     kind: "invoke-swarm",
@@ -57,7 +62,7 @@ export function swarmOf(call: Call, record: IntentRecord, wave: UnitStep[], areN
     stage: stageOfStep(slug),
     agent,
     instructions: areNew ? START_UNITS : AWAIT_UNITS,
-    units,
+    units: await Promise.all(units),
   };
 }
 
