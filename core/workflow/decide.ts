@@ -29,6 +29,7 @@ import {
   passableGate,
   positionOf,
   stagePositionOf,
+  type WorkPosition,
 } from "./position.ts";
 import { BAD_TOKEN, inactive, notAsked, outputMissing, RUN_NEXT } from "./refusals.ts";
 import { stageOfStep } from "./steps.ts";
@@ -168,14 +169,11 @@ function revise(intent: Intent, { note, stage: given, verdict }: CommandOf<"Revi
   return record({ type: "RevisionRequested", stage, note, verdict });
 }
 
-const isWorkOn = (position: Position, { stage, attempt }: AtAttempt) =>
+const isWorkOn = (position: Position, { stage, attempt }: AtAttempt): position is WorkPosition =>
   position.at === "work" && position.stage.slug === stage && position.attempt === attempt;
 
 function deliver(intent: Intent, position: Position, command: CommandOf<"Deliver">): Decision {
-  if (
-    !isWorkOn(position, command) ||
-    (position.at === "work" && (awaitsGoAhead(intent, position) || awaitsUnitGates(intent, position)))
-  )
+  if (!isWorkOn(position, command) || awaitsGoAhead(intent, position) || awaitsUnitGates(intent, position))
     return refuse(BAD_TOKEN);
   const { stage, attempt, bundle, rules, apart } = command;
   const progress = progressOf(intent, stage);
@@ -185,8 +183,8 @@ function deliver(intent: Intent, position: Position, command: CommandOf<"Deliver
 
 function report(intent: Intent, position: Position, command: CommandOf<"Report">, documents: Documents): Decision {
   const { stage, attempt, bundle } = command;
-  const delivered = position.at === "work" && position.started && progressOf(intent, stage).bundle === bundle;
-  if (!delivered || !isWorkOn(position, command)) return refuse(BAD_TOKEN);
+  const isDelivered = isWorkOn(position, command) && position.started && progressOf(intent, stage).bundle === bundle;
+  if (!isDelivered) return refuse(BAD_TOKEN);
 
   const missing = missingOutputs(intent, position.stage, documents);
   if (missing.length > 0) return refuse(outputMissing(missing));

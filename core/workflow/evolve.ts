@@ -14,9 +14,10 @@ import {
   readersOf,
   stageNamed,
   stagesOf,
+  staleAfterGate,
+  staleUnderGate,
 } from "./intent.ts";
 import { afterWork, outdateByEdit, reopen, replanned, update } from "./progress.ts";
-import { staleAfterGate, staleUnderGate } from "./stale.ts";
 import { rowOf } from "./topics.ts";
 import { stepsOutdatedBy } from "./units.ts";
 

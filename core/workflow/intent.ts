@@ -160,6 +160,12 @@ export function stagesUnderGate(intent: Intent, gated: Stage): Stage[] {
   return [gated, ...stages.slice(first, place).filter(isCovered)];
 }
 
+/** The slugs of the gateless stages that a gate covers beside its own. */
+export function alsoUnderGate(intent: Intent, gated: Stage): string[] {
+  const [, ...others] = stagesUnderGate(intent, gated);
+  return others.map(({ slug }) => slug);
+}
+
 /**
  * The stages whose work or approval rests on any of `slugs`, however indirectly. A unit's work does not rest on another
  * unit's for sharing a gate with it, and on the documents before the units only as far as its slices go.
@@ -193,3 +199,23 @@ export const ownersOf = (intent: Intent, paths: readonly string[]): string[] =>
   stagesOf(intent)
     .filter((stage) => outputsOf(intent.ref, stage).some((output) => paths.includes(output)))
     .map(({ slug }) => slug);
+
+/** The stale stages that a person has yet to redo or accept. */
+export const undecidedStages = (intent: Intent): Stage[] =>
+  stagesOf(intent).filter(({ slug }) => progressOf(intent, slug).beforeEdit);
+
+/** The stages after a gate that saw the old text of what `owners` wrote. */
+export const staleAfterGate = (intent: Intent, gate: string, owners: readonly string[]): string[] =>
+  builtOnText(intent, owners, [gate]).filter((slug) => placeOfStage(intent, slug) > placeOfStage(intent, gate));
+
+/** The stages under the same gate that read the edited text and were not edited too, and whatever is built on them. */
+export function staleUnderGate(intent: Intent, gate: string, owners: readonly string[]): string[] {
+  const gated = stageNamed(intent, gate);
+  const readers = (gated ? stagesUnderGate(intent, gated) : [])
+    .filter(
+      ({ slug, requires, reads = [] }) =>
+        !owners.includes(slug) && [...requires, ...reads].some((read) => owners.includes(read)),
+    )
+    .map(({ slug }) => slug);
+  return readers.length > 0 ? [...readers, ...builtOn(intent, readers)] : [];
+}

@@ -79,11 +79,8 @@ export class Delivery extends StageWork {
 
   private async inPlace(sent: string[]): Promise<Directive> {
     const paths = this.bundle.files.map(({ path }) => path);
-    const directive = await runStage(this.call, this.record, this.stage, {
-      paths,
-      sent,
-      token: await this.reportToken(),
-    });
+    const token = await this.reportToken();
+    const directive = await runStage(this.call, this.record, this.stage, { paths, sent, token });
     await this.logDelivery();
     return directive;
   }

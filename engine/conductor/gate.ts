@@ -1,3 +1,4 @@
+// The two questions that show a person the work so far: the gate after a stage, and the go-ahead before one.
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { areChecksAwaited, type CurrentState, claimsOf, stagesShownAt } from "../../core/checks/claims.ts";
@@ -12,13 +13,25 @@ import type { CodeSummary } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { clip, itemsWithin } from "../../core/text/wire.ts";
-import { type Intent, openFindings, progressOf, stagesUnderGate } from "../../core/workflow/intent.ts";
-import { changedSinceApproval, type GatePosition, isEditedSincePassing } from "../../core/workflow/position.ts";
+import {
+  alsoUnderGate,
+  type Intent,
+  lastApproval,
+  openFindings,
+  progressOf,
+  stagesUnderGate,
+} from "../../core/workflow/intent.ts";
+import {
+  changedSinceApproval,
+  type GatePosition,
+  isEditedSincePassing,
+  type WorkPosition,
+} from "../../core/workflow/position.ts";
 import { namesOf } from "../../core/workflow/steps.ts";
 import { TOPICS } from "../../core/workflow/topics.ts";
 import { rulesOfStage } from "../../memory/rules/bundle.ts";
 import { digestOfCheck } from "../../memory/rules/kinds.ts";
-import { currentStateOf } from "../checks/current-state.ts";
+import { claimsNow, currentStateOf } from "../checks/current-state.ts";
 import { checksInForce } from "../checks/in-force.ts";
 import type { StageOptions } from "../checks/stage-checks.ts";
 import { weakenedRules } from "../checks/weakened.ts";
@@ -41,6 +54,8 @@ const WORDS = wording(
     reviewClean: (stages: string) => `The review found nothing open: ${stages}`,
     reviewOpen: (file: string) => `Open after review, in ${file}:`,
     reviewNoted: (stage: string) => `Found in the review of ${stage}, but there before or yours to decide:`,
+    unapprovedStages: "Not approved yet",
+    unapprovedCode: "Code, not all of it approved",
     note: "Note",
     diff: "Diff",
     browser: "In a browser: aidlc view",
@@ -58,6 +73,8 @@ const WORDS = wording(
     reviewClean: (stages) => `レビューで未解決の指摘なし: ${stages}`,
     reviewOpen: (file) => `レビューで未解決の指摘（${file}）:`,
     reviewNoted: (stage) => `${stage} のレビューでの指摘（以前からある問題、またはご判断いただく点）:`,
+    unapprovedStages: "まだ承認されていないステージ",
+    unapprovedCode: "未承認の変更を含むコード",
     note: "注意",
     diff: "差分",
     browser: "ブラウザで見る: aidlc view",
@@ -102,9 +119,7 @@ export async function openGate(
   const reopened = changedSinceApproval(intent, stage, documents).length > 0;
   const findings = await decisionFindings(record, artifacts, patches ?? []);
   const folder = `${intentDir(intent.ref)}/`;
-  const covered = stagesUnderGate(intent, stage)
-    .slice(1)
-    .map(({ slug }) => slug);
+  const covered = alsoUnderGate(intent, stage);
   const language = intentLanguage(intent);
   const words = WORDS[language];
   const read = artifacts.length > 1 ? artifacts.map((path) => path.slice(folder.length)) : artifacts;
@@ -237,4 +252,23 @@ async function rerunChecks(
   const outcome = cause ? { cause } : { checks: proof.results, patchId: proof.patchId };
   await record.commit({ type: "Recheck", stage: stage.slug, attempt, ...outcome });
   return undefined;
+}
+
+/** Asks before a stage deploys or spends, and says what of the work before it no gate has shown yet. */
+export async function proposeGoAhead(record: IntentRecord, { stage, attempt }: WorkPosition): Promise<void> {
+  const { intent } = record;
+  const unseen = alsoUnderGate(intent, stage);
+  const { patches = [], look } = await codeChanges(record);
+  const code = summarizeCode(patches);
+  const isCodeUnseen = patches.length > 0 && code.patch_id !== lastApproval(intent)?.patch_id;
+  const claims = await claimsNow(record, stagesShownAt(intent, stage).slice(0, -1), look);
+  const language = intentLanguage(intent);
+  const words = WORDS[language];
+  const unapproved = [
+    ...(unseen.length > 0 ? [`${words.unapprovedStages}: ${listIn(language, unseen, 30)}`] : []),
+    ...(isCodeUnseen
+      ? [`${words.unapprovedCode}: ${describeCode(code, language)}`, ...describeClaims(claims, language)]
+      : []),
+  ];
+  await record.commit({ type: "Propose", proposal: { topic: "go-ahead", stage: stage.slug, attempt, unapproved } });
 }

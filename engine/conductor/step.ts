@@ -1,9 +1,8 @@
 import { questionsFile } from "../../core/layout.ts";
 import type { Ask, Directive, Message } from "../../core/model/directives.ts";
 import { listSome } from "../../core/text/phrases.ts";
-import { type Intent, isActive, progressOf, stagesBefore } from "../../core/workflow/intent.ts";
+import { type Intent, isActive, progressOf, stagesBefore, undecidedStages } from "../../core/workflow/intent.ts";
 import { awaitsGoAhead, awaitsUnitGates, type StepPosition, type WorkPosition } from "../../core/workflow/position.ts";
-import { undecidedStages } from "../../core/workflow/stale.ts";
 import { hasReachedUnits } from "../../core/workflow/units.ts";
 import { dropQuestion, noteBranch, queueWarning, takeUpIntent, takeWarnings } from "../../memory/sessions/session.ts";
 import { askProposal } from "../questions/proposal.ts";
@@ -47,7 +46,7 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
         return currentStep(call, record);
       }
       if (awaitsGoAhead(record.intent, position)) {
-        await (await import("./go-ahead.ts")).proposeGoAhead(record, position);
+        await (await import("./gate.ts")).proposeGoAhead(record, position);
         return currentStep(call, record);
       }
       const question = await stageQuestion(call, record);
@@ -86,8 +85,11 @@ async function beforeUnitWork(call: Call, record: IntentRecord, lead: WorkPositi
   for (const unitStep of unitsInWorktrees(record)) {
     const { report } = unitStep.worktree.notes;
     if (!report) continue;
-    const { resumeMerge } = await import("./units/merge.ts");
-    return (await resumeMerge(call, record, unitStep, report)) ?? currentStep(call, record);
+    const { mergeUnit, unitReportedBy } = await import("./units/merge.ts");
+    if (await unitReportedBy(call, record, report.token))
+      return (await mergeUnit(call, record, unitStep, report)) ?? currentStep(call, record);
+    unitStep.worktree.note({ report: undefined });
+    return currentStep(call, record);
   }
   if (lead.started && progressOf(record.intent, lead.stage.slug).failure)
     return (await import("./units/failure.ts")).askAboutFailure(call, record, unitStepAt(record, lead));

@@ -53,14 +53,12 @@ export async function settleConsent(root: string, id: string, accepted: boolean,
 }
 
 /** Does what was agreed to, unless a file has changed since the person was shown its edit. */
-function carryOut(root: string, id: string, consent: Consent): void {
-  const isOutdated = consent.edits.some(({ path, before }) => digestNow(root, path) !== before);
-  if (!isOutdated) apply(root, consent);
+function carryOut(root: string, id: string, { topic, edits, trust }: Consent): void {
+  const isOutdated = edits.some(({ path, before }) => digestNow(root, path) !== before);
+  if (!isOutdated) {
+    for (const { path, text } of edits) writeFile(root, path, text.startsWith(BOM) ? text : bomOf(root, path) + text);
+    if (trust.length > 0) trustCommands(root, trust);
+  }
   remove(root, fileOf(id));
-  if (isOutdated) throw new WorkflowError({ ...notAsked(id), fix: `Run \`${askedBy(consent.topic)}\`.` });
-}
-
-function apply(root: string, { edits, trust }: Consent): void {
-  for (const { path, text } of edits) writeFile(root, path, text.startsWith(BOM) ? text : bomOf(root, path) + text);
-  if (trust.length > 0) trustCommands(root, trust);
+  if (isOutdated) throw new WorkflowError({ ...notAsked(id), fix: `Run \`${askedBy(topic)}\`.` });
 }

@@ -12,8 +12,14 @@ import type { Stage } from "../../core/model/graph.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { idsChanged, kindDefinedIn } from "../../core/trace/catalogue.ts";
 import { answersTo } from "../../core/workflow/answer.ts";
-import { ownersOf, passedWith, progressOf, stagesOf } from "../../core/workflow/intent.ts";
-import { staleAfterGate, staleUnderGate } from "../../core/workflow/stale.ts";
+import {
+  ownersOf,
+  passedWith,
+  progressOf,
+  stagesOf,
+  staleAfterGate,
+  staleUnderGate,
+} from "../../core/workflow/intent.ts";
 import { stagesInView } from "../../core/workflow/units.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { unitStepsInDoubt } from "./stale-units.ts";

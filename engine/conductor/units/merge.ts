@@ -35,18 +35,6 @@ export async function unitReportedBy(call: Call, record: IntentRecord, token: st
   return undefined;
 }
 
-export async function resumeMerge(
-  call: Call,
-  record: IntentRecord,
-  unitStep: UnitStep,
-  report: Report,
-): Promise<Directive | undefined> {
-  if (await new StageWork(call, record, unitStep.position).accepts(report.token))
-    return mergeUnit(call, record, unitStep, report);
-  unitStep.worktree.note({ report: undefined });
-  return undefined;
-}
-
 /** Gives nothing if the caller is to go on with the current step. */
 export async function mergeUnit(
   call: Call,

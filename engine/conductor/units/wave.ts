@@ -108,14 +108,11 @@ async function chooseWave(call: Call, record: IntentRecord, lead: WorkPosition):
 
   const key = `in-turn:${record.ref.id}`;
   if (!call.session.noticed.includes(key)) {
-    const units = listSome(
-      candidates.map(({ worktree }) => worktree.unit),
-      6,
-    );
+    const units = candidates.map(({ worktree }) => worktree.unit);
     markNoticed(call.session, key);
     queueWarning(
       call.session,
-      `Tell the person that ${units} are built in turn, not in parallel, since the project has uncommitted code.`,
+      `Tell the person that ${listSome(units, 6)} are built in turn, not in parallel, since the project has uncommitted code.`,
     );
   }
   return alone;

@@ -16,7 +16,7 @@ import { globMatcher } from "../../../core/text/globs.ts";
 import { approversOf } from "../../../core/workflow/answer.ts";
 import { decide } from "../../../core/workflow/decide.ts";
 import { evolve } from "../../../core/workflow/evolve.ts";
-import { progressOf, stagesUnderGate } from "../../../core/workflow/intent.ts";
+import { alsoUnderGate, progressOf, stagesUnderGate } from "../../../core/workflow/intent.ts";
 import { type GatePosition, isEditedSincePassing } from "../../../core/workflow/position.ts";
 import { TOPICS } from "../../../core/workflow/topics.ts";
 import { adviceOnRequest, describeAdvice } from "../../../memory/decisions/advice.ts";
@@ -62,9 +62,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
     topic: "gate",
     title: TOPICS.gate.title,
     stage: stage.slug,
-    covers: stagesUnderGate(intent, stage)
-      .slice(1)
-      .map(({ slug }) => slug),
+    covers: alsoUnderGate(intent, stage),
     request: intent.request,
     approvers: approversOf(intent.plan.settings, stage.slug),
     wishes: wishes?.type === "RevisionRequested" ? wishes.note : undefined,

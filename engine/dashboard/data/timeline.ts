@@ -72,8 +72,7 @@ function detailsOf(
       };
     case "ProposalSettled": {
       const proposal = proposals.get(event.id);
-      const type = event.accepted ? "ProposalAccepted" : "ProposalDeclined";
-      return { ...decidedBy(event.verdict), type, ...(proposal && describeAnswer(proposal, event.accepted)) };
+      return { ...decidedBy(event.verdict), ...(proposal && describeAnswer(proposal, event.accepted)) };
     }
     default:
       return { actor: "engine" };
