@@ -10,5 +10,5 @@ export function convertibleAs(path: string): Convertible | undefined {
 export const isOtherOffice = (path: string): boolean => /\.(?:doc|rtf|od[tsp]|pptx?|xlsx?|pages)$/i.test(path);
 
 /** Whether this is a file that editors, file managers or package managers leave in a folder. */
-export const isLitter = (name: string): boolean =>
+export const isJunk = (name: string): boolean =>
   /^(?:\.|~\$|(?:node_modules|__MACOSX|thumbs\.db|desktop\.ini)$)|~$/i.test(name);

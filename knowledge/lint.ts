@@ -11,7 +11,7 @@ import { foldName, oneLine } from "../core/text/phrases.ts";
 import { hasContent, type Line, scanLines } from "../core/text/scan.ts";
 import { anchorOf, anchorsOf, markupOf } from "../core/text/sections.ts";
 import type { Catalogue, CataloguedFile } from "./catalogue.ts";
-import { isLitter } from "./formats.ts";
+import { isJunk } from "./formats.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
 
 /** The names in the space's method. `stages` includes the phases. */
@@ -59,7 +59,7 @@ function strayFolders({ root, space }: Catalogue, { agents }: Names): Finding[] 
   if (!knowledge || projectPath(root, join(root, knowledge)) === undefined) return [];
   const known = [SHARED_KNOWLEDGE, ...agents];
   return listFolder(root, knowledge)
-    .filter((entry) => entry.isDirectory() && !isLitter(entry.name) && !known.includes(foldName(entry.name)))
+    .filter((entry) => entry.isDirectory() && !isJunk(entry.name) && !known.includes(foldName(entry.name)))
     .filter(({ name }) => !Object.values(V2_KNOWLEDGE).includes(name))
     .map(({ name }) => {
       const guess = nearest(name, known);

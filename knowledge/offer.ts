@@ -8,7 +8,7 @@ import { wireBytes } from "../core/text/wire.ts";
 import { type Catalogue, type CataloguedFile, entriesFor } from "./catalogue.ts";
 import type { Result } from "./search.ts";
 
-export interface Need {
+export interface KnowledgeRequest {
   agent: string;
   stage: Pick<Stage, "slug" | "phase" | "outputs">;
   /** Texts that describe the work: the request, the unit, the person's feedback, a sub-agent's brief. */
@@ -31,10 +31,10 @@ const RELEVANT = 0.35;
 /** Only the start of each text is searched for, since a pasted log can be very long. */
 const TASK_CHARACTERS = 2000;
 
-export async function offerKnowledge(catalogue: Catalogue, need: Need, budget: number): Promise<Offer> {
-  const entries = entriesFor(catalogue, need.agent);
+export async function offerKnowledge(catalogue: Catalogue, request: KnowledgeRequest, budget: number): Promise<Offer> {
+  const entries = entriesFor(catalogue, request.agent);
   const fits = wireBytes(entries.map(({ path }) => path)) <= budget;
-  const choice = fits ? undefined : await choose(catalogue, entries, need, budget);
+  const choice = fits ? undefined : await choose(catalogue, entries, request, budget);
   const { provided, warnings } = provideEntries(
     catalogue.root,
     entries.filter((entry) => choice?.hints.has(entry) ?? true),
@@ -60,11 +60,11 @@ export function provideEntries(root: string, entries: CataloguedFile[]) {
 
 const isShipped = ({ origin }: CataloguedFile) => origin === "shipped";
 
-async function choose(catalogue: Catalogue, entries: CataloguedFile[], need: Need, budget: number) {
-  const { slug, phase } = need.stage;
+async function choose(catalogue: Catalogue, entries: CataloguedFile[], request: KnowledgeRequest, budget: number) {
+  const { slug, phase } = request.stage;
   const namesStage = ({ facts }: CataloguedFile) => facts.stages?.some((name) => name === slug || name === phase);
   const eligible = entries.filter((entry) => !entry.facts.stages?.length || namesStage(entry));
-  const { sure, team, shipped, results } = await matchesAmong(catalogue, eligible, need);
+  const { sure, team, shipped, results } = await matchesAmong(catalogue, eligible, request);
   const scoreOf = (entry: CataloguedFile) => results.get(entry)?.score ?? 0;
   const bestFirst = (some: CataloguedFile[]) => some.sort((a, b) => scoreOf(b) - scoreOf(a));
 
@@ -91,7 +91,7 @@ async function choose(catalogue: Catalogue, entries: CataloguedFile[], need: Nee
 }
 
 /** The best few of the team's files and of the shipped ones, with each group ranked separately. */
-async function matchesAmong(catalogue: Catalogue, entries: CataloguedFile[], { task, stage }: Need) {
+async function matchesAmong(catalogue: Catalogue, entries: CataloguedFile[], { task, stage }: KnowledgeRequest) {
   const { queryOf } = await import("../core/text/rank.ts");
   const { SURE_MATCHES, searchKnowledge } = await import("./search.ts");
   const documents = stage.outputs.map((name) => name.replace(/\.\w+$/, ""));

@@ -18,7 +18,7 @@ import {
 } from "../core/layout.ts";
 import { byCodeUnit, foldName, oneLine } from "../core/text/phrases.ts";
 import { markupOf } from "../core/text/sections.ts";
-import { isLitter } from "./formats.ts";
+import { isJunk } from "./formats.ts";
 import { type FileProblem, fileProblem } from "./problems.ts";
 
 export type Origin = "shipped" | "team" | "project";
@@ -96,7 +96,7 @@ class Walk {
     const entries = this.orProblem(path, origin, () => readdirSync(location, { withFileTypes: true })) ?? [];
     for (const entry of entries.sort((a, b) => byCodeUnit(a.name, b.name))) {
       const child = path === "." ? entry.name : `${path}/${entry.name}`;
-      if (isLitter(entry.name) || this.isExcluded(child) || (path === "." && isInWorkspace(child))) continue;
+      if (isJunk(entry.name) || this.isExcluded(child) || (path === "." && isInWorkspace(child))) continue;
       // A name with a line break could inject a line into a brief, so it is refused.
       if (/[\n\r\u2028\u2029]/.test(entry.name)) {
         this.problems.push(fileProblem("UNREADABLE", oneLine(child), "has a line break in its name", "Rename it."));

@@ -1,5 +1,5 @@
 // Translations of the shipped stages' and scopes' sentences that a person is shown. A team's own are not translated.
-import type { Language } from "../core/language/language.ts";
+import type { Language } from "../core/language.ts";
 
 const JAPANESE = new Map(
   Object.entries({

@@ -1,6 +1,5 @@
 // Claims in words, for the gate, the terminal, the pull request's summary and the dashboard.
-import { type Language, wording } from "../language/language.ts";
-import { listIn } from "../language/phrases.ts";
+import { type Language, listIn, wording } from "../language.ts";
 import type { CheckResult, Counts, Sample } from "../model/checks.ts";
 import { oneLine, plural } from "../text/phrases.ts";
 import type { Claim, ClaimState, StateWhenRun } from "./claims.ts";

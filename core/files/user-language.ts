@@ -1,4 +1,4 @@
-import { type Language, languageNamed, localeLanguage } from "../language/language.ts";
+import { type Language, languageNamed, localeLanguage } from "../language.ts";
 import { loadConfig } from "./config.ts";
 
 /** For what concerns no one intent. `written` is the language of the person's prompts, as their session has it. */

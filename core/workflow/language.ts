@@ -1,4 +1,4 @@
-import { languageNamed, languageWritten, ownWords } from "../language/language.ts";
+import { languageNamed, languageWritten, ownWords } from "../language.ts";
 import { oneLine } from "../text/phrases.ts";
 import type { Intent } from "./intent.ts";
 

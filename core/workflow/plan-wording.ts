@@ -1,6 +1,5 @@
 // Words a change of plan for the person who decides on it: by what it does, not by the keys that differ.
-import { type Language, wording } from "../language/language.ts";
-import { listIn } from "../language/phrases.ts";
+import { type Language, listIn, wording } from "../language.ts";
 import type { Settings } from "../model/config.ts";
 import type { Stage } from "../model/graph.ts";
 import type { Difference } from "./replan.ts";

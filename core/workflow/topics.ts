@@ -1,7 +1,6 @@
 // Every question that aidlc asks: who may answer it, what each option does, and how it is worded.
 // `decideAnswer` in answer.ts applies this table to an answer. Hooks load it only while a question is open.
-import { APPROVE, type Language, wording } from "../language/language.ts";
-import { listIn } from "../language/phrases.ts";
+import { APPROVE, type Language, listIn, wording } from "../language.ts";
 import type { EventOf, Proposal } from "../model/events.ts";
 import { type Intent, progressOf, stageNamed, stagesOf } from "./intent.ts";
 import { describeDifference } from "./plan-wording.ts";

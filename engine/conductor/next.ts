@@ -1,5 +1,5 @@
 import { userLanguage } from "../../core/files/user-language.ts";
-import { intentLanguage, wording } from "../../core/language/language.ts";
+import { intentLanguage, wording } from "../../core/language.ts";
 import { DEFAULT_SPACE } from "../../core/layout.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import { oneLine } from "../../core/text/phrases.ts";

@@ -17,7 +17,7 @@ import type { ReviewPosition } from "../../core/workflow/position.ts";
 import { BAD_TOKEN } from "../../core/workflow/refusals.ts";
 import { namesOf } from "../../core/workflow/steps.ts";
 import { startHookRan } from "../../memory/sessions/session.ts";
-import { openable, stageFileOf } from "../method/texts.ts";
+import { readablePath, stageFileOf } from "../method/texts.ts";
 import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
 import { inlineOrByPath, inputsOf } from "./stage-context.ts";
@@ -40,7 +40,7 @@ export async function requestReview(
   const { ref, intent } = record;
   const { stage, attempt, round } = position;
   const { agent = "", agent_file = "" } = stage.reviewer ?? {};
-  const [persona, stageFile] = [await openable(root, agent_file), await stageFileOf(root, stage)];
+  const [persona, stageFile] = [await readablePath(root, agent_file), await stageFileOf(root, stage)];
   const earlier = round > 1 ? [reviewFile(ref, stage, attempt, round - 1)] : [];
   const rules = startHookRan(session) ? [] : stage.rules_in_context.map(({ path }) => path);
   return {

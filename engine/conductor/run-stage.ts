@@ -13,7 +13,7 @@ import { languageOf } from "../../core/workflow/language.ts";
 import { declaredInputs, namesOf } from "../../core/workflow/steps.ts";
 import { firstSlice } from "../../core/workflow/units.ts";
 import { markNoticed, type Session, startHookRan, takeWarnings } from "../../memory/sessions/session.ts";
-import { openable, stageFileOf } from "../method/texts.ts";
+import { readablePath, stageFileOf } from "../method/texts.ts";
 import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
 import { missingHooksWarning } from "./for-host.ts";
@@ -108,7 +108,7 @@ export async function runStage(
 }
 
 const personaOf = (root: string, { agent_file }: Stage): Promise<{ path?: string; trouble: string }> =>
-  openable(root, agent_file).then(
+  readablePath(root, agent_file).then(
     (path) => ({ path, trouble: `${agent_file} is missing.` }),
     (error: unknown) => ({ trouble: problemOf(error).message }),
   );

@@ -1,7 +1,7 @@
 // Tells the agent of the decision records that bear on a stage, and a gate of those that the work contradicts.
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { peekText } from "../../core/files/read.ts";
-import { intentLanguage, wording } from "../../core/language/language.ts";
+import { intentLanguage, wording } from "../../core/language.ts";
 import { outputsOf } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Stage } from "../../core/model/graph.ts";

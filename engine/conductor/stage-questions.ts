@@ -4,7 +4,7 @@ import { digestOf } from "../../core/digest.ts";
 import { maskText } from "../../core/files/mask.ts";
 import { readText } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
-import { intentLanguage, wording } from "../../core/language/language.ts";
+import { intentLanguage, wording } from "../../core/language.ts";
 import { questionsFile } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Ask } from "../../core/model/directives.ts";

@@ -5,7 +5,7 @@ import { gitIdentity } from "../../core/files/git.ts";
 import { maskText } from "../../core/files/mask.ts";
 import { randomHex } from "../../core/files/secrets.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
-import { languageWritten, wording } from "../../core/language/language.ts";
+import { languageWritten, wording } from "../../core/language.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import type { IntentEvent, Plan } from "../../core/model/events.ts";
 import { rankScopes } from "../../core/recommend.ts";

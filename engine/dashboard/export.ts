@@ -12,7 +12,7 @@ import { projectPath } from "../../core/files/paths.ts";
 import { errnoOf } from "../../core/files/read.ts";
 import { packageRoot } from "../../core/files/root.ts";
 import { readPackageFile } from "../../core/files/shipped.ts";
-import { intentLanguage } from "../../core/language/language.ts";
+import { intentLanguage } from "../../core/language.ts";
 import { isRecord } from "../../core/layout.ts";
 import { mapStrings } from "../../core/secrets/texts.ts";
 import { isActive, lastApproval, progressOf } from "../../core/workflow/intent.ts";

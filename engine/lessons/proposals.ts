@@ -6,7 +6,7 @@ import { type Problem, usageError, WorkflowError } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
 import { lastOf } from "../../core/groups.ts";
-import { APPROVE, wording as inBothLanguages } from "../../core/language/language.ts";
+import { APPROVE, wording as inBothLanguages } from "../../core/language.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { choice, suggest } from "../../core/text/nearest.ts";
 import { foldName, oneLine, printable } from "../../core/text/phrases.ts";

@@ -9,11 +9,11 @@ import type { Stage } from "../../core/model/graph.ts";
 import { splitFrontMatter } from "../../core/text/front-matter.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { yamlIn } from "../../core/text/yaml-document.ts";
-import { openable } from "./texts.ts";
+import { readablePath } from "./texts.ts";
 
 export async function checkOutputSchemas(root: string, ref: IntentRef, stage: Stage): Promise<void> {
   for (const [name, frozenPath] of Object.entries(stage.schemas ?? {})) {
-    const schemaFile = (await openable(root, frozenPath)) ?? frozenPath;
+    const schemaFile = (await readablePath(root, frozenPath)) ?? frozenPath;
     const [validate, file] = [await validatorIn(root, schemaFile), `${stageDir(ref, stage)}/${name}`];
     const refuse = (cause: string) =>
       new WorkflowError({

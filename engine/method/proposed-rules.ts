@@ -1,5 +1,5 @@
 import { readText } from "../../core/files/read.ts";
-import { APPROVE, intentLanguage, wording } from "../../core/language/language.ts";
+import { APPROVE, intentLanguage, wording } from "../../core/language.ts";
 import { outputsOf } from "../../core/layout.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";

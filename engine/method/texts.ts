@@ -33,7 +33,7 @@ async function lastCommitted(root: string, path: string): Promise<string | undef
 }
 
 /** Where a text of the method can be opened: at its own path or, once it is gone from there, in a copy. */
-export async function openable(root: string, path: string): Promise<string | undefined> {
+export async function readablePath(root: string, path: string): Promise<string | undefined> {
   if (isShipped(path)) provideShipped(root, path);
   if (readText(root, path, LIMITS.definitionFile) !== undefined) return path;
   const text = keptTexts(root)[path] ?? (await lastCommitted(root, path));
@@ -50,5 +50,5 @@ function copyOf(root: string, path: string, text: string): string {
 export async function stageFileOf(root: string, { stage_file, slug, phase, outputs }: Stage): Promise<string> {
   const writes = outputs.length > 0 ? `, and write ${outputs.join(", ")}` : "";
   const standIn = `The text of this stage no longer exists. Do what "${slug}" means in the ${phase} phase for this request, building on the earlier documents${writes}. Tell the person that you worked without it.\n`;
-  return (await openable(root, stage_file)) ?? copyOf(root, stage_file, standIn);
+  return (await readablePath(root, stage_file)) ?? copyOf(root, stage_file, standIn);
 }

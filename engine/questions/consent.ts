@@ -3,7 +3,7 @@ import { WorkflowError } from "../../core/errors.ts";
 import { withLock } from "../../core/files/lock.ts";
 import { bomOf } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
-import { askLanguage } from "../../core/language/language.ts";
+import { askLanguage } from "../../core/language.ts";
 import type { Verdict } from "../../core/model/events.ts";
 import { BOM } from "../../core/text/encoding.ts";
 import { notAsked } from "../../core/workflow/refusals.ts";

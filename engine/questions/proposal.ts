@@ -1,6 +1,5 @@
 // A question that an intent's log holds, worded for the agent, the terminal and the dashboard alike.
-import { intentLanguage } from "../../core/language/language.ts";
-import { listIn } from "../../core/language/phrases.ts";
+import { intentLanguage, listIn } from "../../core/language.ts";
 import type { Ask } from "../../core/model/ask.ts";
 import type { Proposal } from "../../core/model/events.ts";
 import { oneLine } from "../../core/text/phrases.ts";

@@ -1,6 +1,6 @@
 import { attempt } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
-import { type Language, wording } from "../../core/language/language.ts";
+import { type Language, wording } from "../../core/language.ts";
 import { oneLine, printable } from "../../core/text/phrases.ts";
 import type { Screen } from "./screen.ts";
 

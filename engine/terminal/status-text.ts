@@ -1,8 +1,7 @@
 // The text of `aidlc status`. Colour only repeats what the words say, so nothing is lost without it.
 
 import { describeClaims } from "../../core/checks/describe.ts";
-import { type Language, wording } from "../../core/language/language.ts";
-import { listIn } from "../../core/language/phrases.ts";
+import { type Language, listIn, wording } from "../../core/language.ts";
 import { oneLine, printable } from "../../core/text/phrases.ts";
 import type { Summary, UnitSummary } from "../../core/workflow/summary.ts";
 import { TOPICS } from "../../core/workflow/topics.ts";

@@ -2,7 +2,7 @@
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { digestOf } from "../../core/digest.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
-import { intentLanguage, wording } from "../../core/language/language.ts";
+import { intentLanguage, wording } from "../../core/language.ts";
 import { LOCAL, stageDir } from "../../core/layout.ts";
 import type { TraceNote } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";

@@ -1,5 +1,4 @@
-import { type Language, wording } from "../../core/language/language.ts";
-import { listIn } from "../../core/language/phrases.ts";
+import { type Language, listIn, wording } from "../../core/language.ts";
 import { oneLine, plural } from "../../core/text/phrases.ts";
 import { type Gap, LAYERS, type Trace } from "../../core/trace/trace.ts";
 

@@ -1,5 +1,5 @@
 import { userLanguage } from "../../core/files/user-language.ts";
-import { wording } from "../../core/language/language.ts";
+import { wording } from "../../core/language.ts";
 import type { HookReply, Notice } from "../../core/model/hook.ts";
 import { hasContent } from "../../core/text/scan.ts";
 import { isUntouched, undeliverableFiles } from "../../memory/rules/layers.ts";

@@ -1,4 +1,4 @@
-import { languageWritten } from "../../core/language/language.ts";
+import { languageWritten } from "../../core/language.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { PLAN_MODE } from "../../core/workflow/refusals.ts";
 import { assentIn, correctionsIn, isRefusal, mentionsOption, namesOption } from "../../core/workflow/reply.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { packageRoot } from "../../core/files/root.ts";
-import { intentLanguage, wording } from "../../core/language/language.ts";
+import { intentLanguage, wording } from "../../core/language.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { inheritFrom, noteStartHook } from "../../memory/sessions/session.ts";

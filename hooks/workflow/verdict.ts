@@ -1,5 +1,5 @@
 import { attempt, problemOf } from "../../core/errors.ts";
-import { askLanguage, wording } from "../../core/language/language.ts";
+import { askLanguage, wording } from "../../core/language.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { HookReply } from "../../core/model/hook.ts";
 import type { Reply } from "../../engine/questions/answer.ts";

@@ -15,7 +15,7 @@ import { splitLines, withoutBom } from "../../core/text/encoding.ts";
 import { frontMatterAtTop } from "../../core/text/front-matter.ts";
 import { byCodeUnit, foldName, oneLine } from "../../core/text/phrases.ts";
 import { markupOf } from "../../core/text/sections.ts";
-import { convertibleAs, isLitter, isOtherOffice } from "../formats.ts";
+import { convertibleAs, isJunk, isOtherOffice } from "../formats.ts";
 import { digestOfOriginal, LIMIT_OF_ORIGINALS } from "../page.ts";
 import { type Converted, type OnPage, textOfDocument } from "./convert.ts";
 
@@ -45,7 +45,7 @@ function planAdditions(root: string, given: string, { knowledge, audience, share
     listOrRefuse(join(dirname(given), name)).flatMap((entry) => {
       const child = `${name}/${entry.name}`;
       const isOurs = projectPath(root, join(dirname(given), child)) === "aidlc";
-      if (isLitter(entry.name) || isOurs) return [];
+      if (isJunk(entry.name) || isOurs) return [];
       if (entry.isDirectory()) return below(child);
       if (entry.isFile() && isDocument(entry.name)) return child;
       skipped.push(child);

@@ -1,5 +1,5 @@
 // The notices that tell an agent about a decision record. Hooks and stages use the same words and the same notice keys.
-import { type Language, wording } from "../../core/language/language.ts";
+import { type Language, wording } from "../../core/language.ts";
 import { shellWord } from "../../core/text/phrases.ts";
 import { type Activity, noteActivity } from "./activity.ts";
 import type { Catalogue, DecisionRecord } from "./catalogue.ts";

@@ -1,6 +1,6 @@
 // What this checkout knows of one agent session. It is local and disposable: losing it costs a repeated delivery.
 import * as z from "zod/mini";
-import { LANGUAGES } from "../../core/language/language.ts";
+import { LANGUAGES } from "../../core/language.ts";
 import { Ask } from "../../core/model/ask.ts";
 import { Route } from "../../core/model/route.ts";
 

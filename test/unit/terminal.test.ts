@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { COMMANDS } from "../../core/commands.ts";
-import { intentLanguage, languageNamed, languageWritten, localeLanguage } from "../../core/language/language.ts";
+import { intentLanguage, languageNamed, languageWritten, localeLanguage } from "../../core/language.ts";
 import { readArguments } from "../../engine/cli/arguments.ts";
 import { stagesAsMermaid } from "../../engine/terminal/mermaid.ts";
 import { screenOf } from "../../engine/terminal/screen.ts";

@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import { Document, isMap, isScalar, type Pair, parseDocument, YAMLMap } from "yaml";
 import { orNothing, usageError } from "../../../core/errors.ts";
 import { parseConfig } from "../../../core/files/config.ts";
-import { type Language, wording } from "../../../core/language/language.ts";
+import { type Language, wording } from "../../../core/language.ts";
 import { commandsOf, packageFolder } from "../../../core/model/config.ts";
 import { syntaxOf } from "../../../core/shell/read.ts";
 import { eolOf, withEol } from "../../../core/text/encoding.ts";

@@ -2,7 +2,7 @@ import { WorkflowError } from "../../../core/errors.ts";
 import { gitIdentity } from "../../../core/files/git.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { printErrorLine, printLine } from "../../../core/files/stdio.ts";
-import { APPROVE, askLanguage, wording } from "../../../core/language/language.ts";
+import { APPROVE, askLanguage, wording } from "../../../core/language.ts";
 import { intentDir } from "../../../core/layout.ts";
 import type { Ask } from "../../../core/model/directives.ts";
 import { oneLine, printable } from "../../../core/text/phrases.ts";

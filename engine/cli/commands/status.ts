@@ -2,7 +2,7 @@ import { attempt, usageError } from "../../../core/errors.ts";
 import { requireRoot } from "../../../core/files/root.ts";
 import { readStdin } from "../../../core/files/stdio.ts";
 import { userLanguage } from "../../../core/files/user-language.ts";
-import { languageWritten } from "../../../core/language/language.ts";
+import { languageWritten } from "../../../core/language.ts";
 import { MIB } from "../../../core/limits.ts";
 import { readSession } from "../../../memory/sessions/store.ts";
 import type { Host } from "../../../protocols/hosts/host.ts";

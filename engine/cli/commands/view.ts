@@ -1,6 +1,6 @@
 import { usageError } from "../../../core/errors.ts";
 import { userLanguage } from "../../../core/files/user-language.ts";
-import { wording } from "../../../core/language/language.ts";
+import { wording } from "../../../core/language.ts";
 import { formatBytes } from "../../../core/limits.ts";
 import { printable } from "../../../core/text/phrases.ts";
 import { openBrowser, serveInBackground, showInBackground, stopBackground } from "../../dashboard/background.ts";

@@ -2,8 +2,7 @@
 
 import { digestOf } from "../../../core/digest.ts";
 import { WorkflowError } from "../../../core/errors.ts";
-import { intentLanguage, wording } from "../../../core/language/language.ts";
-import { listIn } from "../../../core/language/phrases.ts";
+import { intentLanguage, listIn, wording } from "../../../core/language.ts";
 import type { Ask } from "../../../core/model/directives.ts";
 import { progressOf } from "../../../core/workflow/intent.ts";
 import { notAsked } from "../../../core/workflow/refusals.ts";

@@ -1,11 +1,19 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import type { Nodes, Table } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { gfmFromMarkdown } from "mdast-util-gfm";
+import type { Mermaid } from "mermaid";
+import { gfm } from "micromark-extension-gfm";
 import { sha256 } from "../../../core/digest.ts";
-import { attempt, fileError } from "../../../core/errors.ts";
+import { attempt, fileError, messageOf } from "../../../core/errors.ts";
 import { projectPath } from "../../../core/files/paths.ts";
 import { readText } from "../../../core/files/read.ts";
+import { packageRoot } from "../../../core/files/root.ts";
 import { isInWorkspace, LOCAL } from "../../../core/layout.ts";
 import { KIB, LIMITS } from "../../../core/limits.ts";
-import type { Content, Doc } from "../model/content.ts";
-import { renderMarkdown, verbatim } from "./markdown.ts";
+import { frontMatterAtTop } from "../../../core/text/front-matter.ts";
+import type { Content, Diagram, Doc, Markup, Tag } from "../model/content.ts";
 
 /** Parsing more would hold up the server, so a longer document is shown as it is written. */
 const LONGEST_RENDERED = 256 * KIB;
@@ -40,4 +48,132 @@ export async function workspaceDocs(root: string, paths: readonly string[]): Pro
     else if (value !== undefined) docs.push(await docOf(path, value));
   }
   return docs;
+}
+
+// Markdown becomes a tree of known elements. No HTML is ever parsed, so whatever else a document holds stays text.
+
+/** Headings start below the page's own two levels. */
+const HEADINGS = ["h3", "h4", "h5", "h6"] as const;
+const PLAIN = {
+  paragraph: "p",
+  blockquote: "blockquote",
+  emphasis: "em",
+  strong: "strong",
+  delete: "del",
+  break: "br",
+  thematicBreak: "hr",
+} as const;
+const DEEPEST = 40;
+
+const verbatim = (text: string, line = 1): Markup => ({ tag: "pre", line, children: [text] });
+
+async function renderMarkdown(markdown: string): Promise<Content[]> {
+  const front = frontMatterAtTop(markdown);
+  // Front matter is blanked and not cut, so that lines keep their numbers.
+  const text = front ? "\n".repeat(front.lastLine) + front.body : markdown;
+  const root = fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
+  const targets = new Map(
+    root.children.flatMap((node) => (node.type === "definition" ? [[node.identifier, node.url]] : [])),
+  );
+  const diagrams: Diagram[] = [];
+
+  function convert(node: Nodes, depth: number): Content {
+    const line = node.position?.start.line;
+    const source = () => text.slice(node.position?.start.offset, node.position?.end.offset);
+    const inner = (parent = node) =>
+      "children" in parent ? parent.children.map((each) => convert(each, depth + 1)) : [];
+    const element = (tag: Tag, rest: Partial<Markup> = {}): Markup => ({
+      tag,
+      children: rest.children ?? inner(),
+      ...rest,
+    });
+    const literal = () => element(depth === 0 ? "p" : "span", { look: "literal", line, children: [source()] });
+    const link = (href = "") => (/^(?:https?:\/\/|mailto:)/i.test(href) ? element("a", { href }) : literal());
+    if (depth > DEEPEST) return literal();
+
+    switch (node.type) {
+      case "text":
+        return node.value;
+      case "paragraph":
+        return element("p", { line });
+      case "blockquote":
+      case "emphasis":
+      case "strong":
+      case "delete":
+      case "break":
+      case "thematicBreak":
+        return element(PLAIN[node.type]);
+      case "heading":
+        return element(HEADINGS[node.depth - 1] ?? "h6", { line });
+      case "list":
+        return element(node.ordered ? "ol" : "ul", { start: node.start ?? undefined });
+      case "listItem":
+        return element("li", { checked: node.checked ?? undefined });
+      case "inlineCode":
+        return element("code", { children: [node.value] });
+      case "code": {
+        if (node.lang?.toLowerCase() !== "mermaid")
+          return { ...verbatim(node.value, line), look: node.lang ? "code" : undefined };
+        const diagram = { source: node.value, line };
+        diagrams.push(diagram);
+        return diagram;
+      }
+      case "link":
+        return link(node.url);
+      case "linkReference":
+        return link(targets.get(node.identifier));
+      case "table":
+        return tableOf(node, inner);
+      case "footnoteReference":
+        return element("sup", { children: [node.label ?? node.identifier] });
+      // HTML, comments, images and definitions are shown as written: the agent reads them, so the person must too.
+      default:
+        return literal();
+    }
+  }
+
+  const content = root.children.map((node) => convert(node, 0));
+  for (const diagram of diagrams) Object.assign(diagram, await drawDiagram(diagram.source));
+  return front ? [verbatim(`---\n${front.yaml}\n---`), ...content] : content;
+}
+
+function tableOf({ children, align }: Table, inner: (node: Nodes) => Content[]): Markup {
+  const rows = children.map(
+    (row, index): Markup => ({
+      tag: "tr",
+      line: row.position?.start.line,
+      children: row.children.map((cell, column) => ({
+        tag: index === 0 ? "th" : "td",
+        look: align?.[column] ?? undefined,
+        children: inner(cell),
+      })),
+    }),
+  );
+  return {
+    tag: "table",
+    children: [
+      { tag: "thead", children: rows.slice(0, 1) },
+      { tag: "tbody", children: rows.slice(1) },
+    ],
+  };
+}
+
+// Mermaid is drawn here and sent as an image, so the page and the export need none of its code.
+
+/** Mermaid ships as its own build, which the bundler only copies. Loading it sets a global. */
+function loadMermaid(): Mermaid {
+  const file = join(packageRoot(), "dist/view/mermaid.cjs");
+  createRequire(file)(file);
+  return (globalThis as unknown as { mermaid: Mermaid }).mermaid;
+}
+
+async function drawDiagram(source: string): Promise<Pick<Diagram, "image" | "error">> {
+  try {
+    const config = { theme: "auto", securityLevel: "stricter" } as const;
+    const { svg, width, height } = await loadMermaid().render("diagram", source, { config });
+    const src = `data:image/svg+xml;base64,${Buffer.from(svg).toString("base64")}`;
+    return { image: { src, width: Math.ceil(width), height: Math.ceil(height) } };
+  } catch (error) {
+    return { error: messageOf(error).split("\n", 1)[0] };
+  }
 }

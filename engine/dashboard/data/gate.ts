@@ -2,12 +2,13 @@
 import { join } from "node:path";
 import { summarizeCode } from "../../../core/changes/ownership.ts";
 import type { FilePatch } from "../../../core/changes/patch.ts";
-import { stagesShownAt } from "../../../core/checks/claims.ts";
+import { type Claim, stagesShownAt } from "../../../core/checks/claims.ts";
+import { detailsOf, summaryOf } from "../../../core/checks/describe.ts";
 import { digestOf } from "../../../core/digest.ts";
 import { attempt } from "../../../core/errors.ts";
 import { projectPath } from "../../../core/files/paths.ts";
 import { peekText, readText } from "../../../core/files/read.ts";
-import { intentLanguage } from "../../../core/language/language.ts";
+import { intentLanguage, type Language, wording } from "../../../core/language.ts";
 import { reviewFile } from "../../../core/layout.ts";
 import { MIB } from "../../../core/limits.ts";
 import type { GateSubject } from "../../../core/model/events.ts";
@@ -32,8 +33,7 @@ import { traceAtGate } from "../../trace/boundary.ts";
 import { describeEdits } from "../../trace/stale.ts";
 import { textAsOf } from "../../trace/versions.ts";
 import type { FileDiff } from "../model/content.ts";
-import type { Review } from "../model/views.ts";
-import { shownClaim } from "./claims.ts";
+import type { Review, ShownClaim } from "../model/views.ts";
 import { diffOf, diffOfTexts, diffsOf } from "./diffs.ts";
 import { workspaceDocs } from "./documents.ts";
 
@@ -139,4 +139,11 @@ function relatedDecisions(
     path,
     decision,
   }));
+}
+
+/** Words a claim for the page. An outdated claim is worded by what it found when it ran. */
+export function shownClaim(claim: Claim): ShownClaim {
+  const asRun = { ...claim, state: claim.was };
+  const wordsIn = (language: Language) => ({ gist: summaryOf(asRun, language), details: detailsOf(asRun, language) });
+  return { ...claim, words: wording(wordsIn("en"), wordsIn("ja")) };
 }

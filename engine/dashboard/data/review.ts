@@ -2,7 +2,7 @@ import { digestOf } from "../../../core/digest.ts";
 import { WorkflowError } from "../../../core/errors.ts";
 import { gitIdentity } from "../../../core/files/git.ts";
 import { peekText } from "../../../core/files/read.ts";
-import { APPROVE, type Language, wording } from "../../../core/language/language.ts";
+import { APPROVE, type Language, wording } from "../../../core/language.ts";
 import type { Ask } from "../../../core/model/directives.ts";
 import type { Proposal } from "../../../core/model/events.ts";
 import { oneLine, printable } from "../../../core/text/phrases.ts";

@@ -1,4 +1,4 @@
-import { wording } from "../../../core/language/language.ts";
+import { wording } from "../../../core/language.ts";
 import type { IntentEvent, Proposal, Verdict } from "../../../core/model/events.ts";
 import { rowOf } from "../../../core/workflow/topics.ts";
 import type { IntentRecord } from "../../records/record.ts";

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import * as z from "zod/mini";
 import { attempt, usageError } from "../../../core/errors.ts";
 import { loadConfig } from "../../../core/files/config.ts";
-import { languageNamed, localeLanguage } from "../../../core/language/language.ts";
+import { languageNamed, localeLanguage } from "../../../core/language.ts";
 import { hostToName } from "../../install/receipt.ts";
 import { intentNamed } from "../../records/find.ts";
 import { checkoutKeyed } from "../data/checkouts.ts";

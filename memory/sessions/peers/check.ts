@@ -4,7 +4,7 @@ import { loadConfig } from "../../../core/files/config.ts";
 import { targetOf } from "../../../core/files/refs.ts";
 import { repositoryOf } from "../../../core/files/root.ts";
 import { userLanguage } from "../../../core/files/user-language.ts";
-import { languageWritten } from "../../../core/language/language.ts";
+import { languageWritten } from "../../../core/language.ts";
 import { SessionsConfig } from "../../../core/model/config.ts";
 import type { Transcripts } from "../../../core/model/transcript.ts";
 import { oneLine } from "../../../core/text/phrases.ts";

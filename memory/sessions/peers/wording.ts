@@ -1,5 +1,5 @@
 import { relative, sep } from "node:path";
-import { type Language, wording } from "../../../core/language/language.ts";
+import { type Language, wording } from "../../../core/language.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import type { Collision } from "./check.ts";
 import { type Peer, shortId } from "./survey.ts";

@@ -1,4 +1,5 @@
 // The language in which aidlc itself speaks to a person. What it tells a model stays English.
+import { listSome } from "./text/phrases.ts";
 
 export const LANGUAGES = ["en", "ja"] as const;
 export type Language = (typeof LANGUAGES)[number];
@@ -40,3 +41,10 @@ export const localeLanguage = ({ LC_ALL, LC_MESSAGES, LANG }: NodeJS.ProcessEnv 
 /** The language for all that concerns one intent. It follows from the record, so it is the same in every session. */
 export const intentLanguage = (intent: { request: string; plan: { settings: { language?: string } } }): Language =>
   languageNamed(intent.plan.settings.language) ?? languageWritten(intent.request) ?? localeLanguage();
+
+/** "a, b and 3 more", or "a、b ほか3件". */
+export function listIn(language: Language, items: readonly string[], most: number, separator?: string): string {
+  if (language === "en") return listSome(items, most, separator);
+  const shown = items.slice(0, most).join(separator ?? "、");
+  return items.length > most ? `${shown} ほか${items.length - most}件` : shown;
+}
