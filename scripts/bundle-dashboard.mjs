@@ -12,6 +12,7 @@ export async function dashboardFiles(root) {
     outdir: "dist/view",
     bundle: true,
     minify: true,
+    metafile: true,
     write: false,
     logLevel: "warning",
   };
@@ -23,10 +24,11 @@ export async function dashboardFiles(root) {
     }),
     build({ ...options, entryPoints: [`${CLIENT}/dossier.tsx`], platform: "node", outExtension: { ".js": ".cjs" } }),
   ]);
-  return [
+  const files = [
     ...built.flatMap(({ outputFiles }) => outputFiles).map(({ path, text }) => [basename(path), text]),
     ["index.html", readFileSync(join(root, CLIENT, "index.html"))],
     // Copied, since bundling it again would take longer than all the rest.
     ["mermaid.cjs", readFileSync(createRequire(import.meta.url).resolve("mermaid/dist/mermaid.min.js"))],
   ];
+  return { files, metafiles: built.map(({ metafile }) => metafile) };
 }

@@ -149,6 +149,6 @@ export async function engineFiles(root) {
   return {
     files: [...files.filter((file) => !isMap(file)), [`${ZOD_FILE}.cjs`, zod.outputFiles[0].text]],
     sourceMaps: files.filter(isMap).map(([name, text]) => [basename(name, ".map"), forStacks(JSON.parse(text))]),
-    metafiles: [vendors, ...splits].map(({ metafile }) => metafile),
+    metafiles: [vendors, zod, ...splits].map(({ metafile }) => metafile),
   };
 }

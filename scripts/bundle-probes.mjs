@@ -19,6 +19,7 @@ export async function probeFiles(root) {
       target: "node14",
       define: { "import.meta.dirname": "__dirname" },
       footer: { js: footer },
+      metafile: true,
       write: false,
       logLevel: "warning",
     });
@@ -27,8 +28,9 @@ export async function probeFiles(root) {
     // Jest wants the function itself to be the module.
     bundle(["jest-circus"], "module.exports = module.exports.default;"),
   ]);
-  return [
+  const files = [
     ...built.flatMap(({ outputFiles }) => outputFiles).map(({ path, text }) => [basename(path), text]),
     [PLUGIN, readFileSync(join(root, PROBES, PLUGIN))],
   ];
+  return { files, metafiles: built.map(({ metafile }) => metafile) };
 }

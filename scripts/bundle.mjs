@@ -9,6 +9,7 @@ import { build } from "esbuild";
 import { dashboardFiles } from "./bundle-dashboard.mjs";
 import { engineFiles, isEntry } from "./bundle-engine.mjs";
 import { probeFiles } from "./bundle-probes.mjs";
+import { thirdPartyNotices } from "./notices.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
@@ -32,15 +33,17 @@ async function shippedData() {
 }
 
 const [engine, dashboard, probes] = await Promise.all([engineFiles(root), dashboardFiles(root), probeFiles(root)]);
+const metafiles = [engine, dashboard, probes].flatMap((part) => part.metafiles);
 
 const files = new Map([
   ...engine.files,
-  ...dashboard.map(([name, content]) => [`view/${name}`, content]),
-  ...probes.map(([name, content]) => [`probes/${name}`, content]),
+  ...dashboard.files.map(([name, content]) => [`view/${name}`, content]),
+  ...probes.files.map(([name, content]) => [`probes/${name}`, content]),
   ...(await shippedData()),
   // One file, which only AIDLC_DEBUG opens. It holds positions and relative paths, and no source text.
   ["source-maps.json.gz", gzipSync(JSON.stringify(Object.fromEntries(engine.sourceMaps)))],
   ...["load.cjs", "source-stacks.cjs"].map((name) => [name, readFileSync(join(root, "scripts", name))]),
+  ["THIRD_PARTY_NOTICES.txt", thirdPartyNotices(root, metafiles)],
   [".npmignore", ".cache\n"],
 ]);
 

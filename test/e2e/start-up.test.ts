@@ -73,6 +73,7 @@ test("an idle hook loads no code of the workflow, and the cache is not published
   const env = { HOME: build.root, npm_config_update_notifier: "false" };
   const packed = build.run("npm", ["pack", "--dry-run", "--json", "--offline"], { env }).stdout;
   expect(packed).toContain("dist/load.cjs");
+  expect(packed).toContain("dist/THIRD_PARTY_NOTICES.txt");
   expect(packed).not.toContain(".cache");
 });
 
