@@ -57,7 +57,7 @@ export async function lintRules(root: string, space: string) {
   return { findings, layers, checks, knowsFiles: files.areKnown };
 }
 
-async function lintCheck(check: Check, files: ProjectFiles): Promise<Finding<"file">[]> {
+export async function lintCheck(check: Check, files: Pick<ProjectFiles, "lintGlobs">): Promise<Finding<"file">[]> {
   const dead = whyDead(check);
   if (dead) return [error("NEVER_MATCHES", check, `This check can never match: ${dead.cause}.`, dead.fix)];
   const ofKind = await CHECK_KINDS[check.kind].lint(check);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { globMatcher } from "../../core/text/globs.ts";
-import { patternRemarks } from "../../engine/rules/lint/patterns.ts";
+import { lintCheck } from "../../engine/rules/lint.ts";
 import { mayMatch } from "../../hooks/rules/targets.ts";
 import { asListItem, withRuleAdded } from "../../memory/rules/append.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
@@ -91,9 +91,9 @@ test.each([
   ["require", "^.{0,80}$", undefined],
   ["forbid", "/internal/", undefined],
   ["forbid", "(?i)select .* from", undefined],
-])("lint on %s: %j gives %s", (kind, value, code) => {
+])("lint on %s: %j gives %s", async (kind, value, code) => {
   const check = { kind: kind as "forbid", value, in: [], rule: "R", file: "a.md", line: 1 };
-  expect(patternRemarks(check)[0]?.code).toBe(code);
+  expect((await lintCheck(check, { lintGlobs: () => [] }))[0]?.code).toBe(code);
 });
 
 test("a token is four ASCII characters or one other", () => {
