@@ -18,14 +18,16 @@ const decoded = (part: string) =>
     .replace(/\?.*/, "")
     .replace(/(?:%[0-9a-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll("%", ""), "hex").toString());
 
+/** Undefined for a destination on another site. */
+export function localLink(written: string): Link | undefined {
+  const [file = "", fragment] = written.split("#").map(decoded);
+  return ELSEWHERE.test(written) ? undefined : { written, file, fragment };
+}
+
 export function linksIn(line: string): Link[] {
   if (!line.includes("]")) return [];
-  return Array.from(line.replace(/`[^`]*`/g, "").matchAll(LINK), (match) => match[1] ?? match[2] ?? match[3] ?? "")
-    .filter((written) => !ELSEWHERE.test(written))
-    .map((written) => {
-      const [file = "", fragment] = written.split("#").map(decoded);
-      return { written, file, fragment };
-    });
+  const matches = [...line.replace(/`[^`]*`/g, "").matchAll(LINK)];
+  return matches.flatMap((match) => localLink(match[1] ?? match[2] ?? match[3] ?? "") ?? []);
 }
 
 export const filesLinkedIn = (line: string): string[] => linksIn(line).flatMap(({ file }) => file || []);

@@ -3,7 +3,8 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Finding } from "../../core/findings.ts";
-import { filesLinkedIn, linkTarget } from "../../core/text/links.ts";
+import { inlinesOf } from "../../core/text/inline.ts";
+import { linkTarget } from "../../core/text/links.ts";
 import { oneLine, shellWord } from "../../core/text/phrases.ts";
 import { terms } from "../../core/text/tokens.ts";
 import { type DecisionRecord, folderOf, isDated, ordinalOf } from "../../memory/decisions/catalogue.ts";
@@ -65,19 +66,17 @@ function deadLinks(root: string, file: string, { rows }: Outline): Finding[] {
     ["", posix.extname(file)].some((extension) =>
       existsSync(join(root, path.replace(extension ? /\.html$|\/$/ : "", "") + extension)),
     );
-  return rows.flatMap(({ text, number }) =>
-    filesLinkedIn(text)
-      .map((link) => ({ link, path: linkTarget(file, link) }))
-      // A link above the project's root, such as ../../issues/12, leads to a page of the code host.
-      .filter(({ path }) => !path.startsWith("../") && !leadsSomewhere(path))
-      .map(({ link }) => ({
-        code: "DEAD_LINK",
-        file,
-        line: number,
-        message: `The link to ${link} leads nowhere.`,
-        fix: "Correct or remove it.",
-      })),
-  );
+  // A link above the project's root, such as ../../issues/12, leads to a page of the code host.
+  const isDead = (path: string) => !path.startsWith("../") && !leadsSomewhere(path);
+  return inlinesOf(rows)
+    .filter(({ kind, text }) => kind === "link" && isDead(linkTarget(file, text)))
+    .map(({ line, text }) => ({
+      code: "DEAD_LINK",
+      file,
+      line,
+      message: `The link to ${text} leads nowhere.`,
+      fix: "Correct or remove it.",
+    }));
 }
 
 /** Numbers need be unique only within a folder. Records that are numbered by date may share one. */

@@ -8,7 +8,7 @@ import { isInWorkspace } from "../../core/layout.ts";
 import type { Check } from "../../core/model/checks.ts";
 import { wordsOfGlobs } from "../../core/text/glob-lists.ts";
 import { globMatcher } from "../../core/text/globs.ts";
-import { filesLinkedIn } from "../../core/text/links.ts";
+import { inlinesOf } from "../../core/text/inline.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { Line } from "../../core/text/scan.ts";
 import { globsNamedBy } from "../../memory/rules/sections.ts";
@@ -44,25 +44,24 @@ export class ProjectFiles {
     return [error("NEVER_MATCHES", check, "This check's ! globs take out every file that it names.", "Narrow them.")];
   }
 
-  lintLine(file: string, line: Line): Finding<"file">[] {
-    const globs = globsNamedBy(line);
-    const dead =
-      globs.length > 0
-        ? globs.filter((glob) => !glob.startsWith("!") && this.files?.some(globMatcher([glob])) === false)
-        : this.pathsIn(line).filter((path) => !this.has(path, posix.dirname(file)));
-    return dead.map((path) =>
-      warning("DEAD_PATH", { file, line: line.number }, `No file matches ${oneLine(path)}.`, CORRECT),
+  lintPaths(file: string, lines: readonly Line[]): Finding<"file">[] {
+    const deadGlobs = lines.flatMap((line) =>
+      globsNamedBy(line)
+        .filter((glob) => !glob.startsWith("!") && this.files?.some(globMatcher([glob])) === false)
+        .map((text) => ({ text, line: line.number })),
     );
+    const deadPaths = inlinesOf(lines.filter((line) => line.kind === "text" && globsNamedBy(line).length === 0))
+      .filter(({ kind, text }) => kind === "link" || this.isPlainlyPath(text))
+      .filter(({ text }) => !this.has(text, posix.dirname(file)));
+    return [...deadGlobs, ...deadPaths]
+      .sort((a, b) => a.line - b.line)
+      .map(({ text, line }) => warning("DEAD_PATH", { file, line }, `No file matches ${oneLine(text)}.`, CORRECT));
   }
 
-  /** Links, and code spans that are plainly paths: `application/json` and `and/or` are none. */
-  private pathsIn({ kind, text }: Line): string[] {
-    if (kind !== "text") return [];
-    const spans = [...text.matchAll(/`([^`]+)`/g)]
-      .map(([, span = ""]) => span)
-      .filter((span) => /^[\p{L}\p{N}_.-]+\/[\p{L}\p{N}_./-]*$/u.test(span) && !/^\w+\.\w+\//.test(span))
-      .filter((span) => /\.[a-z]\w{0,4}$|\/$/i.test(span) || existsSync(join(this.root, span.replace(/\/.*/, ""))));
-    return [...filesLinkedIn(text), ...spans];
+  /** Code spans such as `application/json` and `and/or` only look like paths. */
+  private isPlainlyPath(span: string): boolean {
+    if (!/^[\p{L}\p{N}_.-]+\/[\p{L}\p{N}_./-]*$/u.test(span) || /^\w+\.\w+\//.test(span)) return false;
+    return /\.[a-z]\w{0,4}$|\/$/i.test(span) || existsSync(join(this.root, span.replace(/\/.*/, "")));
   }
 
   /** From the root, from the rule file, or from some package of a monorepo. */

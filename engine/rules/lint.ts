@@ -34,7 +34,7 @@ export async function lintRules(root: string, space: string) {
   for (const { path, text, problem } of layers) {
     if (problem) findings.push(fromProblem(path, problem));
     for (const { line, lines } of ruleSections(text)) {
-      findings.push(...lines.flatMap((each) => files.lintLine(path, each)));
+      findings.push(...files.lintPaths(path, lines));
       if (!mayHoldChecks(textOf(lines))) continue;
       // Section by section, so that one malformed block does not hide the next.
       await wellFormedChecks(path, "\n".repeat(line - 1) + textOf(lines)).then(
