@@ -139,7 +139,7 @@ test("taking back what the branch had before the start is shown with its text, i
   expect(session.approve().kind).toBe("done");
   // The earlier commit also took a line of the trunk's out, which no gate has shown.
   expect(project.commit().json("verify").findings).toMatchObject([
-    { file: "src/app.js", message: expect.stringMatching(/approved the change at line 3\.$/) },
+    { code: "CODE_CHANGED", file: "src/app.js", message: expect.stringMatching(/approved the change at line 3\.$/) },
   ]);
 });
 

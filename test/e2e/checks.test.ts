@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkRule, PROJECT_RULES, trusting } from "../support/checks.ts";
+import { checkRule, PROJECT_RULES, refusedFor, trusting } from "../support/checks.ts";
 import { Project, SPACE, tempProject } from "../support/project.ts";
 import { Session } from "../support/session.ts";
 
@@ -51,7 +51,10 @@ test("a check in a live decision record is enforced like a rule's", () => {
     `# 1. Use BlockNote\n\nStatus: ${status}\n\n${checkRule("Decision", "forbid: '(?i)tiptap'")}`;
   const { project, session, stage } = changing("", { "docs/adr/0001-editor.md": record("accepted") });
   project.write({ "src/app.js": 'import "TipTap";\n' });
-  expect(session.finish(stage).message).toContain("docs/adr/0001-editor.md");
+  expect(session.finish(stage)).toMatchObject({
+    ...refusedFor("FORBIDDEN", { file: "src/app.js", line: 1 }),
+    message: expect.stringContaining("docs/adr/0001-editor.md"),
+  });
   project.write({ "docs/adr/0001-editor.md": record("deprecated") });
   expect(session.finish(stage).question).toContain("Weakened during this work: docs/adr/0001-editor.md");
 });
@@ -138,7 +141,10 @@ test("a command runs only once a person has trusted its exact text in this clone
   expect(witness.has("ran")).toBe(false);
 
   const error = trusting(session, ask);
-  expect(error.message).toMatch(/exited with 3[\s\S]*\n5000$/);
+  expect(error).toMatchObject({
+    ...refusedFor("COMMAND_FAILED"),
+    message: expect.stringMatching(/exited with 3[\s\S]*\n5000$/),
+  });
   expect(error.message.length).toBeLessThan(1000);
   project.write({ "src/ok": "" });
   expect(session.finish(stage).topic).toBe("gate");
@@ -154,5 +160,8 @@ test("a command runs only once a person has trusted its exact text in this clone
 
 test("a command is stopped at its time limit, with its children", () => {
   const { session, stage } = changing(checkRule("Slow", "run: sleep 600 & sleep 600", "timeout: 0.3"));
-  expect(trusting(session, session.finish(stage)).message).toContain("stopped at its limit of 0.3 seconds");
+  expect(trusting(session, session.finish(stage))).toMatchObject({
+    ...refusedFor("CHECK_NOT_RUN"),
+    message: expect.stringContaining("stopped at its limit of 0.3 seconds"),
+  });
 });

@@ -96,9 +96,12 @@ test("nothing is sent without opting in, or to anything but a remote of the clon
   const { remote, here, refs } = team({} as never);
   const me = here.agent().start().declare(JOB);
   me.prompt("Go on");
-  expect(me.json("claims", "sync").fix).toContain("share: true");
+  expect(me.json("claims", "sync")).toMatchObject({ code: "BAD_CONFIG", fix: expect.stringContaining("share: true") });
   here.project.write({ "aidlc/config.yaml": "sessions: { share: true, remote: elsewhere }\n" });
   here.project.git("clone", "--bare", remote.root, "elsewhere");
-  expect(me.json("claims", "sync").message).toContain('"elsewhere", which this clone does not have');
+  expect(me.json("claims", "sync")).toMatchObject({
+    code: "BAD_CONFIG",
+    message: expect.stringContaining('"elsewhere", which this clone does not have'),
+  });
   expect(refs()).toEqual([]);
 });

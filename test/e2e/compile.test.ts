@@ -66,6 +66,7 @@ test("refuses a faulty method with the file, the line and a fix", () => {
     project.remove(file);
   }
   project.write({ [`${SPACE}/stages/sketch.md`]: stageFile({ requires: ["build"] }) });
+  expect(project.json("compile").code).toBe("CYCLE");
   expect(project.cli(["compile"]).stderr).toContain("sketch → build → sketch");
   project.write({ ...TWO_STAGES, [`${SPACE}/stages/ｂｕｉｌｄ.md`]: stageFile({}) });
   expect(project.json("compile").code).toBe("DUPLICATE");

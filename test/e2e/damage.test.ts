@@ -75,7 +75,10 @@ test("an intent goes on after its space is renamed, under that space's rules", (
   const { project, session } = atGate();
   project.git("mv", SPACE, "aidlc/spaces/shop");
   session.next();
-  expect(session.approve().fix).toContain("renamed, run `aidlc next --replan`");
+  expect(session.approve()).toMatchObject({
+    code: "FILE_MISSING",
+    fix: expect.stringContaining("renamed, run `aidlc next --replan`"),
+  });
   const stage = session.follow(session.call("answer", session.next("--replan").id, "apply"));
   expect(stage.rules_in_context).toEqual(["aidlc/spaces/shop/memory/org.md"]);
 });

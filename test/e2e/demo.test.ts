@@ -58,7 +58,7 @@ test("it refuses a folder that holds anything, a file, and a machine without git
   expect(place.read("used/.hidden")).toBe("mine");
 
   const withoutGit = place.cli(["demo", "new"], { env: { PATH: place.root } });
-  expect(withoutGit.stderr).toContain("Install git");
+  expect(withoutGit).toMatchObject({ status: 1, stderr: expect.stringContaining("Install git") });
 });
 
 test("it fails loudly when a claim is not true", () => {

@@ -1,7 +1,7 @@
 // What the engine vouches for, with Node's own test runner. test/runners has the same for the others.
 import { chmodSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { checkRule, PROJECT_RULES } from "../support/checks.ts";
+import { checkRule, PROJECT_RULES, refusedFor } from "../support/checks.ts";
 import { codesOf, Work } from "../support/evidence.ts";
 import { Project, tempProject } from "../support/project.ts";
 import { atTerminal } from "../support/terminal.ts";
@@ -47,7 +47,8 @@ describe("red", () => {
     expect(codesOf(work.report())).toEqual(["TEST_NOT_FAILING"]);
     expect(work.report({}, "Failing test: a page holds two\n").topic).toBe("gate");
     work.approve();
-    const { message } = work.report({ "src/app.js": "// no fix\n" });
+    const { message, ...refusal } = work.report({ "src/app.js": "// no fix\n" });
+    expect(refusal).toMatchObject(refusedFor("COMMAND_FAILED"));
     expect([message.includes("a page holds two"), message.includes("node:internal")]).toEqual([true, false]);
     const { question } = work.report(source(2));
     expect(question).toContain("Fails, as it did before this work: test (test/old.test.js > long broken)");
@@ -70,15 +71,19 @@ describe("red", () => {
   });
 
   test("is not a missing test or runner, and by exit code only it takes a person", () => {
-    expect(new Work(tempProject(config({ test: "node --test" })), "bugfix").report().message).toContain(
-      "finds no test",
-    );
+    expect(new Work(tempProject(config({ test: "node --test" })), "bugfix").report()).toMatchObject({
+      ...refusedFor("TEST_NOT_FAILING"),
+      message: expect.stringContaining("finds no test"),
+    });
     const missing = new Work(shop(config({ test: "no-such-runner" })), "bugfix");
     expect(codesOf(missing.report({ "test/page.test.js": HEAD + BUG }))).toEqual(["CHECK_NOT_RUN"]);
 
     const work = new Work(shop(config({ test: "for each in test/*.sh; do sh $each; done" })), "bugfix");
     const pin = { "test/page.sh": "grep -q 2 src/page.js\n" };
-    expect(work.report(pin).message).toContain("only a person can say");
+    expect(work.report(pin)).toMatchObject({
+      ...refusedFor("TEST_NOT_FAILING"),
+      message: expect.stringContaining("only a person can say"),
+    });
     expect(work.waive("It is the bug.").question).toMatch(/Waived: test \(by exit code only.*It is the bug/);
     work.approve();
     expect(codesOf(work.report({ "test/page.sh": "true\n" }))).toEqual(["TEST_WEAKENED"]);
@@ -115,9 +120,10 @@ describe("green", () => {
     const red = it("a page holds enough", "page([1, 2, 3]).length", 'require("./size.json")');
     work.report({ "test/page.test.js": HEAD + red, "test/size.json": "2" });
     work.approve();
-    expect(work.report({ "test/size.json": "1", "src/app.js": "// no fix\n" }).message).toContain(
-      "passes without the fix",
-    );
+    expect(work.report({ "test/size.json": "1", "src/app.js": "// no fix\n" })).toMatchObject({
+      ...refusedFor("TEST_WEAKENED"),
+      message: expect.stringContaining("passes without the fix"),
+    });
   });
 
   test("names an old test that was deleted, though git pairs it with the new one, also once it is waived", () => {
@@ -158,7 +164,8 @@ describe("an old failure", () => {
     );
     const project = shop({ ...OLD, ".gitignore": ".env\n", ".env": "1", "test/env.test.js": HEAD + needsEnv });
     const work = new Work(project, "quick");
-    const { message } = work.report(source(2));
+    const { message, ...refusal } = work.report(source(2));
+    expect(refusal).toMatchObject(refusedFor("COMMAND_FAILED"));
     expect(message.split("\n")[0]).toMatch(/fails .*: test\/env.test.js > the size is the setting\. /);
     expect(codesOf(project.json("verify", "--trust"))).toContain("COMMAND_FAILED");
     expect(work.report(source("2 - 1")).question).toContain(
@@ -173,14 +180,17 @@ describe("an old failure", () => {
     const files = { ...OLD, ...checks, ...manifest(1), ".gitignore": "dist\n", "test/first.test.js": HEAD + built };
     const work = new Work(shop(files), "quick");
     expect(work.report(source(0)).message.split("\n")[0]).toContain(": test/first.test.js > is built. ");
-    expect(work.report({ ...source(2), ...manifest(2) }).message).toContain("package.json changes a dependency");
+    expect(work.report({ ...source(2), ...manifest(2) })).toMatchObject({
+      ...refusedFor("COMMAND_FAILED"),
+      message: expect.stringContaining("package.json changes a dependency"),
+    });
     expect(work.report(manifest(1)).question).toContain("as it did before this work");
   });
 
   test("is not one that keeps every test from running", () => {
     const project = shop({ "test/first.test.js": `require("not-installed");\n${HEAD}${FIRST}` }).write(source(0));
     expect(project.json("check", "--trust").findings).toMatchObject([
-      { message: expect.stringContaining("No test got to run") },
+      { code: "COMMAND_FAILED", message: expect.stringContaining("No test got to run") },
     ]);
   });
 
@@ -204,7 +214,10 @@ describe("an old failure", () => {
   test("may be a diagnostic that has moved, but not a second of its kind", () => {
     const types = "! grep -Hn any src/*.js | sed -E 's/:([0-9]+):.*/(\\1,1): error TS7006: It is any./' | grep .";
     const work = new Work(shop({ ...config({ types }), "src/app.js": "// any\n" }), "quick");
-    expect(work.report({ "src/app.js": "// any\n\n// any\n" }).message).toContain("src/app.js:3");
+    expect(work.report({ "src/app.js": "// any\n\n// any\n" })).toMatchObject({
+      ...refusedFor("COMMAND_FAILED"),
+      message: expect.stringContaining("src/app.js:3"),
+    });
     expect(work.report({ "src/app.js": "// new\n// any\n" }).question).toMatch(
       /before this work: types \(src\/app.js:2 /,
     );
@@ -332,7 +345,7 @@ describe("aidlc check", () => {
     });
     expect(project.json("check", "--trust").ok).toBe(true);
     expect(project.write({ ".env": "off" }).json("check", "--trust").findings).toMatchObject([
-      { fix: expect.stringContaining("aidlc check --rerun") },
+      { code: "COMMAND_FAILED", fix: expect.stringContaining("aidlc check --rerun") },
     ]);
   });
 

@@ -47,7 +47,7 @@ test("the guard is silent during a merge, and on a branch that lacks the intent"
   project.git("switch", "-c", "work");
   project.write({ "src/app.js": "ours\n" }).commit().git("switch", "main");
   expect(session.edit("src/app.js").stdout).toBe("");
-  expect(session.call("next").message).toContain("not on this branch");
+  expect(session.call("next")).toMatchObject({ kind: "print", message: expect.stringContaining("not on this branch") });
 
   project.write({ "src/app.js": "theirs\n" }).commit().git("switch", "work");
   expect(project.run("git", ["merge", "main"]).status).toBe(1);

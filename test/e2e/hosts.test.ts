@@ -90,7 +90,7 @@ test("Codex's hooks: silence is noticed, a patch is judged by every file, and a 
     return stdout;
   };
   const agent = new HostSession(project, { CODEX_SESSION_ID: "s", CODEX_THREAD_ID: "s" });
-  expect(agent.next().message).toContain("$aidlc <request>");
+  expect(agent.next()).toMatchObject({ kind: "print", message: expect.stringContaining("$aidlc <request>") });
   expect(agent.begin("two").context_warnings[0]).toContain("/hooks");
   expect(doctor().problems).toMatchObject([{ code: "HOOKS_SILENT", fix: expect.stringContaining("/hooks") }]);
   expect(hook("SessionStart", { source: "compact" })).toContain("sends the stage's rules again");

@@ -99,7 +99,9 @@ test("both state versions are imported from aidlc/ alone, and the unfinished int
   const result = JSON.parse(run.stdout);
   expect(run.status).toBe(1);
   expect(result).toEqual({ ...rehearsal, dry_run: false });
-  expect(result.failed).toMatchObject([{ intent: "260302-too-old", message: expect.stringContaining("version 6") }]);
+  expect(result.failed).toMatchObject([
+    { intent: "260302-too-old", code: "BAD_FILE", message: expect.stringContaining("version 6") },
+  ]);
   expect(result.intents[1].overruled).toContain("application-design is done, not running");
   const after = snapshot(project);
   expect(after).toMatchObject(before);
@@ -277,7 +279,9 @@ test("the host's folder gives custom stages, scopes and agents, and its hooks go
   expect(edited).not.toMatch(/bun |aidlc engine/);
   expect(project.read("aidlc/.local/v2/.claude/settings.json")).toBe(before[".claude/settings.json"]);
   expect(project.read(".claude/skills/aidlc/SKILL.md")).toContain("aidlc next --from-prompt");
-  expect(project.json("doctor").problems).toMatchObject([{ message: expect.stringContaining("has a comment") }]);
+  expect(project.json("doctor").problems).toMatchObject([
+    { code: "HOOKS_DISABLED", message: expect.stringContaining("has a comment") },
+  ]);
 
   project.write({ ".claude/settings.json": edited.replace("// Ours.\n", "") });
   const session = Session.started(project.commit("Import"));
@@ -329,7 +333,7 @@ test("/aidlc takes the flags of AI-DLC v2", () => {
     return session.next("--from-prompt");
   };
   expect(type("--version")).toMatchObject({ kind: "print", message: expect.stringMatching(/^\d+\.\d+/) });
-  expect(type("--help").message).toContain("import");
+  expect(type("--help")).toMatchObject({ kind: "print", message: expect.stringContaining("import") });
   expect(type("--scope poc")).toMatchObject({ code: "USAGE", fix: expect.stringContaining("--scope poc") });
   expect(type("--version prints nothing").topic).toBe("scope");
   expect(type("feature flags are ignored by --scope foo").topic).toBe("scope");
@@ -341,8 +345,8 @@ test("/aidlc takes the flags of AI-DLC v2", () => {
     request: "try a queue\n\nTest strategy: minimal.",
   });
   expect(first.context_warnings.join()).toContain("--review");
-  expect(type("--status").message).toContain(first.intent);
-  expect(type("intent").message).toContain(first.intent);
+  expect(type("--status")).toMatchObject({ kind: "print", message: expect.stringContaining(first.intent) });
+  expect(type("intent")).toMatchObject({ kind: "print", message: expect.stringContaining(first.intent) });
   expect(type("--phase construction")).toMatchObject({ topic: "replan", reserved: true });
   expect(session.approve().stage).toBe("code-generation");
   session.finish(session.next());

@@ -124,7 +124,10 @@ test("--local says which host it leaves without hooks, and its way out works", (
   project.cli(["init", "--host", "codex"]);
   expect(missing()).toEqual([]);
   expect(project.cli(["status"]).stdout).toContain("Type $aidlc <request>");
-  expect(project.json("view", "--export", "page.html").fix).toBe("Type $aidlc <request> to start one.");
+  expect(project.json("view", "--export", "page.html")).toMatchObject({
+    code: "NO_INTENT",
+    fix: "Type $aidlc <request> to start one.",
+  });
 
   project.cli(["init", "--host", "claude-code"]);
   expect(project.cli(["uninstall", "--host", "codex"]).stdout).not.toContain("kept");

@@ -152,7 +152,10 @@ describe("commands", () => {
     expect(show(`${SHARED}/guide.md#Retries & C#`).lines).toEqual([8, 14]);
     expect(show("Guide.md#logs").text).toBe("## Logs\n\nJSON.");
     expect(show("old.txt#L3").text).toBe("消費税は切り捨てる。");
-    expect(show("guide.md#Limts").fix).toContain('Did you mean "Limits"?');
+    expect(show("guide.md#Limts")).toMatchObject({
+      code: "NOT_FOUND",
+      fix: expect.stringContaining('Did you mean "Limits"?'),
+    });
     expect(show("src/app.js").code).toBe("NOT_FOUND");
     expect(project.json("knowledge", "list", "guide").files).toMatchObject([
       { title: "Clients", agent: "aidlc-shared" },
@@ -239,7 +242,10 @@ test("spaces are created, listed and switched, and nothing leaks between them", 
   earlier.begin("quick");
   expect(project.json("space", "create", "../up").code).toBe("USAGE");
   expect(project.json("space", "create", "mobile").created).toBe(true);
-  expect(project.json("space", "switch", "mobil").fix).toContain('"mobile"');
+  expect(project.json("space", "switch", "mobil")).toMatchObject({
+    code: "UNKNOWN_SPACE",
+    fix: expect.stringContaining('"mobile"'),
+  });
   project.json("space", "switch", "Mobile");
   expect(project.json("space", "list").spaces).toEqual([
     { name: "default", current: false, intents: 1 },
@@ -261,5 +267,8 @@ test("spaces are created, listed and switched, and nothing leaks between them", 
   ]);
 
   project.remove("aidlc/spaces/mobile");
-  expect(project.json("knowledge", "list").fix).toContain("aidlc space switch");
+  expect(project.json("knowledge", "list")).toMatchObject({
+    code: "UNKNOWN_SPACE",
+    fix: expect.stringContaining("aidlc space switch"),
+  });
 });

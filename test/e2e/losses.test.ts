@@ -44,7 +44,7 @@ test("no approval takes the place of a stashed rejection, and the stash still po
   const { project, session, intent } = rejected();
   project.git("stash", "-u");
   const [problem] = project.json("doctor").problems;
-  expect(problem.message).toContain("RevisionRequested");
+  expect(problem).toMatchObject({ code: "LOG_DAMAGED", message: expect.stringContaining("RevisionRequested") });
   expect(problem.fix).toContain("`git stash pop`");
   expect(session.call("revise", "--note", "Other words.").code).toBe("LOG_DAMAGED");
   expect(project.json("doctor", "--fix").ok).toBe(true);
@@ -104,7 +104,9 @@ test("a record is committed whole whatever the project ignores by name, also whe
 
   project.git("rm", KEEPER);
   project.git("commit", "-m", "As an earlier release left it");
-  expect(project.json("doctor").problems).toMatchObject([{ fix: expect.stringContaining("`aidlc init`") }]);
+  expect(project.json("doctor").problems).toMatchObject([
+    { code: "FILE_MISSING", fix: expect.stringContaining("`aidlc init`") },
+  ]);
   project.git("add", "--", ...session.approve().commit);
   project.git("commit", "-m", "Done");
   expect(project.clone().json("status")).toMatchObject({ intent: sketch.intent, state: "done" });
@@ -179,5 +181,8 @@ test("a unit's ignored files outlive its merge, and git clean may not take its w
   expect(project.read(`${/Kept in (\S+),/.exec(told)[1]}/mine.local`)).toBe("the unit's\n");
 
   project.write({ [`${search.worktree}/.env`]: "never merged\n" });
-  expect(session.call("abandon").message).toContain(`Unmerged work is kept in ${search.worktree}`);
+  expect(session.call("abandon")).toMatchObject({
+    kind: "print",
+    message: expect.stringContaining(`Unmerged work is kept in ${search.worktree}`),
+  });
 });

@@ -148,9 +148,10 @@ test("a stage that deploys waits for a person, and is skipped if they say so or 
 
   const unattended = new Session(project, "unattended");
   unattended.hook("SessionStart", { source: "startup" }, { AIDLC_UNATTENDED: "1" });
-  expect(unattended.next("release it", "--stage", "deployment-execution").message).toContain(
-    "Skipped: deployment-execution",
-  );
+  expect(unattended.next("release it", "--stage", "deployment-execution")).toMatchObject({
+    kind: "done",
+    message: expect.stringContaining("Skipped: deployment-execution"),
+  });
   expect(states(unattended)).toEqual({ "deployment-execution": "skipped" });
 });
 
@@ -229,7 +230,11 @@ test("a team's output must follow its schema, and `aidlc schema` describes what 
   const session = Session.started(project);
   const stage = session.begin("mine");
   expect(session.finish(stage, "{ torn").code).toBe("OUTPUT_INVALID");
-  expect(session.finish(stage, '{"due":"soon"}').message).toContain('/due must match format "date"');
+  expect(session.finish(stage, '{"due":"soon"}')).toMatchObject({
+    code: "OUTPUT_INVALID",
+    file: stage.outputs[0],
+    message: expect.stringContaining('/due must match format "date"'),
+  });
   expect(session.finish(stage, '\uFEFF{"due":"2027-01-31"}').kind).toBe("done");
 
   const fits = (name, value) => new Ajv({ strict: false }).validate(project.json("schema", name), value);

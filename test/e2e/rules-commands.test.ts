@@ -106,7 +106,10 @@ test("add appends a rule once, from a text, standard input or the chat", () => {
   project.cli(["rules", "add", "Test", "first", "--layer", "construction"]);
   expect(project.read(`${MEMORY}/phases/construction.md`)).toBe("# Construction rules\n\n- Test first\n");
 
-  expect(project.json("rules", "add", "x", "--layer", "teem").fix).toContain('Did you mean "team"');
+  expect(project.json("rules", "add", "x", "--layer", "teem")).toMatchObject({
+    code: "USAGE",
+    fix: expect.stringContaining('Did you mean "team"'),
+  });
   expect(project.json("rules", "add", " ").code).toBe("NO_TEXT");
   expect(project.json("rules", "lint").findings).toEqual([]);
 });

@@ -102,7 +102,10 @@ test("a bad source, lock file or link changes nothing", () => {
   const lock = JSON.parse(project.commit().read(LOCK));
 
   expect(sync("--ref", "nowhere").code).toBe("GIT_FAILED");
-  expect(sync("no such folder").message).toContain("There is no such folder");
+  expect(sync("no such folder")).toMatchObject({
+    code: "GIT_FAILED",
+    message: expect.stringContaining("There is no such folder"),
+  });
   source.write({ "org.md": "```check\nforbid: '('\n```\n" }).commit();
   expect(sync()).toMatchObject({ code: "BAD_CHECK", message: expect.stringMatching(/org\.md:2/) });
   for (const [edit, code] of [

@@ -1,7 +1,9 @@
 // No secret reaches a file that is committed, or a pull request.
+
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { copyOfBuild } from "../support/build.ts";
+import { refusedFor } from "../support/checks.ts";
 import { OTHER_TOKEN, PRIVATE_KEY, TOKEN } from "../support/credentials.ts";
 import { codesOf, Work } from "../support/evidence.ts";
 import { SPACE, TWO_STAGES, tempProject } from "../support/project.ts";
@@ -60,7 +62,10 @@ test("a credential in a document or an added line is refused, until a person wai
   work.approve();
 
   const code = { "src/old.js": "connect(password=password);\n", "src/new.js": `const sample = "${TOKEN}";\n` };
-  expect(work.report(code).message).toBe("A credential would be committed: src/new.js:1 (github).");
+  expect(work.report(code)).toMatchObject({
+    ...refusedFor("SECRET_FOUND", { file: "src/new.js", line: 1 }),
+    message: "A credential would be committed: src/new.js:1 (github).",
+  });
   expect(work.waive(`${TOKEN} is made up`).question).toContain("Waived: no credentials");
   project.cli(["view", "--export", "aidlc/export.html"]);
   work.approve();

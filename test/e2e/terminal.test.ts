@@ -96,7 +96,10 @@ test("help, suggestions and completions follow the command table, outside a proj
     /^Start a record[\s\S]*Examples:\n {2}aidlc adr new "[^\n]*\n$/,
   );
   expect(folder.cli(["help", "help"]).stdout).toBe(folder.cli(["help"]).stdout);
-  expect(folder.json("search").fix).toContain('Did you mean "knowledge search"?');
+  expect(folder.json("search")).toMatchObject({
+    code: "USAGE",
+    fix: expect.stringContaining('Did you mean "knowledge search"?'),
+  });
   expect(folder.cli(["status", "--line"])).toMatchObject({ status: 0, stdout: "\n", stderr: "" });
   const offers = ["aidlc adr su", "aidlc verify --format s", "aidlc status --m", "aidlc status --intent ''"].map(
     (line) => `COMP_WORDS=(${line}); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); _aidlc; echo "\${COMPREPLY[*]}"`,

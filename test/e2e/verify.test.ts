@@ -137,7 +137,9 @@ test("every changed line takes an approval, and `approve` shows just what lacks 
   // A second intent rewrites an approved line, and does not cover for one that came between the two.
   project.write(app("first", "act", "late", "between", "last")).commit();
   finishOn(project, "again", app("first", "react", "late", "between", "last"));
-  expect(project.json("verify").findings).toMatchObject([{ message: expect.stringMatching(/at line 4\.$/) }]);
+  expect(project.json("verify").findings).toMatchObject([
+    { code: "CODE_CHANGED", file: "src/app.js", message: expect.stringMatching(/at line 4\.$/) },
+  ]);
 });
 
 test("a resolved conflict costs one command", () => {
@@ -305,5 +307,9 @@ test("no git, no commit, a shallow clone and an unknown base each get an answer"
   project.git("switch", "work");
   const shallow = new Project();
   shallow.git("clone", "--depth=1", `file://${project.root}`, ".");
-  for (const args of [[], ["--base", "main"]]) expect(shallow.json("verify", ...args).fix).toContain("--unshallow");
+  for (const args of [[], ["--base", "main"]])
+    expect(shallow.json("verify", ...args)).toMatchObject({
+      code: "NO_BASE",
+      fix: expect.stringContaining("--unshallow"),
+    });
 });

@@ -61,7 +61,10 @@ test("the server answers its own page only, and reads nothing outside the worksp
   onTestFinished(async () => void (await stop()));
   expect(project.run("grep", ["-rlF", "-e", secret, "."]).status).toBe(1);
   expect((await call(url, "/")).policy).toMatch(/^default-src 'none'(?!.*(?:unsafe|\*|http))/);
-  expect(project.json("view", "--port", new URL(url).port).message).toContain("EADDRINUSE");
+  expect(project.json("view", "--port", new URL(url).port)).toMatchObject({
+    code: "USAGE",
+    message: expect.stringContaining("EADDRINUSE"),
+  });
 
   const own = { origin: url.slice(0, -1), authorization: `Bearer ${secret}` };
   const body = { checkout: "here", id: stage.intent, seen: (await read(url, gate)).review.seen, choice: "approve" };

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ownCheckout } from "../../engine/dashboard/data/checkouts.ts";
 import { pendingAt } from "../../engine/dashboard/data/review.ts";
+import { refusedFor } from "../support/checks.ts";
 import { CLEAN_ENV, SPACE, tempFolder, tempProject } from "../support/project.ts";
 import { runScripted } from "../support/scripted-run.ts";
 import { Session } from "../support/session.ts";
@@ -84,9 +85,10 @@ test("the app has the setting", () => assert.ok(readFileSync("src/app.js", "utf8
   const { swarm, build, report } = swarmOf(undefined, { test: "node --test", files });
   const [cart, search] = swarm.units;
   build(cart, { "src/app.js": "// cart\n" });
-  expect(report(cart).message).toMatch(
-    /is not merged. "test" fails .*: test\/app.test.mjs > the app has the setting\. /,
-  );
+  expect(report(cart)).toMatchObject({
+    ...refusedFor("COMMAND_FAILED"),
+    message: expect.stringMatching(/is not merged. "test" fails .*: test\/app.test.mjs > the app has the setting\. /),
+  });
   build(cart, { "src/app.js": "// one cart\n" });
   expect(report(cart).units).toEqual([search]);
 });
@@ -113,7 +115,10 @@ test("a failing unit blocks only what depends on it, and can be retried, taken o
   expect(session.follow(session.call("answer", ask.id, "retry")).units).toEqual([cart]);
   expect(project.read(cart.brief)).toContain("not ok 1 - broken");
   report(cart);
-  expect(session.call("answer", session.next().id, "take over").message).toContain(cart.worktree);
+  expect(session.call("answer", session.next().id, "take over")).toMatchObject({
+    kind: "print",
+    message: expect.stringContaining(cart.worktree),
+  });
   expect(session.next().code).toBe("CHECK_FAILED");
 
   expect(session.call("answer", session.next().id, "skip")).toMatchObject({ topic: "replan", reserved: true });
@@ -135,7 +140,10 @@ test("a requirement edited while units are out stales its unit before any unit's
   build(search, { "src/search.js": "// search\n", "vendor/index.js": "// vendored\n", [`${SPACE}/idea.md`]: "Idea\n" });
   const vendor = `${search.worktree}/vendor`;
   for (const args of [["init"], ["add", "."], ["commit", "-m", "Own"]]) project.git("-C", vendor, ...args);
-  expect(report(search).message).toContain("git repository of its own: vendor");
+  expect(report(search)).toMatchObject({
+    code: "MERGE_CONFLICT",
+    message: expect.stringContaining("git repository of its own: vendor"),
+  });
   project.remove(`${vendor}/.git`);
   project.git("-C", search.worktree, "rm", "--cached", "vendor");
   report(search);
@@ -143,7 +151,10 @@ test("a requirement edited while units are out stales its unit before any unit's
 
   project.write({ installed: "the person's\n" });
   build(cart, { "src/cart.js": "// cart\n", ".gitignore": "", installed: "the unit's\n", [beside]: "Notes\n" });
-  expect(report(cart).message).toContain("ignores in the project: installed");
+  expect(report(cart)).toMatchObject({
+    code: "MERGE_CONFLICT",
+    message: expect.stringContaining("ignores in the project: installed"),
+  });
   project.remove(`${cart.worktree}/installed`);
   build(cart, { ".gitignore": "installed\n" });
   expect(label(report(cart))).toBe("gate units-generation");

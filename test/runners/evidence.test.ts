@@ -1,5 +1,7 @@
 // What the engine vouches for, from the request to the gate, with each real runner and the commands that it detects.
+
 import { describe, expect, test } from "vitest";
+import { refusedFor } from "../support/checks.ts";
 import { codesOf, Work } from "../support/evidence.ts";
 import { Project, tempProject } from "../support/project.ts";
 import { lacks, TOOLS_ENV, withPackages } from "./support/tools.ts";
@@ -97,7 +99,10 @@ for (const [name, { files, source, tests, leaveOut }] of Object.entries(RUNNERS)
 function expectOnlyNewFailure({ files, source, tests }, more, known) {
   const project = projectOf({ ...files, ...source(1), ...tests("kept", "> 0"), ...more });
   const work = new Work(project, "quick");
-  expect(work.report(source(0)).message).toMatch(/^"test" fails .*kept_holds/m);
+  expect(work.report(source(0))).toMatchObject({
+    ...refusedFor("COMMAND_FAILED"),
+    message: expect.stringMatching(/^"test" fails .*kept_holds/m),
+  });
   expect(project.json("verify", "--trust").findings).toContainEqual(
     expect.objectContaining({ code: "COMMAND_FAILED", message: expect.stringContaining("kept_holds") }),
   );
@@ -138,7 +143,10 @@ test("a workspace package that renames an export is refused by its dependent's t
       "packages/cart/cart.test.js": uses,
     });
     const renamed = { "packages/size/index.js": "exports.length = () => 1;\n" };
-    expect(new Work(project, "quick").report(renamed).message).toContain("uses_size");
+    expect(new Work(project, "quick").report(renamed)).toMatchObject({
+      ...refusedFor("COMMAND_FAILED"),
+      message: expect.stringContaining("uses_size"),
+    });
   }
 });
 
@@ -187,7 +195,10 @@ describe.skipIf(lacks("pytest"))("with pytest", () => {
       projectOf({ ...pytest.files, ...pytest.source(1), ...pytest.tests("kept", "> 0"), ...web }),
       "quick",
     );
-    expect(work.report(inWeb(jest.source(0))).message).toContain("web_holds");
+    expect(work.report(inWeb(jest.source(0)))).toMatchObject({
+      ...refusedFor("COMMAND_FAILED"),
+      message: expect.stringContaining("web_holds"),
+    });
   });
 
   test.skipIf(lacks("ruff"))("an old ruff error two lines above a clean edit is no cause to refuse it", () => {
@@ -197,7 +208,10 @@ describe.skipIf(lacks("pytest"))("with pytest", () => {
       projectOf({ ...pytest.files, ...ruff, ...sized(1), ...pytest.tests("kept", "> 0") }),
       "quick",
     );
-    expect(work.report(sized(2, "import sys\n")).message).toMatch(/size.py:1 .*sys/);
+    expect(work.report(sized(2, "import sys\n"))).toMatchObject({
+      ...refusedFor("COMMAND_FAILED"),
+      message: expect.stringMatching(/size.py:1 .*sys/),
+    });
     expect(work.report(sized(2, "# The size.\n")).question).toMatch(/before this work: lint \(size.py:2/);
   });
 });

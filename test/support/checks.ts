@@ -12,3 +12,9 @@ export function trusting(session, ask) {
   session.pick(ask, "Approve");
   return session.next();
 }
+
+/** For `toMatchObject`: a report that was refused, with such a finding among others. */
+export const refusedFor = (code: string, fields = {}) => ({
+  code: "CHECK_FAILED",
+  findings: expect.arrayContaining([expect.objectContaining({ code, ...fields })]),
+});

@@ -27,7 +27,9 @@ export class Session {
     const { stdout, stderr } = this.cli(args);
     if (!stdout) throw new Error(`aidlc ${args.join(" ")} printed nothing: ${stderr}`);
     this.printed.push(stdout);
-    return JSON.parse(stdout);
+    const directive = JSON.parse(stdout);
+    if (directive.code === "INTERNAL") throw new Error(`aidlc ${args.join(" ")} crashed: ${stdout}${stderr}`);
+    return directive;
   }
 
   status() {
