@@ -17,8 +17,8 @@ const suite = (name: string, timeout: number) => ({
 const REPLACING_MODULES = ["test/unit/quick-parse.test.ts", "test/unit/windows-paths.test.ts"];
 
 /**
- * `npm test` must stay under three minutes on two cores, so these run in `npm run test:long`. Each goes through the
- * rarer cases of a feature whose main path is in another file. A new file runs in `npm test` until it is named here.
+ * `npm test` must stay under three minutes on two cores, so these run in `npm run test:long`. They hold the rarer
+ * cases: each main feature keeps a file in `npm test`. A new file runs in `npm test` until it is named here.
  */
 const LONG_E2E = [
   "approvals",
@@ -26,7 +26,7 @@ const LONG_E2E = [
   "changes",
   "codes",
   "commands-detected",
-  "demo",
+  "damage",
   "docs",
   "evidence",
   "failure-categories",
@@ -35,6 +35,7 @@ const LONG_E2E = [
   "losses",
   "method",
   "releases",
+  "rules-apply",
   "teams",
 ].map((name) => `test/e2e/${name}.test.ts`);
 
