@@ -10,7 +10,7 @@ const ENTRIES = { cli: "engine/cli/main.ts", hook: "hooks/main.ts" };
 export const isEntry = (file) => basename(file, ".cjs") in ENTRIES;
 
 /** These are cut down to what is used. Every other library gets a file of its own, which both entries share. */
-const INLINED_LIBRARIES = /^(?:node:|jose\/|(?:fastest-levenshtein|picocolors|stemmer|zod\/mini)$)/;
+const INLINED_LIBRARIES = /^(?:node:|jose\/|(?:fastest-levenshtein|picocolors|stemmer)$)/;
 
 /** Native code cannot be bundled, so these are the package's only dependencies. */
 const NATIVE_LIBRARIES = /^@ast-grep\//;

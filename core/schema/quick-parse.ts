@@ -1,5 +1,6 @@
-// Gives what zod would give for the plain cases, and leaves every other case, and every message, to zod.
-// test/unit/quick-parse.test.ts holds the two to the same answers on the project's schemas.
+// Reads the JSON that aidlc stored or that a host sent, and gives exactly what zod would give. It knows only the plain
+// kinds of schema. zod itself takes every other kind, all YAML that people write, and every error message.
+// test/unit/quick-parse.test.ts compares the two on the project's schemas.
 import type { Recipe, Shape } from "./recipe.ts";
 
 export const INVALID = Symbol("invalid");
@@ -11,16 +12,10 @@ const failed = (result: unknown) => result === INVALID || result === UNSURE;
 const isObject = (value: unknown): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** The parsed value, `INVALID` or `UNSURE`. */
+/** The parsed value, or `INVALID` if zod would refuse the input, or `UNSURE` if zod has to be asked. */
 export function quickParse(recipe: Recipe, input: unknown): unknown {
-  let value = unchecked(recipe, input);
-  if (!recipe.checks) return value;
-  for (const check of recipe.checks) {
-    if (failed(value)) break;
-    if (check.kind === "trim" && typeof value === "string") value = value.trim();
-    else if (!passes(check, value)) return UNSURE;
-  }
-  return value;
+  const value = unchecked(recipe, input);
+  return !recipe.checks || failed(value) || recipe.checks.every((check) => passes(check, value)) ? value : UNSURE;
 }
 
 function unchecked(recipe: Recipe, input: unknown): unknown {
@@ -39,11 +34,9 @@ function unchecked(recipe: Recipe, input: unknown): unknown {
       if (input !== undefined) return quickParse(inner, input);
       return mayHaveDefault(inner) ? UNSURE : undefined;
     case "object":
-    case "strictObject":
-    case "looseObject":
-      return objectOf(recipe.shape, input, recipe.kind);
+      return objectOf(recipe.shape, input);
     case "extend":
-      return inner.kind === "object" && !inner.checks ? objectOf(recipe.shape, input, "object") : UNSURE;
+      return inner.kind === "object" && !inner.checks ? objectOf(recipe.shape, input) : UNSURE;
     case "array":
       return Array.isArray(input) ? itemsOf(input, inner) : INVALID;
     case "tuple":
@@ -73,59 +66,30 @@ function unchecked(recipe: Recipe, input: unknown): unknown {
       return firstFit(first as Recipe[], input);
     case "discriminatedUnion":
       return isObject(input) ? variantOf(first as string, second as Recipe[], input) : INVALID;
-    case "pipe": {
-      const value = quickParse(inner, input);
-      return failed(value) ? value : quickParse(second as Recipe, value);
-    }
-    case "transform":
-      return (first as () => unknown).length > 1 ? UNSURE : (first as (value: unknown) => unknown)(input);
     case "custom":
       return !first || (first as (value: unknown) => unknown)(input) ? input : INVALID;
-    case "coerce.string":
-      return typeof input === "object" ? UNSURE : String(input);
-    case "coerce.number":
-      return Number.isFinite(input) ? input : UNSURE;
     default:
       return UNSURE;
   }
 }
 
 function passes({ kind, args }: Recipe, value: unknown): boolean {
-  const bound = args?.[0] as number;
-  const length = typeof value === "string" || Array.isArray(value) ? value.length : Number.NaN;
-  switch (kind) {
-    case "regex":
-      return typeof value === "string" && value.search(args[0] as RegExp) >= 0;
-    case "refine":
-      return Boolean((args[0] as (value: unknown) => unknown)(value));
-    case "minLength":
-      return bound === 1 && length >= 1;
-    case "maxLength":
-      return length <= bound;
-    case "gt":
-      return (value as number) > bound;
-    case "gte":
-      return (value as number) >= bound;
-    case "lte":
-      return (value as number) <= bound;
-    default:
-      return false;
-  }
+  if (kind === "regex") return typeof value === "string" && value.search(args[0] as RegExp) >= 0;
+  return kind === "refine" && Boolean((args[0] as (value: unknown) => unknown)(value));
 }
 
 const copyOf = (value: unknown): unknown =>
   typeof value === "function" ? value() : Array.isArray(value) ? [...value] : isObject(value) ? { ...value } : value;
 
-/** The kinds that never stand in for a missing key. */
-const REQUIRED = new Set([
-  ...["string", "number", "boolean", "int", "literal", "enum", "unknown", "custom", "coerce.string", "coerce.number"],
-  ...["object", "strictObject", "looseObject", "extend", "array", "tuple", "record"],
-]);
+/** The kinds that have no value to give for a missing key. */
+const REQUIRED = new Set(
+  "string number boolean literal enum unknown custom object extend array tuple record".split(" "),
+);
 
 function mayHaveDefault({ kind, args }: Recipe): boolean {
-  if (REQUIRED.has(kind) || kind === "transform") return false;
+  if (REQUIRED.has(kind)) return false;
   if (kind === "union" || kind === "discriminatedUnion") return args.find(Array.isArray)?.some(mayHaveDefault) ?? true;
-  return ["optional", "nullable", "catch", "pipe"].includes(kind) ? mayHaveDefault(args[0] as Recipe) : true;
+  return ["optional", "nullable", "catch"].includes(kind) ? mayHaveDefault(args[0] as Recipe) : true;
 }
 
 /** The value for a key that the input lacks. With `undefined`, the key is left out. */
@@ -140,7 +104,7 @@ function missing(recipe: Recipe): unknown {
   return REQUIRED.has(kind) ? INVALID : UNSURE;
 }
 
-function objectOf(shape: Shape, input: unknown, kind: string): unknown {
+function objectOf(shape: Shape, input: unknown): unknown {
   if (!isObject(input)) return INVALID;
   const output: Fields = {};
   for (const key in shape) {
@@ -148,12 +112,6 @@ function objectOf(shape: Shape, input: unknown, kind: string): unknown {
     const value = isGiven ? quickParse(shape[key] as Recipe, input[key]) : missing(shape[key] as Recipe);
     if (value === INVALID || value === UNSURE) return value;
     if (isGiven || value !== undefined) output[key] = value;
-  }
-  if (kind === "object") return output;
-  for (const key in input) {
-    if (Object.hasOwn(shape, key)) continue;
-    if (kind === "strictObject" || key === "__proto__") return UNSURE;
-    output[key] = input[key];
   }
   return output;
 }
@@ -170,13 +128,10 @@ function itemsOf(input: unknown[], recipes: Recipe | Recipe[]): unknown {
 
 function recordOf(keys: Recipe, values: Recipe, input: unknown): unknown {
   if (!isObject(input)) return INVALID;
-  const hasFreeKeys = keys.kind === "string" || (keys.kind === "pipe" && (keys.args[0] as Recipe).kind === "transform");
-  if (!hasFreeKeys || Object.getPrototypeOf(input) !== Object.prototype) return UNSURE;
+  if (keys.kind !== "string" || keys.checks || Object.getPrototypeOf(input) !== Object.prototype) return UNSURE;
   const output: Fields = {};
-  for (const given in input) {
-    const key = quickParse(keys, given);
-    if (typeof key !== "string" || key === "__proto__" || given === "__proto__") return UNSURE;
-    const value = quickParse(values, input[given]);
+  for (const key in input) {
+    const value = key === "__proto__" ? UNSURE : quickParse(values, input[key]);
     if (failed(value)) return value;
     output[key] = value;
   }

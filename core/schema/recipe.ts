@@ -1,5 +1,6 @@
-// In the bundles, `z.object(...)` and its kin only note their arguments. Building zod's own objects for every schema
-// that a call imports would take as long as starting Node, and sound data never needs them: see quick-parse.ts.
+// In the bundles, `z.object(...)` and the like return a recipe, which only records the arguments. zod's own schema is
+// built from it when quick-parse.ts cannot answer. Building them all at start-up would put the approval hook and
+// `report` over their budgets: docs/benchmark.md has the figures.
 import type * as z from "zod/mini";
 import { INVALID, quickParse, UNSURE } from "./quick-parse.ts";
 

@@ -77,6 +77,22 @@ test("an idle hook loads no code of the workflow, and the cache is not published
   expect(packed).not.toContain(".cache");
 });
 
+test("hooks and steps that meet only sound records never load zod", () => {
+  const [build, session] = [copyOfBuild(), Session.started(tempProject(TWO_STAGES))];
+  const { project, id } = session;
+  session.finish(session.begin("two"));
+  const run = (args, input?) =>
+    project.run(process.execPath, [build.path("bin/aidlc"), ...args], { input, env: { AIDLC_SESSION: id } }).stdout;
+  const hook = (event) => run(["hook"], JSON.stringify({ session_id: id, cwd: project.root, ...event }));
+
+  hook({ hook_event_name: "PostToolUseFailure", tool_name: "Bash", tool_input: { command: "ls" }, error: "denied" });
+  expect(JSON.parse(run(["next"]))).toMatchObject({ kind: "ask", topic: "gate" });
+  expect(hook({ hook_event_name: "UserPromptSubmit", prompt: "approve" })).toContain("recorded your approval");
+  expect(JSON.parse(run(["next"]))).toMatchObject({ kind: "load-steering" });
+  expect(build.has("dist/vendor-zod.cjs")).toBe(true);
+  expect(cacheEntries(build).map(sourceOf)).not.toContain("dist/vendor-zod.cjs");
+});
+
 test("a file read starts one process, and a step opens no other intent", () => {
   const session = Session.started(tempProject(TWO_STAGES));
   const { project } = session;

@@ -23,7 +23,7 @@ const modules = await Promise.all([
   import("../../memory/lessons/entry.ts"),
   import("../../memory/sessions/session.ts"),
 ]);
-const RARER_FORMS = z.looseObject({
+const RARER_FORMS = z.object({
   maybe: maybe(z.array(z.unknown())),
   caught: z.catch(z.union([z.array(z.string()), z.object({ packages: z.array(z.string()) })]), []),
   filled: z.optional(z._default(z.number(), 1)),
