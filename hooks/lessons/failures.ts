@@ -2,15 +2,22 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { projectPath } from "../../core/files/paths.ts";
-import { randomHex } from "../../core/files/secrets.ts";
 import { isInWorkspace } from "../../core/layout.ts";
 import type { HookEvent, HookEventBase, HookReply } from "../../core/model/hook.ts";
 import { type Classification, categoryOfCommand, classifyFailure } from "../../memory/lessons/categories.ts";
-import { isFailure, type JournalEntry, NO_SKILL } from "../../memory/lessons/entry.ts";
+import { isFailure, NO_SKILL } from "../../memory/lessons/entry.ts";
 import { knownFixFor } from "../../memory/lessons/fixes.ts";
-import { scrubEntry } from "../../memory/lessons/journal.ts";
+import { queueForJournal } from "../../memory/lessons/journal.ts";
 import { scrubberFor, scrubLine } from "../../memory/lessons/scrub.ts";
-import { openFailure, readTrail, recover, type Trail } from "../../memory/lessons/trail.ts";
+import {
+  addToOutbox,
+  changeTrail,
+  markOf,
+  openFailure,
+  readTrail,
+  recover,
+  type Trail,
+} from "../../memory/lessons/trail.ts";
 import { activeWork, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
 import { isNegativeAnswer, isRetryOf, isVerification, type LinePurpose, purposeOf } from "./commands.ts";
@@ -25,13 +32,13 @@ export async function afterFailure(context: HookContext, event: HookEvent<"tool-
   const { tool, output } = event;
   if (tool.kind !== "shell") return {};
   const line = purposeOf(tool.command);
-  const found = classifyFailure(output, line.work.at(-1) ?? line.last);
   if (line.callsAidlc) return output.includes('"CHECK_FAILED"') ? remindOfChecks(context) : {};
+  const found = classifyFailure(output, line.work.at(-1) ?? line.last);
   if (isNegativeAnswer(line, output) && !(found.certain && line.work.length > 0)) return {};
   return recordFailure(context, event, line, found);
 }
 
-/** The engine has recorded its refusal itself. */
+/** The engine has already recorded the checks that failed, so this only shows their known fixes. */
 function remindOfChecks({ root, sessionId }: HookContext): HookReply {
   const checks = readTrail(root, sessionId).open.flatMap(({ entry }) => (entry.kind === "check" ? entry : []));
   const notices = checks.filter(isFailure).flatMap((entry) => {
@@ -48,7 +55,7 @@ export async function afterCommand(
 ): Promise<HookReply> {
   const line = purposeOf(command);
   if (line.callsAidlc) return {};
-  // Passing tests may log any error, so their summary has the last word.
+  // Passing tests may print any error, so trust their summary over the rest of the output.
   const passed = /\d pass|\bpass \d/.test(event.output) && !/\b[1-9]\d* (?:fail|error)|\bfail [1-9]/.test(event.output);
   const hidesStatus = mayHideFailure(command, event) && !passed && line.work.some(isVerification);
   const found = hidesStatus ? classifyFailure(event.output) : undefined;
@@ -108,15 +115,14 @@ async function recordFailure(context: HookContext, event: HookEventBase, line: L
   const isRedTest = found.category === "test" || (categoryOfCommand(awaits) === "test" && lacksCode(root, found));
   if (isRedTest && (trail.testFirst || stage?.checks.includes("failing-test"))) return {};
 
-  const scrub = scrubberFor(root);
   const run = trail.skill ?? (stage && trail.stage);
   const vital = isVerification(awaits);
-  // A check runs from the root, and with none of this shell's variables.
-  const isPortable = projectPath(root, resolve(event.cwd, ...line.folders)) === "" && !awaits.includes("$");
-  const command = vital && isPortable ? awaits : undefined;
-  const draft: JournalEntry = {
+  // The command may be proposed as a check, which runs from the root and has none of this shell's variables.
+  const isCheck = vital && !awaits.includes("$") && projectPath(root, resolve(event.cwd, ...line.folders)) === "";
+  const entry = queueForJournal(root, {
     kind: "command",
-    id: randomHex(12),
+    // The id need only be unique, and loading `node:crypto` would take a quarter of this hook's budget.
+    id: Math.random().toString(16).slice(2, 14).padEnd(12, "0"),
     timestamp: new Date().toISOString(),
     skill: run?.skill ?? stage?.slug ?? NO_SKILL,
     outcome: "failure",
@@ -126,17 +132,16 @@ async function recordFailure(context: HookContext, event: HookEventBase, line: L
       phase: stage?.edits_code ? "implement" : stage?.phase,
       category: found.category,
       message: found.message,
-      command,
+      command: isCheck ? awaits : undefined,
     },
-  };
-  const entry = scrubEntry(draft, scrub);
-  await updateTrail(context, event, (current, turns) => {
-    // A sub-agent's turns are not in the session's transcript.
-    const mark = event.inSubagent ? undefined : turns.mark();
-    openFailure(current, { entry, awaits: scrubLine(scrub, awaits, 200), vital, mark });
-    return [entry];
   });
-  // Not twice for one bout of the failure, except to a sub-agent, whose context is its own.
+  // A sub-agent's turns are not in the session's transcript.
+  const mark = event.inSubagent ? undefined : markOf(event.transcript ?? context.session.transcript);
+  changeTrail(root, sessionId, (current) => {
+    openFailure(current, { entry, awaits: scrubLine(scrubberFor(root), awaits, 200), vital, mark });
+    addToOutbox(current, [entry]);
+  });
+  // Show a known fix once per run of failures. A sub-agent has not seen it, so it gets it too.
   const isRepeat = trail.open.some((open) => open.entry.error?.message === entry.error?.message);
   const text = (event.inSubagent || !isRepeat) && isFailure(entry) && knownFixFor(root, entry);
   return text ? tell(text) : {};

@@ -1,5 +1,7 @@
+import { absolutePath } from "../../core/files/paths.ts";
 import { isGate } from "../../core/model/ask.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
+import { KEYWORDS, mayName } from "../../core/shell/keywords.ts";
 import type { HookContext } from "../context.ts";
 
 /** Handlers load on demand: most events are tool calls in a session with no intent, and need almost nothing. */
@@ -10,9 +12,9 @@ export async function workflow(context: HookContext, event: HookEvent): Promise<
     case "prompt":
       return (await import("./prompt.ts")).onPrompt(context, event);
     case "before-tool":
-      return (await import("./before-tool.ts")).beforeTool(context, event);
+      return beforeTool(context, event);
     case "after-tool":
-      return (await import("./after-tool.ts")).afterTool(context, event);
+      return afterTool(context, event);
     case "stop":
       return (await import("./stop.ts")).onStop(context, event);
     case "tool-failed":
@@ -24,4 +26,39 @@ export async function workflow(context: HookContext, event: HookEvent): Promise<
     default:
       return event satisfies never;
   }
+}
+
+export async function beforeTool(context: HookContext, event: HookEvent<"before-tool">): Promise<HookReply> {
+  const { tool } = event;
+  switch (tool.kind) {
+    case "edit":
+      return (await import("./write-guard.ts")).guardWrites(context, event, [tool.path]);
+    case "shell":
+      if (!context.session.intent && !mayReachWorkspace(tool.command, event.cwd.replace(context.root, ""))) return {};
+      return (await import("./shell-guard.ts")).guardShell(context, event, tool);
+    case "dispatch":
+      return context.session.intent ? (await import("./dispatch.ts")).stampDispatch(context, tool) : {};
+    case "picker":
+      return (await import("./picker.ts")).beforePicker(context, tool.questions);
+    case "schedule":
+      return (await import("./schedule-guard.ts")).guardSchedule(context, tool.prompt);
+    case "read":
+    case "skill":
+      return {};
+    default:
+      return tool satisfies never;
+  }
+}
+
+/** A session with no intent can still call aidlc, change its records, or clean away the units of another session. */
+const mayReachWorkspace = (line: string, folder: string) =>
+  mayName(line, ["aidlc", ...KEYWORDS.cleans]) || folder.toLowerCase().includes("aidlc");
+
+async function afterTool(context: HookContext, { tool, cwd, inSubagent }: HookEvent<"after-tool">): Promise<HookReply> {
+  if (tool.kind === "picker" && !inSubagent) return (await import("./picker.ts")).afterPicker(context, tool.questions);
+  if (!isGate(context.session.asked?.ask) || (tool.kind !== "edit" && tool.kind !== "shell")) return {};
+  const { afterCommand, watchCall } = await import("./gate-watch.ts");
+  return tool.kind === "edit"
+    ? watchCall(context, [absolutePath(tool.path, cwd)], inSubagent)
+    : afterCommand(context, inSubagent);
 }

@@ -2,51 +2,96 @@
 import { withoutColours } from "../../core/text/colours.ts";
 import type { Category } from "./entry.ts";
 
-type Signature = [Category, RegExp];
+interface Signature {
+  category: Category;
+  /**
+   * Lower-case texts, separated by `|`, of which every match holds one. Compiling all the patterns would take a fifth of a
+   * hook's budget, so they are tried only on output that holds a sign.
+   */
+  signs: string;
+  patterns: RegExp[];
+}
 
 /** Causes come before their symptoms: a test run that cannot import a package failed for its environment. */
-const CAUSES: Signature[] = [
-  ["merge", /^CONFLICT \(|Automatic merge failed|^error: could not apply|would be overwritten by (?:merge|checkout)/],
-  ["merge", /! \[rejected\]|unmerged (?:files|paths)|divergent branches|not possible to fast-forward/i],
-  ["merge", /merge conflict|patch does not apply|resolve your current index/i],
-  ["env", /(?:cannot find|can't resolve|could not resolve|failed to resolve) (?:module |package |import )?['"][@\w]/i],
-  ["env", /No module named|command not found|^\S*sh: .*: not found$|is not recognized as an internal/],
-  ["env", /\b(?:EACCES|EADDRINUSE|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENOSPC|EBADENGINE|ERESOLVE|ENOTCACHED)\b/],
-  ["env", /permission denied|connection refused|could not resolve host|no space left|not a git repository/i],
-  ["env", /missing dependenc|(?:dependencies|node_modules) .{0,20}(?:missing|not installed|not found)/i],
-  ["env", /environment variable .{0,60}(?:not set|missing|required)|externally-managed-environment/i],
-  ["env", /No matching distribution|could not determine executable|npx canceled|connect to the Docker daemon/],
-  ["env", /^npm (?:error|ERR!) (?:404|notarget)|error while loading shared libraries/],
-  ["config", /Missing script|Invalid package\.json|Could not read package\.json|\berror TS(?:5\d{3}|6046|18003)\b/],
-  ["config", /(?:invalid|bad|(?:failed to|could not|couldn't|cannot) (?:load|find|read|parse)) .{0,20}config/i],
-  ["config", /configuration resulted in errors|Author identity unknown|has no upstream branch|^npm \S+ .*lock ?file/],
-  ["config", /^ERROR: .*\.(?:ini|toml|cfg):|YAML(?:Parse)?(?:Error|Exception)|TOMLDecodeError/],
-  ["type-check", /\berror TS\d+:|\.pyi?:\d+(?::\d+)?:? (?:- )?error: |^Type error: |^error\[E0308\]/],
-  ["lint", /(?:^| )(?:lint|assist)\/\w+\/\w+|Formatter would have printed|Code style issues|^Would reformat/i],
-  ["lint", /^\d+:\d+ +error +\S|\.py:\d+:\d+: [A-Z]{1,3}\d{3,4} |^[A-Z]{1,3}\d{3,4} \[\*\]|(?:format|lint) violation/],
-  ["build", /^error\[E\d+\]|\.(?:c|cc|cpp|h|java|swift):\d+(?::\d+)?: (?:fatal )?error|\.go:\d+:\d+: |error CS\d+/],
-  ["build", /(?:cannot find module|could not resolve|failed to resolve import|can't resolve) ['"][./]|✘ \[ERROR\]/i],
-  ["build", /build failed|failed to compile|could not compile|compilation failed|undefined reference to/i],
+export const CAUSES: Signature[] = [
+  {
+    category: "merge",
+    signs: "conflict|merge|apply|overwritten|[rejected]|divergent|fast-forward|current index",
+    patterns: [
+      /^CONFLICT \(|Automatic merge failed|^error: could not apply|would be overwritten by (?:merge|checkout)/,
+      /! \[rejected\]|unmerged (?:files|paths)|divergent branches|not possible to fast-forward/i,
+      /merge conflict|patch does not apply|resolve your current index/i,
+    ],
+  },
+  {
+    category: "env",
+    signs:
+      "cannot find|resolve|not found|no module|not recognized|eacces|eaddr|enot|eai_|enospc|ebad|refused|" +
+      "permission denied|no space|not a git|dependenc|node_modules|environment|distribution|executable|npx|npm err|docker|shared libraries",
+    patterns: [
+      /(?:cannot find|can't resolve|could not resolve|failed to resolve) (?:module |package |import )?['"][@\w]/i,
+      /No module named|command not found|^\S*sh: .*: not found$|is not recognized as an internal/,
+      /\b(?:EACCES|EADDRINUSE|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENOSPC|EBADENGINE|ERESOLVE|ENOTCACHED)\b/,
+      /permission denied|connection refused|could not resolve host|no space left|not a git repository/i,
+      /missing dependenc|(?:dependencies|node_modules) .{0,20}(?:missing|not installed|not found)/i,
+      /environment variable .{0,60}(?:not set|missing|required)|externally-managed-environment/i,
+      /No matching distribution|could not determine executable|npx canceled|connect to the Docker daemon/,
+      /^npm (?:error|ERR!) (?:404|notarget)|error while loading shared libraries/,
+    ],
+  },
+  {
+    category: "config",
+    signs: "config|missing script|package.json|error ts|error: |author identity|upstream|lock|yaml|toml",
+    patterns: [
+      /Missing script|Invalid package\.json|Could not read package\.json|\berror TS(?:5\d{3}|6046|18003)\b/,
+      /(?:invalid|bad|(?:failed to|could not|couldn't|cannot) (?:load|find|read|parse)) .{0,20}config/i,
+      /configuration resulted in errors|Author identity unknown|has no upstream branch|^npm \S+ .*lock ?file/,
+      /^ERROR: .*\.(?:ini|toml|cfg):|YAML(?:Parse)?(?:Error|Exception)|TOMLDecodeError/,
+    ],
+  },
+  {
+    category: "type-check",
+    signs: "error ts|error: |error[",
+    patterns: [/\berror TS\d+:|\.pyi?:\d+(?::\d+)?:? (?:- )?error: |^Type error: |^error\[E0308\]/],
+  },
+  {
+    category: "lint",
+    signs: "lint|assist/|format|code style| error |.py:| [*]",
+    patterns: [
+      /(?:^| )(?:lint|assist)\/\w+\/\w+|Formatter would have printed|Code style issues|^Would reformat/i,
+      /^\d+:\d+ +error +\S|\.py:\d+:\d+: [A-Z]{1,3}\d{3,4} |^[A-Z]{1,3}\d{3,4} \[\*\]|(?:format|lint) violation/,
+    ],
+  },
+  {
+    category: "build",
+    signs: "error|.go:|cannot find|resolve|failed|compile|undefined reference",
+    patterns: [
+      /^error\[E\d+\]|\.(?:c|cc|cpp|h|java|swift):\d+(?::\d+)?: (?:fatal )?error|\.go:\d+:\d+: |error CS\d+/,
+      /(?:cannot find module|could not resolve|failed to resolve import|can't resolve) ['"][./]|✘ \[ERROR\]/i,
+      /build failed|failed to compile|could not compile|compilation failed|undefined reference to/i,
+    ],
+  },
 ];
 
-const TESTS: Signature[] = [
-  [
-    "test",
-    /^FAILED \S+::|^--- FAIL: |^FAIL +\S.* > |^● .+ › |^not ok \d+ |^test \S+ \.\.\. FAILED|^(?:FAIL|ERROR): test/,
-  ],
-  [
-    "test",
-    /^(?:FAIL|ERROR) +\S+\.\w+|^Tests?:? .*\b[1-9]\d* failed|\b[1-9]\d* (?:tests? )?(?:failed|failing)\b|^AssertionError/,
-  ],
+export const SYMPTOMS: Signature[] = [
+  {
+    category: "test",
+    signs: "fail|● |not ok |error",
+    patterns: [
+      /^FAILED \S+::|^--- FAIL: |^FAIL +\S.* > |^● .+ › |^not ok \d+ |^test \S+ \.\.\. FAILED|^(?:FAIL|ERROR): test/,
+      /^(?:FAIL|ERROR) +\S+\.\w+|^Tests?:? .*\b[1-9]\d* failed|\b[1-9]\d* (?:tests? )?(?:failed|failing)\b|^AssertionError/,
+    ],
+  },
+  {
+    category: "runtime",
+    signs: "error|exception|panic|segmentation",
+    patterns: [/^(?:Uncaught )?[\w.]*(?:Error|Exception)(?: \[\w+\])?: |^panic: |panicked at|Segmentation fault/],
+  },
 ];
 
-const CRASHES: Signature[] = [
-  ["runtime", /^(?:Uncaught )?[\w.]*(?:Error|Exception)(?: \[\w+\])?: |^panic: |panicked at|Segmentation fault/],
-];
-
-/** For output that no signature knows. */
-const BY_COMMAND: Signature[] = [
-  // Before the tools, whose names it may hold.
+/** If the output matches no signature, the command decides the category. */
+const BY_COMMAND: [Category, RegExp][] = [
+  // This comes first, since `npm install eslint` also names a linter.
   ["env", /\b(?:install|npm ci|uv sync|(?:npm|pnpm|yarn|bun|uv|poetry|cargo) (?:i|add))\b/],
   ["lint", /\b(?:\w*lint|biome|prettier|ruff|black|flake8|clippy|rubocop|format|fmt)\b/],
   ["type-check", /\b(?:tsc|mypy|pyright|type-?check)\b/],
@@ -74,11 +119,11 @@ export interface Classification {
 
 export function classifyFailure(output: string, command = ""): Classification {
   const lines = linesOf(output);
-  const found =
-    firstMatch(
-      CAUSES,
-      lines.filter((line) => !QUOTES.test(line)),
-    ) ?? firstMatch([...TESTS, ...CRASHES], lines);
+  const text = lines.join("\n").toLowerCase();
+  const isHinted = ({ signs }: Signature) => signs.split("|").some((sign) => text.includes(sign));
+  const causes = CAUSES.filter(isHinted);
+  const unquoted = causes.length > 0 ? lines.filter((line) => !QUOTES.test(line)) : [];
+  const found = firstMatch(causes, unquoted) ?? firstMatch(SYMPTOMS.filter(isHinted), lines);
   if (found) return { ...found, certain: true };
 
   const status = /^Exit code (\d+)/.exec(output)?.[1];
@@ -101,9 +146,11 @@ function linesOf(output: string): string[] {
 }
 
 function firstMatch(signatures: Signature[], lines: string[]) {
-  for (const [category, pattern] of signatures) {
-    const line = lines.find((each) => pattern.test(each));
-    if (line) return { category, message: line.replace(/^(?:E {2,}|[×✘] )|(?: +FIXABLE)? *━+$/g, "") };
+  for (const { category, patterns } of signatures) {
+    for (const pattern of patterns) {
+      const line = lines.find((each) => pattern.test(each));
+      if (line) return { category, message: line.replace(/^(?:E {2,}|[×✘] )|(?: +FIXABLE)? *━+$/g, "") };
+    }
   }
   return undefined;
 }

@@ -54,12 +54,14 @@ export type JournalEntry = z.infer<typeof JournalEntry>;
 
 export type Failure = JournalEntry & { error: NonNullable<JournalEntry["error"]> };
 
-/** Stands for the skill where a command failed outside any. */
+/** The `skill` of a command that failed outside any stage or skill. */
 export const NO_SKILL = "(none)";
 
 export const isFailure = (entry: JournalEntry): entry is Failure => entry.error !== undefined;
 
-/** Rates count these alone. */
+export const isFromWorkflow = ({ context }: JournalEntry): boolean => context?.intent !== undefined;
+
+/** A run is a stage or a skill. Failure rates count only runs. */
 export const isRun = ({ kind }: JournalEntry): boolean => kind === "stage" || kind === "skill";
 
 /** The size of a run, by the number of stages that an agent works through in its scope. */

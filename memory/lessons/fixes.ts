@@ -1,40 +1,47 @@
-// What fixed each kind of failure. A hook asks, so it reads an index and only the files that the index may lack.
+// What fixed each kind of failure. A hook asks for this, so the answers are kept in an index, to which only new and
+// grown journal files are added.
 import { statSync } from "node:fs";
 import * as z from "zod/mini";
-import { digestOf } from "../../core/digest.ts";
+import { shortNameOf } from "../../core/digest.ts";
 import { attempt } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
 import type { Log } from "../../core/files/log.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { type Failure, isFailure, type JournalEntry } from "./entry.ts";
 import { allJournals } from "./journal.ts";
-import { patternOf } from "./shape.ts";
+import { keyOf } from "./shape.ts";
 
 /** Rows of tab-separated text, since checking thousands of JSON values would cost more than the rest of the hook. */
 const Index = z.object({
-  /** File, size. */
+  /** One row for each journal file: its path and its size. */
   files: z.string(),
-  /** Pattern, time, action. */
+  /** One row for each kind of failure: its name, the time of its latest fix, and the fix. */
   fixes: z.string(),
 });
 
 /** What to tell an agent that has just met this failure, if it was ever fixed. */
 export function knownFixFor(root: string, { error }: Failure): string | undefined {
-  const known = allJournals(root).flatMap((journal, index) => fixesIn(root, journal, index) || []);
+  const known = indexFixes(root);
   if (known.length === 0) return undefined;
-  const pattern = patternOf(error);
-  const rows = known.flatMap((fixes) => rowOf(fixes, pattern) ?? []);
+  const start = `${nameOf(error)}\t`;
+  const rows = known.flatMap((fixes) => fixes.split("\n").find((row) => row.startsWith(start)) ?? []);
   const [, timestamp = "", action] = rows.sort().at(-1)?.split("\t") ?? [];
   // Quoted, because it is a record of what somebody did and may come from a teammate's journal.
   return action && `this failure is known. What fixed it on ${timestamp.slice(0, 10)}: ${JSON.stringify(action)}.`;
 }
 
-const rowOf = (fixes: string, pattern: string) => new RegExp(`^${pattern}\t.*`, "m").exec(fixes)?.[0];
+/** Unlike the pattern's id, this name can be worked out without loading `node:crypto`. */
+const nameOf = (error: Failure["error"]) => shortNameOf(keyOf(error));
+
+/** Brings the index up to date, and returns the rows of each journal that has any. */
+export const indexFixes = (root: string): string[] =>
+  allJournals(root).flatMap((journal, place) => fixesIn(root, journal, place) || []);
 
 function fixesIn(root: string, journal: Log<JournalEntry>, place: number): string {
   const rows = fileRowsOf(root, journal.files());
+  if (rows.length === 0) return "";
   const files = rows.join("\n");
-  const [cache, key] = [new Cache(root, "fixes", Index), digestOf(place)];
+  const [cache, key] = [new Cache(root, "fixes", Index), `journal${place}`];
   const cached = cache.get(key) ?? { files: "", fixes: "" };
   if (cached.files === files) return cached.fixes;
 
@@ -45,7 +52,7 @@ function fixesIn(root: string, journal: Log<JournalEntry>, place: number): strin
   const indexed = new Set(hasOnlyGrown ? known : []);
   const added = rows.filter((row) => !indexed.has(row)).flatMap((row) => fixRowsOf(journal, cellsOf(row)[0]));
   const kept = hasOnlyGrown ? cached.fixes.split("\n").filter(Boolean) : [];
-  // In order of pattern and then time, so the last row of each pattern is the one that stays.
+  // The rows sort by name and then by time, so the map keeps the latest of each name.
   const latest = new Map([...kept, ...added].sort().map((row) => [row.slice(0, row.indexOf("\t")), row]));
   return cache.put(key, { files, fixes: [...latest.values()].join("\n") }).fixes;
 }
@@ -70,8 +77,6 @@ function fixRowsOf(journal: Log<JournalEntry>, file: string): string[] {
   const read = attempt(() => journal.readFile(file));
   return (read.problem ? [] : read.value.entries).flatMap(({ event }) => {
     const action = event.recovery?.successful && event.recovery.action;
-    return action && isFailure(event)
-      ? `${patternOf(event.error)}\t${oneLine(event.timestamp)}\t${oneLine(action)}`
-      : [];
+    return action && isFailure(event) ? `${nameOf(event.error)}\t${oneLine(event.timestamp)}\t${oneLine(action)}` : [];
   });
 }

@@ -2,7 +2,7 @@
 import { groupBy } from "../../core/groups.ts";
 import { listSome, plural } from "../../core/text/phrases.ts";
 import { SEVERE_RECOVERY, SLOW_RECOVERY } from "./axes.ts";
-import { type Failure, isFailure, isRun, type JournalEntry } from "./entry.ts";
+import { type Category, type Failure, isFailure, isRun, type JournalEntry } from "./entry.ts";
 import { daysBefore, meanOf, percent, rounded, shareOf, turnsOf } from "./statistics.ts";
 
 export interface Leftovers {
@@ -130,7 +130,7 @@ function phases({ errors }: Facts): Observation {
 
 function categories({ errors }: Facts): Observation {
   const groups = groupBy(errors, ({ error }) => error.category);
-  const share = (category: string) => shareOf(groups.get(category)?.length ?? 0, errors.length);
+  const share = (category: Category) => shareOf(groups.get(category)?.length ?? 0, errors.length);
   const ranked = [...groups.keys()].sort((a, b) => share(b) - share(a));
   return diagnosis(
     "categories",

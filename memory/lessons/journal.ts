@@ -1,18 +1,22 @@
-// Where entries are kept: with a space, to be committed, or in this checkout alone.
+// Reads and writes the journal. Each space has one, which is committed, and this checkout has a private one.
 import { attempt, type Problem } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { Log } from "../../core/files/log.ts";
+import { locate } from "../../core/files/paths.ts";
 import { listFolder } from "../../core/files/read.ts";
+import { addToTally, readTally } from "../../core/files/tally.ts";
+import { discard } from "../../core/files/write.ts";
+import { groupBy } from "../../core/groups.ts";
 import { DEFAULT_SPACE, journalDir, LOCAL, SPACES } from "../../core/layout.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
-import { JournalEntry } from "./entry.ts";
+import { isFromWorkflow, JournalEntry } from "./entry.ts";
 import { type Scrub, scrubberFor, scrubLine } from "./scrub.ts";
+import { JOURNAL_QUEUE } from "./trail-summary.ts";
 
-export const localJournal = (root: string): Log<JournalEntry> => new Log(root, `${LOCAL}/journal`, JournalEntry);
+const localJournal = (root: string): Log<JournalEntry> => new Log(root, `${LOCAL}/journal`, JournalEntry);
 export const sharedJournal = (root: string, space = DEFAULT_SPACE): Log<JournalEntry> =>
   new Log(root, journalDir(space), JournalEntry);
 
-/** For entries from outside a workflow. */
 export const journalOutsideWorkflows = async (root: string): Promise<Log<JournalEntry>> =>
   (await loadConfig(root)).journal.share ? sharedJournal(root) : localJournal(root);
 
@@ -21,7 +25,7 @@ export const allJournals = (root: string): Log<JournalEntry>[] => [
   ...listFolder(root, SPACES).map(({ name }) => sharedJournal(root, name)),
 ];
 
-/** The only way in: no text is written before it is scrubbed and cut. */
+/** Entries are written only by this function and the next, so every text is scrubbed and cut first. */
 export function addToJournal(
   root: string,
   journal: Log<JournalEntry>,
@@ -29,6 +33,24 @@ export function addToJournal(
 ): Promise<void> {
   const scrub = scrubberFor(root);
   return journal.add(entries.map((entry) => scrubEntry(entry, scrub)));
+}
+
+/**
+ * Queues an entry for `flushJournal`, and returns it as scrubbed. Writing the journal itself takes a hash function, git's
+ * refs and a sync to disk, which the hook after a failed command has no time for. A crash may lose a queued entry.
+ */
+export function queueForJournal(root: string, entry: JournalEntry): JournalEntry {
+  const scrubbed = scrubEntry(entry, scrubberFor(root));
+  addToTally(root, JOURNAL_QUEUE, [scrubbed]);
+  return scrubbed;
+}
+
+/** Writes what any session has queued, and then `more`. A workflow's entries stay private until the conductor shares them. */
+export async function flushJournal(root: string, more: readonly JournalEntry[] = []): Promise<void> {
+  const entries = [...readTally(root, JOURNAL_QUEUE, JournalEntry), ...more];
+  discard(locate(root, JOURNAL_QUEUE));
+  for (const [inWorkflow, group] of groupBy(entries, isFromWorkflow))
+    await addToJournal(root, inWorkflow ? localJournal(root) : await journalOutsideWorkflows(root), group);
 }
 
 const LONGEST_COMMAND = 80;
@@ -59,14 +81,15 @@ export function scrubEntry({ context, error, recovery, ...entry }: JournalEntry,
 export interface Journal {
   /** Oldest first. */
   entries: JournalEntry[];
-  /** What was skipped. */
+  /** The lines and files that could not be read. */
   damaged: Problem[];
 }
 
 export function readJournal(root: string): Journal {
   const { entries: written, damaged } = readIntact(allJournals(root));
+  const queued = readTally(root, JOURNAL_QUEUE, JournalEntry).map((event) => ({ at: "", event }));
   const latest = new Map<string, (typeof written)[number]>();
-  for (const line of written) {
+  for (const line of [...queued, ...written]) {
     if (line.at >= (latest.get(line.event.id)?.at ?? "")) latest.set(line.event.id, line);
   }
   const entries = Array.from(latest.values(), ({ event }) => event);

@@ -1,3 +1,4 @@
+// Reduces a failure's message to what stays the same each time that the failure happens.
 import { digestOf } from "../../core/digest.ts";
 import type { Failure } from "./entry.ts";
 
@@ -13,7 +14,7 @@ const FILE = new RegExp(`\\.(?:${FILE_ENDINGS})\\b`);
 /** A word with a digit in it is a number or an id. `@scope/name` and `lint/style/useConst` are names, not paths. */
 const VARIES = new RegExp(`\\d|^(?!@|lint/).*[\\\\/]|${FILE.source}|^[a-f]{7,}$`);
 
-/** What is missing is a name, though it be spelled like a number or a path: `boto3` is not `psycopg2`. */
+/** A missing package keeps its name even if that holds a digit or a slash: `boto3` and `psycopg2` fail differently. */
 const BEFORE_PACKAGE = /(?:module|package|named|resolve|import) ['"`]$/i;
 
 /** Each shell words this in its own way, after its own name or the script's. */
@@ -29,7 +30,7 @@ function shapeOfWord(word: string, at: number, text: string): string {
 
 /** A message without its paths, numbers and ids. */
 export function shapeOf(message: string): string {
-  const program = MISSING_PROGRAM.exec(message)?.slice(1).find(Boolean);
+  const program = message.includes("not found") && MISSING_PROGRAM.exec(message)?.slice(1).find(Boolean);
   if (program) return `${program}: command not found`;
   return message
     .normalize("NFKC")
@@ -42,10 +43,11 @@ export function shapeOf(message: string): string {
     .trim();
 }
 
-/** The same for failures whose messages differ only in paths, numbers or ids, and so in plurals. */
-export function patternOf({ category, message }: Failure["error"]): string {
-  const words = shapeOf(message)
-    .toLowerCase()
-    .replace(/s\b|[\s#:,.()]+/g, "");
-  return digestOf([category, words], 8);
+/** A key that is the same for failures whose messages differ only in paths, numbers, ids or plurals. */
+export function keyOf({ category, message }: Failure["error"]): [category: string, words: string] {
+  const shape = shapeOf(message).toLowerCase();
+  return [category, shape.replace(/s\b|[\s#:,.()]+/g, "")];
 }
+
+/** The id of the pattern that a failure belongs to. Lessons store it, so it must never change. */
+export const patternOf = (error: Failure["error"]): string => digestOf(keyOf(error), 8);

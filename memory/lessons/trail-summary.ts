@@ -1,4 +1,4 @@
-// What every tool hook and step may load of the journal: whether this session is waiting for anything.
+// Every tool hook and step asks whether the journal has anything to do. This file answers without loading the rest.
 import * as z from "zod/mini";
 import { readJson } from "../../core/files/read.ts";
 import { LOCAL } from "../../core/layout.ts";
@@ -16,3 +16,6 @@ const TrailSummary = z.object({
 
 export const readTrailSummary = (root: string, session: string): z.infer<typeof TrailSummary> =>
   readJson(root, trailFile(session), TrailSummary) ?? { open: [], outbox: [], testFirst: false };
+
+/** Entries that wait here, already scrubbed, until a hook has the time to write them to the journal. */
+export const JOURNAL_QUEUE = `${LOCAL}/journal-queue.jsonl`;

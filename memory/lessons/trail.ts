@@ -1,17 +1,16 @@
-// What one session has under way: its runs, and the failures that it has not yet got past.
-
+// A session's trail: the stage and the skill that it is running, and the failures that it has not yet recovered from.
 import { statSync } from "node:fs";
 import * as z from "zod/mini";
-import { digestOf } from "../../core/digest.ts";
+import { shortNameOf } from "../../core/digest.ts";
 import { withLock } from "../../core/files/lock.ts";
 import { readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import type { Transcripts } from "../../core/model/transcript.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
-import { Context, JournalEntry, type Outcome } from "./entry.ts";
+import { Context, isFromWorkflow, JournalEntry, type Outcome } from "./entry.ts";
 import { trailFile } from "./trail-summary.ts";
 
-/** How long the session's transcript was at some moment. */
+/** The size of the session's transcript when something began. Turns are counted from there. */
 const Mark = z.optional(z.number());
 
 const Run = z.object({
@@ -36,7 +35,7 @@ const OpenFailure = z.object({
   /** It builds or tests the project, so a run that leaves it failing has failed. */
   vital: z.optional(z.boolean()),
   mark: Mark,
-  /** What has been done since. */
+  /** The commands and edits since the failure. */
   steps: z.array(z.string()),
 });
 export type OpenFailure = z.infer<typeof OpenFailure>;
@@ -47,7 +46,7 @@ const Trail = z.object({
   open: z._default(z.array(OpenFailure), []),
   /** The last edit was to a test, which is then expected to fail. */
   testFirst: z._default(z.boolean(), false),
-  /** What hooks recorded during a workflow. They write only local state, so the conductor shares it. */
+  /** The entries that hooks made during a workflow. Hooks write only local files, so the conductor shares these. */
   outbox: z._default(z.array(JournalEntry), []),
 });
 export type Trail = z.output<typeof Trail>;
@@ -58,13 +57,16 @@ export const readTrail = (root: string, session: string): Trail =>
   readJson(root, trailFile(session), Trail) ?? Trail.parse({});
 
 export function changeTrail<T>(root: string, session: string, change: (trail: Trail) => T): T {
-  return withLock(root, `trail-${digestOf(session, 16)}`, () => {
+  return withLock(root, `trail-${shortNameOf(session)}`, () => {
     const trail = readTrail(root, session);
     const result = change(trail);
     writeFile(root, trailFile(session), JSON.stringify({ ...trail, open: trail.open.slice(-MOST_OPEN) }));
     return result;
   });
 }
+
+export const markOf = (transcript: string | undefined): number | undefined =>
+  transcript ? (statSync(transcript, { throwIfNoEntry: false })?.size ?? 0) : undefined;
 
 /** Counts assistant messages. Without a transcript there is no count, rather than a wrong one. */
 export class TurnCounter {
@@ -76,7 +78,7 @@ export class TurnCounter {
   ) {}
 
   mark(): number | undefined {
-    return this.path ? (statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) : undefined;
+    return markOf(this.path);
   }
 
   since(from: number | undefined): number | undefined {
@@ -88,6 +90,14 @@ export class TurnCounter {
     }
     return this.counted.get(from);
   }
+}
+
+const MOST_IN_OUTBOX = 200;
+
+/** An entry replaces the one that waits under its id. */
+export function addToOutbox(trail: Trail, entries: readonly JournalEntry[]): void {
+  const others = trail.outbox.filter(({ id }) => !entries.some((entry) => entry.id === id));
+  trail.outbox = [...others, ...entries.filter(isFromWorkflow)].slice(-MOST_IN_OUTBOX);
 }
 
 export function openFailure(trail: Trail, failure: Omit<OpenFailure, "steps">): void {

@@ -57,6 +57,21 @@ test("a failed command is recorded with its recovery, and its fix is told when i
   expect(commandFails(later, "node main.js", "Exit code 1\nTypeError: x is not a function").context).toBeUndefined();
 });
 
+test("a failure waits in a queue, masked, until the turn of any session ends", () => {
+  const project = tempProject();
+  const queue = "aidlc/.local/journal-queue.jsonl";
+  commandFails(new Session(project), "./go --password hunter2", "Exit code 1\nError: no login for password=hunter2");
+  expect(project.read(queue)).toContain("no login");
+  expect(project.run("grep", ["-r", "hunter2", "aidlc"]).status).toBe(1);
+  const listed = entriesOf(project);
+  expect(listed).toHaveLength(1);
+
+  new Session(project, "session-2").hook("Stop");
+  expect(project.has(queue)).toBe(false);
+  expect(project.read(filesIn(project, LOCAL)[0])).toContain("no login");
+  expect(entriesOf(project)).toEqual(listed);
+});
+
 test("what is no failure is not recorded, and a failure behind a pipe is", () => {
   const project = tempProject();
   const session = new Session(project);

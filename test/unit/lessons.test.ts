@@ -1,5 +1,7 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { axesOf } from "../../memory/lessons/axes.ts";
+import { CAUSES, SYMPTOMS } from "../../memory/lessons/categories.ts";
 import { PassageIndex } from "../../memory/lessons/coverage.ts";
 import { assessHealth } from "../../memory/lessons/health.ts";
 import { effectOf } from "../../memory/lessons/lesson.ts";
@@ -7,6 +9,7 @@ import { describePattern, groupFailures } from "../../memory/lessons/patterns.ts
 import { scrubberFor } from "../../memory/lessons/scrub.ts";
 import { patternOf } from "../../memory/lessons/shape.ts";
 import { daysAgo, failure, run, times } from "../support/journal.ts";
+import { seeded } from "../support/seeded.ts";
 
 describe("grouping", () => {
   const same = (a, b) => patternOf({ category: "env", message: a }) === patternOf({ category: "env", message: b });
@@ -194,4 +197,13 @@ describe("health", () => {
     expect(flagged([run({ timestamp: daysAgo(20) }), failure("test", "")])).toEqual(["last 7 days"]);
     expect(flagged([run({ context: { mode: "complex" } })])).toEqual(["mix of runs"]);
   });
+});
+
+test.each([...CAUSES, ...SYMPTOMS])("whatever a pattern of $category matches holds a sign", ({ signs, patterns }) => {
+  for (const { source } of patterns) {
+    // The generator knows neither flags nor word boundaries. Signs are compared in lower case, so neither matters.
+    const matches = fc.stringMatching(new RegExp(source.replaceAll("\\b", "")));
+    const holdsSign = (text) => signs.split("|").some((sign) => text.toLowerCase().includes(sign));
+    fc.assert(fc.property(matches, holdsSign), seeded(200));
+  }
 });

@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import { projectPath } from "../../core/files/paths.ts";
 import { findRoot } from "../../core/files/root.ts";
 import { effectsOf } from "../../hooks/shell-effects.ts";
-import { beforeTool } from "../../hooks/workflow/before-tool.ts";
+import { beforeTool } from "../../hooks/workflow/feature.ts";
 
 vi.mock("node:path", async (original) => (await original<typeof import("node:path")>()).win32);
 vi.mock("node:fs", async (original) => {

@@ -4,6 +4,7 @@ import { maskText } from "../../../core/files/mask.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
 import { MASK } from "../../../core/secrets/texts.ts";
 import { listSome, paragraphs, plural, printable } from "../../../core/text/phrases.ts";
+import { flushJournal } from "../../../memory/lessons/journal.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import { filesHolding, foldersNamedAfter, redactionsOf, removalOf } from "../../repair/redact.ts";
 import { confirm, isPersonTyping, readAnswer } from "../../terminal/prompt.ts";
@@ -22,6 +23,7 @@ export async function redact({ root, words }: Invocation): Promise<Report> {
     throw usageError(`The text has fewer than ${SHORTEST} characters.`, "Give it with the words around it.");
   const removal = text ? removalOf(text) : maskText;
 
+  await flushJournal(root);
   const [redactions, folders] = [redactionsOf(root, removal), foldersNamedAfter(root, removal)];
   const places = redactions.map(({ place }) => place);
   if (places.length > 0) {
