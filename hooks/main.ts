@@ -27,4 +27,7 @@ async function run(): Promise<void> {
   if (output) printLine(JSON.stringify(output));
 }
 
-run().catch((error: unknown) => logFailure(root, eventType, error));
+// Every write is synchronous, so nothing is left to wait for. Exiting spares the garbage collection that Node has queued.
+run()
+  .catch((error: unknown) => logFailure(root, eventType, error))
+  .finally(() => process.exit());

@@ -81,6 +81,8 @@ export function readJson<T>(root: string, path: string, schema: z.ZodMiniType<T>
 export function listFolder(root: string, path: string): Dirent[] {
   const real = locate(root, path);
   try {
+    // A folder is often missing, and an exception would cost more than this look-up.
+    if (!statSync(real, { throwIfNoEntry: false })) return [];
     return readdirSync(real, { withFileTypes: true })
       .filter(({ name }) => !name.startsWith("."))
       .sort((a, b) => byCodeUnit(a.name, b.name));

@@ -101,11 +101,19 @@ const BY_COMMAND: [Category, RegExp][] = [
 
 /** Their arguments are files and prose, in which "test" or "build" says nothing about the command. */
 const HANDLES_FILES =
-  /^(?:\S*\/)?(?:git|gh|cd|ls|cat|head|tail|wc|find|[ef]?grep|rg|sed|awk|jq|diff|cp|mv|rm|ln|mkdir|touch|chmod|tar|echo|curl|wget) /;
+  "git gh cd ls cat head tail wc find grep egrep fgrep rg sed awk jq diff cp mv rm ln mkdir touch chmod tar echo curl wget";
+
+/** Whether a command's program, by any path, is among the space-separated `programs`. This spares compiling a pattern. */
+export function runsOneOf(command: string, programs: string): boolean {
+  const [program = ""] = command.split(" ", 1);
+  return ` ${programs} `.includes(` ${program.slice(program.lastIndexOf("/") + 1)} `);
+}
 
 /** Source excerpts, passing tests and failed assertions may quote any error without it having happened. */
 const QUOTES =
   /^(?:>? *\d+ *[|│]|[-+>✓✔] |(?:E +)?(?:AssertionError|assert )|Expected|Received|FAILED |FAIL |× .*\dms$)/;
+
+const TROUBLE = ["error", "fatal", "fail", "cannot", "no such"];
 
 const MOST_READ = 64_000;
 const LONGEST_LINE = 1000;
@@ -128,13 +136,14 @@ export function classifyFailure(output: string, command = ""): Classification {
 
   const status = /^Exit code (\d+)/.exec(output)?.[1];
   const category = status === "127" ? "env" : (categoryOfCommand(command) ?? "runtime");
-  const telling = lines.find((line) => /error|fatal|fail|cannot|no such/i.test(line)) ?? lines.at(-1);
-  return { category, message: telling ?? (command && `${command} failed with no output`), certain: false };
+  const namesTrouble = (line: string) => TROUBLE.some((word) => line.toLowerCase().includes(word));
+  const message = lines.find(namesTrouble) ?? lines.at(-1);
+  return { category, message: message ?? (command && `${command} failed with no output`), certain: false };
 }
 
 export function categoryOfCommand(command: string): Category | undefined {
-  if (/^git (?:merge|rebase|cherry-pick|pull)\b/.test(command)) return "merge";
-  return HANDLES_FILES.test(command) ? undefined : BY_COMMAND.find(([, pattern]) => pattern.test(command))?.[0];
+  if (command.startsWith("git ") && /^git (?:merge|rebase|cherry-pick|pull)\b/.test(command)) return "merge";
+  return runsOneOf(command, HANDLES_FILES) ? undefined : BY_COMMAND.find(([, pattern]) => pattern.test(command))?.[0];
 }
 
 function linesOf(output: string): string[] {
