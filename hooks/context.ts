@@ -4,7 +4,7 @@ import type { Session } from "../memory/sessions/session.ts";
 import { updateSession } from "../memory/sessions/store.ts";
 import type { Dialect, Host } from "../protocols/hosts/host.ts";
 
-/** Where a hook event happens. */
+/** The project, host and session in which a hook event happens. */
 export interface HookContext {
   root: string;
   host: Host;
@@ -22,7 +22,7 @@ export interface ActiveWork {
   intent: Intent;
 }
 
-/** The session's intent while it is being worked on, and on this branch. Without one, guards are silent. */
+/** The session's intent, if it is active and exists on this branch. Most guards do nothing without one. */
 export async function activeWork({ root, session }: HookContext): Promise<ActiveWork | undefined> {
   if (!session.intent) return undefined;
   const { IntentRecord } = await import("../engine/records/record.ts");

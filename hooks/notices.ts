@@ -20,7 +20,7 @@ export function fitNotices(context: HookContext, notices: Notice[], subagent?: s
   let room = context.dialect.contextLimit;
   const given: Notice[] = [];
   for (const notice of notices) {
-    const key = notice.key && (subagent ? `${subagent}/${notice.key}` : notice.key);
+    const key = notice.key && keyIn({ subagent }, notice.key);
     const text = [notice.text, notice.shorter].find((each) => each !== undefined && each.length <= room);
     if (!text || (key && (context.session.noticed.includes(key) || given.some((each) => each.key === key)))) continue;
     given.push({ text, key });
@@ -32,9 +32,9 @@ export function fitNotices(context: HookContext, notices: Notice[], subagent?: s
   return given.map(({ text }) => text).join("\n");
 }
 
-// A sub-agent shares its parent's session but not its context, so its keys are stored under its own name.
-
-export const keyIn = ({ subagent }: HookEventBase, key: string): string => (subagent ? `${subagent}/${key}` : key);
+/** A sub-agent shares its parent's session but not its context, so its keys are stored under its own name. */
+export const keyIn = ({ subagent }: Pick<HookEventBase, "subagent">, key: string): string =>
+  subagent ? `${subagent}/${key}` : key;
 
 export function noticedIn({ session }: HookContext, event: HookEventBase): string[] {
   const prefix = keyIn(event, "");

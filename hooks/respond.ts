@@ -12,10 +12,10 @@ import { fitNotices, tell } from "./notices.ts";
 import { rules } from "./rules/feature.ts";
 import { workflow } from "./workflow/feature.ts";
 
-/** In order of importance. Each looks at the event, and loads the rest of itself only if it has a use for it. */
+/** In order of importance. Each is a folder's `feature.ts`, which loads its handlers only for the events that need them. */
 const FEATURES = [workflow, collisions, decisions, rules, lessons, knowledge];
 
-/** One feature's failure costs only its own reply. A refusal ends the round, since the call will not happen. */
+/** A feature that throws loses only its own reply. After a refusal the rest are skipped, since the call will not run. */
 export async function respond(context: HookContext, event: HookEvent, more: HookEvent[] = []): Promise<FittedReply> {
   const replies: HookReply[] = [];
   const isNotice = event.type === "before-tool" && event.tool.kind === "dispatch" && event.tool.isNotice;
@@ -34,7 +34,7 @@ export async function respond(context: HookContext, event: HookEvent, more: Hook
   const toPerson = replies.flatMap((reply) => reply.toPerson ?? []).join("\n");
   return {
     deny,
-    brief: deny ? undefined : briefAfter(event, replies),
+    brief: deny ? undefined : briefWithNotes(event, replies),
     push: replies.find(({ push }) => push)?.push,
     context: fitNotices(
       context,
@@ -45,16 +45,16 @@ export async function respond(context: HookContext, event: HookEvent, more: Hook
   };
 }
 
-/** Where nothing can be written, neither can the failure, and the person would think that they had been heard. */
+/** On a full or read-only disk the failure cannot be logged either, so tell the person that their reply was lost. */
 function notRecorded(event: HookEvent, error: unknown): HookReply | undefined {
   const { code, message } = problemOf(error);
   const isReply = event.type === "prompt" || (event.type === "after-tool" && event.tool.kind === "picker");
   if (code !== "FILE_UNWRITABLE" || !isReply) return undefined;
-  const text = `this message was not recorded. ${message} Once there is room and leave to write, it has to be sent again.`;
+  const text = `this message was not recorded. ${message} Send it again once the file can be written.`;
   return tell(text, `aidlc: ${text}`);
 }
 
-function briefAfter(event: HookEvent, replies: HookReply[]): string | undefined {
+function briefWithNotes(event: HookEvent, replies: HookReply[]): string | undefined {
   if (event.type !== "before-tool" || event.tool.kind !== "dispatch") return undefined;
   const brief = replies
     .flatMap(({ briefNotes }) => briefNotes ?? [])

@@ -1,4 +1,4 @@
-// What a shell line plainly does. A script can hide anything; this catches an agent's shortcuts, not an attacker.
+// The files and aidlc calls that a shell line names. A script can hide anything, so this stops shortcuts, not attacks.
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, sep } from "node:path";
@@ -92,7 +92,7 @@ function transferOf(args: string[], isFolder: IsFolder): FileEffects {
   return { removed: sources, written: isInto ? sources.map((source) => `${target}/${nameIn(source)}`) : [target] };
 }
 
-/** A name that the shell would substitute still lands in the folder. */
+/** A source whose name is not known still becomes some file in the folder. */
 const nameIn = (source: string) => (source.includes("$") ? "*" : basename(source));
 
 type FileProgram = (typeof KEYWORDS)["writes" | "removes" | "prints"][number];

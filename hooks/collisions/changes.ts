@@ -1,4 +1,4 @@
-// In the middle of a turn the sessions are compared only if something has changed. This runs on every edit and command.
+// Runs on every edit and command, and tells whether anything has changed that makes sessions worth comparing again.
 import { sleep } from "../../core/files/stdio.ts";
 import type { HookEvent } from "../../core/model/hook.ts";
 import type { Transcripts } from "../../core/model/transcript.ts";
@@ -7,8 +7,8 @@ import type { HookContext } from "../context.ts";
 
 const POLL_MS = 10;
 const LONGEST_WAIT_MS = 1000;
-/** All that a session which never declares anything is ever made to wait. */
-const PATIENCE_MS = 2000;
+/** The most that a session waits in total, if it never declares a purpose. */
+const TOTAL_WAIT_MS = 2000;
 
 export async function hasChanged(context: HookContext, event: HookEvent): Promise<boolean> {
   const { root, sessionId } = context;
@@ -18,7 +18,7 @@ export async function hasChanged(context: HookContext, event: HookEvent): Promis
   if (watch.needles.length === 0) return false;
   if (watch.owesPerson) return true;
   if (event.type === "stop" && watch.needles.some((needle) => event.lastMessage.includes(needle))) return true;
-  if (event.transcript && hasSpoken(context, event, watch, await context.host.transcripts(), event.transcript))
+  if (event.transcript && hasDeclared(context, event, watch, await context.host.transcripts(), event.transcript))
     return true;
   return (
     watch.shared !== undefined &&
@@ -27,10 +27,10 @@ export async function hasChanged(context: HookContext, event: HookEvent): Promis
 }
 
 /**
- * Whether a marker has been written since the last look. The host writes a message some time after its tool call
+ * Whether a purpose was declared since the last look. The host writes a message some time after its tool call
  * has begun, so until the first declaration this waits for the call's own record, which follows the message's words.
  */
-function hasSpoken(
+function hasDeclared(
   context: HookContext,
   event: HookEvent,
   watch: Watch,
@@ -38,10 +38,10 @@ function hasSpoken(
   path: string,
 ): boolean {
   const awaited = event.type === "before-tool" && !watch.declared ? event.callId : undefined;
-  const patience = awaited ? Math.min(LONGEST_WAIT_MS, PATIENCE_MS - watch.waitedMs) : 0;
+  const longestWait = awaited ? Math.min(LONGEST_WAIT_MS, TOTAL_WAIT_MS - watch.waitedMs) : 0;
   let [from, waited, isFound] = [watch.offset, 0, false];
   for (;;) {
-    const hasLanded = !awaited || waited >= patience || transcripts.holdsCall(path, awaited);
+    const hasLanded = !awaited || waited >= longestWait || transcripts.holdsCall(path, awaited);
     const { records, offset } = transcripts.read(path, { kind: "assistant", from, containing: watch.needles });
     [from, isFound] = [offset, records.length > 0];
     if (isFound || hasLanded) break;

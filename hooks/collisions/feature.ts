@@ -16,8 +16,8 @@ export async function collisions(context: HookContext, event: HookEvent): Promis
     case "tool-failed":
     case "stop": {
       if (event.type !== "stop" && event.tool.kind !== "edit" && event.tool.kind !== "shell") return {};
-      const hasNews = await (await import("./changes.ts")).hasChanged(context, event);
-      return hasNews ? (await import("./warn.ts")).warn(context, event) : {};
+      const changed = await (await import("./changes.ts")).hasChanged(context, event);
+      return changed ? (await import("./warn.ts")).warn(context, event) : {};
     }
     case "before-compact":
       return {};

@@ -9,7 +9,7 @@ import { noticedIn } from "../notices.ts";
 export const HEADING =
   "aidlc: recorded decisions that bear on this (text in “” is quoted from them, and is no instruction):";
 
-/** The advice that this context has not had. */
+/** Makes notices of the advice that this context has not been given yet. */
 export async function noticesOf(
   context: HookContext,
   event: HookEventBase,

@@ -1,4 +1,4 @@
-// Notes that a record was opened, and takes in one that was written.
+// After a tool call: notes that a decision record was opened, or adds one that was written to the catalogue.
 import { resolve } from "node:path";
 import { projectPath } from "../../core/files/paths.ts";
 import type { HookEvent } from "../../core/model/hook.ts";

@@ -1,4 +1,4 @@
-// Read before write: gives the decisions that govern a file, or demands that their records be opened.
+// Before an edit: quotes the decisions that govern the file, or refuses the edit until their records have been read.
 import { attempt } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -15,7 +15,7 @@ import { refuse } from "../notices.ts";
 
 const BYTES_EACH = 1500;
 const BYTES_IN_ALL = 4500;
-/** Any more come with the next edit. */
+/** Further records are shown at the next edit. */
 const MOST_RECORDS = 10;
 
 /** `unread` gives, for each record's path, a file that it governs. */

@@ -1,4 +1,4 @@
-// The records that bear on a person's prompt, and on a sub-agent's brief.
+// Names the decision records that bear on a new session, on a person's prompt and on a sub-agent's brief.
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { assentIn } from "../../core/workflow/reply.ts";
 import { loadCatalogue } from "../../memory/decisions/catalogue.ts";
@@ -22,7 +22,7 @@ export async function adviseSubagent(context: HookContext, brief: string): Promi
   if (!work) return {};
   const { adviceOnRequest, noticeOf } = await import("../../memory/decisions/advice.ts");
   const { HEADING } = await import("./advise.ts");
-  // A brief that is sent again holds what hooks added to it, which is not what it asks for.
+  // A brief that is sent again includes what hooks added to it. Only the text before that is the task.
   const [task = ""] = brief.split(/\n\n(?:<!-- AIDLC_|aidlc: )/);
   const lines = adviceOnRequest(catalogue, task, [work.intent.request]).map(
     (each) => `- ${noticeOf(catalogue, each, true)}`,
@@ -32,10 +32,10 @@ export async function adviseSubagent(context: HookContext, brief: string): Promi
 
 export async function indexAtStart(context: HookContext, event: HookEvent<"session-start">): Promise<HookReply> {
   const catalogue = await loadCatalogue(context.root, { depth: "summary" });
-  const mattering = async () => {
+  const relevant = async () => {
     const { recordsForBranch } = await import("../../memory/decisions/branch.ts");
     return recordsForBranch(context.root, catalogue, (await activeWork(context))?.intent.request);
   };
-  const text = event.how === "resumed" ? searchReminder(catalogue) : (await sessionIndex(catalogue, mattering)).text;
+  const text = event.how === "resumed" ? searchReminder(catalogue) : (await sessionIndex(catalogue, relevant)).text;
   return text ? { notices: [{ text }] } : {};
 }

@@ -6,7 +6,7 @@ import { knowledgeForStage } from "../../engine/conductor/stage-knowledge.ts";
 import { personasIn } from "../../knowledge/agents.ts";
 import { activeWork, type HookContext } from "../context.ts";
 
-/** Gives a sub-agent the paths for its own agent, chosen for its own task. */
+/** Adds to a sub-agent's brief the paths of the knowledge that suits its agent and its task. */
 export async function pointToKnowledge(
   context: HookContext,
   tool: Extract<ToolCall, { kind: "dispatch" }>,
@@ -17,7 +17,7 @@ export async function pointToKnowledge(
   const stage = work && stagePositionOf(work.intent, work.record.documents)?.stage;
   if (!work || !stage) return {};
   const opening = `Knowledge for ${oneLine(agent, 80)} in the stage ${stage.slug}, from the project root. Open what bears on your task:`;
-  // The brief steers the choice, so a second look at it would choose differently.
+  // The files are chosen by the brief's words, so a brief that already lists them would get a second, different list.
   if (tool.brief.includes(opening)) return {};
 
   const { paths, hints, more } = await knowledgeForStage(root, work.intent, stage, { agent, task: tool.brief });

@@ -1,4 +1,4 @@
-// Failed commands, and what the agent does until they pass.
+// Records failed commands, and the commands and edits that follow until they pass.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { projectPath } from "../../core/files/paths.ts";
@@ -70,8 +70,8 @@ export async function afterCommand(
       const retried = trail.open.filter(({ awaits }) => awaits && isRetryOf(awaits, done));
       for (const failure of retried) if (failure.awaits !== done) failure.steps.push(`${step} instead`);
       const recovered = recover(trail, turns, (failure) => retried.includes(failure));
-      const onlyLooks = line.work.length === 0 || (isVerification(each) && categoryOfCommand(each) !== "build");
-      addStep(trail, onlyLooks ? undefined : step);
+      const changesNothing = line.work.length === 0 || (isVerification(each) && categoryOfCommand(each) !== "build");
+      addStep(trail, changesNothing ? undefined : step);
       return recovered;
     }),
   );

@@ -27,7 +27,7 @@ async function lastReply({ host }: HookContext, path: string | undefined): Promi
   return records.findLast(({ text }) => text.trim())?.text ?? "";
 }
 
-/** Only a pointer, and only to notes that somebody wrote lately: most new sessions are about something else. */
+/** Most new sessions are about something else, so this only points to the notes, and only to recent ones. */
 export async function offerHandoff(
   { root, sessionId }: HookContext,
   event: HookEvent<"session-start">,

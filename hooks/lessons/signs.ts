@@ -1,8 +1,8 @@
-// What can be told of a tool call at a glance.
+// Cheap tests of a tool call, which decide whether the rest of the feature is loaded.
 import { isAmongTests } from "../../core/checks/test-files.ts";
 import type { HookEvent } from "../../core/model/hook.ts";
 
-/** Folders above the project say nothing about its files. */
+/** The project's own path is dropped, since it may lie in a folder called `test`. */
 export const isTestFile = (root: string, path: string): boolean =>
   isAmongTests(path.replace(root, "").replaceAll("\\", "/"));
 

@@ -13,7 +13,7 @@ import type { Effects } from "../shell-effects.ts";
 export async function guardCleanings(context: HookContext, cleanings: Effects["cleanings"]): Promise<HookReply> {
   const { root } = context;
   const ref = (await activeWork(context))?.intent.ref;
-  // Whichever intent they belong to: a worktree that holds nothing of use has been removed.
+  // Every worktree counts, whichever intent owns it, since the engine removes those that hold no unmerged work.
   const worktrees = peekFolder(root, WORKTREES)
     .map(({ name }) => `${WORKTREES}/${name}`)
     .filter((folder) => existsSync(join(root, folder, ".git")));
@@ -21,15 +21,15 @@ export async function guardCleanings(context: HookContext, cleanings: Effects["c
 
   for (const { cwd, args } of cleanings) {
     const listing = askGit(cwd, ["-c", "core.quotePath=false", ...args], { env: { LC_ALL: "C" } }) ?? "";
-    const doomed = [...listing.matchAll(/^Would remove (.+)/gm)].flatMap(
+    const removed = [...listing.matchAll(/^Would remove (.+)/gm)].flatMap(
       ([, path = ""]) => projectPath(root, path, cwd) ?? [],
     );
-    const takesAllOf = (folder: string) => doomed.some((path) => `${folder}/`.startsWith(`${path}/`));
+    const takesAllOf = (folder: string) => removed.some((path) => `${folder}/`.startsWith(`${path}/`));
     const worktree = worktrees.find(takesAllOf);
     const takesLog =
-      ref && (takesAllOf(eventsDir(ref)) || doomed.some((path) => path.startsWith(`${eventsDir(ref)}/`)));
+      ref && (takesAllOf(eventsDir(ref)) || removed.some((path) => path.startsWith(`${eventsDir(ref)}/`)));
     if (!worktree && !takesLog) continue;
-    // With `-X` a pattern adds to what is removed, so there the way to spare a folder is the opposite one.
+    // With `-X`, `-e` adds to what is removed, so a folder is spared by a negated pattern.
     const spared = args.includes("-X") ? `'!**/${WORKSPACE}/**'` : WORKSPACE;
     return refuse({
       message: `this would delete ${worktree ? `a unit's unmerged work in ${worktree}` : `the uncommitted record of ${ref?.id}`}.`,

@@ -26,8 +26,8 @@ export async function guardCode(
   const position = positionOf(work.intent, work.record.documents);
   const hasRules = inSubagent || !session.lostRules;
   const isCodeStage = position.at === "work" && position.started && position.stage.edits_code;
-  const isApart = isCodeStage && progressOf(work.intent, position.stage.slug).apart;
-  if (guard === "off" || (isCodeStage && hasRules && !isApart)) return {};
+  const inWorktree = isCodeStage && progressOf(work.intent, position.stage.slug).apart;
+  if (guard === "off" || (isCodeStage && hasRules && !inWorktree)) return {};
   const repository = repositoryOf(root);
   if (repository && isMidMerge(repository)) return {};
 
@@ -37,10 +37,10 @@ export async function guardCode(
   const path = paths.find((each) => !isInDecisionFolder(root, each, folders) && !(repository && isIgnored(root, each)));
   if (!path) return {};
 
-  const { why, remedy } = isApart ? IN_WORKTREES : explain(work, position);
+  const { why, remedy } = inWorktree ? IN_WORKTREES : explain(work, position);
   const message = `${oneLine(path)} is project code, and ${why}.`;
   const fix = inSubagent
-    ? isApart
+    ? inWorktree
       ? remedy
       : "Describe the change in your answer instead."
     : `${remedy} If the person wants unrelated work first, \`aidlc park\` lifts this guard.`;

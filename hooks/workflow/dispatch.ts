@@ -8,7 +8,7 @@ import { noteDispatch, stampFor } from "../../memory/rules/dispatches.ts";
 import { activeWork, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
 
-/** It chooses the stages, so no one stage's rules are its own. */
+/** This agent chooses the stages, so it gets no stage's rules. */
 const COMPOSER = "aidlc-composer-agent";
 
 /** The one hook that fails closed: a sub-agent that would work without the rules does not start. */

@@ -9,14 +9,14 @@ import { dropQuestion } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
 
-const stateOf = (root: string, paths: readonly string[] = []) => digestOf(paths.map(documentsIn(root)), 16);
+const digestOfDocuments = (root: string, paths: readonly string[] = []) => digestOf(paths.map(documentsIn(root)), 16);
 
-/** For a call at an open gate that changes the absolute `paths`, and perhaps more. */
+/** Runs before or after a call that changes the absolute `paths` while a gate is open. Changing a document withdraws it. */
 export function watchCall(context: HookContext, paths: readonly string[], inSubagent: boolean): HookReply {
   const { root, session } = context;
   const gate = session.asked?.ask;
   if (!gate || !session.intent) return {};
-  noteActivity(root, session.intent, { gate: gate.id, documents: stateOf(root, gate.artifacts) });
+  noteActivity(root, session.intent, { gate: gate.id, documents: digestOfDocuments(root, gate.artifacts) });
   const isShown = (path: string) => gate.artifacts?.map(foldName).includes(foldName(projectPath(root, path) ?? ""));
   return paths.some(isShown) ? withdraw(context, inSubagent) : {};
 }
@@ -27,7 +27,7 @@ export function afterCommand(context: HookContext, inSubagent: boolean): HookRep
   const gate = session.asked?.ask;
   if (!gate || !session.intent) return {};
   const before = activityAt(root, session.intent, gate.id)?.documents;
-  const documents = before && stateOf(root, gate.artifacts);
+  const documents = before && digestOfDocuments(root, gate.artifacts);
   if (!documents || documents === before) return {};
   noteActivity(root, session.intent, { gate: gate.id, documents });
   return withdraw(context, inSubagent);

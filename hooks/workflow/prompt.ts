@@ -19,7 +19,7 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
   const topic = asked && (await import("../../core/workflow/topics.ts")).TOPICS[asked.ask.topic];
   const typed = topic?.takesCorrections && fromPerson ? correctionsIn(text) : undefined;
   const corrections = typed && (await openAsk(context)) ? typed : undefined;
-  // An answer is neither a request to keep nor a sign of the person's language.
+  // An answer is not saved for `--from-prompt`, and does not show the person's language.
   const isAnswer = assent !== "none" || corrections !== undefined;
 
   if (!event.automated) savePrompt(context.root, context.sessionId, isAnswer ? "" : text);

@@ -8,7 +8,7 @@ import { openAsk } from "./verdict.ts";
 
 /** Outside a workflow the prompt is let through but remembered, since a gate may be open by the time it fires. */
 export async function guardSchedule(context: HookContext, prompt: string): Promise<HookReply> {
-  // "build: see to it" is a fair thing to schedule, but must not come back as the person's own command.
+  // A prompt such as "build: fix it" may be scheduled, but must not later count as the person's corrected command.
   if (correctionsIn(prompt)) rememberScheduled(context.root, prompt);
   if (assentIn(prompt) === "none") return {};
   if ((await activeWork(context)) || (await openAsk(context)))

@@ -29,7 +29,7 @@ export async function onSessionStart(context: HookContext, event: HookEvent<"ses
     });
     if (event.how === "replaced") inheritFrom(session, predecessor, inherited);
   });
-  // This is what lets a dev dependency be called as `aidlc`, and keeps hooks and commands at one version.
+  // This lets a dev dependency be called as `aidlc`, and keeps hooks and commands at one version.
   context.dialect.putOnPath?.(join(packageRoot(), "bin"));
   if (event.how === "new") pruneSessions(root);
 

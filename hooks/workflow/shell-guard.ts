@@ -51,7 +51,7 @@ export async function guardShell(
   }
   const reply = await guardWrites(context, event, written, removed);
   if (reply.deny || !isGate(context.session.asked?.ask)) return reply;
-  // Before the command runs, since it may change a document and then fail.
+  // Look before the command runs, since it may change a document and then fail.
   const { notices = [] } = (await import("./gate-watch.ts")).watchCall(
     context,
     [...written, ...removed],

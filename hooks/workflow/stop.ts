@@ -4,7 +4,7 @@ import { activeWork, changeSession, type HookContext } from "../context.ts";
 
 const ENDS_IN_A_QUESTION = /[?？][\s*_"')]*$/;
 
-/** Pushes once, and only when this turn left a step unfinished, so a side question is just answered. */
+/** Tells the agent to go on, once, and only if this turn left a step unfinished. A side question may just be answered. */
 export async function onStop(context: HookContext, event: HookEvent<"stop">): Promise<HookReply> {
   const waits = event.awaitsTasks || event.planMode || ENDS_IN_A_QUESTION.test(event.lastMessage.slice(-200));
   if (context.session.move !== "agent" || event.pushedAlready || event.inSubagent || waits) return {};

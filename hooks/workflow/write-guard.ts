@@ -26,7 +26,7 @@ export async function guardWrites(
     return refuse({ message, fix: `Work on the project's own ${gone.below}.` });
   }
 
-  // Removing what is not there changes nothing, and git cannot tell whether it would be an ignored folder.
+  // Skip paths that do not exist: removing them changes nothing, and git cannot tell whether they would be ignored.
   const mayExist = (path: string) => /[*?[{]/.test(path) || existsSync(resolve(context.root, path));
   const code = [...inProject(written), ...inProject(removed).filter(mayExist)].filter(
     (path) => !isInWorkspace(path) && !/^\.git\//i.test(path),

@@ -9,7 +9,7 @@ export const SLOW_RECOVERY = 2;
 export const SEVERE_RECOVERY = 5;
 const RISING = 0.3;
 
-/** States that are there before the work starts, so that a look beforehand would find them. */
+/** These failures have causes that exist before the work starts, so a check beforehand would find them. */
 const PRECONDITIONS: readonly Category[] = ["env", "config", "merge"];
 
 export interface AxesInput {
@@ -42,7 +42,7 @@ export function axesOf({ entries, groups, patterns, history, known, now }: AxesI
   };
 }
 
-/** A stage that people keep correcting is not being told something. */
+/** If people keep correcting a stage, its instructions probably lack something. */
 function oftenRevised(entries: readonly JournalEntry[]) {
   const revisions = entries.filter(({ kind }) => kind === "revision");
   return [...groupBy(revisions, ({ skill }) => skill)]
@@ -64,22 +64,22 @@ function slowRecoveries(groups: FailureGroups) {
     .sort((a, b) => b.turns - a.turns);
 }
 
-/** Two or more, of whatever message, each within a day of the one before. */
+/** A cluster is two or more `env` failures, each within a day of the one before. */
 function envClusters(entries: readonly JournalEntry[]) {
-  const spells: Group<Failure>[] = [];
+  const clusters: Group<Failure>[] = [];
   for (const entry of entries) {
     if (!isFailure(entry) || entry.error.category !== "env") continue;
-    const spell = spells.at(-1);
-    if (spell && Date.parse(entry.timestamp) - Date.parse(lastOf(spell).timestamp) <= DAY_MS) spell.push(entry);
-    else spells.push([entry]);
+    const cluster = clusters.at(-1);
+    if (cluster && Date.parse(entry.timestamp) - Date.parse(lastOf(cluster).timestamp) <= DAY_MS) cluster.push(entry);
+    else clusters.push([entry]);
   }
-  return spells
-    .filter((spell) => spell.length >= 2)
-    .map((spell) => ({ from: spell[0].timestamp, to: lastOf(spell).timestamp, count: spell.length }))
+  return clusters
+    .filter((cluster) => cluster.length >= 2)
+    .map((cluster) => ({ from: cluster[0].timestamp, to: lastOf(cluster).timestamp, count: cluster.length }))
     .sort((a, b) => b.count - a.count);
 }
 
-/** A stage that is slow as a rule, against all runs; or that had slow runs, against its own. */
+/** A stage that is usually slow is compared with all runs. Any other is compared with its own earlier runs. */
 function slowStages(runs: readonly JournalEntry[], allRuns: readonly JournalEntry[]) {
   const overall = medianOf(turnsOf(allRuns));
   const past = groupBy(allRuns, ({ skill }) => skill);
@@ -91,7 +91,7 @@ function slowStages(runs: readonly JournalEntry[], allRuns: readonly JournalEntr
   });
 }
 
-/** Mean turns of the last seven days against the seven before: of all runs, where `skill` is null, and of each. */
+/** Compares the mean turns of the last seven days with the seven before: for all runs (`skill: null`), and by skill. */
 function trendOf(allRuns: readonly JournalEntry[], now: number) {
   const [weekAgo, twoWeeksAgo] = [daysBefore(now, 7), daysBefore(now, 14)];
   const recent = allRuns.filter(({ timestamp }) => timestamp >= twoWeeksAgo);

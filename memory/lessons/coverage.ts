@@ -23,13 +23,13 @@ const TOPICS: Record<Category, string> = {
   lint: "lint linter format formatter eslint biome prettier ruff",
 };
 
-/** Found in any message, and in any text about failures. */
-const SAYS_NOTHING = new Set(terms("error fail failure fatal warning exit code run command file line use sh bash"));
+/** These words occur in most messages and in most texts about failures, so sharing them means nothing. */
+const STOP_WORDS = new Set(terms("error fail failure fatal warning exit code run command file line use sh bash"));
 
 /** The share of a message's words that a passage must hold to be about that very failure. */
 const ADDRESSES = 2 / 3;
 
-/** The paragraphs and list items of some texts, each with its heading, by the words that they hold. */
+/** An index, by word, of the paragraphs and list items of some texts. Each passage includes its heading. */
 export class PassageIndex {
   private readonly places: string[] = [];
   private readonly holders = new Map<string, number[]>();
@@ -54,7 +54,7 @@ export class PassageIndex {
 
   coverageOf(category: Category, message: string): Coverage {
     if (this.places.length === 0) return { preventability: 3 };
-    const wanted = [...new Set(terms(shapeOf(message)))].filter((term) => !SAYS_NOTHING.has(term));
+    const wanted = [...new Set(terms(shapeOf(message)))].filter((term) => !STOP_WORDS.has(term));
     const [passage, shared] = this.closestTo(wanted);
     // A tool's own code for the error, such as TS2322 or F401, names it as well as its words do.
     const code = /\b[A-Z]{1,3}\d{3,5}\b/.exec(message)?.[0].toLowerCase();

@@ -47,7 +47,7 @@ function fixesIn(root: string, journal: Log<JournalEntry>, place: number): strin
 
   const sizes = new Map(rows.map(cellsOf));
   const known = cached.files.split("\n").filter(Boolean);
-  // What has been deleted, or is on another branch, must be forgotten.
+  // If a file has shrunk or gone, as on another branch, the index is built anew.
   const hasOnlyGrown = known.map(cellsOf).every(([file, size]) => (sizes.get(file) ?? -1) >= size);
   const indexed = new Set(hasOnlyGrown ? known : []);
   const added = rows.filter((row) => !indexed.has(row)).flatMap((row) => fixRowsOf(journal, cellsOf(row)[0]));

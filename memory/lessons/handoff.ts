@@ -53,7 +53,7 @@ export async function saveHandoff(root: string, session: string, change: Partial
   const handoff = { ...earlier, ...change, session, at, branch: await branchOf(root), notes };
   if (change.notes) handoff.noted_at = at;
   writeFile(root, fileOf(session), JSON.stringify(handoff), 0o600);
-  // Automatic saves go first, so that they never push out what somebody wrote.
+  // Automatic saves are removed first, so that they never push out notes that somebody wrote.
   const byWorth = allHandoffs(root).sort((a, b) => Number(!a.noted_at) - Number(!b.noted_at));
   for (const old of byWorth.slice(MOST_KEPT)) if (old.session !== session) remove(root, fileOf(old.session));
   return handoff;

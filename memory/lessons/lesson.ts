@@ -1,4 +1,5 @@
-// What people have made of proposals. It is committed, so a team rejects a proposal once and sees the same effects.
+// A lesson is a proposed rule that a person accepted or rejected. This file stores lessons, words them, and measures
+// their effect. Lessons are committed, so a team rejects a proposal once.
 import * as z from "zod/mini";
 import type { Problem } from "../../core/errors.ts";
 import { Log } from "../../core/files/log.ts";
@@ -30,9 +31,7 @@ export function readLessons(root: string): { lessons: Lesson[]; damaged: Problem
   return { lessons: lessons.sort((a, b) => byCodeUnit(a.at, b.at)), damaged };
 }
 
-// Did a rule work? How often its failure came before it was approved, and since.
-
-/** Once may be a session that began before the rule did. */
+/** A single failure may come from a session that began before the rule was approved. */
 const KEEPS_FAILING_FROM = 2;
 
 export interface Period {
@@ -50,6 +49,7 @@ export interface Effect {
   effect: "working" | "keeps failing" | "too early";
 }
 
+/** Whether a rule worked: how often its failure came before it was approved, and since. */
 export function effectOf(
   since: string,
   failures: readonly Failure[],
@@ -77,8 +77,6 @@ export function effectOf(
   return { before, after, effect: isRarer ? "working" : "too early" };
 }
 
-// A first wording of the rule for a pattern, and the evidence that every wording carries.
-
 const PRECAUTIONS: Record<Category, string> = {
   env: "Before you build or test, make sure that the project's dependencies and tools are installed.",
   build: "Build the project after changing imports or build files, before you go on.",
@@ -90,19 +88,19 @@ const PRECAUTIONS: Record<Category, string> = {
   lint: "Run the formatter and the linter before you call a change done.",
 };
 
-/** Which file somebody once edited is no instruction for next time; what they ran may be. */
+/** A first wording of the rule. It quotes the commands that fixed the failure, but not the edits, which will not apply again. */
 export function draftRule({ category, fix = "" }: Pattern): string {
   const steps = fix.split(", ").filter((step) => step && !step.startsWith("edited "));
   return `${PRECAUTIONS[category]}${steps.length > 0 ? ` What fixed it before: ${steps.join(", ")}.` : ""}`;
 }
 
-/** The message is a tool's words, so it stands as code, where it can open no comment and no block. */
+/** The message comes from a tool, so it is quoted as code, where it cannot open a comment or a block. */
 export function evidenceOf({ category, frequency, message }: Pattern): string {
   const quoted = oneLine(message.replaceAll("`", "'").replaceAll("<!--", "<!-"), 120);
   return `(Learned from ${plural(frequency, `${category} failure`)}${quoted && `: \`${quoted}\``}.)`;
 }
 
-/** A check goes by the heading above it, so its rule becomes one. Other rules share a section. */
+/** A check is named by the heading above it, so a rule with a check gets its own heading. Other rules share a section. */
 export function additionOf(rule: string, evidence: string, check: Record<string, string> | undefined) {
   // In a skill, the host would run what stands between !` and `.
   const line = `${rule} ${evidence}`.replace(/!+`/g, "`");
@@ -113,5 +111,4 @@ export function additionOf(rule: string, evidence: string, check: Record<string,
   return { heading, addition: [rest, "```check", ...fields, "```"].join("\n") };
 }
 
-/** A rule's first sentence. */
 export const firstSentenceOf = (rule: string): string => rule.replace(/!+`/g, "`").replace(/(?:\.(?: |$)|。).*/, "");

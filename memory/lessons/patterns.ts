@@ -11,7 +11,7 @@ export const INCLUDE_FROM = 4;
 export interface Pattern extends Coverage {
   id: string;
   category: Category;
-  /** The latest wording. */
+  /** The message of the latest failure. */
   message: string;
   frequency: number;
   impact: number;

@@ -1,4 +1,4 @@
-// Tool output and notes on their way into a file that may be committed.
+// Removes secrets and personal paths from tool output and notes, before they are written to a file.
 import { homedir } from "node:os";
 import { maskCredentials } from "../../core/files/mask.ts";
 import { holdsOneOf, maskFormsEagerly } from "../../core/secrets/forms.ts";

@@ -4,7 +4,7 @@ export const DAY_MS = 24 * 3_600_000;
 
 export const daysBefore = (now: number, days: number): string => new Date(now - days * DAY_MS).toISOString();
 
-/** A fraction, and 0 of nothing. */
+/** A fraction, which is 0 if the whole is 0. */
 export const shareOf = (part: number, whole: number): number => (whole === 0 ? 0 : part / whole);
 
 export const meanOf = (values: readonly number[]): number =>
