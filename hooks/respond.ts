@@ -12,7 +12,7 @@ import { fitNotices, tell } from "./notices.ts";
 import { rules } from "./rules/feature.ts";
 import { workflow } from "./workflow/feature.ts";
 
-/** In order of importance. Each is a folder's `feature.ts`, which loads its handlers only for the events that need them. */
+/** In order of importance. Each loads its handlers only for the events that need them. */
 const FEATURES = [workflow, collisions, decisions, rules, lessons, knowledge];
 
 /** A feature that throws loses only its own reply. After a refusal the rest are skipped, since the call will not run. */

@@ -2,10 +2,10 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, sep } from "node:path";
-import { absolutePath } from "../core/files/paths.ts";
-import { invocationsIn, operandsOf } from "../core/shell/read.ts";
-import { type KEYWORDS } from "../core/shell/keywords.ts";
 import { orNothing } from "../core/errors.ts";
+import { absolutePath } from "../core/files/paths.ts";
+import { KEYWORDS } from "../core/shell/keywords.ts";
+import { invocationsIn, operandsOf } from "../core/shell/read.ts";
 
 export interface Effects {
   aidlcCalls: { args: string[]; diverted: boolean }[];
@@ -30,7 +30,7 @@ export function effectsOf(line: string, startDir: string): Effects {
     const run = program === "git" ? gitCommandOf(args, cwd) : { program, args, cwd };
     const isFolder = (path: string) =>
       path.endsWith("/") || path.endsWith(sep) || located([path], run.cwd).some(isExistingFolder);
-    const files = Object.hasOwn(FILES, run.program) ? FILES[run.program as FileProgram](run.args, isFolder) : {};
+    const files = filesTouchedBy(run.program, run.args, isFolder);
     for (const effect of ["written", "removed", "printed"] as const)
       effects[effect].push(...located(files[effect] ?? [], run.cwd));
     if (run.program === "git clean" && run.cwd && !run.args.some((arg) => arg.includes("$")))
@@ -95,39 +95,24 @@ function transferOf(args: string[], isFolder: IsFolder): FileEffects {
 /** A source whose name is not known still becomes some file in the folder. */
 const nameIn = (source: string) => (source.includes("$") ? "*" : basename(source));
 
-type FileProgram = (typeof KEYWORDS)["writes" | "removes" | "prints"][number];
 type FileEffects = Partial<Pick<Effects, "written" | "removed" | "printed">>;
 
-const writes = (args: string[]) => ({ written: operandsOf(args, /^-[drst]$/) });
-const removes = (args: string[]) => ({ removed: operandsOf(args) });
-const prints = (args: string[]) => ({ printed: operandsOf(args) });
-const copies = (args: string[], isFolder: IsFolder) => ({ written: transferOf(args, isFolder).written });
+/** Only a program that `KEYWORDS` lists can have an effect, so the hooks' guard never skips a line that has one. */
+function filesTouchedBy(program: string, args: string[], isFolder: IsFolder): FileEffects {
+  const isListed = (names: readonly string[]) => names.includes(program);
+  if (isListed(KEYWORDS.writes)) {
+    if (program === "mv") return transferOf(args, isFolder);
+    if (program === "cp" || program === "ln") return { written: transferOf(args, isFolder).written };
+    if (program === "dd") return { written: args.flatMap((arg) => /^of=(.+)/.exec(arg)?.[1] ?? []) };
+    if (program !== "sed" && program !== "perl") return { written: operandsOf(args, /^-[drst]$/) };
+    if (args.some((arg) => /^(?:-[0Eanprsuzl]*i|--in-place)/.test(arg))) return { written: editedInPlace(args) };
+  }
+  if (isListed(KEYWORDS.removes)) return { removed: operandsOf(args) };
+  return isListed(KEYWORDS.prints) ? { printed: operandsOf(args) } : {};
+}
 
-/** What each program does to the files that it is given. A new row needs its name in `KEYWORDS`, or hooks would skip it. */
-const FILES: Record<FileProgram, (args: string[], isFolder: IsFolder) => FileEffects> = {
-  tee: writes,
-  touch: writes,
-  truncate: writes,
-  cp: copies,
-  ln: copies,
-  mv: transferOf,
-  dd: (args) => ({ written: args.flatMap((arg) => /^of=(.+)/.exec(arg)?.[1] ?? []) }),
-  sed: (args) => editsInPlace(args) ?? prints(args),
-  perl: (args) => editsInPlace(args) ?? {},
-  rm: removes,
-  unlink: removes,
-  cat: prints,
-  bat: prints,
-  less: prints,
-  more: prints,
-  head: prints,
-  tail: prints,
-  nl: prints,
-};
-
-function editsInPlace(args: string[]): FileEffects | undefined {
-  if (!args.some((arg) => /^(?:-[0Eanprsuzl]*i|--in-place)/.test(arg))) return undefined;
+function editedInPlace(args: string[]): string[] {
   const takesScript = /^-[0Eanprsuzli]*[ef]$/;
   const files = operandsOf(args, takesScript).filter(Boolean);
-  return { written: args.some((arg) => takesScript.test(arg)) ? files : files.slice(1) };
+  return args.some((arg) => takesScript.test(arg)) ? files : files.slice(1);
 }

@@ -1,7 +1,7 @@
 // Tells whether a shell line is worth parsing. Loading the parser takes a fifth of a tool hook's budget, and most lines
 // do nothing that a hook cares about. The answer may be a wrong yes, but never a wrong no.
 
-/** The programs and sub-commands by which a line has each effect. Whatever reads that effect takes its names from here. */
+/** The programs and sub-commands that have each effect. The code that finds an effect takes its names from here. */
 export const KEYWORDS = {
   writes: ["tee", "touch", "truncate", "cp", "ln", "mv", "dd", "sed", "perl"],
   removes: ["rm", "unlink", "mv"],

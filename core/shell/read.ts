@@ -8,11 +8,7 @@ const DEEPEST = 8;
 /** For callers that follow a line's control flow, or need positions in it. The others call `commandsIn`. */
 export const syntaxOf = (line: string): ParsedScript => parse(line);
 
-export function childrenOf(node: SyntaxNode): SyntaxNode[] {
-  const children: SyntaxNode[] = [];
-  forEachChild(node, (child) => children.push(child));
-  return children;
-}
+export const visitChildren = (node: SyntaxNode, visit: (child: SyntaxNode) => void): void => forEachChild(node, visit);
 
 /** A command's name and arguments, unquoted, with substitutions as they were written. */
 export const wordsOf = ({ name, args }: Command): string[] =>
@@ -125,7 +121,7 @@ export function unwrapped([first, ...args]: readonly string[], wrappers = WRAPPE
 
 /** These take a command line as one argument. */
 const SHELLS = ["sh", "bash", "zsh", "dash", "eval", "script", "expect", "tmux"];
-/** These can start a program in more ways than `WRAPPERS` describes, so aidlc and shells are sought among all their words. */
+/** These start programs in more ways than `WRAPPERS` knows, so aidlc and shells are sought in all their words. */
 const LAUNCHERS =
   "env command exec time timeout nice nohup sudo stdbuf xargs npx npm pnpm pnpx yarn bun bunx node unbuffer script";
 

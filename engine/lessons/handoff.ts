@@ -18,7 +18,7 @@ import {
 } from "../../memory/lessons/handoff.ts";
 import { readJournal } from "../../memory/lessons/journal.ts";
 import { countFailures, sinceLastReview } from "../../memory/lessons/review.ts";
-import { scrubberFor } from "../../memory/lessons/scrub.ts";
+import { scrub } from "../../memory/lessons/scrub.ts";
 import { readSession } from "../../memory/sessions/store.ts";
 import { sessionIntent, unfinishedIntents } from "../records/find.ts";
 import { IntentRecord } from "../records/record.ts";
@@ -35,9 +35,8 @@ export async function saveNotes(root: string, session: string, typed: Notes) {
 }
 
 function notesIn(root: string, typed: Notes): Notes | undefined {
-  const scrub = scrubberFor(root);
   const given = Object.entries(typed).flatMap(([name, note = ""]) => {
-    if (Buffer.byteLength(note) <= LONGEST_NOTE) return note.trim() ? [[name, scrub(note.trim())]] : [];
+    if (Buffer.byteLength(note) <= LONGEST_NOTE) return note.trim() ? [[name, scrub(root, note.trim())]] : [];
     const message = `--${name} is over the limit of ${formatBytes(LONGEST_NOTE)}, so nothing was saved.`;
     throw new WorkflowError({ code: "TOO_LARGE", message, fix: "Put the detail in a file, and name it in the note." });
   });

@@ -14,7 +14,7 @@ import { axesOf } from "../../memory/lessons/axes.ts";
 import { isRun } from "../../memory/lessons/entry.ts";
 import { additionOf, draftRule, evidenceOf } from "../../memory/lessons/lesson.ts";
 import { countFailures } from "../../memory/lessons/review.ts";
-import { scrubberFor } from "../../memory/lessons/scrub.ts";
+import { scrub } from "../../memory/lessons/scrub.ts";
 import { withRuleAdded } from "../../memory/rules/append.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { readSession } from "../../memory/sessions/store.ts";
@@ -172,7 +172,7 @@ function openCandidate(retro: Retrospective, id: string): Candidate {
 }
 
 export function ruleIn(root: string, typed: string): string {
-  const rule = oneLine(scrubberFor(root)(typed), Number.MAX_SAFE_INTEGER).replace(/^[-*#\s]+/, "");
+  const rule = oneLine(scrub(root, typed), Number.MAX_SAFE_INTEGER).replace(/^[-*#\s]+/, "");
   if (rule && rule.length <= LONGEST_RULE && !/```|~~~|<!--/.test(rule)) return rule;
   const message = `A rule is 1 to ${LONGEST_RULE} characters of plain text, with no fence or comment.`;
   throw usageError(message, "Say in a sentence what to do. Give a check with --run, --forbid or --require.");

@@ -11,7 +11,6 @@ import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
 import { classifyFailure } from "../../memory/lessons/categories.ts";
 import { type Context, type Failure, type JournalEntry, modeOfScope } from "../../memory/lessons/entry.ts";
 import { addToJournal, journalOutsideWorkflows, scrubEntry, sharedJournal } from "../../memory/lessons/journal.ts";
-import { type Scrub, scrubberFor } from "../../memory/lessons/scrub.ts";
 import {
   changeTrail,
   entryOf,
@@ -44,7 +43,7 @@ export async function writeCallEntries(call: Call, revision: string | undefined,
     // A new session may take a stage up at its review.
     if ("kind" in outcome && (outcome.kind === "run-stage" || outcome.kind === "review"))
       startRun(trail, intent, stepSlug(outcome.stage, outcome.unit), turns);
-    if (!("kind" in outcome)) made.push(...failedCheckEntries(trail, outcome.findings ?? [], turns, scrubberFor(root)));
+    if (!("kind" in outcome)) made.push(...failedCheckEntries(trail, outcome.findings ?? [], turns, root));
     return made;
   });
   for (const [space, own] of groupBy(entries, ({ context }) => context?.space ?? intent.ref.space)) {
@@ -109,7 +108,7 @@ function failedCheckEntries(
   trail: Trail,
   findings: readonly CheckFinding[],
   turns: TurnCounter,
-  scrub: Scrub,
+  root: string,
 ): JournalEntry[] {
   const run = trail.stage;
   if (!run) return [];
@@ -120,10 +119,8 @@ function failedCheckEntries(
     const [skill, context] = [stageOfStep(run.skill), run.context];
     const error = { phase: "validate", ...errorIn(finding) };
     const timestamp = new Date().toISOString();
-    const entry = scrubEntry(
-      { kind: "check", id, timestamp, skill, outcome: "failure", run: run.id, context, error },
-      scrub,
-    );
+    const draft = { kind: "check", id, timestamp, skill, outcome: "failure", run: run.id, context, error } as const;
+    const entry = scrubEntry(root, draft);
     openFailure(trail, { entry, mark: turns.mark() });
     return entry;
   });
@@ -160,7 +157,7 @@ export async function logRun(root: string, draft: JournalEntry): Promise<Journal
   const intent = sessionIntent(root, readSession(root, callingSession()))?.salvaged;
   const ref = intent && isActive(intent) ? intent.ref : undefined;
   const context = { ...draft.context, space: ref?.space, intent: ref?.id };
-  const entry = scrubEntry({ ...draft, id: takeOverRun(root, draft.skill) ?? draft.id, context }, scrubberFor(root));
+  const entry = scrubEntry(root, { ...draft, id: takeOverRun(root, draft.skill) ?? draft.id, context });
   await addToJournal(root, ref ? sharedJournal(root, ref.space) : await journalOutsideWorkflows(root), [entry]);
   return entry;
 }

@@ -36,7 +36,7 @@ export interface LinePurpose {
   callsAidlc: boolean;
 }
 
-/** A command as the journal shows it. Wrappers such as `npx` and `sudo` stay, since it could not be run again without them. */
+/** A command as the journal shows it. It keeps `npx`, `sudo` and the like, which are needed to run it again. */
 function spell(words: string[]): string {
   const text = words.map(shellWord).join(" ");
   const bare = runsOneOf(text, "timeout time nice xargs")

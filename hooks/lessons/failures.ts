@@ -8,7 +8,7 @@ import { type Classification, categoryOfCommand, classifyFailure } from "../../m
 import { isFailure, NO_SKILL } from "../../memory/lessons/entry.ts";
 import { knownFixFor } from "../../memory/lessons/fixes.ts";
 import { queueForJournal } from "../../memory/lessons/journal.ts";
-import { scrubberFor, scrubLine } from "../../memory/lessons/scrub.ts";
+import { scrubLine } from "../../memory/lessons/scrub.ts";
 import {
   addToOutbox,
   changeTrail,
@@ -62,11 +62,10 @@ export async function afterCommand(
   if (found?.certain && found.category !== "runtime") return recordFailure(context, event, line, found);
   if (readTrail(context.root, context.sessionId).open.length === 0) return {};
 
-  const scrub = scrubberFor(context.root);
   await updateTrail(context, event, (trail, turns) =>
     (line.work.length > 0 ? line.work : [line.last]).flatMap((each) => {
-      const done = scrubLine(scrub, each, 200);
-      const step = `ran \`${scrubLine(scrub, each, 60)}\``;
+      const done = scrubLine(context.root, each, 200);
+      const step = `ran \`${scrubLine(context.root, each, 60)}\``;
       const retried = trail.open.filter(({ awaits }) => awaits && isRetryOf(awaits, done));
       for (const failure of retried) if (failure.awaits !== done) failure.steps.push(`${step} instead`);
       const recovered = recover(trail, turns, (failure) => retried.includes(failure));
@@ -138,7 +137,7 @@ async function recordFailure(context: HookContext, event: HookEventBase, line: L
   // A sub-agent's turns are not in the session's transcript.
   const mark = event.inSubagent ? undefined : markOf(event.transcript ?? context.session.transcript);
   changeTrail(root, sessionId, (current) => {
-    openFailure(current, { entry, awaits: scrubLine(scrubberFor(root), awaits, 200), vital, mark });
+    openFailure(current, { entry, awaits: scrubLine(root, awaits, 200), vital, mark });
     addToOutbox(current, [entry]);
   });
   // Show a known fix once per run of failures. A sub-agent has not seen it, so it gets it too.

@@ -10,12 +10,11 @@ import { tell } from "../notices.ts";
 export async function saveBeforeCompaction(context: HookContext, event: HookEventBase): Promise<HookReply> {
   if (event.inSubagent) return {};
   const { root, sessionId, session } = context;
-  const { scrubberFor, scrubLine } = await import("../../memory/lessons/scrub.ts");
-  const scrub = scrubberFor(root);
+  const { scrubLine } = await import("../../memory/lessons/scrub.ts");
   await saveHandoff(root, sessionId, {
     intent: session.intent,
-    last_request: scrubLine(scrub, savedPrompt(root, sessionId), 600) || undefined,
-    last_reply: scrubLine(scrub, await lastReply(context, event.transcript), 1200) || undefined,
+    last_request: scrubLine(root, savedPrompt(root, sessionId), 600) || undefined,
+    last_reply: scrubLine(root, await lastReply(context, event.transcript), 1200) || undefined,
   });
   return {};
 }

@@ -11,7 +11,7 @@ import { tell } from "../notices.ts";
 
 const digestOfDocuments = (root: string, paths: readonly string[] = []) => digestOf(paths.map(documentsIn(root)), 16);
 
-/** Runs before or after a call that changes the absolute `paths` while a gate is open. Changing a document withdraws it. */
+/** For a call that changes the absolute `paths` at an open gate. A change to one of its documents withdraws the gate. */
 export function watchCall(context: HookContext, paths: readonly string[], inSubagent: boolean): HookReply {
   const { root, session } = context;
   const gate = session.asked?.ask;

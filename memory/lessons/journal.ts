@@ -10,7 +10,7 @@ import { groupBy } from "../../core/groups.ts";
 import { DEFAULT_SPACE, journalDir, LOCAL, SPACES } from "../../core/layout.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { isFromWorkflow, JournalEntry } from "./entry.ts";
-import { type Scrub, scrubberFor, scrubLine } from "./scrub.ts";
+import { scrubLine } from "./scrub.ts";
 import { JOURNAL_QUEUE } from "./trail-summary.ts";
 
 const localJournal = (root: string): Log<JournalEntry> => new Log(root, `${LOCAL}/journal`, JournalEntry);
@@ -31,8 +31,7 @@ export function addToJournal(
   journal: Log<JournalEntry>,
   entries: readonly JournalEntry[],
 ): Promise<void> {
-  const scrub = scrubberFor(root);
-  return journal.add(entries.map((entry) => scrubEntry(entry, scrub)));
+  return journal.add(entries.map((entry) => scrubEntry(root, entry)));
 }
 
 /**
@@ -40,12 +39,12 @@ export function addToJournal(
  * refs and a sync to disk, which the hook after a failed command has no time for. A crash may lose a queued entry.
  */
 export function queueForJournal(root: string, entry: JournalEntry): JournalEntry {
-  const scrubbed = scrubEntry(entry, scrubberFor(root));
+  const scrubbed = scrubEntry(root, entry);
   addToTally(root, JOURNAL_QUEUE, [scrubbed]);
   return scrubbed;
 }
 
-/** Writes what any session has queued, and then `more`. A workflow's entries stay private until the conductor shares them. */
+/** Writes what any session has queued, then `more`. A workflow's entries stay local until the conductor shares them. */
 export async function flushJournal(root: string, more: readonly JournalEntry[] = []): Promise<void> {
   const entries = [...readTally(root, JOURNAL_QUEUE, JournalEntry), ...more];
   discard(locate(root, JOURNAL_QUEUE));
@@ -55,11 +54,11 @@ export async function flushJournal(root: string, more: readonly JournalEntry[] =
 
 const LONGEST_COMMAND = 80;
 
-export function scrubEntry({ context, error, recovery, ...entry }: JournalEntry, scrub: Scrub): JournalEntry {
-  const cut = (text: string | undefined, budget = 40) => text && scrubLine(scrub, text, budget);
+export function scrubEntry(root: string, { context, error, recovery, ...entry }: JournalEntry): JournalEntry {
+  const cut = (text: string | undefined, budget = 40) => text && scrubLine(root, text, budget);
   return {
     ...entry,
-    skill: scrubLine(scrub, entry.skill.replace(/^\/(?=[^/]+$)/, ""), 64),
+    skill: scrubLine(root, entry.skill.replace(/^\/(?=[^/]+$)/, ""), 64),
     note: cut(entry.note, 200),
     context: context && {
       ...context,
@@ -70,7 +69,7 @@ export function scrubEntry({ context, error, recovery, ...entry }: JournalEntry,
     error: error && {
       ...error,
       phase: cut(error.phase),
-      message: scrubLine(scrub, error.message, 160),
+      message: scrubLine(root, error.message, 160),
       // It may be proposed as a check, so it is kept whole or not at all.
       command: cut(error.command, LONGEST_COMMAND) === error.command ? error.command : undefined,
     },

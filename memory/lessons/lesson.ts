@@ -88,7 +88,7 @@ const PRECAUTIONS: Record<Category, string> = {
   lint: "Run the formatter and the linter before you call a change done.",
 };
 
-/** A first wording of the rule. It quotes the commands that fixed the failure, but not the edits, which will not apply again. */
+/** A first wording of the rule. It quotes the commands that fixed the failure. The edits would not apply again. */
 export function draftRule({ category, fix = "" }: Pattern): string {
   const steps = fix.split(", ").filter((step) => step && !step.startsWith("edited "));
   return `${PRECAUTIONS[category]}${steps.length > 0 ? ` What fixed it before: ${steps.join(", ")}.` : ""}`;

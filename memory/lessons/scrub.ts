@@ -11,21 +11,17 @@ const HOME_FOLDER =
 /** More than is ever kept, so that a secret is seen whole before the text is cut. */
 const MOST_READ = 8000;
 
-export type Scrub = (text: string) => string;
-
 /** Removes secrets, by their form or as values of this process's variables, and paths that name a person. */
-export function scrubberFor(root: string): Scrub {
-  return (text) => {
-    let clean = maskCredentials(withoutColours(text));
-    clean = clean.replaceAll(`${root}/`, "").replaceAll(`${root}\\`, "");
-    // A sibling such as `shop-2` only begins like the root.
-    clean = clean.replaceAll(root, (_, at, whole) => (/[\w-]/.test(whole.charAt(at + root.length)) ? root : "."));
-    const home = clean.includes("/") ? homedir() : "";
-    if (home.length > 1) clean = clean.replaceAll(`${home}/`, "~/");
-    if (holdsOneOf(clean, ["/home/", "users", "/root"])) clean = clean.replace(HOME_FOLDER, "~");
-    return maskFormsEagerly(clean);
-  };
+export function scrub(root: string, text: string): string {
+  let clean = maskCredentials(withoutColours(text));
+  clean = clean.replaceAll(`${root}/`, "").replaceAll(`${root}\\`, "");
+  // A sibling such as `shop-2` only begins like the root.
+  clean = clean.replaceAll(root, (_, at, whole) => (/[\w-]/.test(whole.charAt(at + root.length)) ? root : "."));
+  const home = clean.includes("/") ? homedir() : "";
+  if (home.length > 1) clean = clean.replaceAll(`${home}/`, "~/");
+  if (holdsOneOf(clean, ["/home/", "users", "/root"])) clean = clean.replace(HOME_FOLDER, "~");
+  return maskFormsEagerly(clean);
 }
 
-export const scrubLine = (scrub: Scrub, text: string, budget: number): string =>
-  oneLine(scrub(text.slice(0, MOST_READ)), budget);
+export const scrubLine = (root: string, text: string, budget: number): string =>
+  oneLine(scrub(root, text.slice(0, MOST_READ)), budget);

@@ -77,9 +77,7 @@ export class TurnCounter {
     private readonly path: string | undefined,
   ) {}
 
-  mark(): number | undefined {
-    return markOf(this.path);
-  }
+  readonly mark = (): number | undefined => markOf(this.path);
 
   since(from: number | undefined): number | undefined {
     if (!this.path || from === undefined || !this.mark()) return undefined;

@@ -38,7 +38,7 @@ import { effectsOf } from "../../hooks/shell-effects.ts";
 import { installedBy } from "../../memory/decisions/dependencies.ts";
 import { parseRecord } from "../../memory/decisions/record.ts";
 import { JournalEntry } from "../../memory/lessons/entry.ts";
-import { scrubberFor, scrubLine } from "../../memory/lessons/scrub.ts";
+import { scrubLine } from "../../memory/lessons/scrub.ts";
 import { shapeOf } from "../../memory/lessons/shape.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { ruleSections, statementsIn } from "../../memory/rules/sections.ts";
@@ -72,7 +72,6 @@ const ENTRIES = [
   { at: ["servers", "aidlc"], value: { command: "aidlc" } },
 ];
 const JOURNAL_ENTRY = { kind: "skill", id: "a", timestamp: "2026-01-01T00:00:00.000Z", skill: "s", outcome: "success" };
-const scrub = scrubberFor("/p");
 
 export const PARSERS: Record<string, { sample: string; parse(text: string): unknown }> = {
   "shell command": {
@@ -218,7 +217,7 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
   },
   "command output": {
     sample: "FAIL a.test.js > b\nnot ok 1 - c (3 ms)\nsrc/a.ts(1,2): error TS1: token=d /home/e https://f:g@h\n",
-    parse: (text) => shapeOf(scrubLine(scrub, text, 160)),
+    parse: (text) => shapeOf(scrubLine("/p", text, 160)),
   },
 };
 

@@ -6,7 +6,7 @@ import { PassageIndex } from "../../memory/lessons/coverage.ts";
 import { assessHealth } from "../../memory/lessons/health.ts";
 import { effectOf } from "../../memory/lessons/lesson.ts";
 import { describePattern, groupFailures } from "../../memory/lessons/patterns.ts";
-import { scrubberFor } from "../../memory/lessons/scrub.ts";
+import { scrub } from "../../memory/lessons/scrub.ts";
 import { patternOf } from "../../memory/lessons/shape.ts";
 import { daysAgo, failure, run, times } from "../support/journal.ts";
 import { seeded } from "../support/seeded.ts";
@@ -40,7 +40,7 @@ describe("grouping", () => {
 });
 
 describe("scrubbing", () => {
-  const scrub = scrubberFor("/work/my shop");
+  const root = "/work/my shop";
   const filler = "a1B2c3D4".repeat(5);
 
   test.each([
@@ -66,7 +66,7 @@ describe("scrubbing", () => {
     [`got ${filler}`, "got [secret]"],
     ["/work/my shop/src/a.ts and /home/dev/.npm/log", "src/a.ts and ~/.npm/log"],
     ["at file:///Users/dev/a.js, C:\\Users\\Dev Name\\b.js", "at file://~/a.js, ~\\b.js"],
-  ])("%s", (text, clean) => expect(scrub(text)).toBe(clean));
+  ])("%s", (text, clean) => expect(scrub(root, text)).toBe(clean));
 
   test.each([
     "SyntaxError: Unexpected token: }",
@@ -74,7 +74,7 @@ describe("scrubbing", () => {
     "src/home/page.ts",
     "3 tokens left",
     "GET http://localhost:4873/@a/pad",
-  ])("leaves %s", (text) => expect(scrub(text)).toBe(text));
+  ])("leaves %s", (text) => expect(scrub(root, text)).toBe(text));
 });
 
 test.each([

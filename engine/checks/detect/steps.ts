@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { parse as parseJsonc } from "jsonc-parser";
 import picomatch from "picomatch/posix";
 import type { SyntaxNode } from "unbash";
-import { assignmentsOf, childrenOf, syntaxOf, wordsOf } from "../../../core/shell/read.ts";
+import { assignmentsOf, syntaxOf, visitChildren, wordsOf } from "../../../core/shell/read.ts";
 import { defaultMembersIn } from "./cargo.ts";
 import { type Family, familyOfProgram, programIn } from "./languages.ts";
 import { targetsIn } from "./make.ts";
@@ -111,7 +111,7 @@ function commandsIn(script: string): { commands?: { path: string; words: string[
     }
     isStrict &&= passesFailureOn(node);
     const before = path;
-    for (const child of childrenOf(node)) visit(child);
+    visitChildren(node, visit);
     if (node.type === "Subshell") path = before;
   }
 

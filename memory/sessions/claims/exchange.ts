@@ -7,7 +7,7 @@ import { CONFIG_FILE } from "../../../core/layout.ts";
 import { windowOf } from "../../../core/model/config.ts";
 import { jsonIn } from "../../../core/text/json.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
-import { scrubberFor, scrubLine } from "../../lessons/scrub.ts";
+import { scrubLine } from "../../lessons/scrub.ts";
 import { cloneHomeOf } from "../peers/roster.ts";
 import { type Peer, type Survey, shortId } from "../peers/survey.ts";
 import { isLive, SessionClaim, storeClaims, storeOutcome } from "./local.ts";
@@ -154,13 +154,13 @@ export function exchangeClaims(survey: Survey): Exchange {
 /** This clone's claims, by ref name. A session without a purpose maps to undefined. */
 function ownClaims(survey: Survey): Map<string, SessionClaim | undefined> {
   const { root } = survey;
-  const [scrub, home, author] = [scrubberFor(root), cloneHomeOf(root), gitIdentity(root) ?? "unknown"];
+  const [home, author] = [cloneHomeOf(root), gitIdentity(root) ?? "unknown"];
   const nameOf = (id: string) => `${shortId({ id }).replace(/\W/g, "-")}-${digestOf([id, home], 8)}`;
   const claimOf = ({ purpose, branch, lastActive }: Peer) =>
     purpose === undefined
       ? undefined
       : {
-          purpose: scrubLine(scrub, purpose, LONGEST_SHARED),
+          purpose: scrubLine(root, purpose, LONGEST_SHARED),
           branch: branch ?? null,
           author,
           time: new Date(lastActive).toISOString(),
