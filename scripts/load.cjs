@@ -13,6 +13,9 @@ const variant = fingerprint([...flags.join("")].map((letter) => letter.charCodeA
 const CACHE = `${__dirname}/.cache/${process.version}-${process.platform}-${process.arch}-${variant}`;
 const usesCache = !process.env.NODE_DISABLE_COMPILE_CACHE;
 
+const OPENING = Buffer.from("(function(exports,require,module,__filename,__dirname){");
+const CLOSING = Buffer.from("\n})");
+
 const loaded = new Map();
 let cacheLags = false;
 
@@ -21,9 +24,10 @@ function load(name) {
   if (known) return known.exports;
 
   const filename = `${__dirname}/${name}`;
-  const source = fs.readFileSync(filename, "utf8");
+  const source = fs.readFileSync(filename);
   const cachedData = usesCache ? bytecodeOf(name, source) : undefined;
-  const wrapped = `(function(exports,require,module,__filename,__dirname){${source}\n})`;
+  // The source becomes a string only once. Further copies of a large file would cost a hook a garbage collection.
+  const wrapped = Buffer.concat([OPENING, source, CLOSING]).toString();
   const script = new Script(wrapped, { filename, cachedData });
   const kept = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
   cacheLags ||= kept === 0;
@@ -67,8 +71,8 @@ function readEntry(file) {
 function bytecodeOf(name, source) {
   try {
     const entry = readEntry(`${CACHE}/${name}.bin`);
-    const end = entry.length - Buffer.byteLength(source);
-    return end > 0 && entry.toString("utf8", end) === source ? entry.subarray(0, end) : undefined;
+    const end = entry.length - source.length;
+    return end > 0 && source.equals(entry.subarray(end)) ? entry.subarray(0, end) : undefined;
   } catch {
     return undefined;
   }
@@ -88,7 +92,7 @@ function saveBytecode() {
     fs.accessSync(CACHE, fs.constants.W_OK);
     for (const [name, { source, script, kept }] of loaded) {
       const bytecode = script.createCachedData();
-      if (bytecode.length > kept) store(name, Buffer.concat([bytecode, Buffer.from(source)]));
+      if (bytecode.length > kept) store(name, Buffer.concat([bytecode, source]));
     }
     fs.writeFileSync(mark, "");
   } catch {

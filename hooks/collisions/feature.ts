@@ -13,12 +13,13 @@ export async function collisions(context: HookContext, event: HookEvent): Promis
       return {};
     case "before-tool":
     case "after-tool":
-    case "tool-failed":
     case "stop": {
       if (event.type !== "stop" && event.tool.kind !== "edit" && event.tool.kind !== "shell") return {};
       const changed = await (await import("./changes.ts")).hasChanged(context, event);
       return changed ? (await import("./warn.ts")).warn(context, event) : {};
     }
+    // The hook after a failed command has no time to spare, and the next tool call or stop looks anyway.
+    case "tool-failed":
     case "before-compact":
       return {};
     default:

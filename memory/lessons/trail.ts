@@ -1,7 +1,7 @@
 // A session's trail: the stage and the skill that it is running, and the failures that it has not yet recovered from.
 import { statSync } from "node:fs";
+import { basename } from "node:path";
 import * as z from "zod/mini";
-import { shortNameOf } from "../../core/digest.ts";
 import { withLock } from "../../core/files/lock.ts";
 import { readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
@@ -57,7 +57,7 @@ export const readTrail = (root: string, session: string): Trail =>
   readJson(root, trailFile(session), Trail) ?? Trail.parse({});
 
 export function changeTrail<T>(root: string, session: string, change: (trail: Trail) => T): T {
-  return withLock(root, `trail-${shortNameOf(session)}`, () => {
+  return withLock(root, basename(trailFile(session), ".json"), () => {
     const trail = readTrail(root, session);
     const result = change(trail);
     writeFile(root, trailFile(session), JSON.stringify({ ...trail, open: trail.open.slice(-MOST_OPEN) }));
