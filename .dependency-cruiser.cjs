@@ -1,57 +1,30 @@
-/** Each source folder, and the others that it may import. */
-const LAYERS = {
-  core: [],
-  protocols: ["core"],
-  memory: ["core"],
-  knowledge: ["core"],
-  engine: ["core", "protocols", "memory", "knowledge"],
-  hooks: ["core", "protocols", "memory", "knowledge", "engine"],
-};
+const { readFileSync } = require("node:fs");
 
-/** The layers of engine/, lowest first, as docs/architecture.md draws them. A folder may import from lower rows only. */
-const ENGINE_ROWS = [
-  // Records
-  ["records"],
-  // Subjects
-  ["checks", "units", "lessons", "rules", "decisions"],
-  ["method", "trace", "install"],
-  ["questions", "verify", "import"],
-  ["repair"],
-  // Conductor
-  ["conductor"],
-  // Front ends
-  ["terminal", "mcp", "dashboard", "demo"],
-  ["cli"],
-];
+/** The rows of folders in the picture of the layers, highest first. Reading them from the page keeps the page true. */
+const ROWS = /^```text layers\r?\n([^`]+)/m
+  .exec(readFileSync(`${__dirname}/docs/architecture.md`, "utf8"))[1]
+  .match(/(?<=│).+/g)
+  .map((row) => row.trim().split(/ +/));
 
 const inFolders = (folders) => `^(${folders.join("|")})/`;
-const source = { path: inFolders(Object.keys(LAYERS)) };
+const source = { path: inFolders(ROWS.flat().map((folder) => folder.split("/")[0])) };
 const pureCore = { path: "^core/", pathNot: "^core/files/" };
 
-const importDirection = Object.entries(LAYERS).map(([folder, allowed]) => ({
-  name: `${folder}-import-direction`,
-  comment: `Of this project's code, ${folder}/ may import only ${[folder, ...allowed].join("/, ")}/.`,
-  from: { path: inFolders([folder]) },
-  to: { dependencyTypes: ["local"], path: "^[^/]+/", pathNot: inFolders([folder, ...allowed]) },
-}));
-
-const inEngine = (folders) => `^engine/(${folders.join("|")})/`;
-const engineLayers = ENGINE_ROWS.flatMap((row, index) =>
+const layers = ROWS.flatMap((row, index) =>
   row.map((folder) => ({
-    name: `engine-${folder}-layer`,
-    comment: `engine/${folder}/ may import only from the rows below its own in docs/architecture.md.`,
-    from: { path: inEngine([folder]) },
-    to: { path: "^engine/", pathNot: inEngine([folder, ...ENGINE_ROWS.slice(0, index).flat()]) },
+    name: `layer-of-${folder.replace("/", "-")}`,
+    comment: `${folder}/ may import only from the rows below its own in docs/architecture.md.`,
+    from: { path: inFolders([folder]) },
+    to: { dependencyTypes: ["local"], path: "^[^/]+/", pathNot: inFolders([folder, ...ROWS.slice(index + 1).flat()]) },
   })),
 );
 
 const rules = [
-  ...importDirection,
-  ...engineLayers,
+  ...layers,
   {
-    name: "engine-folder-has-a-layer",
+    name: "every-folder-has-a-layer",
     comment: "Give a new folder of engine/ its row in docs/architecture.md.",
-    from: { path: "^engine/", pathNot: inEngine(ENGINE_ROWS.flat()) },
+    from: { ...source, pathNot: inFolders(ROWS.flat()) },
     to: {},
   },
   {

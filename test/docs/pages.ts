@@ -18,7 +18,7 @@ function pageAt(path) {
 }
 
 const inDocs = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
-export const PAGES = ["README.md", ...inDocs.map((name) => `docs/${name}`)].map(pageAt);
+export const PAGES = ["README.md", "CONTRIBUTING.md", ...inDocs.map((name) => `docs/${name}`)].map(pageAt);
 
 /** As GitHub makes them. */
 export const anchorsOf = (page) =>

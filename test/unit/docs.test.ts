@@ -91,7 +91,7 @@ test("every link and source path leads somewhere, and the README leads to every 
   expect(manual.map(({ path }) => path).filter((path) => !listed.includes(path))).toEqual([]);
 
   const sources = PAGES.flatMap((page) => page.all("inlineCode").map(({ value }) => value)).filter((value) =>
-    /^(?:core|engine|hooks|protocols|scripts|test)\/[\w./-]*$/.test(value),
+    /^(?:core|engine|hooks|memory\/(?:rules|sessions|lessons|decisions)|protocols|scripts|test)\/[\w./-]*$/.test(value),
   );
   expect(sources.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
 });
