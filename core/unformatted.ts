@@ -38,11 +38,12 @@ function code(language: string, lines: string[]): string {
       .join("\n")
       .trimEnd();
   const tokens = tokensOf(lines.join("\n")).filter((token) => token !== ";" && token !== ",");
-  // A key may gain or lose its quotes, and a lone parameter its brackets.
+  // A key may gain or lose its quotes, a lone parameter or JSX its brackets, and a long union a bar in front.
   return tokens
     .join(" ")
     .replace(/"([\w$]{1,80})" :/g, "$1 :")
-    .replace(/\( ([\w$]{1,80}) \) = >/g, "$1 = >");
+    .replace(/\( ([\w$]{1,80}) \) = >/g, "$1 = >")
+    .replace(/\( (?=<)|(?<=>) \)|(?<=[=:] )\| /g, "");
 }
 
 /** How deep a line is nested counts, and not by how many spaces. A long value may be folded onto further lines. */
@@ -65,25 +66,39 @@ const CJK = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\u3000-\\u3
 /** These scripts have no spaces, so a line may break anywhere in them. */
 const SPACE_BY_CJK = new RegExp(`(?<=[${CJK}]) | (?=[${CJK}])`, "gu");
 
+const CODE_SPAN = /(?<![`\\])(`{1,9})(?!`)(.{1,2000}?)(?<!`)\1(?!`)/;
+const LINK = /\[([^[\]]{0,500})\]\( ?<?([^\s()<>]{1,2000})>?(?: (["'])([^"'()]{0,500})\3)? ?\)/g;
+
+/** A link within the text finds its heading in either case. */
+const plainLink = (_: string, label: string, address: string, _quote?: string, title?: string) =>
+  `[${label.trim()}](${address.startsWith("#") ? address.toLowerCase() : address}${title ? ` "${title}"` : ""})`;
+
 function inline(text: string): string {
   const prose = (part: string) =>
     part
       .replace(/\\([!-/:-@[-`{-~])/g, "$1")
       .replace(/(?<![\p{L}\p{N}_])_+|(?<!_)_+(?![\p{L}\p{N}_])/gu, (run) => "*".repeat(run.length))
-      .replace(/<(https?:[^\s<>]+|[\w.+-]+@[\w.-]+)>/g, "$1")
+      // markdownlint closes up whatever may be emphasis, even `a * b * c`.
+      .replace(/ (?=\*)|(?<=\*) /g, "")
+      .replace(LINK, plainLink)
+      .replace(/<((?:https?:|www\.)[^\s<>]+|[\w.+-]+@[\w.-]+)>/g, "$1")
       .replace(SPACE_BY_CJK, "");
-  // Every second part is a code span.
+  // The parts are in threes: prose, a code span's backticks, and its content.
   return squeezed(text)
-    .split("`")
-    .map((part, at) => (at % 2 === 0 ? prose(part) : part))
-    .join("`");
+    .split(CODE_SPAN)
+    .map((part, at) => (at % 3 === 0 ? prose(part) : at % 3 === 1 ? "" : `\`${part.trim()}\``))
+    .join("");
 }
 
 const cellsOf = (row: string) => row.replace(/^\||\|$/g, "").split(/(?<!\\)\|/);
 const isDelimiterRow = (line = "") =>
   line.includes("|") && cellsOf(line.trim()).every((cell) => /^:?-+:?$/.test(cell.trim()));
 const heading = (level: number, title: string) =>
-  mark(`h${level} ${inline(title).replace(/ #+$/, "").replace(/[.:]$/, "")}`);
+  mark(
+    `h${level} ${inline(title)
+      .replace(/ #+$/, "")
+      .replace(/ ?[.,;:!。，；：！]{1,9}$/, "")}`,
+  );
 
 function markdown(all: string[], isExample = false): string {
   const end = all[0] === "---" ? all.indexOf("---", 1) : -1;
@@ -97,6 +112,8 @@ class Blocks {
   private paragraph: string[] = [];
   /** The list items that are open, outermost first, each with the column at which its text starts. */
   private readonly items: { column: number; isNumbered: boolean }[] = [];
+  /** By depth, the number that the last numbered item had. */
+  private readonly numbers: number[] = [];
   private quotes = 0;
   private isInTable = false;
   private at = 0;
@@ -153,8 +170,10 @@ class Blocks {
       if (!wasIn || this.paragraph.length === 0) this.items.length = open;
       return;
     }
-    // Formatters number a list anew, from its first number on.
-    const first = this.items[open]?.isNumbered ? "next" : Number(number);
+    // Formatters number a list anew, from its first number on, or from 1 if it only goes on from the list before.
+    const goesOn = this.numbers[open] === Number(number) - 1;
+    const first = this.items[open]?.isNumbered ? "next" : goesOn ? 1 : Number(number);
+    if (number) this.numbers[open] = Number(number);
     this.say(mark(`item ${open} ${number ? first : ""}`));
     this.items.splice(open, this.items.length, { column: indent + bullet.length, isNumbered: Boolean(number) });
     this.readText(text.slice(bullet.length).replace(/^\[X\]/, "[x]"), indent + bullet.length);
@@ -162,7 +181,8 @@ class Blocks {
 
   private readText(text: string, indent: number): void {
     const [, fence] = /^(`{3,}(?!.*`)|~{3,})/.exec(text) ?? [];
-    const [, hashes] = /^(#{1,6})(?:\s|$)/.exec(text) ?? [];
+    // markdownlint makes a heading of `#Plan`. Within a paragraph, wrapping may have put such a word first.
+    const [, hashes] = (this.paragraph.length > 0 ? /^(#{1,6})(?:\s|$)/ : /^(#{1,6})(?:[\s\p{L}]|$)/u).exec(text) ?? [];
     const startsTable = !this.isInTable && text.includes("|") && isDelimiterRow(unquoted(this.lines[this.at + 1]).line);
     if (fence) this.readFence(fence, text.slice(fence.length).trim(), indent);
     else if (hashes) this.say(heading(hashes.length, text.slice(hashes.length)));
@@ -181,9 +201,16 @@ class Blocks {
       body.push(line.slice(Math.min(indent, indentOf(line))));
     }
     const language = info.replace(/\s.*/, "").toLowerCase();
-    const content = MARKDOWN.test(language) && !this.isExample ? markdown(body, true) : code(language, body);
+    const isMarkdown = MARKDOWN.test(language) && !this.isExample;
+    const content = isMarkdown ? markdown(body, true) : code(language, asLinted(body));
     this.say(mark(`fence ${info} ${JSON.stringify(content)}`));
   }
+}
+
+/** In a fence of any language, markdownlint makes a space of each tab, and drops a prompt that every line has. */
+function asLinted(body: string[]): string[] {
+  const hasPrompts = body.every((line) => /^\s*(?:\$\s|$)/.test(line));
+  return body.map((line) => (hasPrompts ? line.replace(/\$\s+/, "") : line).replaceAll("\t", " "));
 }
 
 function unquoted(line = ""): { depth: number; line: string } {

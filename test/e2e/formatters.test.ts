@@ -88,7 +88,7 @@ test("a commit hook that formats a document voids no approval, here or in a clon
   const session = Session.started(project);
   const sketch = session.begin("two");
   const [path] = sketch.outputs;
-  session.finish(sketch, "# Plan\n* Add *one* part\n");
+  session.finish(sketch, "#Plan!\n* Add *one * part\n");
   session.approve();
   project.write({ [path]: "# Plan\n\n- Add _two_ parts\n" });
   expect(session.next()).toMatchObject({ topic: "gate", stage: "sketch" });
