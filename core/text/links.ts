@@ -18,14 +18,18 @@ const decoded = (part: string) =>
     .replace(/\?.*/, "")
     .replace(/(?:%[0-9a-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll("%", ""), "hex").toString());
 
+/** Nothing for an address that leads out of the project. */
+export function linkTo(written: string): Link | undefined {
+  if (ELSEWHERE.test(written)) return undefined;
+  const [file = "", fragment] = written.split("#").map(decoded);
+  return { written, file, fragment };
+}
+
 export function linksIn(line: string): Link[] {
   if (!line.includes("]")) return [];
-  return Array.from(line.replace(/`[^`]*`/g, "").matchAll(LINK), (match) => match[1] ?? match[2] ?? match[3] ?? "")
-    .filter((written) => !ELSEWHERE.test(written))
-    .map((written) => {
-      const [file = "", fragment] = written.split("#").map(decoded);
-      return { written, file, fragment };
-    });
+  return [...line.replace(/`[^`]*`/g, "").matchAll(LINK)].flatMap(
+    (match) => linkTo(match[1] ?? match[2] ?? match[3] ?? "") ?? [],
+  );
 }
 
 export const filesLinkedIn = (line: string): string[] => linksIn(line).flatMap(({ file }) => file || []);

@@ -58,6 +58,21 @@ test("links lead where they led, and what a file pulls in is still pulled in", (
   expect(project.json("rules", "import").sections).toEqual([]);
 });
 
+test("links in HTML lead where they led too", () => {
+  const rules = (docs) =>
+    [
+      "## Style\n",
+      `See <a class="x" href="${docs}/style.md#names">the style</a> and <IMG SRC=${docs}/a.png alt="a">.\n`,
+      `<picture><source srcset="${docs}/a.png 1x, ${docs}/b.png 2x"><img alt='b'`,
+      `  src='${docs}/b.png'></picture>\n`,
+      'Not <a href="https://example.com/a">this</a>, <a href="#style">this</a>, <img src={logo}> or `<a href="docs/a.png">`.\n',
+      '```html\n<img src="docs/a.png">\n```\n',
+    ].join("\n");
+  const project = tempProject({ "AGENTS.md": rules("docs"), "docs/style.md": "", "docs/a.png": "", "docs/b.png": "" });
+  takeAll(project);
+  expect(imported(project)).toBe(rules("../../../../docs"));
+});
+
 test("aidlc's own block is no rule, and stays whole", () => {
   const project = tempProject({ "AGENTS.md": "## Build\n\nRun make.\n" });
   project.cli(["init", "--host", "generic"]);

@@ -1,7 +1,7 @@
 // The files that another tool's rules point to, from where those rules stand.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { linksIn, linkTarget } from "../../../../core/text/links.ts";
+import { type Link, linksIn, linkTarget, linkTo } from "../../../../core/text/links.ts";
 import type { Line } from "../../../../core/text/scan.ts";
 
 export interface Inclusion {
@@ -41,10 +41,36 @@ export function inclusionsIn(root: string, from: string, line: Line): Inclusion[
 /** Cursor writes `[name](mdc:path)`, with the path from the root. */
 const withPlainLinks = (text: string) => text.replaceAll("](mdc:", "](/");
 
-export const filesPointedAt = (root: string, from: string, line: Line): string[] => [
-  ...inclusionsIn(root, from, line).flatMap(({ file }) => file ?? []),
-  ...linksIn(withPlainLinks(line.text)).flatMap(({ file }) => (file ? linkTarget(from, file) : [])),
-];
+/** A tag, or a line of attributes on which one goes on. */
+const HTML_TAG = /<[a-z][^<>]{0,2000}|^\s*[\w-]+=["'][^<>]{0,2000}/gi;
+const HTML_ADDRESS = /(?<=^|\s)((href|src|srcset|poster)\s*=\s*)(?:(["'])(.*?)\3|([^\s"'<>]+))/gi;
+
+function withHtmlLinks(text: string, change: (link: Link) => string): string {
+  const changed = (address: string) => {
+    // A placeholder of a template, as in `src={logo}`, is no file.
+    const link = /[{$]/.test(address) ? undefined : linkTo(address);
+    return link?.file ? change(link) : address;
+  };
+  return text.replace(HTML_TAG, (tag) =>
+    tag.replace(HTML_ADDRESS, (_, start: string, name: string, quote: string = "", quoted?: string, bare?: string) => {
+      const value = quoted ?? bare ?? "";
+      const isList = name.toLowerCase() === "srcset" && !value.includes("data:");
+      return start + quote + (isList ? value.replace(/(?<=^|,\s?)[^\s,]+/g, changed) : changed(value)) + quote;
+    }),
+  );
+}
+
+export function filesPointedAt(root: string, from: string, line: Line): string[] {
+  const links = linksIn(withPlainLinks(line.text));
+  withHtmlLinks(line.text, (link) => {
+    links.push(link);
+    return link.written;
+  });
+  return [
+    ...inclusionsIn(root, from, line).flatMap(({ file }) => file ?? []),
+    ...links.flatMap(({ file }) => (file ? linkTarget(from, file) : [])),
+  ];
+}
 
 /** A line of the file `from`, with its links and inclusions as links that lead to the same files from the file `to`. */
 export function movedLine(root: string, { kind, text }: Line, from: string, to: string): string {
@@ -54,15 +80,11 @@ export function movedLine(root: string, { kind, text }: Line, from: string, to: 
       .relative(posix.join("/", root, posix.dirname(to)), posix.join("/", root, file))
       .replace(/[ ()<>%#?]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
   const plain = withPlainLinks(text);
-  const ways = new Map(
-    linksIn(plain).flatMap(({ written, file }) => {
-      if (!file) return [];
-      const target = fileNamed(root, from, file) ?? linkTarget(from, file);
-      return [[written, wayTo(target) + (/[?#].*/.exec(written)?.[0] ?? "")] as const];
-    }),
-  );
+  const moved = ({ written, file }: Link) =>
+    wayTo(fileNamed(root, from, file) ?? linkTarget(from, file)) + (/[?#].*/.exec(written)?.[0] ?? "");
+  const ways = new Map(linksIn(plain).flatMap((link) => (link.file ? [[link.written, moved(link)] as const] : [])));
   return outsideCode(plain, (prose) =>
-    prose
+    withHtmlLinks(prose, moved)
       .replace(DESTINATION, (written) => ways.get(written) ?? written)
       .replace(INCLUSION, (written, name?: string, kiro?: string) => {
         const file = fileNamed(root, from, name ?? kiro ?? "");
