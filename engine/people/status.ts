@@ -17,7 +17,7 @@ import { usageError } from "../cli/arguments.ts";
 import type { Invocation, Report } from "../cli/command.ts";
 import { importHint } from "../import/pending.ts";
 import { hostAtHand } from "../install/receipt.ts";
-import { allIntents, intentInHand, intentNamed, latestIntent, unfinishedIntents } from "../store/find.ts";
+import { allIntents, intentInHand, intentNamed, latestAmong, latestIntent, unfinishedIntents } from "../store/find.ts";
 import type { IntentRecord } from "../store/record.ts";
 import { summaryOf } from "../store/summary.ts";
 import { screenOf } from "../terminal/screen.ts";
@@ -58,8 +58,9 @@ export async function status({ cwd, words, text, has }: Invocation): Promise<Rep
     return report({ intents: intents.map(jsonOf) }, page.list(intents) || page.full(NONE), hint);
   }
 
-  const [unfinished, another] = own ? [own] : unfinishedIntents(root);
-  const record = unfinished ?? latestIntent(root);
+  const unfinished = own ? [own] : unfinishedIntents(root);
+  const another = unfinished.length > 1;
+  const record = latestAmong(root, unfinished) ?? latestIntent(root);
   const standing = record ? await statusOf(record, await consentsFor(record)) : NONE;
   const loss = await record?.refuseLoss().catch(problemOf);
   const found = loss ? { ...standing, problem: loss } : standing;

@@ -55,6 +55,10 @@ export function unfinishedIntents(root: string): IntentRecord[] {
   return active.length > 0 ? active : records.filter(isSetAside);
 }
 
+/** Of some that are in order of time, the one that was touched last. Times decide only where git cannot. */
+export const latestAmong = (root: string, records: IntentRecord[]): IntentRecord | undefined =>
+  loggedLast(root, records)[0];
+
 /** The one that was touched last, in whatever state. */
 export function latestIntent(root: string): IntentRecord | undefined {
   const { open, closed } = splitClosed(root, listIntents(root));

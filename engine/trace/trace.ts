@@ -35,8 +35,8 @@ export async function traceWithTests(
   return { trace: { ...trace, gaps: trace.gaps.map((gap) => ({ ...gap, accepted: accepted.get(gap.key) })) }, tests };
 }
 
-function isHistory({ root, intent, lastEventAt }: IntentRecord): boolean {
-  return isFinished(intent) && (latestIntent(root)?.lastEventAt ?? "") > lastEventAt;
+function isHistory({ root, intent, ref }: IntentRecord): boolean {
+  return isFinished(intent) && latestIntent(root)?.ref.id !== ref.id;
 }
 
 function demandsOf(intent: Intent, { documents }: Reading): Demands {

@@ -51,6 +51,14 @@ test("an unfinished intent from a fast clock is not the latest", () => {
   expect(project.cli(["next", "the first", "--scope", "quick"], { env }).status).toBe(0);
   const { intent } = new Session(project.commit()).begin("quick", "another job");
   expect(project.json("status").intent).toBe(intent);
+
+  // Nor once that clock's time has passed.
+  const later = { env: { NODE_OPTIONS: "--require ./later.cjs" } };
+  project.write({ "later.cjs": project.read("fast.cjs").replace("864e5", "2 * 864e5") });
+  const shown = (command) => JSON.parse(project.cli([command, "--json"], later).stdout).intent;
+  expect(["status", "trace"].map(shown)).toEqual([intent, intent]);
+  project.commit();
+  expect(["status", "trace"].map(shown)).toEqual([intent, intent]);
 });
 
 test("an edit to a unit's design puts in doubt the units that were given it to read, and no other", () => {

@@ -25,7 +25,7 @@ import { callingSession } from "../../../protocols/hosts/index.ts";
 import { asTyped } from "../../../protocols/hosts/typed.ts";
 import type { Invocation, Report } from "../../cli/command.ts";
 import { hostAtHand } from "../../install/receipt.ts";
-import { sessionIntent, unfinishedIntents } from "../../store/find.ts";
+import { latestAmong, sessionIntent, unfinishedIntents } from "../../store/find.ts";
 import { IntentRecord } from "../../store/record.ts";
 import { minuteOf } from "./text.ts";
 
@@ -108,7 +108,7 @@ function savedText({ at, noted_at = at, branch, notes, last_request, last_reply 
 }
 
 function workOf(root: string, handoff: Handoff | undefined) {
-  const record = handoff?.intent ? new IntentRecord(root, handoff.intent) : unfinishedIntents(root)[0];
+  const record = handoff?.intent ? new IntentRecord(root, handoff.intent) : latestAmong(root, unfinishedIntents(root));
   if (!record) return undefined;
   const read = attempt(() => summarize(record.intent, record.documents));
   if (read.problem) return { json: { problem: read.problem }, text: `${read.problem.message} ${read.problem.fix}` };
