@@ -100,11 +100,9 @@ async function askWhichIntent(call: Call, records: IntentRecord[]): Promise<Dire
 }
 
 async function nothingToDo({ root, session }: Call): Promise<Directive> {
-  const { allLosses, lossProblem } = await import("../store/lost.ts");
+  const { absenceOf, allLosses, lossProblem } = await import("../store/lost.ts");
   const [lost] = allLosses(root, listIntents(root)).map(lossProblem);
-  const absent =
-    session.intent &&
-    `${session.intent.id} is not on this branch: go back to its branch, or pop its stash. If its log was deleted, run \`aidlc doctor --fix\`.`;
+  const absent = session.intent && absenceOf(root, session.intent);
   const message = `${(lost && `${lost.message} ${lost.fix}`) ?? absent ?? importHint(root) ?? "No work is in progress."} To start new work: /aidlc <request>, or \`aidlc next "<request>"\`.`;
   return { kind: "print", message };
 }

@@ -3,11 +3,11 @@ import { type Entry, parseLines } from "../../core/chain.ts";
 import type { Problem } from "../../core/errors.ts";
 import { askGit, blobOf, namesIn } from "../../core/files/git.ts";
 import { Log, type LogFile } from "../../core/files/log.ts";
-import { peekText } from "../../core/files/read.ts";
-import { eventsDir, type IntentRef, SPACES } from "../../core/layout.ts";
+import { listFolder, peekText } from "../../core/files/read.ts";
+import { eventsDir, type IntentRef, intentDir, SPACES } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { splitLines } from "../../core/text/encoding.ts";
-import { listSome, plural } from "../../core/text/phrases.ts";
+import { listSome, plural, shellWord } from "../../core/text/phrases.ts";
 import { filesOfCopy, homesOf, intentsIn, isCopyAhead, sealsIn, textAt } from "./copy.ts";
 
 const DAY = 24 * 3_600_000;
@@ -140,4 +140,15 @@ export function lostFrom(root: string, ref: IntentRef): Problem | undefined {
   const [cut] = cutShortFiles(root, [ref]);
   const loss = cut ? undefined : lossOf(root, ref);
   return cut ? cutShortProblem(cut) : loss && lossProblem(loss);
+}
+
+/** What to say of an intent whose log is not in the working tree, and which no copy offers back. */
+export function absenceOf(root: string, ref: IntentRef): string {
+  const log = eventsDir(ref);
+  const last = askGit(root, ["log", "--no-show-signature", "-1", "--format=%h", "--", `:(literal)${log}`]);
+  const source = last && [last, `${last}~`].find((commit) => askGit(root, ["ls-tree", commit, "--", log]));
+  if (!source) return `${ref.id} is not on this branch: go back to its branch, or pop its stash.`;
+  // Documents that are still there may hold edits.
+  const folder = listFolder(root, intentDir(ref)).length > 0 ? log : intentDir(ref);
+  return `The record of ${ref.id} was deleted. To get it back, run \`git checkout ${source} -- ${shellWord(folder)}\`.`;
 }
