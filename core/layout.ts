@@ -40,6 +40,8 @@ export const stageDir = (intent: IntentRef, { phase, slug, folder }: Stage): str
 
 /** Inside the project, since a host asks permission for every edit outside it. */
 export const WORKTREES = `${LOCAL}/worktrees`;
+/** In git's folder, with one folder for each worktree. */
+export const UNIT_BACKUPS = `${WORKSPACE}/units`;
 export const worktreeDir = ({ id }: IntentRef, unit: string): string =>
   `${WORKTREES}/${id.slice(id.lastIndexOf("-") + 1)}-${unit}`;
 

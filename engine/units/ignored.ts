@@ -39,8 +39,12 @@ interface Ignored {
 /** Not what tools make again, nor the worktree's copy of the workspace. */
 export function ignoredIn(top: string): Ignored[] {
   const listed = namesIn(git(top, ["status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=normal"]));
-  return listed
-    .flatMap((row) => (row.startsWith("!! ") ? row.slice(3).replace(/\/$/, "") : []))
+  const paths = listed.flatMap((row) => (row.startsWith("!! ") ? row.slice(3).replace(/\/$/, "") : []));
+  return ignoredAmong(top, paths);
+}
+
+export function ignoredAmong(top: string, paths: string[]): Ignored[] {
+  return paths
     .filter((path) => !isBelowToolsFolder(top, path))
     .flatMap((path) => {
       const found = filesAt(top, path);

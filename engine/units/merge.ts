@@ -96,7 +96,7 @@ async function checkAndLand(
   for (const path of worktree.strayDocuments.filter((each) => each.startsWith(`${stageDir(ref, stage)}/`)))
     writeFile(root, path, readBytes(worktree.root, path) ?? "");
   if (worktree.unresolved.length > 0) throw conflictIn(worktree.unresolved, report.token);
-  worktree.commit();
+  await worktree.commit();
   const claim = await work.claim(report.token);
   record.rehearse(claim);
   if (stage.schemas) await (await import("../method/output-schemas.ts")).checkOutputSchemas(root, ref, stage);
@@ -119,7 +119,7 @@ async function checkAndLand(
       return "waiver";
     }
     // What a check rewrote is a part of what passed.
-    worktree.commit();
+    await worktree.commit();
     const { changed, conflicts } = worktree.takeIn();
     if (conflicts.length > 0) throw conflictIn(conflicts, report.token);
     if (changed) continue;

@@ -1,5 +1,7 @@
 import { listFolder } from "../../core/files/read.ts";
-import { WORKTREES, worktreeDir } from "../../core/layout.ts";
+import { repositoryOf } from "../../core/files/root.ts";
+import { peekFolder } from "../../core/files/walk.ts";
+import { UNIT_BACKUPS, WORKTREES, worktreeDir } from "../../core/layout.ts";
 import { isFinished, progressOf, stageNamed } from "../../core/workflow/intent.ts";
 import { isOut } from "../../core/workflow/units.ts";
 import type { IntentRecord } from "../store/record.ts";
@@ -8,13 +10,17 @@ import type { IntentRecord } from "../store/record.ts";
 export async function tidyWorktrees({ root, ref, salvaged: intent }: IntentRecord): Promise<string[]> {
   const prefix = worktreeDir(ref, "");
   const notes = listFolder(root, WORKTREES).map(({ name }) => `${WORKTREES}/${name}`);
-  const units = notes.flatMap((path) =>
+  if (!intent) return [];
+  const isOver = intent.standing === "abandoned" || isFinished(intent);
+  // `git clean` takes the notes too, and then only a backup tells of work that the closing message has to name.
+  const gitDir = isOver ? repositoryOf(root)?.gitDir : undefined;
+  const backedUp = gitDir ? peekFolder(gitDir, UNIT_BACKUPS).map(({ name }) => `${WORKTREES}/${name}.json`) : [];
+  const units = [...new Set([...notes, ...backedUp])].flatMap((path) =>
     path.startsWith(prefix) && path.endsWith(".json") ? path.slice(prefix.length, -5) : [],
   );
-  if (!intent || units.length === 0) return [];
+  if (units.length === 0) return [];
 
   const { Worktree } = await import("./worktree.ts");
-  const isOver = intent.standing === "abandoned" || isFinished(intent);
   return units.flatMap((unit) => {
     const worktree = new Worktree(root, ref, unit);
     const { step, kept } = worktree.notes;

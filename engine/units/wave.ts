@@ -83,7 +83,7 @@ export async function prepareWave(
 }
 
 const deletionOf = ({ unit }: Worktree) =>
-  `Tell the person that the worktree of "${unit}" was deleted. It is made again with what had been reported; the rest has to be built again.`;
+  `Tell the person that the worktree of "${unit}" was deleted. It is made again with what had been reported, and with the changes that hooks saw since. Any that were made by hand are gone.`;
 
 async function chooseWave(call: Call, record: IntentRecord, lead: WorkPosition): Promise<Member[]> {
   const company = companyOf(record, lead);

@@ -19,6 +19,7 @@ import { groupBy } from "../../core/groups.ts";
 import { type IntentRef, LOCAL, SPACES, WORKSPACE, worktreeDir } from "../../core/layout.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { Report } from "../../memory/sessions/session.ts";
+import { Backup } from "./backup.ts";
 import { handOver, ignoredIn, KEPT } from "./ignored.ts";
 
 /** What this checkout knows of a worktree beyond what git does. */
@@ -29,6 +30,10 @@ const Notes = z.object({
   setUp: z.optional(z.object({ digest: z.string(), problem: z.optional(z.string()) })),
   /** Set from its making until a sub-agent is sent to it, or it is reported. */
   isUnused: z.optional(z.boolean()),
+  /** Set until it is checked out and has its work back. */
+  isBeingMade: z.optional(z.boolean()),
+  /** The ignored files and folders that it got back from its backup. */
+  restored: z.optional(z.array(z.string())),
   /** The attempt and retry that the conductor was last told to send a sub-agent for. */
   sent: z.optional(z.string()),
   /** The files that have been merged in from the project. */
@@ -71,6 +76,7 @@ export class Worktree {
   /** The project's code as it was last taken in. */
   private readonly baseRef: string;
   private readonly repository: Repository;
+  private readonly backup: Backup;
 
   constructor(
     private readonly project: string,
@@ -87,6 +93,7 @@ export class Worktree {
     this.path = posix.join(this.folder, relative(repository.top, project).replaceAll(sep, "/"));
     this.branch = `aidlc/${basename(this.folder)}`;
     this.baseRef = `refs/aidlc/base/${basename(this.folder)}`;
+    this.backup = new Backup(project, this.folder, repository.gitDir);
   }
 
   get root(): string {
@@ -106,23 +113,32 @@ export class Worktree {
   }
 
   get exists(): boolean {
-    return existsSync(join(this.top, ".git"));
+    return existsSync(join(this.top, ".git")) && !this.notes.isBeingMade;
   }
 
-  /** Makes it from the project's code as it stands or, if only its folder was lost, from its branch. */
+  /** Makes it from the project's code as it stands or, if only its folder was lost, from its branch and its backup. */
   create(): void {
     const top = prepare(this.project, this.folder);
     if (this.exists && this.isCheckedOut) return;
     this.unlockRefs();
     if (!this.tip) {
+      this.backup.discard();
       const base = this.snapshotOn("HEAD");
       run(this.project, ["update-ref", this.baseRef, base]);
       run(this.project, ["branch", "--no-track", this.branch, base]);
     }
+    const { isBeingMade } = this.notes;
+    if (!this.exists && !isBeingMade) this.backup.keepStrays();
     // Without an index it was cut short before anyone could work in it.
-    if (this.exists && existsSync(this.own.gitDir)) rmSync(top, { recursive: true });
-    this.note({ setUp: undefined, conflicts: undefined, sent: undefined, spare: undefined, isUnused: true });
+    if (!this.exists || existsSync(this.own.gitDir)) rmSync(top, { recursive: true, force: true });
+    const afresh = { setUp: undefined, conflicts: undefined, sent: undefined, spare: undefined, isUnused: true };
+    this.note({ ...afresh, isBeingMade: !existsSync(top) });
     run(this.project, ["worktree", "add", "--force", "--force", top, this.branch]);
+    // The files of a half-resolved conflict make sense only on top of that conflict.
+    if (this.backup.state.wasMerging) this.mergeBase();
+    this.backup.restore();
+    const restored = this.backup.isEmpty ? undefined : ignoredIn(top).map(({ path }) => path);
+    this.note({ isBeingMade: undefined, restored });
   }
 
   /**
@@ -144,12 +160,14 @@ export class Worktree {
   }
 
   /** Puts the work on its branch, where it outlives the folder. */
-  commit(): void {
+  async commit(): Promise<void> {
     run(this.root, ["add", "--all", "--", ":/"]);
     run(this.root, ["reset", "--quiet", "HEAD", "--", WORKSPACE]);
     if (isMidMerge(this.own) || askGit(this.top, ["diff", "--cached", "--quiet"]) === undefined)
       run(this.root, ["commit", "--quiet", "--message", `Build the unit ${this.unit}`]);
     this.note({ conflicts: undefined, isUnused: undefined });
+    // An older copy of a file would take back what a merge is about to bring into it.
+    await this.backup.keepAll();
   }
 
   /** The unit's own changes, and the state of the project that they are against. */
@@ -166,13 +184,18 @@ export class Worktree {
     run(this.project, ["update-ref", this.baseRef, now]);
     const changed = namesIn(run(this.root, ["diff", "--name-only", "--no-renames", "--relative", "-z", before, now]));
     this.note({ takenIn: [...new Set([...(this.notes.takenIn ?? []), ...changed])] });
+    return { changed: true, conflicts: this.mergeBase() };
+  }
+
+  /** Returns the files that conflict. */
+  private mergeBase(): string[] {
     try {
       run(this.root, ["merge", "--ff", "--no-edit", "--no-verify-signatures", "--no-autostash", this.baseRef]);
-      return { changed: true, conflicts: [] };
+      return [];
     } catch (error) {
       const conflicts = this.noteConflicts();
       if (conflicts.length === 0) throw error;
-      return { changed: true, conflicts };
+      return conflicts;
     }
   }
 
@@ -232,13 +255,16 @@ export class Worktree {
 
   /** Until anyone has worked in it, all that git ignores there is what the set-up command made. */
   spareSetUp(): void {
-    const { setUp, isUnused } = this.notes;
-    if (setUp && isUnused) this.note({ spare: digestsOf(ignoredIn(this.top)) });
+    const { setUp, isUnused, restored } = this.notes;
+    if (!setUp || !isUnused) return;
+    this.note({ spare: digestsOf(ignoredIn(this.top).filter(({ path }) => !restored?.includes(path))) });
   }
 
   /** Removes it with its branch, unless either holds work that the project lacks, and says whether it did. */
   removeIfMerged(): boolean {
     const { tip } = this;
+    // Whoever deleted the branch too meant to discard the work.
+    if (tip && !this.exists && !this.backup.isEmpty) this.create();
     const isMerged = (folder: string, commit: string) =>
       askGit(folder, ["merge-base", "--is-ancestor", commit, this.baseRef]) !== undefined;
     const isClean = () => askGit(this.root, ["status", "--porcelain", "--untracked-files=normal", ...ALL_CODE]) === "";
@@ -247,6 +273,7 @@ export class Worktree {
       ? isClean() && isMerged(this.root, "HEAD") && this.strayDocuments.length === 0 && this.ignoredWork.length === 0
       : listFolder(this.project, this.folder).length === 0;
     if (!holdsNothing) return false;
+    this.backup.discard();
 
     // Moved aside first: a folder that is half deleted would look like work.
     const discarded = `${LOCAL}/tmp/${basename(this.folder)}`;

@@ -3,6 +3,8 @@ import type { Scene } from "../scene.ts";
 
 /** Handlers load on demand: most events are tool calls in a session with no intent, and need almost nothing. */
 export async function workflow(scene: Scene, event: HookEvent): Promise<HookReply> {
+  if ((event.type === "after-tool" || event.type === "tool-failed") && mayChangeWorktree(event))
+    await (await import("../workflow/unit-backup.ts")).backUpUnits(scene.root, event);
   switch (event.type) {
     case "session-start":
       return (await import("../workflow/session-start.ts")).onSessionStart(scene, event);
@@ -23,4 +25,9 @@ export async function workflow(scene: Scene, event: HookEvent): Promise<HookRepl
     default:
       return event satisfies never;
   }
+}
+
+function mayChangeWorktree({ tool, cwd }: HookEvent<"after-tool" | "tool-failed">): boolean {
+  const named = tool.kind === "edit" ? tool.path : tool.kind === "shell" ? tool.command : undefined;
+  return named !== undefined && /\.local[\\/]+worktrees/i.test(`${cwd} ${named}`);
 }

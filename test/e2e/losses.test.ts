@@ -81,6 +81,19 @@ test("an intent that is gone whole is offered back, but not on another branch or
   expect(fresh.next()).toMatchObject({ intent, stage: "sketch" });
 });
 
+test.each(["rm -r", "git rm -rf"])("after `%s` of a committed intent, the advice brings it back", (removal) => {
+  const { project, session, intent } = rejected();
+  shell(project, `${removal} ${SPACE}/intents/${intent} && rm -rf ${SPACE}/intents/${intent}`);
+  follow(project, session.call("next").message);
+  // The rejection was in no commit.
+  follow(project, session.call("next").fix);
+  expect(session.next().revision).toContain(NO);
+
+  shell(project.commit(), `${removal} ${SPACE}/intents/${intent}`);
+  follow(project.commit().commit(), session.call("next").message);
+  expect(session.next().revision).toContain(NO);
+});
+
 test("where git's folder takes no copy, doctor says so, and the local one still outlives a reset", () => {
   const { project, session } = rejected(tempProject(TWO_STAGES).write({ ".git/aidlc/events": "" }));
   expect(project.json("doctor").problems).toMatchObject([{ code: "FILE_UNWRITABLE", file: ".git/aidlc/events" }]);
@@ -139,7 +152,8 @@ test("an export replaces only an export, and a purge without a terminal only wha
   expect([project.has("aidlc"), project.has(".git/aidlc")]).toEqual([false, false]);
 });
 
-test("a unit's ignored files outlive its merge, and git clean may not take its worktree", () => {
+/** Two units are out in their worktrees. */
+function unitsOut() {
   const ignores = ".env\n*.local\ndata/\nnode_modules\ninstalled\n";
   const config = "checks:\n  setup: touch installed\n";
   const project = tempProject({ ...LARGE_WORK, ".gitignore": ignores, "aidlc/config.yaml": config });
@@ -153,7 +167,78 @@ test("a unit's ignored files outlive its merge, and git clean may not take its w
   session.pick(choice, "One gate for all");
   const [cart, search] = session.next().units;
   project.commit();
+  return { project, session, cart, search };
+}
 
+test("a unit's unreported work outlives a person's git clean, also in the middle of a conflict", () => {
+  const { project, session, cart } = unitsOut();
+  const inside = new Project(project.path(cart.worktree));
+  const edit = (path, content) => {
+    inside.write({ [path]: content });
+    const tool_input = { file_path: inside.path(path), content };
+    session.hook("PostToolUse", { agent_id: "a1", tool_name: "Write", tool_input });
+  };
+  const run = (event, line) => {
+    const command = `cd '${inside.root}' && ${line}`;
+    project.run("sh", ["-c", command]);
+    session.hook(event, { agent_id: "a1", tool_name: "Bash", tool_input: { command } });
+  };
+  const remade = () => session.next().units.find(({ unit }) => unit === "cart");
+  const report = ({ outputs, report_token }) => {
+    project.write({ [outputs[0]]: "Built.\n" });
+    return session.call("report", report_token);
+  };
+
+  edit("src/data/x.js", "// ignored\n");
+  edit("src/draft.js", "// dropped\n");
+  run("PostToolUse", "rm src/draft.js src/catalog.js && echo A=1 > .env && ln -s app.js src/link.js");
+  run("PostToolUseFailure", "echo true > run.sh && chmod +x run.sh && false");
+  edit("src/app.js", "// the unit's\n");
+  const before = inside.git("status", "--porcelain", "--", ":!aidlc");
+  shell(project, "git clean -xdff");
+  expect(project.has(cart.worktree)).toBe(false);
+  const again = remade();
+  expect(inside.git("status", "--porcelain", "--", ":!aidlc")).toBe(before);
+
+  project.write({ "src/app.js": "// the person's\n", "src/theirs.js": "// theirs\n" }).commit();
+  expect(report(again).code).toBe("MERGE_CONFLICT");
+  edit("src/app.js", "// of both\n");
+  project.commit();
+  shell(project, "git clean -xdff");
+  // The sub-agent does not know, and goes on.
+  edit("src/later.js", "// later\n");
+  // Some hosts report an edit that failed like any other.
+  session.hook("PostToolUse", { tool_name: "Write", tool_input: { file_path: inside.path(".env"), content: "" } });
+  // The other unit comes first, and then the question about this one.
+  session.follow(report(session.next().units[0]));
+  session.call("answer", session.next().id, "retry");
+  expect(report(remade()).code).toBeUndefined();
+
+  const files = ["src/app.js", "src/link.js", "src/theirs.js", "src/later.js", "src/data/x.js", ".env"];
+  expect(files.map((path) => project.read(path)).join("")).toBe(
+    "// of both\n// of both\n// theirs\n// later\n// ignored\nA=1\n",
+  );
+  shell(project, "./run.sh");
+  const gone = ["src/draft.js", "src/catalog.js", "installed", cart.worktree.replace(/.*\//, ".git/aidlc/units/")];
+  expect(gone.filter((path) => project.has(path))).toEqual([]);
+});
+
+test("work that git clean took is brought back when its intent is abandoned, until its branch is deleted", () => {
+  const { project, session, cart } = unitsOut();
+  const file = `${cart.worktree}/src/cart.js`;
+  project.write({ [file]: "// half\n" });
+  session.hook("PostToolUse", { tool_name: "Write", tool_input: { file_path: project.path(file), content: "" } });
+  shell(project, "git clean -xdff");
+  const [, folder, branch] = /Unmerged work is kept in (\S+) \(branch (\S+)\)/.exec(session.call("abandon").message);
+  expect([folder, project.read(file)]).toEqual([cart.worktree, "// half\n"]);
+
+  shell(project, `git worktree remove --force ${folder} && git branch -D ${branch}`);
+  expect(session.call("next").message).not.toContain("Unmerged");
+  expect([folder, folder.replace(/.*\//, ".git/aidlc/units/")].filter((path) => project.has(path))).toEqual([]);
+});
+
+test("a unit's ignored files outlive its merge, and git clean may not take its worktree", () => {
+  const { project, session, cart, search } = unitsOut();
   const bystander = new Session(project, "session-2");
   expect(bystander.shell("git clean -xdf").denied).toBeUndefined();
   for (const line of ["git clean -xdff", "git clean -Xd --force --force"]) {

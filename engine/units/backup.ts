@@ -1,0 +1,169 @@
+// A copy, in git's own folder, of what a unit has changed since its last commit. Hosts edit freely only inside the
+// project, and there `git clean -xdff` removes even a locked worktree. The copy is plain files, so that keeping an edit
+// costs a hook no run of git, and an ignored file such as `.env` enters no object store.
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs";
+import { dirname, join, posix } from "node:path";
+import * as z from "zod/mini";
+import { orNothing } from "../../core/errors.ts";
+import { readJson } from "../../core/files/read.ts";
+import { isMidMerge } from "../../core/files/refs.ts";
+import { repositoryOf } from "../../core/files/root.ts";
+import { PROCESS_MARK, writeIfChanged } from "../../core/files/write.ts";
+import { UNIT_BACKUPS } from "../../core/layout.ts";
+
+/** What the copied files do not tell. */
+const State = z.object({ deleted: z.array(z.string()), wasMerging: z.boolean() });
+
+/** The part of a worktree's notes that bears on its copy. */
+const Notes = z.object({ spare: z.optional(z.record(z.string(), z.string())), isBeingMade: z.optional(z.boolean()) });
+
+/** A look fails where a folder on the way has become a file. */
+const statsOf = (path: string) => orNothing(() => lstatSync(path, { throwIfNoEntry: false }));
+
+export class Backup {
+  private readonly top: string;
+  private readonly home: string;
+  private readonly files: string;
+
+  /** `folder` is the worktree's, as a path in the project. */
+  constructor(
+    private readonly project: string,
+    private readonly folder: string,
+    gitDir: string,
+  ) {
+    this.top = join(project, folder);
+    this.home = join(gitDir, UNIT_BACKUPS, posix.basename(folder));
+    this.files = join(this.home, "files");
+  }
+
+  get state(): z.infer<typeof State> {
+    return (existsSync(this.home) && readJson(this.home, "state.json", State)) || { deleted: [], wasMerging: false };
+  }
+
+  get isEmpty(): boolean {
+    return this.paths.length + this.state.deleted.length === 0;
+  }
+
+  /** From the worktree's top. */
+  private get paths(): string[] {
+    return filesIn(this.files);
+  }
+
+  /** After an edit tool has written, or deleted, one file. */
+  keepFile(path: string): void {
+    // Once the worktree is gone, a file that is missing was not deleted by the unit.
+    if (!this.own && !statsOf(join(this.top, path))) return;
+    const { deleted } = this.state;
+    this.keepState(this.refresh(path) ? deleted : [...new Set([...deleted, path])]);
+  }
+
+  /** After a command, which may have changed any file. Of an ignored folder, only what `keepFile` was given is kept. */
+  async keepAll(): Promise<void> {
+    const { spare = {}, isBeingMade } = readJson(this.project, `${this.folder}.json`, Notes) ?? {};
+    if (!this.own || isBeingMade) return;
+    const [{ git, namesIn }, { ignoredAmong }] = await Promise.all([
+      import("../../core/files/git.ts"),
+      import("./ignored.ts"),
+    ]);
+    const flags = ["--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules"];
+    const rows = namesIn(git(this.top, ["status", "--porcelain", "-z", ...flags]));
+    const listed = (state: RegExp) => rows.flatMap((row) => (state.test(row.slice(0, 2)) ? row.slice(3) : []));
+    // `UD` and `DU` are conflicts over a deletion, and the file is still there.
+    const [changed, deleted, ignored] = [listed(/[^!D]{2}|U/), listed(/D/), listed(/!!/)];
+    const loneFiles = ignoredAmong(
+      this.top,
+      ignored.filter((path) => !path.endsWith("/")),
+    ).flatMap(({ path, digest }) => (spare[path] === digest ? [] : path));
+
+    const wanted = new Set([...changed, ...loneFiles]);
+    for (const path of this.paths) {
+      if (ignored.some((each) => path === each || (each.endsWith("/") && path.startsWith(each)))) wanted.add(path);
+      if (!wanted.has(path)) rmSync(join(this.files, path), { force: true });
+    }
+    for (const path of wanted) this.refresh(path);
+    this.keepState(deleted);
+  }
+
+  /** A sub-agent that outlives its worktree goes on writing, into a folder that git does not know. */
+  keepStrays(): void {
+    for (const path of filesIn(this.top)) this.refresh(path);
+  }
+
+  /** Into a worktree that has just been checked out. */
+  restore(): void {
+    for (const path of this.state.deleted) orNothing(() => rmSync(join(this.top, path), { force: true }));
+    for (const path of this.paths) this.copy(path, this.files, this.top);
+  }
+
+  discard(): void {
+    rmSync(this.home, { recursive: true, force: true });
+  }
+
+  /** Without its `.git` file, git would take the folder for a part of the project. */
+  private get own() {
+    const repository = repositoryOf(this.top);
+    return repository?.top === this.top ? repository : undefined;
+  }
+
+  private keepState(deleted: string[]): void {
+    const { own, state } = this;
+    const now = { deleted, wasMerging: own ? isMidMerge(own) : state.wasMerging };
+    if (JSON.stringify(now) === JSON.stringify(state)) return;
+    mkdirSync(this.home, { recursive: true });
+    writeIfChanged(this.home, "state.json", JSON.stringify(now));
+  }
+
+  /** Says whether the worktree has such a file. */
+  private refresh(path: string): boolean {
+    const [source, kept] = [statsOf(join(this.top, path)), statsOf(join(this.files, path))];
+    if (!source?.isFile() && !source?.isSymbolicLink()) {
+      if (kept && !kept.isDirectory()) rmSync(join(this.files, path), { force: true });
+      return false;
+    }
+    // Any write, move or change of mode sets a file's ctime.
+    if (!kept || kept.isDirectory() || source.ctimeMs >= kept.ctimeMs) this.copy(path, this.top, this.files);
+    return true;
+  }
+
+  /** With its time, by which a unit's own document is told from an old copy of the project's. */
+  private copy(path: string, from: string, to: string): void {
+    const [source, target] = [join(from, path), join(to, path)];
+    const [stats, draft] = [lstatSync(source), join(this.home, `draft-${PROCESS_MARK}`)];
+    for (const folder of [this.home, dirname(target)]) mkdirSync(folder, { recursive: true });
+    if (stats.isSymbolicLink()) symlinkSync(readlinkSync(source), draft);
+    else {
+      copyFileSync(source, draft, constants.COPYFILE_FICLONE);
+      utimesSync(draft, stats.atime, stats.mtime);
+    }
+    if (statsOf(target)?.isDirectory()) rmSync(target, { recursive: true });
+    try {
+      renameSync(draft, target);
+    } catch {
+      // git's folder may be on another disk than the project.
+      rmSync(target, { force: true });
+      if (stats.isSymbolicLink()) symlinkSync(readlinkSync(source), target);
+      else copyFileSync(source, target);
+      rmSync(draft);
+    }
+  }
+}
+
+function filesIn(base: string, folder = ""): string[] {
+  if (!existsSync(join(base, folder))) return [];
+  return readdirSync(join(base, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = posix.join(folder, entry.name);
+    return entry.isDirectory() ? filesIn(base, path) : path;
+  });
+}
