@@ -85,12 +85,19 @@ function placeOfChanges({ path, oldPath, hunks }: FilePatch): { place?: string }
  */
 export function summarizeCode(patches: readonly FilePatch[]): CodeSummary {
   const files = patches.map((patch) => {
-    const { path, hunks, marks, lost = 0 } = patch;
+    const { path, hunks, marks, mode, lost = 0 } = patch;
     const lines = hunks.flat().filter(isChange);
     const added = lines.filter(({ sign }) => sign === "+").length;
     const digest =
       lines.length + marks.length > 0 ? digestOf([marks, lines.map(({ sign, text }) => sign + text)], 16) : "";
-    return { path, digest, added, removed: lines.length - added + lost, ...placeOfChanges(patch) };
+    return {
+      path,
+      digest,
+      added,
+      removed: lines.length - added + lost,
+      ...placeOfChanges(patch),
+      ...(mode && { mode }),
+    };
   });
   return {
     patch_id: digestOf(

@@ -15,6 +15,8 @@ export interface FilePatch {
   hunks: PatchLine[][];
   /** What changed other than lines: that the file exists, its mode, its binary content, its line ends. */
   marks: { sign: "+" | "-"; text: string }[];
+  /** That of a new file. It is no mark, since the digests that 0.1.0 logged are without it. */
+  mode?: string;
   /** How many changes from before the intent are gone, whose text is kept nowhere. */
   lost?: number;
   /** It takes back changes from before the intent, so not all of its hunks have a place in the file. */
@@ -53,7 +55,8 @@ function parseFile(section: string): FilePatch {
   const [from, to] = [field("rename from"), field("rename to")];
 
   const marks: FilePatch["marks"] = [];
-  if (field("new file mode")) marks.push({ sign: "+", text: "exists" });
+  const mode = field("new file mode");
+  if (mode) marks.push({ sign: "+", text: "exists" });
   if (field("deleted file mode")) marks.push({ sign: "-", text: "exists" });
   if (to) marks.push({ sign: "+", text: RENAMED });
   if (field("old mode")) marks.push({ sign: "-", text: `mode ${field("old mode")}` });
@@ -70,6 +73,7 @@ function parseFile(section: string): FilePatch {
     oldPath: from ? unquote(from) : sameName(),
     hunks: hunks.map(parseHunk),
     marks,
+    ...(mode && { mode }),
   };
 }
 
@@ -96,6 +100,9 @@ export function parseHunk(hunk: string): PatchLine[] {
   }
   return lines;
 }
+
+/** What a person has to be shown of a new file that is not a plain one, such as a program or a link. */
+export const notesOnMode = ({ mode }: FilePatch): string[] => (mode && mode !== "100644" ? [`mode ${mode}`] : []);
 
 export const isAdded = ({ marks }: FilePatch): boolean => marks.some(({ sign, text }) => sign + text === "+exists");
 

@@ -1,12 +1,14 @@
-import type { FilePatch, PatchLine } from "./patch.ts";
+import { type FilePatch, notesOnMode, type PatchLine } from "./patch.ts";
 
 /** A diff for people to read. Other people's lines have been taken out, so it is not meant to be applied. */
-export function renderPatch({ path, oldPath, hunks, marks, lost }: FilePatch): string {
+export function renderPatch(patch: FilePatch): string {
+  const { path, oldPath, hunks, marks, lost } = patch;
   const has = (sign: string) => marks.some((mark) => mark.sign === sign && mark.text === "exists");
   return [
     `--- ${has("+") ? "/dev/null" : `a/${oldPath}`}`,
     `+++ ${has("-") ? "/dev/null" : `b/${path}`}`,
     ...new Set(marks.flatMap(({ sign, text }) => (text === "exists" ? [] : `(${describeMark(sign, text)})`))),
+    ...notesOnMode(patch).map((note) => `(${note})`),
     ...(lost ? [`(${lost} of the changes made before this intent started are gone; their text was not kept)`] : []),
     ...hunks.flatMap(renderHunk),
   ].join("\n");

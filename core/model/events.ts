@@ -34,6 +34,8 @@ export const CodeSummary = z.object({
       removed: z.number(),
       /** A digest of the unchanged lines that touch the changes, and of the name from which the file was renamed. */
       place: z.optional(z.string()),
+      /** git's mode of a new file. */
+      mode: z.optional(z.string()),
     }),
   ),
 });
@@ -165,7 +167,13 @@ export const IntentEvent = z.discriminatedUnion("type", [
   /** Code that no gate showed. `digest` is of the branch's whole patch to the file, and `lines` are those that were new. */
   event("ChangesApproved", {
     files: z.array(
-      z.object({ path: z.string(), digest: z.string(), place: z.optional(z.string()), lines: z.optional(z.string()) }),
+      z.object({
+        path: z.string(),
+        digest: z.string(),
+        place: z.optional(z.string()),
+        mode: z.optional(z.string()),
+        lines: z.optional(z.string()),
+      }),
     ),
     verdict: Verdict,
   }),

@@ -20,8 +20,9 @@ export function showGate(
   if (status === "waiting" && !approval && code && report?.patch_id && report.patch_id !== code.patch_id) {
     return record({ type: "ChecksOutdated", stage: stage.slug, attempt });
   }
-  // The lines around a change are not the intent's, so an edit to them asks no new question.
-  const own = { ...subject, code: code && { ...code, files: code.files.map(({ place, ...file }) => file) } };
+  // The lines around a change are not the intent's, so an edit to them asks no new question. A gate that 0.1.0
+  // showed knew no modes, and keeps its id.
+  const own = { ...subject, code: code && { ...code, files: code.files.map(({ place, mode, ...file }) => file) } };
   const id = `gate-${digestOf([intent.ref.id, stage.slug, attempt, own, approval?.id, ...(trace?.gaps ?? [])], 8)}`;
   return shown?.id === id
     ? record()

@@ -22,6 +22,7 @@ import { splitLines } from "../../core/text/encoding.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { type Intent, isActive } from "../../core/workflow/intent.ts";
 import { loggedLast } from "../store/order.ts";
+import { hasMovedPart } from "./moved-parts.ts";
 
 export interface Branch {
   root: string;
@@ -37,6 +38,7 @@ interface ApprovedFile {
   path: string;
   digest: string;
   place?: string;
+  mode?: string;
   keys?: Key[];
   /** Beyond those in `keys`, it counts the lines of earlier, uncommitted work that the gate said were gone. */
   removed: number;
@@ -48,6 +50,8 @@ export type UnapprovedFile = Unapproved & {
   digest: string;
   place?: string;
   isGone: boolean;
+  /** It is a new file, and was approved with another mode. */
+  hasOtherMode: boolean;
   approvedDigests: string[];
 };
 
@@ -78,19 +82,46 @@ export async function unapprovedCode(branch: Branch, intents: readonly Intent[])
     const patch = patches.get(path) ?? { path, oldPath: path, hunks: [], marks: [] };
     const [{ digest = "", place } = {}, own] = [summarizeCode([patch]).files[0], approvals.get(path) ?? []];
     const same = own.filter((each) => each.digest === digest && (each.isLate || own.length === 1));
-    if (same.some((each) => each.place === undefined || each.place === place)) continue;
-    const moved = { patch: { ...patch, hunks: [], marks: [] }, undone: [], isReordered: true, isGone: false };
-    const rest = same.length > 0 ? moved : restOf(branch, patch, own);
-    if (rest && (rest === moved || !(await wholeSince.matchOneOf(own))))
-      found.push({ ...rest, digest, place, approvedDigests: own.map((each) => each.digest) });
+    const modes = own.flatMap(({ mode }) => mode ?? []);
+    const hasOtherMode = patch.mode !== undefined && modes.length > 0 && !modes.includes(patch.mode);
+    const unmatched = same.length > 0 ? undefined : restOf(branch, patch, own);
+    const rest = unmatched && !(await wholeSince.matchOneOf(own)) ? unmatched : undefined;
+    const isMoved =
+      same.length > 0
+        ? !same.some((each) => each.place === undefined || each.place === place)
+        : rest === unmatched && isMovedInParts(branch, patch, own, rest ? keysOf(rest.patch) : []);
+    if (!rest && !isMoved && !hasOtherMode) continue;
+    found.push({
+      ...(rest ?? { patch: { ...patch, hunks: [], marks: [] }, undone: [], isGone: false }),
+      isReordered: isMoved || rest?.isReordered === true,
+      hasOtherMode,
+      digest,
+      place,
+      approvedDigests: own.map((each) => each.digest),
+    });
   }
   return found;
 }
 
+function isMovedInParts(branch: Branch, patch: FilePatch, approvals: readonly ApprovedFile[], unapproved: Key[]) {
+  // A new file has no lines around its changes, and their order is compared anyway.
+  if (patch.mode || !approvals.some(({ place }) => place)) return false;
+  const { root, fork, patches } = branch;
+  const parts = approvals.map((approval) => ({
+    ...approval,
+    shownOf(whole: FilePatch) {
+      if (approval.isLate) return whole;
+      const all = patches.map((each) => (each === patch ? whole : each));
+      return ownPartOfBranch(root, approval.intent, fork, all).find(({ path }) => path === patch.path);
+    },
+  }));
+  return hasMovedPart(patch, parts, unapproved);
+}
+
 function filesApprovedIn(intent: Intent): ApprovedFile[] {
   const unpack = (lines: string | undefined) => (lines === undefined ? undefined : unpackKeys(lines));
-  const atGate = (intent.approvedCode?.files ?? []).map(({ path, digest, place, removed }) => {
-    return { intent, path, digest, place, removed, keys: unpack(digest && intent.linesShown?.[digest]), isLate: false };
+  const atGate = (intent.approvedCode?.files ?? []).map((file) => {
+    return { intent, ...file, keys: unpack(file.digest && intent.linesShown?.[file.digest]), isLate: false };
   });
   const late = (intent.lateApprovals ?? []).flatMap(({ files }) =>
     files.map(({ lines, ...file }) => ({ intent, ...file, removed: 0, keys: unpack(lines), isLate: true })),

@@ -36,6 +36,7 @@ export function findingFor(file: UnapprovedFile, fix: string): VerifyFinding {
     numbers.length === 0 && marks.length > 0 && "no gate approved the change to it",
     file.undone.length > 0 && `${plural(file.undone.length, "approved change")} in it can no longer be found`,
     file.isGone && "its approved change is gone",
+    file.hasOtherMode && `no gate approved its mode ${file.patch.mode}`,
     file.isReordered && "its approved lines stand in another order or place",
   ];
   const message = `${oneLine(path, 400)}: ${causes.filter(Boolean).join(", and ")}.`;
@@ -48,6 +49,7 @@ const approvalOf = (files: readonly UnapprovedFile[]): EventOf<"ChangesApproved"
     path: patch.path,
     digest,
     place,
+    mode: patch.mode,
     lines: packKeys([...keysOf(patch), ...undone]),
   }));
 
@@ -96,7 +98,7 @@ function askAboutChanges(branch: Branch, intent: Intent, files: readonly Unappro
 function render({ root, fork, patches }: Branch, file: UnapprovedFile): string {
   const { patch, undone, isReordered, isGone, approvedDigests } = file;
   const { path } = patch;
-  if (isReordered) return renderPatch(patches.find((each) => each.path === path) ?? patch);
+  if (isReordered || file.hasOtherMode) return renderPatch(patches.find((each) => each.path === path) ?? patch);
   if (undone.length === 0) return renderPatch(patch) + (isGone ? "\n(the approved change to this file is gone)" : "");
   const commits = idsOf(commitsIn(root, ["HEAD", ...(fork ? [`^${fork}`] : [])], `:(literal)${path}`));
   const texts = [

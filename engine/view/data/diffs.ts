@@ -1,5 +1,5 @@
 import { diffWordsWithSpace, structuredPatch } from "diff";
-import { type FilePatch, type PatchLine, RENAMED } from "../../../core/changes/patch.ts";
+import { type FilePatch, notesOnMode, type PatchLine, RENAMED } from "../../../core/changes/patch.ts";
 import type { DiffLine, FileDiff } from "../model/content.ts";
 
 const CONTEXT = 3;
@@ -16,7 +16,8 @@ export function diffsOf(patches: readonly FilePatch[]): FileDiff[] {
   });
 }
 
-export function diffOf({ path, oldPath, hunks, marks, lost }: FilePatch, most = MOST_LINES.file): FileDiff {
+export function diffOf(patch: FilePatch, most = MOST_LINES.file): FileDiff {
+  const { path, oldPath, hunks, marks, lost } = patch;
   const passages = hunks.flatMap(nearChanges);
   const lines = passages.flat();
   const exists = marks.find(({ text }) => text === "exists");
@@ -33,7 +34,7 @@ export function diffOf({ path, oldPath, hunks, marks, lost }: FilePatch, most = 
     path,
     oldPath: oldPath === path ? undefined : oldPath,
     status: exists && (exists.sign === "+" ? "added" : "deleted"),
-    notes: [...new Set(notes), ...(lost ? [`${lost} earlier changes are gone`] : [])],
+    notes: [...new Set(notes), ...notesOnMode(patch), ...(lost ? [`${lost} earlier changes are gone`] : [])],
     added: lines.filter(({ sign }) => sign === "+").length,
     removed: lines.filter(({ sign }) => sign === "-").length,
     hunks: shown,
