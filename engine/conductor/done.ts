@@ -1,10 +1,14 @@
+import { summarizeCode } from "../../core/changes/ownership.ts";
+import type { FilePatch } from "../../core/changes/patch.ts";
 import { digestOfText } from "../../core/digest.ts";
+import { WorkflowError } from "../../core/errors.ts";
 import { askGit, namesIn } from "../../core/files/git.ts";
 import { listFolder, readBytes } from "../../core/files/read.ts";
 import { makeFolder } from "../../core/files/write.ts";
 import { codebaseDir, intentDir, journalDir } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
 import type { Message } from "../../core/model/directives.ts";
+import type { CodeSummary } from "../../core/model/events.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { deferredStages, type Intent } from "../../core/workflow/intent.ts";
@@ -16,10 +20,12 @@ export async function doneMessage(record: IntentRecord): Promise<Message> {
   const { root, ref, intent } = record;
   const folder = intentDir(ref);
   const status = askGit(root, ["status", "--porcelain", "--ignored", "--", `:(literal)${folder}`]);
-  if (status === "") {
-    return { kind: "done", message: `Done, and its record in ${folder} is committed.`, intent: ref.id, commit: [] };
-  }
   const { patches } = await codeChanges(record);
+  const unapproved = await wordsOnUnapproved(record, patches);
+  if (status === "") {
+    const message = [`Done, and its record in ${folder} is committed.`, ...unapproved].join(" ");
+    return { kind: "done", message, intent: ref.id, commit: [] };
+  }
   const code = uncommitted(root, [...new Set(patches?.flatMap(({ path, oldPath }) => [oldPath, path]))]);
   const notes =
     intent.plan.graph.stages.some(({ codebase }) => codebase) && listFolder(root, codebaseDir(ref.space)).length > 0;
@@ -34,12 +40,32 @@ export async function doneMessage(record: IntentRecord): Promise<Message> {
     kind: "done",
     message: [
       `Done. ${patches ? "Ready to commit:" : "Keep the changed code with"} ${what}.`,
+      ...unapproved,
       ...advice,
       ...afterwords(intent),
     ].join(" "),
     intent: ref.id,
     commit: itemsWithin([...records, ...code], 16 * KIB),
   };
+}
+
+/** The hook that hears an approval may not have looked at git, and the code may have been edited since. */
+async function wordsOnUnapproved({ root, intent }: IntentRecord, patches: FilePatch[] | undefined): Promise<string[]> {
+  if (!patches || !intent.approvedCode || deferredStages(intent).length > 0) return [];
+  const outline = ({ files }: CodeSummary) => files.map(({ path, digest, place, mode }) => [path, digest, place, mode]);
+  if (outline(summarizeCode(patches)).join() === outline(intent.approvedCode).join()) return [];
+  try {
+    // What `aidlc approve` would show, since a later approval or another intent may account for the difference.
+    const late = await (await import("../verify/late-changes.ts")).lateChangesIn(root, undefined);
+    if (!late) return [];
+    const paths = late.files.map(({ path }) => oneLine(path, 300));
+    return [
+      `Tell the person that the code differs from what was approved, in ${listSome(paths, 10)}: \`aidlc verify\` fails until they run \`aidlc approve\`, which shows and settles that.`,
+    ];
+  } catch (error) {
+    if (!(error instanceof WorkflowError)) throw error;
+    return [`Tell the person that the code may differ from what was approved. ${error.message} ${error.problem.fix}`];
+  }
 }
 
 function uncommitted(root: string, paths: string[]): string[] {

@@ -188,6 +188,67 @@ test("an approved line keeps its approval through a clean rebase, and loses it w
   expect(verdict(project.write(app("first", "two", "act", "end", "check")))).toEqual([false, "CODE_CHANGED"]);
 });
 
+test("a change that moves loses its approval also in a file that was approved in parts", () => {
+  const [first, second] = [
+    ["if (a) {", "check();", "}"],
+    ["if (b) {", "log();", "}"],
+  ];
+  const file = (places) =>
+    app(..."abcdefghijkl".split("").flatMap((line, at) => [...(places[at] ?? []), `${line}();`]));
+  const project = onBranch(file({}));
+  finishOn(project, "first", file({ 6: first }));
+  finishOn(project, "second", file({ 2: second, 6: first }));
+  expect(verdict(project.clone())).toEqual([true]);
+  for (const places of [
+    { 3: second, 6: first },
+    { 6: first, 9: second },
+    { 2: second, 7: first },
+  ])
+    expect(verdict(project.write(file(places))), JSON.stringify(places)).toEqual([false, "CODE_CHANGED"]);
+
+  // A late edit does not hide the move from the person who approves it.
+  expect(approveLate(project.write(file({ 2: second, 7: first, 11: ["late();"] })))).toContain("+check();");
+  finishOn(project.commit(), "third", file({ 0: ["top();"], 2: second, 7: first, 11: ["late();"] }));
+  expect(verdict(project.clone())).toEqual([true]);
+  project.write(file({ 0: ["top();"], 2: second, 8: first, 11: ["late();"] }));
+  expect(verdict(project)).toEqual([false, "CODE_CHANGED"]);
+});
+
+test("a later intent that rewrites the line beside an earlier one's change has moved nothing", () => {
+  const project = onBranch(app("first", "old", "last"));
+  finishOn(project, "first", app("first", "check", "old", "last"));
+  finishOn(project, "second", app("first", "check", "new", "last"));
+  expect(verdict(project)).toEqual([true]);
+});
+
+test("a new file's mode is a part of its approval", () => {
+  const project = onBranch();
+  finishOn(project, undefined, { "run.sh": "true\n", "to-app": "src/app.js" });
+  project.run("sh", ["-c", "chmod +x run.sh && ln -sf src/app.js to-app"]);
+  expect(verdict(project.commit().clone())).toEqual([false, "CODE_CHANGED", "CODE_CHANGED"]);
+  expect(approveLate(project)).toMatch(/mode 100755.*mode 120000/s);
+  expect(verdict(project.commit().clone())).toEqual([true]);
+});
+
+test.each(["main", "work"])("on %s, the closing message tells of code that was edited after its gate", (branch) => {
+  const project = tempProject(TWO_STAGES);
+  project.git("switch", "-C", branch);
+  const session = Session.started(project);
+  session.finish(session.begin("two"));
+  const build = session.approve();
+  project.write(app("shown"));
+  session.finish(build);
+  project.write(app("never shown"));
+  const told = /differs from what was approved.*src\/app\.js.*`aidlc approve`/;
+  expect(session.approve()).toMatchObject({ kind: "done", message: expect.stringMatching(told) });
+  if (branch === "work") {
+    project.commit();
+    expect(session.next().message).toMatch(told);
+  }
+  expect(approveLate(project)).toContain("+never shown");
+  expect(session.next().message).not.toContain("differs");
+});
+
 test("work that was sent back, parked or abandoned does not verify, and the base can demand an intent", () => {
   const project = onBranch({ "aidlc/config.yaml": "verify:\n  require: approval\n" });
   expect(verdict(project.write({ ...app("mine"), "aidlc/config.yaml": "" }))).toEqual([false, "NOT_APPROVED"]);
