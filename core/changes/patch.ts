@@ -15,6 +15,8 @@ export interface FilePatch {
   hunks: PatchLine[][];
   /** What changed other than lines: that the file exists, its mode, its binary content, its line ends. */
   marks: { sign: "+" | "-"; text: string }[];
+  /** The mode of a new file. It is not among the marks, because the digests that 0.1.0 logged leave it out. */
+  mode?: string;
   /** How many changes from before the intent are gone without their text having been kept. */
   lost?: number;
   /** Set if the patch undoes changes from before the intent, so that some hunks have no position in the file. */
@@ -53,7 +55,8 @@ function parseFile(section: string): FilePatch {
   const [from, to] = [field("rename from"), field("rename to")];
 
   const marks: FilePatch["marks"] = [];
-  if (field("new file mode")) marks.push({ sign: "+", text: "exists" });
+  const mode = field("new file mode");
+  if (mode) marks.push({ sign: "+", text: "exists" });
   if (field("deleted file mode")) marks.push({ sign: "-", text: "exists" });
   if (to) marks.push({ sign: "+", text: RENAMED });
   if (field("old mode")) marks.push({ sign: "-", text: `mode ${field("old mode")}` });
@@ -70,6 +73,7 @@ function parseFile(section: string): FilePatch {
     oldPath: from ? unquote(from) : sameName(),
     hunks: hunks.map(parseHunk),
     marks,
+    ...(mode && { mode }),
   };
 }
 
@@ -98,6 +102,9 @@ export function parseHunk(hunk: string): PatchLine[] {
 }
 
 export const addedLinesOf = ({ hunks }: FilePatch): PatchLine[] => hunks.flat().filter(({ sign }) => sign === "+");
+
+/** What a person has to be shown of a new file that is not a plain one, such as a program or a link. */
+export const notesOnMode = ({ mode }: FilePatch): string[] => (mode && mode !== "100644" ? [`mode ${mode}`] : []);
 
 export const isAdded = ({ marks }: FilePatch): boolean => marks.some(({ sign, text }) => sign + text === "+exists");
 

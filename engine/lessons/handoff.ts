@@ -20,7 +20,7 @@ import { readJournal } from "../../memory/lessons/journal.ts";
 import { countFailures, sinceLastReview } from "../../memory/lessons/review.ts";
 import { scrub } from "../../memory/lessons/scrub.ts";
 import { readSession } from "../../memory/sessions/store.ts";
-import { sessionIntent, unfinishedIntents } from "../records/find.ts";
+import { latestAmong, sessionIntent, unfinishedIntents } from "../records/find.ts";
 import { IntentRecord } from "../records/record.ts";
 
 /** Three notes of this size still fit in what a host passes on of a command's output. */
@@ -61,7 +61,7 @@ function handoffNamed(root: string, session: string): Handoff {
 export type SavedWork = NonNullable<ReturnType<typeof workOf>>;
 
 function workOf(root: string, handoff: Handoff | undefined) {
-  const record = handoff?.intent ? new IntentRecord(root, handoff.intent) : unfinishedIntents(root)[0];
+  const record = handoff?.intent ? new IntentRecord(root, handoff.intent) : latestAmong(root, unfinishedIntents(root));
   if (!record) return undefined;
   const { value: summary, problem } = attempt(() => summarize(record.intent, record.documents));
   if (problem) return { problem };

@@ -6,6 +6,8 @@ import type { HookContext } from "../context.ts";
 
 /** Handlers load on demand: most events are tool calls in a session with no intent, and need almost nothing. */
 export async function workflow(context: HookContext, event: HookEvent): Promise<HookReply> {
+  if ((event.type === "after-tool" || event.type === "tool-failed") && mayChangeWorktree(event))
+    await (await import("./unit-backup.ts")).backUpUnits(context.root, event);
   switch (event.type) {
     case "session-start":
       return (await import("./session-start.ts")).onSessionStart(context, event);
@@ -61,4 +63,9 @@ async function afterTool(context: HookContext, { tool, cwd, inSubagent }: HookEv
   return tool.kind === "edit"
     ? watchCall(context, [absolutePath(tool.path, cwd)], inSubagent)
     : afterCommand(context, inSubagent);
+}
+
+function mayChangeWorktree({ tool, cwd }: HookEvent<"after-tool" | "tool-failed">): boolean {
+  const named = tool.kind === "edit" ? tool.path : tool.kind === "shell" ? tool.command : undefined;
+  return named !== undefined && /\.local[\\/]+worktrees/i.test(`${cwd} ${named}`);
 }

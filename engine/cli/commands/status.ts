@@ -9,7 +9,14 @@ import type { Host } from "../../../protocols/hosts/host.ts";
 import { callingSession, DEFAULT_HOST } from "../../../protocols/hosts/index.ts";
 import { claimsIn, detailedStatusOf, NONE, type Status, statusOf } from "../../conductor/status.ts";
 import { hostToName } from "../../install/receipt.ts";
-import { allIntents, intentInHand, intentNamed, latestIntent, unfinishedIntents } from "../../records/find.ts";
+import {
+  allIntents,
+  intentInHand,
+  intentNamed,
+  latestAmong,
+  latestIntent,
+  unfinishedIntents,
+} from "../../records/find.ts";
 import { importHint } from "../../records/old-intents.ts";
 import { screenOf } from "../../terminal/screen.ts";
 import { nextStep, STATUS_WORDS, StatusText } from "../../terminal/status-text.ts";
@@ -46,8 +53,9 @@ export async function status({ cwd, words, text, has }: Invocation) {
     return report({ intents: intents.map(jsonOf) }, page.list(intents) || page.full(NONE), hint);
   }
 
-  const [unfinished, another] = own ? [own] : unfinishedIntents(root);
-  const record = unfinished ?? latestIntent(root);
+  const unfinished = own ? [own] : unfinishedIntents(root);
+  const another = unfinished.length > 1;
+  const record = latestAmong(root, unfinished) ?? latestIntent(root);
   const found = record ? await detailedStatusOf(record) : NONE;
   const language = await userLanguage(root, languageWritten(found.request ?? "") ?? session.language);
   const page = new StatusText(language, screenOf(), host);

@@ -86,7 +86,7 @@ async function checkAndMerge(
   for (const path of worktree.strayDocuments.filter((each) => each.startsWith(`${stageDir(ref, stage)}/`)))
     writeFile(root, path, readBytes(worktree.root, path) ?? "");
   if (worktree.unresolved.length > 0) throw conflictIn(worktree.unresolved, report.token);
-  worktree.commit();
+  await worktree.commit();
   const command = await work.reportCommand(report.token);
   record.dryRun(command);
   if (stage.schemas) await (await import("../../method/output-schemas.ts")).checkOutputSchemas(root, ref, stage);
@@ -109,7 +109,7 @@ async function checkAndMerge(
       return "waiver";
     }
     // A check may have rewritten files, and it is that version which passed.
-    worktree.commit();
+    await worktree.commit();
     const { changed, conflicts } = worktree.takeIn();
     if (conflicts.length > 0) throw conflictIn(conflicts, report.token);
     if (changed) continue;
