@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 import { sha256 } from "./digest.ts";
 import { type Problem, placeOf } from "./errors.ts";
-import { isConflictMarker } from "./text/conflict-marker.ts";
+import { isConflictMarker } from "./text/conflicts.ts";
 import { splitLines } from "./text/encoding.ts";
 import { byCodeUnit } from "./text/phrases.ts";
 import { toJsonLine } from "./text/wire.ts";

@@ -108,10 +108,10 @@ export function attempt<T>(
   }
 }
 
-/** For a look at what other programs own, where any failure means that there is nothing to see. */
-export function orNothing<T>(look: () => T): T | undefined {
+/** For reading what other programs own. Any failure gives undefined, as if there were nothing there. */
+export function orNothing<T>(read: () => T): T | undefined {
   try {
-    return look();
+    return read();
   } catch {
     return undefined;
   }

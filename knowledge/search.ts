@@ -6,7 +6,7 @@ import { splitLines } from "../core/text/encoding.ts";
 import { byCodeUnit, oneLine } from "../core/text/phrases.ts";
 import { type Query, queryOf, scoresOf } from "../core/text/rank.ts";
 import type { Section } from "../core/text/sections.ts";
-import { terms } from "../core/text/tokens.ts";
+import { terms } from "../core/text/terms.ts";
 import type { Catalogue, CataloguedFile } from "./catalogue.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
 import { loadSegments, type Place, placeIn, type Segment } from "./segments.ts";

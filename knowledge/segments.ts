@@ -9,7 +9,7 @@ import { LOCAL } from "../core/layout.ts";
 import { MIB } from "../core/limits.ts";
 import { buildIndex, type Fields, Index } from "../core/text/rank.ts";
 import type { Section } from "../core/text/sections.ts";
-import { terms } from "../core/text/tokens.ts";
+import { terms } from "../core/text/terms.ts";
 import { type Catalogue, type CataloguedFile, cachedList, cacheKey } from "./catalogue.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
 

@@ -17,7 +17,7 @@ const OPENING = Buffer.from("(function(exports,require,module,__filename,__dirna
 const CLOSING = Buffer.from("\n})");
 
 const loaded = new Map();
-let cacheLags = false;
+let isCacheIncomplete = false;
 
 function load(name) {
   const known = loaded.get(name);
@@ -30,7 +30,7 @@ function load(name) {
   const wrapped = Buffer.concat([OPENING, source, CLOSING]).toString();
   const script = new Script(wrapped, { filename, cachedData });
   const kept = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
-  cacheLags ||= kept === 0;
+  isCacheIncomplete ||= kept === 0;
 
   const module = { exports: {} };
   script.runInThisContext().call(module.exports, module.exports, requireInDist, module, filename, __dirname);
@@ -54,23 +54,10 @@ const UNLOADED = new Proxy(
   { get: (_, name, standIn) => Object.setPrototypeOf(standIn, requireInDist(standIn[ID]))[name] },
 );
 
-/** One buffer serves every entry that fits, since V8 has copied what it needs before the next is read. */
-const SPACE = Buffer.allocUnsafeSlow(1 << 20);
-
-function readEntry(file) {
-  const descriptor = fs.openSync(file, "r");
-  try {
-    const size = fs.readSync(descriptor, SPACE, 0, SPACE.length, 0);
-    return size < SPACE.length ? SPACE.subarray(0, size) : fs.readFileSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
-
 /** An entry ends with the source that it was made from, since V8 itself compares only the length. */
 function bytecodeOf(name, source) {
   try {
-    const entry = readEntry(`${CACHE}/${name}.bin`);
+    const entry = fs.readFileSync(`${CACHE}/${name}.bin`);
     const end = entry.length - source.length;
     return end > 0 && source.equals(entry.subarray(end)) ? entry.subarray(0, end) : undefined;
   } catch {
@@ -79,14 +66,15 @@ function bytecodeOf(name, source) {
 }
 
 /**
- * V8 compiles a function when it is first called, so bytecode is taken at the end. A call that needed a new set of
- * files went a new way through them, so those that grew are saved again, and an empty file marks that set as known.
+ * V8 compiles a function when it is first called, so bytecode is saved as the process ends. A call that loaded a new
+ * set of files has probably run new functions in them, so the entries that grew are saved again. An empty `.route` file
+ * records each set that has been seen.
  */
 function saveBytecode() {
   if (!usesCache) return;
   const route = fingerprint([...loaded.values()].map(({ source }) => source.length));
   const mark = `${CACHE}/${route}.route`;
-  if (!cacheLags && fs.existsSync(mark)) return;
+  if (!isCacheIncomplete && fs.existsSync(mark)) return;
   try {
     fs.mkdirSync(CACHE, { recursive: true });
     fs.accessSync(CACHE, fs.constants.W_OK);

@@ -1,4 +1,4 @@
-// Disposable and keyed by content: an entry is right or absent, and losing one only costs time or detail.
+// A local cache whose keys are digests of content, so an entry is never outdated. Losing one costs only time or detail.
 import type * as z from "zod/mini";
 import { attempt } from "../errors.ts";
 import { LOCAL } from "../layout.ts";

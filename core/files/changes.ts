@@ -18,12 +18,12 @@ import type { Intent } from "../workflow/intent.ts";
 import { diffCommits, diffWorkingTree } from "./diff.ts";
 import { askGit } from "./git.ts";
 import { commitsIn, idsOf, pulledOnBranch, type Span, spanBeforeBranch, spanOnTrunk } from "./history.ts";
-import { type Look, lookAt } from "./loose.ts";
 import { readJson } from "./read.ts";
 import { commitOf } from "./refs.ts";
 import { type Repository, repositoryOf } from "./root.ts";
 import { checkoutId } from "./secrets.ts";
 import { forkPoint, incomingCommits } from "./trunk.ts";
+import { readTreeStatus, type TreeStatus } from "./uncommitted.ts";
 import { writeFile } from "./write.ts";
 
 /** What differed from the base when an intent started. */
@@ -41,7 +41,7 @@ const Baseline = z.object({
 });
 type Baseline = z.infer<typeof Baseline>;
 
-/** Even the names of uncommitted files stay in the checkout. */
+/** This file is local, because even the names of uncommitted files are private to the checkout. */
 const startingPathsFile = ({ space, id }: IntentRef) => `${LOCAL}/baselines/${space}/${id}.json`;
 const pathsOf = (patches: readonly FilePatch[]) => patches.map(({ path }) => path);
 
@@ -67,7 +67,7 @@ export async function recordOrigin(root: string, ref: IntentRef, trunk: string |
   return { base, baseline: digestOf(baseline), checkout: checkoutId(root) };
 }
 
-/** One that was lost or edited is ignored, so that no change can be hidden by writing it there. */
+/** A baseline that was lost or edited counts as empty, so nobody can hide a change by adding it to the baseline. */
 function baselineOf(root: string, { ref, origin }: Intent): Baseline {
   const baseline = origin?.baseline ? readJson(root, baselineFile(ref), Baseline) : undefined;
   return baseline && digestOf(baseline) === origin?.baseline ? baseline : { all: {}, committed: {} };
@@ -85,10 +85,10 @@ export interface Comparison {
   branchedAt?: string;
   /** The files that differ from the trunk by more than those changes. */
   notOwn: string[];
-  look: Look;
+  treeStatus: TreeStatus;
 }
 
-/** Nothing outside git. */
+/** Undefined outside a git repository. */
 export async function comparisonOf(root: string, intent: Intent): Promise<Comparison | undefined> {
   const repository = repositoryOf(root);
   if (!repository) return undefined;
@@ -97,16 +97,16 @@ export async function comparisonOf(root: string, intent: Intent): Promise<Compar
   const span = await (fork
     ? spanOnBranch(root, repository, intent, baseline, fork)
     : spanOnTrunk(root, repository, intent));
-  const look = await lookAt(root, repository);
-  const patches = await diffWorkingTree(root, repository, span.base, look);
+  const treeStatus = await readTreeStatus(root, repository);
+  const patches = await diffWorkingTree(root, repository, span.base, treeStatus);
   const own = ownPart(root, intent, baseline, { ...span, isTrunk: !fork }, patches);
-  // On the trunk, what others have committed since the start is the trunk.
-  const differs = ({ path }: FilePatch) => fork || look.loose?.some((each) => each.path.endsWith(path));
+  // On the trunk, others' commits are part of the trunk, so only an uncommitted file can differ from it.
+  const differs = ({ path }: FilePatch) => fork || treeStatus.uncommitted?.some((each) => each.path.endsWith(path));
   const sizeOf = (patch?: FilePatch) => (patch ? stepsOf(patch).length : 0);
   const mine = new Map(own.map((patch) => [patch.path, patch]));
   const isShared = (patch: FilePatch) => mine.get(patch.path) !== patch && sizeOf(mine.get(patch.path)) < sizeOf(patch);
   const notOwn = pathsOf(patches.filter(isShared).filter(differs));
-  return { base: span.base, patches: own, notOwn, branchedAt: baseline.branch?.head, look };
+  return { base: span.base, patches: own, notOwn, branchedAt: baseline.branch?.head, treeStatus };
 }
 
 /** The intent's own part of a branch's patches against `fork`. */

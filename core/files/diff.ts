@@ -10,10 +10,10 @@ import { decodeUtf16, sourceText } from "../text/encoding.ts";
 import { Cache } from "./cache.ts";
 import { askGit, blobOf, git } from "./git.ts";
 import { PROJECT_CODE, withIndexCopy } from "./index-copy.ts";
-import { digestOfLoose, editsIn, type Look, lookAt } from "./loose.ts";
 import { readBytes } from "./read.ts";
 import type { Repository } from "./root.ts";
 import { buildId } from "./shipped.ts";
+import { digestOfUncommitted, editsIn, readTreeStatus, type TreeStatus } from "./uncommitted.ts";
 import { withUnlisted } from "./unlisted.ts";
 import { makeFolder } from "./write.ts";
 
@@ -48,27 +48,27 @@ export async function diffWorkingTree(
   root: string,
   repository: Repository,
   base: string | null,
-  look?: Look,
+  treeStatus?: TreeStatus,
 ): Promise<FilePatch[]> {
-  const { head, loose } = look ?? (await lookAt(root, repository));
-  if (loose?.length === 0 && base === head) return [];
+  const { head, uncommitted } = treeStatus ?? (await readTreeStatus(root, repository));
+  if (uncommitted?.length === 0 && base === head) return [];
 
-  // A report, its gate and each `next` at that gate all ask, with the same answer.
-  const stateNow = () => loose && digestOfLoose(repository, loose);
+  // A report, its gate and each `next` at that gate all need the same diff, so it is cached.
+  const stateNow = () => uncommitted && digestOfUncommitted(repository, uncommitted);
   const [cache, state] = [new Cache(root, "diff", Kept), stateNow()];
   const key = state && digestOf([buildId(), base, head, state]);
   const kept = key ? cache.get("latest") : undefined;
   if (kept && kept.key === key) return kept.patches;
 
-  const patches = askForDiff(root, repository, base, loose?.some(({ state }) => state === "??") ?? true).map((patch) =>
-    withUnlisted(root, repository, patch),
+  const patches = askForDiff(root, repository, base, uncommitted?.some(({ state }) => state === "??") ?? true).map(
+    (patch) => withUnlisted(root, repository, patch),
   );
-  // A file may have been saved while git was reading, and what is unlisted may be fetched with no change to any.
+  // Do not cache it if a file was saved while git was reading, or if unlisted content may yet be fetched.
   if (key && !patches.some(({ unlisted }) => unlisted) && stateNow() === state) cache.put("latest", { key, patches });
   return patches;
 }
 
-/** Only its outline is checked, since it has an item for each line. */
+/** Only the top-level shape is checked, because a diff has an item for each line. */
 const Kept = z.object({ key: z.string(), patches: z.custom<FilePatch[]>(Array.isArray) });
 
 function askForDiff(root: string, repository: Repository, base: string | null, hasNewFiles: boolean): FilePatch[] {
@@ -153,7 +153,7 @@ function withUtf16Lines(root: string, patch: FilePatch, now: Buffer, isUncommitt
   return { ...patch, hunks: hunksBetween(textOf(stored("-")), textOf(isUncommitted ? now : stored("+"))) };
 }
 
-/** More would risk the limit on a command's length. */
+/** With more paths than this, the command line might be too long. */
 const MOST_PATHS = 100;
 
 /**

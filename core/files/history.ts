@@ -12,7 +12,7 @@ interface Commit {
   id: string;
   /** `<address>` */
   author: string;
-  /** The same after a rebase. */
+  /** Names the commit in a way that survives a rebase. */
   identity: string;
 }
 

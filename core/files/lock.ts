@@ -6,15 +6,15 @@ import { errnoOf } from "./read.ts";
 import { sleep } from "./stdio.ts";
 import { claimFile, discard } from "./write.ts";
 
-/** Holders only read, decide and write, so one this old is a leftover even if its process id is in use again. */
+/** A lock is held only briefly, so one this old is a leftover even if its process id is in use again. */
 const LEFTOVER_AFTER_MS = 10_000;
-/** A holder on the other side of a sandbox's wall looks dead, since its process id means nothing here. */
+/** A lock this young is never broken. Its holder may be in a sandbox, where process ids differ, and only look dead. */
 const ALWAYS_HELD_MS = 500;
-/** A holder signs its lock in the call that makes it, so one that stays unsigned met a crash or a full disk. */
+/** A lock gets its process id in the call that creates it, so one that stays without met a crash or a full disk. */
 const UNSIGNED_AFTER_MS = 2000;
 const GIVE_UP_AFTER_MS = 15_000;
 
-/** The line end shows that it is whole: a part of a process id may be the id of another. */
+/** The line end shows that the id was written whole. Part of one id could be the id of another process. */
 const SIGNATURE = `${process.pid}\n`;
 
 /** Runs `action` while no other process of this checkout holds the lock `name`. */
@@ -38,7 +38,7 @@ export function withLock<T>(root: string, name: string, action: () => T): T {
   }
 }
 
-/** One waiter at a time looks again and removes, or a slow one could remove the lock that a fast one just took. */
+/** Only one waiter at a time may break a lock. Otherwise a slow one could remove the lock that a fast one just took. */
 function breakLock(root: string, path: string): void {
   const [lock, turn] = [locate(root, path), locate(root, `${path}.breaking`)];
   if (claimFile(root, `${path}.breaking`, SIGNATURE)) {

@@ -28,7 +28,7 @@ function maskVariables(text: string): string {
   );
 }
 
-/** Masks what is certain, and so suits code too: known formats, and the values of this process's secret variables. */
+/** Masks known formats and the values of this process's secret variables. It never guesses, so it suits code too. */
 export function maskCredentials(text: string, mask: (credential: string) => string = () => MASK): string {
   const masked = credentialsIn(text).reduceRight(
     (rest, { start, end }) => rest.slice(0, start) + mask(rest.slice(start, end)) + rest.slice(end),

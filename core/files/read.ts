@@ -11,13 +11,18 @@ export const errnoOf = (error: unknown): string | undefined => (error as NodeJS.
 
 const isAbsent = (error: unknown) => errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR";
 
-const trouble = (code: ErrorCode, file: string, cause: string, fix: string) =>
+const fileError = (code: ErrorCode, file: string, cause: string, fix: string) =>
   new WorkflowError({ code, file, message: `${file} ${cause}.`, fix });
 
 const unreadable = (path: string, error: unknown) =>
-  trouble("FILE_UNREADABLE", path, `cannot be read (${errnoOf(error)})`, "Check its permissions and what it links to.");
+  fileError(
+    "FILE_UNREADABLE",
+    path,
+    `cannot be read (${errnoOf(error)})`,
+    "Check its permissions and what it links to.",
+  );
 
-/** Nothing if the file does not exist; any other trouble is refused with its fix. */
+/** Undefined if the file does not exist. Any other failure is thrown as an error with a fix. */
 export function readBytes(root: string, path: string, limit = Number.POSITIVE_INFINITY): Buffer | undefined {
   try {
     // Many look-ups find nothing, and those need not work out where the path leads.
@@ -25,9 +30,9 @@ export function readBytes(root: string, path: string, limit = Number.POSITIVE_IN
     if (!stats) return undefined;
     const real = locate(root, path);
     // Reading a pipe would never end.
-    if (!stats.isFile()) throw trouble("FILE_UNREADABLE", path, "is not a regular file", "Put a file in its place.");
+    if (!stats.isFile()) throw fileError("FILE_UNREADABLE", path, "is not a regular file", "Put a file in its place.");
     if (stats.size > limit) {
-      throw trouble("TOO_LARGE", path, `is over the limit of ${formatBytes(limit)}`, "Shorten or split it.");
+      throw fileError("TOO_LARGE", path, `is over the limit of ${formatBytes(limit)}`, "Shorten or split it.");
     }
     return readFileSync(real);
   } catch (error) {
@@ -50,14 +55,14 @@ export function readText(root: string, path: string, limit?: number): string | u
   // UTF-16 of plain English is also valid UTF-8, with a NUL beside every letter.
   const isUtf16 = decodeUtf16(bytes) !== undefined || (bytes[0] === 0) !== (bytes[1] === 0);
   if (text !== undefined && !isUtf16) return text;
-  throw trouble("NOT_UTF8", path, isUtf16 ? "is UTF-16, not UTF-8" : "is not UTF-8", "Save it again as UTF-8.");
+  throw fileError("NOT_UTF8", path, isUtf16 ? "is UTF-16, not UTF-8" : "is not UTF-8", "Save it again as UTF-8.");
 }
 
 /** The byte order mark that reading the file drops, if it has one, for writing it back. */
 export const bomOf = (root: string, path: string): string =>
   readBytes(root, path)?.toString("utf8", 0, 3) === BOM ? BOM : "";
 
-/** For a look at a file that is not needed: one that cannot be read is as good as absent. */
+/** For a file that the caller can do without. One that cannot be read counts as absent. */
 export const peekText = (root: string, path: string, limit?: number): string | undefined =>
   attempt(() => readText(root, path, limit)).value;
 
@@ -67,7 +72,7 @@ export function peekSource(root: string, path: string, limit: number): string | 
   return bytes && sourceText(bytes);
 }
 
-/** For the engine's own disposable files: one that is damaged is as good as absent. */
+/** For the engine's own disposable files. One that is damaged counts as absent. */
 export function readJson<T>(root: string, path: string, schema: z.ZodMiniType<T>): T | undefined {
   try {
     const bytes = readBytes(root, path);
@@ -103,14 +108,14 @@ export function entryFinder(root: string, folder: string): (name: string) => str
     const [first, second] = entries.filter((entry) => foldName(entry.name) === foldName(name));
     if (first && second) {
       const cause = `and ${first.name} differ only in letter case, so one would be ignored`;
-      throw trouble("DUPLICATE", `${folder}/${second.name}`, cause, `Merge them into ${name}.`);
+      throw fileError("DUPLICATE", `${folder}/${second.name}`, cause, `Merge them into ${name}.`);
     }
     return first && `${folder}/${first.name}`;
   };
 }
 
-/** For an entry that a project may do without: a link to nothing must not pass for that choice. */
+/** Refuses a broken link to an optional file, which would otherwise look as if the project had chosen to have none. */
 export function notDangling(root: string, entry: string | undefined): string | undefined {
   if (!entry || existsSync(spellOut(root, entry))) return entry;
-  throw trouble("FILE_MISSING", entry, "is a link to nothing", "Bring back what it points to, or remove the link.");
+  throw fileError("FILE_MISSING", entry, "is a link to nothing", "Bring back what it points to, or remove the link.");
 }

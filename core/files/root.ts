@@ -13,7 +13,7 @@ function* foldersUpFrom(start: string): Generator<string> {
   }
 }
 
-/** The nearest folder that holds a workspace, as a real path. The search ends at a repository's top, bar a submodule's. */
+/** The nearest folder that holds a workspace, as a real path. It leaves a submodule, but no other repository. */
 export function findRoot(start: string): string | undefined {
   // A unit's worktree has a copy of the workspace, but belongs to the project that it is in.
   const absolute = absolutePath(start);

@@ -5,22 +5,22 @@ import { digestOf, sha256 } from "../digest.ts";
 import { Cache } from "./cache.ts";
 import { askGit, git, namesIn } from "./git.ts";
 import { PROJECT_CODE, withIndexCopy } from "./index-copy.ts";
-import { digestOfLoose, editsIn, type Look, lookAt } from "./loose.ts";
 import { repositoryOf } from "./root.ts";
+import { digestOfUncommitted, editsIn, readTreeStatus, type TreeStatus } from "./uncommitted.ts";
 import { filesWithoutGit } from "./walk.ts";
 
 /** The project's code at one moment. */
 export interface Snapshot {
-  /** By content alone, so staging or committing leaves it as it is. */
+  /** It depends on content alone, so staging or committing does not change it. */
   digest: string;
-  /** A mark of the content of each file that differs from the index, by which to tell what a command changed. */
+  /** The size and time of each file that differs from the index. Two snapshots then show what a command changed. */
   loose: Record<string, string>;
 }
 
 export function snapshotOf(root: string): Snapshot {
   const repository = repositoryOf(root);
   if (!repository) {
-    const loose = Object.fromEntries(filesWithoutGit(root).map((path) => [`./${path}`, markOf(root, path)]));
+    const loose = Object.fromEntries(filesWithoutGit(root).map((path) => [`./${path}`, sizeAndTimeOf(root, path)]));
     return { digest: digestOf(loose), loose };
   }
   return withIndexCopy(root, repository, (env) => {
@@ -32,18 +32,18 @@ export function snapshotOf(root: string): Snapshot {
     const update = ["update-index", "--info-only", "--add", "--remove", "--replace", "-z", "--stdin"];
     const updated = paths.size === 0 || askGit(root, update, { env, input: [...paths].join("\0") }) !== undefined;
     const entries = list("--stage");
-    const loose = Object.fromEntries([...paths].map((path) => [path, markOf(root, path)]));
+    const loose = Object.fromEntries([...paths].map((path) => [path, sizeAndTimeOf(root, path)]));
     const unlisted = (updated ? "" : JSON.stringify(loose)) + editsInSubmodules(root, entries);
     return { digest: sha256(entries + unlisted), loose };
   });
 }
 
-/** The snapshot's digest, at the cost of one `git status` while nothing changes, or of none after `look`. */
-export async function digestOfTree(root: string, look?: Look): Promise<string> {
+/** The snapshot's digest. While nothing changes it costs one `git status`, or none if `treeStatus` is given. */
+export async function digestOfTree(root: string, treeStatus?: TreeStatus): Promise<string> {
   const repository = repositoryOf(root);
   if (!repository) return snapshotOf(root).digest;
-  const { head, loose } = look ?? (await lookAt(root, repository));
-  const stateNow = () => loose && digestOfLoose(repository, loose);
+  const { head, uncommitted } = treeStatus ?? (await readTreeStatus(root, repository));
+  const stateNow = () => uncommitted && digestOfUncommitted(repository, uncommitted);
   const [cache, state] = [new Cache(root, "tree", Kept), stateNow()];
   const key = state && digestOf([head, state]);
   const kept = cache.get("latest");
@@ -62,7 +62,7 @@ function editsInSubmodules(root: string, entries: string): string {
   return folders.map(editsIn).join("");
 }
 
-function markOf(root: string, path: string): string {
+function sizeAndTimeOf(root: string, path: string): string {
   const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
   return `${stats?.size} ${stats?.mtimeMs}`;
 }

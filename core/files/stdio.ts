@@ -1,4 +1,5 @@
-// Straight on the descriptors: `process.stdin` and `process.stdout` cost a hook a third of its budget to set up.
+// Reads and writes the descriptors directly. Setting up `process.stdin` and `process.stdout` takes a third of a
+// hook's time budget.
 import { readSync, writeSync } from "node:fs";
 import { withoutBom } from "../text/encoding.ts";
 

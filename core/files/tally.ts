@@ -1,4 +1,4 @@
-// Local lines that hooks, which run in parallel, append to. Unlike a log, a tally may lose a line.
+// A tally is a local file of JSON lines that parallel hooks append to without a lock. Unlike a log, it may lose a line.
 import { appendFileSync } from "node:fs";
 import type * as z from "zod/mini";
 import { jsonIn } from "../text/json.ts";
@@ -17,7 +17,7 @@ export function addLinesToTally(root: string, path: string, lines: readonly stri
   try {
     appendFileSync(prepare(root, path), `${lines.join("\n")}\n`);
   } catch {
-    // A lost count must not cost the agent what was being counted.
+    // Failing to count something must not make the hook or the command fail.
   }
 }
 

@@ -40,10 +40,10 @@ export async function isOnTrunk(repository: Repository, configured?: string): Pr
 }
 
 /**
- * Where the current branch left the trunk: nothing on the trunk itself, or without one. `known` is a commit to count as
- * the trunk's, whatever has become of its branch, and `heir` one that descends from it.
+ * Where the current branch left the trunk: undefined on the trunk itself, or if there is none. The commit `known`
+ * counts as part of the trunk even if the trunk has lost it, and `child` is a commit known to descend from it.
  */
-export async function forkPoint(repository: Repository, configured?: string, known?: string | null, heir?: string) {
+export async function forkPoint(repository: Repository, configured?: string, known?: string | null, child?: string) {
   const trunk = await findTrunk(repository, configured);
   if (!trunk) return undefined;
   if ((await currentBranch(repository)) === trunk.branch) return undefined;
@@ -51,7 +51,7 @@ export async function forkPoint(repository: Repository, configured?: string, kno
   const start = known ?? trunk.tips[0];
   if (trunk.tips.every((tip) => tip === start) && incomingCommits(repository).length === 0) {
     const head = await commitOf(repository, "HEAD");
-    if (head && (head === start || (known && head === heir))) return start;
+    if (head && (head === start || (known && head === child))) return start;
   }
   const mergeBase = (...commits: string[]) => askGit(repository.top, ["merge-base", ...commits]);
   const forkOf = (tip: string) =>

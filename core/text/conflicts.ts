@@ -3,7 +3,7 @@ import { scanLines } from "./scan.ts";
 
 const CONFLICT = /^<{7,} /m;
 
-/** Both sides of a conflict read like ordinary text, and nobody wrote the whole. One in a code fence is an example. */
+/** Refuses a text with an unresolved merge conflict. One inside a code fence counts as an example. */
 export function refuseConflict(file: string, text: string): void {
   if (!text.includes("<<<<<<< ")) return;
   const lines = scanLines(text);
@@ -17,3 +17,6 @@ export function refuseConflict(file: string, text: string): void {
     fix: "Keep the text that should hold and delete the marker lines, then run the command again.",
   });
 }
+
+/** One of the lines that git puts around the sides of a conflict. */
+export const isConflictMarker = (line: string): boolean => /^(?:(?:<{7,}|\|{7,}|>{7,})(?: |\r?$)|={7,}\r?$)/.test(line);

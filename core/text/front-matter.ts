@@ -30,7 +30,7 @@ export function splitFrontMatter(markdown: string): FrontMatter | undefined {
   };
 }
 
-/** In a text that need not have any: the block must open the text, and a key the block, or its lines are two rules. */
+/** For optional front matter. Unless it opens the text and starts with a key, its `---` lines are horizontal rules. */
 export function frontMatterAtTop(markdown: string): FrontMatter | undefined {
   return /^---[ \t]*(?:\r\n?|\n)[\w-]+:/.test(markdown) ? splitFrontMatter(markdown) : undefined;
 }

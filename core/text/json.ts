@@ -1,4 +1,4 @@
 import { orNothing } from "../errors.ts";
 
-/** Nothing for a text that is not JSON. A schema has yet to accept the rest. */
+/** Undefined for a text that is not JSON. Check the result with a schema. */
 export const jsonIn = (text: string): unknown => orNothing(() => JSON.parse(text));

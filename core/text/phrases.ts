@@ -11,13 +11,13 @@ export function listSome(items: readonly string[], most: number, separator = ", 
 /** White space and control characters. Spelt as `\p{Cc}`, the class would cost each call a millisecond to look up. */
 const BLANKS = /(?:\s|[^ -~\u00a0-\uffff])+/g;
 
-/** Someone's text as part of one line of ours, unable to start another or to drive a terminal. */
+/** Makes untrusted text safe inside one line of output: it loses its line ends and control characters. */
 export const oneLine = (text: string, budget = 200): string => clip(text.replace(BLANKS, " ").trim(), budget);
 
-/** Someone's text for a terminal: it keeps its lines, and loses the power to move the cursor. */
+/** Makes untrusted text safe for a terminal: it keeps its line ends and tabs, and loses other control characters. */
 export const printable = (text: string): string => text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 
-/** A report's text, less the parts that have nothing to say. */
+/** Joins the parts that are not empty, with a blank line between them. */
 export const paragraphs = (...parts: (string | false | undefined)[]): string =>
   printable(parts.filter(Boolean).join("\n\n"));
 

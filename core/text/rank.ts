@@ -2,7 +2,7 @@
 // cache costs no more than reading it.
 import * as z from "zod/mini";
 import { byCodeUnit } from "./phrases.ts";
-import { terms, words } from "./tokens.ts";
+import { terms, words } from "./terms.ts";
 
 export const Index = z.object({
   size: z.number(),

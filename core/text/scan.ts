@@ -156,10 +156,11 @@ const withoutClosingHashes = (title = ""): string =>
         .trimEnd()
     : title.trimEnd();
 
-const says = (line: Line | undefined) => (line?.kind === "text" || line?.kind === "code") && line.text.trim() !== "";
+const isContent = (line: Line | undefined) =>
+  (line?.kind === "text" || line?.kind === "code") && line.text.trim() !== "";
 
 /** Whether a text says anything beyond headings and comments. */
 export function hasContent(markdown: string): boolean {
   // The first paragraph usually tells. Nothing after a blank line changes the role of a line before it.
-  return scanUntil(markdown, (lines) => lines.at(-1)?.kind === "blank" && says(lines.at(-2))).some(says);
+  return scanUntil(markdown, (lines) => lines.at(-1)?.kind === "blank" && isContent(lines.at(-2))).some(isContent);
 }

@@ -1,4 +1,4 @@
-/** JSON on one line for every reader: some also break lines at NEL and the Unicode separators. */
+/** JSON on one line. NEL and the Unicode separators are escaped too, because some readers break lines at them. */
 export function toJsonLine(value: unknown): string {
   return JSON.stringify(value).replace(
     /[\u0085\u2028\u2029]/g,

@@ -1,4 +1,4 @@
-// The library's own `parse` goes to the end of any garbage, and nesting without end takes the whole process down in it.
+// Parses YAML within limits. The library's own `parse` reads garbage to its end, and crashes on very deep nesting.
 
 import {
   Composer,
@@ -18,9 +18,9 @@ const DEEPEST = 100;
 const MOST_STRAY_TOKENS = 100;
 const OPENING = 8 * KIB;
 
-/** Only the first of its `errors` is meant to be told. `lines` learns where each line starts. */
+/** Report only the first of its `errors`. `lines` learns where each line starts. */
 export function documentIn(text: string, lines?: LineCounter): Document.Parsed {
-  // Garbage shows early. What is merely cut short has its fault at the cut.
+  // Try the opening first. An error in its first half is real, while one near its end may come from cutting it off.
   const opening = text.length > OPENING ? text.slice(0, text.lastIndexOf("\n", OPENING) + 1) : "";
   const [fault] = opening ? composed(opening).errors : [];
   return composed(fault && fault.pos[0] < opening.length / 2 ? opening : text, lines);

@@ -47,7 +47,7 @@ export function parseYaml<Schema extends z.ZodMiniObject>(
     );
   }
 
-  // Aliases without end make the library give up.
+  // The library throws when aliases expand too far.
   const orRefuse = <T>(read: () => T): T => {
     try {
       return read();

@@ -2,9 +2,9 @@
 import { type Claim, type CurrentState, claimsOf } from "../../core/checks/claims.ts";
 import { digestOf } from "../../core/digest.ts";
 import { loadConfig } from "../../core/files/config.ts";
-import type { Look } from "../../core/files/loose.ts";
 import { peekText } from "../../core/files/read.ts";
 import { digestOfTree } from "../../core/files/snapshot.ts";
+import type { TreeStatus } from "../../core/files/uncommitted.ts";
 import type { CheckResult } from "../../core/model/checks.ts";
 import type { ChecksConfig } from "../../core/model/config.ts";
 import type { Stage } from "../../core/model/graph.ts";
@@ -20,9 +20,9 @@ export const digestOfSettings = ({ timeout: _, wait: __, setup: ___, ...commands
 export async function claimsNow(
   { root, intent }: { root: string; intent: Intent },
   stages: readonly Stage[],
-  look?: Look,
+  treeStatus?: TreeStatus,
 ): Promise<Claim[]> {
-  return claimsOf(intent, stages, await currentStateOf(root, intent, stages, look));
+  return claimsOf(intent, stages, await currentStateOf(root, intent, stages, treeStatus));
 }
 
 /** Reads only what the results of `stages` depend on, so it costs nothing if they have none. */
@@ -30,11 +30,13 @@ export async function currentStateOf(
   root: string,
   intent: Intent,
   stages: readonly Stage[],
-  look?: Look,
+  treeStatus?: TreeStatus,
 ): Promise<CurrentState> {
   const results = stages.flatMap(({ slug }) => progressOf(intent, slug).report?.checks ?? []);
   // If git fails, the empty digest matches no result, so all of them count as outdated.
-  const tree = results.some(({ code_digest }) => code_digest) ? await digestOfTree(root, look).catch(() => "") : "";
+  const tree = results.some(({ code_digest }) => code_digest)
+    ? await digestOfTree(root, treeStatus).catch(() => "")
+    : "";
   const sameCode = new SameCode(root);
   const current = new Set<string>();
   for (const file of new Set(results.map(({ rule_file }) => rule_file)))

@@ -94,9 +94,9 @@ export async function openGate(
   rerun?: StageOptions,
 ): Promise<Ask | undefined> {
   const { stage } = position;
-  const { patches, unknown, look, notOwn = [] } = await codeChanges(record);
+  const { patches, unknown, treeStatus, notOwn = [] } = await codeChanges(record);
   const shownStages = stagesShownAt(record.intent, stage);
-  const present = await currentStateOf(record.root, record.intent, shownStages, look);
+  const present = await currentStateOf(record.root, record.intent, shownStages, treeStatus);
   if (rerun && (patches || !record.intent.origin) && (await needsRerun(record, stage, patches, present))) {
     const question = await rerunChecks(record, position, rerun);
     return question ?? (record.passableGate && openGate(record, record.passableGate));
@@ -257,10 +257,10 @@ async function rerunChecks(
 export async function proposeGoAhead(record: IntentRecord, { stage, attempt }: WorkPosition): Promise<void> {
   const { intent } = record;
   const unseen = alsoUnderGate(intent, stage);
-  const { patches = [], look } = await codeChanges(record);
+  const { patches = [], treeStatus } = await codeChanges(record);
   const code = summarizeCode(patches);
   const isCodeUnseen = patches.length > 0 && code.patch_id !== lastApproval(intent)?.patch_id;
-  const claims = await claimsNow(record, stagesShownAt(intent, stage).slice(0, -1), look);
+  const claims = await claimsNow(record, stagesShownAt(intent, stage).slice(0, -1), treeStatus);
   const language = intentLanguage(intent);
   const words = WORDS[language];
   const unapproved = [

@@ -62,12 +62,12 @@ function intentToExport(root: string, named: string | undefined): IntentRecord {
 
 async function dossierOf(record: IntentRecord): Promise<Dossier> {
   const { root, intent } = record;
-  const { patches, look } = await codeChanges(record);
+  const { patches, treeStatus } = await codeChanges(record);
   const approval = lastApproval(intent);
   // For a finished intent, the working tree's changes may be later work, so they must match its last approval.
   const isOwn = isActive(intent) || (patches && summarizeCode(patches).patch_id === approval?.patch_id);
   const work = [];
-  for (const { slug } of intent.plan.graph.stages) work.push(await stageWork(record, slug, look));
+  for (const { slug } of intent.plan.graph.stages) work.push(await stageWork(record, slug, treeStatus));
   return {
     project: { name: basename(root), language: intentLanguage(intent) },
     exportedAt: new Date().toISOString(),

@@ -6,7 +6,7 @@ import type { Finding } from "../../core/findings.ts";
 import { inlinesOf } from "../../core/text/inline.ts";
 import { linkTarget } from "../../core/text/links.ts";
 import { oneLine, shellWord } from "../../core/text/phrases.ts";
-import { terms } from "../../core/text/tokens.ts";
+import { terms } from "../../core/text/terms.ts";
 import { type DecisionRecord, folderOf, isDated, ordinalOf } from "../../memory/decisions/catalogue.ts";
 import { isInForce } from "../../memory/decisions/live.ts";
 import { plain } from "../../memory/decisions/markup.ts";

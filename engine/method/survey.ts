@@ -10,7 +10,7 @@ import { codebaseDir } from "../../core/layout.ts";
 import { memoize } from "../../core/memoize.ts";
 import type { SurveyItem } from "../../core/model/directives.ts";
 import { hasContent } from "../../core/text/scan.ts";
-import { terms } from "../../core/text/tokens.ts";
+import { terms } from "../../core/text/terms.ts";
 import { packageOf } from "./workspace.ts";
 
 const STAMP = /\s*<!-- aidlc: surveyed at ([0-9a-f]{40,64}), text (\w+) -->\s*$/;

@@ -103,11 +103,11 @@ async function changeSinceAsked(record: IntentRecord, ask: Ask): Promise<string 
 
   const { comparisonOf } = await import("../../core/files/changes.ts");
   const { summarizeCode } = await import("../../core/changes/ownership.ts");
-  const { patches, look } = (await comparisonOf(root, intent)) ?? {};
+  const { patches, treeStatus } = (await comparisonOf(root, intent)) ?? {};
   if (patches && summarizeCode(patches).patch_id !== patchId)
     return `The code has changed since ${checkedPatch ? "its checks ran" : "it was shown"}.`;
   if (!checked) return undefined;
-  const claims = await (await import("../checks/current-state.ts")).claimsNow(record, [checked], look);
+  const claims = await (await import("../checks/current-state.ts")).claimsNow(record, [checked], treeStatus);
   const isOutdated = claims.some(
     ({ state, was }) => state === "outdated" && was !== "not-applicable" && was !== "did-not-run",
   );

@@ -9,7 +9,7 @@ import { randomHex } from "../../core/files/secrets.ts";
 import { groupBy } from "../../core/groups.ts";
 import { eventsDir, type IntentRef } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
-import { isConflictMarker } from "../../core/text/conflict-marker.ts";
+import { isConflictMarker } from "../../core/text/conflicts.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { plural } from "../../core/text/phrases.ts";
 import { filesOfCopy, hashesIn, textAt } from "../records/copy.ts";

@@ -1,7 +1,7 @@
 // Turns an option's name into the words by which another text can be recognised as meaning that option.
 
 import { memoize } from "../../core/memoize.ts";
-import { words } from "../../core/text/tokens.ts";
+import { words } from "../../core/text/terms.ts";
 
 export interface Phrase {
   words: string[];

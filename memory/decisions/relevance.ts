@@ -1,6 +1,6 @@
 // Finds the live records that bear on a text. It ranks as knowledge search does, and drops the weak hits.
 import { type Hit, type Query, queryOf, rank } from "../../core/text/rank.ts";
-import { terms } from "../../core/text/tokens.ts";
+import { terms } from "../../core/text/terms.ts";
 import type { Catalogue, DecisionRecord } from "./catalogue.ts";
 
 export type Found = Hit & { record: DecisionRecord };

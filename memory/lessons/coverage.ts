@@ -1,6 +1,6 @@
 // How much the rules and skills already say about a failure.
 import { scanLines } from "../../core/text/scan.ts";
-import { terms } from "../../core/text/tokens.ts";
+import { terms } from "../../core/text/terms.ts";
 import type { Category } from "./entry.ts";
 import { shapeOf } from "./shape.ts";
 

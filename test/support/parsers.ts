@@ -13,7 +13,7 @@ import { linksIn } from "../../core/text/links.ts";
 import { questionsIn } from "../../core/text/questions.ts";
 import { hasContent, scanLines } from "../../core/text/scan.ts";
 import { sectionsOf } from "../../core/text/sections.ts";
-import { terms } from "../../core/text/tokens.ts";
+import { terms } from "../../core/text/terms.ts";
 import { parseYaml } from "../../core/text/yaml.ts";
 import { mentionsInTest } from "../../core/trace/ids.ts";
 import { readSources } from "../../core/trace/reading.ts";

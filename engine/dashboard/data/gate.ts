@@ -39,7 +39,7 @@ import { workspaceDocs } from "./documents.ts";
 
 export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
   const { root, intent, documents, events } = record;
-  const { patches, unknown, look, notOwn = [] } = await codeChanges(record);
+  const { patches, unknown, treeStatus, notOwn = [] } = await codeChanges(record);
   const trace = await traceAtGate(record, stage, patches);
   const code = patches ? summarizeCode(patches) : null;
   const showing = decide(intent, { type: "ShowGate", code, trace: trace.note }, documents);
@@ -55,7 +55,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
   const contradictions = await contradictionsAtGate(root, catalogue, readable, patches ?? []);
   const wishes = events.findLast((event) => event.type === "RevisionRequested" && event.stage === stage.slug);
   const others = await othersAtGate(record, stage, patches ?? []);
-  const checks = await claimsNow(record, stagesShownAt(intent, stage), look);
+  const checks = await claimsNow(record, stagesShownAt(intent, stage), treeStatus);
   const review = {
     // Digest the texts too, since they are read after the gate's digests were taken.
     seen: digestOf([shown.id, shown.subject, docs, checks]),

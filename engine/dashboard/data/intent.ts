@@ -1,7 +1,7 @@
 import { basename } from "node:path/posix";
 import { claimsOf } from "../../../core/checks/claims.ts";
 import { digestOfText } from "../../../core/digest.ts";
-import type { Look } from "../../../core/files/loose.ts";
+import type { TreeStatus } from "../../../core/files/uncommitted.ts";
 import { intentLanguage, type Language } from "../../../core/language.ts";
 import { outputsOf, reviewFile } from "../../../core/layout.ts";
 import type { Stage } from "../../../core/model/graph.ts";
@@ -73,7 +73,7 @@ export async function intentPage({ key, worktree }: Checkout, record: IntentReco
   };
 }
 
-export async function stageWork(record: IntentRecord, slug: string, look?: Look): Promise<StageWork> {
+export async function stageWork(record: IntentRecord, slug: string, treeStatus?: TreeStatus): Promise<StageWork> {
   const { root, ref } = record;
   const intent = record.salvaged ?? record.intent;
   const steps = stepsOf(intent, slug);
@@ -81,7 +81,7 @@ export async function stageWork(record: IntentRecord, slug: string, look?: Look)
     const { review } = progressOf(intent, step.slug);
     return [...outputsOf(ref, step), ...(review ? [reviewFile(ref, step, review.attempt, review.round)] : [])];
   });
-  const present = await currentStateOf(root, intent, steps, look);
+  const present = await currentStateOf(root, intent, steps, treeStatus);
   const checks = steps.flatMap((step) =>
     claimsOf(intent, [step], present).map((claim) => ({ ...shownClaim(claim), folder: claim.folder ?? step.unit })),
   );

@@ -1,5 +1,5 @@
 // Measures how alike the purposes of two sessions are.
-import { words } from "../../../core/text/tokens.ts";
+import { words } from "../../../core/text/terms.ts";
 import { normalize } from "./lexicon.ts";
 
 /** Stems are cut to this length, because the stemmer alone keeps `reconcile` and `reconciliation` apart. */
