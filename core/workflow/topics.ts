@@ -14,11 +14,14 @@ interface Row {
   /** Who may choose the first option, which agrees, and who may choose any other, which declines. */
   agree: { by: "person" | "anyone" };
   decline: { by: "person" | "anyone" };
-  /** What a run with no person does. It may take the option named here even if that is otherwise a person's. */
+  /**
+   * What a run with no person does. It takes the option `agree` or `decline` even if that is otherwise a person's, and
+   * the log has it as the agent's answer. `defer` leaves a gate for a person to pass later, and `stop` waits for one.
+   */
   unattended: "agree" | "decline" | "defer" | "stop";
   /** It is put before any other question that is open. */
   comesFirst?: true;
-  /** Neither option is a refusal, so an answer is acknowledged as a choice. */
+  /** Set it if the options are not to approve and to refuse. An answer is then acknowledged by its option's label. */
   isChoice?: true;
   /** It is declined by saying what should change. The second option by itself leaves it open. */
   declinedWithNote?: true;
@@ -60,7 +63,10 @@ export interface ProposalRow<Asked extends Proposal = Proposal> extends WaitingR
   name: Words;
   /** The lines of the question. */
   question(proposal: Asked, context: WordingContext): string[];
-  /** What the answer does to the intent. Every replay of a log runs this, so its meaning must never change. */
+  /**
+   * The intent's state after the answer; no further event is logged. To park the intent, for example, set `standing`.
+   * Every replay of a log runs this, so its meaning must never change.
+   */
   onAnswer(intent: Intent, proposal: Asked, answer: EventOf<"ProposalSettled">): Intent;
   /** False for a proposal so harmless that anyone may choose either option. */
   isReserved?(intent: Intent, proposal: Asked): boolean;
@@ -282,7 +288,7 @@ const CONSENTS = {
     ...ONLY_A_PERSON,
     comesFirst: true,
     takesCorrections: true,
-    status: wording("leave to run a command", "コマンド実行の許可"),
+    status: wording("permission to run a command", "コマンド実行の許可"),
     title: wording("Trust a command", "コマンドの実行許可"),
   },
   lesson: {

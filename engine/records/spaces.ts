@@ -12,7 +12,7 @@ const CHOICE = `${LOCAL}/space.json`;
 export const listSpaces = (root: string): string[] =>
   listFolder(root, SPACES).flatMap((entry) => (entry.isFile() ? [] : [entry.name]));
 
-/** The space in which this checkout starts new work. */
+/** The space in which this checkout starts new work. This branch may lack it, so to work in it call `spaceNamed`. */
 export const currentSpace = (root: string): string => readJson(root, CHOICE, z.string()) ?? DEFAULT_SPACE;
 
 export const switchSpace = (root: string, space: string): void => writeFile(root, CHOICE, JSON.stringify(space));

@@ -15,7 +15,7 @@ export interface ChangedFile {
   added: { text: string; number: number }[];
   /** Set for a text file that cannot be read. `digest` identifies its change. */
   unread?: { cause: string; digest: string; isEdited: boolean };
-  /** The whole file as it is now; nothing if it is gone or is not text. */
+  /** The whole file as it is now; nothing if it is gone, is not text or cannot be read. */
   text(): string | undefined;
 }
 
@@ -89,8 +89,16 @@ export async function judgeFiles(
 ): Promise<CheckFinding[] | undefined> {
   const { judge } = CHECK_KINDS[check.kind];
   if (judge.by !== "files") return undefined;
-  const violations = (await judge.load())({ check, changed, covers: coverageOf(check), milliseconds });
-  return violations?.map((violation) => ({
+  const covers = coverageOf(check);
+  const violations = (await judge.load())({ check, changed, covers, milliseconds });
+  // A file that cannot be read must not pass for one that keeps to the check.
+  const unjudged = changed.flatMap(({ path, movedFrom = path, unread }): Violation[] => {
+    if (!unread || !covers(path)) return [];
+    const isNeeded = judge.reads === "whole files" || unread.isEdited || !covers(movedFrom);
+    return isNeeded ? [{ code: "CHECK_NOT_RUN", file: path, evidence: unread.digest, cause: unread.cause }] : [];
+  });
+  if (!violations && unjudged.length === 0) return undefined;
+  return [...(violations ?? []), ...unjudged].map((violation) => ({
     id: digestOf([digestOfCheck(check), violation.file, violation.evidence ?? ""], 8),
     code: violation.code ?? judge.code,
     rule: check.rule,

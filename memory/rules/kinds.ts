@@ -14,7 +14,7 @@ interface KindRow {
   /** What the key means, for editors and docs/config.md. */
   meaning: string;
   /** What the key's value is. That decides which slips in its quoting are forgiven, and what counts as a secret in it. */
-  syntax: "pattern" | "command" | "globs";
+  syntax: "pattern" | "command" | "globs" | "other";
   /** Whether only checks use this key, so that a code block that starts with it is a check under the wrong fence. */
   hasDistinctiveKey: boolean;
   /** The check's own fields, from what is written after its key, or the reason to refuse the block. */
@@ -27,7 +27,12 @@ interface KindRow {
         by: "files";
         /** The code of the finding for a file that breaks the check. */
         code: CheckFinding["code"];
-        /** Whether a hook can judge a single write. It cannot if unfinished work may rightly break the check. */
+        /** What the judge needs of a file. Where that cannot be read, the check is reported as not run. */
+        reads: "added lines" | "whole files";
+        /**
+         * Whether the hook after a write judges it too. The judge then gets that one file, whole, and findings on the
+         * lines just written are told. Say no if unfinished work may rightly break the check.
+         */
         inHook: boolean;
         load(): Promise<FileJudge>;
       }
@@ -54,7 +59,13 @@ export const CHECK_KINDS: Record<CheckKind, KindRow> = {
     hasDistinctiveKey: true,
     read: readPattern,
     whyDead: ({ value }) => whyNoLineMatches(value),
-    judge: { by: "files", code: "FORBIDDEN", inHook: true, load: async () => (await patterns()).judgeForbid },
+    judge: {
+      by: "files",
+      code: "FORBIDDEN",
+      reads: "added lines",
+      inHook: true,
+      load: async () => (await patterns()).judgeForbid,
+    },
     lint: async ({ value }) => (await patterns()).lintPattern(value, "forbids every line"),
     describe: asWritten,
   },
@@ -64,7 +75,13 @@ export const CHECK_KINDS: Record<CheckKind, KindRow> = {
     hasDistinctiveKey: false,
     read: readPattern,
     whyDead: ({ value }) => whyNoTextMatches(value),
-    judge: { by: "files", code: "REQUIRED", inHook: false, load: async () => (await patterns()).judgeRequire },
+    judge: {
+      by: "files",
+      code: "REQUIRED",
+      reads: "whole files",
+      inHook: false,
+      load: async () => (await patterns()).judgeRequire,
+    },
     lint: async ({ value }) => (await patterns()).lintPattern(value, "can never fail"),
     describe: asWritten,
   },

@@ -8,10 +8,8 @@ import type { ChangedFile, FileJudge, Violation } from "./judge.ts";
 
 export const judgeForbid: FileJudge = ({ check, changed, covers, milliseconds }) => {
   const wasMovedIn = ({ movedFrom }: ChangedFile) => movedFrom !== undefined && !covers(movedFrom);
-  const covered = changed.filter(({ path }) => covers(path));
-  const readable = covered.filter((file) => file.added.length > 0 || file.text() !== undefined);
-  const unread = covered.filter((file) => file.unread?.isEdited || wasMovedIn(file)).flatMap(notJudged);
-  if (readable.length + unread.length === 0) return undefined;
+  const readable = changed.filter((file) => covers(file.path) && (file.added.length > 0 || file.text() !== undefined));
+  if (readable.length === 0) return undefined;
 
   const lines = readable.flatMap((file) => {
     // Every line of a file is new to a check that did not cover the file before it was moved.
@@ -23,20 +21,18 @@ export const judgeForbid: FileJudge = ({ check, changed, covers, milliseconds })
   const hits = within(milliseconds, () => lines.filter(({ text }) => pattern.test(text)));
   if (!hits) return [timedOut(milliseconds)];
   const cause = (text: string) => oneLine(text, 160) + noteOnSlashes(check.value, text);
-  return [...hits.map(({ text, ...place }) => ({ ...place, evidence: text.trim(), cause: cause(text) })), ...unread];
+  return hits.map(({ text, ...place }) => ({ ...place, evidence: text.trim(), cause: cause(text) }));
 };
 
 export const judgeRequire: FileJudge = ({ check, changed, covers, milliseconds }) => {
-  const covered = changed.filter(({ path }) => covers(path));
-  const readable = covered.filter((file) => file.text() !== undefined);
-  const unread = covered.flatMap(notJudged);
-  if (readable.length + unread.length === 0) return undefined;
+  const readable = changed.filter((file) => covers(file.path) && file.text() !== undefined);
+  if (readable.length === 0) return undefined;
 
   const pattern = compilePattern(check.value);
   const lacking = within(milliseconds, () => readable.filter((file) => !pattern.test(file.text() ?? "")));
   if (!lacking) return [timedOut(milliseconds)];
   const cause = `nothing in the file matches ${oneLine(check.value)}`;
-  return [...lacking.map(({ path }) => ({ file: path, line: 1, cause })), ...unread];
+  return lacking.map(({ path }) => ({ file: path, line: 1, cause }));
 };
 
 const numberedLines = (whole: string) =>
@@ -44,10 +40,6 @@ const numberedLines = (whole: string) =>
     .replace(/\n$/, "")
     .split("\n")
     .map((text, index) => ({ text, number: index + 1 }));
-
-/** A file that cannot be read must not pass for one that keeps to the check. */
-const notJudged = ({ path, unread }: ChangedFile): Violation[] =>
-  unread ? [{ code: "CHECK_NOT_RUN", file: path, evidence: unread.digest, cause: unread.cause }] : [];
 
 const timedOut = (milliseconds: number): Violation => ({
   code: "PATTERN_TIMEOUT",

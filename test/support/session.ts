@@ -59,6 +59,7 @@ export class Session {
 
   /** Writes a stage's outputs and reports. */
   finish(stage, text = "The work is described here.\n") {
+    if (!stage.outputs) throw new Error(`Expected a stage to work on, but got ${JSON.stringify(stage)}`);
     this.project.write(Object.fromEntries(stage.outputs.map((path) => [path, text])));
     return this.follow(this.call("report", stage.report_token));
   }
