@@ -14,7 +14,7 @@ const suite = (name: string, timeout: number) => ({
   isolate: false,
 });
 
-const REPLACING_MODULES = ["test/unit/quick-parse.test.ts", "test/unit/windows-paths.test.ts"];
+const REPLACING_MODULES = ["test/unit/windows-paths.test.ts"];
 
 /**
  * `npm test` must stay under three minutes on two cores, so these run in `npm run test:long`. They hold the rarer

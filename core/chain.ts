@@ -1,18 +1,16 @@
 // The format of a log: lines of JSON that name their predecessors by hash, across any number of files.
 
-import * as z from "zod/mini";
 import { sha256 } from "./digest.ts";
 import { type Problem, placeOf } from "./errors.ts";
+import { LOG_FORMAT } from "./model/terms.ts";
 import { isConflictMarker } from "./text/conflicts.ts";
 import { splitLines } from "./text/encoding.ts";
 import { byCodeUnit } from "./text/phrases.ts";
 import { toJsonLine } from "./text/wire.ts";
+import type { Valid, Validator } from "./validator.ts";
+import { Link } from "./validators.ts";
 
-const FORMAT = 1;
-
-const Link = z.object({ v: z.literal(FORMAT), seq: z.number(), at: z.string(), prev: z.array(z.string()) });
-
-export type LogEntry<Event> = z.infer<typeof Link> & {
+export type LogEntry<Event> = Valid<typeof Link> & {
   hash: string;
   event: Event;
   file: string;
@@ -73,7 +71,7 @@ export function extendChain(entries: readonly LogEntry<unknown>[], events: reado
   let seq = entries.at(-1)?.seq ?? 0;
   let lines = "";
   for (const event of events) {
-    const unsealed = toJsonLine({ v: FORMAT, seq: ++seq, at, ...event, prev }).slice(0, -1);
+    const unsealed = toJsonLine({ v: LOG_FORMAT, seq: ++seq, at, ...event, prev }).slice(0, -1);
     prev = [hashOf(unsealed)];
     lines += `${unsealed},"hash":"${prev[0]}"}\n`;
   }
@@ -81,7 +79,7 @@ export function extendChain(entries: readonly LogEntry<unknown>[], events: reado
 }
 
 /** The lines of one file that are intact in themselves, whatever became of those before them. */
-export function parseLines<Event>(file: string, text: string, schema: z.ZodMiniType<Event>) {
+export function parseLines<Event>(file: string, text: string, schema: Validator<Event>) {
   const entries: LogEntry<Event>[] = [];
   const problems: Problem[] = [];
   const lines = splitLines(text).map((line) => line.trimEnd());
@@ -98,7 +96,7 @@ export function parseLines<Event>(file: string, text: string, schema: z.ZodMiniT
 /** With `known`, the texts hold only what came after that entry, and the chain starts at it. */
 export function parseChain<Event>(
   files: readonly { file: string; text: string }[],
-  schema: z.ZodMiniType<Event>,
+  schema: Validator<Event>,
   known?: LogEntry<Event>,
 ): Chain<Event> {
   const parsed = files.map(({ file, text }) => parseLines(file, text, schema));
@@ -116,14 +114,14 @@ export function parseChain<Event>(
   return { entries: [...intact.values()], damage: problems.find(({ code }) => code === "NEWER_FORMAT") ?? problems[0] };
 }
 
-function parseLine<Event>(content: string, schema: z.ZodMiniType<Event>, file: string, line: number) {
+function parseLine<Event>(content: string, schema: Validator<Event>, file: string, line: number) {
   let data: unknown;
   try {
     data = JSON.parse(content);
   } catch {
     return damaged(file, line, isConflictMarker(content) ? "a merge left conflict markers" : "this line is not JSON");
   }
-  if (Number((data as { v?: unknown } | null)?.v) > FORMAT) return newerFormat(file, line);
+  if (Number((data as { v?: unknown } | null)?.v) > LOG_FORMAT) return newerFormat(file, line);
 
   const seal = unseal(content);
   if (!seal) return damaged(file, line, "this event was changed after it was written");

@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import { WorkflowError } from "./errors.ts";
 import { UNITS_STAGE } from "./layout.ts";
-import { PROJECT_CHECKS } from "./model/checks.ts";
-import { type GatePolicy, type Graph, PHASES, type Phase, type RuleLayer, type Stage } from "./model/graph.ts";
+import type { Graph, Phase, RuleLayer, Stage } from "./model/graph.ts";
 import {
   type Definition,
   type Method,
@@ -11,7 +10,9 @@ import {
   type StageDefinition,
   StageHeader,
 } from "./model/method.ts";
-import type { Depth, Route } from "./model/route.ts";
+import type { Route } from "./model/route.ts";
+import type { Depth } from "./model/terms.ts";
+import { type GatePolicy, PHASES, PROJECT_CHECKS } from "./model/terms.ts";
 import { type Requirements, requirementsOf } from "./requirements.ts";
 import { suggest } from "./text/nearest.ts";
 import { withImportedOutputs } from "./workflow/imported.ts";

@@ -1,5 +1,4 @@
 // The catalogue of a space's knowledge files. Each use walks the folders, and opens only the files that have changed.
-import * as z from "zod/mini";
 import { digestOf } from "../core/digest.ts";
 import { Cache } from "../core/files/cache.ts";
 import { buildId } from "../core/files/shipped.ts";
@@ -9,6 +8,7 @@ import { foldName } from "../core/text/phrases.ts";
 import type { Facts } from "./page.ts";
 import type { FileProblem } from "./problems.ts";
 import { shippedEntries } from "./shipped.ts";
+import { Known } from "./validators.ts";
 import { findKnowledge, type KnowledgeFile } from "./walk.ts";
 
 export interface CataloguedFile extends KnowledgeFile {
@@ -23,11 +23,6 @@ export interface Catalogue {
   empty: CataloguedFile[];
   problems: FileProblem[];
 }
-
-/** Items are not validated: only this release wrote them, and checking thousands would cost more than the search. */
-export const cachedList = <Item>() => z.custom<Item[]>(Array.isArray);
-
-const Known = z.object({ keys: cachedList<string>(), facts: cachedList<Facts>() });
 
 /** The key includes the build, because another release may read the same files differently. */
 export const cacheKey = (space: string, part: string | number): string => digestOf([buildId(), space, part], 32);

@@ -1,13 +1,12 @@
 // Reads one knowledge file: its text, its front matter, and what is wrong with it.
 
 import { readFileSync } from "node:fs";
-import * as z from "zod/mini";
 import { digestOfText } from "../core/digest.ts";
 import { attempt } from "../core/errors.ts";
 import { errnoOf } from "../core/files/read.ts";
 import { CONFIG_FILE } from "../core/layout.ts";
 import { formatBytes, LIMITS } from "../core/limits.ts";
-import { listOf, Name, Switch } from "../core/model/typed.ts";
+import { PageHeader } from "../core/model/knowledge.ts";
 import { splitLines } from "../core/text/encoding.ts";
 import { splitFrontMatter } from "../core/text/front-matter.ts";
 import { oneLine, shellWord } from "../core/text/phrases.ts";
@@ -33,23 +32,7 @@ export interface Facts {
   problem?: FileProblem;
 }
 
-/** A site generator may keep a mapping under one of these keys. That is read as empty. */
-const textOf = (value: unknown): string =>
-  Array.isArray(value) ? value.map(textOf).join(", ") : typeof value === "object" ? "" : String(value ?? "");
-const Text = z.optional(z.pipe(z.unknown(), z.transform(textOf)));
-
-/** Other keys pass, since a site generator may read the same file. */
-const Header = z.object({
-  title: Text,
-  summary: Text,
-  description: Text,
-  tags: Text,
-  keywords: Text,
-  stages: z.optional(listOf(Name)),
-  always: z.optional(Switch),
-  source_digest: Text,
-});
-const HEADER_KEY = new RegExp(`^\\s*["']?(?:${Object.keys(Header.shape).join("|")})["']? *[:：]`, "im");
+const headerKey = () => new RegExp(`^\\s*["']?(?:${Object.keys(PageHeader.shape).join("|")})["']? *[:：]`, "im");
 
 /** The digest ignores line ends, since git may change those of an HTML file. */
 export const digestOfOriginal = (bytes: Buffer): string => digestOfText(bytes.toString("latin1")).slice(0, 16);
@@ -142,13 +125,13 @@ export async function factsOf(file: KnowledgeFile): Promise<Facts> {
   };
 }
 
-async function headerOf(file: string, text: string): Promise<{ header: z.output<typeof Header>; fault?: FileProblem }> {
+async function headerOf(file: string, text: string): Promise<{ header: PageHeader; fault?: FileProblem }> {
   const block = frontMatterOf(file, text);
-  if (!block || !HEADER_KEY.test(block.yaml)) return { header: {} };
+  if (!block || !headerKey().test(block.yaml)) return { header: {} };
   const { parseYaml } = await import("../core/text/yaml.ts");
   const example = 'summary: "How we retry", stages: [fix], always: true, each on its own line.';
   const source = { file, text: block.yaml, firstLine: block.firstLine, code: "BAD_FRONT_MATTER", example } as const;
-  const parsed = attempt(() => parseYaml(source, Header).value);
+  const parsed = attempt(() => parseYaml(source, PageHeader).value);
   if (!parsed.problem) return { header: parsed.value };
   const { message, fix } = parsed.problem;
   return {

@@ -1,17 +1,18 @@
 // The search index, kept in segments so that an edit reindexes one file and not all. A segment lists the versions of
 // its files, so one that is outdated, or was written by another process, never gives a wrong result.
 
-import * as z from "zod/mini";
 import { attempt, orNothing } from "../core/errors.ts";
 import { readBytes } from "../core/files/read.ts";
 import { writeFile } from "../core/files/write.ts";
 import { LOCAL } from "../core/layout.ts";
 import { MIB } from "../core/limits.ts";
-import { buildIndex, type Fields, Index } from "../core/text/rank.ts";
+import { buildIndex, type Fields } from "../core/text/rank.ts";
 import type { Section } from "../core/text/sections.ts";
 import { terms } from "../core/text/terms.ts";
-import { type Catalogue, type CataloguedFile, cachedList, cacheKey } from "./catalogue.ts";
+import type { Valid } from "../core/validator.ts";
+import { type Catalogue, type CataloguedFile, cacheKey } from "./catalogue.ts";
 import { readPage, sectionsOfPage } from "./page.ts";
+import { SegmentHeader } from "./validators.ts";
 
 export interface Segment extends Stored {
   /** For each key, the file if that version is still the current one. */
@@ -145,16 +146,7 @@ export function placeIn(outline: string, passage: number): Place {
 // A segment's cache file is a line of JSON followed by its two lists of postings, raw. Parsing megabytes of postings as
 // JSON would take a third of a search's time.
 
-const Header = z.object({
-  keys: cachedList<string>(),
-  /** For each file, how many passages it has, and a line for each: `first last heading`. */
-  counts: cachedList<number>(),
-  outlines: cachedList<string>(),
-  files: Index,
-  passages: Index,
-  lengths: z.tuple([z.number(), z.number()]),
-});
-type Stored = Omit<z.infer<typeof Header>, "lengths">;
+type Stored = Omit<Valid<typeof SegmentHeader>, "lengths">;
 
 const fileOf = (space: string, slot: number) => `${LOCAL}/cache/knowledge/${cacheKey(space, slot)}.index`;
 
@@ -164,7 +156,7 @@ function readSegment(root: string, space: string, slot: number): Stored | undefi
     const bytes = readBytes(root, fileOf(space, slot));
     if (!bytes) return undefined;
     const start = bytes.indexOf("\n") + 1;
-    const { lengths, ...stored } = Header.parse(JSON.parse(bytes.toString("utf8", 0, start)));
+    const { lengths, ...stored } = SegmentHeader.parse(JSON.parse(bytes.toString("utf8", 0, start)));
     const middle = start + lengths[0];
     stored.files.postings = bytes.toString("latin1", start, middle);
     stored.passages.postings = bytes.toString("latin1", middle);

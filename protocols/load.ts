@@ -12,7 +12,8 @@ import { parseYaml } from "../core/text/yaml.ts";
 
 interface Kind<Schema> {
   folder: string;
-  schema: Schema;
+  /** A function, so that zod is loaded only for a header that the build has not parsed. */
+  schema: () => Schema;
   example: string;
   /** Whether the prose alone makes a whole definition. */
   headerOptional?: boolean;
@@ -20,13 +21,13 @@ interface Kind<Schema> {
 
 const STAGES = {
   folder: "stages",
-  schema: StageHeader,
+  schema: () => StageHeader,
   example: "---\nphase: inception\nagent: aidlc-developer-agent\noutputs: [sketch.md]\ngate: true\n---",
 };
-const SCOPES = { folder: "scopes", schema: ScopeHeader, example: "---\nstages: [diagnose, fix]\n---" };
+const SCOPES = { folder: "scopes", schema: () => ScopeHeader, example: "---\nstages: [diagnose, fix]\n---" };
 const AGENTS = {
   folder: "agents",
-  schema: AgentHeader,
+  schema: () => AgentHeader,
   example: "---\ndescription: Reviews designs\n---",
   headerOptional: true,
 };
@@ -135,5 +136,5 @@ function parseHeader<Schema extends z.ZodMiniObject>(
     });
   }
   const source = { file, text: parts.yaml, firstLine: parts.firstLine, example: `\n${example}` };
-  return parseYaml({ ...source, code: "BAD_FRONT_MATTER" }, schema);
+  return parseYaml({ ...source, code: "BAD_FRONT_MATTER" }, schema());
 }

@@ -1,8 +1,9 @@
 // The code of dist/: an entry for hooks, one for the CLI, the pieces that they load on demand, and the large libraries.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
-import { deferredZod, ZOD_FILE, ZOD_ITSELF } from "./deferred-zod.mjs";
+import * as zod from "zod/mini";
+import { generatedValidators } from "./validators.mjs";
 
 /** Split one by one, so that a hook never loads a piece that is large for the CLI's sake. */
 const ENTRIES = { cli: "engine/cli/main.ts", hook: "hooks/main.ts" };
@@ -15,10 +16,35 @@ const INLINED_LIBRARIES = /^(?:node:|jose\/|(?:fastest-levenshtein|picocolors|st
 /** Native code cannot be bundled, so these are the package's only dependencies. */
 const NATIVE_LIBRARIES = /^@ast-grep\//;
 
-/** A default import is the library's whole module, which cannot wait to be loaded. List any new one here. */
-const IMPORTED_BY_DEFAULT = /^\.\/vendor-(?:mammoth|picomatch-posix|turndown)\.cjs$/;
+/** A default or `*` import is the whole library, which cannot wait to be loaded. List any new one here. */
+const IMPORTED_WHOLE = /^\.\/vendor-(?:mammoth|picomatch-posix|turndown|zod)\.cjs$/;
 
 const vendorName = (library) => `vendor-${library.replace(/\W+/g, "-")}`;
+
+const ZOD_FILE = "vendor-zod.cjs";
+const SCHEMAS_FILE = "schemas.cjs";
+
+/** zod's functions, without the translations, which are most of it. */
+const ZOD_NAMES = Object.entries(zod).flatMap(([name, value]) =>
+  /^_?[a-z]/.test(name) && typeof value === "function" ? name : [],
+);
+const ZOD_ITSELF = `export { ${ZOD_NAMES}, coerce } from "zod/mini";`;
+
+const schemaModulesIn = (root) =>
+  readdirSync(join(root, "core/model"))
+    .map((name) => join(root, "core/model", name))
+    .filter((path) => readFileSync(path, "utf8").includes('"zod/mini"'));
+
+/** Building a schema loads zod. So those of core/model/ get a file apart, which is loaded when one is first used. */
+const zodApart = (schemaModules) => ({
+  name: "zod-apart",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^zod\/mini$/ }, () => ({ path: `./${ZOD_FILE}`, external: true }));
+    bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir }) =>
+      schemaModules.includes(join(resolveDir, path)) ? { path: `./${SCHEMAS_FILE}`, external: true } : undefined,
+    );
+  },
+});
 
 const optionsIn = (root) => ({
   absWorkingDir: root,
@@ -73,7 +99,7 @@ function entryInOnePiece(root, entry, { inputs }) {
 }
 
 /** Node parses a whole file before it runs any of it, so what lies behind an `import()` goes into files of its own. */
-async function split(root, name, libraries) {
+async function split(root, name, sharedPlugins) {
   const options = {
     ...optionsIn(root),
     entryPoints: { [name]: ENTRIES[name] },
@@ -83,7 +109,7 @@ async function split(root, name, libraries) {
     define: { "import.meta.dirname": "__dirname" },
     logOverride: { "import-is-undefined": "error" },
   };
-  const plugins = [deferredZod(root), librariesApart(libraries)];
+  const plugins = [...sharedPlugins];
   const { metafile } = await build({ ...options, plugins, logLevel: "error" });
   plugins.push(entryInOnePiece(root, ENTRIES[name], metafile));
   return build({ ...options, plugins, sourcemap: "inline" });
@@ -104,7 +130,7 @@ function asCommonJs(root, { outputFiles, metafile }) {
         // As an .mjs file, a piece imports a CommonJS library the way that Node and the tests do.
         if (namespace === "exports") return { path: join(root, "dist", `${path}.mjs`) };
         const isLazy = kind === "import-statement" && !isEntry(basename(importer, ".mjs"));
-        if (!isLazy || IMPORTED_BY_DEFAULT.test(path)) return { path, external: true };
+        if (!isLazy || IMPORTED_WHOLE.test(path)) return { path, external: true };
         return { path: `lazy:${path}`, external: true, sideEffects: false };
       });
       // Plain properties, since esbuild's own conversion would define two getters for each export at every start.
@@ -136,19 +162,29 @@ const forStacks = ({ version, sources, mappings }) => ({
 /** The files by name, the source maps of aidlc's own among them, and esbuild's accounts of what went into them. */
 export async function engineFiles(root) {
   const libraries = new Set();
-  const splits = await Promise.all(Object.keys(ENTRIES).map((name) => split(root, name, libraries)));
+  const schemaModules = schemaModulesIn(root);
+  const plugins = [generatedValidators(root), zodApart(schemaModules), librariesApart(libraries)];
+  const splits = await Promise.all(Object.keys(ENTRIES).map((name) => split(root, name, plugins)));
+  const allSchemas = schemaModules.map((path) => `export * from ${JSON.stringify(path)};`).join("\n");
+  const oneFile = (contents, plugins) =>
+    build({ ...optionsIn(root), ...COMMON_JS, stdin: { contents, resolveDir: root }, plugins });
   const entryPoints = [...libraries].sort().map((library) => ({ in: library, out: vendorName(library) }));
-  const [vendors, zod, ...own] = await Promise.all([
+  const [vendors, zodItself, schemas, ...own] = await Promise.all([
     build({ ...optionsIn(root), ...COMMON_JS, entryPoints }),
-    build({ ...optionsIn(root), ...COMMON_JS, stdin: { contents: ZOD_ITSELF, resolveDir: root } }),
+    oneFile(ZOD_ITSELF, []),
+    oneFile(allSchemas, [zodApart([])]),
     ...splits.map((pieces) => asCommonJs(root, pieces)),
   ]);
   const outputs = [vendors, ...own].flatMap(({ outputFiles }) => outputFiles);
   const files = outputs.map(({ path, text }) => [basename(path), text]);
   const isMap = ([name]) => name.endsWith(".map");
   return {
-    files: [...files.filter((file) => !isMap(file)), [`${ZOD_FILE}.cjs`, zod.outputFiles[0].text]],
+    files: [
+      ...files.filter((file) => !isMap(file)),
+      [ZOD_FILE, zodItself.outputFiles[0].text],
+      [SCHEMAS_FILE, schemas.outputFiles[0].text],
+    ],
     sourceMaps: files.filter(isMap).map(([name, text]) => [basename(name, ".map"), forStacks(JSON.parse(text))]),
-    metafiles: [vendors, zod, ...splits].map(({ metafile }) => metafile),
+    metafiles: [vendors, zodItself, schemas, ...splits].map(({ metafile }) => metafile),
   };
 }

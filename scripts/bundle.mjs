@@ -1,14 +1,13 @@
 // Builds dist/.
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { build } from "esbuild";
 import { dashboardFiles } from "./bundle-dashboard.mjs";
 import { engineFiles, isEntry } from "./bundle-engine.mjs";
 import { probeFiles } from "./bundle-probes.mjs";
+import { evaluate } from "./evaluate.mjs";
 import { thirdPartyNotices } from "./notices.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -20,15 +19,11 @@ async function shippedData() {
     export { parseShippedHeaders } from "./protocols/load.ts";
     export { readLibrary } from "./knowledge/shipped.ts";
     export { defaultConfig } from "./core/files/config.ts";`;
-  const define = { "import.meta.dirname": JSON.stringify(root) };
-  const options = { bundle: true, platform: "node", packages: "external", supported: { "dynamic-import": false } };
-  const { outputFiles } = await build({ ...options, stdin: { contents, resolveDir: root }, define, write: false });
-  const module = {};
-  new Function("module", "require", outputFiles[0].text)(module, createRequire(import.meta.url));
+  const shipped = await evaluate(root, contents);
   return [
-    ["headers.json", JSON.stringify(module.exports.parseShippedHeaders())],
-    ["library.json", JSON.stringify(await module.exports.readLibrary())],
-    ["config.json", JSON.stringify(module.exports.defaultConfig())],
+    ["headers.json", JSON.stringify(shipped.parseShippedHeaders())],
+    ["library.json", JSON.stringify(await shipped.readLibrary())],
+    ["config.json", JSON.stringify(shipped.defaultConfig())],
   ];
 }
 

@@ -1,13 +1,10 @@
 // Tells an intent's lines from other people's. Lines are matched by file and text, never by position, so the answer
 // survives a rebase. Only their hashes are stored, which give away nothing of uncommitted work.
-import * as z from "zod/mini";
 import { digestOf, sha256 } from "../digest.ts";
 import type { CodeSummary } from "../model/events.ts";
+import type { Tally } from "../validators.ts";
 import { type FilePatch, LINE_ENDS, type PatchLine, RENAMED } from "./patch.ts";
 
-/** For each file and line, how many more times the line is there than in the base. */
-export const Tally = z.record(z.string(), z.record(z.string(), z.number()));
-export type Tally = z.infer<typeof Tally>;
 type Counts = Tally[string];
 
 /** The changes that are not the intent's. Uncommitted ones may be stashed at any time, so both tallies are kept. */

@@ -1,6 +1,7 @@
 // Turns the logged results of checks into claims. Every screen prints claims, and none works out a verdict of its own.
-import { type CheckResult, PROJECT_CHECKS } from "../model/checks.ts";
+import type { CheckResult } from "../model/checks.ts";
 import type { Stage } from "../model/graph.ts";
+import { PROJECT_CHECKS } from "../model/terms.ts";
 import { type Intent, progressOf, stagesOf, stagesUnderGate } from "../workflow/intent.ts";
 
 const STATES = {

@@ -1,7 +1,7 @@
 // A local cache whose keys are digests of content, so an entry is never outdated. Losing one costs only time or detail.
-import type * as z from "zod/mini";
 import { attempt } from "../errors.ts";
 import { LOCAL } from "../layout.ts";
+import type { Validator } from "../validator.ts";
 import { readJson } from "./read.ts";
 import { writeFile } from "./write.ts";
 
@@ -9,7 +9,7 @@ export class Cache<T> {
   constructor(
     private readonly root: string,
     private readonly topic: string,
-    private readonly schema: z.ZodMiniType<T>,
+    private readonly schema: Pick<Validator<T>, "safeParse">,
   ) {}
 
   get(digest: string): T | undefined {
@@ -25,3 +25,8 @@ export class Cache<T> {
     return `${LOCAL}/cache/${this.topic}/${digest.replace(/\W/g, "").slice(0, 32)}.json`;
   }
 }
+
+/** Stands in for a validator where aidlc itself wrote the cache, so that a look at its outline is enough. */
+export const guard = <T>(accepts: (input: unknown) => boolean): Pick<Validator<T>, "safeParse"> => ({
+  safeParse: (input) => (accepts(input) ? { success: true, data: input as T } : { success: false }),
+});

@@ -1,19 +1,10 @@
 // What an intent changed in the project's code, however the change was made.
-import * as z from "zod/mini";
-import {
-  gapsIn,
-  lacksCommitted,
-  ownChanges,
-  stepsOf,
-  Tally,
-  tallyOf,
-  withGaps,
-  withoutMoved,
-} from "../changes/ownership.ts";
+import { gapsIn, lacksCommitted, ownChanges, stepsOf, tallyOf, withGaps, withoutMoved } from "../changes/ownership.ts";
 import type { FilePatch } from "../changes/patch.ts";
 import { digestOf } from "../digest.ts";
 import { baselineFile, type IntentRef, LOCAL } from "../layout.ts";
 import type { Origin } from "../model/events.ts";
+import { Baseline, TextList } from "../validators.ts";
 import type { Intent } from "../workflow/intent.ts";
 import { diffCommits, diffWorkingTree } from "./diff.ts";
 import { askGit } from "./git.ts";
@@ -25,21 +16,6 @@ import { checkoutId } from "./secrets.ts";
 import { forkPoint, incomingCommits } from "./trunk.ts";
 import { readTreeStatus, type TreeStatus } from "./uncommitted.ts";
 import { writeFile } from "./write.ts";
-
-/** What differed from the base when an intent started. */
-const Baseline = z.object({
-  all: Tally,
-  committed: Tally,
-  /** Absent after a start on the trunk. `commits` and `paths` are those that the branch already had. */
-  branch: z.optional(
-    z.object({
-      head: z.string().check(z.regex(/^[0-9a-f]{40,64}$/)),
-      commits: z.array(z.string()),
-      paths: z.array(z.string()),
-    }),
-  ),
-});
-type Baseline = z.infer<typeof Baseline>;
 
 /** This file is local, because even the names of uncommitted files are private to the checkout. */
 const startingPathsFile = ({ space, id }: IntentRef) => `${LOCAL}/baselines/${space}/${id}.json`;
@@ -138,7 +114,7 @@ function ownPart(
   const own = ownChanges(patches, others);
 
   // Another checkout never had the uncommitted work, so cannot have lost it.
-  const startingPaths = origin?.baseline ? readJson(root, startingPathsFile(ref), z.array(z.string())) : undefined;
+  const startingPaths = origin?.baseline ? readJson(root, startingPathsFile(ref), TextList) : undefined;
   const missing = gapsIn(patches, others, [...(branch?.paths ?? []), ...pathsOf(pulled), ...(startingPaths ?? [])])
     .map((gap) => (startingPaths ? gap : { ...gap, uncommitted: {} }))
     .filter((gap) => startingPaths || lacksCommitted(gap));

@@ -1,8 +1,7 @@
-import * as z from "zod/mini";
 import { WORKSPACE } from "../layout.ts";
 import { LIMITS } from "../limits.ts";
 import { Config } from "../model/config.ts";
-import { Cache } from "./cache.ts";
+import { Cache, guard } from "./cache.ts";
 import { entryFinder, notDangling, readText } from "./read.ts";
 import { buildId, bundledData } from "./shipped.ts";
 
@@ -27,12 +26,10 @@ export async function parseConfig(file: string, text: string): Promise<Config> {
   ).value;
 }
 
-/** Only its outline is checked, so that a hook need not load the schemas. This very build wrote it. */
-const Parsed = z.object({
-  build: z.string(),
-  text: z.string(),
-  config: z.custom<Config>((value) => typeof Object(value).sessions === "object"),
-});
+/** Only its outline is checked, since it counts only if this very build wrote it. */
+const Parsed = guard<{ build: string; text: string; config: Config }>(
+  (value) => typeof Object(value).config?.sessions === "object",
+);
 
 export async function loadConfig(root: string): Promise<Config> {
   const file = configFileIn(root);

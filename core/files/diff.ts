@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import * as z from "zod/mini";
 import { type FilePatch, isBinaryMark, LINE_ENDS, parsePatch } from "../changes/patch.ts";
 import { hunksBetween } from "../changes/text-hunks.ts";
 import { digestOf } from "../digest.ts";
@@ -7,7 +6,7 @@ import { attempt } from "../errors.ts";
 import { LOCAL } from "../layout.ts";
 import { LIMITS } from "../limits.ts";
 import { decodeUtf16, sourceText } from "../text/encoding.ts";
-import { Cache } from "./cache.ts";
+import { Cache, guard } from "./cache.ts";
 import { askGit, blobOf, git } from "./git.ts";
 import { PROJECT_CODE, withIndexCopy } from "./index-copy.ts";
 import { readBytes } from "./read.ts";
@@ -69,7 +68,7 @@ export async function diffWorkingTree(
 }
 
 /** Only the top-level shape is checked, because a diff has an item for each line. */
-const Kept = z.object({ key: z.string(), patches: z.custom<FilePatch[]>(Array.isArray) });
+const Kept = guard<{ key: string; patches: FilePatch[] }>((value) => Array.isArray(Object(value).patches));
 
 function askForDiff(root: string, repository: Repository, base: string | null, hasNewFiles: boolean): FilePatch[] {
   return withIndexCopy(root, repository, (indexCopy) => {

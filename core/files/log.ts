@@ -1,18 +1,16 @@
-import * as z from "zod/mini";
 import { type Chain, extendChain, type LogEntry, parseChain, parseLines } from "../chain.ts";
 import { digestOf, sha256 } from "../digest.ts";
 import { LOCAL } from "../layout.ts";
 import { KIB } from "../limits.ts";
 import { withoutBom } from "../text/encoding.ts";
+import type { Validator } from "../validator.ts";
+import { Cursor } from "../validators.ts";
 import { withLock } from "./lock.ts";
 import { listFolder, readBytes, readJson } from "./read.ts";
 import { commitOf } from "./refs.ts";
 import { repositoryOf } from "./root.ts";
 import { randomHex } from "./secrets.ts";
 import { appendDurably, flushFolder, writeFile } from "./write.ts";
-
-/** The file that this checkout last wrote, and how things stood then. */
-const Cursor = z.object({ file: z.string(), head: z.string(), bytes: z.number() });
 
 /** Past this, `add` starts a new file, so that whoever follows the log has only a small one to read again. */
 const FULL_FILE = 64 * KIB;
@@ -35,7 +33,7 @@ export class Log<Event extends object> {
   constructor(
     private readonly root: string,
     private readonly folder: string,
-    private readonly schema: z.ZodMiniType<Event>,
+    private readonly schema: Validator<Event>,
     private readonly since?: Mark<Event>,
   ) {}
 

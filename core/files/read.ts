@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import type * as z from "zod/mini";
 import { attempt, type ErrorCode, WorkflowError } from "../errors.ts";
 import { formatBytes } from "../limits.ts";
 import { BOM, decodeUtf16, sourceText, withoutBom } from "../text/encoding.ts";
 import { byCodeUnit, foldName } from "../text/phrases.ts";
+import type { Validator } from "../validator.ts";
 import { locate, spellOut } from "./paths.ts";
 
 export const errnoOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
@@ -73,7 +73,7 @@ export function peekSource(root: string, path: string, limit: number): string | 
 }
 
 /** For the engine's own disposable files. One that is damaged counts as absent. */
-export function readJson<T>(root: string, path: string, schema: z.ZodMiniType<T>): T | undefined {
+export function readJson<T>(root: string, path: string, schema: Pick<Validator<T>, "safeParse">): T | undefined {
   try {
     const bytes = readBytes(root, path);
     return bytes && schema.safeParse(JSON.parse(bytes.toString())).data;

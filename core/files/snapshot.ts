@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import * as z from "zod/mini";
 import { digestOf, sha256 } from "../digest.ts";
+import { KeptTree } from "../validators.ts";
 import { Cache } from "./cache.ts";
 import { askGit, git, namesIn } from "./git.ts";
 import { PROJECT_CODE, withIndexCopy } from "./index-copy.ts";
@@ -44,7 +44,7 @@ export async function digestOfTree(root: string, treeStatus?: TreeStatus): Promi
   if (!repository) return snapshotOf(root).digest;
   const { head, uncommitted } = treeStatus ?? (await readTreeStatus(root, repository));
   const stateNow = () => uncommitted && digestOfUncommitted(repository, uncommitted);
-  const [cache, state] = [new Cache(root, "tree", Kept), stateNow()];
+  const [cache, state] = [new Cache(root, "tree", KeptTree), stateNow()];
   const key = state && digestOf([head, state]);
   const kept = cache.get("latest");
   if (kept && kept.key === key) return kept.digest;
@@ -53,8 +53,6 @@ export async function digestOfTree(root: string, treeStatus?: TreeStatus): Promi
   if (key && stateNow() === state) cache.put("latest", { key, digest });
   return digest;
 }
-
-const Kept = z.object({ key: z.string(), digest: z.string() });
 
 /** The index holds only the commit of a submodule, and not what is edited in it. */
 function editsInSubmodules(root: string, entries: string): string {

@@ -1,7 +1,7 @@
 // A tally is a local file of JSON lines that parallel hooks append to without a lock. Unlike a log, it may lose a line.
 import { appendFileSync } from "node:fs";
-import type * as z from "zod/mini";
 import { jsonIn } from "../text/json.ts";
+import type { Validator } from "../validator.ts";
 import { readBytes } from "./read.ts";
 import { prepare } from "./write.ts";
 
@@ -21,7 +21,7 @@ export function addLinesToTally(root: string, path: string, lines: readonly stri
   }
 }
 
-export function readTally<T>(root: string, path: string, schema: z.ZodMiniType<T>): T[] {
+export function readTally<T>(root: string, path: string, schema: Validator<T>): T[] {
   const lines = (readBytes(root, path)?.toString() ?? "").split("\n");
   return lines.flatMap((line) => schema.safeParse(jsonIn(line)).data ?? []);
 }

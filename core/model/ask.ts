@@ -1,4 +1,4 @@
-// A question. It is apart from the other directives because every hook reads a session that may hold one.
+// A question, as a directive gives it and a session remembers it.
 import * as z from "zod/mini";
 import type { Topic } from "../workflow/topics.ts";
 
@@ -20,5 +20,3 @@ export const Ask = z.object({
   context_warnings: z.optional(z.array(z.string())),
 });
 export type Ask = z.infer<typeof Ask>;
-
-export const isGate = (ask: Ask | undefined): boolean => ask?.topic === "gate";

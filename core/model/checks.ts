@@ -2,12 +2,6 @@ import * as z from "zod/mini";
 import type { Finding } from "../findings.ts";
 import { listOf } from "./typed.ts";
 
-export const PROJECT_CHECKS = ["test", "lint", "types", "build"] as const;
-export type ProjectCheckName = (typeof PROJECT_CHECKS)[number];
-
-/** What a stage can demand. `failing-test` is the test command, which must fail: it proves that a test pins the bug. */
-export const STAGE_CHECKS = [...PROJECT_CHECKS, "failing-test"] as const;
-
 /** YAML reads `run: false` or `forbid: 404` as other things than text. */
 const Scalar = z.pipe(
   z.transform((value: unknown) => (["number", "boolean"].includes(typeof value) ? String(value) : value)),

@@ -1,10 +1,8 @@
 // The schema of aidlc/config.yaml, section by section.
 
-import { posix } from "node:path";
 import * as z from "zod/mini";
-import { type ProjectCheckName, Seconds } from "./checks.ts";
-import { GATE_POLICIES } from "./graph.ts";
-import { DEPTHS } from "./route.ts";
+import { Seconds } from "./checks.ts";
+import { DEPTHS, GATE_POLICIES, GUARD_MODES } from "./terms.ts";
 import { listOf, Name, oneOf, Switch } from "./typed.ts";
 
 const RulesConfig = z.strictObject({
@@ -36,32 +34,6 @@ export const ChecksConfig = z.strictObject({
   wait: z.optional(Seconds),
 });
 export type ChecksConfig = z.infer<typeof ChecksConfig>;
-
-/** A key of `packages` as a path from the root, however it was spelt. The root itself is "". */
-export const packageFolder = (key: string): string =>
-  posix.join(".", key.replaceAll("\\", "/"), ".").replace(/^\.$/, "");
-
-interface StatedCommand {
-  folder: string;
-  command: string;
-  /** The command's position, from 1, if the folder has a list of this kind. */
-  number?: number;
-  /** The value of `test_report`. In a list of commands it belongs to the last. */
-  report?: string;
-}
-
-/** Every command of one kind, the root's first. */
-export function commandsOf(config: ChecksConfig, kind: ProjectCheckName): StatedCommand[] {
-  return [["", config] as const, ...Object.entries(config.packages ?? {})].flatMap(([key, own]) => {
-    const commands = [own[kind] ?? []].flat().filter(Boolean);
-    return commands.map((command, index) => ({
-      folder: packageFolder(key),
-      command,
-      number: commands.length > 1 ? index + 1 : undefined,
-      report: kind === "test" && index === commands.length - 1 ? own.test_report : undefined,
-    }));
-  });
-}
 
 /** `.\docs\` and `/docs` both mean `docs`. */
 const ProjectPath = z.pipe(
@@ -118,8 +90,6 @@ export const SessionsConfig = z.strictObject({
 });
 export type SessionsConfig = z.output<typeof SessionsConfig>;
 
-export const windowOf = ({ window_hours }: SessionsConfig): number => window_hours * 3_600_000;
-
 const JournalConfig = z.strictObject({
   /** Whether entries from outside a workflow go to the committed journal too. */
   share: z._default(Switch, false),
@@ -131,9 +101,6 @@ const UnitsConfig = z.strictObject({
   /** How many units may be built at once. */
   parallel: z._default(z.number().check(z.refine(isParallelCount, "must be a whole number from 1 to 12")), 3),
 });
-
-/** From strictest to loosest. */
-export const GUARD_MODES = ["deny", "warn", "off"] as const;
 
 /** Who may approve, by stage or `*` for any other: git addresses or names. */
 const Approvers = z.record(Name, listOf(z.string()));
@@ -167,5 +134,3 @@ export const Settings = z.object({
   approvers: z.optional(z.record(z.string(), z.array(z.string()))),
 });
 export type Settings = z.infer<typeof Settings>;
-
-export const settingsOf = (config: Config): Settings => Settings.parse(config);

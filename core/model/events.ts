@@ -7,6 +7,7 @@ import { Settings } from "./config.ts";
 import { Graph } from "./graph.ts";
 import { Imported } from "./imported.ts";
 import { Route } from "./route.ts";
+import { PROVIDERS } from "./terms.ts";
 
 export const FileDigest = z.object({ path: z.string(), digest: z.string() });
 export type FileDigest = z.infer<typeof FileDigest>;
@@ -102,9 +103,6 @@ export const Proposal = z.discriminatedUnion("topic", [
   }),
 ]);
 export type Proposal = z.infer<typeof Proposal>;
-
-export const PROVIDERS = ["aws", "gcp", "azure"] as const;
-export type Provider = (typeof PROVIDERS)[number];
 
 /** What the engine found in the project: the folders that hold code, and where it is hosted. */
 export const Facts = z.object({ packages: z.array(z.string()), provider: z.optional(z.enum(PROVIDERS)) });

@@ -1,21 +1,11 @@
 import * as z from "zod/mini";
-import { STAGE_CHECKS } from "./checks.ts";
-import { DEPTHS } from "./route.ts";
+import { DEPTHS, LAYERS, MODES, PHASES, STAGE_CHECKS } from "./terms.ts";
 
-export const PHASES = ["initialization", "ideation", "inception", "construction", "operation"] as const;
 export const Phase = z.enum(PHASES);
 export type Phase = z.infer<typeof Phase>;
 
-/** The layers in the order in which they are sent. Where two disagree, the later one wins. */
-export const LAYERS = ["org", "team", "project", "phase"] as const;
-
 export const RuleLayer = z.object({ path: z.string(), scope: z.enum(LAYERS) });
 export type RuleLayer = z.infer<typeof RuleLayer>;
-
-export const GATE_POLICIES = ["stage", "phase", "end"] as const;
-export type GatePolicy = (typeof GATE_POLICIES)[number];
-
-export const MODES = ["inline", "subagent", "engine"] as const;
 
 const names = z.optional(z.array(z.string()));
 

@@ -1,9 +1,7 @@
 // The method as people write it: the front matter of stages, scopes and agents.
 import * as z from "zod/mini";
 import type { KeyPath } from "../text/yaml.ts";
-import { STAGE_CHECKS } from "./checks.ts";
-import { GATE_POLICIES, MODES } from "./graph.ts";
-import { DEPTHS } from "./route.ts";
+import { DEPTHS, GATE_POLICIES, MODES, STAGE_CHECKS } from "./terms.ts";
 import { listOf, Name, oneOf, Switch } from "./typed.ts";
 
 const isPlainRelativePath = (path: string) =>

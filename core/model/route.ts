@@ -1,8 +1,6 @@
 import * as z from "zod/mini";
 import { ImportedStage } from "./imported.ts";
-
-export const DEPTHS = ["minimal", "standard", "comprehensive"] as const;
-export type Depth = (typeof DEPTHS)[number];
+import { DEPTHS } from "./terms.ts";
 
 const names = z.optional(z.array(z.string()));
 

@@ -1,20 +1,9 @@
 // BM25F over weighted fields. An index is one sorted string that is searched in place, so loading it from a
 // cache costs no more than reading it.
-import * as z from "zod/mini";
+
+import type { Index } from "../model/knowledge.ts";
 import { byCodeUnit } from "./phrases.ts";
 import { terms, words } from "./terms.ts";
-
-export const Index = z.object({
-  size: z.number(),
-  /** The mean number of terms in each field. */
-  averages: z.record(z.string(), z.number()),
-  /**
-   * A line for each term: the term, a space, then for each document its distance from the last and a frequency. Each
-   * character is one byte of UTF-8, so a large index can be stored as Latin-1 and loaded without decoding.
-   */
-  postings: z.string(),
-});
-export type Index = z.infer<typeof Index>;
 
 /** Each field as text, or as the `terms` of that text. */
 export type Fields<Name extends string> = Partial<Record<Name, string | readonly string[]>>;

@@ -3,13 +3,12 @@
 import { posix } from "node:path";
 import { DirectedGraph } from "graphology";
 import { bidirectional } from "graphology-shortest-path/unweighted";
-import * as z from "zod/mini";
 import { digestOf } from "../digest.ts";
 import { type ErrorCode, placeOf, WorkflowError } from "../errors.ts";
 import { addTo } from "../groups.ts";
 import { LIMITS } from "../limits.ts";
 import type { Unit } from "../model/events.ts";
-import { listOf, Name } from "../model/typed.ts";
+import { UnitList } from "../model/units.ts";
 import { suggest } from "../text/nearest.ts";
 import { listSome } from "../text/phrases.ts";
 import { type Line, scanLines } from "../text/scan.ts";
@@ -206,15 +205,6 @@ function unitsBlocksIn(path: string, lines: readonly Line[]): UnitsBlock[] {
   return fenced.filter(opensWithUnits).map((block) => ({ path, lines: block }));
 }
 
-const UnitName = z.pipe(
-  z.transform((value: unknown): unknown => (typeof value === "number" ? String(value) : value)),
-  Name,
-);
-
-const Block = z.object({
-  units: z._default(z.array(z.looseObject({ name: UnitName, depends_on: z.nullish(listOf(UnitName)) })), []),
-});
-
 /** A unit's name must be plain, because it becomes the name of a folder and of a branch. */
 const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,59}$/u;
 
@@ -230,7 +220,7 @@ export function parseUnits({ path, lines }: UnitsBlock): UnitNode[] {
       code: "BAD_UNITS",
       example: "`units:`, then for each unit a line `  - name: cart` and a line `    depends_on: [catalog]`.",
     },
-    Block,
+    UnitList,
   );
   const refusal = (code: ErrorCode, key: KeyPath, cause: string, fix: string) => {
     const line = lineOf(["units", ...key]);

@@ -1,7 +1,8 @@
-import { GUARD_MODES, type Settings } from "../model/config.ts";
+import type { Settings } from "../model/config.ts";
 import type { Plan } from "../model/events.ts";
 import type { Graph, Stage } from "../model/graph.ts";
 import type { Route } from "../model/route.ts";
+import { GUARD_MODES } from "../model/terms.ts";
 
 type Change =
   | { kind: "removed"; stages: string[]; reason?: string }

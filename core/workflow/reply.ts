@@ -1,5 +1,5 @@
 // Reads what a person typed in reply to a question: assent, an option, or corrections to commands.
-import type { ProjectCheckName } from "../model/checks.ts";
+import type { ProjectCheckName } from "../model/terms.ts";
 import { foldName } from "../text/phrases.ts";
 
 /** `explicit` counts while the question is open; `loose` could answer anything, so only as the first reply to it. */

@@ -1,6 +1,7 @@
 // Detects the commands with which a project tests, lints, type-checks and builds itself, from its own files.
-import { PROJECT_CHECKS, type ProjectCheckName } from "../../core/model/checks.ts";
+
 import type { ChecksConfig, Commands } from "../../core/model/config.ts";
+import { PROJECT_CHECKS, type ProjectCheckName } from "../../core/model/terms.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { programIn } from "./detect/languages.ts";
 import { MAKEFILES, makeCommands } from "./detect/make.ts";

@@ -7,8 +7,8 @@ import { placeOf } from "../../core/errors.ts";
 import type { CheckFinding } from "../../core/model/checks.ts";
 import type { Diagnostic, TestResult } from "../../core/model/results.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import type { Outcome } from "./job.ts";
 import type { CommandCheck } from "./select.ts";
+import type { Outcome } from "./validators.ts";
 import type { Fault } from "./verdict.ts";
 
 export const NO_TEST_RAN = "it ran no test";

@@ -1,51 +1,10 @@
 // One run of one command, in a process of its own that outlives the `aidlc report` that started it.
 import { spawn } from "node:child_process";
 import { join } from "node:path";
-import * as z from "zod/mini";
 import { packageRoot } from "../../core/files/root.ts";
 import { KIB } from "../../core/limits.ts";
-import type { Diagnostic, Results, TestRequest, TestResult } from "../../core/model/results.ts";
-
-export const Job = z.object({
-  root: z.string(),
-  command: z.string(),
-  /** The code to run it on: the project, or a copy of its base in `scratch`. */
-  tree: z.string(),
-  scratch: z.optional(z.string()),
-  env: z.optional(z.record(z.string(), z.string())),
-  /** What runs first, to build a copy of the base. Whether that worked shows in the command's own result. */
-  prepare: z.optional(z.array(z.object({ command: z.string(), folder: z.string() }))),
-  folder: z.string(),
-  seconds: z.number(),
-  resultFile: z.string(),
-  logFile: z.string(),
-  /** Present when the command is the project's test command. */
-  tests: z.optional(z.custom<TestRequest>()),
-});
-export type Job = z.infer<typeof Job>;
-
-/** Only the outline is checked: the engine wrote these itself, and there may be tens of thousands of them. */
-const listOf = <Item>() => z.custom<Item[]>(Array.isArray);
-
-const StoredResults: z.ZodMiniType<Results> = z.object({
-  runners: z.array(z.string()),
-  tests: listOf<TestResult>(),
-  diagnostics: listOf<Diagnostic>(),
-  gaps: z.array(z.string()),
-  trouble: z.optional(z.object({ cause: z.string(), fix: z.string() })),
-  unreached: z.optional(z.record(z.string(), listOf<number>())),
-});
-
-export const Outcome = z.object({
-  /** Null if it was stopped at its time limit. */
-  exitCode: z.nullable(z.number()),
-  excerpt: z.string(),
-  logFile: z.string(),
-  /** The digest of the output with the tree's path left out. Empty if there was no output. */
-  outputDigest: z.string(),
-  results: StoredResults,
-});
-export type Outcome = z.infer<typeof Outcome>;
+import type { TestRequest } from "../../core/model/results.ts";
+import { Job } from "./validators.ts";
 
 /** A job is passed in the environment, so that no file in a repository can be taken for one. */
 const JOB_VARIABLE = "AIDLC_JOB";

@@ -1,5 +1,7 @@
 // Gets a person's trust for a command before it runs. A host runs `aidlc report` without asking, so a command that a
 // repository's file names would otherwise run unseen.
+
+import { commandsOf } from "../../core/config.ts";
 import { textAt } from "../../core/files/commit-copy.ts";
 import { configFileIn, parseConfig } from "../../core/files/config.ts";
 import { readText } from "../../core/files/read.ts";
@@ -8,16 +10,17 @@ import { forkPoint } from "../../core/files/trunk.ts";
 import { APPROVE, intentLanguage, type Language, listIn, wording } from "../../core/language.ts";
 import { CONFIG_FILE } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
-import { PROJECT_CHECKS } from "../../core/model/checks.ts";
-import { type ChecksConfig, commandsOf } from "../../core/model/config.ts";
+import type { ChecksConfig } from "../../core/model/config.ts";
 import type { Ask } from "../../core/model/directives.ts";
+import { PROJECT_CHECKS } from "../../core/model/terms.ts";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
-import { askConsent, type Consent, declinedConsents, editOf } from "../records/consents.ts";
+import { askConsent, declinedConsents, editOf } from "../records/consents.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { trustedCommands } from "../records/trust.ts";
+import type { Consent } from "../records/validators.ts";
 import { allCommandsOf, type CommandCheck, ruleCommands } from "./select.ts";
 
 const WORDS = wording(

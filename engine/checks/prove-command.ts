@@ -4,10 +4,10 @@ import { counterparts, countsOf, failsAlike, isFailing, newDiagnostics } from ".
 import { diagnosticLabel, sampleOf, testLabel } from "../../core/checks/labels.ts";
 import type { Diagnostic, TestRequest, TestResult } from "../../core/model/results.ts";
 import { FaultsOfRun } from "./faults.ts";
-import type { Outcome } from "./job.ts";
 import { canNarrow } from "./runners/table.ts";
-import { hasResult, type Run } from "./runs.ts";
+import { hasResult } from "./runs.ts";
 import type { CommandCheck } from "./select.ts";
+import type { Outcome, Run } from "./validators.ts";
 import {
   isTestCommand,
   type Proof,

@@ -1,6 +1,5 @@
 // Starts the commands of checks, waits for them, and keeps their results for as long as the code is the same.
 import { setTimeout as pause } from "node:timers/promises";
-import * as z from "zod/mini";
 import { digestOf } from "../../core/digest.ts";
 import { orNothing, WorkflowError } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
@@ -12,10 +11,12 @@ import { type Snapshot, snapshotOf } from "../../core/files/snapshot.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
 import type { TestRequest } from "../../core/model/results.ts";
+import { Text } from "../../core/validators.ts";
 import { type Base, type BaseCopy, copyBase, environmentOf, ignoredSettingsOf } from "./base-copy.ts";
-import { launch, Outcome } from "./job.ts";
+import { launch } from "./job.ts";
 import { SameCode } from "./same-code.ts";
 import { StillRunning } from "./still-running.ts";
+import { Outcome, Run, Running } from "./validators.ts";
 
 export interface Runnable {
   command: string;
@@ -25,30 +26,9 @@ export interface Runnable {
   tests?: TestRequest;
 }
 
-/** A finished run. For one on the base, `lacking` lists the files of the project that its copy had to do without. */
-const Run = z.object({ key: z.string(), outcome: Outcome, lacking: z.array(z.string()), at: z.number() });
-export type Run = z.infer<typeof Run>;
-
 /** Whether the run ended by itself, and its report could be read. */
 export const hasResult = ({ outcome }: Pick<Run, "outcome">): boolean =>
   outcome.exitCode !== null && !outcome.results.trouble;
-
-const Running = z.object({
-  command: z.string(),
-  slot: z.string(),
-  key: z.string(),
-  pid: z.number(),
-  startedAt: z.number(),
-  seconds: z.number(),
-  resultFile: z.string(),
-  isTest: z.boolean(),
-  /** For a run on the working tree. */
-  before: z.optional(z.object({ digest: z.string(), loose: z.record(z.string(), z.string()) })),
-  settingsBefore: z.optional(z.string()),
-  /** For a run on a copy of the base. */
-  copy: z.optional(z.object({ home: z.string(), lacking: z.array(z.string()) })),
-});
-type Running = z.infer<typeof Running>;
 
 /** A run to look for or to start. A slot keeps only its latest run, which counts while its key is the same. */
 interface RunRequest {
@@ -89,7 +69,7 @@ export class Runs {
   ) {
     this.sameCode = new SameCode(root);
     if (options.afresh) writeFile(root, ROUND_FILE, JSON.stringify(randomHex(8)));
-    this.round = readJson(root, ROUND_FILE, z.string()) ?? "";
+    this.round = readJson(root, ROUND_FILE, Text) ?? "";
   }
 
   /** The digest of the tree as it is now. */
@@ -210,7 +190,7 @@ export class Runs {
     const edited = touchedBetween(before, snapshotOf(this.root)).filter((path) => CODE.test(path));
     if (!isTest || edited.length === 0) return false;
     // A test command that generates code would be ended every time, so the same edited files end it only once.
-    const causes = new Cache(this.root, "superseded", z.string());
+    const causes = new Cache(this.root, "superseded", Text);
     const isRepeated = causes.get(digestOf(command)) === digestOf(edited);
     causes.put(digestOf(command), digestOf(edited));
     return !isRepeated;

@@ -1,5 +1,7 @@
-import { type Check, PROJECT_CHECKS, type ProjectCheckName } from "../../core/model/checks.ts";
-import { type ChecksConfig, commandsOf, packageFolder } from "../../core/model/config.ts";
+import { commandsOf, packageFolder } from "../../core/config.ts";
+import type { Check } from "../../core/model/checks.ts";
+import type { ChecksConfig } from "../../core/model/config.ts";
+import { PROJECT_CHECKS, type ProjectCheckName } from "../../core/model/terms.ts";
 import { CHECK_KINDS } from "../../memory/rules/kinds.ts";
 import type { Runnable } from "./runs.ts";
 

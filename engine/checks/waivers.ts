@@ -6,8 +6,9 @@ import { listFolder, readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { WAIVERS } from "../../core/layout.ts";
 import type { CheckFinding, CheckResult } from "../../core/model/checks.ts";
-import { type Waiver, WaiverRecord } from "../../core/model/events.ts";
+import type { Waiver, WaiverRecord } from "../../core/model/events.ts";
 import type { Intent } from "../../core/workflow/intent.ts";
+import { StoredWaiver } from "./validators.ts";
 
 /** A person has to read every finding before agreeing, so one waiver holds no more than this. */
 const MOST_WAIVED = 40;
@@ -22,7 +23,7 @@ export const waiverOf = (findings: readonly CheckFinding[], reason: string): Wai
 export function recordedWaivers(root: string, base: string | null): WaiverRecord[] {
   const paths = listFolder(root, WAIVERS).map(({ name }) => `${WAIVERS}/${name}`);
   const old = paths.length > 0 && base ? namesIn(askGit(root, ["ls-tree", "-rz", "--name-only", base, WAIVERS])) : [];
-  return paths.filter((path) => !old.includes(path)).flatMap((path) => readJson(root, path, WaiverRecord) ?? []);
+  return paths.filter((path) => !old.includes(path)).flatMap((path) => readJson(root, path, StoredWaiver) ?? []);
 }
 
 /** Returns the file, which is to be committed with the change. */

@@ -1,5 +1,4 @@
 // Finds the rules and checks that the work removed, for the gate to show. An agent could otherwise pass by deleting one.
-import * as z from "zod/mini";
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { redResultsOf } from "../../core/checks/claims.ts";
@@ -11,17 +10,19 @@ import { peekText } from "../../core/files/read.ts";
 import { intentLanguage, type Language, listIn, wording } from "../../core/language.ts";
 import { CONFIG_FILE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { PROJECT_CHECKS } from "../../core/model/checks.ts";
 import type { FileDigest } from "../../core/model/events.ts";
 import type { Graph } from "../../core/model/graph.ts";
+import { PROJECT_CHECKS } from "../../core/model/terms.ts";
 import { withoutBom } from "../../core/text/encoding.ts";
 import { jsonIn } from "../../core/text/json.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
+import { Text } from "../../core/validators.ts";
 import { type Intent, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { isInDecisionFolder } from "../../memory/decisions/folders.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { describeCheck, mayHoldChecks } from "../../memory/rules/kinds.ts";
+import { ManifestOfTexts } from "./validators.ts";
 
 const WORDS = wording(
   {
@@ -36,7 +37,7 @@ const WORDS = wording(
   },
 );
 
-const keptTexts = (root: string) => new Cache(root, "rules-at-start", z.string());
+const keptTexts = (root: string) => new Cache(root, "rules-at-start", Text);
 
 const textNow = (root: string, path: string) => peekText(root, path, LIMITS.rulesPerStage) ?? "";
 
@@ -95,11 +96,10 @@ function changedSinceRed(intent: Intent, patches: readonly FilePatch[], language
 }
 
 const CHECK_SCRIPT = /^(?:pre|post)?(?:test|lint|build|types|type-?check|check-types|tsc)(?::|$)/;
-const Manifest = z.object({ scripts: z.record(z.string(), z.string()) });
 
 /** `npm test` is only as strict as the script behind it. */
 function scriptsIn(manifest: string): { name: string; script: string }[] {
-  const scripts = Manifest.safeParse(jsonIn(withoutBom(manifest))).data?.scripts ?? {};
+  const scripts = ManifestOfTexts.safeParse(jsonIn(withoutBom(manifest))).data?.scripts ?? {};
   return Object.entries(scripts).flatMap(([name, script]) => (CHECK_SCRIPT.test(name) ? { name, script } : []));
 }
 

@@ -8,7 +8,7 @@ import { listShipped } from "../../core/files/shipped.ts";
 import { readStdin } from "../../core/files/stdio.ts";
 import { intentsDir, spaceDir } from "../../core/layout.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
-import { DEPTHS } from "../../core/model/route.ts";
+import { DEPTHS } from "../../core/model/terms.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { savedPrompt } from "../../memory/sessions/store.ts";
 import { currentSpace } from "../records/spaces.ts";

@@ -5,7 +5,7 @@ import { packageVersion } from "../../core/files/shipped.ts";
 import { CONFIG_FILE, DEFAULT_SPACE } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
 import type { Message } from "../../core/model/directives.ts";
-import { PHASES } from "../../core/model/graph.ts";
+import { PHASES } from "../../core/model/terms.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName, oneLine } from "../../core/text/phrases.ts";
 import { clip } from "../../core/text/wire.ts";

@@ -2,7 +2,7 @@
 
 import { usageError } from "../../core/errors.ts";
 import type { Directive, Message } from "../../core/model/directives.ts";
-import { DEPTHS } from "../../core/model/route.ts";
+import { DEPTHS } from "../../core/model/terms.ts";
 import type { ConductorVerb } from "../../core/model/verbs.ts";
 import { foldName, oneLine } from "../../core/text/phrases.ts";
 import { callingSession } from "../../protocols/hosts/index.ts";

@@ -1,13 +1,13 @@
 // Carries the agent's answers, and an unattended run's, to where they are decided, and gives the step that follows.
 import { WorkflowError } from "../../core/errors.ts";
 import type { Ask, Directive } from "../../core/model/directives.ts";
+import type { Work } from "../../core/model/session.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import type { AnswerRoute } from "../../core/workflow/command.ts";
 import { progressOf } from "../../core/workflow/intent.ts";
 import { notAsked, PERSON_ONLY } from "../../core/workflow/refusals.ts";
 import { isOpenTopic, type OpenTopic, TOPICS } from "../../core/workflow/topics.ts";
-import type { Work } from "../../memory/sessions/session.ts";
 import { checkAnswer, recordAnswer } from "../questions/answer.ts";
 import { sessionIntent, unfinishedIntents } from "../records/find.ts";
 import type { Call } from "./call.ts";

@@ -1,6 +1,7 @@
 import { digestOf } from "../../core/digest.ts";
 import type { Ask } from "../../core/model/directives.ts";
-import { noteQuestion, type Session, type Work } from "../../memory/sessions/session.ts";
+import type { Work } from "../../core/model/session.ts";
+import { noteQuestion, type Session } from "../../memory/sessions/session.ts";
 import type { IntentRecord } from "../records/record.ts";
 
 /** One conductor command in progress. What it changes in `session` is stored when it ends. */

@@ -1,6 +1,7 @@
 import { digestOf } from "../../core/digest.ts";
 import { messageOf, type Problem, problemOf, WorkflowError } from "../../core/errors.ts";
 import type { Directive } from "../../core/model/directives.ts";
+import type { Report, Work } from "../../core/model/session.ts";
 import { isWayOut } from "../../core/model/verbs.ts";
 import { PLAN_MODE } from "../../core/workflow/refusals.ts";
 import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
@@ -13,10 +14,8 @@ import {
   noteCommand,
   noteHost,
   queueWarning,
-  type Report,
   type Session,
   takeUpIntent,
-  type Work,
 } from "../../memory/sessions/session.ts";
 import { readSession, updateSession } from "../../memory/sessions/store.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";

@@ -1,6 +1,5 @@
 // Sends a stage's rules to the agent in parts, and gives `run-stage` only after the last.
 
-import * as z from "zod/mini";
 import { chunkRules } from "../../core/chunk.ts";
 import { digestOf } from "../../core/digest.ts";
 import { WorkflowError } from "../../core/errors.ts";
@@ -10,12 +9,14 @@ import { KIB } from "../../core/limits.ts";
 import type { Directive, RuleText } from "../../core/model/directives.ts";
 import { wireBytes } from "../../core/text/wire.ts";
 import { type Claims, partOf, signToken } from "../../core/token.ts";
+import type { Valid } from "../../core/validator.ts";
 import { BAD_TOKEN } from "../../core/workflow/refusals.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
 import { PRECEDENCE } from "../../memory/rules/bundle.ts";
 import { notePartSent, noteRulesReceived, startHookRan, takeUpIntent } from "../../memory/sessions/session.ts";
 import { partBytesIn } from "../../protocols/hosts/guarantees.ts";
 import { callingHost } from "../../protocols/hosts/index.ts";
+import { Cuts } from "../records/validators.ts";
 import { runStage } from "./run-stage.ts";
 import { StageWork } from "./stage-work.ts";
 
@@ -93,9 +94,6 @@ export class Delivery extends StageWork {
   }
 }
 
-/** For each part, which file each of its pieces is from, and how long the piece is. */
-const Cuts = z.array(z.array(z.object({ path: z.string(), length: z.number() })));
-
 /** Cuts the rules into parts. That scans every line, and each part is a call of its own, so the cuts are cached. */
 function ruleParts(root: string, files: readonly (RuleText & { digest: string })[], budget: number): RuleText[][] {
   const texts = files.flatMap(({ path, text }) => (text ? { path, text } : []));
@@ -117,7 +115,7 @@ function ruleParts(root: string, files: readonly (RuleText & { digest: string })
 }
 
 /** Applies cached cuts. Gives nothing unless they use up every text, so that a damaged cache never drops a rule. */
-function cutAt(cuts: z.infer<typeof Cuts>, texts: readonly RuleText[]): RuleText[][] | undefined {
+function cutAt(cuts: Valid<typeof Cuts>, texts: readonly RuleText[]): RuleText[][] | undefined {
   const rest = new Map(texts.map(({ path, text }) => [path, text]));
   const parts = cuts.map((part) =>
     part.map(({ path, length }) => {

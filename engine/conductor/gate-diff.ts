@@ -1,5 +1,4 @@
 // The diff behind a gate, written to a file so that it costs the model nothing unless it is opened.
-import * as z from "zod/mini";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { renderPatch } from "../../core/changes/render.ts";
 import { digestOf } from "../../core/digest.ts";
@@ -10,6 +9,7 @@ import { writeIfChanged } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
 import { MIB } from "../../core/limits.ts";
 import type { EventOf, GateSubject } from "../../core/model/events.ts";
+import { Text } from "../../core/validators.ts";
 import { textAsOf } from "../trace/versions.ts";
 
 /** The text of this many files is kept, to compare with at the gate's next showing. */
@@ -32,7 +32,7 @@ export async function writeGateDiff(
   /** At a unit's gate, the files that other units changed. */
   others: ReadonlySet<string>,
 ): Promise<string | undefined> {
-  const kept = new Cache(root, "shown", z.string());
+  const kept = new Cache(root, "shown", Text);
   const textNow = (path: string) => {
     const read = attempt(() => readText(root, path, MIB));
     return read.problem ? undefined : (read.value ?? "").replaceAll("\r\n", "\n");

@@ -2,8 +2,9 @@
 import { UNITS_STAGE } from "../../core/layout.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
+import type { Report } from "../../core/model/session.ts";
 import { hasUnitsInWorktrees } from "../../core/workflow/units.ts";
-import { dropReport, holdReport, type Report } from "../../memory/sessions/session.ts";
+import { dropReport, holdReport } from "../../memory/sessions/session.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { askInSession, type Call } from "./call.ts";
 import { proposeWaiver, prove, refusal, waitFor } from "./proof.ts";

@@ -1,5 +1,6 @@
 // Works out the plan and the progress with which an intent of AI-DLC v2 starts here, and then starts its log.
 import { compileImported } from "../../core/compile.ts";
+import { settingsOf } from "../../core/config.ts";
 import { WorkflowError } from "../../core/errors.ts";
 import { recordOrigin } from "../../core/files/changes.ts";
 import { gitIdentity } from "../../core/files/git.ts";
@@ -9,11 +10,12 @@ import { checkoutId } from "../../core/files/secrets.ts";
 import { forkPoint } from "../../core/files/trunk.ts";
 import { createFile } from "../../core/files/write.ts";
 import { outputsOf } from "../../core/layout.ts";
-import { type Config, settingsOf } from "../../core/model/config.ts";
+import type { Config } from "../../core/model/config.ts";
 import type { EventOf, IntentEvent, Origin, Plan } from "../../core/model/events.ts";
 import type { ImportedProgress } from "../../core/model/imported.ts";
 import type { Method } from "../../core/model/method.ts";
-import { DEPTHS, type Route } from "../../core/model/route.ts";
+import type { Route } from "../../core/model/route.ts";
+import { DEPTHS } from "../../core/model/terms.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { replay } from "../../core/workflow/evolve.ts";
 import { sourceStages } from "../../core/workflow/units.ts";

@@ -9,7 +9,6 @@ import { findEntry, peekText, readJson } from "../../core/files/read.ts";
 import { peekFolder } from "../../core/files/walk.ts";
 import { spaceDir } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { PHASES } from "../../core/model/graph.ts";
 import {
   type AgentDefinition,
   AgentHeader,
@@ -20,7 +19,7 @@ import {
   type StageDefinition,
   StageHeader,
 } from "../../core/model/method.ts";
-import { DEPTHS } from "../../core/model/route.ts";
+import { DEPTHS, PHASES } from "../../core/model/terms.ts";
 import { listOf, Name, Switch } from "../../core/model/typed.ts";
 import { requirementsOf } from "../../core/requirements.ts";
 import { splitFrontMatter } from "../../core/text/front-matter.ts";

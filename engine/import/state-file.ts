@@ -1,7 +1,8 @@
 // Reads an intent's aidlc-state.md.
 
 import { fileError } from "../../core/errors.ts";
-import { PHASES, type Phase } from "../../core/model/graph.ts";
+import type { Phase } from "../../core/model/graph.ts";
+import { PHASES } from "../../core/model/terms.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { foldName, oneLine } from "../../core/text/phrases.ts";
 import { fieldIn, nameIn } from "./markdown.ts";

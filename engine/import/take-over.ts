@@ -7,7 +7,7 @@ import { peekText } from "../../core/files/read.ts";
 import { createFile } from "../../core/files/write.ts";
 import { DEFAULT_SPACE, type IntentRef, WORKSPACE } from "../../core/layout.ts";
 import { memoize } from "../../core/memoize.ts";
-import { PHASES } from "../../core/model/graph.ts";
+import { PHASES } from "../../core/model/terms.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { lackingLayers } from "../../memory/rules/layers.ts";
 import { detectWorkspace, type Workspace } from "../method/workspace.ts";

@@ -9,7 +9,7 @@ import { repositoryOf } from "../../core/files/root.ts";
 import { WORKSPACE } from "../../core/layout.ts";
 import type { Section } from "../../protocols/hosts/install/resources.ts";
 import { plan, type Step, stepTo } from "./plan.ts";
-import type { Receipt } from "./receipt.ts";
+import type { Receipt } from "./validators.ts";
 
 const listed = (root: string, options: string[], paths: string[]) =>
   repositoryOf(root) && paths.length > 0

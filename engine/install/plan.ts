@@ -9,8 +9,8 @@ import type { FileChange } from "../../protocols/hosts/host.ts";
 import type { Resource } from "../../protocols/hosts/install/resources.ts";
 import { type Change, type Edited, editWholeFile } from "./edit.ts";
 import { editEntries } from "./entries.ts";
-import type { Receipt, Remainder } from "./receipt.ts";
 import { editSections } from "./sections.ts";
+import type { Receipt, Remainder } from "./validators.ts";
 
 export interface Step extends FileChange {
   root: string;

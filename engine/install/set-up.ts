@@ -15,7 +15,8 @@ import { listSpaces } from "../records/spaces.ts";
 import { withFormatters } from "./formatters.ts";
 import { hide, trackedAmong } from "./hide.ts";
 import { plan, type Step, stepTo } from "./plan.ts";
-import { RECEIPTS, type Receipt, readReceipt, receiptText } from "./receipt.ts";
+import { RECEIPTS, readReceipt, receiptText } from "./receipt.ts";
+import type { Receipt } from "./validators.ts";
 
 export type Scope = InstallTarget["scope"];
 

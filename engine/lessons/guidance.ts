@@ -3,7 +3,7 @@ import { attempt } from "../../core/errors.ts";
 import { peekText } from "../../core/files/read.ts";
 import { isShipped } from "../../core/files/shipped.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { PHASES } from "../../core/model/graph.ts";
+import { PHASES } from "../../core/model/terms.ts";
 import { PassageIndex } from "../../memory/lessons/coverage.ts";
 import { skillFiles } from "../../memory/lessons/skills.ts";
 import { defaultTextAt, layersIn } from "../../memory/rules/layers.ts";

@@ -8,17 +8,11 @@ import { suggest } from "../../core/text/nearest.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { progressOf } from "../../core/workflow/intent.ts";
 import { summarize } from "../../core/workflow/summary.ts";
-import {
-  allHandoffs,
-  type Handoff,
-  handoffOf,
-  latestHandoff,
-  type Notes,
-  saveHandoff,
-} from "../../memory/lessons/handoff.ts";
+import { allHandoffs, handoffOf, latestHandoff, saveHandoff } from "../../memory/lessons/handoff.ts";
 import { readJournal } from "../../memory/lessons/journal.ts";
 import { countFailures, sinceLastReview } from "../../memory/lessons/review.ts";
 import { scrub } from "../../memory/lessons/scrub.ts";
+import type { Handoff, Notes } from "../../memory/lessons/validators.ts";
 import { readSession } from "../../memory/sessions/store.ts";
 import { latestAmong, sessionIntent, unfinishedIntents } from "../records/find.ts";
 import { IntentRecord } from "../records/record.ts";

@@ -13,8 +13,9 @@ import { oneOf, Switch } from "../../core/model/typed.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { timestampOf } from "../../core/text/time.ts";
 import { classifyFailure } from "../../memory/lessons/categories.ts";
-import { CATEGORIES, type JournalEntry, OUTCOMES } from "../../memory/lessons/entry.ts";
+import { CATEGORIES, OUTCOMES } from "../../memory/lessons/entry.ts";
 import { addToJournal, journalOutsideWorkflows, readJournal } from "../../memory/lessons/journal.ts";
+import type { JournalEntry } from "../../memory/lessons/schema.ts";
 
 const text = z.optional(z.string());
 const turns = z.optional(z.coerce.number().check(z.gte(0)));

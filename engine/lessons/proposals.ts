@@ -22,7 +22,8 @@ import { callingSession } from "../../protocols/hosts/index.ts";
 import { askConsent, editOf } from "../records/consents.ts";
 import type { Guidance } from "./guidance.ts";
 import { type Candidate, Retrospective } from "./retrospective.ts";
-import { lastAsked, rememberAsked, type Wording } from "./wordings.ts";
+import type { Wording } from "./validators.ts";
+import { lastAsked, rememberAsked } from "./wordings.ts";
 
 export interface Proposal {
   id: string;

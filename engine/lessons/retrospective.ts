@@ -4,7 +4,7 @@ import { attempt, type Problem } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
 import { type Group, lastOf } from "../../core/groups.ts";
 import { DEFAULT_SPACE } from "../../core/layout.ts";
-import { type Failure, isRun, type JournalEntry } from "../../memory/lessons/entry.ts";
+import { type Failure, isRun } from "../../memory/lessons/entry.ts";
 import { readJournal } from "../../memory/lessons/journal.ts";
 import { type Effect, effectOf, firstSentenceOf, type Lesson, readLessons } from "../../memory/lessons/lesson.ts";
 import {
@@ -15,6 +15,7 @@ import {
   type Pattern,
 } from "../../memory/lessons/patterns.ts";
 import { countFailures, finishReview, sinceLastReview } from "../../memory/lessons/review.ts";
+import type { JournalEntry } from "../../memory/lessons/schema.ts";
 import { listSpaces } from "../records/spaces.ts";
 import { type Guidance, guidanceIn } from "./guidance.ts";
 

@@ -9,18 +9,12 @@ import type { Directive } from "../../core/model/directives.ts";
 import { type Intent, isActive, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
 import { classifyFailure } from "../../memory/lessons/categories.ts";
-import { type Context, type Failure, type JournalEntry, modeOfScope } from "../../memory/lessons/entry.ts";
+import { type Failure, modeOfScope } from "../../memory/lessons/entry.ts";
 import { addToJournal, journalOutsideWorkflows, scrubEntry, sharedJournal } from "../../memory/lessons/journal.ts";
-import {
-  changeTrail,
-  entryOf,
-  openFailure,
-  outcomeOf,
-  recover,
-  type Trail,
-  TurnCounter,
-} from "../../memory/lessons/trail.ts";
+import type { Context, JournalEntry } from "../../memory/lessons/schema.ts";
+import { changeTrail, entryOf, openFailure, outcomeOf, recover, TurnCounter } from "../../memory/lessons/trail.ts";
 import { readTrailSummary } from "../../memory/lessons/trail-summary.ts";
+import type { Trail } from "../../memory/lessons/validators.ts";
 import { isBreach } from "../../memory/rules/kinds.ts";
 import type { Session } from "../../memory/sessions/session.ts";
 import { readSession } from "../../memory/sessions/store.ts";

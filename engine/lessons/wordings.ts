@@ -1,21 +1,12 @@
 // How each proposal was last put to a person. This is kept after the question has lapsed, so that nobody has to
 // word the rule again when its file has changed.
 
-import * as z from "zod/mini";
 import { readJson } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
 import type { Verdict } from "../../core/model/events.ts";
-import { lessonLog, Proposed } from "../../memory/lessons/lesson.ts";
-
-const text = z.optional(z.string());
-
-/** What differs from the engine's draft. An empty `check` means that the rule gets no check. */
-const Wording = z.object({ rule: text, to: text, check: z.optional(z.record(z.string(), z.string())) });
-export type Wording = z.infer<typeof Wording>;
-
-const AskedProposal = z.object({ wording: Wording, space: z.string(), lesson: Proposed });
-type AskedProposal = z.infer<typeof AskedProposal>;
+import { lessonLog } from "../../memory/lessons/lesson.ts";
+import { AskedProposal } from "./validators.ts";
 
 const fileOf = (pattern: string) => `${LOCAL}/proposals/${pattern}.json`;
 

@@ -2,7 +2,7 @@
 
 import * as z from "zod/mini";
 import { type Command, commandsFrom, type FlagKind, type McpTool } from "../../core/commands.ts";
-import { DEPTHS } from "../../core/model/route.ts";
+import { DEPTHS } from "../../core/model/terms.ts";
 import { CONDUCTOR_VERBS, isConductorVerb } from "../../core/model/verbs.ts";
 
 /** `input` is the command's standard input, which has room for more text than an argument. */

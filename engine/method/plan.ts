@@ -1,5 +1,6 @@
 import { compile, compileImported, type Preferences } from "../../core/compile.ts";
-import { type Config, settingsOf } from "../../core/model/config.ts";
+import { settingsOf } from "../../core/config.ts";
+import type { Config } from "../../core/model/config.ts";
 import type { Plan } from "../../core/model/events.ts";
 import type { Graph } from "../../core/model/graph.ts";
 import type { Route } from "../../core/model/route.ts";

@@ -1,6 +1,5 @@
 // An intent finishes on its frozen graph, so a text that the graph names must outlive a rename, a removal or an upgrade.
 import { posix } from "node:path";
-import * as z from "zod/mini";
 import { sha256 } from "../../core/digest.ts";
 import { peekText, readJson, readText } from "../../core/files/read.ts";
 import { isShipped, provideShipped, shippedForModel } from "../../core/files/shipped.ts";
@@ -8,9 +7,10 @@ import { writeIfChanged } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Graph, Stage } from "../../core/model/graph.ts";
+import { TextsByKey } from "../../core/validators.ts";
 
 const KEPT = `${LOCAL}/method-texts.json`;
-const keptTexts = (root: string) => readJson(root, KEPT, z.record(z.string(), z.string())) ?? {};
+const keptTexts = (root: string) => readJson(root, KEPT, TextsByKey) ?? {};
 
 /** Saves a copy of each text. They share one file, because starting an intent has no time for many writes. */
 export function keepTexts(root: string, { stages }: Graph): void {

@@ -9,7 +9,7 @@ import { makeFolder, writeFile } from "../../core/files/write.ts";
 import { codebaseDir, outputsOf } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { memoize } from "../../core/memoize.ts";
-import type { Provider } from "../../core/model/events.ts";
+import type { Provider } from "../../core/model/terms.ts";
 import { listSome, oneLine, plural } from "../../core/text/phrases.ts";
 import { languageOf } from "../checks/detect/languages.ts";
 import { isPackage, MANIFESTS } from "../checks/detect/project.ts";

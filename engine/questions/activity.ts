@@ -1,12 +1,8 @@
 // Notes that the agent used a tool while a gate was open. If it did not, any change since is the person's own edit.
-import * as z from "zod/mini";
 import { readJson } from "../../core/files/read.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
 import { type IntentRef, LOCAL } from "../../core/layout.ts";
-
-/** `documents` is the state of the gate's documents before the latest call. */
-const Activity = z.object({ gate: z.string(), documents: z.string() });
-type Activity = z.infer<typeof Activity>;
+import { Activity } from "../records/validators.ts";
 
 const fileOf = ({ space, id }: IntentRef) => `${LOCAL}/gates/${space}/${id}.json`;
 

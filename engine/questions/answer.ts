@@ -2,8 +2,9 @@
 import { areChecksAwaited } from "../../core/checks/claims.ts";
 import { WorkflowError } from "../../core/errors.ts";
 import type { IntentRef } from "../../core/layout.ts";
-import { type Ask, isGate } from "../../core/model/ask.ts";
+import type { Ask } from "../../core/model/ask.ts";
 import type { Verdict } from "../../core/model/events.ts";
+import { isGate } from "../../core/model/terms.ts";
 import { decideAnswer } from "../../core/workflow/answer.ts";
 import { type AnswerRoute, eventsOf } from "../../core/workflow/command.ts";
 import { type Intent, progressOf } from "../../core/workflow/intent.ts";

@@ -9,8 +9,9 @@ import { BOM } from "../../core/text/encoding.ts";
 import { notAsked } from "../../core/workflow/refusals.ts";
 import { type Correction, correctionsIn } from "../../core/workflow/reply.ts";
 import { askedBy } from "../../core/workflow/topics.ts";
-import { type Consent, digestNow, fileOf, openConsent } from "../records/consents.ts";
+import { digestNow, fileOf, openConsent } from "../records/consents.ts";
 import { trustCommands } from "../records/trust.ts";
+import type { Consent } from "../records/validators.ts";
 
 /** Reads a form's field that is meant for corrections, and refuses anything else in it. */
 export function correctionsTyped(text: string): Correction[] {

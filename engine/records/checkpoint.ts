@@ -1,10 +1,9 @@
 // Caches the state that a log folds to, so that a late step parses no more events than an early one.
 
 import { statSync } from "node:fs";
-import * as z from "zod/mini";
 import { digestOf } from "../../core/digest.ts";
 import { attempt } from "../../core/errors.ts";
-import { Cache } from "../../core/files/cache.ts";
+import { Cache, guard } from "../../core/files/cache.ts";
 import type { Mark } from "../../core/files/log.ts";
 import { checkoutId } from "../../core/files/secrets.ts";
 import { buildId } from "../../core/files/shipped.ts";
@@ -28,7 +27,7 @@ export const isWorthACheckpoint = (events: number, intent: Intent): boolean =>
 /** A checkpoint counts only in the checkout that wrote it, so a committed one is ignored and none needs validating. */
 const ownerOf = (root: string) => `${checkoutId(root)} ${buildId()}`;
 
-const Stored = z.custom<Checkpoint & { owner: string }>((value) => typeof value === "object");
+const Stored = guard<Checkpoint & { owner: string }>((value) => typeof value === "object");
 const cacheIn = (root: string) => new Cache(root, "checkpoints", Stored);
 
 export function readCheckpoint(root: string, { space, id }: IntentRef): Checkpoint | undefined {
@@ -46,7 +45,7 @@ export function writeCheckpoint(root: string, { space, id }: IntentRef, checkpoi
 type Known = Record<string, [stamp: string, digest: string]>;
 
 /** Only the top-level shape is checked, since an entry counts only if its stamp matches. */
-const Known = z.custom<Known>((value) => typeof value === "object" && value !== null);
+const Known = guard<Known>((value) => typeof value === "object" && value !== null);
 
 /** Reading this many documents takes about as long as saving their digests. */
 const WORTH_SAVING = 6;

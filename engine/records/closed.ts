@@ -1,18 +1,17 @@
 // Caches which intents are over, so that looking for open work does not read a project's whole history.
 
 import { readdirSync, statSync } from "node:fs";
-import * as z from "zod/mini";
 import { orNothing } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
 import { stampOf } from "../../core/files/stamp.ts";
 import { eventsDir, type IntentRef } from "../../core/layout.ts";
+import type { Valid } from "../../core/validator.ts";
 import { deferredStages, isActive } from "../../core/workflow/intent.ts";
 import { IntentRecord } from "./record.ts";
+import { Closed } from "./validators.ts";
 
 /** With fewer closed intents than this, reading them all is as quick as the cache. */
 const WORTH_KEEPING = 8;
-
-const Closed = z.record(z.string(), z.object({ stamp: z.string(), at: z.string() }));
 
 /** `stamp` changes whenever the log does. Undefined if the folder has no log, or has just been removed. */
 export function statLog(root: string, ref: IntentRef): { stamp: string; touched: number } | undefined {
@@ -31,7 +30,7 @@ export const isSetAside = ({ salvaged }: IntentRecord): boolean => !salvaged || 
 export function splitClosed(root: string, refs: readonly IntentRef[]) {
   const cache = new Cache(root, "closed", Closed);
   const known = cache.get("intents") ?? {};
-  const stored: z.infer<typeof Closed> = {};
+  const stored: Valid<typeof Closed> = {};
   const open: IntentRecord[] = [];
   const closed: { ref: IntentRef; at: string }[] = [];
   let hasChanged = false;

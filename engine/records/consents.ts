@@ -1,5 +1,4 @@
 // A consent is a question that belongs to no intent. It is stored with what agreeing does: trust commands, edit files.
-import * as z from "zod/mini";
 import { digestOf, digestOfText } from "../../core/digest.ts";
 import { WorkflowError } from "../../core/errors.ts";
 import { listFolder, readJson, readText } from "../../core/files/read.ts";
@@ -8,30 +7,7 @@ import { CONSENTS } from "../../core/layout.ts";
 import type { Ask } from "../../core/model/ask.ts";
 import { toJsonLine } from "../../core/text/wire.ts";
 import { notAsked } from "../../core/workflow/refusals.ts";
-import { CONSENT_TOPICS } from "../../core/workflow/topics.ts";
-
-/** `before` is the digest of the text that the edit was made for, null if there was no file. */
-const Edit = z.object({ path: z.string(), before: z.nullable(z.string()), text: z.string() });
-
-const Consent = z.object({
-  topic: z.enum(CONSENT_TOPICS),
-  /** What it is about, in the asking feature's own terms. A newer consent on the same subject replaces the older. */
-  subject: z.string(),
-  /** The question's text. The commands to be trusted are listed after it. */
-  question: z.string(),
-  /** The agreeing option, then the declining one. */
-  options: z.tuple([z.string(), z.string()]),
-  trust: z.array(z.string()),
-  /** What each of those commands is for, in the same order. */
-  labels: z.optional(z.array(z.string())),
-  /** The commands that rules run. A correction cannot replace these. */
-  ofRules: z.optional(z.array(z.string())),
-  edits: z.array(Edit),
-  /** Set if the person may correct the project's commands. It is the config that their corrections are applied to. */
-  config: z.optional(Edit),
-  declined: z.optional(z.boolean()),
-});
-export type Consent = z.infer<typeof Consent>;
+import { Consent } from "./validators.ts";
 
 const idOf = ({ topic, subject, question, trust, edits, labels, config }: Consent) =>
   `${topic}-${digestOf([subject, question, trust, edits, ...(labels ?? []), ...(config ? [config] : [])], 8)}`;

@@ -3,13 +3,13 @@ import { Log, type LogFile } from "../../core/files/log.ts";
 import { decodeUtf8, peekText, readBytes } from "../../core/files/read.ts";
 import { eventsDir } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { IntentEvent } from "../../core/model/events.ts";
 import { refuseConflict } from "../../core/text/conflicts.ts";
 import { hasContent } from "../../core/text/scan.ts";
 import { toJsonLine } from "../../core/text/wire.ts";
 import { digestOfWording } from "../../core/unformatted.ts";
 import type { Documents } from "../../core/workflow/intent.ts";
 import type { KnownDigests } from "./checkpoint.ts";
+import { StoredEvent } from "./validators.ts";
 
 /** The digests of stage outputs on disk, each read at most once. A caller that has already read the log passes it. */
 export function documentsIn(root: string, earlier?: KnownDigests, log?: () => readonly LogFile[]): Documents {
@@ -28,7 +28,7 @@ export function refuseConflicted(root: string, paths: readonly string[]): void {
 
 function logAbove(root: string, path: string): LogFile[] {
   const [, space, id] = /^aidlc\/spaces\/([^/]+)\/intents\/([^/]+)\//.exec(path) ?? [];
-  const log = space && id ? new Log(root, eventsDir({ space, id }), IntentEvent) : undefined;
+  const log = space && id ? new Log(root, eventsDir({ space, id }), StoredEvent) : undefined;
   return log?.files().map((file) => ({ file, text: log.textOf(file) })) ?? [];
 }
 

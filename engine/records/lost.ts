@@ -5,10 +5,11 @@ import { askGit, blobOf, namesIn } from "../../core/files/git.ts";
 import { Log, type LogFile } from "../../core/files/log.ts";
 import { listFolder, peekText } from "../../core/files/read.ts";
 import { eventsDir, type IntentRef, intentDir, SPACES } from "../../core/layout.ts";
-import { IntentEvent } from "../../core/model/events.ts";
+import type { IntentEvent } from "../../core/model/events.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { listSome, plural, shellWord } from "../../core/text/phrases.ts";
 import { filesOfCopy, hashesIn, intentsIn, isCopyAhead, locationsOf, textAt } from "./copy.ts";
+import { StoredEvent } from "./validators.ts";
 
 const DAY = 24 * 3_600_000;
 /** An intent that has been gone whole for this long was meant to go. */
@@ -31,7 +32,7 @@ export function eventsOfCopy(root: string, ref: IntentRef): KeptEvent[] {
   const events = filesOfCopy(root, ref).flatMap(({ file, path }) => {
     const text = textAt(path);
     const lines = splitLines(text);
-    const { entries } = parseLines(file, text, IntentEvent);
+    const { entries } = parseLines(file, text, StoredEvent);
     return entries.map((entry) => ({ ...entry, text: lines[entry.line - 1]?.trimEnd() ?? "" }));
   });
   return [...new Map(events.map((event) => [event.hash, event])).values()].sort((a, b) => a.seq - b.seq);
@@ -39,7 +40,7 @@ export function eventsOfCopy(root: string, ref: IntentRef): KeptEvent[] {
 
 /** Nothing for a damaged log, whose repair comes first. */
 function lossOf(root: string, ref: IntentRef): Loss | undefined {
-  const log = new Log(root, eventsDir(ref), IntentEvent);
+  const log = new Log(root, eventsDir(ref), StoredEvent);
   const { entries, damage } = log.read();
   if (damage || !isCopyAhead(root, ref, log.texts)) return undefined;
   // A log that was sealed anew has the same events under other hashes, and has lost none of them.

@@ -4,8 +4,7 @@ import { Log } from "../../core/files/log.ts";
 import { peekText, readBytes, readJson } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { eventsDir, graphFile, type IntentRef } from "../../core/layout.ts";
-import { type EventOf, IntentEvent } from "../../core/model/events.ts";
-import { Graph } from "../../core/model/graph.ts";
+import type { EventOf, IntentEvent } from "../../core/model/events.ts";
 import { type Command, eventsOf } from "../../core/workflow/command.ts";
 import { decide } from "../../core/workflow/decide.ts";
 import { evolve } from "../../core/workflow/evolve.ts";
@@ -23,6 +22,7 @@ import { type Checkpoint, isWorthACheckpoint, KnownDigests, readCheckpoint, writ
 import { isCopyAhead, keepCopy } from "./copy.ts";
 import { documentsIn, refuseConflicted } from "./documents.ts";
 import { maskEvents } from "./unmasked.ts";
+import { StoredEvent, StoredGraph } from "./validators.ts";
 
 /** An intent's folder: its log, the state that the log folds to, and its documents. */
 export class IntentRecord {
@@ -42,7 +42,7 @@ export class IntentRecord {
     // An intent without a checkpoint has too few documents for their digests to be worth caching.
     this.digests = this.checkpoint && new KnownDigests(root, ref);
     this.documents = documentsIn(root, this.digests, () => this.log.texts);
-    this.log = new Log(root, eventsDir(ref), IntentEvent, this.checkpoint?.mark);
+    this.log = new Log(root, eventsDir(ref), StoredEvent, this.checkpoint?.mark);
     this.chain = { entries: [] };
     this.load(this.log.read());
   }
@@ -147,7 +147,9 @@ export class IntentRecord {
   /** The log holds the graph too, and is what counts: editing graph.json removes no gate. */
   get graphFileAgrees(): boolean {
     if (this.folded && !this.damage && peekText(this.root, graphFile(this.ref)) === this.graphText) return true;
-    return JSON.stringify(readJson(this.root, graphFile(this.ref), Graph)) === JSON.stringify(this.folded?.plan.graph);
+    return (
+      JSON.stringify(readJson(this.root, graphFile(this.ref), StoredGraph)) === JSON.stringify(this.folded?.plan.graph)
+    );
   }
 
   get graphText(): string {

@@ -1,7 +1,8 @@
 // Compares the redactions that a log records with what its lines really hold.
 import { type LogEntry, parseLines } from "../../core/chain.ts";
 import type { LogFile } from "../../core/files/log.ts";
-import { IntentEvent } from "../../core/model/events.ts";
+import type { IntentEvent } from "../../core/model/events.ts";
+import { StoredEvent } from "./validators.ts";
 
 /** For each event's hash, how many redactions the log records for that event. */
 export function roundsOnRecord(entries: readonly LogEntry<IntentEvent>[]): Map<string, number> {
@@ -17,6 +18,6 @@ export function undoneIn(
   const rounds = roundsOnRecord(entries);
   if (rounds.size === 0) return [];
   return files
-    .flatMap(({ file, text }) => parseLines(file, text, IntentEvent).entries)
+    .flatMap(({ file, text }) => parseLines(file, text, StoredEvent).entries)
     .filter(({ hash, redacted = 0 }) => redacted < (rounds.get(hash) ?? 0));
 }

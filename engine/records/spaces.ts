@@ -1,10 +1,10 @@
-import * as z from "zod/mini";
 import { usageError, WorkflowError } from "../../core/errors.ts";
 import { findEntry, listFolder, readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { DEFAULT_SPACE, LOCAL, SPACES } from "../../core/layout.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName, shellWord } from "../../core/text/phrases.ts";
+import { Text } from "../../core/validators.ts";
 
 /** The choice is local, since teams that share a repository each work in their own space. */
 const CHOICE = `${LOCAL}/space.json`;
@@ -13,7 +13,7 @@ export const listSpaces = (root: string): string[] =>
   listFolder(root, SPACES).flatMap((entry) => (entry.isFile() ? [] : [entry.name]));
 
 /** The space in which this checkout starts new work. This branch may lack it, so to work in it call `spaceNamed`. */
-export const currentSpace = (root: string): string => readJson(root, CHOICE, z.string()) ?? DEFAULT_SPACE;
+export const currentSpace = (root: string): string => readJson(root, CHOICE, Text) ?? DEFAULT_SPACE;
 
 export const switchSpace = (root: string, space: string): void => writeFile(root, CHOICE, JSON.stringify(space));
 

@@ -1,13 +1,11 @@
 // The log holds requests and notes with their secrets masked. The agent needs them whole, so this checkout keeps them.
-import * as z from "zod/mini";
 import { maskText } from "../../core/files/mask.ts";
 import { readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { type IntentRef, LOCAL } from "../../core/layout.ts";
 import type { IntentEvent } from "../../core/model/events.ts";
 import { MASK, mapStrings, mapTexts } from "../../core/secrets/texts.ts";
-
-const Kept = z.array(z.object({ masked: z.string(), whole: z.string() }));
+import { Unmasked } from "./validators.ts";
 
 const unmaskedFile = ({ id }: IntentRef): string => `${LOCAL}/unmasked/${id}.json`;
 
@@ -26,7 +24,7 @@ export function maskEvents(root: string, ref: IntentRef, events: readonly Intent
   );
 }
 
-const keptFor = (root: string, ref: IntentRef) => readJson(root, unmaskedFile(ref), Kept) ?? [];
+const keptFor = (root: string, ref: IntentRef) => readJson(root, unmaskedFile(ref), Unmasked) ?? [];
 
 /** Applies a redaction of the log to the unmasked texts too. */
 export function redactUnmasked(root: string, ref: IntentRef, removal: (text: string) => string): void {

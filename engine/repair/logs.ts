@@ -1,20 +1,21 @@
 // Repairs of logs, from git's history and from this checkout's copy. Every line of a log is sealed and names the
 // lines before it, so a repaired log can be proved to be the one that was written.
 
-import type * as z from "zod/mini";
 import { type LogEntry, parseChain, parseLines } from "../../core/chain.ts";
 import { askGit, namesIn } from "../../core/files/git.ts";
 import { Log, type LogFile } from "../../core/files/log.ts";
 import { randomHex } from "../../core/files/secrets.ts";
 import { groupBy } from "../../core/groups.ts";
 import { eventsDir, type IntentRef } from "../../core/layout.ts";
-import { IntentEvent } from "../../core/model/events.ts";
+import type { IntentEvent } from "../../core/model/events.ts";
 import { isConflictMarker } from "../../core/text/conflicts.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { plural } from "../../core/text/phrases.ts";
+import type { Validator } from "../../core/validator.ts";
 import { filesOfCopy, hashesIn, textAt } from "../records/copy.ts";
 import { eventsOfCopy, type KeptEvent, type Loss, sealOf } from "../records/lost.ts";
 import { roundsOnRecord, undoneIn } from "../records/redactions.ts";
+import { StoredEvent } from "../records/validators.ts";
 
 export interface Repair {
   file: string;
@@ -50,7 +51,7 @@ export function firstOf<T>(items: Iterable<T>, fits: (item: T) => boolean): T | 
 }
 
 /** Returns no repair unless the log would be whole afterwards, since half a repair would only hide what happened. */
-export function logRepairs<Event extends object>(root: string, folder: string, schema: z.ZodMiniType<Event>): Repair[] {
+export function logRepairs<Event extends object>(root: string, folder: string, schema: Validator<Event>): Repair[] {
   const log = new Log(root, folder, schema);
   if (log.read().damage?.code !== "LOG_DAMAGED") return [];
   const present = new Map(log.files().map((file) => [file, log.textOf(file)]));
@@ -90,7 +91,7 @@ function withoutMarkers(text: string): string {
 export const linesOf = (events: KeptEvent[]): string => events.map(({ text }) => `${text}\n`).join("");
 
 export function lossRepairs(root: string, { ref, events, stash }: Loss): Repair[] {
-  const log = new Log(root, eventsDir(ref), IntentEvent);
+  const log = new Log(root, eventsDir(ref), StoredEvent);
   return [...groupBy(events, ({ file }) => file)].map(([file, lost]) => {
     const action = `put back ${plural(lost.length, "event")} from this checkout's copy`;
     // git will not pop a stash onto a file of the same name, so use a new name. An event in two files counts once.
@@ -105,30 +106,30 @@ export function lossRepairs(root: string, { ref, events, stash }: Loss): Repair[
 
 /** Repairs events that were never committed, but only if the log is then whole and has lost no sealed line. */
 export function repairsFromCopy(root: string, ref: IntentRef): Repair[] {
-  const log = new Log(root, eventsDir(ref), IntentEvent);
+  const log = new Log(root, eventsDir(ref), StoredEvent);
   if (log.read().damage?.code !== "LOG_DAMAGED") return [];
   const kept = eventsOfCopy(root, ref);
   const present = new Map(log.texts.map(({ file, text }) => [file, text]));
-  const intact = log.texts.flatMap(({ file, text }) => parseLines(file, text, IntentEvent).entries);
+  const intact = log.texts.flatMap(({ file, text }) => parseLines(file, text, StoredEvent).entries);
   const [held, needed] = [new Set(intact.map(({ hash }) => hash)), new Set(intact.flatMap(({ prev }) => prev))];
   for (const { hash, prev } of kept.toReversed()) if (needed.has(hash)) for (const each of prev) needed.add(each);
 
   const repairs = [...groupBy(kept, ({ file }) => file)].flatMap(([file, events]) => {
     const text = present.get(file) ?? "";
-    const isSpoilt = parseLines(file, text, IntentEvent).problems.length > 0;
+    const isSpoilt = parseLines(file, text, StoredEvent).problems.length > 0;
     if (!isSpoilt && !events.some(({ hash }) => needed.has(hash) && !held.has(hash))) return [];
     const seals = events.map(sealOf);
     if (!hashesIn(text).every((seal) => seals.includes(seal))) return [];
     return { file, action: "put back from this checkout's copy", content: linesOf(events) };
   });
-  return isWholeAfter(repairs, present, IntentEvent) ? repairs : [];
+  return isWholeAfter(repairs, present, StoredEvent) ? repairs : [];
 }
 
 type Version = LogEntry<IntentEvent> & { content: string };
 
 function versionsIn({ file, text }: LogFile): Version[] {
   const lines = splitLines(text);
-  const { entries } = parseLines(file, text, IntentEvent);
+  const { entries } = parseLines(file, text, StoredEvent);
   return entries.map((entry) => ({ ...entry, content: lines[entry.line - 1]?.trimEnd() ?? "" }));
 }
 
@@ -137,7 +138,7 @@ function versionsIn({ file, text }: LogFile): Version[] {
  * redacted line back, from the log itself, from this checkout's copy or from a commit.
  */
 export function redactionRepairs(root: string, ref: IntentRef): Repair[] {
-  const log = new Log(root, eventsDir(ref), IntentEvent);
+  const log = new Log(root, eventsDir(ref), StoredEvent);
   const { entries, damage } = log.read();
   const undone = damage ? [] : undoneIn(log.texts, entries);
   if (undone.length === 0) return [];
@@ -164,7 +165,7 @@ export function redactionRepairs(root: string, ref: IntentRef): Repair[] {
 }
 
 /** `present` is the text of each of the log's files before the repairs. */
-function isWholeAfter(repairs: Repair[], present: Map<string, string>, schema: z.ZodMiniType<object>): boolean {
+function isWholeAfter(repairs: Repair[], present: Map<string, string>, schema: Validator<object>): boolean {
   const texts = new Map([...present, ...repairs.map(({ file, content = "" }) => [file, content] as const)]);
   const files = Array.from(texts, ([file, text]) => ({ file, text }));
   return !parseChain(files, schema).damage;

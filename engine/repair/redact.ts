@@ -8,17 +8,19 @@ import { Log } from "../../core/files/log.ts";
 import { listFolder, peekText, readJson } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { eventsDir, type IntentRef, intentDir, LOCAL, questionsFile, WAIVERS } from "../../core/layout.ts";
-import { IntentEvent, type Verdict, WaiverRecord } from "../../core/model/events.ts";
+import type { Verdict } from "../../core/model/events.ts";
 import { MASK, mapTexts } from "../../core/secrets/texts.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { allJournals } from "../../memory/lessons/journal.ts";
 import { lessonLog } from "../../memory/lessons/lesson.ts";
+import { StoredWaiver } from "../checks/validators.ts";
 import { filesOfCopy, keepCopy, textAt } from "../records/copy.ts";
 import { allIntents, listIntents } from "../records/find.ts";
 import { IntentRecord } from "../records/record.ts";
 import { roundsOnRecord } from "../records/redactions.ts";
 import { listSpaces } from "../records/spaces.ts";
 import { redactUnmasked } from "../records/unmasked.ts";
+import { StoredEvent } from "../records/validators.ts";
 
 type Removal = (text: string) => string;
 
@@ -48,7 +50,7 @@ const filesChangedBy = <Event extends object>(log: Log<Event>, edit: LineEdit) =
   });
 
 function ofIntent(root: string, ref: IntentRef, removal: Removal): Redaction[] {
-  const log = new Log(root, eventsDir(ref), IntentEvent);
+  const log = new Log(root, eventsDir(ref), StoredEvent);
   const { entries, damage } = log.read();
   const rounds = roundsOnRecord(entries);
   const edit: LineEdit = (line) => redactLine(line, (event) => mapTexts(event, removal), rounds);
@@ -62,7 +64,7 @@ function ofIntent(root: string, ref: IntentRef, removal: Removal): Redaction[] {
     // Under the log's lock, so that no step appends to a file while it is rewritten.
     await log.append(() => {
       for (const { file, text } of filesChangedBy(log, edit)) writeFile(root, file, text);
-      const now = log.files().flatMap((file) => parseLines(file, log.textOf(file), IntentEvent).entries);
+      const now = log.files().flatMap((file) => parseLines(file, log.textOf(file), StoredEvent).entries);
       const events = now.filter(isUntold).map(({ hash, redacted = 0 }) => ({ event: hash, round: redacted }));
       return [{ type: "TextRemoved", events, verdict }];
     });
@@ -102,7 +104,7 @@ function ofJournal<Event extends object>(root: string, log: Log<Event>, removal:
 }
 
 function ofWaiver(root: string, file: string, removal: Removal): Redaction[] {
-  const waiver = readJson(root, file, WaiverRecord);
+  const waiver = readJson(root, file, StoredWaiver);
   const redacted = mapTexts(waiver, removal);
   if (JSON.stringify(redacted) === JSON.stringify(waiver)) return [];
   const carryOut = (verdict: Verdict) =>

@@ -7,13 +7,13 @@ import { listFolder, readBytes } from "../../core/files/read.ts";
 import { isKeyExposed, KEY_FILE, randomHex } from "../../core/files/secrets.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { eventsDir, graphFile, journalDir, LOCAL } from "../../core/layout.ts";
-import { IntentEvent } from "../../core/model/events.ts";
 import { plural } from "../../core/text/phrases.ts";
-import { JournalEntry } from "../../memory/lessons/entry.ts";
+import { StoredEntry } from "../../memory/lessons/validators.ts";
 import { folderIn, locationsOf } from "../records/copy.ts";
 import { allIntents, listIntents } from "../records/find.ts";
 import { allLosses, cutShortFiles } from "../records/lost.ts";
 import { listSpaces } from "../records/spaces.ts";
+import { StoredEvent } from "../records/validators.ts";
 import { baselineRepairs, receiptRepairs } from "./conflicts.ts";
 import { linesOf, logRepairs, lossRepairs, type Repair, redactionRepairs, repairsFromCopy } from "./logs.ts";
 
@@ -72,8 +72,8 @@ const losses = (root: string): Repair[] =>
   allLosses(root, listIntents(root)).flatMap((loss) => lossRepairs(root, loss));
 
 const logs = (root: string): Repair[] => [
-  ...listIntents(root).flatMap((ref) => logRepairs(root, eventsDir(ref), IntentEvent)),
-  ...listSpaces(root).flatMap((space) => logRepairs(root, journalDir(space), JournalEntry)),
+  ...listIntents(root).flatMap((ref) => logRepairs(root, eventsDir(ref), StoredEvent)),
+  ...listSpaces(root).flatMap((space) => logRepairs(root, journalDir(space), StoredEntry)),
 ];
 
 const graphs = (root: string): Repair[] =>

@@ -6,7 +6,7 @@ import { type Problem, placeOf, problemOf } from "../../core/errors.ts";
 import { error, type Finding, warning } from "../../core/findings.ts";
 import { formatBytes, KIB, LIMITS } from "../../core/limits.ts";
 import type { Check } from "../../core/model/checks.ts";
-import { PHASES } from "../../core/model/graph.ts";
+import { PHASES } from "../../core/model/terms.ts";
 import { nearest } from "../../core/text/nearest.ts";
 import { byCodeUnit, foldName, oneLine } from "../../core/text/phrases.ts";
 import { hasContent, scanLines } from "../../core/text/scan.ts";

@@ -11,7 +11,8 @@ import { LOCAL, SHARED_KNOWLEDGE } from "../../core/layout.ts";
 import { formatBytes, LIMITS, MIB } from "../../core/limits.ts";
 import { withoutBom } from "../../core/text/encoding.ts";
 import { foldName, oneLine } from "../../core/text/phrases.ts";
-import { isPlainPath, ORG_KNOWLEDGE, ORG_RULES, type OrgLock } from "../../memory/rules/org-copy.ts";
+import { isPlainPath, ORG_KNOWLEDGE, ORG_RULES } from "../../memory/rules/org-copy.ts";
+import type { OrgLock } from "../../memory/validators.ts";
 
 export type OrgSource = Pick<OrgLock, "repository" | "ref" | "path">;
 

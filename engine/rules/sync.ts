@@ -12,14 +12,8 @@ import { byCodeUnit, foldName, listSome } from "../../core/text/phrases.ts";
 import { hasContent } from "../../core/text/scan.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { defaultText, isUntouched } from "../../memory/rules/layers.ts";
-import {
-  digestOfCopy,
-  filesInCopy,
-  ORG_RULES,
-  type OrgLock,
-  orgLockFile,
-  readOrgLock,
-} from "../../memory/rules/org-copy.ts";
+import { digestOfCopy, filesInCopy, ORG_RULES, orgLockFile, readOrgLock } from "../../memory/rules/org-copy.ts";
+import type { OrgLock } from "../../memory/validators.ts";
 import { addressToKeep, fetchOrg, type OrgSource } from "./org-source.ts";
 
 interface Change {

@@ -1,6 +1,5 @@
 // Finds earlier texts of a document by digest. The log holds only the digest, so the text comes from a cache or git.
 
-import * as z from "zod/mini";
 import { digestOf, digestOfText } from "../../core/digest.ts";
 import { attempt } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
@@ -10,10 +9,11 @@ import { LIMITS } from "../../core/limits.ts";
 import type { FileDigest } from "../../core/model/events.ts";
 import { withoutBom } from "../../core/text/encoding.ts";
 import { digestOfWording } from "../../core/unformatted.ts";
+import { Text } from "../../core/validators.ts";
 
 const MOST_COMMITS = 40;
 
-const keptIn = (root: string) => new Cache(root, "shown", z.string());
+const keptIn = (root: string) => new Cache(root, "shown", Text);
 const withPlainEnds = (text: string) => withoutBom(text).replaceAll("\r\n", "\n");
 
 const isVersion = (text: string, { path, digest }: FileDigest) =>

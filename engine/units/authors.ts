@@ -1,6 +1,5 @@
 // Tracks which unit changed which file, so that a unit's review and gate can begin with its own files. It only orders
 // what is shown, so it is kept locally; if it is lost, every file counts as the unit's.
-import * as z from "zod/mini";
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { readJson } from "../../core/files/read.ts";
@@ -9,9 +8,7 @@ import { LOCAL } from "../../core/layout.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
-
-/** Each file's change as of the last report, and the units that contributed to it. */
-const Authors = z.array(z.object({ path: z.string(), digest: z.string(), units: z.array(z.string()) }));
+import { Authors } from "./validators.ts";
 
 const fileOf = ({ ref }: IntentRecord) => `${LOCAL}/units/${ref.id}/authors.json`;
 const authorsOf = (record: IntentRecord) =>

@@ -15,19 +15,14 @@ import {
   utimesSync,
 } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import * as z from "zod/mini";
 import { orNothing } from "../../core/errors.ts";
 import { readJson } from "../../core/files/read.ts";
 import { isMidMerge } from "../../core/files/refs.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import { PROCESS_MARK, writeIfChanged } from "../../core/files/write.ts";
 import { UNIT_BACKUPS } from "../../core/layout.ts";
-
-/** What the copied files do not tell. */
-const State = z.object({ deleted: z.array(z.string()), wasMerging: z.boolean() });
-
-/** The part of a worktree's notes that bears on its copy. */
-const Notes = z.object({ spare: z.optional(z.record(z.string(), z.string())), isBeingMade: z.optional(z.boolean()) });
+import type { Valid } from "../../core/validator.ts";
+import { BackupNotes, BackupState } from "./validators.ts";
 
 /** A look fails where a folder on the way has become a file. */
 const statsOf = (path: string) => orNothing(() => lstatSync(path, { throwIfNoEntry: false }));
@@ -48,8 +43,10 @@ export class Backup {
     this.files = join(this.home, "files");
   }
 
-  get state(): z.infer<typeof State> {
-    return (existsSync(this.home) && readJson(this.home, "state.json", State)) || { deleted: [], wasMerging: false };
+  get state(): Valid<typeof BackupState> {
+    return (
+      (existsSync(this.home) && readJson(this.home, "state.json", BackupState)) || { deleted: [], wasMerging: false }
+    );
   }
 
   get isEmpty(): boolean {
@@ -71,7 +68,7 @@ export class Backup {
 
   /** After a command, which may have changed any file. Of an ignored folder, only what `keepFile` was given is kept. */
   async keepAll(): Promise<void> {
-    const { spare = {}, isBeingMade } = readJson(this.project, `${this.folder}.json`, Notes) ?? {};
+    const { spare = {}, isBeingMade } = readJson(this.project, `${this.folder}.json`, BackupNotes) ?? {};
     if (!this.own || isBeingMade) return;
     const [{ git, namesIn }, { ignoredAmong }] = await Promise.all([
       import("../../core/files/git.ts"),

@@ -1,8 +1,7 @@
 // Keeps an intent's units in step with the documents that they come from.
 
-import * as z from "zod/mini";
 import { digestOf, sha256 } from "../../core/digest.ts";
-import { Cache } from "../../core/files/cache.ts";
+import { Cache, guard } from "../../core/files/cache.ts";
 import { readBytes } from "../../core/files/read.ts";
 import { buildId } from "../../core/files/shipped.ts";
 import { outputsOf, UNITS_STAGE } from "../../core/layout.ts";
@@ -51,7 +50,7 @@ function readSources(
 }
 
 /** Only the top-level shape is checked, since the value has an item for each line of the documents. */
-const Kept = z.custom<Readers & { digest: string }>((value) => {
+const Kept = guard<Readers & { digest: string }>((value) => {
   const { dependencies, audiences } = Object(value);
   return Array.isArray(dependencies) && Array.isArray(audiences);
 });

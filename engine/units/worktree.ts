@@ -3,7 +3,6 @@
 // are never touched.
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, posix, relative, sep } from "node:path";
-import * as z from "zod/mini";
 import { WorkflowError } from "../../core/errors.ts";
 import { diffWorkingTree } from "../../core/files/diff.ts";
 import { askGit, git, namesIn } from "../../core/files/git.ts";
@@ -18,38 +17,9 @@ import { discard, prepare, remove, removeEmptyFolders, writeFile } from "../../c
 import { groupBy } from "../../core/groups.ts";
 import { type IntentRef, LOCAL, SPACES, WORKSPACE, worktreeDir } from "../../core/layout.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
-import { Report } from "../../memory/sessions/session.ts";
 import { Backup } from "./backup.ts";
 import { handOver, ignoredIn, KEPT } from "./ignored.ts";
-
-/** What this checkout knows of a worktree beyond what git does. */
-const Notes = z.object({
-  /** The attempt that it was made ready for. */
-  step: z.optional(z.object({ slug: z.string(), attempt: z.number() })),
-  /** A digest of what the set-up command last ran for, and how that failed. */
-  setUp: z.optional(z.object({ digest: z.string(), problem: z.optional(z.string()) })),
-  /** Set from its making until a sub-agent is sent to it, or it is reported. */
-  isUnused: z.optional(z.boolean()),
-  /** Set until it is checked out and has its work back. */
-  isBeingMade: z.optional(z.boolean()),
-  /** The ignored files and folders that it got back from its backup. */
-  restored: z.optional(z.array(z.string())),
-  /** The attempt and retry that the conductor was last told to send a sub-agent for. */
-  sent: z.optional(z.string()),
-  /** The files that have been merged in from the project. */
-  takenIn: z.optional(z.array(z.string())),
-  /** A report that has not had its answer. */
-  report: z.optional(Report),
-  /** The files of a conflict that has been told, from the repository's top. */
-  conflicts: z.optional(z.array(z.string())),
-  /** Digests of the ignored files and folders that need no keeping as they are: set-up made them, or the project has them. */
-  spare: z.optional(z.record(z.string(), z.string())),
-  /** What became of the unit's ignored files, for the person. */
-  handedOver: z.optional(z.string()),
-  /** Its unit has no more use for it, but it holds work that was never merged. */
-  kept: z.optional(z.boolean()),
-});
-type Notes = z.infer<typeof Notes>;
+import { Notes } from "./validators.ts";
 
 /** The whole repository but the workspace, from the project's root. */
 export const ALL_CODE = ["--", ":/", `:(exclude)${WORKSPACE}`];

@@ -5,12 +5,13 @@ import { askGit } from "../../core/files/git.ts";
 import { Log } from "../../core/files/log.ts";
 import { error, type Finding, type FindingCode } from "../../core/findings.ts";
 import { eventsDir } from "../../core/layout.ts";
-import { IntentEvent } from "../../core/model/events.ts";
+import type { IntentEvent } from "../../core/model/events.ts";
 import { mapTexts, standsFor } from "../../core/secrets/texts.ts";
 import { hashesIn } from "../records/copy.ts";
 import { sealOf } from "../records/lost.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { roundsOnRecord, undoneIn } from "../records/redactions.ts";
+import { StoredEvent } from "../records/validators.ts";
 
 type Logged = LogEntry<IntentEvent>;
 
@@ -34,11 +35,11 @@ export function auditRedactions({ root, ref, entries }: IntentRecord, commits: r
   const search = ["grep", "--no-color", "--no-line-number", "--no-column", "-ahF", "-f", "-", ...commits];
   const input = redacted.map(sealOf).join("\n");
   const found = input && commits.length > 0 && askGit(root, [...search, "--", `:(literal)${folder}`], { input });
-  const earlier = parseLines(folder, found || "", IntentEvent).entries;
+  const earlier = parseLines(folder, found || "", StoredEvent).entries;
   const at = (code: FindingCode, cause: string, fix: string) => (entry: Logged) =>
     error(code, entry, `${entry.file}:${entry.line} ${cause}.`, fix);
 
-  const log = new Log(root, folder, IntentEvent);
+  const log = new Log(root, folder, StoredEvent);
   const files = log.files().map((file) => ({ file, text: log.textOf(file) }));
   const restore = `Restore the file from the commit that had the event: see \`git log -- ${folder}\`.`;
   const again = "Run `aidlc doctor --fix` and commit. If that leaves it, a person runs `aidlc redact` again.";

@@ -2,7 +2,8 @@
 import { sleep } from "../../core/files/stdio.ts";
 import type { HookEvent } from "../../core/model/hook.ts";
 import type { Transcripts } from "../../core/model/transcript.ts";
-import { isWorthSaving, readWatch, updateWatch, type Watch } from "../../memory/sessions/peers/watch.ts";
+import { isWorthSaving, readWatch, updateWatch } from "../../memory/sessions/peers/watch.ts";
+import type { Watch } from "../../memory/sessions/validators.ts";
 import type { HookContext } from "../context.ts";
 
 const POLL_MS = 10;

@@ -9,15 +9,8 @@ import { isFailure, NO_SKILL } from "../../memory/lessons/entry.ts";
 import { knownFixFor } from "../../memory/lessons/fixes.ts";
 import { queueForJournal } from "../../memory/lessons/journal.ts";
 import { scrubLine } from "../../memory/lessons/scrub.ts";
-import {
-  addToOutbox,
-  changeTrail,
-  markOf,
-  openFailure,
-  readTrail,
-  recover,
-  type Trail,
-} from "../../memory/lessons/trail.ts";
+import { addToOutbox, changeTrail, markOf, openFailure, readTrail, recover } from "../../memory/lessons/trail.ts";
+import type { Trail } from "../../memory/lessons/validators.ts";
 import { activeWork, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
 import { isNegativeAnswer, isRetryOf, isVerification, type LinePurpose, purposeOf } from "./commands.ts";

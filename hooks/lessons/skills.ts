@@ -1,9 +1,10 @@
 // A skill's run lasts from its call to the end of the turn, or to the next skill. No skill has to log anything.
 import { randomHex } from "../../core/files/secrets.ts";
 import type { HookEventBase, HookReply } from "../../core/model/hook.ts";
-import type { JournalEntry } from "../../memory/lessons/entry.ts";
+import type { JournalEntry } from "../../memory/lessons/schema.ts";
 import { skillFiles } from "../../memory/lessons/skills.ts";
-import { entryOf, outcomeOf, type Trail, type TurnCounter } from "../../memory/lessons/trail.ts";
+import { entryOf, outcomeOf, type TurnCounter } from "../../memory/lessons/trail.ts";
+import type { Trail } from "../../memory/lessons/validators.ts";
 import type { HookContext } from "../context.ts";
 import { updateTrail } from "./update-trail.ts";
 

@@ -1,8 +1,9 @@
 import type { HookEventBase } from "../../core/model/hook.ts";
-import type { JournalEntry } from "../../memory/lessons/entry.ts";
 import { indexFixes } from "../../memory/lessons/fixes.ts";
 import { flushJournal } from "../../memory/lessons/journal.ts";
-import { addToOutbox, changeTrail, type Trail, TurnCounter } from "../../memory/lessons/trail.ts";
+import type { JournalEntry } from "../../memory/lessons/schema.ts";
+import { addToOutbox, changeTrail, TurnCounter } from "../../memory/lessons/trail.ts";
+import type { Trail } from "../../memory/lessons/validators.ts";
 import type { HookContext } from "../context.ts";
 
 /** Changes the session's trail, and writes the entries that `change` returns to the journal. */

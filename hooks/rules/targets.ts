@@ -1,7 +1,6 @@
 // Finds the rules that are about the files of a write. What each rule file targets is cached, so most writes parse nothing.
-import * as z from "zod/mini";
 import { placeOf } from "../../core/errors.ts";
-import { Cache } from "../../core/files/cache.ts";
+import { Cache, guard } from "../../core/files/cache.ts";
 import { buildId } from "../../core/files/shipped.ts";
 import type { Check } from "../../core/model/checks.ts";
 import type { Notice } from "../../core/model/hook.ts";
@@ -19,7 +18,7 @@ interface RuleTargets {
   hookChecks?: Check[];
 }
 
-const Stored = z.custom<RuleTargets>((value) => Array.isArray(Object(value).sections));
+const Stored = guard<RuleTargets>((value) => Array.isArray(Object(value).sections));
 
 export async function ruleTargetsOf(root: string, { path, text }: LayerText): Promise<RuleTargets> {
   const [cache, name] = [new Cache(root, "rule-targets", Stored), path.split("/").reverse().join("_")];

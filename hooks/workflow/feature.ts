@@ -1,6 +1,6 @@
 import { absolutePath } from "../../core/files/paths.ts";
-import { isGate } from "../../core/model/ask.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
+import { isGate } from "../../core/model/terms.ts";
 import { KEYWORDS, mayName } from "../../core/shell/keywords.ts";
 import type { HookContext } from "../context.ts";
 

@@ -1,5 +1,5 @@
-import { isGate } from "../../core/model/ask.ts";
 import type { HookEventBase, HookReply, ToolCall } from "../../core/model/hook.ts";
+import { isGate } from "../../core/model/terms.ts";
 import { isConductorVerb, isWayOut } from "../../core/model/verbs.ts";
 import { PERSON_ONLY, PLAN_MODE } from "../../core/workflow/refusals.ts";
 import { notePlanMode } from "../../memory/sessions/session.ts";

@@ -1,7 +1,8 @@
 // The notices that tell an agent about a decision record. Hooks and stages use the same words and the same notice keys.
 import { type Language, wording } from "../../core/language.ts";
 import { shellWord } from "../../core/text/phrases.ts";
-import { type Activity, noteActivity } from "./activity.ts";
+import type { Activity } from "../validators.ts";
+import { noteActivity } from "./activity.ts";
 import type { Catalogue, DecisionRecord } from "./catalogue.ts";
 import { type Phrase, vocabularyOf } from "./option-names.ts";
 import { nameOf, quoted, sanitize } from "./quote.ts";

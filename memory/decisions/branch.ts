@@ -1,14 +1,14 @@
 // The records that matter to the work on the current branch: by its name, its commits and the files that it changes.
-import * as z from "zod/mini";
 import { shortNameOf } from "../../core/digest.ts";
 import { Cache } from "../../core/files/cache.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { commitOf, targetOf } from "../../core/files/refs.ts";
 import { findRoot, type Repository, repositoryOf } from "../../core/files/root.ts";
+import type { Valid } from "../../core/validator.ts";
+import { Commits } from "../validators.ts";
 import type { Catalogue, DecisionRecord } from "./catalogue.ts";
 import { governing } from "./watchlist.ts";
 
-const Commits = z.object({ subjects: z.array(z.string()), paths: z.array(z.string()) });
 const MOST_PATHS = 60;
 const MOST_RECORDS = 12;
 
@@ -33,7 +33,7 @@ export async function recordsForBranch(root: string, catalogue: Catalogue, reque
   return [...new Set([...byFile, ...search(catalogue, query, MOST_RECORDS).map(({ record }) => record)])];
 }
 
-async function workOn(root: string, repository: Repository, trunk?: string): Promise<z.infer<typeof Commits>> {
+async function workOn(root: string, repository: Repository, trunk?: string): Promise<Valid<typeof Commits>> {
   const { askGit, namesIn } = await import("../../core/files/git.ts");
   const listed = (...args: string[]) => namesIn(askGit(root, args)).slice(0, MOST_PATHS);
   const cache = findRoot(root) === root ? new Cache(root, "branch-commits", Commits) : undefined;

@@ -1,7 +1,8 @@
 import { attempt } from "../../core/errors.ts";
 import { readText } from "../../core/files/read.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { buildIndex, type Index } from "../../core/text/rank.ts";
+import type { Index } from "../../core/model/knowledge.ts";
+import { buildIndex } from "../../core/text/rank.ts";
 import type { IndexedRecord, Segment } from "./index-cache.ts";
 import { isInForce } from "./live.ts";
 import { type Depth, FIELD_WEIGHTS, parseRecord } from "./record.ts";

@@ -1,12 +1,11 @@
 // Caches the parsed and indexed records in two segments: a large one that is seldom rebuilt, and a small one for recent
 // changes.
 import { statSync } from "node:fs";
-import * as z from "zod/mini";
 import type { Problem } from "../../core/errors.ts";
-import { Cache } from "../../core/files/cache.ts";
+import { Cache, guard } from "../../core/files/cache.ts";
 import { buildId } from "../../core/files/shipped.ts";
 import { stampOf } from "../../core/files/stamp.ts";
-import type { Index } from "../../core/text/rank.ts";
+import type { Index } from "../../core/model/knowledge.ts";
 import type { Depth, ParsedRecord } from "./record.ts";
 
 /** A file that turned out not to be a record has neither `record` nor `problem`. */
@@ -48,7 +47,7 @@ export async function loadRecordIndex(
   if (files.size === 0) return { indexes: [], entries: [] };
   const version = buildId();
   // Check only the top-level shape. With 1,500 records, a full schema would take longer than all the rest.
-  const Stored = z.custom<Segment & { version: string }>((value) => {
+  const Stored = guard<Segment & { version: string }>((value) => {
     const segment = Object(value);
     return segment.version === version && Array.isArray(segment.entries) && typeof segment.index?.postings === "string";
   });

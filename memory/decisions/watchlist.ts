@@ -1,8 +1,7 @@
 // The part of the catalogue that a tool hook needs. It is cached on its own, so that an edit costs one small read.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import * as z from "zod/mini";
-import { Cache } from "../../core/files/cache.ts";
+import { Cache, guard } from "../../core/files/cache.ts";
 
 export interface Watchlist {
   /** Each folder that holds records or is meant to, and when it last changed. */
@@ -18,7 +17,7 @@ export interface Watchlist {
 }
 
 /** Only the top-level shape is checked, because a full schema would take a hook too long. */
-const Stored = z.custom<Watchlist>((value) => {
+const Stored = guard<Watchlist>((value) => {
   const { folders, governs, checked } = Object(value);
   return Array.isArray(folders) && Array.isArray(governs) && Array.isArray(checked);
 });

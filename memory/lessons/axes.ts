@@ -1,8 +1,9 @@
 // The eight ways in which a retrospective looks at the journal.
 import { type Group, groupBy, lastOf } from "../../core/groups.ts";
 import { foldName } from "../../core/text/phrases.ts";
-import { type Category, type Failure, isFailure, isRun, type JournalEntry } from "./entry.ts";
+import { type Category, type Failure, isFailure, isRun } from "./entry.ts";
 import type { FailureGroups, Pattern } from "./patterns.ts";
+import type { JournalEntry } from "./schema.ts";
 import { DAY_MS, daysBefore, meanOf, medianOf, rounded, turnsOf } from "./statistics.ts";
 
 export const SLOW_RECOVERY = 2;

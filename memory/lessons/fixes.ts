@@ -1,23 +1,16 @@
 // What fixed each kind of failure. A hook asks for this, so the answers are kept in an index, to which only new and
 // grown journal files are added.
 import { statSync } from "node:fs";
-import * as z from "zod/mini";
 import { shortNameOf } from "../../core/digest.ts";
 import { attempt } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
 import type { Log } from "../../core/files/log.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { type Failure, isFailure, type JournalEntry } from "./entry.ts";
+import { type Failure, isFailure } from "./entry.ts";
 import { allJournals } from "./journal.ts";
+import type { JournalEntry } from "./schema.ts";
 import { keyOf } from "./shape.ts";
-
-/** Rows of tab-separated text, since checking thousands of JSON values would cost more than the rest of the hook. */
-const Index = z.object({
-  /** One row for each journal file: its path and its size. */
-  files: z.string(),
-  /** One row for each kind of failure: its name, the time of its latest fix, and the fix. */
-  fixes: z.string(),
-});
+import { FixIndex } from "./validators.ts";
 
 /** What to tell an agent that has just met this failure, if it was ever fixed. */
 export function knownFixFor(root: string, { error }: Failure): string | undefined {
@@ -41,7 +34,7 @@ function fixesIn(root: string, journal: Log<JournalEntry>, place: number): strin
   const rows = fileRowsOf(root, journal.files());
   if (rows.length === 0) return "";
   const files = rows.join("\n");
-  const [cache, key] = [new Cache(root, "fixes", Index), `journal${place}`];
+  const [cache, key] = [new Cache(root, "fixes", FixIndex), `journal${place}`];
   const cached = cache.get(key) ?? { files: "", fixes: "" };
   if (cached.files === files) return cached.fixes;
 

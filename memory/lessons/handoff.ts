@@ -1,33 +1,14 @@
 // What one session leaves for the next. It is private to this checkout.
-import * as z from "zod/mini";
 import { listFolder, readJson } from "../../core/files/read.ts";
 import { targetOf } from "../../core/files/refs.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
+import { Handoff } from "./validators.ts";
 
 const FOLDER = `${LOCAL}/saves`;
 const MOST_KEPT = 20;
-
-const text = z.optional(z.string());
-
-export const Notes = z.object({ progress: text, decisions: text, next: text });
-export type Notes = z.infer<typeof Notes>;
-
-const Handoff = z.object({
-  session: z.string(),
-  at: z.string(),
-  branch: text,
-  intent: z.optional(z.object({ space: z.string(), id: z.string() })),
-  notes: Notes,
-  /** When the notes were written, which a later save before compaction leaves as it is. */
-  noted_at: text,
-  /** Saved before compaction, when no model can be asked: the last words of the person and of the agent. */
-  last_request: text,
-  last_reply: text,
-});
-export type Handoff = z.infer<typeof Handoff>;
 
 const fileOf = (session: string) => `${FOLDER}/save-${encodeURIComponent(session).slice(-180)}.json`;
 

@@ -2,7 +2,8 @@
 import { groupBy } from "../../core/groups.ts";
 import { listSome, plural } from "../../core/text/phrases.ts";
 import { SEVERE_RECOVERY, SLOW_RECOVERY } from "./axes.ts";
-import { type Category, type Failure, isFailure, isRun, type JournalEntry } from "./entry.ts";
+import { type Category, type Failure, isFailure, isRun } from "./entry.ts";
+import type { JournalEntry } from "./schema.ts";
 import { daysBefore, meanOf, percent, rounded, shareOf, turnsOf } from "./statistics.ts";
 
 export interface Leftovers {

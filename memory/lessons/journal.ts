@@ -9,13 +9,15 @@ import { discard } from "../../core/files/write.ts";
 import { groupBy } from "../../core/groups.ts";
 import { DEFAULT_SPACE, journalDir, LOCAL, SPACES } from "../../core/layout.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
-import { isFromWorkflow, JournalEntry } from "./entry.ts";
+import { isFromWorkflow } from "./entry.ts";
+import type { JournalEntry } from "./schema.ts";
 import { scrubLine } from "./scrub.ts";
 import { JOURNAL_QUEUE } from "./trail-summary.ts";
+import { StoredEntry } from "./validators.ts";
 
-const localJournal = (root: string): Log<JournalEntry> => new Log(root, `${LOCAL}/journal`, JournalEntry);
+const localJournal = (root: string): Log<JournalEntry> => new Log(root, `${LOCAL}/journal`, StoredEntry);
 export const sharedJournal = (root: string, space = DEFAULT_SPACE): Log<JournalEntry> =>
-  new Log(root, journalDir(space), JournalEntry);
+  new Log(root, journalDir(space), StoredEntry);
 
 export const journalOutsideWorkflows = async (root: string): Promise<Log<JournalEntry>> =>
   (await loadConfig(root)).journal.share ? sharedJournal(root) : localJournal(root);
@@ -46,7 +48,7 @@ export function queueForJournal(root: string, entry: JournalEntry): JournalEntry
 
 /** Writes what any session has queued, then `more`. A workflow's entries stay local until the conductor shares them. */
 export async function flushJournal(root: string, more: readonly JournalEntry[] = []): Promise<void> {
-  const entries = [...readTally(root, JOURNAL_QUEUE, JournalEntry), ...more];
+  const entries = [...readTally(root, JOURNAL_QUEUE, StoredEntry), ...more];
   discard(locate(root, JOURNAL_QUEUE));
   for (const [inWorkflow, group] of groupBy(entries, isFromWorkflow))
     await addToJournal(root, inWorkflow ? localJournal(root) : await journalOutsideWorkflows(root), group);
@@ -86,7 +88,7 @@ export interface Journal {
 
 export function readJournal(root: string): Journal {
   const { entries: written, damaged } = readIntact(allJournals(root));
-  const queued = readTally(root, JOURNAL_QUEUE, JournalEntry).map((event) => ({ at: "", event }));
+  const queued = readTally(root, JOURNAL_QUEUE, StoredEntry).map((event) => ({ at: "", event }));
   const latest = new Map<string, (typeof written)[number]>();
   for (const line of [...queued, ...written]) {
     if (line.at >= (latest.get(line.event.id)?.at ?? "")) latest.set(line.event.id, line);

@@ -1,26 +1,19 @@
 // A lesson is a proposed rule that a person accepted or rejected. This file stores lessons, words them, and measures
 // their effect. Lessons are committed, so a team rejects a proposal once.
-import * as z from "zod/mini";
 import type { Problem } from "../../core/errors.ts";
 import { Log } from "../../core/files/log.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { journalDir, SPACES } from "../../core/layout.ts";
-import { Verdict } from "../../core/model/events.ts";
 import { byCodeUnit, oneLine, plural } from "../../core/text/phrases.ts";
-import type { Category, Failure, JournalEntry } from "./entry.ts";
+import type { Valid } from "../../core/validator.ts";
+import type { Category, Failure } from "./entry.ts";
 import { readIntact } from "./journal.ts";
 import type { Pattern } from "./patterns.ts";
+import type { JournalEntry } from "./schema.ts";
 import { DAY_MS, rounded } from "./statistics.ts";
+import { Settled } from "./validators.ts";
 
-export const Proposed = z.object({
-  pattern: z.string(),
-  file: z.string(),
-  rule: z.string(),
-  checked: z.boolean(),
-});
-
-const Settled = z.extend(Proposed, { accepted: z.boolean(), verdict: Verdict });
-export type Lesson = z.infer<typeof Settled> & { at: string };
+export type Lesson = Valid<typeof Settled> & { at: string };
 
 export const lessonLog = (root: string, space: string) => new Log(root, `${journalDir(space)}/lessons`, Settled);
 

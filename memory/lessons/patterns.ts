@@ -2,7 +2,8 @@
 import { type Group, groupBy, lastOf } from "../../core/groups.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import type { Coverage } from "./coverage.ts";
-import { type Category, type Failure, IMPACT, isFailure, type JournalEntry } from "./entry.ts";
+import { type Category, type Failure, IMPACT, isFailure } from "./entry.ts";
+import type { JournalEntry } from "./schema.ts";
 import { patternOf } from "./shape.ts";
 
 const PROPOSE_FROM = 9;

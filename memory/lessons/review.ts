@@ -1,14 +1,13 @@
 // Which entries a finished retrospective has covered. It is kept by id and in this checkout, so that what is
 // imported or pulled later still awaits one, however old it is.
-import * as z from "zod/mini";
 import { readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
-import { isFailure, type JournalEntry } from "./entry.ts";
+import { isFailure } from "./entry.ts";
+import type { JournalEntry } from "./schema.ts";
+import { Review } from "./validators.ts";
 
 const FILE = `${LOCAL}/retro.json`;
-
-const Review = z.object({ at: z.string(), ids: z.array(z.string()) });
 
 export function sinceLastReview(
   root: string,

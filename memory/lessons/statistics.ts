@@ -1,4 +1,4 @@
-import type { JournalEntry } from "./entry.ts";
+import type { JournalEntry } from "./schema.ts";
 
 export const DAY_MS = 24 * 3_600_000;
 

@@ -1,55 +1,15 @@
 // A session's trail: the stage and the skill that it is running, and the failures that it has not yet recovered from.
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import * as z from "zod/mini";
 import { withLock } from "../../core/files/lock.ts";
 import { readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import type { Transcripts } from "../../core/model/transcript.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
-import { Context, isFromWorkflow, JournalEntry, type Outcome } from "./entry.ts";
+import { isFromWorkflow, type Outcome } from "./entry.ts";
+import type { JournalEntry } from "./schema.ts";
 import { trailFile } from "./trail-summary.ts";
-
-/** The size of the session's transcript when something began. Turns are counted from there. */
-const Mark = z.optional(z.number());
-
-const Run = z.object({
-  id: z.string(),
-  skill: z.string(),
-  timestamp: z.string(),
-  context: z.optional(Context),
-  mark: Mark,
-  /** Whether anything failed on the way. */
-  stumbled: z.optional(z.boolean()),
-  /** Whether a check refused it. */
-  refused: z.optional(z.boolean()),
-  /** The last round of review whose findings are in the journal. */
-  reviewed: z.optional(z.number()),
-});
-export type Run = z.infer<typeof Run>;
-
-const OpenFailure = z.object({
-  entry: JournalEntry,
-  /** The command whose success ends it. A check has none: it ends when its stage does. */
-  awaits: z.optional(z.string()),
-  /** It builds or tests the project, so a run that leaves it failing has failed. */
-  vital: z.optional(z.boolean()),
-  mark: Mark,
-  /** The commands and edits since the failure. */
-  steps: z.array(z.string()),
-});
-export type OpenFailure = z.infer<typeof OpenFailure>;
-
-const Trail = z.object({
-  stage: z.optional(Run),
-  skill: z.optional(Run),
-  open: z._default(z.array(OpenFailure), []),
-  /** The last edit was to a test, which is then expected to fail. */
-  testFirst: z._default(z.boolean(), false),
-  /** The entries that hooks made during a workflow. Hooks write only local files, so the conductor shares these. */
-  outbox: z._default(z.array(JournalEntry), []),
-});
-export type Trail = z.output<typeof Trail>;
+import { type OpenFailure, type Run, Trail } from "./validators.ts";
 
 const MOST_OPEN = 20;
 

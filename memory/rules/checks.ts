@@ -1,20 +1,20 @@
 // Reads the `check` blocks of a text, and refuses whatever was meant as one and would otherwise be passed over.
 import { posix } from "node:path";
-import * as z from "zod/mini";
 import { digestOf } from "../../core/digest.ts";
 import { placeOf, WorkflowError } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
 import { buildId } from "../../core/files/shipped.ts";
-import { Check, CheckBlock } from "../../core/model/checks.ts";
+import { type Check, CheckBlock } from "../../core/model/checks.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { type Line, scanLines } from "../../core/text/scan.ts";
+import { CheckList } from "../validators.ts";
 import { asYaml, globsIn } from "./as-typed.ts";
 import { CHECK_KINDS, DISTINCTIVE_KEYS, kindsWhere, mayHoldChecks, whyDead } from "./kinds.ts";
 
 /** The checks in a rule file or a decision record, cached by its content. */
 export async function checksIn(root: string, file: string, text: string): Promise<Check[]> {
   if (!mayHoldChecks(text)) return [];
-  const [cache, digest] = [new Cache(root, "checks", z.array(Check)), digestOf([buildId(), file, text])];
+  const [cache, digest] = [new Cache(root, "checks", CheckList), digestOf([buildId(), file, text])];
   return cache.get(digest) ?? cache.put(digest, await parseChecks(file, text));
 }
 

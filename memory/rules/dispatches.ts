@@ -1,12 +1,9 @@
 // The rules in a sub-agent's brief, and the local record of which sub-agents were given them.
-import * as z from "zod/mini";
 import { attempt } from "../../core/errors.ts";
 import { addToTally, readTally } from "../../core/files/tally.ts";
 import { type IntentRef, LOCAL } from "../../core/layout.ts";
+import { Dispatch } from "../validators.ts";
 import { type Bundle, PRECEDENCE } from "./bundle.ts";
-
-const Dispatch = z.object({ at: z.string(), stage: z.string(), agent: z.optional(z.string()), bundle: z.string() });
-export type Dispatch = z.infer<typeof Dispatch>;
 
 const fileOf = ({ space, id }: IntentRef) => `${LOCAL}/dispatches/${space}/${id}.jsonl`;
 

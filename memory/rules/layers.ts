@@ -9,7 +9,8 @@ import { readPackageFile } from "../../core/files/shipped.ts";
 import { createFile } from "../../core/files/write.ts";
 import { DEFAULT_SPACE, memoryDir, spaceDir } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { PHASES, type Phase, type RuleLayer } from "../../core/model/graph.ts";
+import type { Phase, RuleLayer } from "../../core/model/graph.ts";
+import { PHASES } from "../../core/model/terms.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { HOLDS_NO_RULES, RULE_FILE } from "./file-names.ts";
 

@@ -1,13 +1,14 @@
 // The committed copy of an organisation's rules and knowledge, and the lock file that pins it.
 
-import * as z from "zod/mini";
 import { digestOfText, sha256 } from "../../core/digest.ts";
 import { attempt, WorkflowError } from "../../core/errors.ts";
 import { decodeUtf8, findEntry, readBytes, readText } from "../../core/files/read.ts";
 import { filesBelow } from "../../core/files/walk.ts";
 import { memoryDir, SHARED_KNOWLEDGE, spaceDir } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { jsonIn } from "../../core/text/json.ts";
 import { byCodeUnit, shellWord } from "../../core/text/phrases.ts";
+import { OrgLock } from "../validators.ts";
 
 /** Where the copy is, below the space. */
 export const ORG_RULES = "memory/org.md";
@@ -17,21 +18,8 @@ export const ORG_KNOWLEDGE = `knowledge/${SHARED_KNOWLEDGE}/org`;
 export const isPlainPath = (path: string): boolean =>
   path.split("/").every((name) => /^[^.\\:\p{Cc}][^\\:\p{Cc}]*$/u.test(name));
 
-const CopiedPath = z
-  .string()
-  .check(z.refine((path) => path === ORG_RULES || (path.startsWith(`${ORG_KNOWLEDGE}/`) && isPlainPath(path))));
-
-export const OrgLock = z.object({
-  version: z.literal(1),
-  repository: z.string(),
-  ref: z.string(),
-  /** The repository's folder that holds org.md and knowledge/. */
-  path: z.string(),
-  commit: z.string().check(z.regex(/^[0-9a-f]{40,64}$/)),
-  /** Each file's digest, by its path below the space. */
-  files: z.record(CopiedPath, z.string()),
-});
-export type OrgLock = z.infer<typeof OrgLock>;
+const isCopiedPath = (path: string) =>
+  path === ORG_RULES || (path.startsWith(`${ORG_KNOWLEDGE}/`) && isPlainPath(path));
 
 export const orgLockFile = (space: string): string => `${spaceDir(space)}/org.lock.json`;
 
@@ -39,16 +27,14 @@ export function readOrgLock(root: string, space: string): OrgLock | undefined {
   const file = orgLockFile(space);
   const text = readText(root, file, LIMITS.definitionFile);
   if (text === undefined) return undefined;
-  try {
-    return OrgLock.parse(JSON.parse(text));
-  } catch {
-    throw new WorkflowError({
-      code: "BAD_FILE",
-      file,
-      message: `${file} is damaged, or was written by a newer aidlc.`,
-      fix: `Put it back (\`git restore ${shellWord(file)}\`), or run \`aidlc rules sync <repository> --force\`.`,
-    });
-  }
+  const lock = OrgLock.safeParse(jsonIn(text)).data;
+  if (lock && Object.keys(lock.files).every(isCopiedPath)) return lock;
+  throw new WorkflowError({
+    code: "BAD_FILE",
+    file,
+    message: `${file} is damaged, or was written by a newer aidlc.`,
+    fix: `Put it back (\`git restore ${shellWord(file)}\`), or run \`aidlc rules sync <repository> --force\`.`,
+  });
 }
 
 /** A text has the same digest with any line ends, since git may convert them on checkout. */

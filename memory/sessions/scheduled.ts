@@ -1,15 +1,13 @@
 // A prompt that an agent scheduled comes back looking as if a person had typed it, possibly in another session.
-import * as z from "zod/mini";
 import { withLock } from "../../core/files/lock.ts";
 import { readJson } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
+import { Scheduled } from "./validators.ts";
 
 const FILE = `${LOCAL}/scheduled.json`;
 /** Longer than a host keeps a recurring prompt. */
 const REMEMBER_MS = 8 * 24 * 3_600_000;
-
-const Scheduled = z.array(z.object({ prompt: z.string(), at: z.number() }));
 
 const remembered = (root: string) =>
   (readJson(root, FILE, Scheduled) ?? []).filter(({ at }) => Date.now() - at < REMEMBER_MS);

@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import * as z from "zod/mini";
 import { withLock } from "../../core/files/lock.ts";
 import { listFolder, readBytes, readJson } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
-import { markActive, Session } from "./session.ts";
+import { markActive, type Session } from "./session.ts";
+import { SessionId, StoredSession } from "./validators.ts";
 
 const SESSIONS = `${LOCAL}/sessions`;
 const KEEP_MS = 30 * 24 * 3_600_000;
@@ -15,11 +15,11 @@ const nameOf = (id: string) => id.replace(/[^\w-]/g, (unsafe) => `~${unsafe.char
 const sessionFile = (id: string) => `${SESSIONS}/session-${nameOf(id)}.json`;
 
 export const readSession = (root: string, id: string): Session =>
-  readJson(root, sessionFile(id), Session) ?? Session.parse({});
+  readJson(root, sessionFile(id), StoredSession) ?? StoredSession.parse({});
 
 export const allSessions = (root: string): Session[] =>
   listFolder(root, SESSIONS).flatMap(({ name }) =>
-    name.startsWith("session-") ? (readJson(root, `${SESSIONS}/${name}`, Session) ?? []) : [],
+    name.startsWith("session-") ? (readJson(root, `${SESSIONS}/${name}`, StoredSession) ?? []) : [],
   );
 
 /** Changes the stored session in place. Hooks of parallel tool calls run at once, hence the lock. */
@@ -47,7 +47,7 @@ export const savedPrompt = (root: string, id: string): string => readBytes(root,
 /** Records which session a host process now runs, and returns the one that it ran before. */
 export function succeedInProcess(root: string, hostProcess: string, id: string): string | undefined {
   const file = `${SESSIONS}/process-${nameOf(hostProcess)}.json`;
-  const previous = readJson(root, file, z.string());
+  const previous = readJson(root, file, SessionId);
   if (previous === id) return undefined;
   writeFile(root, file, JSON.stringify(id));
   return previous;

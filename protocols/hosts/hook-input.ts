@@ -1,26 +1,7 @@
-// Helpers for reading hook input. Hosts change their fields between versions, so one of the wrong type counts as
-// absent.
-import * as z from "zod/mini";
+// Helpers for reading hook input.
 import type { ToolCall } from "../../core/model/hook.ts";
 import { jsonIn } from "../../core/text/json.ts";
-
-export const maybe = <Schema extends z.ZodMiniType>(schema: Schema) => z.catch(z.optional(schema), undefined);
-export const text = maybe(z.string());
-export const fields = maybe(z.record(z.string(), z.unknown()));
-
-/** The fields that Claude Code, Codex and Gemini CLI all send. */
-export const COMMON_INPUT = {
-  hook_event_name: z.string(),
-  session_id: z.string(),
-  cwd: text,
-  source: text,
-  prompt: text,
-  tool_name: text,
-  tool_input: fields,
-  stop_hook_active: maybe(z.boolean()),
-};
-
-const Questions = z.array(z.object({ question: z.string(), options: maybe(z.array(z.object({ label: z.string() }))) }));
+import { MaybeFields, Questions } from "./validators.ts";
 
 /** The hosts' pickers take their questions in one shape, and differ in how they give the answers. */
 export const pickerOf = (
@@ -49,4 +30,4 @@ export function editsInPatch(patch: string): ToolCall[] {
 }
 
 /** Undefined for a text that is not a whole JSON object. */
-export const fieldsInJson = (json: string): Record<string, unknown> | undefined => fields.parse(jsonIn(json));
+export const fieldsInJson = (json: string): Record<string, unknown> | undefined => MaybeFields.parse(jsonIn(json));

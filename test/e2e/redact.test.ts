@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import { extendChain, parseLines, redactLine } from "../../core/chain.ts";
-import { JournalEntry } from "../../memory/lessons/entry.ts";
+import { JournalEntry } from "../../memory/lessons/schema.ts";
 import { checkOut } from "../releases/releases.ts";
 import { TOKEN } from "../support/credentials.ts";
 import { codesOf } from "../support/evidence.ts";

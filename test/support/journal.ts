@@ -1,5 +1,5 @@
 // Journal entries, and the tool events that make them.
-import { JournalEntry } from "../../memory/lessons/entry.ts";
+import { JournalEntry } from "../../memory/lessons/schema.ts";
 
 let count = 0;
 

@@ -37,15 +37,16 @@ import { offersIn, outlineOf as outlineOfRules } from "../../engine/rules/import
 import { effectsOf } from "../../hooks/shell-effects.ts";
 import { installedBy } from "../../memory/decisions/dependencies.ts";
 import { parseRecord } from "../../memory/decisions/record.ts";
-import { JournalEntry } from "../../memory/lessons/entry.ts";
+import { JournalEntry } from "../../memory/lessons/schema.ts";
 import { scrubLine } from "../../memory/lessons/scrub.ts";
 import { shapeOf } from "../../memory/lessons/shape.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { ruleSections, statementsIn } from "../../memory/rules/sections.ts";
 import { declarationIn, markersOf } from "../../memory/sessions/purpose/declaration.ts";
 import { momentIn, recordIn } from "../../protocols/hosts/claude-code/transcripts.ts";
-import { hasLostContext, hasSpokenSince, Notes } from "../../protocols/hosts/gemini/notes.ts";
+import { hasLostContext, hasSpokenSince } from "../../protocols/hosts/gemini/notes.ts";
 import { transcripts as gemini } from "../../protocols/hosts/gemini/transcripts.ts";
+import { Notes } from "../../protocols/hosts/gemini/validators.ts";
 import { editsInPatch } from "../../protocols/hosts/hook-input.ts";
 
 const yaml = (text, schema) => parseYaml({ file: "f", text, firstLine: 1, code: "BAD_CONFIG", example: "" }, schema);

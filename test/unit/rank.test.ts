@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { buildIndex, Index, queryOf, rank } from "../../core/text/rank.ts";
+import { Index } from "../../core/model/knowledge.ts";
+import { buildIndex, queryOf, rank } from "../../core/text/rank.ts";
 import { terms } from "../../core/text/terms.ts";
 
 describe("terms", () => {

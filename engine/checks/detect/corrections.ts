@@ -2,10 +2,10 @@
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { Document, isMap, isScalar, type Pair, parseDocument, YAMLMap } from "yaml";
+import { commandsOf, packageFolder } from "../../../core/config.ts";
 import { orNothing, usageError } from "../../../core/errors.ts";
 import { parseConfig } from "../../../core/files/config.ts";
 import { type Language, wording } from "../../../core/language.ts";
-import { commandsOf, packageFolder } from "../../../core/model/config.ts";
 import { syntaxOf } from "../../../core/shell/read.ts";
 import { eolOf, withEol } from "../../../core/text/encoding.ts";
 import { foldName, oneLine } from "../../../core/text/phrases.ts";

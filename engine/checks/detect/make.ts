@@ -1,7 +1,7 @@
 // Reads a Makefile's targets and recipes. Make itself is not asked, since even `make -n` runs any `$(shell …)`.
 
 import { memoize } from "../../../core/memoize.ts";
-import type { ProjectCheckName } from "../../../core/model/checks.ts";
+import type { ProjectCheckName } from "../../../core/model/terms.ts";
 import type { Tree } from "./tree.ts";
 
 /** In the order in which Make looks for them. */

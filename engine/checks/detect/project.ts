@@ -1,5 +1,5 @@
 // The description of a project that every ecosystem's reader returns.
-import type { ProjectCheckName } from "../../../core/model/checks.ts";
+import type { ProjectCheckName } from "../../../core/model/terms.ts";
 import type { Family } from "./languages.ts";
 
 export interface Project {

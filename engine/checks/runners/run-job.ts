@@ -6,7 +6,7 @@ import { sha256 } from "../../../core/digest.ts";
 import { writeFile } from "../../../core/files/write.ts";
 import type { Results } from "../../../core/model/results.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
-import type { Job, Outcome } from "../job.ts";
+import type { Job, Outcome } from "../validators.ts";
 import { observe } from "./observe.ts";
 import { SCRATCH_PREFIX } from "./probes/environment.ts";
 import { isFailing } from "./reading.ts";

@@ -1,11 +1,11 @@
 // Finds scripts and recipes that used to fail with their checks, and no longer do.
 import type { Statement } from "unbash";
-import * as z from "zod/mini";
 import type { FileVersions, Weakening } from "../../../core/model/test-changes.ts";
 import { syntaxOf } from "../../../core/shell/read.ts";
 import { splitLines, withoutBom } from "../../../core/text/encoding.ts";
 import { jsonIn } from "../../../core/text/json.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
+import { Manifest } from "../validators.ts";
 
 /** One line of shell, in a script or a target. */
 interface Step {
@@ -43,8 +43,6 @@ export function ignoredFailures({ path, before, after }: FileVersions): Weakenin
 }
 
 const programOf = (command: string) => command.split(" ")[0];
-
-const Manifest = z.object({ scripts: z.record(z.string(), z.unknown()) });
 
 function scriptsIn(manifest: string): Step[] {
   const lines = splitLines(manifest);

@@ -1,6 +1,6 @@
 import { loadConfig } from "../../../core/files/config.ts";
 import type { Graph } from "../../../core/model/graph.ts";
-import { DEPTHS } from "../../../core/model/route.ts";
+import { DEPTHS } from "../../../core/model/terms.ts";
 import { foldName } from "../../../core/text/phrases.ts";
 import { compileSpace } from "../../method/plan.ts";
 import { spaceNamed } from "../../records/spaces.ts";

@@ -2,7 +2,7 @@
 
 import { listSome, oneLine, paragraphs, plural } from "../../../core/text/phrases.ts";
 import { minuteOf } from "../../../core/text/time.ts";
-import type { Handoff } from "../../../memory/lessons/handoff.ts";
+import type { Handoff } from "../../../memory/lessons/validators.ts";
 import { asTyped } from "../../../protocols/hosts/host.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import { hostToName } from "../../install/receipt.ts";

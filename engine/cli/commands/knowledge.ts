@@ -7,7 +7,7 @@ import { printErrorLine } from "../../../core/files/stdio.ts";
 import { countErrors, describeFindings } from "../../../core/findings.ts";
 import { knowledgeDir, SHARED_KNOWLEDGE, spaceDir } from "../../../core/layout.ts";
 import { formatBytes } from "../../../core/limits.ts";
-import { PHASES } from "../../../core/model/graph.ts";
+import { PHASES } from "../../../core/model/terms.ts";
 import { foldName, listSome, oneLine, plural, printable, shellWord } from "../../../core/text/phrases.ts";
 import { agentNamed } from "../../../knowledge/agents.ts";
 import { type Catalogue, entriesFor, loadCatalogue } from "../../../knowledge/catalogue.ts";

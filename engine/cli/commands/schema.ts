@@ -8,7 +8,7 @@ import { Graph } from "../../../core/model/graph.ts";
 import { AgentHeader, ScopeHeader, StageHeader } from "../../../core/model/method.ts";
 import { REPORTS } from "../../../core/model/reports.ts";
 import { suggest } from "../../../core/text/nearest.ts";
-import { JournalEntry } from "../../../memory/lessons/entry.ts";
+import { JournalEntry } from "../../../memory/lessons/schema.ts";
 import type { Invocation, Report } from "../command.ts";
 import { KEY_MEANINGS } from "./key-meanings.ts";
 

@@ -1,11 +1,11 @@
 // A new worktree lacks what git ignores, such as installed dependencies, until the project's set-up command has run.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { packageFolder } from "../../../core/config.ts";
 import { digestOf } from "../../../core/digest.ts";
 import { loadConfig } from "../../../core/files/config.ts";
 import { askGit } from "../../../core/files/git.ts";
 import { APPROVE, intentLanguage, listIn, wording } from "../../../core/language.ts";
-import { packageFolder } from "../../../core/model/config.ts";
 import type { Ask } from "../../../core/model/directives.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import { MANIFESTS } from "../../checks/detect/project.ts";

@@ -1,16 +1,17 @@
 // Exchanges session claims through a git remote. Each is one ref, at a parentless commit whose message is the claim.
 
+import { windowOf } from "../../../core/config.ts";
 import { digestOf } from "../../../core/digest.ts";
 import { attempt, problemOf, WorkflowError } from "../../../core/errors.ts";
 import { askGit, git, gitIdentity } from "../../../core/files/git.ts";
 import { CONFIG_FILE } from "../../../core/layout.ts";
-import { windowOf } from "../../../core/model/config.ts";
 import { jsonIn } from "../../../core/text/json.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import { scrubLine } from "../../lessons/scrub.ts";
 import { cloneHomeOf } from "../peers/roster.ts";
 import { type Peer, type Survey, shortId } from "../peers/survey.ts";
-import { isLive, SessionClaim, storeClaims, storeOutcome } from "./local.ts";
+import { SessionClaim } from "../validators.ts";
+import { isLive, storeClaims, storeOutcome } from "./local.ts";
 
 const PREFIX = "refs/aidlc/claims/";
 const MOST_CLAIMS = 300;
@@ -109,7 +110,7 @@ class ClaimsRemote {
 /** Parses a teammate's claim, and limits the length of its text so that later code need not. */
 function claimIn(message: string): SessionClaim | undefined {
   const claim = SessionClaim.safeParse(jsonIn(message)).data;
-  if (!claim) return undefined;
+  if (!claim || !(Date.parse(claim.time) > 0)) return undefined;
   const { purpose, branch, author, time } = claim;
   return { purpose: oneLine(purpose, 600), branch: branch && oneLine(branch), author: oneLine(author), time };
 }

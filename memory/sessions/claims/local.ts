@@ -2,23 +2,14 @@
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import * as z from "zod/mini";
+import { windowOf } from "../../../core/config.ts";
 import { readJson } from "../../../core/files/read.ts";
 import { packageRoot } from "../../../core/files/root.ts";
 import { writeFile, writeIfChanged } from "../../../core/files/write.ts";
 import { LOCAL } from "../../../core/layout.ts";
-import { windowOf } from "../../../core/model/config.ts";
 import { cloneHomeOf } from "../peers/roster.ts";
 import type { Peer, Survey } from "../peers/survey.ts";
-
-/** A session's purpose as it is shared with teammates. Nothing else leaves the machine. */
-export const SessionClaim = z.object({
-  purpose: z.string(),
-  branch: z.nullable(z.string()),
-  author: z.string(),
-  time: z.string().check(z.refine((time) => Date.parse(time) > 0)),
-});
-export type SessionClaim = z.infer<typeof SessionClaim>;
+import { Claims, ExchangeOutcome, type SessionClaim } from "../validators.ts";
 
 /** The distance counts both ways, because a claim dated far in the future would otherwise never expire. */
 export const isLive = ({ time }: SessionClaim, windowMs: number): boolean =>
@@ -31,11 +22,6 @@ const OUTCOME = `${LOCAL}/claims/outcome.json`;
 const ATTEMPT = `${LOCAL}/claims/attempt`;
 const BETWEEN_EXCHANGES_MS = 2 * 60_000;
 
-/** The claims, keyed by the last part of their ref names. */
-const Claims = z.record(z.string(), SessionClaim);
-const Outcome = z.object({ at: z.number(), failure: z.optional(z.string()) });
-type Outcome = z.infer<typeof Outcome>;
-
 const modifiedOf = (root: string, path: string) =>
   statSync(join(cloneHomeOf(root), path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
@@ -45,7 +31,8 @@ export const claimsVersion = (root: string): number => modifiedOf(root, CLAIMS);
 export const storeClaims = (root: string, claims: Record<string, SessionClaim>): void =>
   writeIfChanged(cloneHomeOf(root), CLAIMS, JSON.stringify(claims));
 
-export const lastOutcome = (root: string): Outcome | undefined => readJson(cloneHomeOf(root), OUTCOME, Outcome);
+export const lastOutcome = (root: string): ExchangeOutcome | undefined =>
+  readJson(cloneHomeOf(root), OUTCOME, ExchangeOutcome);
 
 export const storeOutcome = (root: string, failure?: string): void =>
   writeFile(cloneHomeOf(root), OUTCOME, JSON.stringify({ at: Date.now(), failure }));

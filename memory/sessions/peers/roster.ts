@@ -1,6 +1,6 @@
 // What hooks and commands know of a clone's sessions that their transcripts do not say. All its worktrees share it.
 import { realpathSync } from "node:fs";
-import * as z from "zod/mini";
+import { guard } from "../../../core/files/cache.ts";
 import { withLock } from "../../../core/files/lock.ts";
 import { readJson } from "../../../core/files/read.ts";
 import { commonDirOf } from "../../../core/files/refs.ts";
@@ -25,7 +25,7 @@ export interface RosterEntry {
 }
 
 // Every prompt reads the roster and only `enrol` writes it, so a quick check of each entry is enough.
-const Roster = z.custom<RosterEntry[]>((stored) => (stored as RosterEntry[]).every(({ id, root }) => id && root));
+const Roster = guard<RosterEntry[]>((stored) => (stored as RosterEntry[]).every(({ id, root }) => id && root));
 
 /** The folder below which a clone keeps what its worktrees share. */
 export function cloneHomeOf(root: string): string {

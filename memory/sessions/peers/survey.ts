@@ -1,10 +1,10 @@
 // Finds the sessions of a clone, and what each is working on.
 
-import * as z from "zod/mini";
+import { windowOf } from "../../../core/config.ts";
 import { shortNameOf } from "../../../core/digest.ts";
-import { Cache } from "../../../core/files/cache.ts";
+import { Cache, guard } from "../../../core/files/cache.ts";
 import { KIB } from "../../../core/limits.ts";
-import { type SessionsConfig, windowOf } from "../../../core/model/config.ts";
+import type { SessionsConfig } from "../../../core/model/config.ts";
 import type { TranscriptFile, Transcripts } from "../../../core/model/transcript.ts";
 import { checkoutHolding, checkoutsOf } from "../checkouts.ts";
 import { declarationIn, type Markers, markersOf } from "../purpose/declaration.ts";
@@ -153,7 +153,7 @@ interface Summary {
 }
 
 // Only this file writes it, and atomically. Checking every field of every entry would cost a prompt several milliseconds.
-const Stored = z.custom<Record<string, Summary>>((stored) =>
+const Stored = guard<Record<string, Summary>>((stored) =>
   Object.values(stored as object).every((entry) => Array.isArray(entry.tokens)),
 );
 

@@ -1,31 +1,13 @@
 // What one session has been told about the others, and where its tool hooks go on looking for a declaration.
-import * as z from "zod/mini";
 import { withLock } from "../../../core/files/lock.ts";
 import { readJson } from "../../../core/files/read.ts";
 import { writeFile } from "../../../core/files/write.ts";
 import { LOCAL } from "../../../core/layout.ts";
 import { KIB } from "../../../core/limits.ts";
+import { Watch } from "../validators.ts";
 
 /** The file lies beside the session's other files, so that it is pruned with them. */
 const fileOf = (id: string) => `${LOCAL}/sessions/watch-${Buffer.from(id).toString("hex").slice(-180)}.json`;
-
-const Ids = z._default(z.array(z.string()), []);
-
-const Watch = z.object({
-  /** The strings to search the transcript for. The list is empty when there is nothing to look for. */
-  needles: z._default(z.array(z.string()), []),
-  offset: z._default(z.number(), 0),
-  declared: z._default(z.boolean(), false),
-  /** The total time that the session's tool hooks have waited for the host to write its transcript. */
-  waitedMs: z._default(z.number(), 0),
-  /** The collisions already reported. They are not kept as notice keys, because a compaction clears those. */
-  told: z.prefault(z.object({ model: Ids, person: Ids }), {}),
-  /** The model has been warned and the person not yet. */
-  owesPerson: z._default(z.boolean(), false),
-  /** Only where claims are shared: the purpose last sent, and the version of the team's claims last compared. */
-  shared: z.optional(z.object({ purpose: z.optional(z.string()), version: z.number() })),
-});
-export type Watch = z.output<typeof Watch>;
 
 export const readWatch = (root: string, id: string): Watch | undefined => readJson(root, fileOf(id), Watch);
 

@@ -1,24 +1,11 @@
 import { appendFileSync } from "node:fs";
-import * as z from "zod/mini";
 import type { FittedReply, HookEventBody, ToolCall } from "../../../core/model/hook.ts";
 import { shellWord } from "../../../core/text/phrases.ts";
-import { COMMON_INPUT, fields, maybe, pickerOf, text } from "../hook-input.ts";
+import { pickerOf } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
+import { FieldsList, MaybeFields, MaybeText } from "../validators.ts";
 import { TOOLS } from "./names.ts";
-
-const Input = z.object({
-  ...COMMON_INPUT,
-  transcript_path: text,
-  agent_id: text,
-  permission_mode: text,
-  tool_use_id: text,
-  tool_response: fields,
-  error: text,
-  is_interrupt: maybe(z.boolean()),
-  last_assistant_message: text,
-  background_tasks: maybe(z.array(z.unknown())),
-});
-type Input = z.infer<typeof Input>;
+import { Input } from "./validators.ts";
 
 /** Task results and messages from other agents arrive as prompts, in a tag of their own. */
 const AUTOMATED = /^\s*<(?:task-notification|agent-message|cross-session-message|teammate-message)\b/;
@@ -87,7 +74,11 @@ function eventIn(input: Input): HookEventBody | undefined {
     case "PostToolUse": {
       const streams = [input.tool_response?.stdout, input.tool_response?.stderr];
       return (
-        tool && { type: "after-tool", tool, output: streams.flatMap((stream) => text.parse(stream) || []).join("\n") }
+        tool && {
+          type: "after-tool",
+          tool,
+          output: streams.flatMap((stream) => MaybeText.parse(stream) || []).join("\n"),
+        }
       );
     }
     case "PostToolUseFailure":
@@ -106,14 +97,15 @@ function eventIn(input: Input): HookEventBody | undefined {
 
 function toolIn(input: Input): ToolCall | undefined {
   const name = input.tool_name ?? "";
-  const given = (key: string) => text.parse(input.tool_input?.[key]);
+  const given = (key: string) => MaybeText.parse(input.tool_input?.[key]);
   if (TOOLS.shell.includes(name)) {
     const inBackground = input.tool_input?.run_in_background === true;
     return { kind: "shell", command: given("command") ?? "", inBackground };
   }
   if (TOOLS.edit.includes(name)) {
-    const edits = z.array(fields).safeParse(input.tool_input?.edits).data ?? [input.tool_input];
-    const all = (...keys: string[]) => edits.flatMap((edit) => keys.flatMap((key) => text.parse(edit?.[key]) ?? []));
+    const edits = FieldsList.safeParse(input.tool_input?.edits).data ?? [input.tool_input];
+    const all = (...keys: string[]) =>
+      edits.flatMap((edit) => keys.flatMap((key) => MaybeText.parse(edit?.[key]) ?? []));
     const path = given("file_path") ?? given("notebook_path") ?? "";
     const oldText = all("old_string").join("\n") || undefined;
     return { kind: "edit", path, newText: all("content", "new_string", "new_source").join("\n"), oldText };
@@ -129,9 +121,9 @@ function toolIn(input: Input): ToolCall | undefined {
 function pickerIn({ hook_event_name, tool_input, tool_response }: Input): ToolCall {
   const source = hook_event_name === "PreToolUse" ? tool_input : tool_response;
   // If the picker timed out, its preselected options are not a person's answers.
-  const answers = source?.afkTimeoutMs === undefined ? fields.parse(source?.answers) : undefined;
+  const answers = source?.afkTimeoutMs === undefined ? MaybeFields.parse(source?.answers) : undefined;
   const questions = tool_input?.questions ?? tool_response?.questions;
-  return pickerOf(questions, (_, question) => text.parse(answers?.[question]));
+  return pickerOf(questions, (_, question) => MaybeText.parse(answers?.[question]));
 }
 
 function outputFor(input: Input, { deny, brief, push, context, toPerson }: FittedReply): object | undefined {

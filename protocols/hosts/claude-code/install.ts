@@ -3,10 +3,10 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, parse, resolve } from "node:path";
-import * as z from "zod/mini";
 import { type Command, commandsFrom } from "../../../core/commands.ts";
 import { attempt } from "../../../core/errors.ts";
 import type { Finding, FindingCode } from "../../../core/findings.ts";
+import { ClaudeCodeSettings } from "../../../core/model/host-settings.ts";
 import { CONDUCTOR_VERBS, isConductorVerb } from "../../../core/model/verbs.ts";
 import { diagnoseHooks, diagnosePath, diagnoseSyntax } from "../diagnose.ts";
 import type { Installer } from "../host.ts";
@@ -129,20 +129,14 @@ const PERMISSIONS = [
   ...commandsThat("allow without flags").flatMap((name) => [allowing(name, true), allowing(`${name} --json`, true)]),
 ];
 
-const Settings = z.looseObject({
-  permissions: z.optional(z.looseObject({ deny: z.optional(z.array(z.string())) })),
-  disableAllHooks: z.optional(z.unknown()),
-});
-type Settings = z.infer<typeof Settings>;
-
-function readSettings(root: string, file: string): Settings {
-  const result = Settings.safeParse(readJsonc(root, file));
+function readSettings(root: string, file: string): ClaudeCodeSettings {
+  const result = ClaudeCodeSettings.safeParse(readJsonc(root, file));
   if (result.success) return result.data;
   throw badSettings(file, `${result.error.issues[0]?.path.join(".")} is not in the form that Claude Code reads`);
 }
 
 /** The deny rules that refuse one of the conductor's commands. They win over every rule that allows it. */
-const blockingRules = ({ permissions }: Settings): string[] =>
+const blockingRules = ({ permissions }: ClaudeCodeSettings): string[] =>
   (permissions?.deny ?? []).filter((rule) => {
     const pattern = rule === "Bash" ? "*" : /^Bash\((.*)\)$/s.exec(rule)?.[1];
     if (pattern === undefined) return false;

@@ -1,19 +1,9 @@
-import * as z from "zod/mini";
 import type { FittedReply, HookEventBody, ToolCall } from "../../../core/model/hook.ts";
-import { COMMON_INPUT, editsInPatch, fields, text } from "../hook-input.ts";
+import { editsInPatch } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
+import { FieldsList, MaybeText } from "../validators.ts";
 import { TOOLS } from "./names.ts";
-
-const Input = z.object({
-  ...COMMON_INPUT,
-  workspace_cwd: text,
-  agent_id: text,
-  agent_type: text,
-  permission_mode: text,
-  tool_response: text,
-  last_assistant_message: text,
-});
-type Input = z.infer<typeof Input>;
+import { Input } from "./validators.ts";
 
 export const dialect: Dialect = {
   contextLimit: 10_000,
@@ -73,14 +63,16 @@ const dispatchOf = (agent: string | undefined) =>
 
 function toolsIn({ tool_name = "", tool_input, session_id }: Input): ToolCall[] {
   const is = (pattern: string) => new RegExp(pattern).test(tool_name);
-  const given = (key: string) => text.parse(tool_input?.[key]);
+  const given = (key: string) => MaybeText.parse(tool_input?.[key]);
   if (is(TOOLS.shell)) return [{ kind: "shell", command: given("command") ?? "", inBackground: false }];
   if (is(TOOLS.patch)) return editsInPatch(given("command") ?? "");
   if (is(TOOLS.spawn)) return [{ ...dispatchOf(given("agent_type")), isNotice: true }];
   // A message to the main thread comes back to it as a prompt, like one that the person typed.
   if (!is(TOOLS.message) || given("target") !== session_id) return [];
-  const items = z.array(fields).safeParse(tool_input?.items).data ?? [];
-  return [{ kind: "schedule", prompt: given("message") ?? items.map((item) => text.parse(item?.text)).join("\n") }];
+  const items = FieldsList.safeParse(tool_input?.items).data ?? [];
+  return [
+    { kind: "schedule", prompt: given("message") ?? items.map((item) => MaybeText.parse(item?.text)).join("\n") },
+  ];
 }
 
 function outputFor({ hook_event_name: hookEventName }: Input, reply: FittedReply): object | undefined {

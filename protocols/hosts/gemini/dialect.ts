@@ -2,24 +2,16 @@
 
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import * as z from "zod/mini";
 import { readJson } from "../../../core/files/read.ts";
 import { findRoot, packageRoot } from "../../../core/files/root.ts";
 import type { FittedReply, HookEventBody, ToolCall } from "../../../core/model/hook.ts";
 import { shellWord } from "../../../core/text/phrases.ts";
-import { COMMON_INPUT, fields, fieldsInJson, pickerOf, text } from "../hook-input.ts";
+import { fieldsInJson, pickerOf } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
+import { MaybeFields, MaybeText } from "../validators.ts";
 import { SESSION_VARIABLE, TOOLS } from "./names.ts";
-import { changeNotes, hasLostContext, hasSpokenSince, type Notes, sizeOf } from "./notes.ts";
-
-const Input = z.object({
-  ...COMMON_INPUT,
-  transcript_path: text,
-  trigger: text,
-  prompt_response: text,
-  tool_response: fields,
-});
-type Input = z.infer<typeof Input>;
+import { changeNotes, hasLostContext, hasSpokenSince, sizeOf } from "./notes.ts";
+import { Input, InputLog, type Notes } from "./validators.ts";
 
 const SESSION_STARTS: Record<string, "resumed" | "replaced"> = { resume: "resumed", clear: "replaced" };
 const CONTEXT_LOST: HookEventBody = { type: "session-start", how: "resumed" };
@@ -44,7 +36,7 @@ export const dialect: Dialect = {
     });
     const context = {
       session: input.session_id,
-      cwd: resolve(projectDir, text.parse(input.tool_input?.dir_path) ?? "."),
+      cwd: resolve(projectDir, MaybeText.parse(input.tool_input?.dir_path) ?? "."),
       projectDir,
       transcript: input.transcript_path || undefined,
       hostProcess: String(process.ppid),
@@ -75,7 +67,7 @@ function followsLoss(input: Input, notes: Notes, isNew: boolean): boolean {
 }
 
 function eventIn(input: Input, notes: Notes): HookEventBody | undefined {
-  const result = text.parse(input.tool_response?.llmContent);
+  const result = MaybeText.parse(input.tool_response?.llmContent);
   const tool = toolIn(input.tool_name ?? "", input.tool_input ?? {}, result);
   switch (input.hook_event_name) {
     case "SessionStart":
@@ -90,7 +82,7 @@ function eventIn(input: Input, notes: Notes): HookEventBody | undefined {
     case "BeforeTool":
       return tool && { type: "before-tool", tool };
     case "AfterTool":
-      return tool && endOf(tool, result ?? "", fields.parse(input.tool_response?.error));
+      return tool && endOf(tool, result ?? "", MaybeFields.parse(input.tool_response?.error));
     case "AfterAgent":
       return {
         type: "stop",
@@ -114,7 +106,7 @@ function promptIn({ prompt = "", session_id, transcript_path = "" }: Input, note
 function endOf(tool: ToolCall, result: string, error?: Record<string, unknown>): HookEventBody {
   const { output, failed, interrupted } = outcomeOf(result);
   if (tool.kind === "shell" && failed) return { type: "tool-failed", tool, output, interrupted };
-  if (error) return { type: "tool-failed", tool, output: text.parse(error.message) ?? "", interrupted: false };
+  if (error) return { type: "tool-failed", tool, output: MaybeText.parse(error.message) ?? "", interrupted: false };
   return { type: "after-tool", tool, output: tool.kind === "shell" ? output : "" };
 }
 
@@ -161,8 +153,6 @@ function wordsIn(prompt: string): string {
   return isCommand ? `/aidlc ${words.slice(at + BEFORE_ARGUMENTS.length).trim()}`.trim() : words;
 }
 
-const InputLog = z.array(z.object({ sessionId: z.string(), message: z.string(), timestamp: z.string() }));
-
 /**
  * Whether a person typed the prompt. A stop hook's reason and the host's own nudges look the same to a hook, but the
  * host logs only typed input, in the folder above the transcripts.
@@ -190,7 +180,7 @@ function withSession(command: string, session: string, root: string): string | u
 }
 
 function toolIn(name: string, input: Record<string, unknown>, result?: string): ToolCall | undefined {
-  const given = (key: string) => text.parse(input[key]);
+  const given = (key: string) => MaybeText.parse(input[key]);
   const [path, command] = [given("file_path") ?? "", withoutPrefix(given("command") ?? "")];
   switch (name) {
     case TOOLS.shell:
@@ -206,8 +196,8 @@ function toolIn(name: string, input: Record<string, unknown>, result?: string): 
     case TOOLS.dispatch:
       return { kind: "dispatch", agent: given("agent_name"), brief: given("prompt") ?? "" };
     case TOOLS.picker: {
-      const answers = fields.parse(fieldsInJson(result ?? "")?.answers);
-      return pickerOf(input.questions, (index) => text.parse(answers?.[index]));
+      const answers = MaybeFields.parse(fieldsInJson(result ?? "")?.answers);
+      return pickerOf(input.questions, (index) => MaybeText.parse(answers?.[index]));
     }
     default:
       return undefined;

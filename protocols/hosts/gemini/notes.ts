@@ -1,26 +1,12 @@
 // Keeps what Gemini CLI's events leave out, from one hook of a session to the next.
 
 import { statSync } from "node:fs";
-import * as z from "zod/mini";
 import { searchLines } from "../../../core/files/lines.ts";
 import { withLock } from "../../../core/files/lock.ts";
 import { readJson } from "../../../core/files/read.ts";
 import { writeFile } from "../../../core/files/write.ts";
 import { LOCAL } from "../../../core/layout.ts";
-
-export const Notes = z.object({
-  /** When the last prompt came. Absent if none has come since the host started. */
-  promptAt: z.optional(z.number()),
-  /** Context from an event that cannot carry it, for the next one that can. */
-  held: z._default(z.array(z.string()), []),
-  /** How many sub-agents are running, and how long the transcript was when they were started. */
-  dispatch: z.optional(z.object({ open: z.number(), offset: z.number() })),
-  /** How far the transcript has been searched for a loss of context. */
-  searched: z._default(z.number(), 0),
-  /** Tool calls to let pass before the next such search. */
-  respite: z._default(z.number(), 0),
-});
-export type Notes = z.output<typeof Notes>;
+import { Notes } from "./validators.ts";
 
 /** The file lies beside the session's other files, so that it is pruned with them. */
 export function changeNotes<T>(root: string, session: string, change: (notes: Notes, isNew: boolean) => T): T {

@@ -5,7 +5,8 @@ import { dirname, join, sep } from "node:path";
 import { nearestLine, searchLines } from "../../../core/files/lines.ts";
 import { peekFolder } from "../../../core/files/walk.ts";
 import type { Reading, TranscriptFile, TranscriptRecord, Transcripts } from "../../../core/model/transcript.ts";
-import { fields, fieldsInJson, text } from "../hook-input.ts";
+import { fieldsInJson } from "../hook-input.ts";
+import { MaybeFields, MaybeText } from "../validators.ts";
 
 const namesIn = (folder: string) => peekFolder(folder, ".").map(({ name }) => name);
 
@@ -16,14 +17,14 @@ const headerOf = (path: string) => nearestLine(path, "first", fieldsInJson);
 
 function fileAt(path: string): TranscriptFile | undefined {
   // A file's name holds only the start of the id.
-  const session = text.parse(headerOf(path)?.sessionId);
+  const session = MaybeText.parse(headerOf(path)?.sessionId);
   const stats = session && statSync(path, { throwIfNoEntry: false });
   return stats ? { session, path, bytes: stats.size, modified: stats.mtimeMs } : undefined;
 }
 
 const momentOf = (path: string, id: unknown, time: unknown) => ({
-  id: text.parse(id),
-  at: Date.parse(text.parse(time) ?? "") || undefined,
+  id: MaybeText.parse(id),
+  at: Date.parse(MaybeText.parse(time) ?? "") || undefined,
   cwd: startOf(dirname(dirname(path))),
 });
 
@@ -31,7 +32,9 @@ const spokenText = (content: unknown) =>
   [content]
     .flat()
     .flatMap(
-      (part) => text.parse(part) ?? (fields.parse(part)?.thought ? [] : (text.parse(fields.parse(part)?.text) ?? [])),
+      (part) =>
+        MaybeText.parse(part) ??
+        (MaybeFields.parse(part)?.thought ? [] : (MaybeText.parse(MaybeFields.parse(part)?.text) ?? [])),
     )
     .join("");
 

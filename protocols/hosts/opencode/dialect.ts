@@ -1,30 +1,10 @@
 // Reads what plugin.js sends. A project may hold an earlier release's plugin, so fields are only ever added.
 import { resolve } from "node:path";
-import * as z from "zod/mini";
 import type { HookEventBody, ToolCall } from "../../../core/model/hook.ts";
-import { editsInPatch, fields, maybe, pickerOf, text } from "../hook-input.ts";
+import { editsInPatch, pickerOf } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
-
-const Input = z.object({
-  event: z.string(),
-  session: z.string(),
-  subagent: text,
-  agent: text,
-  cwd: text,
-  how: maybe(z.enum(["new", "resumed"])),
-  /** The prompt's text. Absent for a message that the host or a plugin generated. */
-  words: text,
-  tool: text,
-  args: fields,
-  output: text,
-  /** Null for a command that was stopped. */
-  exit: maybe(z.nullable(z.number())),
-  answers: maybe(z.array(z.array(z.string()))),
-  said: text,
-  awaitsTasks: maybe(z.boolean()),
-  pushed: maybe(z.boolean()),
-});
-type Input = z.infer<typeof Input>;
+import { MaybeText } from "../validators.ts";
+import { Input } from "./validators.ts";
 
 let bin: string | undefined;
 
@@ -37,7 +17,7 @@ export const dialect: Dialect = {
     const projectDir = input.cwd ?? process.cwd();
     const context = {
       session: input.session,
-      cwd: resolve(projectDir, text.parse(input.args?.workdir) ?? "."),
+      cwd: resolve(projectDir, MaybeText.parse(input.args?.workdir) ?? "."),
       projectDir,
       hostProcess: String(process.ppid),
       inSubagent: input.subagent !== undefined,
@@ -80,7 +60,7 @@ function eventsIn(input: Input): HookEventBody[] {
 }
 
 function toolsIn({ tool, args, answers }: Input): ToolCall[] {
-  const given = (key: string) => text.parse(args?.[key]) ?? "";
+  const given = (key: string) => MaybeText.parse(args?.[key]) ?? "";
   const path = given("filePath");
   switch (tool) {
     case "bash":

@@ -1,5 +1,5 @@
 // Runs one command as the engine does, in a job of its own.
-import { Outcome } from "../../../engine/checks/job.ts";
+import { Outcome } from "../../../engine/checks/validators.ts";
 import { AIDLC, Project, tempFolder } from "../../support/project.ts";
 import { TOOLS_ENV, withPackages } from "./tools.ts";
 

@@ -1,0 +1,9 @@
+// The parts of a host's own settings that aidlc reads.
+
+import * as z from "zod/mini";
+
+export const ClaudeCodeSettings = z.looseObject({
+  permissions: z.optional(z.looseObject({ deny: z.optional(z.array(z.string())) })),
+  disableAllHooks: z.optional(z.unknown()),
+});
+export type ClaudeCodeSettings = z.infer<typeof ClaudeCodeSettings>;

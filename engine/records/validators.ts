@@ -1,0 +1,44 @@
+// An intent's log, and the local files that its steps and questions keep.
+
+import * as z from "zod/mini";
+import { IntentEvent } from "../../core/model/events.ts";
+import { Graph } from "../../core/model/graph.ts";
+import { objectValidator, type Valid, validator } from "../../core/validator.ts";
+import { CONSENT_TOPICS } from "../../core/workflow/topics.ts";
+
+export const StoredEvent = validator(IntentEvent);
+export const StoredGraph = validator(Graph);
+
+export const Closed = validator(z.record(z.string(), z.object({ stamp: z.string(), at: z.string() })));
+
+/** `before` is the digest of the text that the edit was made for, null if there was no file. */
+const Edit = z.object({ path: z.string(), before: z.nullable(z.string()), text: z.string() });
+
+export const Consent = objectValidator({
+  topic: z.enum(CONSENT_TOPICS),
+  /** What it is about, in the asking feature's own terms. A newer consent on the same subject replaces the older. */
+  subject: z.string(),
+  /** The question's text. The commands to be trusted are listed after it. */
+  question: z.string(),
+  /** The agreeing option, then the declining one. */
+  options: z.tuple([z.string(), z.string()]),
+  trust: z.array(z.string()),
+  /** What each of those commands is for, in the same order. */
+  labels: z.optional(z.array(z.string())),
+  /** The commands that rules run. A correction cannot replace these. */
+  ofRules: z.optional(z.array(z.string())),
+  edits: z.array(Edit),
+  /** Set if the person may correct the project's commands. It is the config that their corrections are applied to. */
+  config: z.optional(Edit),
+  declined: z.optional(z.boolean()),
+});
+export type Consent = Valid<typeof Consent>;
+
+export const Unmasked = validator(z.array(z.object({ masked: z.string(), whole: z.string() })));
+
+/** For each part of the rules, which file each of its pieces is from, and how long the piece is. */
+export const Cuts = validator(z.array(z.array(z.object({ path: z.string(), length: z.number() }))));
+
+/** `documents` is the state of the gate's documents before the latest call. */
+export const Activity = objectValidator({ gate: z.string(), documents: z.string() });
+export type Activity = Valid<typeof Activity>;

@@ -1,0 +1,103 @@
+// What a checkout stores about agent sessions.
+
+import * as z from "zod/mini";
+import { LANGUAGES } from "../../core/language.ts";
+import { Ask } from "../../core/model/ask.ts";
+import { Report, Work } from "../../core/model/session.ts";
+import { objectValidator, type Valid, validator } from "../../core/validator.ts";
+
+export const SessionId = validator(z.string());
+
+const IntentRef = z.object({ space: z.string(), id: z.string() });
+
+export const StoredSession = objectValidator({
+  intent: z.optional(IntentRef),
+  /** The branch on which it last took a step of that intent. */
+  branch: z.optional(z.string()),
+  /** An intent that a command set out to start. It is left here only if that command never ended. */
+  starting: z.optional(IntentRef),
+  /** The session that this one was cleared or forked from. */
+  predecessor: z.optional(z.string()),
+  /** The name of its host. */
+  host: z.optional(z.string()),
+  /** The path of the host's transcript. Only hooks are told it, so they keep it here for commands. */
+  transcript: z.optional(z.string()),
+  /** Read it with `startHookRan`. The key is the one that released versions wrote. */
+  vouched: z._default(z.boolean(), false),
+  /** A prompt hook ran, so a person's verdict can be seen. */
+  heard: z._default(z.boolean(), false),
+  /** No person is there to ask. Only the session-start hook sets it, from the host's own environment. */
+  unattended: z._default(z.boolean(), false),
+  planMode: z._default(z.boolean(), false),
+  /** The language of the latest prompt in which one could be recognised. */
+  language: z.optional(z.enum(LANGUAGES)),
+  lastActive: z._default(z.number(), 0),
+
+  /** Counts the times that the model's context was lost. */
+  epoch: z._default(z.number(), 0),
+  /** The digest of each rule file that this context holds. */
+  received: z._default(z.record(z.string(), z.string()), {}),
+  /** The host has dropped the context since the open stage's rules were sent. */
+  lostRules: z._default(z.boolean(), false),
+  /** The rule files on their way to this context, and the last part sent. */
+  delivery: z.optional(z.object({ paths: z.array(z.string()), sent: z.number() })),
+  /** The keys of the notices that this context has been given. */
+  noticed: z._default(z.array(z.string()), []),
+
+  /** The question that this session was last given. `replies` counts what the person has said since. */
+  asked: z.optional(z.object({ ask: Ask, work: z.optional(Work), replies: z.number() })),
+  /** A report that waits for a command or for a person. */
+  report: z.optional(Report),
+  /** Warnings that wait for the next directive that can carry them. */
+  warnings: z._default(z.array(z.string()), []),
+  /** The digest of the last conductor command that succeeded. */
+  lastCall: z.optional(z.string()),
+  /** Whose move it is after this turn's last conductor command. Absent if the turn ran none. */
+  move: z.optional(z.enum(["agent", "person", "nobody"])),
+});
+
+const Ids = z._default(z.array(z.string()), []);
+
+export const Watch = objectValidator({
+  /** The strings to search the transcript for. The list is empty when there is nothing to look for. */
+  needles: z._default(z.array(z.string()), []),
+  offset: z._default(z.number(), 0),
+  declared: z._default(z.boolean(), false),
+  /** The total time that the session's tool hooks have waited for the host to write its transcript. */
+  waitedMs: z._default(z.number(), 0),
+  /** The collisions already reported. They are not kept as notice keys, because a compaction clears those. */
+  told: z.prefault(z.object({ model: Ids, person: Ids }), {}),
+  /** The model has been warned and the person not yet. */
+  owesPerson: z._default(z.boolean(), false),
+  /** Only where claims are shared: the purpose last sent, and the version of the team's claims last compared. */
+  shared: z.optional(z.object({ purpose: z.optional(z.string()), version: z.number() })),
+});
+export type Watch = Valid<typeof Watch>;
+
+export const Scheduled = validator(z.array(z.object({ prompt: z.string(), at: z.number() })));
+
+export const Failures = validator(z.array(z.object({ at: z.string(), event: z.string(), message: z.string() })));
+
+/** A session's purpose as it is shared with teammates. Nothing else leaves the machine. */
+const claim = z.object({
+  purpose: z.string(),
+  branch: z.nullable(z.string()),
+  author: z.string(),
+  time: z.string(),
+});
+export const SessionClaim = validator(claim);
+export type SessionClaim = Valid<typeof SessionClaim>;
+
+/** The claims, keyed by the last part of their ref names. */
+export const Claims = validator(z.record(z.string(), claim));
+export const ExchangeOutcome = objectValidator({ at: z.number(), failure: z.optional(z.string()) });
+export type ExchangeOutcome = Valid<typeof ExchangeOutcome>;
+
+/** The outline of a session's trail. Every tool hook reads it, so it lies apart from the journal's validators. */
+export const TrailSummary = objectValidator({
+  open: z.array(z.unknown()),
+  outbox: z.array(z.unknown()),
+  stage: z.optional(z.object({ skill: z.string(), context: z.object({ intent: z.string() }) })),
+  skill: z.optional(z.unknown()),
+  testFirst: z.boolean(),
+});
