@@ -14,32 +14,49 @@ export function countsOf(tests: readonly TestResult[]): Counts {
   return counts;
 }
 
-/** For each test of `tests`, the same one in `others`. Of two with one name, the first goes with the first. */
-export function counterparts(
+/**
+ * Pairs each of `tests` with the same test in `others`, and returns what is left of each list. Of two tests with one
+ * name, the first goes with the first.
+ */
+export function unpaired(
   tests: readonly TestResult[],
   others: readonly TestResult[],
   renamed: Renamed = (path) => path,
-): Map<TestResult, TestResult> {
-  const pairs = new Map<TestResult, TestResult>();
-  const byFile = groupBy(others, ({ file }) => renamed(file));
-  for (const [file, own] of groupBy(tests, ({ file }) => file)) {
-    const theirs = byFile.get(file) ?? [];
+  onPair?: (test: TestResult, other: TestResult) => void,
+): { added: Set<TestResult>; gone: Set<TestResult> } {
+  const [added, gone] = [new Set<TestResult>(), new Set<TestResult>()];
+  const [own, theirs] = [groupBy(tests, ({ file }) => file), groupBy(others, ({ file }) => renamed(file))];
+  for (const file of new Set([...own.keys(), ...theirs.keys()])) {
+    const [now, before] = [own.get(file) ?? [], theirs.get(file) ?? []];
     // Most files report the same tests in the same order, and those need no look-up by name.
     let same = 0;
-    for (const test of own) {
-      const other = theirs[same];
+    for (const test of now) {
+      const other = before[same];
       if (other?.name !== test.name) break;
-      pairs.set(test, other);
+      onPair?.(test, other);
       same++;
     }
-    const waiting = groupBy(theirs.slice(same).reverse(), ({ name }) => name);
-    for (const test of own.slice(same)) {
+    const waiting = groupBy(before.slice(same).reverse(), ({ name }) => name);
+    for (const test of now.slice(same)) {
       const other = waiting.get(test.name)?.pop();
-      if (other) pairs.set(test, other);
+      if (other) onPair?.(test, other);
+      else added.add(test);
     }
+    for (const left of waiting.values()) for (const other of left) gone.add(other);
   }
+  return { added, gone };
+}
+
+/** For each test of `tests`, the same one in `others`. */
+export function counterparts(tests: readonly TestResult[], others: readonly TestResult[], renamed?: Renamed) {
+  const pairs = new Map<TestResult, TestResult>();
+  unpaired(tests, others, renamed, (test, other) => pairs.set(test, other));
   return pairs;
 }
+
+/** The tests of several runs in one list. `flatMap` copies item by item, which shows in a large suite. */
+export const joinTests = (lists: readonly (readonly TestResult[] | undefined)[]): TestResult[] =>
+  ([] as TestResult[]).concat(...lists.map((list) => list ?? []));
 
 /** A message less its numbers and paths, which differ between two runs of one failure. */
 const shapeOf = (message: string) => (message.split("\n", 1)[0] ?? "").replace(/\S*[\d/\\]\S*/g, "#");

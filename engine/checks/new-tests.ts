@@ -1,9 +1,9 @@
 // Whether the work's new tests prove anything. What is found here is shown, and never blocks.
 import { addedLinesOf, type FilePatch } from "../../core/changes/patch.ts";
-import { counterparts } from "../../core/checks/compare.ts";
+import { counterparts, unpaired } from "../../core/checks/compare.ts";
 import { lineRanges, sampleOf, testLabel } from "../../core/checks/labels.ts";
 import { isAmongTests } from "../../core/checks/test-files.ts";
-import { groupBy } from "../../core/groups.ts";
+import { memoize } from "../../core/memoize.ts";
 import type { TestEvidence } from "../../core/model/checks.ts";
 import type { TestResult } from "../../core/model/results.ts";
 import { baseCountsOf, type CommandRun } from "./prove-command.ts";
@@ -41,11 +41,10 @@ export async function evidenceOf(work: Work, run: CommandRun, green: readonly Te
 /** The tests that the work added. The syntax trees tell which or, in an unparsed language, the base's results. */
 function addedIn(work: Work, { outcome: { results }, onBase }: CommandRun): TestResult[] {
   const declarationsOf = finderOf(work.testChanges.added);
-  const before = onBase && hasResult(onBase) && counterparts(results.tests, onBase.outcome.results.tests, work.renamed);
-  return [...groupBy(results.tests, ({ file }) => file)].flatMap(([file, tests]) =>
-    isReadable(file) || !before
-      ? tests.filter((test) => declarationsOf(test).length > 0)
-      : tests.filter((test) => !before.has(test)),
+  const left = onBase && hasResult(onBase) && unpaired(results.tests, onBase.outcome.results.tests, work.renamed);
+  const isParsed = memoize(isReadable);
+  return results.tests.filter((test) =>
+    left && !isParsed(test.file) ? left.added.has(test) : declarationsOf(test).length > 0,
   );
 }
 

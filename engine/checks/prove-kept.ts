@@ -1,7 +1,7 @@
 // Proves that the work has not weakened the tests: their source is as strict as it was, those that passed on the base
 // still run, and the red tests that showed the bug are unchanged.
 import { addedLinesOf, type FilePatch, isAdded } from "../../core/changes/patch.ts";
-import { counterparts } from "../../core/checks/compare.ts";
+import { joinTests, unpaired } from "../../core/checks/compare.ts";
 import { sampleOf, testLabel } from "../../core/checks/labels.ts";
 import { isAmongTests } from "../../core/checks/test-files.ts";
 import { digestOf } from "../../core/digest.ts";
@@ -102,15 +102,15 @@ function isAbout({ file, test: title }: Weakening, result: TestResult): boolean 
 /** The tests that passed on the base and did not run now, less those that were moved or renamed or are named already. */
 function lostTests(work: Work, runs: readonly CommandRun[]): TestResult[] {
   const compared = runs.filter(({ onBase, outcome }) => onBase && hasResult(onBase) && !outcome.results.trouble);
-  const before = compared.flatMap(({ onBase }) => onBase?.outcome.results.tests ?? []).filter(didRun);
+  const before = joinTests(compared.map(({ onBase }) => onBase?.outcome.results.tests)).filter(didRun);
   if (before.length === 0) return [];
-  const now = runs.flatMap(({ outcome }) => outcome.results.tests).filter(didRun);
-  const kept = counterparts(now, before);
-  const stillThere = new Set(kept.values());
+  const now = joinTests(runs.map(({ outcome }) => outcome.results.tests)).filter(didRun);
+  const left = unpaired(now, before);
+  if (left.gone.size === 0) return [];
   // The tests of a file that does not load are not listed as lost, since that file's failure is reported already.
   const broken = now.filter(({ outcome }) => outcome === "broken").map(({ file }) => file);
   const isInBroken = ({ file }: TestResult) => broken.some((path) => file === path || file.startsWith(`${path}/`));
-  const gone = before.filter((test) => test.outcome === "passed" && !stillThere.has(test) && !isInBroken(test));
+  const gone = before.filter((test) => test.outcome === "passed" && left.gone.has(test) && !isInBroken(test));
   if (gone.length === 0) return [];
 
   const { added, altered, weakenings } = work.testChanges;
@@ -120,7 +120,7 @@ function lostTests(work: Work, runs: readonly CommandRun[]): TestResult[] {
   const successors = new Map(altered.map(({ before, after }) => [before, after]));
 
   // A result with a new name that comes from no new test is a moved or renamed one, and accounts for one that is gone.
-  const spare = now.filter((test) => !kept.has(test) && addedAs(test).length === 0);
+  const spare = now.filter((test) => left.added.has(test) && addedAs(test).length === 0);
   const [byFile, byTitle] = [groupBy(spare, ({ file }) => file), groupBy(spare, titleOf)];
   const taken = new Set<TestResult>();
   const take = (candidates: TestResult[] = []) => {
@@ -142,7 +142,7 @@ function lostTests(work: Work, runs: readonly CommandRun[]): TestResult[] {
 
 /** Finds the red tests that now pass. Each one that was changed or, if all tests `haveRun`, did not run, is a fault. */
 export async function followRed(work: Work, runs: readonly CommandRun[], haveRun: boolean) {
-  const results = runs.flatMap(({ outcome }) => outcome.results.tests);
+  const results = joinTests(runs.map(({ outcome }) => outcome.results.tests));
   const green: TestResult[] = [];
   const faults: Fault[] = [];
   for (const pinned of work.red.flatMap(({ tests }) => tests?.red ?? [])) {

@@ -1,5 +1,7 @@
 // Reads the events of `go test -json`.
+
 import { join, posix } from "node:path";
+import { isFailing } from "../../../core/checks/compare.ts";
 import { addTo } from "../../../core/groups.ts";
 import { memoize } from "../../../core/memoize.ts";
 import { SUITE_SEPARATOR, type TestResult } from "../../../core/model/results.ts";
@@ -7,7 +9,7 @@ import { diagnosticsIn } from "./diagnostics.ts";
 import { OUTPUT_FILE } from "./probes/exchange.ts";
 import { goEventIn, goTestsIn } from "./probes/go.ts";
 import { GO_PACKAGES_FILE, GO_PROFILE_FILE } from "./probes/launch.ts";
-import { crashed, isFailing, linesOf, type Reading, type Start } from "./reading.ts";
+import { crashed, linesOf, type Reading, type Start } from "./reading.ts";
 import { filesIn, type Tree } from "./tree.ts";
 
 interface GoTest {

@@ -2,6 +2,7 @@
 
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
+import { isFailing, joinTests } from "../../../core/checks/compare.ts";
 import { orNothing } from "../../../core/errors.ts";
 import type { Results, TestRequest } from "../../../core/model/results.ts";
 import { byCodeUnit } from "../../../core/text/phrases.ts";
@@ -10,7 +11,7 @@ import { installProbes, withProbesAround } from "./install-probes.ts";
 import { readNamedReport } from "./named-report.ts";
 import { isCheckName } from "./names.ts";
 import { EXIT_FILE, OUTPUT_FILE, START_FILE, STARTS_FOLDER } from "./probes/exchange.ts";
-import { isFailing, type Reading, type Start } from "./reading.ts";
+import type { Reading, Start } from "./reading.ts";
 import { type Step, stepsOf } from "./steps.ts";
 import { RUNNERS } from "./table.ts";
 import type { Tree } from "./tree.ts";
@@ -230,7 +231,7 @@ function mergeReadings(readings: readonly Reading[], tree: Tree, cover: readonly
   const unreached = unreachedBy(readings, tree, cover);
   return {
     runners: [...new Set(readings.flatMap(({ runners = [] }) => runners))],
-    tests: readings.flatMap(({ tests = [] }) => tests),
+    tests: joinTests(readings.map(({ tests }) => tests)),
     diagnostics: readings.flatMap(({ diagnostics = [] }) => diagnostics),
     gaps: [...new Set(readings.flatMap(({ gaps = [] }) => gaps.map((gap) => tree.withoutRoot(gap))))],
     ...(trouble && { trouble }),

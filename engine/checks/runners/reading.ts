@@ -1,7 +1,7 @@
 // The types and helpers that all readers of test reports share.
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
-import type { Results, RunnerName, TestResult } from "../../../core/model/results.ts";
+import type { Results, RunnerName } from "../../../core/model/results.ts";
 
 /** One start of a runner. Its paths are absolute. */
 export interface Start {
@@ -18,8 +18,6 @@ export type Reading = Partial<Omit<Results, "unreached">> & {
   /** One entry for each process that measured a file. */
   unreached?: [file: string, lines: number[]][];
 };
-
-export const isFailing = ({ outcome }: TestResult): boolean => outcome === "failed" || outcome === "broken";
 
 export const crashed = ({ runner, exitCode }: Start, how = "before it had reported its tests"): Reading => ({
   trouble: {

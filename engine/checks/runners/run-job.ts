@@ -1,7 +1,9 @@
 // The body of a job's own process, which runs the command and then writes the log and the outcome.
+
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { isFailing } from "../../../core/checks/compare.ts";
 import { sha256 } from "../../../core/digest.ts";
 import { writeFile } from "../../../core/files/write.ts";
 import type { Results } from "../../../core/model/results.ts";
@@ -9,7 +11,6 @@ import { oneLine } from "../../../core/text/phrases.ts";
 import type { Job, Outcome } from "../job.ts";
 import { observe } from "./observe.ts";
 import { SCRATCH_PREFIX } from "./probes/environment.ts";
-import { isFailing } from "./reading.ts";
 import { commandEnvironment, Shell } from "./shell.ts";
 import { Tree } from "./tree.ts";
 
