@@ -26,7 +26,7 @@ export function effectsOf(line: string, startDir: string): Effects {
     effects.written.push(...located(targets, cwd));
     if (program === "aidlc") effects.aidlcCalls.push({ args, diverted });
     // The files that xargs hands over are not in the line.
-    if (words.includes("xargs")) continue;
+    if (words.slice(0, words.length - command.args.length).includes("xargs")) continue;
     const run = program === "git" ? gitCommandOf(args, cwd) : { program, args, cwd };
     const isFolder = (path: string) =>
       path.endsWith("/") || path.endsWith(sep) || located([path], run.cwd).some(isExistingFolder);

@@ -27,6 +27,9 @@ export interface SimpleCommand {
   diverted: boolean;
 }
 
+/** Operators and keywords with which no command can start. */
+const STRAY_TOKENS = /^(?:[\s;&|)}]|(?:then|elif|else|fi|do|done|esac)(?=[\s;]|$))+/;
+
 const STAND_IN = "\ue000";
 
 /**
@@ -56,7 +59,14 @@ export function commandsIn(line: string): SimpleCommand[] {
     );
   }
 
-  visit(parse(sep === "/" ? line : fromPowerShell(line)), false, 0);
+  // The parser stops where a line is not Bash, but zsh or PowerShell may well run the rest. So reading goes on from there.
+  for (let rest = sep === "/" ? line : fromPowerShell(line), stops = 0; rest && stops <= DEEPEST; stops++) {
+    const script = parse(rest);
+    visit(script, false, 0);
+    const stop = script.errors?.findLast(({ message }) => message.startsWith("unexpected token"));
+    const next = stop ? rest.slice(stop.pos).replace(STRAY_TOKENS, "") : "";
+    rest = next === rest ? "" : next;
+  }
   return commands;
 }
 

@@ -65,6 +65,19 @@ test.each([
   expect(effectsOf(line, "/p")).toMatchObject({ written, removed });
 });
 
+test.each([
+  "for f (a b) rm x",
+  "for f (*.ts) echo $f\nrm x",
+  "foreach ($f in $all) { rm x }",
+  "if (Test-Path x) { rm x }",
+  "() { ls; }; rm x",
+  "ls;; rm x",
+  "ls; then rm x",
+  "rm x xargs",
+])("%j is read to its end, even where it is not Bash", (line) =>
+  expect(effectsOf(line, "/p").removed).toContain("/p/x"),
+);
+
 test("any line can be read", () => {
   const piece = fc.constantFrom(..."'\"`$(){}<>|&;\\\n# a".split(""), "<<", "$(", "if ", "done", "sh -c ");
   fc.assert(
