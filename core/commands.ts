@@ -588,7 +588,7 @@ const ROWS = {
   },
   revise: {
     group: "agent",
-    summary: "Reopen the work with the person's wishes",
+    summary: "Reopen the work with the person's changes",
     usage: '(--note "<text>" | --note - | --from-prompt) [--stage S] [--intent ID]',
     examples: ['--note "page from 1, not 0"', '--stage requirements-analysis --note "drop R2"'],
     flags: { note: "text", stage: "stage", intent: "intent", "from-prompt": "switch" },

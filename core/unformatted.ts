@@ -1,5 +1,5 @@
-// What a text says, apart from how a formatter lays it out. Logs and receipts hold digests of this, so its result for a
-// given text must never change. It reads line by line, since hooks have no time to load a Markdown parser. Where it is
+// Reduces a text to a form that formatters do not change. Logs and receipts hold digests of that form, so the result for
+// a given text must never change. It reads line by line, since hooks have no time to load a Markdown parser. Where it is
 // in doubt it keeps a difference: that costs a second approval, and the opposite would let a change pass unseen.
 import { sha256 } from "./digest.ts";
 import { splitLines, withoutBom } from "./text/encoding.ts";
@@ -12,7 +12,7 @@ export function digestOfWording(path: string, text: string): string {
   return sha256(MARKDOWN.test(kind) ? markdown(lines) : code(kind, lines));
 }
 
-/** Stands for a piece of structure. No word can pass for one, since words are set apart by single spaces. */
+/** Marks structure, such as a heading. Prose cannot be mistaken for a mark, since its line breaks become spaces. */
 const mark = (name: string) => `\n${name}\n`;
 const indentOf = (line: string) => line.length - line.trimStart().length;
 const squeezed = (text: string) => text.replace(/\s+/g, " ").trim();
@@ -21,7 +21,7 @@ const QUOTED = /"(?:[^"\\\n]|\\.){0,2000}"|'(?:[^'\\\n]|\\.){0,2000}'/;
 const TOKEN = new RegExp(`${QUOTED.source}|[\\p{L}\\p{N}_$]+|\\S`, "gu");
 const BRACED = /^(?:[cm]?[jt]sx?|javascript|typescript|json[c5]?|css|scss|less|graphql|gql|html|vue)$/;
 
-/** With either kind of quotes, and without a comma before a closing bracket. */
+/** Splits code into tokens, making both kinds of quotes alike and dropping a comma before a closing bracket. */
 function tokensOf(text: string): string[] {
   const tokens = (text.match(TOKEN) ?? []).map((token) =>
     /^["']./.test(token) ? `"${token.slice(1, -1).replace(/\\(["'])/g, "$1")}"` : token,
@@ -29,7 +29,7 @@ function tokensOf(text: string): string[] {
   return tokens.filter((token, at) => token !== "," || !/^[\])}]$/.test(tokens[at + 1] ?? ""));
 }
 
-/** Formatters rewrite the languages that they know, also inside a fence. Any other counts to the letter. */
+/** Formatters rewrite the languages that they know, also inside a fence. Any other language is compared exactly. */
 function code(language: string, lines: string[]): string {
   if (/^ya?ml$/.test(language)) return yaml(lines);
   if (!BRACED.test(language))
@@ -46,7 +46,7 @@ function code(language: string, lines: string[]): string {
     .replace(/\( (?=<)|(?<=>) \)|(?<=[=:] )\| /g, "");
 }
 
-/** How deep a line is nested counts, and not by how many spaces. A long value may be folded onto further lines. */
+/** Keeps each line's depth of nesting, but not its number of spaces. A long value may be folded onto further lines. */
 function yaml(lines: string[]): string {
   const [levels, entries]: [number[], string[]] = [[], []];
   for (const line of lines) {
@@ -69,7 +69,7 @@ const SPACE_BY_CJK = new RegExp(`(?<=[${CJK}]) | (?=[${CJK}])`, "gu");
 const CODE_SPAN = /(?<![`\\])(`{1,9})(?!`)(.{1,2000}?)(?<!`)\1(?!`)/;
 const LINK = /\[([^[\]]{0,500})\]\( ?<?([^\s()<>]{1,2000})>?(?: (["'])([^"'()]{0,500})\3)? ?\)/g;
 
-/** A link within the text finds its heading in either case. */
+/** A link to a heading works in upper or lower case, so its address is made lower case. */
 const plainLink = (_: string, label: string, address: string, _quote?: string, title?: string) =>
   `[${label.trim()}](${address.startsWith("#") ? address.toLowerCase() : address}${title ? ` "${title}"` : ""})`;
 
@@ -102,12 +102,12 @@ const heading = (level: number, title: string) =>
 
 function markdown(all: string[], isExample = false): string {
   const end = all[0] === "---" ? all.indexOf("---", 1) : -1;
-  const reader = new Blocks(all.slice(end + 1), isExample);
+  const reader = new BlockReader(all.slice(end + 1), isExample);
   return (end > 0 ? mark(yaml(all.slice(1, end))) : "") + reader.read();
 }
 
-class Blocks {
-  private readonly said: string[] = [];
+class BlockReader {
+  private readonly output: string[] = [];
   /** The lines of the paragraph that is being read. */
   private paragraph: string[] = [];
   /** The list items that are open, outermost first, each with the column at which its text starts. */
@@ -128,25 +128,25 @@ class Blocks {
     for (; this.at < this.lines.length; this.at++) {
       const { depth, line } = unquoted(this.lines[this.at]);
       if (line.trim() === "") {
-        this.say("");
+        this.emit("");
         continue;
       }
       // A paragraph may go on without its `>`.
       if (depth > this.quotes || (depth < this.quotes && this.paragraph.length === 0)) {
-        this.say(mark(`quote ${depth}`));
+        this.emit(mark(`quote ${depth}`));
         this.quotes = depth;
       }
       this.readLine(line.replace(/^\t+/, (tabs) => "    ".repeat(tabs.length)));
     }
-    this.say("");
-    return this.said.join("");
+    this.emit("");
+    return this.output.join("");
   }
 
-  private say(structure: string): void {
-    if (this.paragraph.length > 0) this.said.push(`${inline(this.paragraph.join(" "))} `);
+  private emit(structure: string): void {
+    if (this.paragraph.length > 0) this.output.push(`${inline(this.paragraph.join(" "))} `);
     this.paragraph = [];
     this.isInTable = false;
-    this.said.push(structure);
+    this.output.push(structure);
   }
 
   private readLine(line: string): void {
@@ -154,8 +154,8 @@ class Blocks {
     const open = this.items.findLastIndex(({ column }) => column <= indent) + 1;
     const inset = indent - (this.items[open - 1]?.column ?? 0);
     const isUnderline = this.paragraph.length > 0 && open === this.items.length && /^(?:=+|-+)$/.test(text);
-    if (this.paragraph.length === 0 && inset >= 4) this.say(mark(`code ${inset} ${text}`));
-    else if (isUnderline) this.say(heading(text.startsWith("=") ? 1 : 2, this.paragraph.splice(0).join(" ")));
+    if (this.paragraph.length === 0 && inset >= 4) this.emit(mark(`code ${inset} ${text}`));
+    else if (isUnderline) this.emit(heading(text.startsWith("=") ? 1 : 2, this.paragraph.splice(0).join(" ")));
     else this.readBlock(text, indent, open);
   }
 
@@ -164,17 +164,17 @@ class Blocks {
     const isRule = /^(?:-{3,}|\*{3,}|_{3,})$/.test(text.replaceAll(" ", ""));
     const [bullet, number] = (!isRule && /^(?:[-*+]|(\d{1,9})[.)])(?:[ \t]+|$)/.exec(text)) || [];
     if (bullet === undefined) {
-      const wasIn = this.paragraph.length > 0;
-      if (isRule) this.say(mark("rule"));
+      const wasInParagraph = this.paragraph.length > 0;
+      if (isRule) this.emit(mark("rule"));
       else this.readText(text, indent);
-      if (!wasIn || this.paragraph.length === 0) this.items.length = open;
+      if (!wasInParagraph || this.paragraph.length === 0) this.items.length = open;
       return;
     }
-    // Formatters number a list anew, from its first number on, or from 1 if it only goes on from the list before.
+    // Formatters renumber a list, so only its first number counts, and that counts as 1 if it continues the list before.
     const goesOn = this.numbers[open] === Number(number) - 1;
     const first = this.items[open]?.isNumbered ? "next" : goesOn ? 1 : Number(number);
     if (number) this.numbers[open] = Number(number);
-    this.say(mark(`item ${open} ${number ? first : ""}`));
+    this.emit(mark(`item ${open} ${number ? first : ""}`));
     this.items.splice(open, this.items.length, { column: indent + bullet.length, isNumbered: Boolean(number) });
     this.readText(text.slice(bullet.length).replace(/^\[X\]/, "[x]"), indent + bullet.length);
   }
@@ -185,9 +185,9 @@ class Blocks {
     const [, hashes] = (this.paragraph.length > 0 ? /^(#{1,6})(?:\s|$)/ : /^(#{1,6})(?:[\s\p{L}]|$)/u).exec(text) ?? [];
     const startsTable = !this.isInTable && text.includes("|") && isDelimiterRow(unquoted(this.lines[this.at + 1]).line);
     if (fence) this.readFence(fence, text.slice(fence.length).trim(), indent);
-    else if (hashes) this.say(heading(hashes.length, text.slice(hashes.length)));
+    else if (hashes) this.emit(heading(hashes.length, text.slice(hashes.length)));
     else if (this.isInTable || startsTable) {
-      this.say(mark(`row ${cellsOf(text).map(inline).join("\t").trimEnd()}`));
+      this.emit(mark(`row ${cellsOf(text).map(inline).join("\t").trimEnd()}`));
       if (startsTable) this.at++;
       this.isInTable = true;
     } else this.paragraph.push(text.replace(/\\$/, ""));
@@ -203,7 +203,7 @@ class Blocks {
     const language = info.replace(/\s.*/, "").toLowerCase();
     const isMarkdown = MARKDOWN.test(language) && !this.isExample;
     const content = isMarkdown ? markdown(body, true) : code(language, asLinted(body));
-    this.say(mark(`fence ${info} ${JSON.stringify(content)}`));
+    this.emit(mark(`fence ${info} ${JSON.stringify(content)}`));
   }
 }
 

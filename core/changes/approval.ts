@@ -20,7 +20,7 @@ export const keyOfLine = ({ sign, text }: Change): Key =>
     .slice(0, KEY_LENGTH - 1);
 const keyOfMark = ({ sign, text }: Change) => keyOfLine({ sign, text: `\0${text}` });
 const opposite = (key: Key) => (key.startsWith("+") ? "-" : "+") + key.slice(1);
-/** These have no opposite, so a series of patches does not add up to their sum. */
+/** No change undoes these marks, so they are left out when several patches are added up. */
 const UNCOUNTABLE = [RENAMED, LINE_ENDS].map((text) => keyOfMark({ sign: "+", text }));
 
 export const keysOf = ({ hunks, marks }: FilePatch): Key[] => [
@@ -28,7 +28,7 @@ export const keysOf = ({ hunks, marks }: FilePatch): Key[] => [
   ...marks.map(keyOfMark),
 ];
 
-/** Nothing for a list that is too long to keep. */
+/** Returns nothing for a list that is too long to store. */
 export const packKeys = (keys: readonly Key[]): string | undefined =>
   keys.length > MOST_KEYS ? undefined : keys.join("");
 export const unpackKeys = (packed: string): Key[] => packed.match(new RegExp(`.{${KEY_LENGTH}}`, "g")) ?? [];
@@ -63,7 +63,7 @@ function netOf(keys: readonly Key[]): Key[] {
 export interface Unapproved {
   /** The patch with every approved line as context. */
   patch: FilePatch;
-  /** The approved changes that the file no longer has, each as the change that took it back. */
+  /** The approved changes that the file no longer has, each given as the change that undid it. */
   undone: Key[];
   /** Approved lines stand in another order than they did. */
   isReordered: boolean;
@@ -74,8 +74,8 @@ export function unapprovedIn(patch: FilePatch, approvals: readonly Key[][], land
   const approved = new Bag(approvals.flat());
   const changes = patch.hunks.map((hunk) => hunk.filter(({ sign }) => sign !== " "));
   const unseen = new Set(changes.flat().filter((line) => !approved.take(keyOfLine(line))));
-  // git may pair blank lines and braces in one way for two changes, and in another for their sum. Anywhere else, a
-  // brace that has moved is a change like any other.
+  // git may align blank lines and braces differently in a combined diff than in the separate diffs that were approved.
+  // So in a hunk of a file with several approvals, such a line that is both removed and added counts as approved.
   const summed = approvals.length > 1 ? changes.filter((lines) => lines.some((line) => !unseen.has(line))) : [];
   const fillers = summed.flat().filter((line) => unseen.has(line) && !/[\p{L}\p{N}]/u.test(line.text));
   const partners = new Bag(fillers.map((line) => opposite(keyOfLine(line))));
@@ -102,8 +102,8 @@ export function unapprovedIn(patch: FilePatch, approvals: readonly Key[][], land
 }
 
 /**
- * Compares the added lines that are on each side equally often. One that recurs, such as a brace, cannot be told from
- * its like if it is also among `others`, the keys of the file's other approvals.
+ * Compares the order of the added lines that occur equally often on both sides. A repeated line, such as a brace, is
+ * skipped if it is also in `others`, the keys of the file's other approvals, since its copies cannot be told apart.
  */
 function differInOrder(approved: readonly Key[], now: readonly Key[], others: readonly Key[]): boolean {
   const [before, after] = [approved, now].map((keys) => groupBy(keys, (key) => key));

@@ -163,7 +163,7 @@ function revise(intent: Intent, { note, stage: given, verdict }: CommandOf<"Revi
   if ((position?.at === "work" && position.stage.slug === stage) || progressOf(intent, stage).attempt === 0) {
     return refuse({
       code: "NOTHING_TO_REVISE",
-      message: `"${stage}" has not been reported yet, so the wishes can simply be part of its work.`,
+      message: `"${stage}" has not been reported yet, so the requested changes can simply be part of its work.`,
       fix: `${RUN_NEXT} To reopen an earlier stage, add --stage and its name.`,
     });
   }

@@ -6,7 +6,7 @@ import { oneLine } from "../../core/text/phrases.ts";
 import { type Intent, isActive } from "../../core/workflow/intent.ts";
 import { makeKnowledgeFolder } from "../../knowledge/folder.ts";
 import { dropReport, forgetContext, type Work } from "../../memory/sessions/session.ts";
-import { intentInHand, intentNamed, listIntents, sessionIntent, unfinishedIntents } from "../records/find.ts";
+import { currentIntent, intentNamed, listIntents, sessionIntent, unfinishedIntents } from "../records/find.ts";
 import { importHint } from "../records/old-intents.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { isSameRequest } from "../records/unmasked.ts";
@@ -44,7 +44,7 @@ export async function next(call: Call, { intent, resend, replan }: NextOptions =
   if (resend) forgetContext(session);
   if (!intent && session.asked?.ask.topic === "scope") return session.asked.ask;
 
-  const own = intent ? intentNamed(root, intent) : await intentInHand(root, session);
+  const own = intent ? intentNamed(root, intent) : await currentIntent(root, session);
   const [record, ...others] = own ? [own] : unfinishedIntents(root);
   if (!record) {
     makeKnowledgeFolder(root, DEFAULT_SPACE);
@@ -100,9 +100,9 @@ async function askWhichIntent(call: Call, records: IntentRecord[]): Promise<Dire
 }
 
 async function nothingToDo({ root, session }: Call): Promise<Directive> {
-  const { absenceOf, allLosses, lossProblem } = await import("../records/lost.ts");
+  const { describeAbsence, allLosses, lossProblem } = await import("../records/lost.ts");
   const [lost] = allLosses(root, listIntents(root)).map(lossProblem);
-  const absent = session.intent && absenceOf(root, session.intent);
+  const absent = session.intent && describeAbsence(root, session.intent);
   const message = `${(lost && `${lost.message} ${lost.fix}`) ?? absent ?? importHint(root) ?? "No work is in progress."} To start new work: /aidlc <request>, or \`aidlc next "<request>"\`.`;
   return { kind: "print", message };
 }

@@ -61,7 +61,7 @@ export async function runStage(
     ...(record.graphFileAgrees
       ? []
       : [`${graphFile(intent.ref)} was changed, to no effect; \`aidlc next --replan\` rewrites it.`]),
-    ...(persona.path ? [] : [`No persona: ${persona.trouble}`]),
+    ...(persona.path ? [] : [`No persona: ${persona.problem}`]),
     ...knowledge.warnings,
   ];
   const omitted = warnings.length - MOST_WARNINGS;
@@ -107,10 +107,10 @@ export async function runStage(
   };
 }
 
-const personaOf = (root: string, { agent_file }: Stage): Promise<{ path?: string; trouble: string }> =>
+const personaOf = (root: string, { agent_file }: Stage): Promise<{ path?: string; problem: string }> =>
   readablePath(root, agent_file).then(
-    (path) => ({ path, trouble: `${agent_file} is missing.` }),
-    (error: unknown) => ({ trouble: problemOf(error).message }),
+    (path) => ({ path, problem: `${agent_file} is missing.` }),
+    (error: unknown) => ({ problem: problemOf(error).message }),
   );
 
 function whereRootIs({ root, cwd }: Call): string[] {

@@ -34,7 +34,7 @@ const namesIn = (folder: string) => (existsSync(folder) && orNothing(() => readd
 const sizeOf = (path: string) => orNothing(() => statSync(path, { throwIfNoEntry: false })?.size);
 const nameOf = (file: string) => file.slice(file.lastIndexOf("/") + 1);
 
-export const hashesIn = (text: string): string[] => text.match(/"hash":"[0-9a-f]{32}"/g) ?? [];
+export const hashFieldsIn = (text: string): string[] => text.match(/"hash":"[0-9a-f]{32}"/g) ?? [];
 
 /** The intents that have a copy here. */
 export const intentsIn = ({ base, folder }: CopyLocation): IntentRef[] =>
@@ -67,8 +67,8 @@ export function keepCopy(root: string, ref: IntentRef, log: readonly LogFile[]):
 
 function restOf(text: string, kept: string): string {
   if (text.startsWith(kept)) return text.slice(kept.length);
-  const known = new Set(hashesIn(kept));
-  const lines = text.split("\n").filter((line) => hashesIn(line).some((hash) => !known.has(hash)));
+  const known = new Set(hashFieldsIn(kept));
+  const lines = text.split("\n").filter((line) => hashFieldsIn(line).some((hash) => !known.has(hash)));
   // Start on a new line, in case the copy's last line is torn.
   return lines.length > 0 ? `\n${lines.join("\n")}\n` : "";
 }
@@ -78,6 +78,6 @@ export function isCopyAhead(root: string, ref: IntentRef, log: readonly LogFile[
   const sizes = new Map(log.map(({ file, text }) => [file, Buffer.byteLength(text)]));
   const differing = filesOfCopy(root, ref).filter(({ file, path }) => sizeOf(path) !== sizes.get(file));
   if (differing.length === 0) return false;
-  const present = new Set(log.flatMap(({ text }) => hashesIn(text)));
-  return differing.some(({ path }) => hashesIn(textAt(path)).some((hash) => !present.has(hash)));
+  const present = new Set(log.flatMap(({ text }) => hashFieldsIn(text)));
+  return differing.some(({ path }) => hashFieldsIn(textAt(path)).some((hash) => !present.has(hash)));
 }

@@ -15,11 +15,11 @@ import { listSpaces } from "./spaces.ts";
 export const listIntents = (root: string): IntentRef[] =>
   listSpaces(root).flatMap((space) => listFolder(root, intentsDir(space)).map(({ name }) => ({ space, id: name })));
 
-/** A time that has yet to come is a fast clock's, and so an earlier one. */
-const believed = (at: string) => (at > new Date().toISOString() ? "" : at);
+/** A time in the future came from a fast clock, so it is sorted as the oldest. */
+const unlessFuture = (at: string) => (at > new Date().toISOString() ? "" : at);
 
 const latestFirst = (a: IntentRecord, b: IntentRecord) =>
-  byCodeUnit(believed(b.lastEventAt), believed(a.lastEventAt)) || byCodeUnit(b.lastEventAt, a.lastEventAt);
+  byCodeUnit(unlessFuture(b.lastEventAt), unlessFuture(a.lastEventAt)) || byCodeUnit(b.lastEventAt, a.lastEventAt);
 
 /** Every intent on this branch, most recently touched first. This reads every log, so steps avoid it. */
 export function allIntents(root: string): IntentRecord[] {
@@ -48,23 +48,23 @@ export function sessionIntent(root: string, session: Session): IntentRecord | un
   return record?.exists ? record : undefined;
 }
 
-/** What a session without an intent could take up: the work in progress or, failing that, the parked. */
+/** The intents that a session with none could take up: those in progress or, failing that, those that are parked. */
 export function unfinishedIntents(root: string): IntentRecord[] {
   const records = splitClosed(root, listIntents(root)).open.sort(latestFirst);
   const active = records.filter(hasWorkLeft);
   return active.length > 0 ? active : records.filter(isSetAside);
 }
 
-/** Of some that are in order of time, the one that was touched last. Times decide only where git cannot. */
+/** The intent that was touched last. `records` must be newest first, which decides where git's history cannot. */
 export const latestAmong = (root: string, records: IntentRecord[]): IntentRecord | undefined =>
   loggedLast(root, records)[0];
 
-/** The one that was touched last, in whatever state. */
+/** The intent that was touched last, whether or not it is finished. */
 export function latestIntent(root: string): IntentRecord | undefined {
   const { open, closed } = splitClosed(root, listIntents(root));
   const all = [...open.map(({ ref, lastEventAt }) => ({ ref, at: lastEventAt })), ...closed];
   // Times decide only among those that git cannot tell apart.
-  const [last] = loggedLast(root, all).toSorted((a, b) => byCodeUnit(believed(b.at), believed(a.at)));
+  const [last] = loggedLast(root, all).toSorted((a, b) => byCodeUnit(unlessFuture(b.at), unlessFuture(a.at)));
   return last && new IntentRecord(root, last.ref);
 }
 
@@ -73,8 +73,8 @@ export async function branchOf(root: string): Promise<string | undefined> {
   return repository && targetOf(repository, "HEAD");
 }
 
-/** The session's intent, unless that is over and the checkout has since gone to a branch where other work waits. */
-export async function intentInHand(root: string, session: Session): Promise<IntentRecord | undefined> {
+/** The session's intent, unless it is finished and the checkout has since moved to a branch with unfinished work. */
+export async function currentIntent(root: string, session: Session): Promise<IntentRecord | undefined> {
   const own = sessionIntent(root, session);
   if (!own?.salvaged || hasWorkLeft(own) || session.branch === (await branchOf(root))) return own;
   return unfinishedIntents(root).some(hasWorkLeft) ? undefined : own;

@@ -1,4 +1,4 @@
-// The events that this checkout has had, and that are now neither in their log nor in a commit of any branch.
+// Finds lost events: those that this checkout's backup copy holds, but that are neither in their log nor in any commit.
 import { type LogEntry, parseLines } from "../../core/chain.ts";
 import type { Problem } from "../../core/errors.ts";
 import { askGit, blobOf, namesIn } from "../../core/files/git.ts";
@@ -8,11 +8,10 @@ import { eventsDir, type IntentRef, intentDir, SPACES } from "../../core/layout.
 import { IntentEvent } from "../../core/model/events.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { listSome, plural, shellWord } from "../../core/text/phrases.ts";
-import { filesOfCopy, hashesIn, intentsIn, isCopyAhead, locationsOf, textAt } from "./copy.ts";
+import { filesOfCopy, hashFieldsIn, intentsIn, isCopyAhead, locationsOf, textAt } from "./copy.ts";
 
-const DAY = 24 * 3_600_000;
-/** An intent that has been gone whole for this long was meant to go. */
-const OFFERED_FOR = 30 * DAY;
+/** If a whole intent has been missing for this long, it was deleted on purpose and is no longer offered back. */
+const OFFERED_FOR = 30 * 24 * 3_600_000;
 
 export type KeptEvent = LogEntry<IntentEvent> & { text: string };
 
@@ -24,9 +23,10 @@ export interface Loss {
   stash?: string;
 }
 
-export const sealOf = ({ hash }: { hash: string }): string => `"hash":"${hash}"`;
+/** An event's hash as it is written in a log, for searching text that is not parsed. */
+export const hashFieldOf = ({ hash }: { hash: string }): string => `"hash":"${hash}"`;
 
-/** The copy's intact events, each after its past. */
+/** The intact events of the backup copy, in the order in which they happened. */
 export function eventsOfCopy(root: string, ref: IntentRef): KeptEvent[] {
   const events = filesOfCopy(root, ref).flatMap(({ file, path }) => {
     const text = textAt(path);
@@ -37,32 +37,32 @@ export function eventsOfCopy(root: string, ref: IntentRef): KeptEvent[] {
   return [...new Map(events.map((event) => [event.hash, event])).values()].sort((a, b) => a.seq - b.seq);
 }
 
-/** Nothing for a damaged log, whose repair comes first. */
+/** Returns nothing for a damaged log, since that must be repaired first. */
 function lossOf(root: string, ref: IntentRef): Loss | undefined {
   const log = new Log(root, eventsDir(ref), IntentEvent);
   const { entries, damage } = log.read();
   if (damage || !isCopyAhead(root, ref, log.texts)) return undefined;
-  // A log that was sealed anew has the same events under other hashes, and has lost none of them.
-  const momentOf = ({ seq, at, event }: LogEntry<IntentEvent>) => `${seq} ${at} ${event.type}`;
-  const moments = new Set(entries.map(momentOf));
-  const missing = eventsOfCopy(root, ref).filter((event) => !moments.has(momentOf(event)));
+  // Compare without hashes: a log whose hashes were recomputed has the same events, and has lost none of them.
+  const identityOf = ({ seq, at, event }: LogEntry<IntentEvent>) => `${seq} ${at} ${event.type}`;
+  const logged = new Set(entries.map(identityOf));
+  const missing = eventsOfCopy(root, ref).filter((event) => !logged.has(identityOf(event)));
   const [first] = missing;
   const last = missing.at(-1);
   if (!first || !last || (entries.length === 0 && Date.now() - Date.parse(last.at) > OFFERED_FOR)) return undefined;
 
-  const committed = committedSeals(root, ref, first.at);
+  const committed = committedHashFields(root, ref, first.at);
   const known = new Set(entries.map(({ hash }) => hash));
   const events: KeptEvent[] = [];
   for (const event of missing) {
-    // What builds on another branch's events belongs to that branch.
+    // An event that follows another branch's events belongs to that branch, and is not lost from this one.
     const follows = event.prev.length > 0 ? event.prev.every((hash) => known.has(hash)) : known.size === 0;
-    if (!follows || committed.has(sealOf(event))) continue;
+    if (!follows || committed.has(hashFieldOf(event))) continue;
     events.push(event);
     known.add(event.hash);
   }
   if (events.length === 0) return undefined;
   const stash = stashHolding(root, ref, events);
-  // To stash an intent and go to another branch is to set it aside.
+  // Someone who stashed a whole intent and switched branches set it aside on purpose.
   if (stash && entries.length === 0 && stash.branch !== askGit(root, ["branch", "--show-current"])) return undefined;
   return { ref, events, stash: stash?.name };
 }
@@ -76,13 +76,13 @@ export function allLosses(root: string, present: readonly IntentRef[]): Loss[] {
 
 const logsOf = ({ id }: IntentRef) => `${SPACES}/*/intents/${id}/events/*`;
 
-/** Also of the events that a later commit took out, since that was meant. The date spares git a long history. */
-function committedSeals(root: string, ref: IntentRef, written: string): Set<string> {
+/** Includes events that a later commit removed, since that was deliberate. The date limits how far back git searches. */
+function committedHashFields(root: string, ref: IntentRef, written: string): Set<string> {
   const since = new Date((Date.parse(written) || 0) - OFFERED_FOR).toISOString();
   const commits = ["--ignore-missing", "--branches", "--tags", "--remotes", "HEAD", `--since=${since}`];
   const patches = ["--full-history", "-m", "--root", "--unified=0", "--text", "--no-ext-diff", "--no-textconv"];
   const args = ["-c", "log.follow=false", "log", "--format=", "--no-color", "--no-show-signature"];
-  return new Set(hashesIn(askGit(root, [...args, ...commits, ...patches, "--", logsOf(ref)]) ?? ""));
+  return new Set(hashFieldsIn(askGit(root, [...args, ...commits, ...patches, "--", logsOf(ref)]) ?? ""));
 }
 
 function stashHolding(root: string, ref: IntentRef, events: KeptEvent[]) {
@@ -95,21 +95,23 @@ function stashHolding(root: string, ref: IntentRef, events: KeptEvent[]) {
     return { name: `stash@{${index}}`, branch, commits: [tracked, untracked ?? []].flat() };
   });
   if (stashes.length === 0) return undefined;
-  const seals = events.map(sealOf).join("\n");
+  const fields = events.map(hashFieldOf).join("\n");
   const commits = stashes.flatMap((stash) => stash.commits);
-  const found = askGit(root, ["grep", "--no-color", "-lF", "-f", "-", ...commits, "--", logsOf(ref)], { input: seals });
+  const found = askGit(root, ["grep", "--no-color", "-lF", "-f", "-", ...commits, "--", logsOf(ref)], {
+    input: fields,
+  });
   return stashes.find((stash) => stash.commits.some((commit) => found?.includes(`${commit}:`)));
 }
 
-/** The log files that have fewer events than git's index, as the index has them. A removal that is staged is meant. */
+/** The log files that have fewer events than git's index, with the index's text. A staged removal is deliberate. */
 export function cutShortFiles(root: string, intents: readonly IntentRef[]): LogFile[] {
   const changed = namesIn(askGit(root, ["ls-files", "-z", "--modified", "--", `${SPACES}/*/events/*.jsonl`]));
   return changed
     .filter((file) => intents.some((ref) => file.startsWith(`${eventsDir(ref)}/`)))
     .flatMap((file) => {
       const text = blobOf(root, `:./${file}`)?.toString() ?? "";
-      const [left, stored] = [hashesIn(peekText(root, file) ?? ""), new Set(hashesIn(text))];
-      return left.length < stored.size && left.every((seal) => stored.has(seal)) ? { file, text } : [];
+      const [left, stored] = [hashFieldsIn(peekText(root, file) ?? ""), new Set(hashFieldsIn(text))];
+      return left.length < stored.size && left.every((field) => stored.has(field)) ? { file, text } : [];
     });
 }
 
@@ -121,7 +123,7 @@ export const cutShortProblem = ({ file }: LogFile): Problem => ({
 });
 
 export function lossProblem({ ref, events, stash }: Loss): Problem {
-  // The newest first, since the last word is what a person will miss.
+  // List the newest first, since a person is most likely to miss those.
   const kinds = listSome([...new Set(events.toReversed().map(({ event }) => event.type))], 6);
   const pop = stash === "stash@{0}" ? "git stash pop" : `git stash pop '${stash}'`;
   const back = stash
@@ -142,13 +144,13 @@ export function lostFrom(root: string, ref: IntentRef): Problem | undefined {
   return cut ? cutShortProblem(cut) : loss && lossProblem(loss);
 }
 
-/** What to say of an intent whose log is not in the working tree, and which no copy offers back. */
-export function absenceOf(root: string, ref: IntentRef): string {
+/** Says how to get back an intent whose log is not in the working tree, and which no backup copy can restore. */
+export function describeAbsence(root: string, ref: IntentRef): string {
   const log = eventsDir(ref);
   const last = askGit(root, ["log", "--no-show-signature", "-1", "--format=%h", "--", `:(literal)${log}`]);
   const source = last && [last, `${last}~`].find((commit) => askGit(root, ["ls-tree", commit, "--", log]));
   if (!source) return `${ref.id} is not on this branch: go back to its branch, or pop its stash.`;
-  // Documents that are still there may hold edits.
+  // If documents are still there they may hold edits, so only the log is checked out.
   const folder = listFolder(root, intentDir(ref)).length > 0 ? log : intentDir(ref);
   return `The record of ${ref.id} was deleted. To get it back, run \`git checkout ${source} -- ${shellWord(folder)}\`.`;
 }

@@ -1,11 +1,11 @@
-// Which intent came last. git's order decides, since a clock may be fast or may have been set back.
+// Finds the intent that was worked on last. git's order decides, since a clock may be fast or may have been set back.
 import { askGit, namesIn } from "../../core/files/git.ts";
 import { eventsDir, type IntentRef, SPACES } from "../../core/layout.ts";
 
 const EVENTS = ["-z", "--", `:(glob)${SPACES}/*/intents/*/events/*`];
 const NAMES = ["--name-only", "--no-renames", "--relative"];
 
-/** Those with events that are not committed yet or, failing that, in the last commit that has any. Else all. */
+/** The intents with uncommitted events or, failing that, with events in the last commit that has any. Otherwise all. */
 export function loggedLast<Each extends { ref: IntentRef }>(root: string, intents: readonly Each[]): readonly Each[] {
   if (intents.length < 2) return intents;
   const listedBy = (...commands: string[][]) => {

@@ -27,7 +27,7 @@ import { importAdvice } from "../import/old-hooks.ts";
 import { diagnoseSetUp, notesOnFormatters } from "../install/diagnose.ts";
 import { installedHosts } from "../install/receipt.ts";
 import { compileSpace } from "../method/plan.ts";
-import { filesOfCopy, gitLocation, hashesIn, intentsIn, localLocation, textAt } from "../records/copy.ts";
+import { filesOfCopy, gitLocation, hashFieldsIn, intentsIn, localLocation, textAt } from "../records/copy.ts";
 import { allIntents, listIntents } from "../records/find.ts";
 import { forcedAdd, ignoredParts, RECORDS_KEEPER } from "../records/ignored.ts";
 import { allLosses, cutShortFiles, cutShortProblem, lossProblem } from "../records/lost.ts";
@@ -195,10 +195,10 @@ function hasLocalOnlyEvents(root: string): boolean {
   if (!safe) return false;
   return intentsIn(local).some((ref) => {
     const [inGit, inLocal = []] = [safe, local].map((home) =>
-      filesOfCopy(root, ref, [home]).flatMap(({ path }) => hashesIn(textAt(path))),
+      filesOfCopy(root, ref, [home]).flatMap(({ path }) => hashFieldsIn(textAt(path))),
     );
     const known = new Set(inGit);
-    return inLocal.some((seal) => !known.has(seal));
+    return inLocal.some((field) => !known.has(field));
   });
 }
 

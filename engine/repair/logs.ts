@@ -12,8 +12,8 @@ import { IntentEvent } from "../../core/model/events.ts";
 import { isConflictMarker } from "../../core/text/conflicts.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { plural } from "../../core/text/phrases.ts";
-import { filesOfCopy, hashesIn, textAt } from "../records/copy.ts";
-import { eventsOfCopy, type KeptEvent, type Loss, sealOf } from "../records/lost.ts";
+import { filesOfCopy, hashFieldsIn, textAt } from "../records/copy.ts";
+import { eventsOfCopy, hashFieldOf, type KeptEvent, type Loss } from "../records/lost.ts";
 import { roundsOnRecord, undoneIn } from "../records/redactions.ts";
 
 export interface Repair {
@@ -61,9 +61,9 @@ export function logRepairs<Event extends object>(root: string, folder: string, s
     const isIntact = (candidate: string) => parseLines(file, candidate, schema).problems.length === 0;
     const unmarked = withoutMarkers(text);
     const holdsAll = (candidate: string) =>
-      isIntact(candidate) && hashesIn(text).every((seal) => candidate.includes(seal));
+      isIntact(candidate) && hashFieldsIn(text).every((field) => candidate.includes(field));
     const isBetter = (candidate: string) =>
-      holdsAll(candidate) && (!isIntact(unmarked) || hashesIn(candidate).length > hashesIn(unmarked).length);
+      holdsAll(candidate) && (!isIntact(unmarked) || hashFieldsIn(candidate).length > hashFieldsIn(unmarked).length);
     const content = mayAskGit ? firstOf(committedTexts(root, file), isBetter) : undefined;
     if (content) return [{ file, action: "put back as it was committed", content }];
     return unmarked === text
@@ -98,7 +98,7 @@ export function lossRepairs(root: string, { ref, events, stash }: Loss): Repair[
     const whole = log
       .textOf(file)
       .split("\n")
-      .filter((line) => hashesIn(line).length > 0);
+      .filter((line) => hashFieldsIn(line).length > 0);
     return { file, action, content: whole.map((line) => `${line}\n`).join("") + linesOf(lost) };
   });
 }
@@ -117,8 +117,8 @@ export function repairsFromCopy(root: string, ref: IntentRef): Repair[] {
     const text = present.get(file) ?? "";
     const isSpoilt = parseLines(file, text, IntentEvent).problems.length > 0;
     if (!isSpoilt && !events.some(({ hash }) => needed.has(hash) && !held.has(hash))) return [];
-    const seals = events.map(sealOf);
-    if (!hashesIn(text).every((seal) => seals.includes(seal))) return [];
+    const fields = events.map(hashFieldOf);
+    if (!hashFieldsIn(text).every((field) => fields.includes(field))) return [];
     return { file, action: "put back from this checkout's copy", content: linesOf(events) };
   });
   return isWholeAfter(repairs, present, IntentEvent) ? repairs : [];

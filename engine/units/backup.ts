@@ -1,6 +1,6 @@
 // A copy, in git's own folder, of what a unit has changed since its last commit. Hosts edit freely only inside the
-// project, and there `git clean -xdff` removes even a locked worktree. The copy is plain files, so that keeping an edit
-// costs a hook no run of git, and an ignored file such as `.env` enters no object store.
+// project, and there `git clean -xdff` removes even a locked worktree. The copy is plain files, so that a hook can save an
+// edit without running git, and an ignored file such as `.env` never enters git's object store.
 import {
   constants,
   copyFileSync,
@@ -23,13 +23,13 @@ import { repositoryOf } from "../../core/files/root.ts";
 import { PROCESS_MARK, writeIfChanged } from "../../core/files/write.ts";
 import { UNIT_BACKUPS } from "../../core/layout.ts";
 
-/** What the copied files do not tell. */
+/** The part of a worktree's state that copies of its files cannot record. */
 const State = z.object({ deleted: z.array(z.string()), wasMerging: z.boolean() });
 
-/** The part of a worktree's notes that bears on its copy. */
+/** The fields of a worktree's notes that the backup needs. */
 const Notes = z.object({ spare: z.optional(z.record(z.string(), z.string())), isBeingMade: z.optional(z.boolean()) });
 
-/** A look fails where a folder on the way has become a file. */
+/** `lstat` throws if a folder in the path has become a file, which also means that the path does not exist. */
 const statsOf = (path: string) => orNothing(() => lstatSync(path, { throwIfNoEntry: false }));
 
 export class Backup {
@@ -56,12 +56,12 @@ export class Backup {
     return this.paths.length + this.state.deleted.length === 0;
   }
 
-  /** From the worktree's top. */
+  /** The backed-up files, as paths from the worktree's top. */
   private get paths(): string[] {
     return filesIn(this.files);
   }
 
-  /** After an edit tool has written, or deleted, one file. */
+  /** Backs up one file, after an edit tool has written or deleted it. */
   keepFile(path: string): void {
     // Once the worktree is gone, a file that is missing was not deleted by the unit.
     if (!this.own && !statsOf(join(this.top, path))) return;
@@ -69,7 +69,7 @@ export class Backup {
     this.keepState(this.refresh(path) ? deleted : [...new Set([...deleted, path])]);
   }
 
-  /** After a command, which may have changed any file. Of an ignored folder, only what `keepFile` was given is kept. */
+  /** Backs up every change, after a shell command. In an ignored folder, only files given to `keepFile` are kept. */
   async keepAll(): Promise<void> {
     const { spare = {}, isBeingMade } = readJson(this.project, `${this.folder}.json`, Notes) ?? {};
     if (!this.own || isBeingMade) return;
@@ -96,12 +96,12 @@ export class Backup {
     this.keepState(deleted);
   }
 
-  /** A sub-agent that outlives its worktree goes on writing, into a folder that git does not know. */
-  keepStrays(): void {
+  /** Backs up what a sub-agent wrote into the folder after its worktree was removed, which git knows nothing of. */
+  keepOrphanedFiles(): void {
     for (const path of filesIn(this.top)) this.refresh(path);
   }
 
-  /** Into a worktree that has just been checked out. */
+  /** Applies the backup to a worktree that has just been checked out. */
   restore(): void {
     for (const path of this.state.deleted) orNothing(() => rmSync(join(this.top, path), { force: true }));
     for (const path of this.paths) this.copy(path, this.files, this.top);
@@ -111,7 +111,7 @@ export class Backup {
     rmSync(this.home, { recursive: true, force: true });
   }
 
-  /** Without its `.git` file, git would take the folder for a part of the project. */
+  /** The worktree's repository, or nothing if its `.git` file is gone and git would find the project's instead. */
   private get own() {
     const repository = repositoryOf(this.top);
     return repository?.top === this.top ? repository : undefined;
@@ -125,7 +125,7 @@ export class Backup {
     writeIfChanged(this.home, "state.json", JSON.stringify(now));
   }
 
-  /** Says whether the worktree has such a file. */
+  /** Updates the backup of one file, and returns whether the worktree has that file. */
   private refresh(path: string): boolean {
     const [source, kept] = [statsOf(join(this.top, path)), statsOf(join(this.files, path))];
     if (!source?.isFile() && !source?.isSymbolicLink()) {
@@ -137,7 +137,7 @@ export class Backup {
     return true;
   }
 
-  /** With its time, by which a unit's own document is told from an old copy of the project's. */
+  /** Keeps the modification time, which tells a document that the unit wrote from an old copy of the project's. */
   private copy(path: string, from: string, to: string): void {
     const [source, target] = [join(from, path), join(to, path)];
     const [stats, draft] = [lstatSync(source), join(this.home, `draft-${PROCESS_MARK}`)];

@@ -1,6 +1,5 @@
-// One unit's git worktree. It is a merge queue of one: the project's changes are merged into it, where a conflict or a
-// failing check harms nothing, and only the checked result goes to the project's files. The project's branch and index
-// are never touched.
+// One unit's git worktree. The project's changes are merged into it, where a conflict or a failing check harms nothing,
+// and only the checked result is copied to the project's files. The project's branch and index are never touched.
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, posix, relative, sep } from "node:path";
 import * as z from "zod/mini";
@@ -22,15 +21,15 @@ import { Report } from "../../memory/sessions/session.ts";
 import { Backup } from "./backup.ts";
 import { handOver, ignoredIn, KEPT } from "./ignored.ts";
 
-/** What this checkout knows of a worktree beyond what git does. */
+/** What aidlc keeps about a worktree, in a JSON file beside it. */
 const Notes = z.object({
-  /** The attempt that it was made ready for. */
+  /** The step and attempt that the worktree was prepared for. */
   step: z.optional(z.object({ slug: z.string(), attempt: z.number() })),
-  /** A digest of what the set-up command last ran for, and how that failed. */
+  /** A digest of the inputs of the set-up command's last run, and the error if it failed. */
   setUp: z.optional(z.object({ digest: z.string(), problem: z.optional(z.string()) })),
-  /** Set from its making until a sub-agent is sent to it, or it is reported. */
+  /** Set from its creation until a sub-agent is sent to it, or its unit is reported. */
   isUnused: z.optional(z.boolean()),
-  /** Set until it is checked out and has its work back. */
+  /** Set until it is checked out and its backup is restored. */
   isBeingMade: z.optional(z.boolean()),
   /** The ignored files and folders that it got back from its backup. */
   restored: z.optional(z.array(z.string())),
@@ -38,15 +37,15 @@ const Notes = z.object({
   sent: z.optional(z.string()),
   /** The files that have been merged in from the project. */
   takenIn: z.optional(z.array(z.string())),
-  /** A report that has not had its answer. */
+  /** A report that is still being processed. */
   report: z.optional(Report),
-  /** The files of a conflict that has been told, from the repository's top. */
+  /** The conflicted files that the conductor was told of, as paths from the repository's top. */
   conflicts: z.optional(z.array(z.string())),
-  /** Digests of the ignored files and folders that need no keeping as they are: set-up made them, or the project has them. */
+  /** Digests of the ignored files and folders that need no backup, since set-up made them or the project has them. */
   spare: z.optional(z.record(z.string(), z.string())),
-  /** What became of the unit's ignored files, for the person. */
+  /** A message for the person, saying where the unit's ignored files went. */
   handedOver: z.optional(z.string()),
-  /** Its unit has no more use for it, but it holds work that was never merged. */
+  /** Set if its unit no longer needs it, but it holds work that was never merged. */
   kept: z.optional(z.boolean()),
 });
 type Notes = z.infer<typeof Notes>;
@@ -54,8 +53,8 @@ type Notes = z.infer<typeof Notes>;
 /** The whole repository but the workspace, from the project's root. */
 export const ALL_CODE = ["--", ":/", `:(exclude)${WORKSPACE}`];
 
-// These commits are scaffolding that no branch of the person's will hold, so no hook, key or identity is needed for them.
-const UNATTENDED = [
+// These commits never reach a branch of the person's, so they need no git hook, signing key or identity.
+const SCRATCH_CONFIG = [
   "core.hooksPath=/dev/null",
   "core.safecrlf=false",
   "commit.gpgSign=false",
@@ -66,14 +65,14 @@ const UNATTENDED = [
 ].flatMap((setting) => ["-c", setting]);
 
 const run = (folder: string, args: string[], options?: Parameters<typeof git>[2]) =>
-  git(folder, [...UNATTENDED, ...args], options).replace(/\n$/, "");
+  git(folder, [...SCRATCH_CONFIG, ...args], options).replace(/\n$/, "");
 
 export class Worktree {
   readonly folder: string;
-  /** The project's root inside it, as a path from the real one. */
+  /** The worktree's copy of the project root, as a path from the real project root. */
   readonly path: string;
   readonly branch: string;
-  /** The project's code as it was last taken in. */
+  /** The ref that holds the project's code as it was last merged into the worktree. */
   private readonly baseRef: string;
   private readonly repository: Repository;
   private readonly backup: Backup;
@@ -116,7 +115,7 @@ export class Worktree {
     return existsSync(join(this.top, ".git")) && !this.notes.isBeingMade;
   }
 
-  /** Makes it from the project's code as it stands or, if only its folder was lost, from its branch and its backup. */
+  /** Creates the worktree from the project's current code or, if only its folder was lost, from its branch and backup. */
   create(): void {
     const top = prepare(this.project, this.folder);
     if (this.exists && this.isCheckedOut) return;
@@ -128,8 +127,8 @@ export class Worktree {
       run(this.project, ["branch", "--no-track", this.branch, base]);
     }
     const { isBeingMade } = this.notes;
-    if (!this.exists && !isBeingMade) this.backup.keepStrays();
-    // Without an index it was cut short before anyone could work in it.
+    if (!this.exists && !isBeingMade) this.backup.keepOrphanedFiles();
+    // A worktree without an index was interrupted while it was being created, so it holds no work.
     if (!this.exists || existsSync(this.own.gitDir)) rmSync(top, { recursive: true, force: true });
     const afresh = { setUp: undefined, conflicts: undefined, sent: undefined, spare: undefined, isUnused: true };
     this.note({ ...afresh, isBeingMade: !existsSync(top) });
@@ -142,8 +141,8 @@ export class Worktree {
   }
 
   /**
-   * Takes over from a merge that was cut short. A conflict that has been told stays for its resolver. So does one that
-   * git will not undo, since its files were touched: those are returned, to be told.
+   * Cleans up after an interrupted merge. A conflict that the conductor knows of is left to be resolved. So is one that
+   * git cannot abort because its files were edited, and those files are returned for the caller to report.
    */
   recover(): string[] {
     const { gitDir } = this.own;
@@ -159,14 +158,14 @@ export class Worktree {
     return (this.notes.conflicts ?? []).filter(hasMarkers);
   }
 
-  /** Puts the work on its branch, where it outlives the folder. */
+  /** Commits the work to the unit's branch, so that it survives if the folder is deleted. */
   async commit(): Promise<void> {
     run(this.root, ["add", "--all", "--", ":/"]);
     run(this.root, ["reset", "--quiet", "HEAD", "--", WORKSPACE]);
     if (isMidMerge(this.own) || askGit(this.top, ["diff", "--cached", "--quiet"]) === undefined)
       run(this.root, ["commit", "--quiet", "--message", `Build the unit ${this.unit}`]);
     this.note({ conflicts: undefined, isUnused: undefined });
-    // An older copy of a file would take back what a merge is about to bring into it.
+    // Refresh the backup, since restoring an older copy of a file would undo what the next merge brings into it.
     await this.backup.keepAll();
   }
 
@@ -177,7 +176,7 @@ export class Worktree {
   }
 
   /** Merges in what has changed in the project, if anything has. A conflict is left in place. */
-  takeIn(): { changed: boolean; conflicts: string[] } {
+  mergeFromProject(): { changed: boolean; conflicts: string[] } {
     const before = run(this.root, ["merge-base", "HEAD", this.baseRef]);
     const now = this.snapshotOn(this.baseRef);
     if (now === before) return { changed: false, conflicts: [] };
@@ -199,13 +198,13 @@ export class Worktree {
     }
   }
 
-  /** The folders of its changes that are repositories of their own, whose files no commit of this one holds. */
+  /** The changed folders that are nested git repositories. A commit of the worktree does not hold their files. */
   get innerRepositories(): string[] {
     const raw = run(this.top, ["diff", "--raw", "-z", "--no-renames", "--ignore-submodules=none", this.baseRef]);
     return [...raw.matchAll(/:\d+ 160000 [^\0]*\0([^\0]*)/g)].map(([, path = ""]) => path);
   }
 
-  /** The project's files that landing would replace, though git ignores them there and so could merge nothing. */
+  /** The project's ignored files that `land` would overwrite. git cannot merge them, since it does not track them. */
   get ignoredInTheWay(): string[] {
     const { top } = this.repository;
     return this.differing("A").filter((path) => {
@@ -215,7 +214,7 @@ export class Worktree {
     });
   }
 
-  /** What was written to its copy of the workspace later than to the project's, and differs. No merge carries these. */
+  /** Documents in the worktree's copy of the workspace that are newer than the project's and differ. No merge copies them. */
   get strayDocuments(): string[] {
     const writtenAt = (folder: string, path: string) => statsOf(folder, path)?.mtimeMs ?? 0;
     return namesIn(run(this.root, ["ls-files", "-z", "--others", "--modified", "--", SPACES])).filter(
@@ -225,8 +224,8 @@ export class Worktree {
   }
 
   /**
-   * Brings the project's files to the worktree's commit, unless they have changed since they were taken in. Each file
-   * arrives whole, so after a crash the project differs only by changes that the next merge finds on both sides.
+   * Updates the project's files to the worktree's commit, unless they have changed since `mergeFromProject`. Each file is
+   * replaced atomically, so after a crash the next merge finds the same change on both sides and has no conflict.
    */
   land(): boolean {
     return withLock(this.project, "landing", () => {
@@ -238,7 +237,7 @@ export class Worktree {
 
       const { top } = this.repository;
       for (const path of this.differing("D")) {
-        // Only the folder is looked up, since a link must go itself, and not what it leads to.
+        // Resolve only the folder, so that a symbolic link is removed and its target is not.
         const folder = locate(top, posix.dirname(path));
         rmSync(join(folder, posix.basename(path)), { force: true });
         removeEmptyFolders(folder, top);
@@ -253,8 +252,8 @@ export class Worktree {
     });
   }
 
-  /** Until anyone has worked in it, all that git ignores there is what the set-up command made. */
-  spareSetUp(): void {
+  /** Records the ignored files as the set-up command's output, as long as no one has worked in the worktree. */
+  noteSetUpOutput(): void {
     const { setUp, isUnused, restored } = this.notes;
     if (!setUp || !isUnused) return;
     this.note({ spare: digestsOf(ignoredIn(this.top).filter(({ path }) => !restored?.includes(path))) });
@@ -281,16 +280,16 @@ export class Worktree {
     if (existsSync(this.top)) renameSync(this.top, prepare(this.project, discarded));
     askGit(this.project, ["worktree", "remove", "--force", "--force", this.top]);
     this.unlockRefs();
-    const succeeds = (...args: string[]) => askGit(this.project, [...UNATTENDED, ...args]) !== undefined;
+    const succeeds = (...args: string[]) => askGit(this.project, [...SCRATCH_CONFIG, ...args]) !== undefined;
     const areRefsGone =
       (!tip || succeeds("branch", "--delete", "--force", this.branch)) && succeeds("update-ref", "-d", this.baseRef);
     for (const path of [discarded, this.briefFile]) remove(this.project, path);
-    // While the notes are there, each step tries again.
+    // Keep the notes if a ref is left, since they make the next step try the removal again.
     if (areRefsGone) remove(this.project, `${this.folder}.json`);
     return true;
   }
 
-  /** Not what the project has too, such as the settings that were lent for the checks. */
+  /** The ignored files that the unit made. It leaves out any that the project has too, such as settings copied for checks. */
   private get ignoredWork() {
     const { spare = {} } = this.notes;
     const isNew = (file: string) => !isSameFile(this.repository.top, this.top, file);
@@ -300,7 +299,7 @@ export class Worktree {
       .filter(({ files }) => files.length > 0);
   }
 
-  /** The project gets them as it would have from a unit that was built in place, except that none of its own is replaced. */
+  /** Copies the unit's ignored files to the project. One that the project already has is saved aside, and not overwritten. */
   private handOverIgnored(): void {
     const work = this.ignoredWork;
     if (work.length === 0) return;
@@ -338,13 +337,13 @@ export class Worktree {
     return askGit(this.project, ["rev-parse", "--verify", "--quiet", `refs/heads/${this.branch}`]);
   }
 
-  /** A git that was killed leaves its lock, and then refuses for ever. Only the engine moves these two refs. */
+  /** A killed git leaves a lock file that blocks the ref for good. Removing it is safe, as only aidlc moves these refs. */
   private unlockRefs(): void {
     for (const ref of [`refs/heads/${this.branch}`, this.baseRef])
       discard(join(commonDirOf(this.repository), `${ref}.lock`));
   }
 
-  /** From the repository's top, by the letters of git's `--diff-filter`. */
+  /** The files that the unit changed, as paths from the repository's top. `filter` is git's `--diff-filter`. */
   private differing(filter: string): string[] {
     const flags = ["-r", "--name-only", "-z", "--ignore-submodules", `--diff-filter=${filter}`];
     return namesIn(run(this.root, ["diff-tree", ...flags, this.baseRef, "HEAD", ...ALL_CODE]));
@@ -354,7 +353,7 @@ export class Worktree {
     return join(this.project, this.folder);
   }
 
-  /** Without its `.git` file, git would take the folder for a part of the project, and act on that. */
+  /** The worktree's repository. It throws if the `.git` file is gone, since git would then act on the project itself. */
   private get own(): Repository {
     const own = repositoryOf(this.top);
     if (own?.top === this.top) return own;
@@ -367,12 +366,12 @@ export class Worktree {
 
   private get isCheckedOut(): boolean {
     const { gitDir } = this.own;
-    // After the project has moved, the two no longer find each other.
+    // Moving the project breaks the links between the worktree and its repository.
     if (!existsSync(gitDir)) askGit(this.project, ["worktree", "repair", this.top]);
     return existsSync(join(this.own.gitDir, "index"));
   }
 
-  /** A commit of the project's code as it is on disk: `parent` itself, if that holds the same. */
+  /** Commits the project's code as it is on disk, and returns the commit. It returns `parent` if nothing differs. */
   private snapshotOn(parent: string): string {
     const tree = withIndexCopy(this.project, this.repository, (env) => {
       run(this.project, ["add", "--all", "--", ":/"], { env });

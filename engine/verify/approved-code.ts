@@ -1,4 +1,4 @@
-// Whether every changed line of a branch is one that a person approved. No clock has a say: it may have been set back.
+// Finds the changed lines of a branch that no person approved. It uses no timestamps, since a clock can be set back.
 import {
   type Key,
   keysOf,
@@ -32,7 +32,7 @@ export interface Branch {
   patches: FilePatch[];
 }
 
-/** One file in one approval. Without `keys` it is known only as a whole. */
+/** One file in one approval. Without `keys`, only the digest of its whole patch is known. */
 interface ApprovedFile {
   intent: Intent;
   path: string;
@@ -40,22 +40,22 @@ interface ApprovedFile {
   place?: string;
   mode?: string;
   keys?: Key[];
-  /** Beyond those in `keys`, it counts the lines of earlier, uncommitted work that the gate said were gone. */
+  /** How many removed lines the gate showed. It exceeds those in `keys` if earlier, uncommitted lines were removed. */
   removed: number;
   isLate: boolean;
 }
 
-/** `isGone`: a change that was approved only as a whole is not there at all. */
 export type UnapprovedFile = Unapproved & {
   digest: string;
   place?: string;
+  /** A change that was approved only by its digest is missing altogether. */
   isGone: boolean;
   /** It is a new file, and was approved with another mode. */
   hasOtherMode: boolean;
   approvedDigests: string[];
 };
 
-/** How many of an intent's commits are looked back over. Each costs a diff. */
+/** How many of an intent's commits are searched. Each one costs a diff. */
 const MOST_COMMITS = 10;
 
 const digestOfPatch = (patch: FilePatch) => summarizeCode([patch]).files[0]?.digest ?? "";
@@ -66,17 +66,20 @@ export function latestOf({ root, fork, patches }: Branch, intents: readonly Inte
   if (candidates.length < 2) return candidates[0];
   const ranked = candidates.map((intent) => {
     const own = summarizeCode(ownPartOfBranch(root, intent, fork, patches)).files;
-    const unlike = own.filter(({ digest }) => !intent.approvedCode?.files.some((each) => each.digest === digest));
-    return { intent, unlike: unlike.length, isSilent: Number(!intent.approvedCode && !isActive(intent)) };
+    const unapproved = own.filter(({ digest }) => !intent.approvedCode?.files.some((each) => each.digest === digest));
+    return { intent, unapproved: unapproved.length, showedNoCode: Number(!intent.approvedCode && !isActive(intent)) };
   });
-  ranked.sort((a, b) => a.isSilent - b.isSilent || a.unlike - b.unlike || byCodeUnit(a.intent.ref.id, b.intent.ref.id));
+  ranked.sort(
+    (a, b) =>
+      a.showedNoCode - b.showedNoCode || a.unapproved - b.unapproved || byCodeUnit(a.intent.ref.id, b.intent.ref.id),
+  );
   return ranked[0]?.intent;
 }
 
 export async function unapprovedCode(branch: Branch, intents: readonly Intent[]): Promise<UnapprovedFile[]> {
   const approvals = groupBy(intents.flatMap(filesApprovedIn), ({ path }) => path);
   const patches = new Map(branch.patches.map((patch) => [patch.path, patch]));
-  const wholeSince = new WholePatches(branch);
+  const earlierPatches = new EarlierPatches(branch);
   const found: UnapprovedFile[] = [];
   for (const path of new Set([...patches.keys(), ...approvals.keys()])) {
     const patch = patches.get(path) ?? { path, oldPath: path, hunks: [], marks: [] };
@@ -84,8 +87,8 @@ export async function unapprovedCode(branch: Branch, intents: readonly Intent[])
     const same = own.filter((each) => each.digest === digest && (each.isLate || own.length === 1));
     const modes = own.flatMap(({ mode }) => mode ?? []);
     const hasOtherMode = patch.mode !== undefined && modes.length > 0 && !modes.includes(patch.mode);
-    const unmatched = same.length > 0 ? undefined : restOf(branch, patch, own);
-    const rest = unmatched && !(await wholeSince.matchOneOf(own)) ? unmatched : undefined;
+    const unmatched = same.length > 0 ? undefined : unapprovedPartOf(branch, patch, own);
+    const rest = unmatched && !(await earlierPatches.matchOneOf(own)) ? unmatched : undefined;
     const isMoved =
       same.length > 0
         ? !same.some((each) => each.place === undefined || each.place === place)
@@ -129,7 +132,7 @@ function filesApprovedIn(intent: Intent): ApprovedFile[] {
   return [...atGate, ...late];
 }
 
-function restOf(branch: Branch, patch: FilePatch, approvals: readonly ApprovedFile[]) {
+function unapprovedPartOf(branch: Branch, patch: FilePatch, approvals: readonly ApprovedFile[]) {
   const known = approvals.map((each) => each.keys ?? keysFromHistory(branch, each, patch));
   const keys = known.filter((each) => each !== undefined);
   let rest = unapprovedIn(patch, keys);
@@ -139,7 +142,7 @@ function restOf(branch: Branch, patch: FilePatch, approvals: readonly ApprovedFi
   const lostIn = ({ removed }: ApprovedFile, index: number) =>
     Math.max(removed - (known[index]?.filter((key) => key.startsWith("-")).length ?? removed), 0);
   const lost = approvals.map(lostIn).reduce((sum, each) => sum + each, 0);
-  // An approved removal holds while the line is gone, though the base never had it.
+  // An approved removal still counts while the line is absent, even if the base never had that line.
   const text = rest.undone.length > 0 ? peekSource(branch.root, patch.path, LIMITS.document) : undefined;
   const present = new Set(text === undefined ? [] : keysOfText(splitLines(text)));
   const differing = rest.undone.filter((key) => key.startsWith("-") || present.has(key));
@@ -149,14 +152,14 @@ function restOf(branch: Branch, patch: FilePatch, approvals: readonly ApprovedFi
   return isClean && !rest.isReordered && !isGone ? undefined : { ...rest, undone, isGone };
 }
 
-/** What the base has gained in the file since the intent started, which may be a part of the intent itself. */
+/** The base's changes to the file since the intent started. They may include a part of the intent that was merged. */
 function landedSince({ root, fork }: Branch, { intent, path }: ApprovedFile): Key[] {
   const start = intent.origin?.base;
   if (!start || !fork || start === fork || askGit(root, ["cat-file", "-e", start]) === undefined) return [];
   return diffCommits(root, [`${fork} ${start}`], [path]).flatMap(keysOf);
 }
 
-/** A long patch, or one in a record of 0.1.0, has only its digest. The tree or a commit may still have it as it was. */
+/** A long patch, or one logged by 0.1.0, has only a digest. This looks for that patch in the tree and in the commits. */
 function keysFromHistory({ root, fork }: Branch, { intent, path, digest, isLate }: ApprovedFile, now: FilePatch) {
   const keysIn = (patches: FilePatch[]) => {
     const own = isLate ? patches : ownPartOfBranch(root, intent, fork, patches);
@@ -170,8 +173,8 @@ function keysFromHistory({ root, fork }: Branch, { intent, path, digest, isLate 
   return keys;
 }
 
-/** Once the base holds a slice of an intent, its gate may have measured from its start, or from an earlier slice. */
-class WholePatches {
+/** Diffs against earlier bases. Once a part of an intent is merged, its gate may have shown a diff from one of those. */
+class EarlierPatches {
   private readonly byBase = new Map<string, Promise<FilePatch[]>>();
 
   constructor(private readonly branch: Branch) {}
@@ -192,7 +195,7 @@ class WholePatches {
     const [{ root, fork }, start] = [this.branch, origin?.base];
     if (!start || !fork || start === fork) return [];
     const slices = idsOf(commitsIn(root, [fork, `^${start}`], `:(literal)${eventsDir(ref)}`));
-    // What the base has gained in the file since then is other people's, and no gate has shown it being taken back.
+    // Later changes to the file on the base are other people's. An earlier base would hide that this branch undoes them.
     const isUntouched = (slice: string) => commitsIn(root, [fork, `^${slice}`], `:(literal)${path}`)?.length === 0;
     return slices.slice(-1).some(isUntouched) ? [start, ...slices.slice(-MOST_COMMITS)] : [];
   }

@@ -1,5 +1,5 @@
-// Whether a change has moved in a file that was approved in several parts. Each approval knows the place of its own
-// part only, and as the file then was, so the parts are taken back one by one, newest first.
+// Whether a change has moved in a file that was approved in several parts. Each approval records only where its own
+// part was in the file at that time, so the parts are undone one by one, newest first, and each is compared in turn.
 import { type Key, keyOfLine, keysOf } from "../../core/changes/approval.ts";
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch, PatchLine } from "../../core/changes/patch.ts";
@@ -10,7 +10,7 @@ export interface Part {
   place?: string;
   keys?: Key[];
   isLate: boolean;
-  /** What the person was asked about, had the file's whole patch been this one. */
+  /** The patch that the person would have been shown, if `whole` had been the file's whole patch. */
   shownOf(whole: FilePatch): FilePatch | undefined;
 }
 
@@ -25,21 +25,21 @@ export function hasMovedPart(patch: FilePatch, parts: readonly Part[], unapprove
       const shown = part.shownOf(state);
       const { digest, place } = (shown && summarizeCode([shown]).files[0]) ?? {};
       if (digest === part.digest) return { part, isMoved: part.place !== undefined && part.place !== place };
-      // git may have paired the lines of an earlier state in another way, so only the present order is believed.
+      // git may have paired the lines of an earlier state in another way, so only the current state can show a reordering.
       const isReordered = state === patch && !part.isLate && shown && part.keys && areSame(keysOf(shown), part.keys);
       return isReordered ? { part, isMoved: part.place !== undefined } : [];
     });
-    // A late approval of a move fits as well as the gate that came before it.
+    // A move that was approved late matches both that approval and the earlier gate, so prefer the one that has not moved.
     const newest = fitting.findLast(({ isMoved }) => !isMoved)?.part;
     if (!newest) return fitting.length > 0;
     left = left.filter((part) => part !== newest);
-    // A late approval is of the whole patch, and so answers for the place of all that came before it.
+    // A late approval covers the whole patch, so the earlier parts need no comparing.
     whole = newest.keys && !newest.isLate ? without(state, newest.keys) : undefined;
   }
   return false;
 }
 
-/** The patch as it was before these changes. Nothing where that is in doubt, as for a brace that may be of either side. */
+/** The patch with these changes undone. Returns nothing if that is ambiguous, as when several changes add a brace. */
 function without(patch: FilePatch, keys: readonly Key[]): FilePatch | undefined {
   if (keys.length === 0) return patch;
   const [later, all] = [keys, keysOf(patch)].map((each) => groupBy(each, (key) => key));
@@ -66,7 +66,7 @@ function without(patch: FilePatch, keys: readonly Key[]): FilePatch | undefined 
   return { ...patch, hunks: patch.hunks.map((hunk) => hunk.flatMap(before)) };
 }
 
-/** The changed lines that stand together. */
+/** Splits a hunk into runs of consecutive changed lines. */
 function runsOf(hunk: readonly PatchLine[]): PatchLine[][] {
   const runs: PatchLine[][] = [[]];
   for (const line of hunk) {

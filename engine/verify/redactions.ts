@@ -7,8 +7,8 @@ import { error, type Finding, type FindingCode } from "../../core/findings.ts";
 import { eventsDir } from "../../core/layout.ts";
 import { IntentEvent } from "../../core/model/events.ts";
 import { mapTexts, standsFor } from "../../core/secrets/texts.ts";
-import { hashesIn } from "../records/copy.ts";
-import { sealOf } from "../records/lost.ts";
+import { hashFieldsIn } from "../records/copy.ts";
+import { hashFieldOf } from "../records/lost.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { roundsOnRecord, undoneIn } from "../records/redactions.ts";
 
@@ -32,7 +32,7 @@ export function auditRedactions({ root, ref, entries }: IntentRecord, commits: r
   if (redacted.length + rounds.size === 0) return [];
   const folder = eventsDir(ref);
   const search = ["grep", "--no-color", "--no-line-number", "--no-column", "-ahF", "-f", "-", ...commits];
-  const input = redacted.map(sealOf).join("\n");
+  const input = redacted.map(hashFieldOf).join("\n");
   const found = input && commits.length > 0 && askGit(root, [...search, "--", `:(literal)${folder}`], { input });
   const earlier = parseLines(folder, found || "", IntentEvent).entries;
   const at = (code: FindingCode, cause: string, fix: string) => (entry: Logged) =>
@@ -59,6 +59,6 @@ export function isOnlyRedacted({ root, ref, entries }: IntentRecord, fork: strin
   const others = entries.filter(({ event }) => event.type !== "TextRemoved");
   if (!fork || others.length === entries.length) return false;
   const search = ["grep", "--no-color", "-ahoE", '"hash":"[0-9a-f]{32}"', fork, "--", `:(literal)${eventsDir(ref)}`];
-  const onBase = new Set(hashesIn(askGit(root, search) ?? ""));
-  return others.every((entry) => onBase.has(sealOf(entry)));
+  const onBase = new Set(hashFieldsIn(askGit(root, search) ?? ""));
+  return others.every((entry) => onBase.has(hashFieldOf(entry)));
 }

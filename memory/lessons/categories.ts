@@ -113,7 +113,7 @@ export function runsOneOf(command: string, programs: string): boolean {
 const QUOTES =
   /^(?:>? *\d+ *[|│]|[-+>✓✔] |(?:E +)?(?:AssertionError|assert )|Expected|Received|FAILED |FAIL |× .*\dms$)/;
 
-const TROUBLE = ["error", "fatal", "fail", "cannot", "no such"];
+const ERROR_WORDS = ["error", "fatal", "fail", "cannot", "no such"];
 
 const MOST_READ = 64_000;
 const LONGEST_LINE = 1000;
@@ -136,8 +136,8 @@ export function classifyFailure(output: string, command = ""): Classification {
 
   const status = /^Exit code (\d+)/.exec(output)?.[1];
   const category = status === "127" ? "env" : (categoryOfCommand(command) ?? "runtime");
-  const namesTrouble = (line: string) => TROUBLE.some((word) => line.toLowerCase().includes(word));
-  const message = lines.find(namesTrouble) ?? lines.at(-1);
+  const soundsLikeError = (line: string) => ERROR_WORDS.some((word) => line.toLowerCase().includes(word));
+  const message = lines.find(soundsLikeError) ?? lines.at(-1);
   return { category, message: message ?? (command && `${command} failed with no output`), certain: false };
 }
 

@@ -45,18 +45,18 @@ export class Shell {
         stdio: ["ignore", output.descriptor, output.descriptor],
       });
       this.child = child;
-      let [trouble, timedOut] = ["", false];
+      let [problem, timedOut] = ["", false];
       const limit = setTimeout(() => {
         timedOut = true;
         this.stop();
       }, this.deadline - Date.now());
       child.on("error", (error) => {
-        trouble = error.message;
+        problem = error.message;
       });
       child.on("exit", () => this.stop());
       child.on("close", (code) => {
         clearTimeout(limit);
-        const text = printable(withoutColours(output.end() + trouble).replace(/\r(?!\n)/g, "\n"));
+        const text = printable(withoutColours(output.end() + problem).replace(/\r(?!\n)/g, "\n"));
         this.log += heading ? `\n[aidlc] ${printable(heading)}\n${text}` : text;
         resolve({
           exitCode: timedOut ? null : code !== null && code < 0 ? CANNOT_START : (code ?? 1),

@@ -55,7 +55,7 @@ async function compareSources(files: FileVersions[]): Promise<TestChanges> {
 }
 
 /** The part of a file that is not its tests. */
-const programIn = (path: string, text = "") => (servesTests(path) ? "" : (text.split(RUST_TESTS)[0] ?? ""));
+const productionCodeIn = (path: string, text = "") => (servesTests(path) ? "" : (text.split(RUST_TESTS)[0] ?? ""));
 
 // Finds the names that a change removes, so that a test which follows a rename is still recognised.
 
@@ -81,8 +81,8 @@ const moreOftenIn = (one: string[], other: string[], pattern: RegExp): string[] 
 /** Tests for a name that no changed file has any longer, or a function that the change deletes or deprecates. */
 function retiredNames(files: FileVersions[]): (name: string) => boolean {
   const read = () => {
-    const was = files.map(({ path, before }) => programIn(path, before));
-    const is = files.map(({ path, after }) => programIn(path, after));
+    const was = files.map(({ path, before }) => productionCodeIn(path, before));
+    const is = files.map(({ path, after }) => productionCodeIn(path, after));
     const texts = files.map(({ after = "" }) => after);
     const kept = countIn(texts, NAME);
     return new Set([

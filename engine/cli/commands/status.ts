@@ -11,7 +11,7 @@ import { claimsIn, detailedStatusOf, NONE, type Status, statusOf } from "../../c
 import { hostToName } from "../../install/receipt.ts";
 import {
   allIntents,
-  intentInHand,
+  currentIntent,
   intentNamed,
   latestAmong,
   latestIntent,
@@ -39,7 +39,7 @@ export async function status({ cwd, words, text, has }: Invocation) {
   const jsonOf = jsonFor(host);
   const session = readSession(root, (words[0] && sessionOnStdin()) || callingSession());
   const named = text("intent");
-  const own = has("all") ? undefined : named ? intentNamed(root, named) : await intentInHand(root, session);
+  const own = has("all") ? undefined : named ? intentNamed(root, named) : await currentIntent(root, session);
   // The hint takes a look at every intent, so it is skipped when the session has an intent of its own.
   const hint = own ? undefined : importHint(root);
   const report = <Json extends object>(json: Json, ...lines: unknown[]) => ({

@@ -110,7 +110,7 @@ async function checkAndMerge(
     }
     // A check may have rewritten files, and it is that version which passed.
     await worktree.commit();
-    const { changed, conflicts } = worktree.takeIn();
+    const { changed, conflicts } = worktree.mergeFromProject();
     if (conflicts.length > 0) throw conflictIn(conflicts, report.token);
     if (changed) continue;
     refuseLossyMerge(worktree, report.token);

@@ -89,7 +89,7 @@ export async function prepareWave(
   const outcomes = await Promise.allSettled(fresh.map(({ worktree }) => setUp(call, record, worktree)));
   const [failed] = outcomes.filter((outcome) => outcome.status === "rejected");
   if (failed) return (await import("../proof.ts")).waitFor(failed.reason);
-  for (const { worktree } of fresh) worktree.spareSetUp();
+  for (const { worktree } of fresh) worktree.noteSetUpOutput();
   return undefined;
 }
 

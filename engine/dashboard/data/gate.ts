@@ -53,7 +53,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
   const readable = docs.filter(({ problem }) => !problem).map(({ path }) => path);
   const catalogue = await loadCatalogue(root);
   const contradictions = await contradictionsAtGate(root, catalogue, readable, patches ?? []);
-  const wishes = events.findLast((event) => event.type === "RevisionRequested" && event.stage === stage.slug);
+  const revision = events.findLast((event) => event.type === "RevisionRequested" && event.stage === stage.slug);
   const others = await othersAtGate(record, stage, patches ?? []);
   const checks = await claimsNow(record, stagesShownAt(intent, stage), treeStatus);
   const review = {
@@ -65,7 +65,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
     covers: alsoUnderGate(intent, stage),
     request: intent.request,
     approvers: approversOf(intent.plan.settings, stage.slug),
-    wishes: wishes?.type === "RevisionRequested" ? wishes.note : undefined,
+    revisionNote: revision?.type === "RevisionRequested" ? revision.note : undefined,
     documents: docs,
     code: diffsOf((patches ?? []).filter(({ path }) => !others.has(path))),
     ofOtherUnits: diffsOf((patches ?? []).filter(({ path }) => others.has(path))),

@@ -73,7 +73,7 @@ export interface Review extends Place {
 
   approvers?: string[];
   /** The last request for changes. */
-  wishes?: string;
+  revisionNote?: string;
   documents: Doc[];
   code: FileDiff[];
   /** At a unit's gate, the rest of the intent's code. */

@@ -9,7 +9,7 @@ import { DocumentCard, Prose } from "../parts/document.tsx";
 import { inLanguage, stepName, t } from "../words.ts";
 
 export function Material({ review, onComment }: { review: Review; onComment?: (path: string) => void }) {
-  const { question, documents, code, ofOtherUnits = [], codeUnknown, sinceShown, wishes, reviews } = review;
+  const { question, documents, code, ofOtherUnits = [], codeUnknown, sinceShown, revisionNote, reviews } = review;
   const action = (path: string) =>
     onComment && (
       <button
@@ -50,11 +50,11 @@ export function Material({ review, onComment }: { review: Review; onComment?: (p
       )}
       {sinceShown && (
         <Section title={t("Changed since last shown")}>
-          {wishes && (
+          {revisionNote && (
             <details class="fold">
               <summary>{t("What was asked for")}</summary>
               <p class="verbatim">
-                <Plain text={wishes} />
+                <Plain text={revisionNote} />
               </p>
             </details>
           )}
