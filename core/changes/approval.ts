@@ -1,7 +1,7 @@
 // Which of a branch's changed lines no person has approved. Lines are matched by file and text, never by position, so an
 // approval outlives a rebase.
 import { sha256 } from "../digest.ts";
-import { groupBy } from "../groups.ts";
+import { countEach, takerOf } from "../groups.ts";
 import { type FilePatch, LINE_ENDS, type PatchLine, RENAMED } from "./patch.ts";
 
 /** A changed line or mark: its sign, and then six characters of its hash. */
@@ -39,25 +39,10 @@ export const keysOfText = (lines: readonly string[]): Key[] => [
   ...lines.map((text) => keyOfLine({ sign: "+", text })),
 ];
 
-/** A multiset. */
-class Bag {
-  private readonly counts = new Map<Key, number>();
-
-  constructor(keys: readonly Key[]) {
-    for (const key of keys) this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
-  }
-
-  take(key: Key): boolean {
-    const count = this.counts.get(key) ?? 0;
-    if (count > 0) this.counts.set(key, count - 1);
-    return count > 0;
-  }
-}
-
 /** What remains of `keys` once each has cancelled one that is its opposite. */
 function netOf(keys: readonly Key[]): Key[] {
-  const opposites = new Bag(keys.map(opposite));
-  return keys.filter((key) => !opposites.take(key) && !UNCOUNTABLE.includes(key));
+  const takeOpposite = takerOf(keys.map(opposite));
+  return keys.filter((key) => !takeOpposite(key) && !UNCOUNTABLE.includes(key));
 }
 
 export interface Unapproved {
@@ -71,26 +56,26 @@ export interface Unapproved {
 
 /** `approvals` are the keys that each approval of the file had. `landed` are the changes that the base has taken since. */
 export function unapprovedIn(patch: FilePatch, approvals: readonly Key[][], landed: readonly Key[] = []): Unapproved {
-  const approved = new Bag(approvals.flat());
+  const takeApproved = takerOf(approvals.flat());
   const changes = patch.hunks.map((hunk) => hunk.filter(({ sign }) => sign !== " "));
-  const unseen = new Set(changes.flat().filter((line) => !approved.take(keyOfLine(line))));
+  const unseen = new Set(changes.flat().filter((line) => !takeApproved(keyOfLine(line))));
   // git may align blank lines and braces differently in a combined diff than in the separate diffs that were approved.
   // So in a hunk of a file with several approvals, such a line that is both removed and added counts as approved.
   const summed = approvals.length > 1 ? changes.filter((lines) => lines.some((line) => !unseen.has(line))) : [];
   const fillers = summed.flat().filter((line) => unseen.has(line) && !/[\p{L}\p{N}]/u.test(line.text));
-  const partners = new Bag(fillers.map((line) => opposite(keyOfLine(line))));
-  for (const line of fillers) if (partners.take(keyOfLine(line))) unseen.delete(line);
+  const takePartner = takerOf(fillers.map((line) => opposite(keyOfLine(line))));
+  for (const line of fillers) if (takePartner(keyOfLine(line))) unseen.delete(line);
   const asShown = (line: PatchLine): PatchLine[] =>
     unseen.has(line) ? [line] : line.sign === "-" ? [] : [{ ...line, sign: " " }];
   const rest = {
     ...patch,
     hunks: patch.hunks.map((hunk) => hunk.flatMap(asShown)).filter((hunk) => hunk.some(({ sign }) => sign !== " ")),
-    marks: patch.marks.filter((mark) => !approved.take(keyOfMark(mark))),
+    marks: patch.marks.filter((mark) => !takeApproved(keyOfMark(mark))),
   };
 
-  const [keys, inBase] = [keysOf(patch), new Bag(netOf(landed))];
+  const [keys, takeLanded] = [keysOf(patch), takerOf(netOf(landed))];
   const missing = netOf([...approvals.flat(), ...keysOf(rest), ...keys.map(opposite)]).filter(
-    (key) => !inBase.take(key),
+    (key) => !takeLanded(key),
   );
   return {
     patch: rest,
@@ -106,11 +91,11 @@ export function unapprovedIn(patch: FilePatch, approvals: readonly Key[][], land
  * skipped if it is also in `others`, the keys of the file's other approvals, since its copies cannot be told apart.
  */
 function differInOrder(approved: readonly Key[], now: readonly Key[], others: readonly Key[]): boolean {
-  const [before, after] = [approved, now].map((keys) => groupBy(keys, (key) => key));
+  const [before, after] = [approved, now].map((keys) => countEach(keys));
   const shared = new Set(others.map((key) => key.slice(1)));
   const isComparable = (key: Key) => {
-    const count = before?.get(key)?.length;
-    return key.startsWith("+") && count === after?.get(key)?.length && (count === 1 || !shared.has(key.slice(1)));
+    const count = before?.get(key);
+    return key.startsWith("+") && count === after?.get(key) && (count === 1 || !shared.has(key.slice(1)));
   };
   return approved.filter(isComparable).join() !== now.filter(isComparable).join();
 }

@@ -57,6 +57,19 @@ export function git(root: string, args: readonly string[], options: GitOptions =
 /** What git listed under `-z`, which is how it gives names without quoting them. */
 export const namesIn = (output = ""): string[] => output.split("\0").filter(Boolean);
 
+/** The files that git tracks or would add. Returns nothing outside a repository. */
+export function listedByGit(root: string, pathspec: readonly string[] = []): string[] | undefined {
+  const listed = askGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...pathspec]);
+  return listed === undefined ? undefined : namesIn(listed);
+}
+
+/** The files that differ from a commit, new ones included. Returns nothing if git does not know the commit. */
+export function filesChangedSince(root: string, commit: string, pathspec = ["--"]): string[] | undefined {
+  const tracked = askGit(root, ["diff", "--name-only", "--no-renames", "--relative", "-z", commit, ...pathspec]);
+  if (tracked === undefined) return undefined;
+  return [tracked, askGit(root, ["ls-files", "-z", "--others", "--exclude-standard", ...pathspec])].flatMap(namesIn);
+}
+
 /** The bytes of a stored file, named by its id or as `<commit>:<path>`. */
 export function blobOf(root: string, name: string, timeout?: number): Buffer | undefined {
   const { status, stdout } = run(root, ["cat-file", "blob", name], { timeout, encoding: "latin1" });

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { WorkflowError } from "../errors.ts";
+import { orNothing, WorkflowError } from "../errors.ts";
 import { LOCAL } from "../layout.ts";
 import { locate } from "./paths.ts";
 import { errnoOf } from "./read.ts";
@@ -62,10 +62,4 @@ export function isLeftover(lock: string): boolean {
   }
 }
 
-function holderOf(lock: string): string | undefined {
-  try {
-    return readFileSync(lock, "utf8");
-  } catch {
-    return undefined;
-  }
-}
+const holderOf = (lock: string) => orNothing(() => readFileSync(lock, "utf8"));

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
-import { WorkflowError } from "../errors.ts";
+import { orNothing, WorkflowError } from "../errors.ts";
 
 const MOST_LINKS = 40;
 
@@ -25,13 +25,8 @@ function realLocation(path: string, linksFollowed = 0): string {
 
 const childOf = (folder: string, name: string) => (folder.endsWith(sep) ? folder : folder + sep) + name;
 
-function danglingTarget(path: string): string | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const danglingTarget = (path: string) =>
+  orNothing(() => (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined));
 
 function pathBelow(root: string, real: string): string | undefined {
   // The usual case, which spares `relative` going through both paths letter by letter.

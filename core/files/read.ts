@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { type Dirent, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import type * as z from "zod/mini";
-import { attempt, type ErrorCode, WorkflowError } from "../errors.ts";
+import { attempt, fileError, WorkflowError } from "../errors.ts";
 import { formatBytes } from "../limits.ts";
 import { BOM, decodeUtf16, sourceText, withoutBom } from "../text/encoding.ts";
 import { byCodeUnit, foldName } from "../text/phrases.ts";
@@ -10,9 +10,6 @@ import { locate, spellOut } from "./paths.ts";
 export const errnoOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
 const isAbsent = (error: unknown) => errnoOf(error) === "ENOENT" || errnoOf(error) === "ENOTDIR";
-
-const fileError = (code: ErrorCode, file: string, cause: string, fix: string) =>
-  new WorkflowError({ code, file, message: `${file} ${cause}.`, fix });
 
 const unreadable = (path: string, error: unknown) =>
   fileError(

@@ -1,7 +1,9 @@
 // What a check needs of a changed file, where git's patch or the working tree does not show it.
+
 import { closeSync, lstatSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { type FilePatch, isBinaryMark, type Unlisted } from "../changes/patch.ts";
 import { orNothing } from "../errors.ts";
+import { takerOf } from "../groups.ts";
 import { formatBytes, KIB, LIMITS } from "../limits.ts";
 import { sourceText } from "../text/encoding.ts";
 import { blobOf } from "./git.ts";
@@ -66,16 +68,11 @@ function contentOf(repository: Repository, bytes: Buffer): Buffer | undefined {
 
 /** By count and not by place, since finding the smallest difference in a file of data takes too long. */
 function linesAdded(before: string, now: string): Unlisted["added"] {
-  const old = new Map<string, number>();
-  for (const line of before.split("\n")) old.set(line, (old.get(line) ?? 0) + 1);
+  const takeOld = takerOf(before.split("\n"));
   return now
     .replace(/\n$/, "")
     .split("\n")
-    .flatMap((text, index) => {
-      const left = old.get(text) ?? 0;
-      if (left > 0) old.set(text, left - 1);
-      return left > 0 ? [] : { text, number: index + 1 };
-    });
+    .flatMap((text, index) => (takeOld(text) ? [] : { text, number: index + 1 }));
 }
 
 /** As git tells, by the first few thousand bytes. */

@@ -2,7 +2,7 @@ import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { digestOfText } from "../../core/digest.ts";
 import { WorkflowError } from "../../core/errors.ts";
-import { askGit, namesIn } from "../../core/files/git.ts";
+import { askGit, filesChangedSince } from "../../core/files/git.ts";
 import { listFolder, readBytes } from "../../core/files/read.ts";
 import { makeFolder } from "../../core/files/write.ts";
 import { codebaseDir, intentDir, journalDir } from "../../core/layout.ts";
@@ -69,10 +69,7 @@ async function wordsOnUnapproved({ root, intent }: IntentRecord, patches: FilePa
 }
 
 function uncommitted(root: string, paths: string[]): string[] {
-  const edited = askGit(root, ["diff", "--name-only", "--no-renames", "--relative", "-z", "HEAD", "--"]);
-  const added = askGit(root, ["ls-files", "--others", "--exclude-standard", "-z"]);
-  if (edited === undefined || added === undefined) return paths;
-  const differing = new Set([edited, added].flatMap(namesIn));
+  const differing = new Set(filesChangedSince(root, "HEAD") ?? paths);
   return paths.filter((path) => differing.has(path));
 }
 

@@ -2,7 +2,7 @@
 
 import { posix } from "node:path";
 import { digestOfText } from "../../core/digest.ts";
-import { askGit, namesIn } from "../../core/files/git.ts";
+import { askGit, filesChangedSince } from "../../core/files/git.ts";
 import { PROJECT_CODE } from "../../core/files/index-copy.ts";
 import { listFolder, readText } from "../../core/files/read.ts";
 import { writeFile } from "../../core/files/write.ts";
@@ -29,13 +29,9 @@ function concerned(folders: string[], request: string): string[] {
 
 /** The packages to read for a request: those without notes, and those that have changed since their notes. */
 export function surveyFor(root: string, space: string, folders: string[], request: string): SurveyItem[] {
-  const changedSince = memoize((commit: string) => {
-    const tracked = askGit(root, ["diff", "--name-only", "--no-renames", "--relative", "-z", commit, ...PROJECT_CODE]);
-    const untracked = askGit(root, ["ls-files", "-z", "--others", "--exclude-standard", ...PROJECT_CODE]);
-    return tracked === undefined
-      ? undefined
-      : [tracked, untracked].flatMap(namesIn).filter((path) => /^[^.]/.test(path));
-  });
+  const changedSince = memoize((commit: string) =>
+    filesChangedSince(root, commit, PROJECT_CODE)?.filter((path) => /^[^.]/.test(path)),
+  );
 
   const items = concerned(folders, request).flatMap((folder): SurveyItem[] => {
     const item = { package: folder, notes: notesFile(space, folder) };

@@ -1,7 +1,7 @@
 // Detects a project's packages, languages and cloud provider, so that no model turn is spent on it.
 
 import { posix } from "node:path";
-import { askGit, namesIn } from "../../core/files/git.ts";
+import { listedByGit } from "../../core/files/git.ts";
 import { PROJECT_CODE } from "../../core/files/index-copy.ts";
 import { peekText } from "../../core/files/read.ts";
 import { filesWithoutGit } from "../../core/files/walk.ts";
@@ -31,8 +31,7 @@ export const packageOf = (path: string, folders: readonly string[]): string =>
   folders.filter((folder) => path.startsWith(`${folder}/`)).sort((a, b) => b.length - a.length)[0] ?? ".";
 
 export function detectWorkspace(root: string): Workspace {
-  const listed = askGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...PROJECT_CODE]);
-  const files = (listed === undefined ? filesWithoutGit(root) : namesIn(listed)).filter(
+  const files = (listedByGit(root, PROJECT_CODE) ?? filesWithoutGit(root)).filter(
     (path) => !/(?:^|\/)(?:\.[^/]+|node_modules|vendor)\//.test(path),
   );
   const manifests = files.filter(

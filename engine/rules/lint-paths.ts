@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { askGit, isIgnored, namesIn } from "../../core/files/git.ts";
+import { isIgnored, listedByGit } from "../../core/files/git.ts";
 import { error, type Finding, warning } from "../../core/findings.ts";
 import { isInWorkspace } from "../../core/layout.ts";
 import type { Check } from "../../core/model/checks.ts";
@@ -20,8 +20,7 @@ export class ProjectFiles {
   private readonly files: string[] | undefined;
 
   constructor(private readonly root: string) {
-    const listed = askGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-    this.files = listed === undefined ? undefined : namesIn(listed);
+    this.files = listedByGit(root);
   }
 
   get areKnown(): boolean {

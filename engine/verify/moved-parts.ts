@@ -3,7 +3,7 @@
 import { type Key, keyOfLine, keysOf } from "../../core/changes/approval.ts";
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch, PatchLine } from "../../core/changes/patch.ts";
-import { groupBy } from "../../core/groups.ts";
+import { countEach } from "../../core/groups.ts";
 
 export interface Part {
   digest: string;
@@ -42,11 +42,11 @@ export function hasMovedPart(patch: FilePatch, parts: readonly Part[], unapprove
 /** The patch with these changes undone. Returns nothing if that is ambiguous, as when several changes add a brace. */
 function without(patch: FilePatch, keys: readonly Key[]): FilePatch | undefined {
   if (keys.length === 0) return patch;
-  const [later, all] = [keys, keysOf(patch)].map((each) => groupBy(each, (key) => key));
+  const [later, all] = [keys, keysOf(patch)].map((each) => countEach(each));
   const isLater = (line: PatchLine) => {
     const key = keyOfLine(line);
-    const count = later?.get(key)?.length ?? 0;
-    return count > 0 && count < (all?.get(key)?.length ?? 0) ? undefined : count > 0;
+    const count = later?.get(key) ?? 0;
+    return count > 0 && count < (all?.get(key) ?? 0) ? undefined : count > 0;
   };
   const takenBack = new Set<PatchLine>();
   for (const run of patch.hunks.flatMap(runsOf)) {

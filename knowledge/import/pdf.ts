@@ -1,4 +1,5 @@
 import { getDocumentProxy } from "unpdf";
+import { countEach } from "../../core/groups.ts";
 import { MIB } from "../../core/limits.ts";
 import { listSome } from "../../core/text/phrases.ts";
 import type { Converted, OnPage } from "./convert.ts";
@@ -169,10 +170,7 @@ function withoutRunningText(pages: Line[][]): Line[][] {
     `${Math.round(line.y / 4)} ${textOf(line)
       .replace(/^\d+$/, "#")
       .replace(new RegExp(`\\b${page + 1}\\b`), "#")}`;
-  const counts = new Map<string, number>();
-  for (const shape of pages.flatMap((lines, page) => edgesOf(lines).map((line) => shapeOf(line, page)))) {
-    counts.set(shape, (counts.get(shape) ?? 0) + 1);
-  }
+  const counts = countEach(pages.flatMap((lines, page) => edgesOf(lines).map((line) => shapeOf(line, page))));
   return pages.map((lines, page) => {
     const running = edgesOf(lines).filter(
       // A row of several cells that every page repeats is a table's header.

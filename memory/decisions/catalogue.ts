@@ -79,18 +79,10 @@ export async function loadCatalogue(root: string, search: SearchOptions = {}): P
   const head = repository && (await commitOf(repository, "HEAD"));
   let found = discover(root, seeds, BUDGETS[thorough ? "thorough" : head && head === known?.head ? "near" : "wide"]);
   if (search.thorough && !found.complete && repository) {
-    const { askGit, namesIn } = await import("../../core/files/git.ts");
-    const listed = askGit(root, [
-      "ls-files",
-      "-z",
-      "--cached",
-      "--others",
-      "--exclude-standard",
-      "--",
-      `:(exclude)${WORKSPACE}`,
-    ]);
-    if (listed)
-      found = { ...discover(root, [...seeds, ...seedsAmong(namesIn(listed))], BUDGETS.thorough), complete: true };
+    const { listedByGit } = await import("../../core/files/git.ts");
+    const listed = listedByGit(root, ["--", `:(exclude)${WORKSPACE}`]);
+    if (listed?.length)
+      found = { ...discover(root, [...seeds, ...seedsAmong(listed)], BUDGETS.thorough), complete: true };
   }
   if (config.ignore.length > 0) {
     const isIgnored = (await import("../../core/text/globs.ts")).globMatcher(config.ignore);

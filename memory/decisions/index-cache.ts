@@ -2,7 +2,7 @@
 // changes.
 import { statSync } from "node:fs";
 import * as z from "zod/mini";
-import type { Problem } from "../../core/errors.ts";
+import { orNothing, type Problem } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
 import { buildId } from "../../core/files/shipped.ts";
 import { stampOf } from "../../core/files/stamp.ts";
@@ -31,13 +31,8 @@ export interface RecordIndex {
 
 const REBUILD_SHARE = 0.1;
 
-function stampAt(root: string, path: string, expected: boolean): string {
-  try {
-    return `${stampOf(statSync(`${root}/${path}`))} ${Number(expected)}`;
-  } catch {
-    return "absent";
-  }
-}
+const stampAt = (root: string, path: string, expected: boolean): string =>
+  orNothing(() => `${stampOf(statSync(`${root}/${path}`))} ${Number(expected)}`) ?? "absent";
 
 export async function loadRecordIndex(
   root: string,

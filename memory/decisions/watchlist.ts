@@ -1,7 +1,9 @@
 // The part of the catalogue that a tool hook needs. It is cached on its own, so that an edit costs one small read.
+
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { orNothing } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
 
 export interface Watchlist {
@@ -30,13 +32,8 @@ export const readWatchlist = (root: string): Watchlist | undefined => cacheOf(ro
 export const saveWatchlist = (root: string, watchlist: Watchlist): Watchlist =>
   cacheOf(root).put("watchlist", watchlist);
 
-export function modifiedAt(root: string, folder: string): number {
-  try {
-    return statSync(join(root, folder)).mtimeMs;
-  } catch {
-    return 0;
-  }
-}
+export const modifiedAt = (root: string, folder: string): number =>
+  orNothing(() => statSync(join(root, folder)).mtimeMs) ?? 0;
 
 /** False once a file has been added to one of its folders, removed or renamed. */
 export const isCurrent = (root: string, { folders }: Watchlist): boolean =>

@@ -5,7 +5,7 @@ import picomatch from "picomatch/posix";
 import { parse as parseToml } from "smol-toml";
 import { orNothing } from "../../../core/errors.ts";
 import { textAt } from "../../../core/files/commit-copy.ts";
-import { askGit, namesIn } from "../../../core/files/git.ts";
+import { askGit, listedByGit, namesIn } from "../../../core/files/git.ts";
 import { peekSource } from "../../../core/files/read.ts";
 import { filesWithoutGit } from "../../../core/files/walk.ts";
 import { LIMITS } from "../../../core/limits.ts";
@@ -21,10 +21,8 @@ export class Tree {
     readonly root: string,
     private readonly commit?: string,
   ) {
-    const listing = commit
-      ? (askGit(root, ["ls-tree", "-r", "-z", "--name-only", commit]) ?? "")
-      : askGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-    this.listed = new Set(listing === undefined ? filesWithoutGit(root) : namesIn(listing));
+    const listing = commit ? namesIn(askGit(root, ["ls-tree", "-r", "-z", "--name-only", commit])) : listedByGit(root);
+    this.listed = new Set(listing ?? filesWithoutGit(root));
     this.files = [...this.listed].filter((path) => !/(?:^|\/)node_modules\//.test(path));
   }
 

@@ -1,5 +1,7 @@
 // Finds what a change did to the tests, from their syntax and without running them.
+
 import { languageOf, servesTests } from "../../../core/checks/test-files.ts";
+import { countEach } from "../../../core/groups.ts";
 import type { DeclaredTest, FileVersions, TestChanges } from "../../../core/model/test-changes.ts";
 import type { TestFile } from "./read-tests.ts";
 
@@ -66,12 +68,8 @@ const DEPRECATED =
   /(?:#\[deprecated[^\]]*\]|@[dD]eprecated\b|\/\/ Deprecated:).*\r?\n(?:[ \t]*(?:\/\/|\*|@|#\[).*\r?\n)*(?:func \([^)\n]*\) )?[^(\n={]*?\b(\w+)(?:<[^(\n]*>)?\(/g;
 
 /** How often the pattern finds each name. */
-function countIn(texts: string[], pattern: RegExp): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const text of texts)
-    for (const [, name = ""] of text.matchAll(pattern)) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return counts;
-}
+const countIn = (texts: string[], pattern: RegExp) =>
+  countEach(texts.flatMap((text) => Array.from(text.matchAll(pattern), ([, name = ""]) => name)));
 
 const moreOftenIn = (one: string[], other: string[], pattern: RegExp): string[] => {
   const counts = countIn(other, pattern);

@@ -2,7 +2,7 @@
 import { lstatSync } from "node:fs";
 import { join, posix } from "node:path";
 import { attempt, type Problem } from "../../../core/errors.ts";
-import { askGit, namesIn } from "../../../core/files/git.ts";
+import { listedByGit } from "../../../core/files/git.ts";
 import { locate } from "../../../core/files/paths.ts";
 import { listFolder, readText } from "../../../core/files/read.ts";
 import { filesBelow, filesWithoutGit } from "../../../core/files/walk.ts";
@@ -63,8 +63,7 @@ export function findSources(root: string): { sources: Source[]; problems: Proble
 }
 
 function nestedFiles(root: string): Pick<Source, "path" | "folder">[] {
-  const listed = askGit(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-  return [...new Set(listed === undefined ? filesWithoutGit(root) : namesIn(listed))]
+  return [...new Set(listedByGit(root) ?? filesWithoutGit(root))]
     .flatMap((path) => {
       const folder = NESTED.exec(path)?.[1];
       return folder && !isInWorkspace(path) && !NOT_THE_TEAMS.test(path) ? { path, folder } : [];
