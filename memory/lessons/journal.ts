@@ -48,8 +48,10 @@ export function queueForJournal(root: string, entry: JournalEntry): JournalEntry
 export async function flushJournal(root: string, more: readonly JournalEntry[] = []): Promise<void> {
   const entries = [...readTally(root, JOURNAL_QUEUE, JournalEntry), ...more];
   discard(locate(root, JOURNAL_QUEUE));
+  // The queue is gone by now, so a config that cannot be read must not stop the writing. Its entries then stay local.
+  const local = localJournal(root);
   for (const [inWorkflow, group] of groupBy(entries, isFromWorkflow))
-    await addToJournal(root, inWorkflow ? localJournal(root) : await journalOutsideWorkflows(root), group);
+    await addToJournal(root, inWorkflow ? local : await journalOutsideWorkflows(root).catch(() => local), group);
 }
 
 const LONGEST_COMMAND = 80;

@@ -72,6 +72,15 @@ test("a failure waits in a queue, masked, until the turn of any session ends", (
   expect(entriesOf(project)).toEqual(listed);
 });
 
+test("a queued failure is kept when the turn ends with a config that cannot be read", () => {
+  const project = tempProject();
+  const session = new Session(project);
+  commandFails(session, "./go", "Exit code 1\nError: no login");
+  project.write({ "aidlc/config.yaml": "journal: [\n" });
+  session.hook("Stop");
+  expect(project.read(filesIn(project, LOCAL)[0])).toContain("no login");
+});
+
 test("what is no failure is not recorded, and a failure behind a pipe is", () => {
   const project = tempProject();
   const session = new Session(project);
