@@ -1,7 +1,7 @@
 // Which of a branch's changed lines no person has approved. Lines are matched by file and text, never by position, so an
 // approval outlives a rebase.
 import { sha256 } from "../digest.ts";
-import { groupBy } from "../groups.ts";
+import { countEach, takerOf } from "../groups.ts";
 import { type FilePatch, LINE_ENDS, type PatchLine, RENAMED } from "./patch.ts";
 
 /** A changed line or mark: its sign, and then six characters of its hash. */
@@ -20,7 +20,7 @@ export const keyOfLine = ({ sign, text }: Change): Key =>
     .slice(0, KEY_LENGTH - 1);
 const keyOfMark = ({ sign, text }: Change) => keyOfLine({ sign, text: `\0${text}` });
 const opposite = (key: Key) => (key.startsWith("+") ? "-" : "+") + key.slice(1);
-/** These have no opposite, so a series of patches does not add up to their sum. */
+/** No change undoes these marks, so they are left out when several patches are added up. */
 const UNCOUNTABLE = [RENAMED, LINE_ENDS].map((text) => keyOfMark({ sign: "+", text }));
 
 export const keysOf = ({ hunks, marks }: FilePatch): Key[] => [
@@ -28,7 +28,7 @@ export const keysOf = ({ hunks, marks }: FilePatch): Key[] => [
   ...marks.map(keyOfMark),
 ];
 
-/** Nothing for a list that is too long to keep. */
+/** Returns nothing for a list that is too long to store. */
 export const packKeys = (keys: readonly Key[]): string | undefined =>
   keys.length > MOST_KEYS ? undefined : keys.join("");
 export const unpackKeys = (packed: string): Key[] => packed.match(new RegExp(`.{${KEY_LENGTH}}`, "g")) ?? [];
@@ -39,31 +39,16 @@ export const keysOfText = (lines: readonly string[]): Key[] => [
   ...lines.map((text) => keyOfLine({ sign: "+", text })),
 ];
 
-/** A multiset. */
-class Bag {
-  private readonly counts = new Map<Key, number>();
-
-  constructor(keys: readonly Key[]) {
-    for (const key of keys) this.counts.set(key, (this.counts.get(key) ?? 0) + 1);
-  }
-
-  take(key: Key): boolean {
-    const count = this.counts.get(key) ?? 0;
-    if (count > 0) this.counts.set(key, count - 1);
-    return count > 0;
-  }
-}
-
 /** What remains of `keys` once each has cancelled one that is its opposite. */
 function netOf(keys: readonly Key[]): Key[] {
-  const opposites = new Bag(keys.map(opposite));
-  return keys.filter((key) => !opposites.take(key) && !UNCOUNTABLE.includes(key));
+  const takeOpposite = takerOf(keys.map(opposite));
+  return keys.filter((key) => !takeOpposite(key) && !UNCOUNTABLE.includes(key));
 }
 
 export interface Unapproved {
   /** The patch with every approved line as context. */
   patch: FilePatch;
-  /** The approved changes that the file no longer has, each as the change that took it back. */
+  /** The approved changes that the file no longer has, each given as the change that undid it. */
   undone: Key[];
   /** Approved lines stand in another order than they did. */
   isReordered: boolean;
@@ -71,26 +56,26 @@ export interface Unapproved {
 
 /** `approvals` are the keys that each approval of the file had. `landed` are the changes that the base has taken since. */
 export function unapprovedIn(patch: FilePatch, approvals: readonly Key[][], landed: readonly Key[] = []): Unapproved {
-  const approved = new Bag(approvals.flat());
+  const takeApproved = takerOf(approvals.flat());
   const changes = patch.hunks.map((hunk) => hunk.filter(({ sign }) => sign !== " "));
-  const unseen = new Set(changes.flat().filter((line) => !approved.take(keyOfLine(line))));
-  // git may pair blank lines and braces in one way for two changes, and in another for their sum. Anywhere else, a
-  // brace that has moved is a change like any other.
+  const unseen = new Set(changes.flat().filter((line) => !takeApproved(keyOfLine(line))));
+  // git may align blank lines and braces differently in a combined diff than in the separate diffs that were approved.
+  // So in a hunk of a file with several approvals, such a line that is both removed and added counts as approved.
   const summed = approvals.length > 1 ? changes.filter((lines) => lines.some((line) => !unseen.has(line))) : [];
   const fillers = summed.flat().filter((line) => unseen.has(line) && !/[\p{L}\p{N}]/u.test(line.text));
-  const partners = new Bag(fillers.map((line) => opposite(keyOfLine(line))));
-  for (const line of fillers) if (partners.take(keyOfLine(line))) unseen.delete(line);
+  const takePartner = takerOf(fillers.map((line) => opposite(keyOfLine(line))));
+  for (const line of fillers) if (takePartner(keyOfLine(line))) unseen.delete(line);
   const asShown = (line: PatchLine): PatchLine[] =>
     unseen.has(line) ? [line] : line.sign === "-" ? [] : [{ ...line, sign: " " }];
   const rest = {
     ...patch,
     hunks: patch.hunks.map((hunk) => hunk.flatMap(asShown)).filter((hunk) => hunk.some(({ sign }) => sign !== " ")),
-    marks: patch.marks.filter((mark) => !approved.take(keyOfMark(mark))),
+    marks: patch.marks.filter((mark) => !takeApproved(keyOfMark(mark))),
   };
 
-  const [keys, inBase] = [keysOf(patch), new Bag(netOf(landed))];
+  const [keys, takeLanded] = [keysOf(patch), takerOf(netOf(landed))];
   const missing = netOf([...approvals.flat(), ...keysOf(rest), ...keys.map(opposite)]).filter(
-    (key) => !inBase.take(key),
+    (key) => !takeLanded(key),
   );
   return {
     patch: rest,
@@ -102,15 +87,15 @@ export function unapprovedIn(patch: FilePatch, approvals: readonly Key[][], land
 }
 
 /**
- * Compares the added lines that are on each side equally often. One that recurs, such as a brace, cannot be told from
- * its like if it is also among `others`, the keys of the file's other approvals.
+ * Compares the order of the added lines that occur equally often on both sides. A repeated line, such as a brace, is
+ * skipped if it is also in `others`, the keys of the file's other approvals, since its copies cannot be told apart.
  */
 function differInOrder(approved: readonly Key[], now: readonly Key[], others: readonly Key[]): boolean {
-  const [before, after] = [approved, now].map((keys) => groupBy(keys, (key) => key));
+  const [before, after] = [approved, now].map((keys) => countEach(keys));
   const shared = new Set(others.map((key) => key.slice(1)));
   const isComparable = (key: Key) => {
-    const count = before?.get(key)?.length;
-    return key.startsWith("+") && count === after?.get(key)?.length && (count === 1 || !shared.has(key.slice(1)));
+    const count = before?.get(key);
+    return key.startsWith("+") && count === after?.get(key) && (count === 1 || !shared.has(key.slice(1)));
   };
   return approved.filter(isComparable).join() !== now.filter(isComparable).join();
 }

@@ -1,7 +1,7 @@
 // Caches the parsed and indexed records in two segments: a large one that is seldom rebuilt, and a small one for recent
 // changes.
 import { statSync } from "node:fs";
-import type { Problem } from "../../core/errors.ts";
+import { orNothing, type Problem } from "../../core/errors.ts";
 import { Cache, guard } from "../../core/files/cache.ts";
 import { buildId } from "../../core/files/shipped.ts";
 import { stampOf } from "../../core/files/stamp.ts";
@@ -30,13 +30,8 @@ export interface RecordIndex {
 
 const REBUILD_SHARE = 0.1;
 
-function stampAt(root: string, path: string, expected: boolean): string {
-  try {
-    return `${stampOf(statSync(`${root}/${path}`))} ${Number(expected)}`;
-  } catch {
-    return "absent";
-  }
-}
+const stampAt = (root: string, path: string, expected: boolean): string =>
+  orNothing(() => `${stampOf(statSync(`${root}/${path}`))} ${Number(expected)}`) ?? "absent";
 
 export async function loadRecordIndex(
   root: string,

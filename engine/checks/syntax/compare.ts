@@ -1,5 +1,7 @@
 // Finds what a change did to the tests, from their syntax and without running them.
+
 import { languageOf, servesTests } from "../../../core/checks/test-files.ts";
+import { countEach } from "../../../core/groups.ts";
 import type { DeclaredTest, FileVersions, TestChanges } from "../../../core/model/test-changes.ts";
 import type { TestFile } from "./read-tests.ts";
 
@@ -55,7 +57,7 @@ async function compareSources(files: FileVersions[]): Promise<TestChanges> {
 }
 
 /** The part of a file that is not its tests. */
-const programIn = (path: string, text = "") => (servesTests(path) ? "" : (text.split(RUST_TESTS)[0] ?? ""));
+const productionCodeIn = (path: string, text = "") => (servesTests(path) ? "" : (text.split(RUST_TESTS)[0] ?? ""));
 
 // Finds the names that a change removes, so that a test which follows a rename is still recognised.
 
@@ -66,12 +68,8 @@ const DEPRECATED =
   /(?:#\[deprecated[^\]]*\]|@[dD]eprecated\b|\/\/ Deprecated:).*\r?\n(?:[ \t]*(?:\/\/|\*|@|#\[).*\r?\n)*(?:func \([^)\n]*\) )?[^(\n={]*?\b(\w+)(?:<[^(\n]*>)?\(/g;
 
 /** How often the pattern finds each name. */
-function countIn(texts: string[], pattern: RegExp): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const text of texts)
-    for (const [, name = ""] of text.matchAll(pattern)) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return counts;
-}
+const countIn = (texts: string[], pattern: RegExp) =>
+  countEach(texts.flatMap((text) => Array.from(text.matchAll(pattern), ([, name = ""]) => name)));
 
 const moreOftenIn = (one: string[], other: string[], pattern: RegExp): string[] => {
   const counts = countIn(other, pattern);
@@ -81,8 +79,8 @@ const moreOftenIn = (one: string[], other: string[], pattern: RegExp): string[] 
 /** Tests for a name that no changed file has any longer, or a function that the change deletes or deprecates. */
 function retiredNames(files: FileVersions[]): (name: string) => boolean {
   const read = () => {
-    const was = files.map(({ path, before }) => programIn(path, before));
-    const is = files.map(({ path, after }) => programIn(path, after));
+    const was = files.map(({ path, before }) => productionCodeIn(path, before));
+    const is = files.map(({ path, after }) => productionCodeIn(path, after));
     const texts = files.map(({ after = "" }) => after);
     const kept = countIn(texts, NAME);
     return new Set([
