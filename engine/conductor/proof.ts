@@ -57,7 +57,12 @@ export function refusal(work: StageWork, findings: CheckFinding[], token: string
   // The findings of one run share its output, so it is shown once, after their messages.
   const outputs = [...new Set(findings.flatMap(({ output }) => output || []))].slice(0, 2);
   const messages = findings.map(({ message }) => message);
-  const fix = [
+  // A test command with no report has failed where it should. There is nothing to mend, and only a person can confirm it.
+  const isUnconfirmedRed = findings.every(({ code, command }) => code === "TEST_NOT_FAILING" && command);
+  const confirm = unattended
+    ? "Stop and say so: no person is here to confirm it."
+    : `If it is the bug's failure, ask the person with \`aidlc report ${token} --waive 'This failure pins the bug.'\`. If not, correct the test and report again.`;
+  const mend = [
     `Mend the work, then run \`aidlc report ${token}\`.`,
     wayToCode(work),
     findings.some(({ code }) => code === "TEST_WEAKENED") && "Put the tests back as they were.",
@@ -71,7 +76,7 @@ export function refusal(work: StageWork, findings: CheckFinding[], token: string
   return new WorkflowError({
     code: "CHECK_FAILED",
     message: [listSome(messages, MOST_SHOWN, "\n"), ...outputs].join("\n"),
-    fix: fix.filter(Boolean).join(" "),
+    fix: isUnconfirmedRed ? confirm : mend.filter(Boolean).join(" "),
     file: first?.file,
     line: first?.line,
     findings,

@@ -83,6 +83,7 @@ describe("red", () => {
     expect(work.report(pin)).toMatchObject({
       ...refusedFor("TEST_NOT_FAILING"),
       message: expect.stringContaining("only a person can say"),
+      fix: expect.stringMatching(/^If it is the bug's failure, ask the person with `aidlc report \S+ --waive /),
     });
     expect(work.waive("It is the bug.").question).toMatch(/Waived: test \(by exit code only.*It is the bug/);
     work.approve();

@@ -83,6 +83,8 @@ export class Reader {
       this.write(file, soundText(file));
       return again();
     }
+    // Only an unattended run is told this, and the walk then hands the work back to a session with a person.
+    if (/^Stop and say so/.test(fix)) return seat.call("next");
     if (/if the fault is there, run/.test(fix)) return this.run(commands[1]);
     if (/nothing pins the bug/.test(message)) this.pinBug(true);
     else if (/ask the person to mend it/.test(fix)) new Reader(seat, this.scope).mendCode();
