@@ -1,6 +1,6 @@
 // Proves that a test shows the bug. Such a "red" test is one that this work added, changed or names, and that failed.
 import { isAdded } from "../../core/changes/patch.ts";
-import { counterparts, isFailing } from "../../core/checks/compare.ts";
+import { counterparts, isFailing, joinTests } from "../../core/checks/compare.ts";
 import { testLabel } from "../../core/checks/labels.ts";
 import { isAmongTests, isTestCode } from "../../core/checks/test-files.ts";
 import { maskText } from "../../core/files/mask.ts";
@@ -153,7 +153,7 @@ async function failingAgain(work: Work, run: CommandRun, red: readonly TestResul
 }
 
 function nothingPinned(work: Work, runs: readonly CommandRun[]): Fault {
-  const tests = runs.flatMap(({ outcome }) => outcome.results.tests);
+  const tests = joinTests(runs.map(({ outcome }) => outcome.results.tests));
   const flaky = runs.flatMap((run) => run.flaky);
   const declarationsOf = finderOf(touchedTests(work));
   const broken = tests.filter(({ outcome }) => outcome === "broken");

@@ -43,7 +43,9 @@ function isAnswered(intent: Intent, ask: Ask): boolean {
 /** Throws the refusal that a reply would meet, and records nothing. `record` is the intent that logs the answer. */
 export async function checkAnswer(root: string, ref: IntentRef | undefined, { id, topic }: Ask, reply: Reply) {
   const { accepted, via } = reply;
-  const by = via === "agent" || isOpenTopic(topic) ? null : (await import("../../core/files/git.ts")).gitIdentity(root);
+  // Only a verdict that names a person needs their identity, and asking git for it starts a process.
+  const namesNoOne = via === "agent" || via === "mcp" || via === "unattended" || isOpenTopic(topic);
+  const by = namesNoOne ? null : (await import("../../core/files/git.ts")).gitIdentity(root);
   const answer = { id, accepted, verdict: { via, by } };
   const record = ref && !isConsent(topic) && !isOpenTopic(topic) ? new IntentRecord(root, ref) : undefined;
   await record?.refuseLoss();
