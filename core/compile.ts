@@ -144,6 +144,7 @@ function stageFrom(
     go_ahead: header.go_ahead,
     codebase: header.codebase,
     proposes_rules: header.proposes_rules,
+    whole_branch: header.whole_branch,
   };
 }
 

@@ -4,6 +4,8 @@ import type { Language } from "../core/language.ts";
 const JAPANESE = new Map(
   Object.entries({
     "Something behaves wrongly": "不具合の修正",
+    "Everyday work: a small feature, an upgrade, docs": "日常の作業（小さな機能、更新、ドキュメント）",
+    "Check work that is already done": "済んだ作業の確認",
     "Design, build and release a subsystem": "設計から運用までの大きな変更",
     "Regulated work, all on record": "規制対象で完全な記録が必要",
     "An everyday feature or small app": "日常的な機能や小さなアプリ",

@@ -5,7 +5,7 @@ import { digestOf } from "../digest.ts";
 import { baselineFile, type IntentRef, LOCAL } from "../layout.ts";
 import type { Origin } from "../model/events.ts";
 import { Baseline, TextList } from "../validators.ts";
-import type { Intent } from "../workflow/intent.ts";
+import { type Intent, takesWholeBranch } from "../workflow/intent.ts";
 import { diffCommits, diffWorkingTree } from "./diff.ts";
 import { askGit } from "./git.ts";
 import { commitsIn, idsOf, pulledOnBranch, type Span, spanBeforeBranch, spanOnTrunk } from "./history.ts";
@@ -43,9 +43,21 @@ export async function recordOrigin(root: string, ref: IntentRef, trunk: string |
   return { base, baseline: digestOf(baseline), checkout: checkoutId(root) };
 }
 
+/** The origin of an intent that takes all that differs from the trunk. On the trunk, that is what is not pushed. */
+export async function originAtTrunk(root: string, trunk: string | undefined): Promise<Origin | null> {
+  const repository = repositoryOf(root);
+  if (!repository) return null;
+  const base =
+    (await forkPoint(repository, trunk)) ??
+    askGit(root, ["merge-base", "HEAD", "@{upstream}"]) ??
+    (await commitOf(repository, "HEAD"));
+  return { base: base ?? null, baseline: null, checkout: checkoutId(root) };
+}
+
 /** A baseline that was lost or edited counts as empty, so nobody can hide a change by adding it to the baseline. */
-function baselineOf(root: string, { ref, origin }: Intent): Baseline {
-  const baseline = origin?.baseline ? readJson(root, baselineFile(ref), Baseline) : undefined;
+function baselineOf(root: string, { ref, origin, plan }: Intent): Baseline {
+  const baseline =
+    origin?.baseline && !takesWholeBranch(plan) ? readJson(root, baselineFile(ref), Baseline) : undefined;
   return baseline && digestOf(baseline) === origin?.baseline ? baseline : { all: {}, committed: {} };
 }
 

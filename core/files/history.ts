@@ -1,7 +1,7 @@
 // Which of the commits since an intent's start are its own.
 import { digestOf } from "../digest.ts";
 import { intentDir } from "../layout.ts";
-import type { Intent } from "../workflow/intent.ts";
+import { type Intent, takesWholeBranch } from "../workflow/intent.ts";
 import { askGit, git, gitIdentity } from "./git.ts";
 import { commitOf, isMidMerge, targetOf } from "./refs.ts";
 import type { Repository } from "./root.ts";
@@ -73,6 +73,7 @@ function pulledOnTrunk(root: string, intent: Intent, revisions: string[]) {
 
 /** A branch is presumed to be the intent's, so only what another author made elsewhere counts as pulled. */
 export function pulledOnBranch(root: string, repository: Repository, intent: Intent, fork: string): Commit[] {
+  if (takesWholeBranch(intent.plan)) return [];
   const revisions = ["HEAD", ...incomingCommits(repository), `^${fork}`];
   const { startedBy } = intent;
   const foreign = commitsIn(root, revisions)?.filter(({ author }) => startedBy && !startedBy.endsWith(author)) ?? [];

@@ -33,6 +33,7 @@ export const Stage = z.object({
   go_ahead: z.optional(z.string()),
   codebase: z.optional(z.boolean()),
   proposes_rules: z.optional(z.boolean()),
+  whole_branch: z.optional(z.boolean()),
   per_unit: z.optional(z.boolean()),
   /** Where imported outputs lie, below the intent's folder. */
   folder: z.optional(z.string()),

@@ -35,6 +35,8 @@ export const StageHeader = z.strictObject({
   /** Set if the stage keeps the space's notes on the code. */
   codebase: z.optional(Switch),
   proposes_rules: z.optional(Switch),
+  /** Set if all that differs from the trunk is the intent's work, whoever made it and when. */
+  whole_branch: z.optional(Switch),
   /** Whether it runs once for each unit, as a construction stage does unless it says otherwise. */
   per_unit: z.optional(Switch),
   gate: z._default(Switch, false),

@@ -125,6 +125,9 @@ export const isFinished = (intent: Intent): boolean =>
 /** Whether it is being worked on, which is when guards and stamps apply. */
 export const isActive = (intent: Intent): boolean => intent.standing === "active" && !isFinished(intent);
 
+/** Whether all that differs from the trunk is the intent's work, and not only what changed since it started. */
+export const takesWholeBranch = ({ graph }: Plan): boolean => graph.stages.some(({ whole_branch }) => whole_branch);
+
 export const REVIEW_ROUNDS = 2;
 
 /** Findings that outlast the reviews go to a person, whether or not the stage has a gate. */

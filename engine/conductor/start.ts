@@ -1,5 +1,5 @@
 import { compile } from "../../core/compile.ts";
-import { recordOrigin } from "../../core/files/changes.ts";
+import { originAtTrunk, recordOrigin } from "../../core/files/changes.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { gitIdentity } from "../../core/files/git.ts";
 import { maskText } from "../../core/files/mask.ts";
@@ -12,6 +12,7 @@ import type { Work } from "../../core/model/session.ts";
 import { rankScopes } from "../../core/recommend.ts";
 import { MASK } from "../../core/secrets/texts.ts";
 import { oneLine, plural } from "../../core/text/phrases.ts";
+import { takesWholeBranch } from "../../core/workflow/intent.ts";
 import { planWithout } from "../../core/workflow/replan.ts";
 import { makeKnowledgeFolder } from "../../knowledge/folder.ts";
 import { beginStartOf } from "../../memory/sessions/session.ts";
@@ -38,7 +39,8 @@ export async function startWork(call: Call, work: Work): Promise<Directive> {
   const plan = workspace ? await withoutNeedlessSurvey(root, work, compiled, workspace) : compiled;
 
   const record = new IntentRecord(root, { space, id: intentId(maskText(request), new Date(), randomHex(4)) });
-  const origin = await recordOrigin(root, record.ref, plan.settings.trunk);
+  const { trunk } = plan.settings;
+  const origin = await (takesWholeBranch(plan) ? originAtTrunk(root, trunk) : recordOrigin(root, record.ref, trunk));
   const rules = noteRulesAtStart(root, plan.graph);
   keepTexts(root, plan.graph);
   // The question is logged in the same write as the start, so a route that an agent composed never runs unaccepted.

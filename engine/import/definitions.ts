@@ -126,8 +126,8 @@ export class Definitions {
     const [ours, old] = [this.scopes.get(name), this.old.scopes.get(name)];
     const stages = [...new Set(listed.map(successorOf))].filter((slug) => this.stages.has(slug));
     if (stages.length === 0 || (ours && !ours.shipped)) return;
-    // AI-DLC v2 ships no `quick` scope, so one of that name is the team's own.
-    if (ours && name !== "quick") {
+    // AI-DLC v2 ships no scopes of these names, so one that has such a name is the team's own.
+    if (ours && !["quick", "change", "review"].includes(name)) {
       const own = stages.filter((slug) => !this.stages.get(slug)?.shipped);
       const all = own.reduce(
         (list, slug) => {
