@@ -1,7 +1,7 @@
 import { detailOf, isDebugging, problemOf } from "../core/errors.ts";
 import { findRoot } from "../core/files/root.ts";
 import { printErrorLine } from "../core/files/stdio.ts";
-import type { FittedReply, HookEvent, HookReply } from "../core/model/hook.ts";
+import type { Breach, FittedReply, HookEvent, HookReply } from "../core/model/hook.ts";
 import { asTyped } from "../protocols/hosts/host.ts";
 import { collisions } from "./collisions/feature.ts";
 import type { HookContext } from "./context.ts";
@@ -19,23 +19,28 @@ const FEATURES = [workflow, collisions, decisions, rules, lessons, knowledge];
 export async function respond(context: HookContext, event: HookEvent, more: HookEvent[] = []): Promise<FittedReply> {
   const replies: HookReply[] = [];
   const isNotice = event.type === "before-tool" && event.tool.kind === "dispatch" && event.tool.isNotice;
-  const rounds = (isNotice ? [workflow] : FEATURES).flatMap((feature) =>
-    [event, ...more].map((each) => ({ feature, each })),
-  );
-  for (const { feature, each } of rounds) {
-    const reply = await feature(context, each).catch(async (error: unknown) => {
-      await logFailure(context.root, each.type, error);
-      return feature === workflow ? notRecorded(each, error) : undefined;
-    });
-    if (reply) replies.push(reply);
-    if (reply?.deny) break;
+  for (const feature of isNotice ? [workflow] : FEATURES) {
+    const breaches: Breach[] = [];
+    for (const each of [event, ...more]) {
+      const reply = await feature(context, each).catch(async (error: unknown) => {
+        await logFailure(context.root, each.type, error);
+        return feature === workflow ? notRecorded(each, error) : undefined;
+      });
+      if (reply) replies.push(reply);
+      breaches.push(...(reply?.breaches ?? []));
+      if (reply?.deny) break;
+    }
+    // A patch of several files is one action, so it gets one refusal, which a person allows once.
+    if (breaches.length > 0 && !replies.at(-1)?.deny)
+      replies.push(await (await import("./rules/refusal.ts")).refusalOf(context, [event, ...more], breaches));
+    if (replies.at(-1)?.deny) break;
   }
   const deny = replies.at(-1)?.deny;
   const toPerson = replies.flatMap((reply) => reply.toPerson ?? []).join("\n");
   return {
     deny,
     brief: deny ? undefined : briefWithNotes(event, replies),
-    push: replies.find(({ push }) => push)?.push,
+    push: replies.flatMap(({ push }) => push ?? []).join("\n") || undefined,
     context: fitNotices(
       context,
       replies.flatMap(({ notices }) => notices ?? []),

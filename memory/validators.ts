@@ -2,9 +2,14 @@
 
 import * as z from "zod/mini";
 import { Check } from "../core/model/checks.ts";
+import { RuleRef } from "../core/model/waivers.ts";
 import { objectValidator, type Valid, validator } from "../core/validator.ts";
 
 export const CheckList = validator(z.array(Check));
+
+/** One check's part in one refusal. */
+export const CountedRefusal = objectValidator({ at: z.string(), action: z.string(), ...RuleRef.shape });
+export type CountedRefusal = Valid<typeof CountedRefusal>;
 
 export const Dispatch = objectValidator({
   at: z.string(),

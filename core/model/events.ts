@@ -8,6 +8,7 @@ import { Graph } from "./graph.ts";
 import { Imported } from "./imported.ts";
 import { Route } from "./route.ts";
 import { PROVIDERS } from "./terms.ts";
+import { Waived } from "./waivers.ts";
 
 export const FileDigest = z.object({ path: z.string(), digest: z.string() });
 export type FileDigest = z.infer<typeof FileDigest>;
@@ -67,8 +68,6 @@ export const Unit = z.object({
   slices: z.array(z.string()),
 });
 export type Unit = z.infer<typeof Unit>;
-
-const Waived = z.array(z.object({ id: z.string(), covers: z.optional(z.array(z.string())), message: z.string() }));
 
 const Waiver = z.object({ topic: z.literal("waiver"), findings: Waived, reason: z.string() });
 export type Waiver = z.infer<typeof Waiver>;

@@ -1,4 +1,5 @@
 // Hook events and replies as the handlers see them. Each host's folder translates to and from these.
+import type { Check, CheckFinding } from "./checks.ts";
 
 export interface PickerQuestion {
   question: string;
@@ -60,7 +61,23 @@ export interface Notice {
   shorter?: string;
 }
 
+/** One way in which a tool call, or the work of a turn, breaks a rule. */
+export interface Breach {
+  /** The check, or else the name and the remedy of a rule that aidlc holds by itself. */
+  check: Check | { rule: string; instead: string };
+  /** What is wrong and where, as one sentence with no full stop. It leaves out the rule, which the refusal adds. */
+  cause: string;
+  /** What to do, where the check has no `instead` or it would not be enough. A whole sentence. */
+  fix?: string;
+  /** What `aidlc check` would find once the action is done. Allowing the action waives it. */
+  finding?: Pick<CheckFinding, "id" | "covers" | "message" | "line">;
+  /** It was found in the files as they are, at a commit or at the end of a turn, so an earlier waiver excuses it. */
+  isOnDisk?: boolean;
+}
+
 export interface HookReply {
+  /** Refuses the tool call or the end of the turn, unless a person has allowed it: see hooks/rules/refusal.ts. */
+  breaches?: Breach[];
   /** Refuses the tool call, with the reason and the remedy. */
   deny?: string;
   /** Paragraphs to add to a sub-agent's brief. One that the brief already holds word for word is skipped. */
@@ -72,4 +89,4 @@ export interface HookReply {
 }
 
 /** A reply whose notices have been chosen and joined. */
-export type FittedReply = Omit<HookReply, "notices" | "briefNotes"> & { context?: string; brief?: string };
+export type FittedReply = Omit<HookReply, "notices" | "briefNotes" | "breaches"> & { context?: string; brief?: string };

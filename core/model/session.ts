@@ -2,9 +2,21 @@
 
 import * as z from "zod/mini";
 import { Route } from "./route.ts";
+import { RuleRef, Waived } from "./waivers.ts";
 
 export const Work = z.object({ request: z.string(), space: z.string(), route: Route });
 export type Work = z.infer<typeof Work>;
+
+/** An action that a rule's check refused, with all that is needed to allow it and to put that on record. */
+export const Refused = z.object({
+  /** The same action has the same key when it is tried again. */
+  key: z.string(),
+  /** The command, or the files of the edit, as the person is shown it. */
+  action: z.string(),
+  rules: z.array(RuleRef),
+  findings: Waived,
+});
+export type Refused = z.infer<typeof Refused>;
 
 export const Report = z.object({ token: z.string(), waive: z.optional(z.string()), afresh: z.optional(z.boolean()) });
 export type Report = z.infer<typeof Report>;

@@ -1,6 +1,6 @@
 // What this checkout knows of one agent session. It is local and disposable: losing it costs a repeated delivery.
 import type { Ask } from "../../core/model/ask.ts";
-import type { Report, Work } from "../../core/model/session.ts";
+import type { Refused, Report, Work } from "../../core/model/session.ts";
 import type { Valid } from "../../core/validator.ts";
 import type { StoredSession } from "./validators.ts";
 
@@ -65,6 +65,16 @@ export const resetReplies = (session: Session) =>
   set(session, { asked: session.asked && { ...session.asked, replies: 0 } });
 export const dropQuestion = (session: Session) => set(session, { asked: undefined });
 export const noteAnswer = (session: Session) => set(session, { asked: undefined, move: session.move && "agent" });
+
+// Refused actions, and those that a person has allowed.
+
+export const noteRefusal = (session: Session, refused: Refused) => set(session, { refused });
+/** Says whether the action was allowed. It no longer is afterwards. */
+export function spendAllowance(session: Session, key: string): boolean {
+  const allowed = session.allowed ?? [];
+  set(session, { allowed: allowed.filter((each) => each !== key) });
+  return allowed.includes(key);
+}
 
 // What the model's context has been given.
 

@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 import { LANGUAGES } from "../../core/language.ts";
 import { Ask } from "../../core/model/ask.ts";
-import { Report, Work } from "../../core/model/session.ts";
+import { Refused, Report, Work } from "../../core/model/session.ts";
 import { objectValidator, type Valid, validator } from "../../core/validator.ts";
 
 export const SessionId = validator(z.string());
@@ -46,6 +46,10 @@ export const StoredSession = objectValidator({
 
   /** The question that this session was last given. `replies` counts what the person has said since. */
   asked: z.optional(z.object({ ask: Ask, work: z.optional(Work), replies: z.number() })),
+  /** The latest refusal, which is the one that a person can allow. */
+  refused: z.optional(Refused),
+  /** The keys of the actions that a person has allowed, and that the agent has not taken yet. */
+  allowed: z.optional(z.array(z.string())),
   /** A report that waits for a command or for a person. */
   report: z.optional(Report),
   /** Warnings that wait for the next directive that can carry them. */

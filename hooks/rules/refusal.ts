@@ -1,0 +1,111 @@
+// Every refusal by a rule is made here. A handler only returns `{ breaches }`, and `respond` brings those of one tool
+// call, or of the end of one turn, to `refusalOf`.
+import { digestOf } from "../../core/digest.ts";
+import { attempt, placeOf } from "../../core/errors.ts";
+import { loadConfig } from "../../core/files/config.ts";
+import { absolutePath, projectPath } from "../../core/files/paths.ts";
+import { repositoryOf } from "../../core/files/root.ts";
+import { userLanguage } from "../../core/files/user-language.ts";
+import { groupBy } from "../../core/groups.ts";
+import { wording } from "../../core/language.ts";
+import type { Breach, HookEvent, HookReply } from "../../core/model/hook.ts";
+import type { Refused } from "../../core/model/session.ts";
+import type { RuleRef } from "../../core/model/waivers.ts";
+import { listSome, oneLine } from "../../core/text/phrases.ts";
+import { digestOfCheck } from "../../memory/rules/kinds.ts";
+import { countRefusal } from "../../memory/rules/refusals.ts";
+import { noteRefusal, spendAllowance } from "../../memory/sessions/session.ts";
+import { activeWork, changeSession, type HookContext } from "../context.ts";
+
+const MOST_RULES = 5;
+const MOST_CAUSES = 4;
+
+const TO_PERSON = wording(
+  (action: string, rules: string) => `aidlc stopped ${action} (${rules}). To allow it once, type /aidlc allow.`,
+  (action, rules) => `aidlc: ${action} を止めました (${rules})。1回だけ許可するには /aidlc allow と入力してください。`,
+);
+
+/** Refuses the tool call, or sends a stopping agent back. An action that a person has allowed goes by, once. */
+export async function refusalOf(context: HookContext, events: HookEvent[], found: Breach[]): Promise<HookReply> {
+  const breaches = await withoutWaived(context, found);
+  if (breaches.length === 0) return {};
+  const refused = describe(context.root, events, breaches);
+
+  let isAllowed = false;
+  // On a full disk nothing can be allowed, but the refusal must get out.
+  const { problem } = attempt(() =>
+    changeSession(context, (session) => {
+      isAllowed = spendAllowance(session, refused.key);
+      if (!isAllowed) noteRefusal(session, refused);
+    }),
+  );
+  if (isAllowed && !problem) return {};
+  countRefusal(context.root, refused);
+
+  const [isStop, inSubagent] = [events[0]?.type === "stop", events[0]?.inSubagent];
+  const text = [
+    isStop ? "aidlc: your changes break a rule." : "aidlc: refused, since this breaks a rule.",
+    listSome([...groupBy(breaches, ({ check }) => JSON.stringify(check)).values()].map(explain), MOST_RULES, "\n"),
+    inSubagent
+      ? "If there is no other way, stop and quote this call in your answer: only the person can allow it."
+      : "If there is no other way, tell the person why: only they can allow it, by typing `/aidlc allow`.",
+  ].join("\n");
+  const rules = listSome([...new Set(refused.rules.map(({ rule }) => oneLine(rule, 80)))], MOST_RULES);
+  const toPerson = TO_PERSON[await userLanguage(context.root, context.session.language)](refused.action, rules);
+  return isStop ? { push: text, toPerson } : { deny: text, toPerson };
+}
+
+/** One rule in its own words, how it is broken, and what to do instead. */
+function explain(breaches: [Breach, ...Breach[]]): string {
+  const [{ check }] = breaches;
+  const place = "file" in check ? ` (${placeOf(check.file, check.line)})` : "";
+  const { words = check.rule, instead } = check as { words?: string; instead?: string };
+  const causes = [...new Set(breaches.map(({ cause }) => oneLine(cause, 400)))];
+  const fixes = new Set([...breaches.map(({ fix }) => fix), instead && `Instead: ${oneLine(instead, 400)}`]);
+  const lead = `- "${oneLine(words, 400)}"${place}: ${listSome(causes, MOST_CAUSES, "; ")}.`;
+  return [lead, ...fixes].filter(Boolean).join(" ");
+}
+
+const refOf = ({ check }: Breach): RuleRef =>
+  "file" in check ? { rule: check.rule, rule_file: check.file, check: digestOfCheck(check) } : { rule: check.rule };
+
+function describe(root: string, events: HookEvent[], breaches: Breach[]): Refused {
+  const calls = events.flatMap((event) => ("tool" in event ? { ...event.tool, cwd: event.cwd } : []));
+  const commands = calls.flatMap((call) => (call.kind === "shell" ? call : []));
+  const edits = calls.flatMap((call) => (call.kind === "edit" ? call : []));
+  const paths = edits.map(({ path, cwd }) => projectPath(root, path, cwd) ?? absolutePath(path, cwd));
+  const rules = [...groupBy(breaches.map(refOf), (rule) => JSON.stringify(rule)).values()].map(([rule]) => rule);
+  const findings = breaches.flatMap(({ finding }) => finding ?? []);
+
+  // Another agent may have to repeat an edit, and cannot know its exact text. So where only certain lines offend, the
+  // same lines in the same file are the same action.
+  const isByLines = breaches.every(({ finding }) => finding?.line);
+  const key = digestOf(
+    [
+      commands.map(({ command, cwd }) => [command.trim(), cwd]),
+      paths,
+      isByLines ? [] : edits.map(({ newText, oldText }) => [newText, oldText]),
+      breaches.map((breach) => JSON.stringify([refOf(breach), breach.finding?.id ?? breach.cause])).sort(),
+    ],
+    16,
+  );
+  const named = [
+    ...commands.map(({ command }) => `\`${oneLine(command, 1000)}\``),
+    ...paths.map((path) => oneLine(path)),
+  ];
+  const action = listSome(named.length > 0 ? named : breaches.map(({ cause }) => oneLine(cause)), MOST_RULES);
+  return { key, action, rules, findings: findings.map(({ id, covers, message }) => ({ id, covers, message })) };
+}
+
+/** What is in the files already, and has been waived or allowed, is not brought up again. */
+async function withoutWaived(context: HookContext, breaches: Breach[]): Promise<Breach[]> {
+  if (!breaches.some(({ isOnDisk, finding }) => isOnDisk && finding)) return breaches;
+  const { root } = context;
+  const { reasonsOf, recordedWaivers } = await import("../../engine/checks/waivers.ts");
+  const { forkPoint } = await import("../../core/files/trunk.ts");
+  const [repository, work] = [repositoryOf(root), await activeWork(context)];
+  const trunk = (await loadConfig(root).catch(() => undefined))?.trunk;
+  const base = repository ? ((await forkPoint(repository, trunk)) ?? "HEAD") : null;
+  const waived = reasonsOf(work ? [work.intent] : [], recordedWaivers(root, base));
+  return breaches.filter(({ isOnDisk, finding }) => !(isOnDisk && finding && waived.has(finding.id)));
+}
