@@ -13,6 +13,7 @@ import type { Valid } from "../../core/validator.ts";
 import { BAD_TOKEN } from "../../core/workflow/refusals.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
 import { PRECEDENCE } from "../../memory/rules/bundle.ts";
+import { withoutExamples } from "../../memory/rules/delivered.ts";
 import { notePartSent, noteRulesReceived, startHookRan, takeUpIntent } from "../../memory/sessions/session.ts";
 import { partBytesIn } from "../../protocols/hosts/guarantees.ts";
 import { callingHost } from "../../protocols/hosts/index.ts";
@@ -96,7 +97,7 @@ export class Delivery extends StageWork {
 
 /** Cuts the rules into parts. That scans every line, and each part is a call of its own, so the cuts are cached. */
 function ruleParts(root: string, files: readonly (RuleText & { digest: string })[], budget: number): RuleText[][] {
-  const texts = files.flatMap(({ path, text }) => (text ? { path, text } : []));
+  const texts = files.flatMap(({ path, text }) => (text ? { path, text: withoutExamples(text) } : []));
   if (texts.length === 0) return [];
   const length = texts.reduce((sum, { text }) => sum + text.length, 0);
   if (length < budget && wireBytes(texts) < budget) return [texts];

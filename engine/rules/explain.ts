@@ -4,6 +4,7 @@ import type { RuleLayer, Stage } from "../../core/model/graph.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { rulesOfStage } from "../../memory/rules/bundle.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
+import { withoutExamples } from "../../memory/rules/delivered.ts";
 import { describeCheck } from "../../memory/rules/kinds.ts";
 import { phaseOfFile } from "../../memory/rules/layers.ts";
 import { checksOf, ruleSections, textOf } from "../../memory/rules/sections.ts";
@@ -27,11 +28,11 @@ async function outlineOf({ path, scope, text }: RuleLayer & { text: string }) {
   const sections = ruleSections(text).map((section) => ({
     heading: section.heading,
     line: section.line,
-    ...sizeOf(textOf(section.lines)),
+    ...sizeOf(withoutExamples(textOf(section.lines))),
     applies_to: section.globs,
     checks: checksOf(section, checks).map(describeCheck),
   }));
-  return { path, scope, delivered: text !== "", ...sizeOf(text), sections };
+  return { path, scope, delivered: text !== "", ...sizeOf(withoutExamples(text)), sections };
 }
 
 interface Place extends RuleLayer {

@@ -11,6 +11,7 @@ import { nearest } from "../../core/text/nearest.ts";
 import { byCodeUnit, foldName, oneLine } from "../../core/text/phrases.ts";
 import { hasContent, scanLines } from "../../core/text/scan.ts";
 import { wellFormedChecks } from "../../memory/rules/checks.ts";
+import { withoutExamples } from "../../memory/rules/delivered.ts";
 import { CHECK_KINDS, digestOfCheck, mayHoldChecks, whyDead } from "../../memory/rules/kinds.ts";
 import {
   isUntouched,
@@ -97,7 +98,7 @@ function bloat(layers: readonly LayerText[]): Finding<"file">[] {
   const [stage = []] = PHASES.map((phase) =>
     byWeight.filter(({ path, scope }) => scope !== "phase" || phaseOfFile(path) === phase),
   ).sort((a, b) => weightOf(b) - weightOf(a));
-  const size = sizeOf(stage.map(({ text }) => text).join(""));
+  const size = sizeOf(stage.map(({ text }) => withoutExamples(text)).join(""));
 
   const findings = sent.flatMap((layer) => {
     const comments = scanLines(layer.text).filter((line) => line.kind === "comment" && globsNamedBy(line).length === 0);

@@ -2,6 +2,7 @@ import { userLanguage } from "../../core/files/user-language.ts";
 import { wording } from "../../core/language.ts";
 import type { HookReply, Notice } from "../../core/model/hook.ts";
 import { hasContent } from "../../core/text/scan.ts";
+import { withoutExamples } from "../../memory/rules/delivered.ts";
 import { isUntouched, undeliverableFiles } from "../../memory/rules/layers.ts";
 import { activeWork, type HookContext } from "../context.ts";
 import { layersOf, reachesOutsideWorkflows, spaceOf } from "./reach.ts";
@@ -20,7 +21,7 @@ export async function rulesAtStart(context: HookContext): Promise<HookReply> {
   if (own.length + problems.length === 0) return {};
   if ((await activeWork(context)) || !(await reachesOutsideWorkflows(context.root))) return {};
 
-  const files = own.map(({ path, text }) => `\n[${path}]\n${text.trim()}`);
+  const files = own.map(({ path, text }) => `\n[${path}]\n${withoutExamples(text).trim()}`);
   const rules: Notice = {
     text: [`aidlc: this team's rules bind your work in this session. ${PRECEDENCE}`, ...files].join("\n"),
     shorter: `aidlc: this team's rules bind your work in this session, and are too long to show here. Before you change anything, read in full: ${own.map(({ path }) => path).join(", ")}. ${PRECEDENCE}`,

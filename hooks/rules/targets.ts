@@ -73,10 +73,11 @@ export async function remindersFor(
       const { matchesAny } = await import("../../core/text/globs.ts");
       const path = near.find((each) => globs.some((list) => matchesAny(each, list)));
       if (!path) continue;
+      const { withoutExamples } = await import("../../memory/rules/delivered.ts");
       const lead = `aidlc: a rule in ${placeOf(file, line)} binds ${oneLine(path)}`;
       notices.push({
         key,
-        text: `${lead}:\n${text}`,
+        text: `${lead}:\n${withoutExamples(text)}`,
         shorter: `${lead}. Read its lines ${line} to ${end}, and keep to them.`,
       });
     }

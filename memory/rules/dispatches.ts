@@ -1,9 +1,11 @@
 // The rules in a sub-agent's brief, and the local record of which sub-agents were given them.
+
 import { attempt } from "../../core/errors.ts";
 import { addToTally, readTally } from "../../core/files/tally.ts";
 import { type IntentRef, LOCAL } from "../../core/layout.ts";
 import { Dispatch } from "../validators.ts";
 import { type Bundle, PRECEDENCE } from "./bundle.ts";
+import { withoutExamples } from "./delivered.ts";
 
 const fileOf = ({ space, id }: IntentRef) => `${LOCAL}/dispatches/${space}/${id}.jsonl`;
 
@@ -20,7 +22,7 @@ export function stampFor(stage: string, bundle: Bundle): string {
   return [
     `<!-- ${MARKER}_BEGIN ${bundle.digest} stage:${stage} -->`,
     `These rules bind your work. ${PRECEDENCE}`,
-    ...bundle.files.map(({ path, text }) => `\n[${path}]\n${withMarkersEscaped(text)}`),
+    ...bundle.files.map(({ path, text }) => `\n[${path}]\n${withMarkersEscaped(withoutExamples(text))}`),
     `<!-- ${MARKER}_END ${bundle.digest} -->`,
   ].join("\n");
 }

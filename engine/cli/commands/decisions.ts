@@ -6,6 +6,7 @@ import { BUDGETS, type Catalogue, type DecisionRecord } from "../../../memory/de
 import { isInForce } from "../../../memory/decisions/live.ts";
 import { sanitize } from "../../../memory/decisions/quote.ts";
 import { citedIn, requestQuery, search } from "../../../memory/decisions/relevance.ts";
+import { withoutExamples } from "../../../memory/rules/delivered.ts";
 import { openProject, recordNamed, textAt } from "../../decisions/project.ts";
 import { table } from "../../terminal/table.ts";
 import type { Handlers, Invocation, Report } from "../command.ts";
@@ -96,7 +97,9 @@ async function show({ cwd, words: [typed = ""] }: Invocation): Promise<Report> {
   const lines = Object.entries(facts).flatMap(([label, value]) => (value ? `${label}: ${sanitize(value, 2000)}` : []));
   return {
     json: { ...summaryOf(record), chosen: record.chosen, rejected, governs: record.governs, text },
-    text: [...lines, "", "The file's text:", printable(text).trimEnd().replace(/^/gm, "| ")].join("\n"),
+    text: [...lines, "", "The file's text:", printable(withoutExamples(text)).trimEnd().replace(/^/gm, "| ")].join(
+      "\n",
+    ),
   };
 }
 

@@ -5,6 +5,7 @@ import { hasContent } from "../../../core/text/scan.ts";
 import { progressOf, stagesOf } from "../../../core/workflow/intent.ts";
 import { readBundle, rulesOfStage } from "../../../memory/rules/bundle.ts";
 import { parseChecks } from "../../../memory/rules/checks.ts";
+import { withoutExamples } from "../../../memory/rules/delivered.ts";
 import { dispatchesOf } from "../../../memory/rules/dispatches.ts";
 import { describeCheck, digestOfCheck } from "../../../memory/rules/kinds.ts";
 import { checksOf, ruleSections, textOf } from "../../../memory/rules/sections.ts";
@@ -54,7 +55,7 @@ async function ruleFileOf(root: string, { path, scope }: RuleLayer): Promise<Rul
           digest: digestOfCheck(check),
         })),
       }));
-    return { path, scope, ...sizeOf(text), sections, text: await docOf(path, text) };
+    return { path, scope, ...sizeOf(withoutExamples(text)), sections, text: await docOf(path, text) };
   } catch (error) {
     return { path, scope, ...sizeOf(""), sections: [], text: { path, content: [], problem: problemOf(error) } };
   }
