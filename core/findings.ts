@@ -42,6 +42,7 @@ export type FindingCode =
   | "NOTHING_TO_VERIFY"
   // The `lint` of rules, knowledge and decisions
   | "BAD_PATTERN"
+  | "EXAMPLE_FAILED"
   | "NEVER_MATCHES"
   | "MISNAMED_LAYER"
   | "SAME_SECTION"

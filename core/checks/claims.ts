@@ -12,6 +12,9 @@ const STATES = {
   waived: "waived",
   "not-run": "did-not-run",
   "not-applicable": "not-applicable",
+  "held-by-hooks": "held-by-hooks",
+  judged: "judged",
+  "not-judged": "not-judged",
 } as const satisfies Record<CheckResult["outcome"], string>;
 
 export type StateWhenRun = (typeof STATES)[CheckResult["outcome"]];

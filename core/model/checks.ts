@@ -1,11 +1,25 @@
 import * as z from "zod/mini";
 import type { Finding } from "../findings.ts";
-import { listOf } from "./typed.ts";
+import { listOf, oneOf } from "./typed.ts";
 
 /** YAML reads `run: false` or `forbid: 404` as other things than text. */
 const Scalar = z.pipe(
   z.transform((value: unknown) => (["number", "boolean"].includes(typeof value) ? String(value) : value)),
   z.string().check(z.minLength(1, "must not be empty")),
+);
+
+/** One text or a list of them. Unlike in a list of globs, a comma is part of the text. */
+const Texts = z.pipe(
+  z.transform((value: unknown) => [value].flat()),
+  z.array(Scalar).check(z.minLength(1, "must not be empty")),
+);
+
+const Globs = z.pipe(listOf(Scalar), z.array(z.string()).check(z.minLength(1, "must not be empty")));
+
+/** An example of a change to several files may be a list of their paths. */
+const Examples = z.pipe(
+  z.transform((value: unknown) => [value].flat().map((each) => (Array.isArray(each) ? each.join(", ") : each))),
+  z.array(Scalar),
 );
 
 export const Seconds = z.number().check(z.gt(0, "must be above 0"), z.lte(86_400, "must be at most a day"));
@@ -15,6 +29,12 @@ const KIND_KEYS = {
   forbid: z.optional(Scalar),
   require: z.optional(Scalar),
   run: z.optional(Scalar),
+  deny: z.optional(Texts),
+  before: z.optional(Texts),
+  protect: z.optional(Globs),
+  also: z.optional(Globs),
+  forbid_syntax: z.optional(z.union([Texts, z.record(z.string(), z.unknown())], "must be a pattern, or a rule")),
+  judge: z.optional(Scalar),
 };
 export type CheckKind = keyof typeof KIND_KEYS;
 
@@ -22,7 +42,13 @@ export type CheckKind = keyof typeof KIND_KEYS;
 export const CheckBlock = z.strictObject({
   ...KIND_KEYS,
   in: z.optional(listOf(Scalar)),
+  on: z.optional(oneOf(["commit-message"])),
+  by: z.optional(Scalar),
+  language: z.optional(Scalar),
+  instead: z.optional(Scalar),
   timeout: z.optional(Seconds),
+  bad: z.optional(Examples),
+  good: z.optional(Examples),
 });
 export type CheckBlock = z.infer<typeof CheckBlock>;
 
@@ -32,13 +58,25 @@ export interface Flaw {
   fix: string;
 }
 
+const Example = z.object({ text: z.string(), line: z.number() });
+
 export const Check = z.object({
   kind: z.enum(Object.keys(KIND_KEYS) as CheckKind[]),
-  /** What is written after the kind's key, such as the pattern or the command. */
+  /** What is written after the kind's key, such as the pattern or the command. A list has an item on each line. */
   value: z.string(),
-  /** Globs. With none, every file. */
+  /** The globs of the files that it is about, which for `protect` are the protected ones. With none, every file. */
   in: z.array(z.string()),
+  on: z.optional(z.literal("commit-message")),
+  /** The `run` of a `before`, or the `by` of a `protect`. */
+  command: z.optional(z.string()),
+  /** What to tell an agent that breaks it. */
+  instead: z.optional(z.string()),
   timeout: z.optional(z.number()),
+  bad: z.optional(z.array(Example)),
+  good: z.optional(z.array(Example)),
+  /** The rule that it holds, and that rule's line: the list item or paragraph above it, or else its heading. */
+  words: z.string(),
+  wordsLine: z.number(),
   /** The heading that it stands under, and where. */
   rule: z.string(),
   file: z.string(),
@@ -46,10 +84,12 @@ export const Check = z.object({
 });
 export type Check = z.infer<typeof Check>;
 
-/** The codes of what checks find. A kind of check that judges files has one of its own. */
+/** The codes of what checks find. The row of a kind of check that judges files names one. */
 export const CHECK_CODES = [
   "FORBIDDEN",
   "REQUIRED",
+  "PROTECTED",
+  "ALSO_MISSING",
   "PATTERN_TIMEOUT",
   "COMMAND_FAILED",
   "CHECK_NOT_RUN",
@@ -113,7 +153,18 @@ export const CheckResult = z.object({
   rule_file: z.optional(z.string()),
   /** The digest of the check's text. */
   check: z.optional(z.string()),
-  outcome: z.enum(["passed", "failed", "failed-as-required", "fails-on-base", "waived", "not-run", "not-applicable"]),
+  outcome: z.enum([
+    "passed",
+    "failed",
+    "failed-as-required",
+    "fails-on-base",
+    "waived",
+    "not-run",
+    "not-applicable",
+    "held-by-hooks",
+    "judged",
+    "not-judged",
+  ]),
   /** Why it did not run, or why it was waived. */
   note: z.optional(z.string()),
   command: z.optional(z.string()),

@@ -25,6 +25,8 @@ export interface SimpleCommand {
   targets: string[];
   /** Its standard output is piped, redirected, captured or sent to the background. */
   diverted: boolean;
+  /** The text of the here-document or here-string that it is fed. */
+  input?: string;
 }
 
 /** Operators and keywords with which no command can start. */
@@ -51,7 +53,8 @@ export function commandsIn(line: string): SimpleCommand[] {
       const words = node.type === "Command" && node.name ? [node.name, ...node.args].map(textOf) : [];
       const targets = node.redirects.flatMap(targetOf);
       diverted ||= node.redirects.some(takesStandardOutput);
-      if (words.length + targets.length > 0) commands.push({ words, targets, diverted });
+      if (words.length + targets.length > 0)
+        commands.push({ words, targets, diverted, input: inputOf(node.redirects) });
     }
     diverted ||= "script" in node || node.type === "Coproc" || (node.type === "Statement" && Boolean(node.background));
     forEachChild(node, (child) =>
@@ -80,6 +83,11 @@ function textOf(node: SyntaxNode): string {
 const takesStandardOutput = ({ operator, descriptor }: Redirection) =>
   !operator.startsWith("<") && (!descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 1));
 
+function inputOf(redirects: readonly Redirection[]): string | undefined {
+  const here = redirects.findLast(({ type }) => type !== "Redirect");
+  return here?.type === "HereDoc" ? here.body.text : here?.target && textOf(here.target);
+}
+
 function targetOf(redirect: Redirection): string[] {
   if (redirect.type !== "Redirect" || redirect.operator.startsWith("<") || !redirect.target) return [];
   const target = textOf(redirect.target);
@@ -97,7 +105,7 @@ export const programOf = (word = ""): string =>
 type Wrapper = [start: RegExp, optionsWithValue: string];
 
 const WRAPPERS: Wrapper[] = [
-  [/^(?:cross-env|env|exec|command|time|nice|xvfb-run) /, "-u -n"],
+  [/^(?:cross-env|env|exec|command(?! -[vV] )|time|nice|xvfb-run) /, "-u -n"],
   [/^(?:timeout (?:-\S+ )*\d\S*|dotenv(?: run)?|env-cmd) /, "-e -f -v -c"],
   [/^(?:npx|bunx|uvx|(?:npm|pnpm|yarn|bundle) exec) /, "-p --package --from --with"],
   [/^(?:c8|nyc) /, "-r --reporter -x --exclude -n --include -o --lines --branches --functions --statements --src"],
@@ -112,10 +120,14 @@ const ALL_WRAPPERS: Wrapper[] = [
   ...WRAPPERS,
   [/^(?:sudo|nohup|stdbuf|unbuffer) /, "-u -g"],
   [/^xargs /, "-I -L -n -P -d"],
+  [/^(?:corepack|(?:pnpm|yarn) dlx|(?:ba|z|da)?sh(?! -)) /, ""],
 ];
 
 /** The words from the real program on, which is given by its bare name. */
-export function unwrapped([first, ...args]: readonly string[], wrappers = WRAPPERS, depth = 0): string[] {
+export const unwrapped = (words: readonly string[]): string[] => layersOf(words, WRAPPERS).at(-1) ?? [];
+
+/** The words from each wrapper on, and last from the real program on. */
+function layersOf([first, ...args]: readonly string[], wrappers: Wrapper[], depth = 0): string[][] {
   const plain = [programOf(first), ...args];
   const line = plain.join(" ");
   for (const [start, optionsWithValue] of wrappers) {
@@ -124,9 +136,9 @@ export function unwrapped([first, ...args]: readonly string[], wrappers = WRAPPE
     const isProgram = (word: string, at: number) =>
       at >= taken && !/^(?:-|\w+=)/.test(word) && !optionsWithValue.split(" ").includes(plain[at - 1] ?? "");
     const program = plain.findIndex(isProgram);
-    if (program > 0 && depth < DEEPEST) return unwrapped(plain.slice(program), wrappers, depth + 1);
+    if (program > 0 && depth < DEEPEST) return [plain, ...layersOf(plain.slice(program), wrappers, depth + 1)];
   }
-  return plain;
+  return [plain];
 }
 
 /** These take a command line as one argument. */
@@ -139,28 +151,45 @@ export interface Invocation extends SimpleCommand {
   /** The bare name of the program that really runs, past any wrappers. */
   program: string;
   args: string[];
+  /** The words from each of those wrappers on, the outermost first. */
+  via: string[][];
 }
 
 /** As `commandsIn`, and also through wrappers and `sh -c`. */
 export function invocationsIn(line: string, depth = 0): Invocation[] {
   return commandsIn(line).flatMap((command) =>
-    startedBy(command.words).flatMap(([program = "", ...args], index) => {
-      const scripts = SHELLS.includes(program) && depth < DEEPEST ? args.filter((arg) => /\s/.test(arg)) : [];
+    startedBy(command.words).flatMap((layers, index) => {
+      const [via, [program = "", ...args] = []] = [layers.slice(0, -1), layers.at(-1)];
+      const scripts = depth < DEEPEST ? scriptsOf(program, args, command.input) : [];
       const nested = scripts.flatMap((script) => invocationsIn(script, depth + 1));
       return [
-        { ...command, program, args, targets: index === 0 ? command.targets : [] },
+        { ...command, program, args, via, targets: index === 0 ? command.targets : [] },
         ...nested.map((each) => ({ ...each, diverted: each.diverted || command.diverted })),
       ];
     }),
   );
 }
 
-function startedBy(words: string[]): string[][] {
-  const inner = unwrapped(words, ALL_WRAPPERS);
+/** The command lines that a shell is given to run. */
+function scriptsOf(program: string, args: readonly string[], input: string | undefined): string[] {
+  if (program === "eval") return [args.join(" ")];
+  if (!SHELLS.includes(program)) return [];
+  if (!program.endsWith("sh")) return args.filter((arg) => /\s/.test(arg));
+  const [first] = operandsOf(args, /^-\w*o$/);
+  const script = args.some((arg) => /^-\w*c/.test(arg)) ? first : first === undefined ? input : undefined;
+  return script ? [script] : [];
+}
+
+/** The layers of the command itself, and of any other that it starts. */
+function startedBy(words: string[]): string[][][] {
+  const layers = layersOf(words, ALL_WRAPPERS);
   const isSought = (word: string, at: number) =>
     at > 0 && ["aidlc", ...SHELLS].includes(programOf(word)) && !["-p", "--package"].includes(words[at - 1] ?? "");
-  const at = LAUNCHERS.split(" ").includes(programOf(words[0])) ? words.findIndex(isSought) : -1;
-  return at < 0 || at === words.length - inner.length ? [inner] : [inner, unwrapped(words.slice(at))];
+  const launched = LAUNCHERS.split(" ").includes(programOf(words[0])) ? words.findIndex(isSought) : -1;
+  const at =
+    programOf(words[0]) === "find" ? words.findIndex((word) => /^-(?:exec|ok)(?:dir)?$/.test(word)) + 1 : launched;
+  const isKnown = at <= 0 || layers.some((layer) => layer.length === words.length - at);
+  return isKnown ? [layers] : [layers, layersOf(words.slice(at), ALL_WRAPPERS)];
 }
 
 /** The arguments that are neither options nor the value of an option that `takesValue` matches. */

@@ -9,7 +9,7 @@ import { digestOfTree } from "../../core/files/snapshot.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Check, CheckResult } from "../../core/model/checks.ts";
 import { changedFilesOf, filesUnder, judgeFiles } from "../../memory/rules/judge.ts";
-import { CHECK_KINDS } from "../../memory/rules/kinds.ts";
+import { judgeOf } from "../../memory/rules/kinds.ts";
 import { proveNoSecrets } from "./credentials.ts";
 import { NO_TEST_RAN } from "./faults.ts";
 import { codeToCover, evidenceOf } from "./new-tests.ts";
@@ -76,7 +76,7 @@ export async function proveFiles(
     const isBroken = found.some(({ id, code }) => code !== "CHECK_NOT_RUN" && !waivers.has(id));
     return verdictOn(work, subjectOfRule(check), faults, isBroken ? "failed" : "not-run");
   };
-  const proofs = await Promise.all(checks.filter(({ kind }) => CHECK_KINDS[kind].judge.by === "files").map(proofOf));
+  const proofs = await Promise.all(checks.filter((check) => judgeOf(check).by === "files").map(proofOf));
   return joinProofs([...proofs, proveNoSecrets({ ...work, patches: patches ?? [] }, documents)]);
 }
 

@@ -2,7 +2,7 @@ import { commandsOf, packageFolder } from "../../core/config.ts";
 import type { Check } from "../../core/model/checks.ts";
 import type { ChecksConfig } from "../../core/model/config.ts";
 import { PROJECT_CHECKS, type ProjectCheckName } from "../../core/model/terms.ts";
-import { CHECK_KINDS } from "../../memory/rules/kinds.ts";
+import { commandOf, judgeOf } from "../../memory/rules/kinds.ts";
 import type { Runnable } from "./runs.ts";
 
 /** A command that is a check: a rule's `run`, or one of the project's own. */
@@ -18,14 +18,11 @@ export interface CommandCheck extends Runnable {
 
 export const DEFAULT_SECONDS = { rule: 120, project: 900 };
 
-/** The commands that judge some of these checks. */
-export const ruleCommands = (checks: readonly Check[]): CommandCheck[] =>
+/** The commands of those checks that are judged in one of these ways. */
+export const ruleCommands = (checks: readonly Check[], ways = ["command"]): CommandCheck[] =>
   checks.flatMap((check) => {
-    const [{ judge }, seconds] = [CHECK_KINDS[check.kind], check.timeout ?? DEFAULT_SECONDS.rule];
-    if (judge.by === "command") return { rule: check.rule, check, command: judge.command(check), folder: "", seconds };
-    // A new way of judging stops compiling here, so that its checks are not silently left without a result.
-    judge.by satisfies "files";
-    return [];
+    const [command, seconds] = [commandOf(check), check.timeout ?? DEFAULT_SECONDS.rule];
+    return command && ways.includes(judgeOf(check).by) ? { rule: check.rule, check, command, folder: "", seconds } : [];
   });
 
 /**

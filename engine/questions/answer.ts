@@ -112,7 +112,7 @@ async function changeSinceAsked(record: IntentRecord, ask: Ask): Promise<string 
   if (!checked) return undefined;
   const claims = await (await import("../checks/current-state.ts")).claimsNow(record, [checked], treeStatus);
   const isOutdated = claims.some(
-    ({ state, was }) => state === "outdated" && was !== "not-applicable" && was !== "did-not-run",
+    ({ state, was }) => state === "outdated" && !["not-applicable", "did-not-run", "held-by-hooks"].includes(was),
   );
   return isOutdated ? "The code around this work, or a check, has changed since its checks ran." : undefined;
 }

@@ -21,8 +21,9 @@ import {
   undeliverableFiles,
 } from "../../memory/rules/layers.ts";
 import { orgCopyProblems } from "../../memory/rules/org-copy.ts";
-import { gistOf, globsNamedBy, ruleSections, statementsIn, textOf } from "../../memory/rules/sections.ts";
+import { gistOf, globsNamedBy, ruleSections, textOf } from "../../memory/rules/sections.ts";
 import { describeSize, sizeOf } from "../../memory/rules/size.ts";
+import { statementsIn } from "../../memory/rules/statements.ts";
 import { arriveTogether, overridesIn } from "./explain.ts";
 import { ProjectFiles } from "./lint-paths.ts";
 
@@ -59,9 +60,9 @@ export async function lintRules(root: string, space: string) {
 }
 
 export async function lintCheck(check: Check, files: Pick<ProjectFiles, "lintGlobs">): Promise<Finding<"file">[]> {
-  const dead = whyDead(check);
+  const dead = await whyDead(check);
   if (dead) return [error("NEVER_MATCHES", check, `This check can never match: ${dead.cause}.`, dead.fix)];
-  const ofKind = await CHECK_KINDS[check.kind].lint(check);
+  const ofKind = (await CHECK_KINDS[check.kind].lint?.(check)) ?? [];
   return [...ofKind.map((each) => ({ file: check.file, line: check.line, ...each })), ...files.lintGlobs(check)];
 }
 

@@ -9,7 +9,7 @@ import { sourceText } from "../../core/text/encoding.ts";
 import { listSome } from "../../core/text/phrases.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
 import { filesUnder, judgeFiles } from "../../memory/rules/judge.ts";
-import { isBreach, isJudgedInHook } from "../../memory/rules/kinds.ts";
+import { isBreach, isJudgedOnWrite } from "../../memory/rules/kinds.ts";
 import type { Write } from "./write.ts";
 
 /** The time for all checks together. It is short because the agent waits for the hook. */
@@ -29,7 +29,7 @@ export async function tellBroken(root: string, sources: Sources, paths: string[]
   const checks: Check[] = [];
   for (const { path, text, hookChecks } of [...sources.layers, ...(sources.askRecords ? await records(root) : [])]) {
     try {
-      checks.push(...(hookChecks ?? (await checksIn(root, path, text)).filter(isJudgedInHook)));
+      checks.push(...(hookChecks ?? (await checksIn(root, path, text)).filter(isJudgedOnWrite)));
     } catch (error) {
       const { message } = problemOf(error);
       notices.push({ key: `bad-check:${message}`, text: `aidlc: this file's checks cannot run. ${message}` });

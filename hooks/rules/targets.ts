@@ -26,7 +26,7 @@ export async function ruleTargetsOf(root: string, { path, text }: LayerText): Pr
   if (known?.text === text && known.build === buildId()) return known;
 
   const { checksIn } = await import("../../memory/rules/checks.ts");
-  const { isJudgedInHook } = await import("../../memory/rules/kinds.ts");
+  const { isJudgedOnWrite } = await import("../../memory/rules/kinds.ts");
   const { checksOf, ruleSections } = await import("../../memory/rules/sections.ts");
   const checks = await checksIn(root, path, text).catch(() => undefined);
   const sections = ruleSections(text).flatMap((section) => {
@@ -35,7 +35,7 @@ export async function ruleTargetsOf(root: string, { path, text }: LayerText): Pr
     const globs = lists.filter((list) => list.length > 0);
     return globs.length > 0 ? { heading, line, end, globs } : [];
   });
-  return cache.put(name, { text, build: buildId(), sections, hookChecks: checks?.filter(isJudgedInHook) });
+  return cache.put(name, { text, build: buildId(), sections, hookChecks: checks?.filter(isJudgedOnWrite) });
 }
 
 /** A quick test that needs no glob library. It is false only if each glob has some literal text that the path lacks. */

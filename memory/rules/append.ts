@@ -13,7 +13,8 @@ import { foldName, oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
 import { defaultText, layersIn } from "./layers.ts";
 import { ORG_RULES, readOrgLock } from "./org-copy.ts";
-import { gistOf, statementsIn } from "./sections.ts";
+import { gistOf } from "./sections.ts";
+import { statementsIn } from "./statements.ts";
 
 const LAYER_NAMES = ["project", "team", "org", ...PHASES];
 

@@ -17,7 +17,9 @@ const IN_CURLY_QUOTES = lineWith(keysOf(), /[‘’‚＇“”„＂«「](.*)[
 const CLOSED_CURLY = lineWith(keysOf(), /(?:'([^'\n]*)[‘’]|"([^"\n]*)[“”])[ \t]*$/);
 /** YAML would make 1.1 of `1.10`, and nothing of `null`. */
 const NOT_TEXT_TO_YAML = lineWith(keysOf("pattern"), /([-+.]?\d[\w.+-]*|null|true|false|[!&]\w.*?)(?=[ \t]+#|[ \t]*$)/);
-const BARE_GLOB = lineWith(["in:", "-", ...keysOf("globs")], /([*!{](?:[ \t]+[^\s#]|\S)*)/);
+const GLOB_KEYS = ["in:", ...keysOf("globs")];
+/** `{kind: string}` in a list is part of a syntax rule, and no glob. */
+const BARE_GLOB = lineWith([...GLOB_KEYS, "-"], /(?!\{\s*\w+:\s)([*!{](?:[ \t]+[^\s#]|\S)*)/);
 
 /** An editor that curled the outer quotes curled the inner ones too. Between plain quotes, a curly one is text. */
 const withPlainQuotes = (block: string) =>
@@ -27,7 +29,7 @@ const withPlainQuotes = (block: string) =>
       value.startsWith("|") || value.endsWith("|") ? line : key + JSON.stringify(straightened(value)),
     )
     .replace(CLOSED_CURLY, (_, key, single, double) => key + JSON.stringify(straightened(single ?? double)))
-    .replace(/^[ \t]*(?:in:|-)[ \t].*/gim, (line) =>
+    .replace(lineWith([...GLOB_KEYS, "-"], /.*/), (line) =>
       line.replace(/(?<![\p{L}\p{N}])[‘’“”„]|[‘’“”](?![\p{L}\p{N}])/gu, straightened),
     )
     .replace(NOT_TEXT_TO_YAML, (_, key, value) => key + JSON.stringify(value));
@@ -36,12 +38,12 @@ const withPlainQuotes = (block: string) =>
 const withGlobsQuoted = (block: string) =>
   block
     .replace(BARE_GLOB, (_, key, glob) => key + JSON.stringify(glob))
-    .replace(/^[ \t]*in:[ \t]+\[[^'"\n]*\]/gim, (list) =>
+    .replace(lineWith(GLOB_KEYS, /\[[^'"\n]*\]/), (list) =>
       list.replace(/[*!](?<=[[,] *.)(?:\{[^{}]*\}|[^,\]])*/g, (glob) => JSON.stringify(glob.trim())),
     );
 
 /**
- * The globs in one item of a block's `in`. Without quotes, `lib src/**` may be two globs or one path with a space, so
+ * The globs in one item of a block's list of them. Without quotes, `lib src/**` may be two globs or one path with a space, so
  * it counts as both: a check that covers too much is soon noticed, and one that covers nothing never is.
  */
 export function globsIn(item: string, block: string): string[] {

@@ -9,7 +9,8 @@ import { foldName } from "../../core/text/phrases.ts";
 import { type Line, scanLines } from "../../core/text/scan.ts";
 import { CheckList } from "../validators.ts";
 import { asYaml, globsIn } from "./as-typed.ts";
-import { CHECK_KINDS, DISTINCTIVE_KEYS, kindsWhere, mayHoldChecks, whyDead } from "./kinds.ts";
+import { CHECK_KINDS, DISTINCTIVE_KEYS, kindsWhere, mayHoldChecks, SPECIAL_KEYS, whyDead } from "./kinds.ts";
+import { statementsIn, wordsOf } from "./statements.ts";
 
 /** The checks in a rule file or a decision record, cached by its content. */
 export async function checksIn(root: string, file: string, text: string): Promise<Check[]> {
@@ -22,7 +23,7 @@ export async function checksIn(root: string, file: string, text: string): Promis
 export async function parseChecks(file: string, text: string): Promise<Check[]> {
   const checks = await wellFormedChecks(file, text);
   for (const check of checks) {
-    const dead = whyDead(check);
+    const dead = await whyDead(check);
     if (dead) throw refusal(file, check.line, `this check can never match: ${dead.cause}.`, dead.fix);
   }
   return checks;
@@ -37,23 +38,37 @@ export async function wellFormedChecks(file: string, text: string): Promise<Chec
 
 const BACKSPACE = { cause: "between double quotes, \\b is a backspace", fix: "Put it in plain single quotes." };
 
-async function parseBlock(file: string, { rule, line, body }: CheckFence): Promise<Check[]> {
+async function parseBlock(file: string, { body, ...place }: CheckFence): Promise<Check[]> {
   const { parseYaml, withPlainPunctuation } = await import("../../core/text/yaml.ts");
   const text = asYaml(withPlainPunctuation(body));
-  const source = { file, text, firstLine: line + 1, code: "BAD_CHECK", example: EXAMPLE } as const;
-  const { value: block, lineOf } = parseYaml(source, CheckBlock);
-  const globs = (block.in ?? []).flatMap((item) => globsIn(item, body));
+  const source = { file, text, firstLine: place.line + 1, code: "BAD_CHECK", example: EXAMPLE } as const;
+  const { value: typed, lineOf } = parseYaml(source, CheckBlock);
+  const block = { ...typed };
+  for (const key of ["in", "protect", "also"] as const) block[key] = typed[key]?.flatMap((item) => globsIn(item, body));
 
-  const kinds = kindsWhere();
-  const checks = kinds.flatMap((kind): Check[] => {
-    const written = block[kind];
-    if (written === undefined) return [];
-    const read = written.includes("\b") ? BACKSPACE : CHECK_KINDS[kind].read(written, block);
-    if ("cause" in read) throw refusal(file, lineOf([kind]), `${read.cause}.`, read.fix);
-    return [{ kind, ...read, in: globs, timeout: block.timeout, rule, file, line }];
-  });
-  if (checks.length > 0) return checks;
-  throw refusal(file, line, `a check needs ${kinds.slice(0, -1).join(", ")} or ${kinds.at(-1)}.`);
+  const isTaken = (key: keyof CheckBlock) => kindsWhere(({ takes }) => takes.includes(key)).some((kind) => block[kind]);
+  const kinds = kindsWhere().filter((kind) => block[kind] && !isTaken(kind));
+  if (kinds.length === 0) throw refusal(file, place.line, `a check needs one of: ${kindsWhere().join(", ")}.`);
+  const idle = SPECIAL_KEYS.find((key) => block[key] && !isTaken(key));
+  if (idle) {
+    const fix = `Take it out. It goes with ${kindsWhere(({ takes }) => takes.includes(idle)).join(", ")}.`;
+    throw refusal(file, lineOf([idle]), `"${idle}" means nothing beside ${kinds.join(" and ")}.`, fix);
+  }
+  if ((block.bad || block.good) && kinds.filter((kind) => CHECK_KINDS[kind].examples).length > 1) {
+    const cause = "this block has several checks, so nothing tells which one its examples are for.";
+    throw refusal(file, lineOf([block.bad ? "bad" : "good"]), cause, "Give each check a block of its own.");
+  }
+
+  const examples = (key: "bad" | "good") => block[key]?.map((text, index) => ({ text, line: lineOf([key, index]) }));
+  const shared = { instead: block.instead, timeout: block.timeout, bad: examples("bad"), good: examples("good") };
+  const checks: Check[] = [];
+  for (const kind of kinds) {
+    const { read, takes } = CHECK_KINDS[kind];
+    const own = String(block[kind]).includes("\b") ? BACKSPACE : await read(block);
+    if ("cause" in own) throw refusal(file, lineOf([kind]), `${own.cause}.`, own.fix);
+    checks.push({ kind, in: (takes.includes("in") && block.in) || [], ...own, ...shared, file, ...place });
+  }
+  return checks;
 }
 
 const EXAMPLE = "\n```check\nforbid: 'parseFloat\\('\nin: src/billing/**\n```";
@@ -62,18 +77,16 @@ function refusal(file: string, line: number, cause: string, fix = `Write it like
   return new WorkflowError({ code: "BAD_CHECK", file, line, message: `${placeOf(file, line)}: ${cause}`, fix });
 }
 
-interface CheckFence {
-  /** The heading that it stands under. */
-  rule: string;
-  line: number;
-  body: string;
-}
+type CheckFence = Pick<Check, "rule" | "words" | "wordsLine" | "line"> & { body: string };
 
 function* checkFencesIn(file: string, text: string): Generator<CheckFence> {
   const lines = scanLines(text);
-  let rule = posix.basename(file);
+  const statements = new Map(statementsIn(lines).map((statement) => [statement.line, statement]));
+  let held = { rule: posix.basename(file), words: posix.basename(file), wordsLine: 1 };
   for (const [index, line] of lines.entries()) {
-    if (line.kind === "heading") rule = line.title;
+    const statement = statements.get(line.number);
+    if (line.kind === "heading") held = { rule: line.title, words: line.title, wordsLine: line.number };
+    if (statement) held = { ...held, words: wordsOf(statement), wordsLine: line.number };
     if (line.kind !== "fence-open" && CHECK_FENCE.test(line.text)) refuseUnlessMeant(file, lines, line);
     if (isMislabelled(line, lines[index + 1]?.text)) {
       const fix = "Open it with ```check, or with ```text if it is only an example.";
@@ -83,7 +96,7 @@ function* checkFencesIn(file: string, text: string): Generator<CheckFence> {
     const end = endOfRun(lines, index, "code");
     if (lines[end]?.kind !== "fence-close") throw refusal(file, line.number, "this check block is never closed.");
     const body = lines.slice(index + 1, end).map((each) => each.text);
-    yield { rule, line: line.number, body: body.join("\n") };
+    yield { ...held, line: line.number, body: body.join("\n") };
   }
 }
 

@@ -1,7 +1,8 @@
-// Holds changed files against a check, and turns what its kind finds into findings that a person can waive.
+// Holds changed files or commit messages against a check, and turns what its kind finds into findings that a person can waive.
 import { addedLinesOf, type FilePatch, isBinaryMark, RENAMED } from "../../core/changes/patch.ts";
 import { digestOf } from "../../core/digest.ts";
 import { placeOf } from "../../core/errors.ts";
+import { LIMITS } from "../../core/limits.ts";
 import type { Check, CheckFinding } from "../../core/model/checks.ts";
 import { withoutBom } from "../../core/text/encoding.ts";
 import { globMatcher } from "../../core/text/globs.ts";
@@ -40,7 +41,7 @@ export type FileJudge = (given: {
   covers(path: string): boolean;
   /** The time that judging may take. */
   milliseconds: number;
-}) => Violation[] | undefined;
+}) => Violation[] | undefined | Promise<Violation[] | undefined>;
 
 export function changedFilesOf(
   patches: readonly FilePatch[],
@@ -61,6 +62,25 @@ export function changedFilesOf(
       },
     };
   });
+}
+
+const numberedLines = (whole: string) =>
+  whole
+    .replace(/\r?\n$/, "")
+    .split(/\r?\n/)
+    .map((text, index) => ({ text, number: index + 1 }));
+
+/** A file that is new as a whole. */
+export const addedFile = (path: string, text: string): ChangedFile => ({
+  path,
+  added: numberedLines(text),
+  text: () => text,
+});
+
+/** The lines that are new to a check. That is every line of a file which it did not cover before the file was moved. */
+export function addedTo(file: ChangedFile, covers: (path: string) => boolean): ChangedFile["added"] {
+  const whole = file.movedFrom !== undefined && !covers(file.movedFrom) && file.text();
+  return whole ? numberedLines(whole) : file.added;
 }
 
 const withoutFirstBom = (line: ChangedFile["added"][number]) =>
@@ -88,12 +108,12 @@ export async function judgeFiles(
   milliseconds: number,
 ): Promise<CheckFinding[] | undefined> {
   const { judge } = CHECK_KINDS[check.kind];
-  if (judge.by !== "files") return undefined;
+  if (judge.by !== "files" || check.on) return undefined;
   const covers = coverageOf(check);
-  const violations = (await judge.load())({ check, changed, covers, milliseconds });
+  const violations = await (await judge.load())({ check, changed, covers, milliseconds });
   // A file that cannot be read must not pass for one that keeps to the check.
   const unjudged = changed.flatMap(({ path, movedFrom = path, unread }): Violation[] => {
-    if (!unread || !covers(path)) return [];
+    if (!unread || !covers(path) || judge.reads === "paths") return [];
     const isNeeded = judge.reads === "whole files" || unread.isEdited || !covers(movedFrom);
     return isNeeded ? [{ code: "CHECK_NOT_RUN", file: path, evidence: unread.digest, cause: unread.cause }] : [];
   });
@@ -109,8 +129,40 @@ export async function judgeFiles(
   }));
 }
 
+export interface CommitMessage {
+  /** Absent for a commit that is yet to be made. */
+  id?: string;
+  text: string;
+}
+
+/** The findings of a check with `on: commit-message`, or nothing if there is no commit. */
+export async function judgeMessages(
+  check: Check,
+  messages: readonly CommitMessage[],
+): Promise<CheckFinding[] | undefined> {
+  const { judge } = CHECK_KINDS[check.kind];
+  if (judge.by !== "files" || !check.on) return undefined;
+  const changed = messages.map(({ text }, index) => addedFile(`${index}`, text));
+  const given = { check, changed, covers: () => true, milliseconds: LIMITS.patternMilliseconds };
+  return (await (await judge.load())(given))?.map(({ code, file, cause }) => {
+    const { id, text = "" } = messages[Number(file)] ?? {};
+    const [subject = ""] = text.trim().split(/\r?\n/);
+    const lead = `The message of ${id ? `commit ${id.slice(0, 7)}` : "this commit"}, "${oneLine(subject, 80)}",`;
+    return {
+      // A rebase gives a commit a new id, so its waiver goes by the subject.
+      id: digestOf([digestOfCheck(check), subject, cause], 8),
+      code: code ?? judge.code,
+      rule: check.rule,
+      rule_file: check.file,
+      message: `${code ? leadOf(check, { code, cause }) : `${lead} breaks ${titleOf(check)}`}: ${cause}`,
+    };
+  });
+}
+
+export const titleOf = (check: Check): string => `"${oneLine(check.rule)}" (${placeOf(check.file, check.line)})`;
+
 function leadOf(check: Check, { code, file, line }: Violation): string {
-  const rule = `"${oneLine(check.rule)}" (${placeOf(check.file, check.line)})`;
+  const rule = titleOf(check);
   const place = file && placeOf(oneLine(file, 300), line);
   if (!code) return `${place ?? "The change"} breaks ${rule}`;
   return place ? `${rule} did not run on ${place}` : `Could not judge ${rule}`;

@@ -4,19 +4,15 @@ import { Script } from "node:vm";
 import { compilePattern } from "../../core/checks/pattern.ts";
 import type { Finding } from "../../core/findings.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import type { ChangedFile, FileJudge, Violation } from "./judge.ts";
+import { addedTo, type FileJudge, type Violation } from "./judge.ts";
 
 export const judgeForbid: FileJudge = ({ check, changed, covers, milliseconds }) => {
-  const wasMovedIn = ({ movedFrom }: ChangedFile) => movedFrom !== undefined && !covers(movedFrom);
   const readable = changed.filter((file) => covers(file.path) && (file.added.length > 0 || file.text() !== undefined));
   if (readable.length === 0) return undefined;
 
-  const lines = readable.flatMap((file) => {
-    // Every line of a file is new to a check that did not cover the file before it was moved.
-    const whole = wasMovedIn(file) && file.text();
-    const added = whole ? numberedLines(whole) : file.added;
-    return added.map(({ text, number }) => ({ file: file.path, line: number, text }));
-  });
+  const lines = readable.flatMap((file) =>
+    addedTo(file, covers).map(({ text, number }) => ({ file: file.path, line: number, text })),
+  );
   const pattern = compilePattern(check.value);
   const hits = within(milliseconds, () => lines.filter(({ text }) => pattern.test(text)));
   if (!hits) return [timedOut(milliseconds)];
@@ -31,15 +27,9 @@ export const judgeRequire: FileJudge = ({ check, changed, covers, milliseconds }
   const pattern = compilePattern(check.value);
   const lacking = within(milliseconds, () => readable.filter((file) => !pattern.test(file.text() ?? "")));
   if (!lacking) return [timedOut(milliseconds)];
-  const cause = `nothing in the file matches ${oneLine(check.value)}`;
+  const cause = `nothing in ${check.on ? "it" : "the file"} matches ${oneLine(check.value)}`;
   return lacking.map(({ path }) => ({ file: path, line: 1, cause }));
 };
-
-const numberedLines = (whole: string) =>
-  whole
-    .replace(/\n$/, "")
-    .split("\n")
-    .map((text, index) => ({ text, number: index + 1 }));
 
 const timedOut = (milliseconds: number): Violation => ({
   code: "PATTERN_TIMEOUT",

@@ -1,4 +1,4 @@
-// A rule file as its authors see it: sections, the files that each is about, and single statements.
+// A rule file as its authors see it: sections, and the files that each is about.
 import type { Check } from "../../core/model/checks.ts";
 import { splitAtSpaces } from "../../core/text/glob-lists.ts";
 import { foldName, splitList } from "../../core/text/phrases.ts";
@@ -65,7 +65,7 @@ export function splitGlobs(list: string): string[] {
     .filter(Boolean);
 }
 
-const BULLET = /^\s*(?:[-*+]|\d+[.)])\s+/;
+export const BULLET = /^\s*(?:[-*+]|\d+[.)])\s+/;
 
 /** The same for two spellings of one rule: bullet, wrapping, letter case and the full stop aside. */
 export const gistOf = (text: string): string =>
@@ -74,18 +74,3 @@ export const gistOf = (text: string): string =>
     .replace(/\s+/g, " ")
     .trim()
     .replace(/[.。]$/, "");
-
-/** Each list item and paragraph. */
-export function statementsIn(lines: readonly Line[]): { text: string; line: number }[] {
-  const statements: { text: string; line: number }[] = [];
-  let current: { text: string; line: number } | undefined;
-  for (const line of lines) {
-    if (line.kind !== "text" || globsNamedBy(line).length > 0) current = undefined;
-    else if (current && !BULLET.test(line.text)) current.text += ` ${line.text}`;
-    else {
-      current = { text: line.text, line: line.number };
-      statements.push(current);
-    }
-  }
-  return statements;
-}

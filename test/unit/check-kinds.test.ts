@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { describeFindings, error, warning } from "../../core/findings.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
-import { digestOfCheck, isJudgedInHook } from "../../memory/rules/kinds.ts";
+import { digestOfCheck, isJudgedOnWrite } from "../../memory/rules/kinds.ts";
 
 // Logs and waivers store these digests, so a change to one would outdate every result of that check.
 test.each([
@@ -10,7 +10,7 @@ test.each([
   ["run", "8ee636c8c459", false],
 ])("a %s check keeps its digest, and a hook judges it only if one write can break it", async (kind, digest, inHook) => {
   const checks = await parseChecks("rules.md", `\`\`\`check\n${kind}: make\nin: src/**\n\`\`\`\n`);
-  expect(checks.map((check) => [digestOfCheck(check), isJudgedInHook(check)])).toEqual([[digest, inHook]]);
+  expect(checks.map((check) => [digestOfCheck(check), isJudgedOnWrite(check)])).toEqual([[digest, inHook]]);
 });
 
 test("a finding is printed with its place once, and a flood of one code hides no other", () => {

@@ -1,6 +1,6 @@
 // Converts a grammar's own syntax tree into the shape that all languages share.
 import type { SgNode } from "@ast-grep/napi";
-import type { Parse } from "./parser.ts";
+import type { Parse } from "../../../core/files/parser.ts";
 import { bodyOf, type Node, type Role, type Source } from "./tree.ts";
 
 /** Below this depth code is kept as text, so that generated code cannot overflow the stack. */

@@ -1,6 +1,7 @@
 // Reads the files of one side of a change into tests and helpers, each with what it asserts.
 import { COLLECTED, collectionOf, languageOf } from "../../../core/checks/test-files.ts";
 import { digestOf } from "../../../core/digest.ts";
+import { type Parse, parserFor } from "../../../core/files/parser.ts";
 import { groupBy } from "../../../core/groups.ts";
 import { memoize } from "../../../core/memoize.ts";
 import type { DeclaredTest } from "../../../core/model/test-changes.ts";
@@ -8,7 +9,6 @@ import { withoutBom } from "../../../core/text/encoding.ts";
 import { buildTree } from "./build-tree.ts";
 import { type Declaration, declarationsIn } from "./declarations.ts";
 import { type Mark, marksOfRow } from "./marks.ts";
-import { type Parse, parserFor } from "./parser.ts";
 import { type Assertion, type FindHelper, readBody } from "./read-body.ts";
 import {
   argumentsOf,

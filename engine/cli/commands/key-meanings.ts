@@ -80,6 +80,12 @@ export const KEY_MEANINGS: Record<string, Record<string, string>> = {
   check: {
     ...Object.fromEntries(Object.entries(CHECK_KINDS).map(([kind, { meaning }]) => [kind, meaning])),
     in: "Globs as in `.gitignore`; `!` excludes. Without it, every file",
-    timeout: "Seconds for `run`. Without it, 120",
+    on: "Makes `forbid` or `require` judge each commit message on the branch, in place of files",
+    by: "The command that makes the files of `protect`. They may then change to what it makes",
+    language: "Keeps `forbid_syntax` to the files of one language",
+    instead: "What an agent that breaks the check is told to do",
+    timeout: "Seconds for `run` or `by`. Without it, 120",
+    bad: "Examples that the check must refuse",
+    good: "Examples that it must let by",
   },
 };

@@ -11,6 +11,9 @@ const STATES: Record<ClaimState, Phrase> = {
   waived: "Waived",
   "known-failure": "Fails, as it did before this work",
   red: "Fails, as it must before the fix",
+  "not-judged": "Not judged",
+  judged: "Judged by a model, which is no proof",
+  "held-by-hooks": "Held by hooks alone",
   "not-applicable": "No changed file matches",
   passed: "Passed",
 };

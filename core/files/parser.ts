@@ -1,6 +1,6 @@
-// Loads the native parser. Nothing else in this folder imports it, so a change without tests never pays for it.
+// Loads the native parser of source code, only when a file is to be parsed. Nothing else imports it.
 import type { SgNode } from "@ast-grep/napi";
-import { languageOf, type SourceLanguage } from "../../../core/checks/test-files.ts";
+import { languageOf, type SourceLanguage } from "../checks/test-files.ts";
 
 type Napi = typeof import("@ast-grep/napi");
 

@@ -1,0 +1,30 @@
+// The single rules of a text, which are its list items and paragraphs, and the rule that a check block holds.
+import type { Line } from "../../core/text/scan.ts";
+import { BULLET, globsNamedBy } from "./sections.ts";
+
+export interface Statement {
+  /** Its lines as they are written, joined by spaces. */
+  text: string;
+  /** Its first and last line. */
+  line: number;
+  end: number;
+}
+
+/** Each list item and paragraph among the lines that `scanLines` gives. */
+export function statementsIn(lines: readonly Line[]): Statement[] {
+  const statements: Statement[] = [];
+  let current: Statement | undefined;
+  for (const line of lines) {
+    if (line.kind !== "text" || globsNamedBy(line).length > 0) current = undefined;
+    else if (current && !BULLET.test(line.text))
+      Object.assign(current, { text: `${current.text} ${line.text}`, end: line.number });
+    else {
+      current = { text: line.text, line: line.number, end: line.number };
+      statements.push(current);
+    }
+  }
+  return statements;
+}
+
+/** A rule's words on one line, without its bullet. */
+export const wordsOf = ({ text }: Statement): string => text.replace(BULLET, "").replace(/\s+/g, " ").trim();
