@@ -21,7 +21,7 @@ export async function trunkNamed(repository: Repository, name: string): Promise<
   return tips.length > 0 ? { branch: `refs/heads/${branch}`, tips } : undefined;
 }
 
-async function findTrunk(repository: Repository, configured: string | undefined): Promise<Trunk | undefined> {
+export async function findTrunk(repository: Repository, configured: string | undefined): Promise<Trunk | undefined> {
   const remoteDefault = (await targetOf(repository, "refs/remotes/origin/HEAD"))?.replace("refs/remotes/origin/", "");
   for (const name of [configured, remoteDefault, "main", "master"]) {
     const trunk = name && (await trunkNamed(repository, name));

@@ -86,6 +86,10 @@ export function lendSettings(home: string, worktree: string): void {
   }
 }
 
+/** The folders of installed packages that work from any place. A Python environment does not: it holds its own path. */
+export const movableDependenciesIn = (root: string): string[] =>
+  ignoredIn(root).filter((path) => DEPENDENCIES.test(path) && !path.endsWith("venv"));
+
 /** `overlay` are files of the working tree that the copy is to have in place of the base's. */
 export function copyBase(base: Base, folder: string, overlay: { from: string; paths: readonly string[] }): BaseCopy {
   const { root: tree, scratch } = copyCommit(base.home, base.commit);

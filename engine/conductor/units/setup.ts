@@ -1,44 +1,19 @@
 // A new worktree lacks what git ignores, such as installed dependencies, until the project's set-up command has run.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { packageFolder } from "../../../core/config.ts";
 import { digestOf } from "../../../core/digest.ts";
-import { loadConfig } from "../../../core/files/config.ts";
 import { askGit } from "../../../core/files/git.ts";
 import { APPROVE, intentLanguage, listIn, wording } from "../../../core/language.ts";
 import type { Ask } from "../../../core/model/directives.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import { MANIFESTS } from "../../checks/detect/project.ts";
-import { upwardsFrom } from "../../checks/detect/tree.ts";
-import { detectChecks } from "../../checks/detect.ts";
 import { configWith, mayRun } from "../../checks/permission.ts";
 import { Runs } from "../../checks/runs.ts";
-import { DEFAULT_SECONDS } from "../../checks/select.ts";
+import { LOCK_FILES, setupOf } from "../../checks/setup.ts";
 import { patienceOf } from "../../checks/stage-checks.ts";
 import { askConsent, declinedConsents } from "../../records/consents.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { trustedCommands } from "../../records/trust.ts";
 import type { Worktree } from "../../units/worktree.ts";
 import type { Call } from "../call.ts";
-
-/** The install command for each lock file, grouped by ecosystem. None of them changes its lock file. */
-const INSTALLERS: Record<string, string>[] = [
-  {
-    "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
-    "yarn.lock": "yarn install --frozen-lockfile",
-    "bun.lock": "bun install --frozen-lockfile",
-    "bun.lockb": "bun install --frozen-lockfile",
-    "package-lock.json": "npm ci",
-    "npm-shrinkwrap.json": "npm ci",
-  },
-  {
-    "uv.lock": "uv sync --frozen",
-    "poetry.lock": "poetry install",
-    "pdm.lock": "pdm sync",
-    "Pipfile.lock": "pipenv sync --dev",
-  },
-  { "composer.lock": "composer install" },
-];
 
 const WORDS = wording(
   {
@@ -52,27 +27,6 @@ const WORDS = wording(
     decline: () => "実行しない",
   },
 );
-
-/** The stated command, or else an install for each lock file at or above a folder that has checks. */
-async function setupOf(root: string) {
-  const stated = (await loadConfig(root)).checks;
-  const checks = stated ?? detectChecks(root);
-  const folders = new Set([
-    "",
-    ...Object.keys(checks.packages ?? {})
-      .map(packageFolder)
-      .flatMap(upwardsFrom),
-  ]);
-  const installsIn = (folder: string) =>
-    INSTALLERS.flatMap((byLock) => {
-      const command = Object.entries(byLock).find(([lock]) => existsSync(join(root, folder, lock)))?.[1];
-      return command ? { folder, command } : [];
-    });
-  const found = checks.setup === undefined ? [...folders].flatMap(installsIn) : [{ folder: "", command: checks.setup }];
-  const seconds = checks.timeout ?? DEFAULT_SECONDS.project;
-  const steps = found.filter(({ command }) => command).map((step) => ({ ...step, rule: "setup", seconds }));
-  return { steps, checks, isStated: stated !== undefined };
-}
 
 /** The question that has to be answered before the commands can run, if there is one. */
 export async function askToSetUp({ root, session }: Call, { ref, intent }: IntentRecord): Promise<Ask | undefined> {
@@ -105,7 +59,7 @@ export async function askToSetUp({ root, session }: Call, { ref, intent }: Inten
 export async function setUp({ root, session }: Call, record: IntentRecord, worktree: Worktree): Promise<void> {
   const { steps, checks } = await setupOf(root);
   if (steps.length === 0) return;
-  const manifests = [...MANIFESTS, ...INSTALLERS.flatMap(Object.keys)].map((name) => `:(glob)**/${name}`);
+  const manifests = [...MANIFESTS, ...LOCK_FILES].map((name) => `:(glob)**/${name}`);
   const commands = steps.map(({ command }) => command);
   const digest = digestOf([...commands, askGit(worktree.root, ["ls-files", "--stage", "--", ...manifests])], 16);
   if (worktree.notes.setUp?.digest === digest) return;
