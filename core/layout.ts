@@ -3,6 +3,8 @@ import type { Stage } from "./model/graph.ts";
 
 export const WORKSPACE = "aidlc";
 export const CONFIG_FILE = `${WORKSPACE}/config.yaml`;
+/** The checks of the rules that `rules.sources` names, each under the words of its rule. */
+export const SOURCE_CHECKS = `${WORKSPACE}/checks.md`;
 export const SPACES = `${WORKSPACE}/spaces`;
 /** The waivers that belong to no intent. */
 export const WAIVERS = `${WORKSPACE}/waivers`;

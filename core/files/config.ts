@@ -10,21 +10,8 @@ export function configFileIn(root: string): string | undefined {
   return notDangling(root, find("config.yaml") ?? find("config.yml"));
 }
 
-export async function parseConfig(file: string, text: string): Promise<Config> {
-  (await import("../text/conflicts.ts")).refuseConflict(file, text);
-  const { parseYaml } = await import("../text/yaml.ts");
-  return parseYaml(
-    {
-      file,
-      text,
-      firstLine: 1,
-      code: "BAD_CONFIG",
-      example:
-        "one `key: value` a line, with a section's keys indented. `aidlc schema config` lists the keys and values.",
-    },
-    Config,
-  ).value;
-}
+export const parseConfig = async (file: string, text: string): Promise<Config> =>
+  (await import("./parse-config.ts")).configIn(file, text);
 
 /** Only its outline is checked, since it counts only if this very build wrote it. */
 const Parsed = guard<{ build: string; text: string; config: Config }>(
@@ -36,11 +23,19 @@ export async function loadConfig(root: string): Promise<Config> {
   const text = (file && readText(root, file, LIMITS.definitionFile)) ?? "";
   if (!file || !/^[^\S\r\n]*[^#\s]/m.test(text))
     return (bundledData("config") as Config | undefined) ?? defaultConfig();
-  // Loading the YAML parser would take a third of a step's time budget, and a hash function a tenth.
+  const stored = storedConfig(root, text);
+  return stored.config ?? stored.keep(await parseConfig(file, text));
+}
+
+/** What this text was last parsed to. Loading the YAML parser would take a third of a step's time budget. */
+export function storedConfig(root: string, text: string): { config?: Config; keep(config: Config): Config } {
   const [cache, build] = [new Cache(root, "config", Parsed), buildId()];
   const cached = cache.get("latest");
-  if (cached?.text === text && cached.build === build) return cached.config;
-  return cache.put("latest", { build, text, config: await parseConfig(file, text) }).config;
+  return {
+    // Comparing the texts is quicker than loading a hash function.
+    config: cached?.text === text && cached.build === build ? cached.config : undefined,
+    keep: (config) => cache.put("latest", { build, text, config }).config,
+  };
 }
 
 /** @public to the bundler, which saves the result as `config.json`. */

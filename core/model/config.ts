@@ -5,9 +5,17 @@ import { Seconds } from "./checks.ts";
 import { DEPTHS, GATE_POLICIES, GUARD_MODES } from "./terms.ts";
 import { listOf, Name, oneOf, Switch } from "./typed.ts";
 
+/** `.\docs\` and `/docs` both mean `docs`. */
+const ProjectPath = z.pipe(
+  z.coerce.string(),
+  z.transform((path) => path.replaceAll("\\", "/").replace(/^(?:\.?\/)+|\/+$/g, "") || "."),
+);
+
 const RulesConfig = z.strictObject({
   resend: z._default(oneOf(["auto", "always"]), "auto"),
   outside_workflows: z._default(Switch, true),
+  /** Other tools' rule files, which are read where they are: paths, folders or globs. */
+  sources: z._default(listOf(ProjectPath), []),
 });
 
 /** A list serves a folder with several languages. Each of its commands is run and judged on its own. */
@@ -34,12 +42,6 @@ export const ChecksConfig = z.strictObject({
   wait: z.optional(Seconds),
 });
 export type ChecksConfig = z.infer<typeof ChecksConfig>;
-
-/** `.\docs\` and `/docs` both mean `docs`. */
-const ProjectPath = z.pipe(
-  z.coerce.string(),
-  z.transform((path) => path.replaceAll("\\", "/").replace(/^(?:\.?\/)+|\/+$/g, "") || "."),
-);
 
 const BUDGET = "must be between 512 and 8192 bytes";
 

@@ -14,9 +14,10 @@ import { BAD_TOKEN } from "../../core/workflow/refusals.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
 import { PRECEDENCE } from "../../memory/rules/bundle.ts";
 import { withoutExamples } from "../../memory/rules/delivered.ts";
+import { asSent, rulesToSend } from "../../memory/rules/sources/sending.ts";
 import { notePartSent, noteRulesReceived, startHookRan, takeUpIntent } from "../../memory/sessions/session.ts";
 import { partBytesIn } from "../../protocols/hosts/guarantees.ts";
-import { callingHost } from "../../protocols/hosts/index.ts";
+import { callingHost, knownHost } from "../../protocols/hosts/index.ts";
 import { Cuts } from "../records/validators.ts";
 import { runStage } from "./run-stage.ts";
 import { StageWork } from "./stage-work.ts";
@@ -30,9 +31,17 @@ const ENVELOPE_BYTES = 640;
 export class Delivery extends StageWork {
   async begin(): Promise<Directive> {
     const { session, root } = this.call;
-    const maySave =
-      this.bundle.bytes > WORTH_SAVING && startHookRan(session) && (await loadConfig(root)).rules.resend === "auto";
-    const needed = this.bundle.files.filter(({ path, digest }) => !maySave || session.received[path] !== digest);
+    const { files, bytes } = this.bundle;
+    const couldSave = bytes > WORTH_SAVING && startHookRan(session);
+    const isAuto =
+      (couldSave || files.some(({ source }) => source)) && (await loadConfig(root)).rules.resend === "auto";
+    const notLoaded = rulesToSend(root, files, isAuto ? knownHost(session)?.instructions : undefined);
+    const needed = files.flatMap(asSent).filter(({ path, digest }) => {
+      const held = session.received[path];
+      // A host loads its files once, so one that was edited since has to be sent.
+      if (!notLoaded.some((file) => file.path === path)) return held !== undefined && held !== digest;
+      return !(couldSave && isAuto) || held !== digest;
+    });
     const paths = needed.map(({ path }) => path);
     return this.send(paths, 1);
   }
@@ -47,7 +56,7 @@ export class Delivery extends StageWork {
   }
 
   private async send(paths: string[], part: number): Promise<Directive> {
-    const files = this.bundle.files.filter(({ path }) => paths.includes(path));
+    const files = this.bundle.files.filter(({ path }) => paths.includes(path)).flatMap(asSent);
     const parts = ruleParts(this.call.root, files, partBytesIn(callingHost(this.call)) - ENVELOPE_BYTES);
     notePartSent(this.call.session, paths, part);
     const content = parts[part - 1];
@@ -80,9 +89,12 @@ export class Delivery extends StageWork {
   }
 
   private async inPlace(sent: string[]): Promise<Directive> {
-    const paths = this.bundle.files.map(({ path }) => path);
+    const { root, session } = this.call;
+    const paths = this.bundle.files.flatMap(asSent).map(({ path }) => path);
+    const due = rulesToSend(root, this.bundle.files, knownHost(session)?.instructions);
+    const isShortened = due.some(({ path }) => !sent.includes(path));
     const token = await this.reportToken();
-    const directive = await runStage(this.call, this.record, this.stage, { paths, sent, token });
+    const directive = await runStage(this.call, this.record, this.stage, { paths, isShortened, token });
     await this.logDelivery();
     return directive;
   }

@@ -22,9 +22,10 @@ import { decisionsForStage } from "./stage-decisions.ts";
 import { knowledgeForStage } from "./stage-knowledge.ts";
 
 interface Delivered {
-  /** The rule files in force, and those of them that were sent this time. */
+  /** The rule files in force. */
   paths: string[];
-  sent: string[];
+  /** Whether some were left out, as this context was sent them before. */
+  isShortened?: boolean;
   token: string;
 }
 
@@ -34,7 +35,7 @@ export async function runStage(
   call: Call,
   record: IntentRecord,
   stage: Stage,
-  { paths, sent, token }: Delivered,
+  { paths, isShortened, token }: Delivered,
 ): Promise<RunStage> {
   const { root } = call;
   const { intent } = record;
@@ -85,10 +86,9 @@ export async function runStage(
     stage_file: stageFile,
     edits_code: stage.edits_code,
     rules_in_context: paths,
-    rules_note:
-      sent.length < paths.length
-        ? "Rule files that you already received were not sent again, and still bind. If you no longer see them, run `aidlc next --resend`."
-        : undefined,
+    rules_note: isShortened
+      ? "Rule files that you already received were not sent again, and still bind. If you no longer see them, run `aidlc next --resend`."
+      : undefined,
     inline_context_paths: [
       ...(persona.path ? [persona.path] : []),
       ...knowledge.paths,

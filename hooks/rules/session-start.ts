@@ -4,6 +4,7 @@ import type { HookReply, Notice } from "../../core/model/hook.ts";
 import { hasContent } from "../../core/text/scan.ts";
 import { withoutExamples } from "../../memory/rules/delivered.ts";
 import { isUntouched, undeliverableFiles } from "../../memory/rules/layers.ts";
+import { rulesToSend } from "../../memory/rules/sources/sending.ts";
 import { activeWork, type HookContext } from "../context.ts";
 import { layersOf, reachesOutsideWorkflows, spaceOf } from "./reach.ts";
 
@@ -13,7 +14,8 @@ const PRECEDENCE = "Where they disagree, the later file wins.";
 /** Gives a new session the team's rules. While an intent is active it gives none, since each stage delivers them. */
 export async function rulesAtStart(context: HookContext): Promise<HookReply> {
   const layers = layersOf(context).filter(({ scope }) => scope !== "phase");
-  const own = layers.filter((layer) => !isUntouched(layer) && hasContent(layer.text));
+  const written = layers.filter((layer) => !isUntouched(layer) && hasContent(layer.text));
+  const own = rulesToSend(context.root, written, context.host.instructions);
   const problems = [
     ...layers.flatMap(({ problem }) => problem ?? []),
     ...undeliverableFiles(context.root, spaceOf(context)),

@@ -5,6 +5,7 @@ import { stagePositionOf } from "../../core/workflow/position.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
 import { rulesOfStage } from "../../memory/rules/bundle.ts";
 import { noteDispatch, stampFor } from "../../memory/rules/dispatches.ts";
+import { instructionsOfAgent, rulesToSend } from "../../memory/rules/sources/sending.ts";
 import { activeWork, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
 
@@ -23,7 +24,8 @@ export async function stampDispatch(
     if (!work || !stage) return {};
     const bundle = rulesOfStage(context.root, stage);
     const language = languageOf(work.intent);
-    const stamp = bundle.files.length > 0 ? [stampFor(stageOfStep(stage.slug), bundle)] : [];
+    const files = rulesToSend(context.root, bundle.files, instructionsOfAgent(context.host.instructions, tool.agent));
+    const stamp = files.length > 0 ? [stampFor(stageOfStep(stage.slug), { ...bundle, files })] : [];
     if (stamp.length > 0 && !tool.isNotice)
       noteDispatch(context.root, work.intent.ref, { stage: stage.slug, agent: tool.agent, bundle: bundle.digest });
     return { briefNotes: [...stamp, ...(language ? [`Write documents and your answer in ${language}.`] : [])] };

@@ -4,16 +4,18 @@ import { listFolder, readText } from "../../core/files/read.ts";
 import { DEFAULT_SPACE, spaceDir } from "../../core/layout.ts";
 import { formatBytes, LIMITS } from "../../core/limits.ts";
 import type { RuleLayer, Stage } from "../../core/model/graph.ts";
-import { LAYERS } from "../../core/model/terms.ts";
 import { refuseConflict } from "../../core/text/conflicts.ts";
 import { shellWord } from "../../core/text/phrases.ts";
 import { hasContent } from "../../core/text/scan.ts";
-import { layersIn } from "./layers.ts";
+import { inOrder, type LayerText, layersIn } from "./layers.ts";
+import { type Binding, readSources } from "./sources/read.ts";
 
 export interface RuleFile {
   path: string;
   text: string;
   digest: string;
+  /** Set for a file that `rules.sources` names. */
+  source?: Binding;
 }
 
 /** The rules of one stage as they read now, general before specific. */
@@ -26,23 +28,22 @@ export interface Bundle {
 
 export const PRECEDENCE = "Where rules disagree, the later file wins: phase over project over team over org.";
 
-/** An intent's plan lists the rule files that existed at its start. A file that was added since then binds as well. */
+/** An intent's plan lists the rule files that existed at its start. A later file binds too, as do the sources. */
 export function rulesOfStage(root: string, { rules_in_context: planned, phase }: Stage): Bundle {
   const later = (planned[0] ? layersIn(root, spaceOf(planned[0].path))(phase) : []).filter(
     ({ path }) => !isRequired(path) && !planned.some((layer) => layer.path === path),
   );
-  return readBundle(
-    root,
-    [...planned, ...later].sort((a, b) => LAYERS.indexOf(a.scope) - LAYERS.indexOf(b.scope)),
-  );
+  return readBundle(root, inOrder([...planned, ...later, ...readSources(root)]));
 }
 
-export function readBundle(root: string, layers: readonly RuleLayer[]): Bundle {
-  const files = layers.flatMap((layer) => {
-    const text = readText(root, layer.path, LIMITS.rulesPerStage);
+/** A layer that comes without its text is read here. */
+export function readBundle(root: string, layers: readonly (RuleLayer & Partial<LayerText>)[]): Bundle {
+  const files = layers.flatMap((layer): RuleFile[] => {
+    if (layer.problem) throw new WorkflowError(layer.problem);
+    const text = layer.text ?? readText(root, layer.path, LIMITS.rulesPerStage);
     if (text === undefined) throw missing(root, layer);
     refuseConflict(layer.path, text);
-    return hasContent(text) ? [{ path: layer.path, text, digest: digestOfText(text) }] : [];
+    return hasContent(text) ? [{ path: layer.path, text, digest: digestOfText(text), source: layer.source }] : [];
   });
   const bytes = files.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0);
   if (bytes > LIMITS.rulesPerStage) {

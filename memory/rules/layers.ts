@@ -7,12 +7,13 @@ import { entryFinder, findEntry, listFolder, notDangling, readText } from "../..
 import { packageRoot } from "../../core/files/root.ts";
 import { readPackageFile } from "../../core/files/shipped.ts";
 import { createFile } from "../../core/files/write.ts";
-import { DEFAULT_SPACE, memoryDir, spaceDir } from "../../core/layout.ts";
+import { DEFAULT_SPACE, memoryDir, SOURCE_CHECKS, spaceDir } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Phase, RuleLayer } from "../../core/model/graph.ts";
-import { PHASES } from "../../core/model/terms.ts";
+import { LAYERS, PHASES } from "../../core/model/terms.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { HOLDS_NO_RULES, RULE_FILE } from "./file-names.ts";
+import { type Binding, readSources } from "./sources/read.ts";
 
 const ON_EVERY_STAGE = ["org", "team", "project"] as const;
 
@@ -31,6 +32,7 @@ export function layersIn(root: string, space: string): (phase: Phase) => RuleLay
   const others = filesInMemory(root, memory).filter(
     (path) => RULE_FILE.test(path) && !named.some((layer) => layer.path === path),
   );
+  if (existsSync(join(root, SOURCE_CHECKS))) others.push(SOURCE_CHECKS);
   const othersOf = (phase?: Phase) => others.filter((path) => phaseOfFile(path) === phase);
   return (phase) => [
     ...named,
@@ -107,16 +109,23 @@ export interface LayerText extends RuleLayer {
   /** Empty if the file is missing or cannot be read. */
   text: string;
   problem?: Problem;
+  /** Set for a file that `rules.sources` names. */
+  source?: Binding;
 }
 
-/** All of a space's rule files: those for every stage, then each phase's. An unreadable one does not hide the others. */
+/** All rule files: the space's for every stage, the sources, then each phase's. An unreadable one does not hide the others. */
 export function readEveryLayer(root: string, space: string): LayerText[] {
   const layers = new Map(PHASES.flatMap(layersIn(root, space)).map((layer) => [layer.path, layer]));
-  return [...layers.values()].map((layer) => {
+  const own = [...layers.values()].map((layer): LayerText => {
     const read = attempt(() => readText(root, layer.path, LIMITS.rulesPerStage));
     return read.problem ? { ...layer, text: "", problem: read.problem } : { ...layer, text: read.value ?? "" };
   });
+  return inOrder([...own, ...readSources(root)]);
 }
+
+/** General before specific, and otherwise as given. */
+export const inOrder = <Layer extends RuleLayer>(layers: Layer[]): Layer[] =>
+  layers.sort((a, b) => LAYERS.indexOf(a.scope) - LAYERS.indexOf(b.scope));
 
 export const defaultText = (scope: RuleLayer["scope"], path = ""): string =>
   scope === "phase" && !path ? "" : defaultTextAt({ scope, path });

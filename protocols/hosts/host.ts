@@ -1,5 +1,6 @@
 import type { Finding } from "../../core/findings.ts";
 import type { FittedReply, HookEvent } from "../../core/model/hook.ts";
+import type { OwnInstructions } from "../../core/model/instructions.ts";
 import type { Transcripts } from "../../core/model/transcript.ts";
 import type { InstallTarget, Resource } from "./install/resources.ts";
 
@@ -45,6 +46,8 @@ export interface Host {
    * they cannot, so the conductor does all the work itself.
    */
   subagentRules: "brief" | "context" | "none";
+  /** The rule files that it loads by itself. Absent where that is not known, so that all are sent. */
+  instructions?: OwnInstructions;
   /** The tool that puts options to the person, if a hook sees their choice. */
   picker?: string;
   /** Whether a hook can send an agent back to a stage that it left unfinished. */

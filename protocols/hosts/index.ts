@@ -46,8 +46,10 @@ const AGENT_VARIABLES = ["AI_AGENT", "COPILOT_AGENT"];
 export const isAgentShell = (): boolean =>
   [...HOSTS.map(({ agentVariable }) => agentVariable), ...AGENT_VARIABLES].some(setting);
 
+/** The host that makes this call, if there is a sign of one. */
+export const knownHost = (session: { host?: string }): Host | undefined =>
+  HOSTS.find(({ name }) => name === session.host) ?? hostOfShell();
+
 /** The host that makes this call. If there is no sign of one, it may be any agent that reads the shared skill. */
 export const callingHost = ({ root, session }: { root: string; session: { host?: string } }): Host =>
-  HOSTS.find(({ name }) => name === session.host) ??
-  hostOfShell() ??
-  (existsSync(join(root, generic.skillFile)) ? generic : DEFAULT_HOST);
+  knownHost(session) ?? (existsSync(join(root, generic.skillFile)) ? generic : DEFAULT_HOST);

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { headerOf } from "../../engine/rules/import/header.ts";
 import { statusByFolder } from "../../memory/decisions/status.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { filesUnder, judgeFiles } from "../../memory/rules/judge.ts";
+import { headerOf } from "../../memory/rules/sources/header.ts";
 
 const fenced = (body) => `\`\`\`check\n${body}\n\`\`\`\n`;
 const checkOf = async (body) => (await parseChecks("r.md", fenced(body)))[0];

@@ -14,6 +14,7 @@ export const KEY_MEANINGS: Record<string, Record<string, string>> = {
     depth: "How much each stage writes. Without it, the scope's",
     gates: "Where a person decides. Without it, where the scope says",
     "rules.resend": "`always` sends all rules with every stage, even to a context that holds them",
+    "rules.sources": "Rule files that are read in place, such as `AGENTS.md`: paths, folders or globs",
     "rules.outside_workflows":
       "With no intent active: rules at session start, reminders, and word of a broken `forbid`",
     "checks.test": "The command that runs the tests. This key and the next three also take a list of commands",

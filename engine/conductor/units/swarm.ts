@@ -7,6 +7,7 @@ import type { InvokeSwarm, RunStage } from "../../../core/model/directives.ts";
 import { progressOf } from "../../../core/workflow/intent.ts";
 import { stageOfStep } from "../../../core/workflow/steps.ts";
 import { stampFor } from "../../../memory/rules/dispatches.ts";
+import { asSent } from "../../../memory/rules/sources/sending.ts";
 import { startHookRan, takeWarnings } from "../../../memory/sessions/session.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import type { Call } from "../call.ts";
@@ -29,9 +30,11 @@ export async function invokeSwarm(call: Call, record: IntentRecord, wave: UnitSt
     const work = new StageWork(call, record, unitStep.position);
     // A sub-agent's context is new: it has been told of no decision, and its shell is not the conductor's.
     const subagentCall = { ...call, cwd: call.root, session: { ...call.session, noticed: [], warnings: [] } };
-    const stage = await runStage(subagentCall, record, work.stage, { paths: [], sent: [], token: "" });
+    const stage = await runStage(subagentCall, record, work.stage, { paths: [], token: "" });
     // Where no hook adds the rules to the sub-agent's prompt, they go into the brief.
-    const rules = startHookRan(call.session) ? [] : [stampFor(stage.stage, work.bundle)];
+    const rules = startHookRan(call.session)
+      ? []
+      : [stampFor(stage.stage, { ...work.bundle, files: work.bundle.files.flatMap(asSent) })];
     writeIfChanged(call.root, unitStep.worktree.briefFile, [briefFor(call.root, stage, unitStep), ...rules].join("\n"));
     if (!unitStep.position.started) copyInputs(record, stage, unitStep);
     for (const warning of [...stage.context_warnings, unitStep.worktree.notes.setUp?.problem])

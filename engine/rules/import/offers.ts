@@ -5,8 +5,9 @@ import { splitLines } from "../../../core/text/encoding.ts";
 import { foldName } from "../../../core/text/phrases.ts";
 import { hasContent, type Line, scanLines } from "../../../core/text/scan.ts";
 import { globsNamedBy, textOf } from "../../../memory/rules/sections.ts";
-import { type Header, headerOf } from "./header.ts";
-import { isInclusionAlone, movedLine } from "./references.ts";
+import { type Header, headerOf } from "../../../memory/rules/sources/header.ts";
+import { ownLinesIn, within } from "../../../memory/rules/sources/places.ts";
+import { isInclusionAlone, movedLine } from "../../../memory/rules/sources/references.ts";
 import type { Source } from "./sources.ts";
 
 /** A section with its subsections, or a title with what stands between it and its first section. */
@@ -38,18 +39,6 @@ export interface Offer {
   hasSecret: boolean;
   globs: string[];
   onRequest: boolean;
-}
-
-const OWN_BLOCK = /^\s*<!-- aidlc(?: [^:]*)?: (begin|end) -->\s*$/;
-
-/** The numbers of the lines that `aidlc init` put there, which are no rule of the team's. */
-function ownLinesIn(lines: readonly string[]): number[] {
-  let isInside = false;
-  return lines.flatMap((line, index) => {
-    const marker = OWN_BLOCK.exec(line)?.[1];
-    if (marker) isInside = marker === "begin";
-    return marker || isInside ? index + 1 : [];
-  });
 }
 
 export function outlineOf(source: Source): Outline {
@@ -143,15 +132,4 @@ function asSubsections({ bodyLines }: Part, texts: string[]): string {
 function closingFence(lines: readonly Line[]): string {
   const fence = lines.findLast(({ kind }) => kind === "fence-open" || kind === "fence-close");
   return fence?.kind === "fence-open" ? `\n${/`{3,}|~{3,}/.exec(fence.text)?.[0]}` : "";
-}
-
-/** A file below the root is about its own folder, and names files from there. */
-function within(folder: string, globs: string[]): string[] {
-  if (!folder) return globs;
-  const rooted = globs.map((glob) => {
-    const [, not = "", rest = ""] = /^(!?)(.*)/.exec(glob) ?? [];
-    if (rest.startsWith(`${folder}/`)) return glob;
-    return not + posix.join(folder, rest.includes("/") ? "" : "**", rest);
-  });
-  return globs.every((glob) => glob.startsWith("!")) ? [`${folder}/**`, ...rooted] : rooted;
 }

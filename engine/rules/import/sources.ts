@@ -9,6 +9,7 @@ import { filesBelow, filesWithoutGit } from "../../../core/files/walk.ts";
 import { isInWorkspace } from "../../../core/layout.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { byCodeUnit } from "../../../core/text/phrases.ts";
+import { folderOf, NOT_THE_TEAMS } from "../../../memory/rules/sources/places.ts";
 
 export interface Source {
   path: string;
@@ -24,9 +25,6 @@ export const PLACES =
 
 const INSTRUCTIONS = /^(?:claude|agents|gemini)\.md$/i;
 const RULE_FOLDERS = [".claude/rules", ".cursor/rules", ".kiro/steering", ".github/instructions"];
-const NESTED =
-  /^([^.].*?)\/(?:(?:\.claude\/)?claude\.md|(?:agents|gemini)\.md|\.cursorrules|\.(?:claude|cursor)\/rules\/.+\.mdc?)$/i;
-const NOT_THE_TEAMS = /(?:^|\/)(?:node_modules|vendor|third[-_]party|(?:__)?fixtures(?:__)?|testdata)\//;
 
 /** Those of the whole project come first, since in a layer the later rule wins. */
 export function findSources(root: string): { sources: Source[]; problems: Problem[] } {
@@ -65,7 +63,7 @@ export function findSources(root: string): { sources: Source[]; problems: Proble
 function nestedFiles(root: string): Pick<Source, "path" | "folder">[] {
   return [...new Set(listedByGit(root) ?? filesWithoutGit(root))]
     .flatMap((path) => {
-      const folder = NESTED.exec(path)?.[1];
+      const folder = folderOf(path);
       return folder && !isInWorkspace(path) && !NOT_THE_TEAMS.test(path) ? { path, folder } : [];
     })
     .sort((a, b) => byCodeUnit(a.folder, b.folder) || byCodeUnit(a.path, b.path));

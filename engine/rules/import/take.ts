@@ -10,8 +10,8 @@ import { editLayer, type NamedLayer, withRuleAdded } from "../../../memory/rules
 import { parseChecks } from "../../../memory/rules/checks.ts";
 import { readEveryLayer } from "../../../memory/rules/layers.ts";
 import { globsNamedBy, ruleSections, textOf } from "../../../memory/rules/sections.ts";
+import { filesPointedAt, inclusionsIn } from "../../../memory/rules/sources/references.ts";
 import { labelDefinedBy, type Offer, type Outline, offersIn, outlineOf, type Part } from "./offers.ts";
-import { filesPointedAt, inclusionsIn } from "./references.ts";
 import { findSources } from "./sources.ts";
 
 /** A section on offer. `number` is what `--take` calls it, and `alreadyIn` the layer that holds it already. */
@@ -21,7 +21,9 @@ export function findOffers(root: string, space: string, layer: NamedLayer) {
   const { sources, problems } = findSources(root);
   const outlines = sources.map(outlineOf);
   const found = outlines.flatMap((outline) => offersIn(root, outline, layer.path));
-  const reaching = readEveryLayer(root, space).filter(({ path, scope }) => scope !== "phase" || path === layer.path);
+  const reaching = readEveryLayer(root, space).filter(
+    ({ path, scope, source }) => !source && (scope !== "phase" || path === layer.path),
+  );
   const homeOf = (offer: Offer) => reaching.find((each) => contains(each.text, offer))?.path;
   const offers = found.map(
     (offer, index): NumberedOffer => ({ ...offer, number: index + 1, alreadyIn: homeOf(offer) }),

@@ -7,6 +7,18 @@ export const claudeCode = {
   invocation: "/aidlc",
   outputLimit: 30_000,
   subagentRules: "brief",
+  instructions: {
+    files: [
+      { name: "CLAUDE.md" },
+      { name: ".claude/CLAUDE.md" },
+      { name: "AGENTS.md", unless: ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"] },
+    ],
+    nested: true,
+    includes: true,
+    folder: { path: ".claude/rules", ending: ".md" },
+    setting: { files: [".claude/settings.json", ".claude/settings.local.json"], key: "claudeMdExcludes" },
+    notInAgents: ["Explore", "Plan"],
+  },
   picker: "AskUserQuestion",
   pushesOn: true,
   tested: "2.1.358",

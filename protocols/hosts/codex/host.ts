@@ -9,6 +9,11 @@ export const codex: Host = {
   outputLimit: 10_000,
   // With most models a hook sees the brief only as ciphertext.
   subagentRules: "context",
+  instructions: {
+    files: [{ name: "AGENTS.override.md" }, { name: "AGENTS.md", unless: ["AGENTS.override.md"] }],
+    limit: 32_768,
+    setting: { files: [".codex/config.toml"], key: "project_doc_max_bytes" },
+  },
   pushesOn: true,
   sandboxed: true,
   activation: HOW_TO_TRUST,

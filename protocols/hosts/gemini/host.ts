@@ -7,6 +7,11 @@ export const gemini = {
   invocation: "/aidlc",
   outputLimit: 40_000,
   subagentRules: "brief",
+  instructions: {
+    files: [{ name: "GEMINI.md" }],
+    includes: true,
+    setting: { files: [".gemini/settings.json"], key: "fileName" },
+  },
   picker: TOOLS.picker,
   pushesOn: true,
   tested: "0.72.0",

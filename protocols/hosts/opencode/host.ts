@@ -7,6 +7,7 @@ export const opencode = {
   invocation: "/aidlc",
   outputLimit: 51_200,
   subagentRules: "brief",
+  instructions: { files: [{ name: "AGENTS.md" }, { name: "CLAUDE.md", unless: ["AGENTS.md"] }], nested: true },
   picker: PICKER,
   pushesOn: true,
   tested: "1.19.5",

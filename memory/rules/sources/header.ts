@@ -5,7 +5,7 @@ import { splitFrontMatter } from "../../../core/text/front-matter.ts";
 import { foldName, oneLine } from "../../../core/text/phrases.ts";
 import { withPlainPunctuation } from "../../../core/text/yaml.ts";
 import { yamlIn } from "../../../core/text/yaml-document.ts";
-import { splitGlobs } from "../../../memory/rules/sections.ts";
+import { splitGlobs } from "../sections.ts";
 
 export interface Header {
   /** The numbers of its lines, with the two of `---`. */
@@ -13,8 +13,12 @@ export interface Header {
   globs: string[];
   /** Its own tool loads the file only when asked. In a layer it would always arrive. */
   onRequest: boolean;
+  /** It says that it always applies, which some tools do not assume. */
+  isAlways: boolean;
   description: string;
 }
+
+export const NO_HEADER: Header = { lines: [], globs: [], onRequest: false, isAlways: false, description: "" };
 
 const GLOB_KEYS = ["globs", "paths", "filematchpattern", "applyto"];
 const KEYS = [...GLOB_KEYS, "inclusion", "alwaysapply", "description"];
@@ -25,17 +29,17 @@ export function headerOf(text: string): Header {
   // Prose between two horizontal rules is no front matter, and must not be dropped as if it were.
   const opensWithKey = /^(?:\s*#.*\n)*\s*[\w-]+[ \t]*:/.test(block?.yaml ?? "");
   const isKnown = KEYS.some((key) => entries.has(key)) || (opensWithKey && /^\s*---/.test(text));
-  if (!block || !isKnown) return { lines: [], globs: [], onRequest: false, description: "" };
+  if (!block || !isKnown) return NO_HEADER;
 
   const lines = Array.from({ length: block.lastLine - block.firstLine + 2 }, (_, at) => block.firstLine - 1 + at);
   const [inclusion = "", always = "", description = ""] = ["inclusion", "alwaysapply", "description"].map((key) =>
     valuesOf(entries.get(key)).join(" "),
   );
-  if (/true/i.test(always) || /always/i.test(inclusion)) return { lines, globs: [], onRequest: false, description };
+  if (/true/i.test(always) || /always/i.test(inclusion)) return { ...NO_HEADER, lines, isAlways: true, description };
   const named = GLOB_KEYS.flatMap((key) => valuesOf(entries.get(key))).flatMap(splitGlobs);
   const globs = /manual/i.test(inclusion) ? [] : named;
   const onRequest = globs.length === 0 && Boolean(always || inclusion);
-  return { lines, globs, onRequest, description: oneLine(description, 1000) };
+  return { lines, globs, onRequest, isAlways: false, description: oneLine(description, 1000) };
 }
 
 /** The text of each key. Keys are parsed one by one, so that one which is not valid YAML does not spoil the rest. */

@@ -1,0 +1,17 @@
+/** The rule files that a host loads by itself, and that aidlc therefore need not send to it. */
+export interface OwnInstructions {
+  /** Loaded from the root when a session starts, unless one of the files in `unless` lies beside or above it. */
+  files: { name: string; unless?: string[] }[];
+  /** Whether it also loads those files from a folder below the root, once the agent opens a file there. */
+  nested?: boolean;
+  /** Whether it pulls in the files that they name as `@path`. */
+  includes?: boolean;
+  /** The bytes beyond which it cuts a file off. */
+  limit?: number;
+  /** Its folder of rule files, loaded as their front matter says. With `needsHeader`, one that says nothing is not. */
+  folder?: { path: string; ending: string; needsHeader?: boolean };
+  /** A setting of the project that changes what it loads. Where the file has that word, aidlc sends everything. */
+  setting?: { files: string[]; key: string };
+  /** The kinds of sub-agent that load none of these. */
+  notInAgents?: string[];
+}

@@ -1,0 +1,173 @@
+// Reads the files that `rules.sources` names, where they are: AGENTS.md, CLAUDE.md and other tools' rule files.
+import { existsSync, lstatSync, statSync } from "node:fs";
+import { posix } from "node:path";
+import { digestOf } from "../../../core/digest.ts";
+import { attempt, orNothing, type Problem, WorkflowError } from "../../../core/errors.ts";
+import { Cache, guard } from "../../../core/files/cache.ts";
+import { configFileIn, storedConfig } from "../../../core/files/config.ts";
+import { listedByGit } from "../../../core/files/git.ts";
+import { configIn } from "../../../core/files/parse-config.ts";
+import { locate, spellOut } from "../../../core/files/paths.ts";
+import { findEntry, readText } from "../../../core/files/read.ts";
+import { buildId } from "../../../core/files/shipped.ts";
+import { filesBelow, filesWithoutGit } from "../../../core/files/walk.ts";
+import { CONFIG_FILE, isInWorkspace } from "../../../core/layout.ts";
+import { LIMITS } from "../../../core/limits.ts";
+import { splitLines } from "../../../core/text/encoding.ts";
+import { globMatcher } from "../../../core/text/globs.ts";
+import { byCodeUnit } from "../../../core/text/phrases.ts";
+import { scanLines } from "../../../core/text/scan.ts";
+import { RULE_FILE } from "../file-names.ts";
+import { type Header, headerOf, NO_HEADER } from "./header.ts";
+import { folderOf, NOT_THE_TEAMS, ownLinesIn, within } from "./places.ts";
+import { inclusionsIn, isInclusionAlone } from "./references.ts";
+import type { RuleLayer } from "../../../core/model/graph.ts";
+
+/** When a source's rules apply, as its place and its front matter say. */
+export interface Binding extends Omit<Header, "lines"> {
+  /** The folder whose files it is about, which `globs` take into account. Empty for the whole project. */
+  folder: string;
+  /** Its own path, and those of the sources that are links to it or copies of it. */
+  paths: string[];
+}
+
+export interface RuleSource extends RuleLayer {
+  /** What is no rule of the team's is blanked out, so every rule keeps its line. Empty if there is a problem. */
+  text: string;
+  source: Binding;
+  problem?: Problem;
+}
+
+/** Those of the whole project come first, since the later rule wins. A file that cannot be read hides no other. */
+export function readSources(root: string): RuleSource[] {
+  const named = attempt(() => pathsNamed(root));
+  if (named.problem) return [unreadable(named.problem.file ?? CONFIG_FILE, named.problem)];
+  const sources: RuleSource[] = [];
+  const seen = new Set<string>();
+  const add = (path: string, includedBy?: Binding): void => {
+    if (seen.has(path)) return;
+    seen.add(path);
+    const read = attempt(() => readSource(root, path, includedBy));
+    if (read.problem) return void sources.push(unreadable(path, read.problem));
+    const { included, ...found } = read.value;
+    const twin = sources.find((other) => isSame(other, found));
+    if (twin) twin.source.paths.push(path);
+    else sources.push(found);
+    // A file that the config names itself keeps its own globs.
+    for (const file of included) if (!named.value.includes(file)) add(file, found.source);
+  };
+  for (const path of named.value) add(path);
+  return sources;
+}
+
+/** CLAUDE.md is often a link to AGENTS.md, or a copy of it. */
+const isSame = (a: RuleSource, b: RuleSource) =>
+  a.text === b.text &&
+  !a.problem &&
+  a.source.onRequest === b.source.onRequest &&
+  `${a.source.globs}` === `${b.source.globs}`;
+
+const unreadable = (path: string, problem: Problem): RuleSource => ({
+  path,
+  scope: "project",
+  text: "",
+  source: { ...NO_HEADER, folder: "", paths: [path] },
+  problem,
+});
+
+/** The paths and globs under `rules.sources`. Most configs lack the word, and those need not be parsed. */
+export function sourcePatterns(root: string): string[] {
+  const file = configFileIn(root);
+  const text = (file && readText(root, file, LIMITS.definitionFile)) ?? "";
+  if (!file || !/^[^#\n]*sources/im.test(text)) return [];
+  const stored = storedConfig(root, text);
+  return (stored.config ?? stored.keep(configIn(file, text))).rules.sources;
+}
+
+export const isGlob = (pattern: string): boolean => /[*?{]|^!/.test(pattern);
+
+/** More than any repository has. It stops a glob that takes in all of a project's documents. */
+const MOST_SOURCES = 1000;
+
+function pathsNamed(root: string): string[] {
+  const patterns = sourcePatterns(root);
+  const excluded = patterns.filter((pattern) => pattern.startsWith("!"));
+  const isKept = excluded.length > 0 ? globMatcher(excluded) : () => true;
+  const paths = [...new Set([...filesNamedBy(root, patterns).values()].flat())].filter((path) => isKept(path) && !isInWorkspace(path));
+  if (paths.length > MOST_SOURCES) {
+    const message = `\`rules.sources\` names ${paths.length} files, over the limit of ${MOST_SOURCES}.`;
+    throw new WorkflowError({ code: "TOO_LARGE", file: CONFIG_FILE, message, fix: "Narrow its globs." });
+  }
+  const isLink = (path: string) => Number(orNothing(() => lstatSync(spellOut(root, path)).isSymbolicLink()) ?? false);
+  // Links come after the files that they lead to, so that a rule is known by the file that holds it.
+  return paths.sort((a, b) => byCodeUnit(folderOf(a), folderOf(b)) || isLink(a) - isLink(b));
+}
+
+/** The files of each path, folder or glob. A plain path is given even if nothing is there, so that its loss is told. */
+export function filesNamedBy(root: string, patterns: readonly string[]): Map<string, string[]> {
+  let everyFile: string[] | undefined;
+  const isRuleFile = (path: string) => RULE_FILE.test(path) || posix.basename(path) === ".cursorrules";
+  const filesOf = (pattern: string): string[] => {
+    if (!isGlob(pattern)) {
+      const path = existsSync(spellOut(root, pattern)) ? pattern : inOtherCase(root, pattern);
+      const isFolder = orNothing(() => statSync(locate(root, path)).isDirectory());
+      return isFolder ? filesBelow(root, path).filter(isRuleFile) : [path];
+    }
+    // A tool's own folder is small, and walking it spares running git.
+    const folder = /^\.[\w-]+(?:\/[\w.-]+)*(?=\/)/.exec(pattern)?.[0];
+    if (!folder) everyFile ??= (listedByGit(root) ?? filesWithoutGit(root)).filter(isRuleFile).sort(byCodeUnit);
+    return (folder ? filesBelow(root, folder).filter(isRuleFile) : (everyFile ?? []))
+      .filter(globMatcher([pattern]))
+      .filter((path) => !NOT_THE_TEAMS.test(path) && existsSync(spellOut(root, path)));
+  };
+  return new Map(patterns.flatMap((pattern) => (pattern.startsWith("!") ? [] : [[pattern, filesOf(pattern)]])));
+}
+
+const inOtherCase = (root: string, path: string) =>
+  posix.join(attempt(() => findEntry(root, posix.dirname(path), posix.basename(path))).value ?? path);
+
+function readSource(root: string, path: string, includedBy?: Binding): RuleSource & { included: string[] } {
+  const written = readText(root, path, LIMITS.rulesPerStage);
+  if (written === undefined) {
+    throw new WorkflowError({
+      code: "FILE_MISSING",
+      file: path,
+      message: `${path} is named under \`rules.sources\` but is missing, and no stage runs without its rules.`,
+      fix: `Put it back or, if it was removed on purpose, take it out of \`rules.sources\` in ${CONFIG_FILE}.`,
+    });
+  }
+  const { lines: headerLines, ...header } = written.includes("---") ? cachedHeader(root, written) : NO_HEADER;
+  const folder = folderOf(path);
+  const globs = within(folder, header.globs.some((glob) => /^\*\*(?:\/\*)?$/.test(glob)) ? [] : header.globs);
+  const inclusions = documentsIncludedBy(root, path, written);
+  const lines = splitLines(written);
+  const apart = new Set([...headerLines, ...ownLinesIn(lines), ...inclusions.map(({ line }) => line)]);
+  const isAlways = header.isAlways || (header.globs.length > 0 && globs.length === 0);
+  return {
+    path,
+    scope: "project",
+    text: lines.map((line, index) => (apart.has(index + 1) ? "" : line)).join("\n"),
+    source: { ...(includedBy ?? { ...header, isAlways, globs, folder }), paths: [path] },
+    included: inclusions.map(({ file }) => file),
+  };
+}
+
+/** A line that is only `@docs/style.md` makes that file's rules its own. One within a sentence only points to it. */
+function documentsIncludedBy(root: string, path: string, text: string): { file: string; line: number }[] {
+  if (!/^(?:@|#\[\[)/m.test(text)) return [];
+  return scanLines(text)
+    .filter(isInclusionAlone)
+    .flatMap((line) =>
+      inclusionsIn(root, path, line).flatMap(({ file }) =>
+        file && RULE_FILE.test(file) && !isInWorkspace(file) ? { file, line: line.number } : [],
+      ),
+    );
+}
+
+const StoredHeader = guard<Header>((value) => Array.isArray(Object(value).globs));
+
+/** Front matter needs the YAML parser, which a step cannot afford to load each time. */
+function cachedHeader(root: string, text: string): Header {
+  const [cache, digest] = [new Cache(root, "source-headers", StoredHeader), digestOf([buildId(), text])];
+  return cache.get(digest) ?? cache.put(digest, headerOf(text));
+}
