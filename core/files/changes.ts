@@ -71,6 +71,8 @@ export interface Comparison {
   base: string | null;
   /** The branch's last commit when the intent started, if it started on one. */
   branchedAt?: string;
+  /** The commits after `base` that other people made. */
+  pulled: string[];
   /** The files that differ from the trunk by more than those changes. */
   notOwn: string[];
   treeStatus: TreeStatus;
@@ -94,7 +96,14 @@ export async function comparisonOf(root: string, intent: Intent): Promise<Compar
   const mine = new Map(own.map((patch) => [patch.path, patch]));
   const isShared = (patch: FilePatch) => mine.get(patch.path) !== patch && sizeOf(mine.get(patch.path)) < sizeOf(patch);
   const notOwn = pathsOf(patches.filter(isShared).filter(differs));
-  return { base: span.base, patches: own, notOwn, branchedAt: baseline.branch?.head, treeStatus };
+  return {
+    base: span.base,
+    pulled: idsOf(span.pulled),
+    patches: own,
+    notOwn,
+    branchedAt: baseline.branch?.head,
+    treeStatus,
+  };
 }
 
 /** The intent's own part of a branch's patches against `fork`. */

@@ -2,7 +2,7 @@
 import { digestOf } from "../digest.ts";
 import { intentDir } from "../layout.ts";
 import { type Intent, takesWholeBranch } from "../workflow/intent.ts";
-import { askGit, git, gitIdentity } from "./git.ts";
+import { askGit, git, gitIdentity, namesIn } from "./git.ts";
 import { commitOf, isMidMerge, targetOf } from "./refs.ts";
 import type { Repository } from "./root.ts";
 import { checkoutId } from "./secrets.ts";
@@ -26,6 +26,22 @@ export function commitsIn(root: string, revisions: readonly string[], ...paths: 
     const [id, author = "", rest] = row.split("\0");
     return id ? { id, author, identity: digestOf([author, rest], 8) } : [];
   });
+}
+
+/** The messages of the commits after `base`, oldest first. A merge's is left out, since git writes it. */
+export function messagesSince(root: string, base: string | null): { id: string; text: string }[] {
+  const log = askGit(root, [
+    ...LOG,
+    "--no-merges",
+    "--reverse",
+    "-z",
+    "--encoding=UTF-8",
+    "--format=%H %B",
+    "HEAD",
+    ...(base ? [`^${base}`] : []),
+    "--",
+  ]);
+  return namesIn(log).map((row) => ({ id: row.slice(0, row.indexOf(" ")), text: row.slice(row.indexOf(" ") + 1) }));
 }
 
 export const idsOf = (commits: readonly Commit[] = []): string[] => commits.map(({ id }) => id);

@@ -4,6 +4,7 @@ import { counterparts, countsOf, failsAlike, isFailing, newDiagnostics } from ".
 import { diagnosticLabel, sampleOf, testLabel } from "../../core/checks/labels.ts";
 import type { Diagnostic, TestRequest, TestResult } from "../../core/model/results.ts";
 import { FaultsOfRun } from "./faults.ts";
+import { notePass } from "./passed.ts";
 import { canNarrow } from "./runners/table.ts";
 import { hasResult } from "./runs.ts";
 import type { CommandCheck } from "./select.ts";
@@ -39,6 +40,11 @@ export async function proveCommand(
 ): Promise<{ proof: Proof; run: CommandRun }> {
   const run: CommandRun = { check, outcome: await work.runs.onWorkingTree(runnableOf(check, request)), flaky: [] };
   const proof = await judgeRun(work, run);
+  if (check.folder === "") {
+    const hasPassed = proof.results.every(({ outcome }) => outcome === "passed");
+    if (hasPassed) work.passed.add(check.command.trim());
+    notePass(work.root, check.command, hasPassed ? work.runs.code : undefined);
+  }
   const waivedBefore = work.waivers.get(idOfOldWaiver({ ...subjectOfRun(run), code_digest: work.runs.code }));
   const isWaived = waivedBefore !== undefined && proof.findings.length > 0;
   return { run, proof: isWaived ? resultOnly(subjectOfRun(run), "waived", waivedBefore) : proof };

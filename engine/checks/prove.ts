@@ -2,13 +2,12 @@
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { NO_FILE } from "../../core/checks/claims.ts";
 import { sampleOf } from "../../core/checks/labels.ts";
-import { placeOf } from "../../core/errors.ts";
 import { locate } from "../../core/files/paths.ts";
 import { peekSource } from "../../core/files/read.ts";
 import { digestOfTree } from "../../core/files/snapshot.ts";
 import { LIMITS } from "../../core/limits.ts";
-import type { Check, CheckResult } from "../../core/model/checks.ts";
-import { changedFilesOf, filesUnder, judgeFiles } from "../../memory/rules/judge.ts";
+import type { Check, CheckFinding, CheckResult } from "../../core/model/checks.ts";
+import { type CommitMessage, changedFilesOf, filesUnder, judgeFiles, judgeMessages } from "../../memory/rules/judge.ts";
 import { judgeOf } from "../../memory/rules/kinds.ts";
 import { proveNoSecrets } from "./credentials.ts";
 import { NO_TEST_RAN } from "./faults.ts";
@@ -16,11 +15,13 @@ import { codeToCover, evidenceOf } from "./new-tests.ts";
 import { type CommandRun, proveCommand } from "./prove-command.ts";
 import { followRed, mayHaveLostTests, proveKept } from "./prove-kept.ts";
 import { proveRed, type RedRequest } from "./prove-red.ts";
+import { proveRuleCommand } from "./prove-rule-command.ts";
 import { hasResult } from "./runs.ts";
 import type { CommandCheck } from "./select.ts";
 import { testChangesIn } from "./test-changes.ts";
 import {
   changedPathsOf,
+  faultsOf,
   isTestCommand,
   joinProofs,
   type Proof,
@@ -56,35 +57,60 @@ interface ProofRequest extends Pick<Work, "root" | "waivers" | "red" | "runs"> {
 export const UNTRUSTED = "its command is not trusted";
 const NO_GIT = "changes cannot be told without git";
 
-/** The checks that need no command: the rules' checks of the changed files, and that no credential is added. */
+interface FilesRequest extends Pick<ProofRequest, "root" | "patches" | "waivers"> {
+  /** The messages of the work's commits. They are read only if a check is about them. */
+  messages(): CommitMessage[];
+}
+
+/** The checks that need no command: those of the changed files and the commit messages, and that no credential is added. */
 export async function proveFiles(
-  work: Pick<ProofRequest, "root" | "patches" | "waivers">,
+  work: FilesRequest,
   checks: readonly Check[],
   documents: readonly string[],
 ): Promise<Proof> {
   const { root, patches, waivers } = work;
   const files = changedFilesOf(patches ?? [], (path) => peekSource(root, path, LIMITS.document));
-  const proofOf = async (check: Check): Promise<Proof> => {
-    const found = await judgeFiles(check, files, LIMITS.patternMilliseconds);
-    if (!found)
-      return resultOnly(subjectOfRule(check), patches ? "not-applicable" : "not-run", patches ? NO_FILE : NO_GIT);
-    const faults = found.map(({ id, ...finding }) => ({
-      ids: [id],
-      label: placeOf(finding.file ?? check.file, finding.line),
-      finding,
-    }));
+  const messages = checks.some(({ on }) => on) && patches ? work.messages() : [];
+  const verdictOf = (check: Check, found: CheckFinding[] | undefined): Proof => {
+    if (!patches) return resultOnly(subjectOfRule(check), "not-run", NO_GIT);
+    if (!found) return resultOnly(subjectOfRule(check), "not-applicable", NO_FILE);
     const isBroken = found.some(({ id, code }) => code !== "CHECK_NOT_RUN" && !waivers.has(id));
-    return verdictOn(work, subjectOfRule(check), faults, isBroken ? "failed" : "not-run");
+    return verdictOn(work, subjectOfRule(check), faultsOf(check, found), isBroken ? "failed" : "not-run");
   };
-  const proofs = await Promise.all(checks.filter((check) => judgeOf(check).by === "files").map(proofOf));
+  const proofOf = async (check: Check): Promise<Proof> => {
+    const { by } = judgeOf(check);
+    switch (by) {
+      case "files":
+        return verdictOf(check, await judgeFiles(check, files, LIMITS.patternMilliseconds));
+      case "messages":
+        return verdictOf(check, await judgeMessages(check, messages));
+      case "calls":
+        return resultOnly(subjectOfRule(check), "held-by-hooks");
+      case "review":
+        return filesUnder(check, patches ?? []).length > 0
+          ? resultOnly(subjectOfRule(check), "not-judged")
+          : verdictOf(check, undefined);
+      case "command":
+        return joinProofs([]);
+      default:
+        return by satisfies never;
+    }
+  };
+  const proofs = await Promise.all(checks.map(proofOf));
   return joinProofs([...proofs, proveNoSecrets({ ...work, patches: patches ?? [] }, documents)]);
 }
 
 export const applies = ({ check }: CommandCheck, patches: readonly FilePatch[] | undefined): boolean =>
   !check || check.in.length === 0 || !patches || filesUnder(check, patches).length > 0;
 
-/** Tests may need what the build makes, and come last so that they see what any other command has rewritten. */
-const runOrderOf = (check: CommandCheck) => (isTestCommand(check) ? 2 : !check.check && check.rule === "build" ? 0 : 1);
+/**
+ * Tests may need what the build makes, and come late so that they see what any other command has rewritten. The command
+ * of a `before` comes last, since it has to pass on the final tree.
+ */
+function runOrderOf(command: CommandCheck): number {
+  if (command.check) return judgeOf(command.check).by === "calls" ? 3 : 1;
+  return isTestCommand(command) ? 2 : command.rule === "build" ? 0 : 1;
+}
 
 /** Runs and judges the commands, and puts the proof of `proveFiles` first. Each result gets the digest of its tree. */
 export async function proveAll(given: ProofRequest, ofFiles: Proof): Promise<Proof> {
@@ -97,6 +123,10 @@ export async function proveAll(given: ProofRequest, ofFiles: Proof): Promise<Pro
   const testRuns: CommandRun[] = [];
   const mustPass = due.filter((check) => !mustFail || !isTestCommand(check));
   for (const check of mustPass.toSorted((a, b) => runOrderOf(a) - runOrderOf(b))) {
+    if (check.check) {
+      proofs.set(check, await proveRuleCommand(work, check, check.check));
+      continue;
+    }
     const { proof, run } = await proveCommand(work, check, { cover: codeToCover(work.patches) });
     proofs.set(check, proof);
     if (isTestCommand(check)) testRuns.push(run);
@@ -123,7 +153,15 @@ async function workOf(given: ProofRequest, due: readonly CommandCheck[]): Promis
   const builds = due.filter((check) => runOrderOf(check) === 0).map(({ command, folder }) => ({ command, folder }));
   const base = commit ? { home, commit, changed, builds } : undefined;
   const testChanges = await testChangesIn(root, patches, given.branchedAt ?? commit);
-  return { ...given, patches, changed, renamed: (path) => moved.get(path) ?? path, base, testChanges };
+  return {
+    ...given,
+    patches,
+    changed,
+    renamed: (path) => moved.get(path) ?? path,
+    base,
+    testChanges,
+    passed: new Set(),
+  };
 }
 
 /** Proves that no test was weakened or lost, and adds what the test runs show of the new tests to their `proofs`. */

@@ -1,4 +1,5 @@
 // Starts the commands of checks, waits for them, and keeps their results for as long as the code is the same.
+import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { digestOf } from "../../core/digest.ts";
 import { orNothing, WorkflowError } from "../../core/errors.ts";
@@ -10,6 +11,7 @@ import { checkoutId, randomHex } from "../../core/files/secrets.ts";
 import { type Snapshot, snapshotOf } from "../../core/files/snapshot.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
+import { KIB } from "../../core/limits.ts";
 import type { TestRequest } from "../../core/model/results.ts";
 import { Text } from "../../core/validators.ts";
 import { type Base, type BaseCopy, copyBase, environmentOf, ignoredSettingsOf } from "./base-copy.ts";
@@ -24,6 +26,10 @@ export interface Runnable {
   seconds: number;
   /** Present for a test command. */
   tests?: TestRequest;
+  /** What a rule's `run` is told. `files` are the changed ones under its `globs` that still exist. */
+  change?: { base: string | undefined; files: string[]; globs: string[] };
+  /** Present for a generator: the globs of the files that it makes. */
+  makes?: string[];
 }
 
 /** Whether the run ended by itself, and its report could be read. */
@@ -90,8 +96,8 @@ export class Runs {
 
   async onWorkingTree(runnable: Runnable, attempt: "first" | "retry" = "first"): Promise<Outcome> {
     const only = runnable.tests?.only;
-    const key = () => [this.round, this.code, this.sameCode.original(this.settings), only];
-    return (await this.runOf({ runnable, slot: [attempt, Boolean(only)], key })).outcome;
+    const key = () => [this.round, this.code, this.sameCode.original(this.settings), only, runnable.change];
+    return (await this.runOf({ runnable, slot: [attempt, Boolean(only), runnable.change?.globs], key })).outcome;
   }
 
   /** The whole command on the base, which is run once for each commit and shared by the units' worktrees. */
@@ -106,7 +112,12 @@ export class Runs {
   /** Some tests on the base, with the working tree's `overlay` files laid over it. */
   partlyOnBase(runnable: Runnable, base: Base, overlay: readonly string[] = []): Promise<Run> {
     const key = () => [this.round, this.code, base.commit, runnable.tests?.only, overlay];
-    return this.runOf({ runnable, slot: ["partly", overlay.length > 0], key, base: { ...base, overlay } });
+    return this.runOf({
+      runnable,
+      slot: ["partly", overlay.length > 0, runnable.makes],
+      key,
+      base: { ...base, overlay },
+    });
   }
 
   /** Ends the run that this process started, if it is still going. */
@@ -133,17 +144,18 @@ export class Runs {
 
   private start({ runnable, base }: RunRequest, slot: string, key: string): void {
     const { root } = this;
-    const { command, folder, seconds, tests } = runnable;
+    const { command, folder, seconds, tests, change, makes } = runnable;
     const copy: BaseCopy | undefined = base && copyBase(base, folder, { from: root, paths: base.overlay ?? [] });
     const { lacking = [], ...place } = copy ?? { tree: root };
     const isStarted = withLock(root, "checks", () => {
       if (readJson(root, RUNNING_FILE, Running)) return false;
       const files = { resultFile: `${FOLDER}/${randomHex(8)}.json`, logFile: `${FOLDER}/${slot.slice(0, 8)}.log` };
+      const told = change && { env: variablesOf(root, change) };
       const running: Running = {
         command,
         slot,
         key,
-        pid: launch({ root, command, folder, seconds, tests, ...files, ...place }),
+        pid: launch({ root, command, folder, seconds, tests, makes, ...files, ...told, ...place }),
         startedAt: Date.now(),
         seconds,
         resultFile: files.resultFile,
@@ -209,6 +221,20 @@ export class Runs {
     const isPlainlyOwn = this.startedHere.has(key) && !touched.some((path) => CODE.test(path));
     this.sameCode.noteRun(command, before.digest, this.snapshot.digest, touched, isPlainlyOwn);
   }
+}
+
+/** Systems limit the size of a variable. Past this, it names no file, so a command that relies on it fails and says why. */
+const LONGEST_LIST = 24 * KIB;
+const LIST_TOO_LONG = "too-many-files-read-AIDLC_CHANGED_LIST";
+
+function variablesOf(root: string, { base = "", files }: NonNullable<Runnable["change"]>): Record<string, string> {
+  const [list, listFile] = [files.join("\n"), `${FOLDER}/changed.txt`];
+  writeFile(root, listFile, list && `${list}\n`);
+  return {
+    AIDLC_BASE: base,
+    AIDLC_CHANGED_FILES: Buffer.byteLength(list) > LONGEST_LIST ? LIST_TOO_LONG : list,
+    AIDLC_CHANGED_LIST: join(root, listFile),
+  };
 }
 
 const runsIn = (root: string) => new Cache(root, "runs", Run);

@@ -2,7 +2,7 @@ import { commandsOf, packageFolder } from "../../core/config.ts";
 import type { Check } from "../../core/model/checks.ts";
 import type { ChecksConfig } from "../../core/model/config.ts";
 import { PROJECT_CHECKS, type ProjectCheckName } from "../../core/model/terms.ts";
-import { commandOf, judgeOf } from "../../memory/rules/kinds.ts";
+import { commandOf, type Judge, judgeOf } from "../../memory/rules/kinds.ts";
 import type { Runnable } from "./runs.ts";
 
 /** A command that is a check: a rule's `run`, or one of the project's own. */
@@ -19,7 +19,7 @@ export interface CommandCheck extends Runnable {
 export const DEFAULT_SECONDS = { rule: 120, project: 900 };
 
 /** The commands of those checks that are judged in one of these ways. */
-export const ruleCommands = (checks: readonly Check[], ways = ["command"]): CommandCheck[] =>
+export const ruleCommands = (checks: readonly Check[], ways: Judge["by"][] = ["command"]): CommandCheck[] =>
   checks.flatMap((check) => {
     const [command, seconds] = [commandOf(check), check.timeout ?? DEFAULT_SECONDS.rule];
     return command && ways.includes(judgeOf(check).by) ? { rule: check.rule, check, command, folder: "", seconds } : [];

@@ -20,6 +20,8 @@ export const Job = objectValidator({
   seconds: z.number(),
   resultFile: z.string(),
   logFile: z.string(),
+  /** Present when the command is a generator: the globs of the files that it makes. */
+  makes: z.optional(z.array(z.string())),
   /** Present when the command is the project's test command. */
   tests: z.optional(z.unknown() as z.ZodMiniType<TestRequest>),
 });
@@ -45,6 +47,8 @@ const outcome = z.object({
   /** The digest of the output with the tree's path left out. Empty if there was no output. */
   outputDigest: z.string(),
   results: StoredResults,
+  /** The digests of the files that a generator left, by path. */
+  made: z.optional(z.record(z.string(), z.string())),
 });
 export const Outcome = validator(outcome);
 export type Outcome = Valid<typeof Outcome>;

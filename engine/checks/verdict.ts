@@ -2,6 +2,7 @@
 import type { FilePatch } from "../../core/changes/patch.ts";
 import type { Renamed } from "../../core/checks/compare.ts";
 import { sampleOf } from "../../core/checks/labels.ts";
+import { placeOf } from "../../core/errors.ts";
 import { type Group, groupBy } from "../../core/groups.ts";
 import type { Check, CheckFinding, CheckResult } from "../../core/model/checks.ts";
 import type { TestChanges } from "../../core/model/test-changes.ts";
@@ -25,6 +26,8 @@ export interface Work {
   /** The earlier test runs that showed the bug. Their failing ("red") tests have to pass now. */
   red: readonly CheckResult[];
   runs: Runs;
+  /** The commands that have passed in the project's root so far. */
+  passed: Set<string>;
 }
 
 export interface Proof {
@@ -74,13 +77,17 @@ export const subjectOf = ({ rule, check, command, folder }: CommandCheck): Subje
 export const isTestCommand = ({ rule, check }: CommandCheck): boolean => !check && rule === "test";
 
 export function runnableOf(check: CommandCheck, request: Runnable["tests"] = {}): Runnable {
-  const { command, folder, seconds, report } = check;
-  return { command, folder, seconds, tests: isTestCommand(check) ? { report, ...request } : undefined };
+  const { command, folder, seconds, report, change } = check;
+  return { command, folder, seconds, change, tests: isTestCommand(check) ? { report, ...request } : undefined };
 }
 
 export const changedPathsOf = (patches: readonly FilePatch[] = []): string[] => [
   ...new Set(patches.flatMap(({ path, oldPath }) => [path, oldPath])),
 ];
+
+/** The findings of a check of files or messages, each of which can be waived by itself. */
+export const faultsOf = (check: Check, found: readonly CheckFinding[]): Fault[] =>
+  found.map(({ id, ...finding }) => ({ ids: [id], label: placeOf(finding.file ?? check.file, finding.line), finding }));
 
 /** The check has passed if there is no fault, is waived if a person has accepted every one, and else has `outcome`. */
 export function verdictOn(

@@ -2,6 +2,7 @@
 
 import { claimOf, redResultsOf } from "../../core/checks/claims.ts";
 import { askGit } from "../../core/files/git.ts";
+import { messagesSince } from "../../core/files/history.ts";
 import { maskTexts } from "../../core/files/mask.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
 import { error, type Finding } from "../../core/findings.ts";
@@ -31,10 +32,13 @@ interface BranchCommands {
   project: ChecksConfig;
 }
 
-/** With `withThoseOfBase`, the base's commands run too, so that a branch cannot pass by removing one. */
+/**
+ * With `withThoseOfBase`, the base's commands run too, so that a branch cannot pass by removing one. Without it, as in
+ * `aidlc check`, so do those that a `before` waits for.
+ */
 export async function commandsOf(branch: BranchReading, { withThoseOfBase = false } = {}): Promise<BranchCommands> {
   const { root, own, base, patches } = branch;
-  const ofRules = ruleCommands(checksOf(branch));
+  const ofRules = ruleCommands(checksOf(branch), withThoseOfBase ? ["command"] : ["command", "calls"]);
   const stated = [withThoseOfBase ? base.config.checks : undefined, own.config.checks].filter(
     (config) => config !== undefined,
   );
@@ -71,7 +75,9 @@ export async function runChecks(
     if (toRun === "none") return "--skip-commands leaves it to another job";
     return toRun === "all" || trusted.includes(command) ? undefined : UNTRUSTED;
   };
-  const ofFiles = await proveFiles({ root, patches, waivers }, checksOf(branch), documents);
+  const withoutCommand = checksOf(branch).filter((check) => !all.some((command) => command.check === check));
+  const messages = () => messagesSince(root, base);
+  const ofFiles = await proveFiles({ root, patches, waivers, messages }, withoutCommand, documents);
   const uncovered = await uncoveredCode(root, project, changedPathsOf(patches));
   const work = { root, home: root, patches, base, waivers, red: redOf(branch), runs, uncovered };
   const settings = digestOfSettings(own.config.checks);

@@ -18,7 +18,7 @@ export const SPECIAL_KEYS = ["in", "on", "by", "language"] as const;
 
 type OwnFields = Pick<Check, "value"> & Partial<Pick<Check, "in" | "on" | "command">>;
 
-export interface FilesJudge {
+interface FilesJudge {
   /** The engine looks at the changed files itself. */
   by: "files";
   /** The code of the finding for a file that breaks the check. */
@@ -36,7 +36,7 @@ export interface FilesJudge {
  * - `calls`: only a hook can hold it, since what an agent runs leaves no trace.
  * - `review`: a model reads the diff.
  */
-type Judge = FilesJudge | { by: "messages" | "command" | "calls" | "review" };
+export type Judge = FilesJudge | { by: "messages" | "command" | "calls" | "review" };
 
 interface KindRow {
   /** What the key means, for editors and docs/config.md. */

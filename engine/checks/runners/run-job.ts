@@ -8,6 +8,7 @@ import { sha256 } from "../../../core/digest.ts";
 import { writeFile } from "../../../core/files/write.ts";
 import type { Results } from "../../../core/model/results.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
+import { digestsOfMade } from "../made.ts";
 import type { Job, Outcome } from "../validators.ts";
 import { observe } from "./observe.ts";
 import { SCRATCH_PREFIX } from "./probes/environment.ts";
@@ -34,7 +35,9 @@ export async function runJob(job: Job, inherited: NodeJS.ProcessEnv): Promise<vo
   for (const step of job.prepare ?? []) await shell.run(step.command, env, step.command, join(tree.root, step.folder));
   const { command, tests } = job;
   const run = shell.run.bind(shell);
-  const { exitCode, results } = await observe({ command, cwd, tree, tests, scratch, env, run }).finally(cleanUp);
+  const { exitCode, results, made } = await observe({ command, cwd, tree, tests, scratch, env, run })
+    .then((seen) => ({ ...seen, made: job.makes && digestsOfMade(tree.root, job.makes) }))
+    .finally(cleanUp);
   const output = tree.withoutRoot(shell.log);
   writeFile(job.root, job.logFile, output);
   const outcome: Outcome = {
@@ -43,6 +46,7 @@ export async function runJob(job: Job, inherited: NodeJS.ProcessEnv): Promise<vo
     logFile: job.logFile,
     outputDigest: output && sha256(output),
     results,
+    made,
   };
   writeFile(job.root, job.resultFile, JSON.stringify(outcome));
 }
