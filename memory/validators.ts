@@ -7,8 +7,8 @@ import { objectValidator, type Valid, validator } from "../core/validator.ts";
 
 export const CheckList = validator(z.array(Check));
 
-/** One check's part in one refusal. */
-export const CountedRefusal = objectValidator({ at: z.string(), action: z.string(), ...RuleRef.shape });
+/** One check's part in one refusal. `found` identifies the findings of a report, which may be refused many times. */
+export const CountedRefusal = objectValidator({ at: z.string(), found: z.optional(z.string()), ...RuleRef.shape });
 export type CountedRefusal = Valid<typeof CountedRefusal>;
 
 export const Dispatch = objectValidator({

@@ -107,6 +107,8 @@ export interface CheckFinding extends Finding {
   covers?: string[];
   rule: string;
   rule_file?: string;
+  /** The digest of the check, if it stands in a rule. */
+  check?: string;
   command?: string;
   output?: string;
 }

@@ -8,7 +8,7 @@ import { Graph } from "./graph.ts";
 import { Imported } from "./imported.ts";
 import { Route } from "./route.ts";
 import { PROVIDERS } from "./terms.ts";
-import { Waived } from "./waivers.ts";
+import { Allowed, Waived } from "./waivers.ts";
 
 export const FileDigest = z.object({ path: z.string(), digest: z.string() });
 export type FileDigest = z.infer<typeof FileDigest>;
@@ -72,13 +72,14 @@ export type Unit = z.infer<typeof Unit>;
 const Waiver = z.object({ topic: z.literal("waiver"), findings: Waived, reason: z.string() });
 export type Waiver = z.infer<typeof Waiver>;
 
-/** A waiver that a person gave at a terminal. It belongs to no intent, and is a file of its own. */
+/** A waiver that a person gave at a terminal, or an action that they allowed from the chat. It is a file of its own. */
 export const WaiverRecord = z.object({
   v: z.literal(1),
   at: z.string(),
   findings: Waived,
   reason: z.string(),
   verdict: Verdict,
+  allowed: z.optional(Allowed),
   /** Who redacted the waiver afterwards, if anyone did. */
   text_removed: z.optional(Verdict),
 });

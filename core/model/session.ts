@@ -2,7 +2,7 @@
 
 import * as z from "zod/mini";
 import { Route } from "./route.ts";
-import { RuleRef, Waived } from "./waivers.ts";
+import { Allowed, Waived } from "./waivers.ts";
 
 export const Work = z.object({ request: z.string(), space: z.string(), route: Route });
 export type Work = z.infer<typeof Work>;
@@ -11,10 +11,10 @@ export type Work = z.infer<typeof Work>;
 export const Refused = z.object({
   /** The same action has the same key when it is tried again. */
   key: z.string(),
-  /** The command, or the files of the edit, as the person is shown it. */
-  action: z.string(),
-  rules: z.array(RuleRef),
+  ...Allowed.shape,
   findings: Waived,
+  /** What the main agent is told once a person has allowed it. */
+  goOn: z.string(),
 });
 export type Refused = z.infer<typeof Refused>;
 

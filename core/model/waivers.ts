@@ -11,5 +11,14 @@ export const RuleRef = z.object({
 export type RuleRef = z.infer<typeof RuleRef>;
 
 export const Waived = z.array(
-  z.object({ id: z.string(), covers: z.optional(z.array(z.string())), message: z.string() }),
+  z.object({
+    id: z.string(),
+    covers: z.optional(z.array(z.string())),
+    message: z.string(),
+    /** The digest of the check that found it, if that stands in a rule. */
+    check: z.optional(z.string()),
+  }),
 );
+
+/** The action that a person allowed from the chat, and the rules that had refused it. */
+export const Allowed = z.object({ action: z.string(), rules: z.array(RuleRef) });

@@ -16,6 +16,7 @@ const TEXT_KEYS = new Set([
   "excerpt",
   "detail",
   "recovery.action",
+  "allowed.action",
   "open",
   "noted",
   "first",

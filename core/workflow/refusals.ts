@@ -28,6 +28,12 @@ export const PERSON_ONLY: Problem = {
   fix: 'Ask the person, who can use the picker, type "approve", or run `aidlc approve` in their own terminal.',
 };
 
+export const ONLY_A_PERSON_ALLOWS: Problem = {
+  code: "PERSON_ONLY",
+  message: "Only a person can allow a refused action, and no command or scheduled prompt does it.",
+  fix: "If they have typed `/aidlc allow`, repeat the action. If not, ask them to.",
+};
+
 export const PLAN_MODE: Problem = {
   code: "PLAN_MODE",
   message: "aidlc starts nothing in plan mode: its stages write files, and it has approval gates of its own.",

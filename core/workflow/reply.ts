@@ -94,3 +94,27 @@ export function correctionsIn(message: string): Correction[] | undefined {
 }
 
 const inBackticks = (text: string) => /^`([^`]+)`$/.exec(text)?.[1]?.trim();
+
+/** What a person types to let a refused action through, or with `isOfRules` to confirm the agent's change to the rules. */
+export interface Allowance {
+  isOfRules: boolean;
+  reason: string;
+  /** `doubtful` words could also ask for a feature, as "allow empty passwords" does. `unlikely` ones most likely do. */
+  certainty: "certain" | "doubtful" | "unlikely";
+}
+
+const ALLOW =
+  /^[/$]aidlc\s+(?:allow|(ルール(?:の?変更)?を?)?許可(?:します|する|で)?)(?:\s+(rules|ルール)|\s+(?:it|this|that))?(?:\s+once)?(?=$|[\s:,.!、。])(.*)$/is;
+const BEFORE_REASON = /^\s*(?:[:,.!、。]|--reason[ =]|[-–—]+\s|because\s|(?=["'“「]))\s*/i;
+/** "allow admins to delete posts" names somebody other than the agent. */
+const ASKS_FOR_FEATURE =
+  /^(?!(?:you|for|just|we|i|is|it's)\b)(?:[\w'-]+ ){1,3}(?<!\b(?:due|needs?|ha(?:s|ve)|ok|fine|safe) )to \w/i;
+
+export function allowanceIn(message: string): Allowance | undefined {
+  const [whole, ofRules, rules, rest = ""] = ALLOW.exec(message.slice(0, 2000).normalize("NFKC").trim()) ?? [];
+  if (!whole) return undefined;
+  const reason = rest.replace(BEFORE_REASON, "").replace(QUOTED, "$1$2$3$4$5$6$7").trim();
+  const isSetOff = rest === "" || BEFORE_REASON.test(rest);
+  const certainty = isSetOff ? "certain" : ASKS_FOR_FEATURE.test(reason) ? "unlikely" : "doubtful";
+  return { isOfRules: Boolean(ofRules ?? rules), reason, certainty };
+}

@@ -100,7 +100,8 @@ export function verdictOn(
   const reasonFor = ({ ids }: Fault) => ids.map((id) => waivers.get(id)).find((reason) => reason !== undefined);
   const open = faults.filter((fault) => reasonFor(fault) === undefined);
   const withLabels = (some: readonly Fault[]) => ({ ...subject, found: sampleOf(some.map(({ label }) => label)) });
-  if (open.length > 0) return { ...resultOnly(withLabels(open), outcome), findings: findingsOf(open) };
+  const findings = findingsOf(open).map((each) => (subject.rule_file ? { ...each, check: subject.check } : each));
+  if (open.length > 0) return { ...resultOnly(withLabels(open), outcome), findings };
   return resultOnly(withLabels(faults), "waived", [...new Set(faults.map(reasonFor))].join("; "));
 }
 

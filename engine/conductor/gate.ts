@@ -1,16 +1,18 @@
 // The two questions that show a person the work so far: the gate after a stage, and the go-ahead before one.
+
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { areChecksAwaited, type CurrentState, claimsOf, stagesShownAt } from "../../core/checks/claims.ts";
 import { describeClaims } from "../../core/checks/describe.ts";
 import { attempt } from "../../core/errors.ts";
+import { listFolder } from "../../core/files/read.ts";
 import { intentLanguage, type Language, listIn, wording } from "../../core/language.ts";
-import { intentDir, reviewFile } from "../../core/layout.ts";
+import { intentDir, reviewFile, WAIVERS } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { CodeSummary } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
-import { oneLine } from "../../core/text/phrases.ts";
+import { byCodeUnit, oneLine } from "../../core/text/phrases.ts";
 import { clip, itemsWithin } from "../../core/text/wire.ts";
 import {
   alsoUnderGate,
@@ -55,6 +57,7 @@ const WORDS = wording(
     reviewNoted: (stage: string) => `Found in the review of ${stage}, but there before or yours to decide:`,
     unapprovedStages: "Not approved yet",
     unapprovedCode: "Code, not all of it approved",
+    allowed: "Allowed once",
     note: "Note",
     diff: "Diff",
     browser: "In a browser: aidlc view",
@@ -74,6 +77,7 @@ const WORDS = wording(
     reviewNoted: (stage) => `${stage} のレビューでの指摘（以前からある問題、またはご判断いただく点）:`,
     unapprovedStages: "まだ承認されていないステージ",
     unapprovedCode: "未承認の変更を含むコード",
+    allowed: "1回だけ許可された操作",
     note: "注意",
     diff: "差分",
     browser: "ブラウザで見る: aidlc view",
@@ -135,6 +139,7 @@ export async function openGate(
     ...trace.lines,
     ...describeClaims(claimsOf(intent, shownStages, present), language),
     ...(await weakenedRules(record.root, intent, patches ?? [])).slice(0, MOST_FILES),
+    ...(await allowancesOf(record, language)).map((line) => `${words.allowed}: ${line}`),
     ...findings.slice(0, MOST_FILES).map((finding) => `${words.note}: ${oneLine(finding, 600)}`),
     diffFile && `${words.diff}: ${diffFile}`,
     words.browser,
@@ -150,6 +155,14 @@ export async function openGate(
     artifacts: itemsWithin(artifacts, 10 * KIB),
     diff_file: diffFile,
   };
+}
+
+/** The latest actions that a person has allowed since the work left the trunk. */
+async function allowancesOf({ root, intent }: IntentRecord, language: Language): Promise<string[]> {
+  if (listFolder(root, WAIVERS).length === 0) return [];
+  const { describeAllowances, recordedWaivers } = await import("../checks/waivers.ts");
+  const records = recordedWaivers(root, intent.origin?.base ?? null).sort((a, b) => byCodeUnit(a.at, b.at));
+  return describeAllowances(records, language).slice(-MOST_FINDINGS);
 }
 
 /** The hashes of changed lines that no gate has logged yet. With them, `verify` can tell which lines were approved. */

@@ -8,6 +8,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { listSome, oneLine, shellWord } from "../../core/text/phrases.ts";
 import { progressOf, stagesBefore } from "../../core/workflow/intent.ts";
 import type { Bundle } from "../../memory/rules/bundle.ts";
+import { countFindings } from "../../memory/rules/refusals.ts";
 import { credentialsAdded, documentsOf } from "../checks/credentials.ts";
 import { checksInForce } from "../checks/in-force.ts";
 import type { StageOptions, StageProof } from "../checks/stage-checks.ts";
@@ -53,6 +54,7 @@ function wayToCode({ record: { intent }, stage }: StageWork): string | undefined
 }
 
 export function refusal(work: StageWork, findings: CheckFinding[], token: string, unattended: boolean): WorkflowError {
+  countFindings(work.record.root, findings);
   const [first] = findings;
   // The findings of one run share its output, so it is shown once, after their messages.
   const outputs = [...new Set(findings.flatMap(({ output }) => output || []))].slice(0, 2);

@@ -12,6 +12,7 @@ import type { ChecksConfig } from "../../core/model/config.ts";
 import { PROJECT_CHECKS } from "../../core/model/terms.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { isActive, stagesOf } from "../../core/workflow/intent.ts";
+import { countFindings } from "../../memory/rules/refusals.ts";
 import { documentsOf } from "../checks/credentials.ts";
 import { digestOfSettings } from "../checks/current-state.ts";
 import { detectChecks } from "../checks/detect.ts";
@@ -138,6 +139,7 @@ export async function trustQuestionFor(branch: BranchReading) {
 /** `waivable` are the findings of the checks themselves, which a person may waive. */
 export async function checkTree(branch: BranchReading, runs: Runs, toRun: "all" | "trusted") {
   const proof = await runChecks(branch, await commandsOf(branch), runs, toRun);
+  countFindings(branch.root, proof.findings);
   const lastOfRuns = proof.findings.findLastIndex(({ command }) => command);
   const findings = [
     ...branch.own.problems,

@@ -1,4 +1,5 @@
 // The Markdown summary of `verify`. It keeps apart what was proven, what was only delivered, and what a log merely says.
+
 import { posix } from "node:path";
 import { type Claim, type ClaimState, claimOf, redResultsOf } from "../../core/checks/claims.ts";
 import { detailsOf, nameOf, summaryOf } from "../../core/checks/describe.ts";
@@ -11,6 +12,7 @@ import { scanLines } from "../../core/text/scan.ts";
 import type { Gap, Trace } from "../../core/trace/trace.ts";
 import { answersTo } from "../../core/workflow/answer.ts";
 import { progressOf, stagesOf } from "../../core/workflow/intent.ts";
+import { describeAllowances } from "../checks/waivers.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { describeCoverage, describeGaps, describeWithoutIds } from "../trace/wording.ts";
 import { caveatsOf } from "./text.ts";
@@ -43,7 +45,10 @@ export function toMarkdown(verification: Verification): string {
     !checks.some(
       (each) => rule_file && each.rule_file === rule_file && each.rule === rule && !SOUND.includes(each.state),
     );
-  const waivers = [...records.flatMap(({ intent }) => intent.waivers), ...verification.waivers];
+  const waivers = [
+    ...records.flatMap(({ intent }) => intent.waivers),
+    ...verification.waivers.filter(({ allowed }) => !allowed),
+  ];
   const waived = waivers.flatMap(({ findings: each, reason, verdict }) =>
     each.map(({ message }) => `${plain(message)}. ${recordedAs("waived", verdict.by)}: ${plain(reason)}`),
   );
@@ -65,6 +70,10 @@ export function toMarkdown(verification: Verification): string {
     ...section("Broken", having("failed")),
     ...section("Failing on the base too", having("known-failure")),
     ...section("Waived", waived),
+    ...section(
+      "Allowed once",
+      describeAllowances(verification.waivers).map((line) => plain(line, 1000)),
+    ),
     ...section("Approved after the last gate", records.flatMap(approvedLate)),
     ...section("Kept as it was after an edit", records.flatMap(keptAfterEdits)),
     ...section("Did not run", having("did-not-run")),

@@ -1,5 +1,6 @@
 // Every refusal by a rule is made here. A handler only returns `{ breaches }`, and `respond` brings those of one tool
 // call, or of the end of one turn, to `refusalOf`.
+
 import { digestOf } from "../../core/digest.ts";
 import { attempt, placeOf } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
@@ -12,6 +13,7 @@ import type { Breach, HookEvent, HookReply } from "../../core/model/hook.ts";
 import type { Refused } from "../../core/model/session.ts";
 import type { RuleRef } from "../../core/model/waivers.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
+import { clip } from "../../core/text/wire.ts";
 import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import { countRefusal } from "../../memory/rules/refusals.ts";
 import { noteRefusal, spendAllowance } from "../../memory/sessions/session.ts";
@@ -19,6 +21,7 @@ import { activeWork, changeSession, type HookContext } from "../context.ts";
 
 const MOST_RULES = 5;
 const MOST_CAUSES = 4;
+const LONGEST_CALL = 4000;
 
 const TO_PERSON = wording(
   (action: string, rules: string) => `aidlc stopped ${action} (${rules}). To allow it once, type /aidlc allow.`,
@@ -31,6 +34,7 @@ export async function refusalOf(context: HookContext, events: HookEvent[], found
   if (breaches.length === 0) return {};
   const refused = describe(context.root, events, breaches);
 
+  const isRepeat = context.session.refused?.key === refused.key;
   let isAllowed = false;
   // On a full disk nothing can be allowed, but the refusal must get out.
   const { problem } = attempt(() =>
@@ -40,7 +44,7 @@ export async function refusalOf(context: HookContext, events: HookEvent[], found
     }),
   );
   if (isAllowed && !problem) return {};
-  countRefusal(context.root, refused);
+  if (!isRepeat) countRefusal(context.root, refused.rules);
 
   const [isStop, inSubagent] = [events[0]?.type === "stop", events[0]?.inSubagent];
   const text = [
@@ -94,7 +98,13 @@ function describe(root: string, events: HookEvent[], breaches: Breach[]): Refuse
     ...paths.map((path) => oneLine(path)),
   ];
   const action = listSome(named.length > 0 ? named : breaches.map(({ cause }) => oneLine(cause)), MOST_RULES);
-  return { key, action, rules, findings: findings.map(({ id, covers, message }) => ({ id, covers, message })) };
+  // The main agent has not seen a sub-agent's call.
+  const call = JSON.stringify(calls.map(({ kind, ...fields }) => fields));
+  const again = events[0]?.inSubagent
+    ? `Make the sub-agent's call again, or have one do it: ${clip(call, LONGEST_CALL)}`
+    : "Make the same call again now.";
+  const goOn = calls.length > 0 ? again : "Leave it as it is.";
+  return { key, action, rules, goOn, findings: findings.map(({ id, covers, message }) => ({ id, covers, message })) };
 }
 
 /** What is in the files already, and has been waived or allowed, is not brought up again. */

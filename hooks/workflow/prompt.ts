@@ -1,9 +1,16 @@
 import { languageWritten } from "../../core/language.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { PLAN_MODE } from "../../core/workflow/refusals.ts";
-import { assentIn, correctionsIn, isRefusal, mentionsOption, namesOption } from "../../core/workflow/reply.ts";
+import {
+  allowanceIn,
+  assentIn,
+  correctionsIn,
+  isRefusal,
+  mentionsOption,
+  namesOption,
+} from "../../core/workflow/reply.ts";
 import { wasScheduled } from "../../memory/sessions/scheduled.ts";
-import { countReply, notePrompt, resetReplies } from "../../memory/sessions/session.ts";
+import { ageRefusals, countReply, notePrompt, resetReplies } from "../../memory/sessions/session.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { activeWork, changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
@@ -28,7 +35,12 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
     notePrompt(session, { transcript: event.transcript, planMode: event.planMode, language });
     // A bare /aidlc asks to be shown the question, so the next message is a first reply again.
     if (fromPerson) (text.trim() === "/aidlc" ? resetReplies : countReply)(session);
+    if (fromPerson) ageRefusals(session);
   });
+
+  const allowance = allowanceIn(text);
+  const allowed = allowance && (await (await import("../rules/allow.ts")).allow(context, allowance, fromPerson));
+  if (allowed) return allowed;
 
   if (asked && corrections) return recordVerdict(context, asked.ask, { accepted: true, via: "typed", corrections });
 

@@ -1,7 +1,9 @@
 import type { HookEventBase, HookReply, ToolCall } from "../../core/model/hook.ts";
 import { isGate } from "../../core/model/terms.ts";
 import { isConductorVerb, isWayOut } from "../../core/model/verbs.ts";
-import { PERSON_ONLY, PLAN_MODE } from "../../core/workflow/refusals.ts";
+import { invocationsIn } from "../../core/shell/read.ts";
+import { ONLY_A_PERSON_ALLOWS, PERSON_ONLY, PLAN_MODE } from "../../core/workflow/refusals.ts";
+import { allowanceIn } from "../../core/workflow/reply.ts";
 import { notePlanMode } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { refuse } from "../notices.ts";
@@ -14,10 +16,12 @@ export async function guardShell(
   { command, inBackground }: Extract<ToolCall, { kind: "shell" }>,
 ): Promise<HookReply> {
   const { aidlcCalls, written, removed, cleanings } = effectsOf(command, event.cwd);
+  if (typesAllowance(command)) return refuse(ONLY_A_PERSON_ALLOWS);
   for (const { args, diverted } of aidlcCalls) {
     const [verb = ""] = args;
     if (args.includes("--help")) continue;
     if (verb === "approve" || verb === "hook") return refuse(PERSON_ONLY);
+    if (verb === "allow") return refuse(ONLY_A_PERSON_ALLOWS);
     if (verb === "redact") {
       const fix = "Ask the person to run `aidlc redact` at a terminal of their own.";
       return refuse({ message: "only a person can take a text out of a record.", fix });
@@ -58,4 +62,16 @@ export async function guardShell(
     event.inSubagent,
   );
   return { notices: [...(reply.notices ?? []), ...notices] };
+}
+
+/** These can resume a session with a prompt, or type into it. */
+const PROMPTERS = ["claude", "codex", "gemini", "opencode", "tmux", "screen"];
+
+function typesAllowance(line: string): boolean {
+  if (!/allow|許可/i.test(line)) return false;
+  const invocations = invocationsIn(line);
+  return (
+    invocations.some(({ program }) => PROMPTERS.includes(program)) &&
+    invocations.some(({ args }) => args.some(allowanceIn))
+  );
 }

@@ -1,11 +1,13 @@
 // Reads and writes the journal. Each space has one, which is committed, and this checkout has a private one.
+import { existsSync } from "node:fs";
 import { attempt, type Problem } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
+import { withLock } from "../../core/files/lock.ts";
 import { Log } from "../../core/files/log.ts";
 import { locate } from "../../core/files/paths.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { addToTally, readTally } from "../../core/files/tally.ts";
-import { discard } from "../../core/files/write.ts";
+import { discard, writeFile } from "../../core/files/write.ts";
 import { groupBy } from "../../core/groups.ts";
 import { DEFAULT_SPACE, journalDir, LOCAL, SPACES } from "../../core/layout.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
@@ -42,18 +44,33 @@ export function addToJournal(
  */
 export function queueForJournal(root: string, entry: JournalEntry): JournalEntry {
   const scrubbed = scrubEntry(root, entry);
-  addToTally(root, JOURNAL_QUEUE, [scrubbed]);
+  // As with any tally, failing to note a failure must not fail the hook.
+  attempt(() => withLock(root, QUEUE_LOCK, () => addToTally(root, JOURNAL_QUEUE, [scrubbed])));
   return scrubbed;
 }
 
 /** Writes what any session has queued, then `more`. A workflow's entries stay local until the conductor shares them. */
 export async function flushJournal(root: string, more: readonly JournalEntry[] = []): Promise<void> {
-  const entries = [...readTally(root, JOURNAL_QUEUE, StoredEntry), ...more];
-  discard(locate(root, JOURNAL_QUEUE));
-  // The queue is gone by now, so a config that cannot be read must not stop the writing. Its entries then stay local.
+  const queued = readTally(root, JOURNAL_QUEUE, StoredEntry);
+  const entries = [...queued, ...more];
+  // With a config that cannot be read, the entries stay local.
   const local = localJournal(root);
   for (const [inWorkflow, group] of groupBy(entries, isFromWorkflow))
     await addToJournal(root, inWorkflow ? local : await journalOutsideWorkflows(root).catch(() => local), group);
+  if (existsSync(locate(root, JOURNAL_QUEUE))) takeOffQueue(root, queued);
+}
+
+const QUEUE_LOCK = "journal-queue";
+
+/** Only what is in the journal leaves the queue. Another hook may have added to it since it was read. */
+function takeOffQueue(root: string, written: readonly JournalEntry[]): void {
+  const done = new Set(written.map((entry) => JSON.stringify(entry)));
+  withLock(root, QUEUE_LOCK, () => {
+    const lines = readTally(root, JOURNAL_QUEUE, StoredEntry).map((entry) => JSON.stringify(entry));
+    const left = lines.filter((line) => !done.has(line));
+    if (left.length > 0) writeFile(root, JOURNAL_QUEUE, `${left.join("\n")}\n`);
+    else discard(locate(root, JOURNAL_QUEUE));
+  });
 }
 
 const LONGEST_COMMAND = 80;
@@ -93,7 +110,10 @@ export function readJournal(root: string): Journal {
   const queued = readTally(root, JOURNAL_QUEUE, StoredEntry).map((event) => ({ at: "", event }));
   const latest = new Map<string, (typeof written)[number]>();
   for (const line of [...queued, ...written]) {
-    if (line.at >= (latest.get(line.event.id)?.at ?? "")) latest.set(line.event.id, line);
+    const known = latest.get(line.event.id);
+    // Two hooks may both write a queued failure, and the slower one must not hide the recovery from it.
+    if (known?.event.recovery && !line.event.recovery) continue;
+    if (line.at >= (known?.at ?? "")) latest.set(line.event.id, line);
   }
   const entries = Array.from(latest.values(), ({ event }) => event);
   return { entries: entries.sort((a, b) => byCodeUnit(a.timestamp, b.timestamp)), damaged };

@@ -68,12 +68,26 @@ export const noteAnswer = (session: Session) => set(session, { asked: undefined,
 
 // Refused actions, and those that a person has allowed.
 
-export const noteRefusal = (session: Session, refused: Refused) => set(session, { refused });
+export const noteRefusal = (session: Session, refused: Refused | undefined) =>
+  set(session, { refused: refused && { ...refused, age: 0 } });
+
+export const grantAllowance = (session: Session, key: string) =>
+  set(session, { refused: undefined, allowed: [...(session.allowed ?? []), { key, age: 0 }] });
+
 /** Says whether the action was allowed. It no longer is afterwards. */
 export function spendAllowance(session: Session, key: string): boolean {
   const allowed = session.allowed ?? [];
-  set(session, { allowed: allowed.filter((each) => each !== key) });
-  return allowed.includes(key);
+  set(session, { allowed: allowed.filter((each) => each.key !== key) });
+  return allowed.some((each) => each.key === key);
+}
+
+/** After this many messages, the person no longer has a refusal or an allowance in mind. */
+const OLDEST = 5;
+
+export function ageRefusals(session: Session): void {
+  const older = <Item extends { age: number }>(item: Item) =>
+    item.age < OLDEST ? [{ ...item, age: item.age + 1 }] : [];
+  set(session, { refused: session.refused && older(session.refused)[0], allowed: session.allowed?.flatMap(older) });
 }
 
 // What the model's context has been given.

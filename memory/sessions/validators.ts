@@ -46,10 +46,10 @@ export const StoredSession = objectValidator({
 
   /** The question that this session was last given. `replies` counts what the person has said since. */
   asked: z.optional(z.object({ ask: Ask, work: z.optional(Work), replies: z.number() })),
-  /** The latest refusal, which is the one that a person can allow. */
-  refused: z.optional(Refused),
-  /** The keys of the actions that a person has allowed, and that the agent has not taken yet. */
-  allowed: z.optional(z.array(z.string())),
+  /** The latest refusal, which is the one that a person can allow. `age` counts their messages since. */
+  refused: z.optional(z.extend(Refused, { age: z.number() })),
+  /** The actions that a person has allowed, and that the agent has not taken yet. */
+  allowed: z.optional(z.array(z.object({ key: z.string(), age: z.number() }))),
   /** A report that waits for a command or for a person. */
   report: z.optional(Report),
   /** Warnings that wait for the next directive that can carry them. */

@@ -22,6 +22,7 @@ import { kindsWhere } from "../../../memory/rules/kinds.ts";
 import { noteQuestion, resetReplies } from "../../../memory/sessions/session.ts";
 import { updateSession } from "../../../memory/sessions/store.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
+import { countsPerRule, type RuleCounts } from "../../checks/overruled.ts";
 import { leftoversIn } from "../../lessons/leftovers.ts";
 import { askToApprove, type Proposal, type RetroReport, reportOn, ruleIn } from "../../lessons/proposals.ts";
 import { finishRetrospective, type Learned } from "../../lessons/retrospective.ts";
@@ -132,7 +133,7 @@ export const RETRO: Handlers<"retro"> = {
 
 async function retro(invocation: Invocation) {
   const since = sinceFlag(invocation);
-  const json = await reportOn(invocation.root, since);
+  const json = { ...(await reportOn(invocation.root, since)), rules: await countsPerRule(invocation.root, since) };
   return { json, text: renderRetro(json) };
 }
 
@@ -151,7 +152,7 @@ function finish({ root }: Invocation): Report {
 const MOST_PATTERNS = 12;
 const MOST_NAMED = 5;
 
-function renderRetro(report: RetroReport): string {
+function renderRetro(report: RetroReport & { rules: RuleCounts[] }): string {
   const { since, entries, runs, failures, patterns, axes, proposals, more_proposals, learned, damaged } = report;
   const period = since ? `since ${minuteOf(since)} UTC` : "in the journal";
   return paragraphs(
@@ -161,6 +162,7 @@ function renderRetro(report: RetroReport): string {
     patternsText(patterns),
     entries > 0 && axesText(axes, patterns),
     learned.length > 0 && ["Learned rules", ...learned.map(learnedText)].join("\n"),
+    rulesText(report.rules),
     ...proposals.map(proposalText),
     more_proposals > 0 && `${more_proposals} more will be proposed once these are settled.`,
     proposals.length > 0 && HOW_TO_PROPOSE,
@@ -168,6 +170,18 @@ function renderRetro(report: RetroReport): string {
       "Once the person has seen all this, `aidlc retro finish` makes the next retrospective start from here.",
     skippedText(damaged),
   );
+}
+
+function rulesText(rules: readonly RuleCounts[]): string {
+  const nameOf = ({ rule, place }: RuleCounts) => `"${oneLine(rule, 80)}"${place ? ` (${place})` : ""}`;
+  const rows = rules
+    .slice(0, MOST_PATTERNS)
+    .map((each) => [`${each.refused} refused`, `${each.waived} waived`, `${each.allowed} allowed`, nameOf(each)]);
+  const overruled = rules.filter(({ mostly_overruled }) => mostly_overruled).map(nameOf);
+  return [
+    ...(rows.length > 0 ? ["Rules that stopped work here", table(rows, "  ")] : []),
+    ...overruled.map((name) => `Mostly overruled: ${name}. Ask the person whether to narrow its check or drop it.`),
+  ].join("\n");
 }
 
 const HOW_TO_PROPOSE = `Nothing has been changed. For one proposal at a time, find the cause, word a rule that prevents it in one sentence, and run

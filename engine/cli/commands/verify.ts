@@ -38,8 +38,9 @@ export async function verify({ cwd, text, has }: Invocation) {
   }
   const { ok, approved, base, findings, checks, records, traces } = verification;
   const coverage = Object.fromEntries([...traces].map(([id, trace]) => [id, trace.coverage]));
+  const allowances = verification.waivers.filter(({ allowed }) => allowed);
   return {
-    json: { ok, approved, base, findings, checks, intents: records.map(({ ref }) => ref.id), coverage },
+    json: { ok, approved, base, findings, checks, intents: records.map(({ ref }) => ref.id), coverage, allowances },
     text: render(format),
     failed: !ok,
   };
