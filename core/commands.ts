@@ -77,6 +77,7 @@ export const TYPED_FLAGS = {
   depth: "depth",
   space: "space",
   intent: "intent",
+  "no-ticket": "switch",
 } as const;
 
 const ON_INTENT = { group: "agent", usage: "[--intent ID]", flags: { intent: "intent" }, permission: "allow" } as const;
@@ -525,7 +526,7 @@ const ROWS = {
     group: "agent",
     summary: "Start work on a request or, without one, give the current step",
     usage: [
-      '("<request>" | - | --from-prompt) [--scope S | --stage S | --stages A,B] [--depth D] [--space S]',
+      '("<request>" | - | --from-prompt) [--scope S | --stage S | --stages A,B] [--depth D] [--space S] [--no-ticket]',
       "       aidlc next [--intent ID] [--resend]",
       '       aidlc next --replan [--scope S] [--depth D] | --add A,B | --skip A,B --reason "<text>"',
     ].join("\n"),

@@ -15,6 +15,8 @@ export type ErrorCode =
   | "OUTSIDE_PROJECT"
   | "LOCKED"
   | "GIT_FAILED"
+  | "NO_REMOTE"
+  | "FORGE_FAILED"
   | "BAD_CONFIG"
   | "BAD_SETTINGS"
   | "BAD_FRONT_MATTER"

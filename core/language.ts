@@ -39,8 +39,15 @@ export const localeLanguage = ({ LC_ALL, LC_MESSAGES, LANG }: NodeJS.ProcessEnv 
   languageNamed(LC_ALL || LC_MESSAGES || LANG) ?? "en";
 
 /** The language for all that concerns one intent. It follows from the record, so it is the same in every session. */
-export const intentLanguage = (intent: { request: string; plan: { settings: { language?: string } } }): Language =>
-  languageNamed(intent.plan.settings.language) ?? languageWritten(intent.request) ?? localeLanguage();
+export const intentLanguage = (intent: {
+  request: string;
+  tickets?: { request: string };
+  plan: { settings: { language?: string } };
+}): Language =>
+  languageNamed(intent.plan.settings.language) ??
+  languageWritten(intent.tickets?.request ?? "") ??
+  languageWritten(intent.request) ??
+  localeLanguage();
 
 /** "a, b and 3 more", or "a、b ほか3件". */
 export function listIn(language: Language, items: readonly string[], most: number, separator?: string): string {

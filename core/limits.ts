@@ -10,6 +10,7 @@ export const LIMITS = {
   units: 500,
   definitionFile: MIB,
   request: 256 * KIB,
+  ticket: 256 * KIB,
   knowledgeFile: 20 * MIB,
   document: 20 * MIB,
   hookInput: 10 * MIB,

@@ -12,6 +12,8 @@ export const Ask = z.object({
   /** What each option means, where its name does not say. */
   details: z.optional(z.record(z.string(), z.string())),
   reserved: z.boolean(),
+  /** With `scope`: the tickets that the request names, quoted. */
+  ticket: z.optional(z.string()),
   stage: z.optional(z.string()),
   unit: z.optional(z.string()),
   artifacts: z.optional(z.array(z.string())),

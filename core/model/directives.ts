@@ -38,6 +38,8 @@ export const RunStage = z.object({
   mode: z.enum(["inline", "subagent"]),
   depth: z.string(),
   request: z.string(),
+  /** The tickets that the request names, quoted. */
+  ticket: z.optional(z.string()),
   /** Absent for English. */
   language: z.optional(z.string()),
   /** Stages that may not apply, each with the condition for skipping it. */
@@ -72,6 +74,7 @@ export const Review = z.object({
   agent: z.string(),
   round: z.number(),
   request: z.string(),
+  ticket: z.optional(z.string()),
   language: z.optional(z.string()),
   artifacts: paths,
   /** The intent's code changes, where the stage edits code. */

@@ -4,6 +4,7 @@
 import * as z from "zod/mini";
 import { CheckResult } from "./checks.ts";
 import { Settings } from "./config.ts";
+import { Tickets } from "./forge.ts";
 import { Graph } from "./graph.ts";
 import { Imported } from "./imported.ts";
 import { Route } from "./route.ts";
@@ -122,6 +123,8 @@ export const IntentEvent = z.discriminatedUnion("type", [
     rules: z.array(FileDigest),
     by: z.nullable(z.string()),
     imported: z.optional(Imported),
+    /** With these, `request` is their headline. */
+    tickets: z.optional(Tickets),
   }),
   /** With `apart`, the work is done in a worktree of its own. */
   event("RulesDelivered", {

@@ -1,10 +1,11 @@
 // What a session holds on to from one command to the next.
 
 import * as z from "zod/mini";
+import { Tickets } from "./forge.ts";
 import { Route } from "./route.ts";
 import { Allowed, Waived } from "./waivers.ts";
 
-export const Work = z.object({ request: z.string(), space: z.string(), route: Route });
+export const Work = z.object({ request: z.string(), space: z.string(), route: Route, tickets: z.optional(Tickets) });
 export type Work = z.infer<typeof Work>;
 
 /** An action that a rule's check refused, with all that is needed to allow it and to put that on record. */

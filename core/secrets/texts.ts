@@ -23,6 +23,8 @@ const TEXT_KEYS = new Set([
   "route.skip",
   "red.name",
   "proposal.lines",
+  "read.title",
+  "read.text",
 ]);
 
 /** These keys are skipped for speed: they hold no free text, and make up most of an event. */

@@ -23,8 +23,8 @@ import { stepsOutdatedBy } from "./units.ts";
 
 export function replay(ref: IntentRef, [first, ...rest]: readonly IntentEvent[]): Intent | undefined {
   if (first?.type !== "IntentStarted") return undefined;
-  const { request, plan, origin, by, rules, imported } = first;
-  const facts = { ref, request, plan, origin, startedBy: by, rulesAtStart: rules };
+  const { request, plan, origin, by, rules, imported, tickets } = first;
+  const facts = { ref, request, plan, origin, startedBy: by, rulesAtStart: rules, ...(tickets && { tickets }) };
   const start: Intent = { ...facts, standing: "active", progress: {}, waivers: [], corrections: [] };
   return rest.reduce(evolve, imported ? { ...start, ...stateAtImport(imported) } : start);
 }

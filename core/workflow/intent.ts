@@ -11,6 +11,7 @@ import type {
   Verdict,
   Waiver,
 } from "../model/events.ts";
+import type { Tickets } from "../model/forge.ts";
 import type { Stage } from "../model/graph.ts";
 import type { Imported } from "../model/imported.ts";
 import { inImportedOrder } from "./imported.ts";
@@ -51,6 +52,7 @@ export interface Progress {
 export interface Intent {
   ref: IntentRef;
   request: string;
+  tickets?: Tickets;
   plan: Plan;
   origin: Origin | null;
   startedBy: string | null;

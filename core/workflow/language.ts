@@ -17,10 +17,14 @@ const TELLING_WORDS: Record<string, string> = {
  * The language of an intent's documents and chat, or nothing for English. It follows from the request, which is in
  * the record, so no compaction or hand-over can lose it.
  */
-export function languageOf({ request, plan }: Pick<Intent, "request" | "plan">): string | undefined {
+export function languageOf({
+  request,
+  tickets,
+  plan,
+}: Pick<Intent, "request" | "tickets" | "plan">): string | undefined {
   const configured = plan.settings.language;
   if (configured) return languageNamed(configured) === "ja" ? "Japanese" : configured;
-  if (languageWritten(request) === "ja") return "Japanese";
+  if ((languageWritten(tickets?.request ?? "") ?? languageWritten(request)) === "ja") return "Japanese";
   const own = ownWords(request).slice(0, 500);
   const words = own.toLowerCase().split(/[^a-z\u00e0-\u00ff]+/);
   const count = (list: string) => words.filter((word) => list.split(" ").includes(word)).length;

@@ -67,6 +67,7 @@ function startOrder({ request, words, text, has }: NextRequest, root: string): O
   const space = spaceNamed(root, text("space"));
   return {
     verb: "request",
+    skipsTickets: has("no-ticket"),
     work: { request, space, route: { ...route, depth: choiceFlag({ text }, "depth", DEPTHS) } },
   };
 }

@@ -21,7 +21,11 @@ export function askInSession(call: Call, ask: Ask, work?: Work): Ask {
 }
 
 /** Asks a question that the agent may answer itself. `work` is the request that waits for the answer. */
-export function askOpenQuestion(call: Call, ask: Pick<Ask, "topic" | "question" | "options" | "details">, work?: Work) {
+export function askOpenQuestion(
+  call: Call,
+  ask: Pick<Ask, "topic" | "question" | "options" | "details" | "ticket">,
+  work?: Work,
+) {
   const id = `${ask.topic}-${digestOf([ask, work], 6)}`;
   return askInSession(call, { kind: "ask", id, ...ask, reserved: false }, work);
 }

@@ -28,7 +28,7 @@ import { onlyOf, restore, setAside } from "./standing.ts";
 import { currentStep } from "./step.ts";
 
 export type Order =
-  | { verb: "request"; work: Work }
+  | { verb: "request"; work: Work; skipsTickets?: boolean }
   | ({ verb: "next" } & NextOptions)
   | { verb: "continue"; token: string }
   | ({ verb: "report" } & Report)
@@ -86,7 +86,7 @@ async function conductCall(call: Call, stored: Session, order: Order): Promise<D
 async function carryOut(call: Call, order: Order): Promise<Directive> {
   switch (order.verb) {
     case "request":
-      return request(call, order.work);
+      return request(call, order.work, order.skipsTickets);
     case "next":
       return next(call, order);
     case "continue": {

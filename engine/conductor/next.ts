@@ -23,6 +23,8 @@ export interface NextOptions {
 
 export const NEW_WORK = "new";
 const MOST_INTENTS = 20;
+/** A quick test, so that other requests do not load the code that reads tickets. */
+const MAY_NAME_TICKET = /[#＃][\d０-９]|\/(?:issues|work_items)\/\d|\.(?:md|markdown|te?xt|rst|adoc|org)\b/i;
 
 const WORDS = wording(
   {
@@ -69,11 +71,16 @@ async function resumedReport(call: Call, record: IntentRecord): Promise<Directiv
 }
 
 /** Starts work on a request. If the session has unfinished work, it first asks whether the request is new work. */
-export async function request(call: Call, work: Work): Promise<Directive> {
+export async function request(call: Call, asked: Work, skipsTickets = false): Promise<Directive> {
+  const mayBeTicket = !skipsTickets && !asked.tickets && MAY_NAME_TICKET.test(asked.request);
+  const work = mayBeTicket ? await (await import("./tickets.ts")).withTickets(call, asked) : asked;
+  const known = work.tickets && (await import("./tickets.ts")).intentOfTickets(call, work);
+  if (known) return next(call, { intent: known.ref.id });
+
   const record = sessionIntent(call.root, call.session);
   const current = record?.salvaged;
   if (record && current && current.standing !== "abandoned") {
-    if (isSameRequest(call.root, current, work.request) && current.ref.space === work.space) {
+    if (!work.tickets && isSameRequest(call.root, current, work.request) && current.ref.space === work.space) {
       await record.refuseLoss();
       return currentStep(call, record);
     }

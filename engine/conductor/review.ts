@@ -20,7 +20,7 @@ import { startHookRan } from "../../memory/sessions/session.ts";
 import { readablePath, stageFileOf } from "../method/texts.ts";
 import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
-import { inlineOrByPath, inputsOf } from "./stage-context.ts";
+import { inputsOf, requestOf } from "./stage-context.ts";
 
 const claimsFor = ({ ref, intent }: IntentRecord, { stage, attempt, round }: ReviewPosition): Claims => ({
   intent: ref.id,
@@ -49,7 +49,7 @@ export async function requestReview(
     unit_note: stage.unit && (await (await import("../units/context.ts")).shareOf(record, stage)).note,
     agent,
     round,
-    request: inlineOrByPath(record, intent.request),
+    ...(await requestOf(record)),
     language: languageOf(intent),
     artifacts: outputsOf(ref, stage),
     diff_file: stage.edits_code ? await writeCodeDiff(record, stage.unit) : undefined,

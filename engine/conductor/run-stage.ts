@@ -17,7 +17,7 @@ import { readablePath, stageFileOf } from "../method/texts.ts";
 import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
 import { missingHooksWarning } from "./for-host.ts";
-import { inlineOrByPath, inputsOf, missingInputs } from "./stage-context.ts";
+import { inlineOrByPath, inputsOf, missingInputs, requestOf } from "./stage-context.ts";
 import { decisionsForStage } from "./stage-decisions.ts";
 import { knowledgeForStage } from "./stage-knowledge.ts";
 
@@ -77,7 +77,7 @@ export async function runStage(
     support_agents: stage.support,
     mode: stage.mode === "subagent" ? "subagent" : "inline",
     depth: intent.plan.graph.depth,
-    request: inlineOrByPath(record, intent.request),
+    ...(await requestOf(record)),
     language: languageOf(intent),
     ...skipsFor(call.session, intent, stage),
     survey: codebase.survey && itemsWithin(codebase.survey, 3 * KIB),

@@ -38,6 +38,13 @@ export function missingInputs(intent: Intent, stage: Stage): string[] {
   return (stage.inputs ?? []).filter((name) => !produced.includes(name));
 }
 
+/** What the person said and, apart from that, what the tickets say. */
+export async function requestOf(record: IntentRecord): Promise<{ request: string; ticket?: string }> {
+  const { request, tickets } = record.intent;
+  const ticket = tickets && (await import("./tickets.ts")).ticketOf(record);
+  return { request: inlineOrByPath(record, tickets?.request ?? request), ticket };
+}
+
 const INLINE_BYTES = 1500;
 
 /** A request or a note as it was typed. A long one goes by path, or a pasted log would be paid for at every stage. */

@@ -29,7 +29,7 @@ import { currentStep } from "./step.ts";
 
 export async function startWork(call: Call, work: Work): Promise<Directive> {
   const { root } = call;
-  const { request, space, route } = work;
+  const { request, space, route, tickets } = work;
   makeKnowledgeFolder(root, space);
   if (route.scope === undefined && !route.stages && !route.only) return askScope(call, work);
 
@@ -38,7 +38,8 @@ export async function startWork(call: Call, work: Work): Promise<Directive> {
   const workspace = hasEngineStage ? (await import("../method/workspace.ts")).detectWorkspace(root) : undefined;
   const plan = workspace ? await withoutNeedlessSurvey(root, work, compiled, workspace) : compiled;
 
-  const record = new IntentRecord(root, { space, id: intentId(maskText(request), new Date(), randomHex(4)) });
+  const name = tickets?.read[0]?.title ?? request;
+  const record = new IntentRecord(root, { space, id: intentId(maskText(name), new Date(), randomHex(4)) });
   const { trunk } = plan.settings;
   const origin = await (takesWholeBranch(plan) ? originAtTrunk(root, trunk) : recordOrigin(root, record.ref, trunk));
   const rules = noteRulesAtStart(root, plan.graph);
@@ -49,7 +50,10 @@ export async function startWork(call: Call, work: Work): Promise<Directive> {
     : [];
   // After a crash, the same request or answer must find this intent, and not start a second.
   updateSession(root, call.sessionId, (session) => beginStartOf(session, record.ref));
-  await record.start([{ type: "IntentStarted", request, plan, origin, rules, by: gitIdentity(root) }, ...acceptance]);
+  await record.start([
+    { type: "IntentStarted", request, plan, origin, rules, by: gitIdentity(root), tickets },
+    ...acceptance,
+  ]);
   if (workspace) await (await import("../method/workspace.ts")).runEngineStages(record, workspace);
   return currentStep(call, record);
 }
@@ -101,7 +105,12 @@ async function askScope(call: Call, work: Work): Promise<Directive> {
   });
   const question = WORDS[language].which(described[0]?.name, described[0]?.size);
   const details = Object.fromEntries(described.map(({ name, text }) => [name, text]));
-  return askOpenQuestion(call, { topic: "scope", question, options: scopes.map(({ name }) => name), details }, work);
+  const ticket = work.tickets && (await import("./tickets.ts")).quoteTickets(call.root, work.tickets.read);
+  return askOpenQuestion(
+    call,
+    { topic: "scope", question, options: scopes.map(({ name }) => name), details, ticket },
+    work,
+  );
 }
 
 const FILLER = new Set("a an and at by for fix in is it of on please the this that to with".split(" "));

@@ -284,6 +284,14 @@ provokes("gates that no person passed", "GATE_DEFERRED GATE_REMOVED NOT_DELIVERE
   yield project.json("verify", "--base", "main");
 });
 
+provokes("a ticket that cannot be read", "NO_REMOTE FORGE_FAILED", function* () {
+  const project = tempProject();
+  const session = Session.started(project);
+  yield session.call("next", "#12");
+  project.env.HOME = tempFolder();
+  yield session.call("next", "https://forge.localhost/acme/shop/issues/12");
+});
+
 provokes(
   "rules, knowledge and decisions that lint finds fault with",
   `BAD_PATTERN NEVER_MATCHES MISNAMED_LAYER SAME_SECTION DEAD_PATH BLOAT EMPTY BINARY UNCONVERTED UNREADABLE BAD_LINK BROKEN_LINK

@@ -48,6 +48,9 @@ export function tempFolder() {
 }
 
 export class Project {
+  /** What every command in this project gets besides `CLEAN_ENV`. */
+  readonly env: Record<string, string> = {};
+
   constructor(readonly root = tempFolder()) {}
 
   path(path) {
@@ -75,7 +78,7 @@ export class Project {
   }
 
   run(program, args, { cwd = ".", env = {}, input = "" } = {}) {
-    const options = { cwd: this.path(cwd), env: { ...CLEAN_ENV, ...env }, input, maxBuffer: 2 ** 26 };
+    const options = { cwd: this.path(cwd), env: { ...CLEAN_ENV, ...this.env, ...env }, input, maxBuffer: 2 ** 26 };
     const result = spawnSync(program, args, { ...options, encoding: "utf8" });
     // At once, since a later `aidlc init` or `git clean` would take the record away.
     failOnHookCrash(orNothing(() => findRoot(options.cwd)) ?? this.root);

@@ -89,6 +89,7 @@ function briefFor(root: string, stage: RunStage, { worktree }: UnitStep): string
     `Your copy of the code is the git worktree ${worktree.root}. Edit code only below it, by absolute path, and run commands there: \`cd\` to it in each. Do not commit, and do not run the workflow: the engine checks and merges your work.`,
     worktree.notes.setUp?.problem,
     `The request, at ${stage.depth} depth:\n\n${rooted(stage.request).replace(/^/gm, "> ")}`,
+    stage.ticket && rooted(stage.ticket),
     stage.revision && rooted(stage.revision),
     `Read what to do, and your persona:\n\n${list([stage.stage_file, persona])}`,
     context.length > 0 && `Open these where they bear on the task:\n\n${list(context)}`,

@@ -32,7 +32,8 @@ export async function sessionsConfigOf(root: string): Promise<SessionsConfig> {
 export async function enrolIntent(root: string, id: string, intent: Intent | undefined): Promise<void> {
   const repository = repositoryOf(root);
   const branch = repository && (await targetOf(repository, "HEAD"))?.replace("refs/heads/", "");
-  const taken = intent && { id: intent.ref.id, request: oneLine(intent.request, LONGEST_PURPOSE) };
+  const tickets = intent?.tickets?.read.map(({ id }) => id);
+  const taken = intent && { id: intent.ref.id, request: oneLine(intent.request, LONGEST_PURPOSE), tickets };
   enrol(root, id, { branch, ended: undefined, intent: taken });
 }
 
@@ -126,12 +127,18 @@ function collisionsOf(self: Peer, peers: readonly Peer[], { threshold, predecess
     .filter((other) => other.id !== self.id && !hasHandedOver(other, self, predecessors))
     .map((other) => ({
       other,
-      similarity: similarity(self.tokens, other.tokens),
+      similarity: likenessOf(self, other),
       sharesIntent: self.intent !== undefined && other.intent === self.intent,
     }))
     .filter((collision) => collision.sharesIntent || collision.similarity >= threshold)
     .sort((a, b) => Number(b.sharesIntent) - Number(a.sharesIntent) || b.similarity - a.similarity);
 }
+
+/** Where both sessions work from tickets, those decide, however alike or unlike the wording is. */
+const likenessOf = (self: Peer, other: Peer): number =>
+  self.tickets && other.tickets
+    ? Number(self.tickets.some((id) => other.tickets?.includes(id)))
+    : similarity(self.tokens, other.tokens);
 
 /** Whether `self` carries on where `other` stopped. */
 function hasHandedOver(other: Peer, self: Peer, predecessors: readonly string[]): boolean {

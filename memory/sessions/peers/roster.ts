@@ -21,7 +21,7 @@ export interface RosterEntry {
   ended?: number;
   transcript?: string;
   branch?: string;
-  intent?: { id: string; request: string };
+  intent?: { id: string; request: string; tickets?: string[] };
 }
 
 // Every prompt reads the roster and only `enrol` writes it, so a quick check of each entry is enough.

@@ -21,6 +21,8 @@ export interface Peer {
   source?: "declaration" | "request" | "claim";
   tokens: readonly string[];
   intent?: string;
+  /** The ids of the tickets that its intent started from. */
+  tickets?: string[];
   branch?: string;
   /** The top of the session's working tree. It is unknown for a teammate's session. */
   worktree?: string;
@@ -121,6 +123,7 @@ export class Survey {
         return tokens;
       },
       intent: entry?.intent?.id,
+      tickets: entry?.intent?.tickets,
       branch: summary?.branch ?? entry?.branch,
       worktree: checkoutHolding(this.checkouts, summary?.cwd ?? entry?.root ?? "") ?? entry?.root,
       state: hasEnded ? "ended" : entry && entry.ended === undefined ? "open" : "unknown",

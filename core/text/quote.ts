@@ -1,0 +1,15 @@
+// Hands a model text that a stranger wrote, in a form that the text cannot break out of.
+
+/** Characters that a person does not see and a model reads: zero-width ones, direction marks and the tag block. */
+const INVISIBLE = /[\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]|[^\P{Cc}\n\t]/gu;
+
+/** The tags with which hosts mark their own messages, and the turns of a conversation. */
+const HOST_TAG =
+  /<(?=\/?\s*(?:\||(?:system|human|user|assistant|developer|function|tool|antml|command|local-command|task-notification|environment_context|instructions)(?![a-z])))/gi;
+
+/** The text with plain line ends, and with nothing in it that is hidden from a person. */
+export const visible = (text: string): string =>
+  text.replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, "\n").replace(INVISIBLE, "");
+
+/** Every line starts with `>`, so there is no closing mark for the text to imitate. */
+export const quote = (text: string): string => visible(text).replace(HOST_TAG, "&lt;").replace(/^/gm, "> ");

@@ -1,0 +1,98 @@
+// Runs the user's own `gh` or `glab`, which hold the login. aidlc never sees a token, and opens no connection itself.
+import { spawnSync } from "node:child_process";
+import { tmpdir } from "node:os";
+import type * as z from "zod/mini";
+import { type ErrorCode, orNothing, WorkflowError } from "../../core/errors.ts";
+import { maskText } from "../../core/files/mask.ts";
+import { errnoOf } from "../../core/files/read.ts";
+import { formatBytes, MIB } from "../../core/limits.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import type { Forge, Project } from "./table.ts";
+
+const SECONDS = 60;
+const LARGEST_ANSWER = 32 * MIB;
+
+/** Text goes in `input`, never through a shell, and never into an argument that could be read as a flag. */
+export function spawnProgram({ program, hostVariable }: Forge, host: string | undefined, args: string[], input = "") {
+  return spawnSync(program, args, {
+    // Inside a repository, the programs would choose a host from its remotes by rules of their own.
+    cwd: tmpdir(),
+    env: {
+      ...process.env,
+      ...(host && { [hostVariable]: host }),
+      NO_COLOR: "1",
+      CLICOLOR_FORCE: "0",
+      GH_FORCE_TTY: "",
+    },
+    input,
+    encoding: "utf8",
+    timeout: SECONDS * 1000,
+    maxBuffer: LARGEST_ANSWER,
+    windowsHide: true,
+  });
+}
+
+export interface Request {
+  /** What it is for, to follow "Could not": `read #12`. */
+  purpose: string;
+  args: string[];
+  input?: string;
+}
+
+const AGAIN = "then run the command again.";
+
+/** What the program printed. Every way in which it can fail becomes an error with its own remedy. */
+export function runProgram({ forge, host, path }: Project, { purpose, args, input }: Request): string {
+  const { status, stdout, stderr, error } = spawnProgram(forge, host, args, input);
+  if (status === 0) return stdout;
+  const { program, title, homepage } = forge;
+  const said = oneLine(maskText(stderr || stdout || (error?.message ?? "")), 400);
+  const failure = (cause: string, fix: string, code: ErrorCode = "FORGE_FAILED") =>
+    new WorkflowError({ code, message: `Could not ${purpose}: ${cause}`, fix });
+  const login = `\`${program} auth login --hostname ${host}\``;
+
+  if (errnoOf(error) === "ENOENT")
+    throw failure(
+      `${title} is reached through \`${program}\`, which is not installed.`,
+      `Install it (${homepage}), run ${login}, ${AGAIN}`,
+    );
+  if (errnoOf(error) === "ENOBUFS")
+    throw failure(
+      `the answer is over the limit of ${formatBytes(LARGEST_ANSWER)}.`,
+      "Put what matters into a file, and name that.",
+      "TOO_LARGE",
+    );
+  if (errnoOf(error) === "ETIMEDOUT")
+    throw failure(`${host} did not answer in ${SECONDS} seconds.`, `Check the network, ${AGAIN}`);
+  if (/rate.limit|too many requests|HTTP 429|retry later/i.test(said))
+    throw failure(`${host} is limiting the rate of requests. ${said}`, `Wait for the limit to lift, ${AGAIN}`);
+  if (/HTTP 401|unauthorized|bad credentials|auth login/i.test(said))
+    throw failure(
+      `\`${program}\` is not logged in to ${host}.`,
+      `Have the person run ${login} in a terminal, ${AGAIN}`,
+    );
+  if (/HTTP 404|could not resolve to/i.test(said)) {
+    const fix = `Check the number, and that \`${program} auth status\` shows an account that can see ${path}.`;
+    throw failure(`${host}/${path} does not have it, or does not show it to this login.`, fix, "NOT_FOUND");
+  }
+  throw failure(
+    `\`${program}\` failed. ${said}`,
+    `Mend what it names, ${AGAIN} A host's sandbox may have to allow the network.`,
+  );
+}
+
+/** As `runProgram`, for an answer in JSON. With `--paginate`, the programs print one value after another. */
+export function readPages<Page>(project: Project, request: Request, page: z.ZodMiniType<Page>): Page[] {
+  const printed = runProgram(project, request);
+  const listed = printed.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|([\]}])\s*(?=[[{])/g, (_, text, end) => text ?? `${end},`);
+  const pages = orNothing(() => (JSON.parse(`[${listed}]`) as unknown[]).map((each) => page.parse(each)));
+  if (pages?.length) return pages;
+  throw new WorkflowError({
+    code: "FORGE_FAILED",
+    message: `Could not ${request.purpose}: the answer of ${project.host} is not what ${project.forge.title} gives.`,
+    fix: `Check that \`${project.forge.program} auth status\` works and that no proxy answers in its place, ${AGAIN}`,
+  });
+}
+
+export const readAnswer = <Answer>(project: Project, request: Request, answer: z.ZodMiniType<Answer>): Answer =>
+  readPages(project, request, answer)[0] as Answer;
