@@ -253,10 +253,10 @@ const ROWS = {
   },
   "rules import": {
     group: "rules",
-    summary: "Take over sections of CLAUDE.md, AGENTS.md, Cursor, Copilot or Kiro rules",
-    usage: "[--take 1,3|all] [--layer project|team|org|<phase>] [--remove] [--space S]",
-    examples: ["", "--take 1,3 --layer team"],
-    flags: { take: "text", layer: "layer", remove: "switch", space: "space" },
+    summary: "Read AGENTS.md, CLAUDE.md and other tools' rules in place, or take them over",
+    usage: "[--take 1,3|all] [--layer project|team|org|<phase>] [--remove] [--space S] | --in-place",
+    examples: ["--in-place", "--take 1,3 --layer team"],
+    flags: { "in-place": "switch", take: "text", layer: "layer", remove: "switch", space: "space" },
     permission: "ask",
   },
   "rules sync": {

@@ -45,6 +45,7 @@ export type FindingCode =
   | "EXAMPLE_FAILED"
   | "NEVER_MATCHES"
   | "MISNAMED_LAYER"
+  | "RULE_CHANGED"
   | "SAME_SECTION"
   | "DEAD_PATH"
   | "BLOAT"

@@ -3,35 +3,46 @@ import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { redResultsOf } from "../../core/checks/claims.ts";
 import { digestOfText } from "../../core/digest.ts";
+import { attempt, placeOf } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
 import { textAt } from "../../core/files/commit-copy.ts";
 import { configFileIn, loadConfig, parseConfig } from "../../core/files/config.ts";
 import { peekText } from "../../core/files/read.ts";
 import { intentLanguage, type Language, listIn, wording } from "../../core/language.ts";
-import { CONFIG_FILE } from "../../core/layout.ts";
+import { CONFIG_FILE, isInWorkspace, SOURCE_CHECKS } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { FileDigest } from "../../core/model/events.ts";
 import type { Graph } from "../../core/model/graph.ts";
 import { PROJECT_CHECKS } from "../../core/model/terms.ts";
-import { withoutBom } from "../../core/text/encoding.ts";
+import { splitLines, withoutBom } from "../../core/text/encoding.ts";
 import { jsonIn } from "../../core/text/json.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
 import { Text } from "../../core/validators.ts";
 import { type Intent, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { isInDecisionFolder } from "../../memory/decisions/folders.ts";
-import { parseChecks } from "../../memory/rules/checks.ts";
+import { checksIn as cachedChecksIn, parseChecks } from "../../memory/rules/checks.ts";
 import { describeCheck, mayHoldChecks } from "../../memory/rules/kinds.ts";
+import { readEveryLayer } from "../../memory/rules/layers.ts";
+import { globsNamedBy } from "../../memory/rules/sections.ts";
+import { headerOf } from "../../memory/rules/sources/header.ts";
+import { ownLinesIn } from "../../memory/rules/sources/places.ts";
+import { readSources } from "../../memory/rules/sources/read.ts";
+import { statementsIn } from "../../memory/rules/statements.ts";
 import { ManifestOfTexts } from "./validators.ts";
 
 const WORDS = wording(
   {
     weakened: (path: string, lost: string) => `Weakened during this work: ${path} no longer has ${lost}`,
+    loose: (rules: string) =>
+      `Reworded or removed, while its check is still in force: ${rules}. \`aidlc rules lint\` says what to do.`,
     sinceRed: "Changed since the test was seen to fail",
     undone: " (undone)",
   },
   {
     weakened: (path, lost) => `この作業中に緩められたルール: ${path} から ${lost} がなくなりました`,
+    loose: (rules) =>
+      `文言が変更または削除されましたが、チェックは有効なままです: ${rules}。対処方法は \`aidlc rules lint\` で確認できます。`,
     sinceRed: "テストの失敗を確認した後に変更",
     undone: "（取り消し）",
   },
@@ -44,6 +55,7 @@ const textNow = (root: string, path: string) => peekText(root, path, LIMITS.rule
 /** Notes the rule files and the config as they are when an intent starts. */
 export function noteRulesAtStart(root: string, { stages }: Graph): FileDigest[] {
   const paths = new Set(stages.flatMap((stage) => stage.rules_in_context.map(({ path }) => path)));
+  for (const { path, problem } of readSources(root)) if (!problem) paths.add(path);
   return [...paths, configFileIn(root) ?? CONFIG_FILE].map((path) => {
     const text = textNow(root, path);
     keptTexts(root).put(digestOfText(text), text);
@@ -79,7 +91,20 @@ export async function weakenedRules(root: string, intent: Intent, patches: reado
     );
     compare(oldPath, touched.map(describeScript), scriptsIn(textNow(root, path)).map(describeScript));
   }
-  return [...lines, ...changedSinceRed(intent, patches, language)];
+  return [...(await checksToLookAt(root, intent, language)), ...lines, ...changedSinceRed(intent, patches, language)];
+}
+
+/** A line for each check whose rule was edited or removed, whenever that was. */
+async function checksToLookAt(root: string, { ref }: Intent, language: Language): Promise<string[]> {
+  const text = textNow(root, SOURCE_CHECKS);
+  if (!text) return [];
+  const { looseChecks, rulesStatedIn } = await import("../../memory/rules/sources/ties.ts");
+  const rules = rulesStatedIn(attempt(() => readEveryLayer(root, ref.space)).value ?? []);
+  const loose = looseChecks(await cachedChecksIn(root, SOURCE_CHECKS, text).catch(() => []), rules);
+  const items = loose.map(
+    ({ check }) => `${JSON.stringify(oneLine(check.words, 120))} (${placeOf(check.file, check.line)})`,
+  );
+  return items.length > 0 ? [WORDS[language].loose(listIn(language, items, 3))] : [];
 }
 
 /** Names the files that changed after the red tests were approved. A change to a test's data can turn it green. */
@@ -108,19 +133,25 @@ const describeScript = ({ name, script }: { name: string; script: string }) => `
 const checksIn = async (path: string, text: string) =>
   (await parseChecks(path, text).catch(() => [])).map(describeCheck);
 
+/** Whole rules are compared and not their lines, since wrapping a rule anew loses nothing. */
 async function rulesIn(path: string, text: string): Promise<string[]> {
-  const prose = scanLines(text).flatMap((line) => (line.kind === "text" ? line.text.trim() : []));
-  return [...(await checksIn(path, text)), ...prose];
+  const written = splitLines(text);
+  const ofInit = new Set(ownLinesIn(written));
+  const lines = scanLines(written.map((line, index) => (ofInit.has(index + 1) ? "" : line)).join("\n"));
+  const scopes = [...lines.flatMap(globsNamedBy), ...(isInWorkspace(path) ? [] : headerOf(text).globs)];
+  const rules = path === SOURCE_CHECKS ? [] : statementsIn(lines).map(({ text }) => text.replace(/\s+/g, " ").trim());
+  return [...(await checksIn(path, text)), ...rules, ...scopes.map((glob) => `Applies to: ${glob}`)];
 }
 
 async function commandsIn(path: string, text: string): Promise<string[]> {
-  const checks = (await parseConfig(path, text).catch(() => undefined))?.checks;
+  const { checks, rules } = (await parseConfig(path, text).catch(() => undefined)) ?? {};
   // With no `checks` at all, commands are detected; an empty `checks` switches that off.
   const hasAny = !checks || Object.keys(checks).some((key) => key !== "timeout" && key !== "wait");
   const commands = Object.entries({ "": checks ?? {}, ...checks?.packages }).flatMap(([folder, own]) =>
     PROJECT_CHECKS.flatMap((name) => (own[name] ? `${folder} ${name}: ${own[name]}`.trim() : [])),
   );
-  return [...commands, ...(hasAny ? ["the project's own checks"] : [])];
+  const sources = (rules?.sources ?? []).map((pattern) => `the rules of ${pattern}`);
+  return [...commands, ...sources, ...(hasAny ? ["the project's own checks"] : [])];
 }
 
 async function decisionsAmong(root: string, patches: readonly FilePatch[]): Promise<FilePatch[]> {

@@ -18,6 +18,7 @@ import { isActive } from "../../core/workflow/intent.ts";
 import { readBundle } from "../../memory/rules/bundle.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
+import { readSources } from "../../memory/rules/sources/read.ts";
 import { HOOK_FAILURES_FILE, recentHookFailures } from "../../memory/sessions/hook-failures.ts";
 import { type Session, startHookRan } from "../../memory/sessions/session.ts";
 import { allSessions, readSession } from "../../memory/sessions/store.ts";
@@ -81,6 +82,7 @@ function examineProject(root: string): Promise<Finding<"fix">[]> {
     ...hostsToExamine(root).map((host) => () => diagnoseSetUp(root, host)),
     () => importAdvice(root),
     () => examineConfig(root),
+    () => examine(...rulesReadable(root, readSources(root))),
     succeeds(() => listSpaces(root).length > 0 || spaceNamed(root)),
     () => examine(...listSpaces(root).map((space) => () => examineSpace(root, space))),
     () => examine(...allIntents(root).map((record) => () => examineIntent(record))),

@@ -1,38 +1,48 @@
 // The rules that one stage gets: their sections, sizes and checks, and which win.
 
+import { SOURCE_CHECKS } from "../../core/layout.ts";
 import type { RuleLayer, Stage } from "../../core/model/graph.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { rulesOfStage } from "../../memory/rules/bundle.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { withoutExamples } from "../../memory/rules/delivered.ts";
 import { describeCheck } from "../../memory/rules/kinds.ts";
-import { phaseOfFile } from "../../memory/rules/layers.ts";
+import { inOrder, type LayerText, phaseOfFile } from "../../memory/rules/layers.ts";
 import { checksOf, ruleSections, textOf } from "../../memory/rules/sections.ts";
 import { sizeOf } from "../../memory/rules/size.ts";
+import { asSent } from "../../memory/rules/sources/sending.ts";
 
 export async function explainRules(root: string, stage: Stage) {
   const { files } = rulesOfStage(root, stage);
-  const layers = stage.rules_in_context.map((layer) => ({
-    ...layer,
-    text: files.find(({ path }) => path === layer.path)?.text ?? "",
-  }));
+  const sources = files.flatMap(({ path, source }) => (source ? { path, scope: "project" as const } : []));
+  const layers = inOrder([...stage.rules_in_context, ...sources]).map((layer) => {
+    const { text = "", source } = files.find(({ path }) => path === layer.path) ?? {};
+    return { ...layer, text, source };
+  });
   const outlines = await Promise.all(layers.map(outlineOf));
   const sum = (unit: "bytes" | "tokens") => outlines.reduce((total, outline) => total + outline[unit], 0);
-  return { bytes: sum("bytes"), tokens: sum("tokens"), layers: outlines, overrides: overridesIn(layers) };
+  return {
+    bytes: sum("bytes"),
+    tokens: sum("tokens"),
+    layers: outlines,
+    overrides: overridesIn(layers.filter(({ path }) => path !== SOURCE_CHECKS)),
+  };
 }
 
 export type LayerOutline = Awaited<ReturnType<typeof outlineOf>>;
 
-async function outlineOf({ path, scope, text }: RuleLayer & { text: string }) {
+async function outlineOf(layer: LayerText) {
+  const { path, scope, text, source } = layer;
+  const sent = asSent(layer)[0]?.text ?? "";
   const checks = await parseChecks(path, text);
   const sections = ruleSections(text).map((section) => ({
     heading: section.heading,
     line: section.line,
     ...sizeOf(withoutExamples(textOf(section.lines))),
-    applies_to: section.globs,
+    applies_to: [...(source?.globs ?? []), ...section.globs],
     checks: checksOf(section, checks).map(describeCheck),
   }));
-  return { path, scope, delivered: text !== "", ...sizeOf(withoutExamples(text)), sections };
+  return { path, scope, delivered: sent !== "", ...sizeOf(withoutExamples(sent)), sections };
 }
 
 interface Place extends RuleLayer {

@@ -2,8 +2,9 @@
 
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { type Problem, placeOf, problemOf } from "../../core/errors.ts";
+import { attempt, type Problem, placeOf, problemOf } from "../../core/errors.ts";
 import { error, type Finding, warning } from "../../core/findings.ts";
+import { CONFIG_FILE, SOURCE_CHECKS } from "../../core/layout.ts";
 import { formatBytes, KIB, LIMITS } from "../../core/limits.ts";
 import type { Check } from "../../core/model/checks.ts";
 import { PHASES } from "../../core/model/terms.ts";
@@ -23,6 +24,8 @@ import {
 import { orgCopyProblems } from "../../memory/rules/org-copy.ts";
 import { gistOf, globsNamedBy, ruleSections, textOf } from "../../memory/rules/sections.ts";
 import { describeSize, sizeOf } from "../../memory/rules/size.ts";
+import { filesNamedBy, sourcePatterns } from "../../memory/rules/sources/read.ts";
+import { findingOfLoose, looseChecks, rulesStatedIn } from "../../memory/rules/sources/ties.ts";
 import { statementsIn } from "../../memory/rules/statements.ts";
 import { arriveTogether, overridesIn } from "./explain.ts";
 import { ProjectFiles } from "./lint-paths.ts";
@@ -36,7 +39,7 @@ export async function lintRules(root: string, space: string) {
   for (const { path, text, problem } of layers) {
     if (problem) findings.push(fromProblem(path, problem));
     for (const { line, lines } of ruleSections(text)) {
-      findings.push(...files.lintPaths(path, lines));
+      if (path !== SOURCE_CHECKS) findings.push(...files.lintPaths(path, lines));
       if (!mayHoldChecks(textOf(lines))) continue;
       // Section by section, so that one malformed block does not hide the next.
       await wellFormedChecks(path, "\n".repeat(line - 1) + textOf(lines)).then(
@@ -46,11 +49,15 @@ export async function lintRules(root: string, space: string) {
     }
   }
   for (const check of checks) findings.push(...(await lintCheck(check, files)));
+  // A source is laid out for other tools too, so only the space's own files are held to aidlc's habits.
+  const own = layers.filter(({ path, source }) => !source && path !== SOURCE_CHECKS);
   findings.push(
+    ...looseChecks(checks, rulesStatedIn(layers)).map(findingOfLoose),
+    ...idleSources(root),
     ...duplicates(layers, checks),
-    ...sameNamedSections(layers),
-    ...misnamedFiles(root, space, layers),
-    ...bloat(layers),
+    ...sameNamedSections(own),
+    ...misnamedFiles(root, space, own),
+    ...bloat(own),
     ...orgCopyProblems(root, space).map(({ file, message }) =>
       error("LOCAL_EDITS", file, message, "Move the change to team.md, then run `aidlc rules sync --force`."),
     ),
@@ -68,6 +75,18 @@ export async function lintCheck(check: Check, files: Pick<ProjectFiles, "lintGlo
 
 const fromProblem = (file: string, { code, line, message, fix }: Problem) =>
   error(code, { file, line }, message.replace(`${placeOf(file, line)}: `, ""), fix);
+
+const idleSources = (root: string): Finding<"file">[] =>
+  [...(attempt(() => filesNamedBy(root, sourcePatterns(root))).value ?? [])]
+    .filter(([, paths]) => paths.length === 0)
+    .map(([pattern]) =>
+      warning(
+        "DEAD_PATH",
+        CONFIG_FILE,
+        `No rule file matches ${oneLine(pattern)} in \`rules.sources\`.`,
+        "Correct it, or take it out.",
+      ),
+    );
 
 /** About what still fits a host's session-start message. */
 const HEAVY_STAGE = 9 * KIB;
@@ -121,11 +140,15 @@ const SHORTEST_RULE_BYTES = 13;
 function duplicates(layers: readonly LayerText[], checks: readonly Check[]): Finding<"file">[] {
   const seen = new Map<string, { layer: LayerText; line: number }[]>();
   return layers.flatMap((layer) => {
-    const rules = ruleSections(layer.text).flatMap(({ lines, globs }) =>
+    const rules = ruleSections(layer.path === SOURCE_CHECKS ? "" : layer.text).flatMap(({ lines, globs }) =>
       statementsIn(lines)
         .filter(({ text }) => Buffer.byteLength(gistOf(text)) >= SHORTEST_RULE_BYTES && !/^\s*\||:\s*$/.test(text))
         // The same words about other files are another rule.
-        .map(({ text, line }) => ({ what: "rule", key: `${globs}\n${gistOf(text)}`, line })),
+        .map(({ text, line }) => ({
+          what: "rule",
+          key: `${globs}${layer.source?.globs ?? ""}\n${gistOf(text)}`,
+          line,
+        })),
     );
     const own = checks.filter(({ file }) => file === layer.path);
     const demands = own.map((check) => ({ what: "check", key: digestOfCheck(check), line: check.line }));

@@ -6,7 +6,7 @@ import { loadConfig } from "../../core/files/config.ts";
 import { askGit, namesIn } from "../../core/files/git.ts";
 import { readText } from "../../core/files/read.ts";
 import { type Finding, fromProblem } from "../../core/findings.ts";
-import { LOCAL, SPACES, WORKSPACE } from "../../core/layout.ts";
+import { isInWorkspace, LOCAL, SPACES, WORKSPACE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Check } from "../../core/model/checks.ts";
 import { Config } from "../../core/model/config.ts";
@@ -18,6 +18,7 @@ import { parseChecks } from "../../memory/rules/checks.ts";
 import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
 import { orgLockFile } from "../../memory/rules/org-copy.ts";
+import { readSources } from "../../memory/rules/sources/read.ts";
 import { compileSpace } from "../method/plan.ts";
 
 export interface Policy {
@@ -72,6 +73,11 @@ export async function readPolicy(root: string, { spaces, phases, intents }: Poli
       if (readText(root, orgLockFile(space)) !== undefined) policy.synced.add(space);
     });
   }
+  for (const { path, text, problem } of readSources(root)) {
+    if (problem) policy.problems.push(fromProblem(problem));
+    else policy.rules.set(path, text);
+    await collectingProblems(async () => policy.checks.push(...(await parseChecks(path, text))));
+  }
   for (const { ref, plan } of intents) {
     const graph = attempt(() => compileSpace(root, ref.space, plan.route, policy.config));
     for (const { slug, gate } of graph.problem ? [] : graph.value.stages)
@@ -87,7 +93,7 @@ export async function readPolicy(root: string, { spaces, phases, intents }: Poli
 export async function readBasePolicy(root: string, commit: string, scope: PolicyScope): Promise<Policy> {
   const grep = ["grep", "--no-color", "--no-full-name", "-lziE", "(```|~~~)[[:blank:]]*check"];
   const mentions = askGit(root, [...grep, commit, "--", "."]);
-  const folders = namesIn(mentions).flatMap((hit) => /^\w+:(.+)\//.exec(hit)?.[1] ?? []);
+  const folders = namesIn(mentions).flatMap((hit) => /^\w+:(.+)\//.exec(hit)?.[1] ?? hit.replace(/^\w+:/, ""));
   const { root: copy, scratch } = copyCommit(root, commit, [
     WORKSPACE,
     ...new Set(folders.map((folder) => `:(literal)${folder}`)),
@@ -97,7 +103,10 @@ export async function readBasePolicy(root: string, commit: string, scope: Policy
     ...["intents", "knowledge", "journal"].map((folder) => `:(exclude,glob)${SPACES}/*/${folder}/**`),
   ]);
   try {
-    return await readPolicy(copy, scope);
+    const policy = await readPolicy(copy, scope);
+    // The copy leaves out the sources that hold no check, which is no fault of the base.
+    const isLeftOut = ({ code, file }: Finding<"file">) => code === "FILE_MISSING" && !isInWorkspace(file);
+    return { ...policy, problems: policy.problems.filter((problem) => !isLeftOut(problem)) };
   } finally {
     removeCopy({ scratch });
   }

@@ -10,6 +10,7 @@ import { type Line, scanLines } from "../../core/text/scan.ts";
 import { CheckList } from "../validators.ts";
 import { asYaml, globsIn } from "./as-typed.ts";
 import { CHECK_KINDS, DISTINCTIVE_KEYS, kindsWhere, mayHoldChecks, SPECIAL_KEYS, whyDead } from "./kinds.ts";
+import { folderOf, within } from "./sources/places.ts";
 import { statementsIn, wordsOf } from "./statements.ts";
 
 /** The checks in a rule file or a decision record, cached by its content. */
@@ -66,7 +67,9 @@ async function parseBlock(file: string, { body, ...place }: CheckFence): Promise
     const { read, takes } = CHECK_KINDS[kind];
     const own = String(block[kind]).includes("\b") ? BACKSPACE : await read(block);
     if ("cause" in own) throw refusal(file, lineOf([kind]), `${own.cause}.`, own.fix);
-    checks.push({ kind, in: (takes.includes("in") && block.in) || [], ...own, ...shared, file, ...place });
+    // A nested AGENTS.md is about its own folder, and so are the checks in it.
+    const globs = takes.includes("in") && !block.on ? within(folderOf(file), block.in ?? []) : [];
+    checks.push({ kind, in: globs, ...own, ...shared, file, ...place });
   }
   return checks;
 }

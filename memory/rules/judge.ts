@@ -7,7 +7,7 @@ import type { Check, CheckFinding } from "../../core/model/checks.ts";
 import { withoutBom } from "../../core/text/encoding.ts";
 import { globMatcher } from "../../core/text/globs.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { CHECK_KINDS, digestOfCheck } from "./kinds.ts";
+import { CHECK_KINDS, digestOfCheck, isNamedAsSource } from "./kinds.ts";
 
 export interface ChangedFile {
   path: string;
@@ -89,7 +89,9 @@ const withoutFirstBom = (line: ChangedFile["added"][number]) =>
 /** A check never covers the document that states it, which has to spell out what it forbids. */
 function coverageOf(check: Check): (path: string) => boolean {
   const matches = globMatcher(check.in);
-  return (path) => path !== check.file && matches(path);
+  const { judge } = CHECK_KINDS[check.kind];
+  const readsText = judge.by !== "files" || judge.reads !== "paths";
+  return (path) => path !== check.file && !(readsText && isNamedAsSource(check, path)) && matches(path);
 }
 
 /** The files that a check covers, or covered before they were moved. */

@@ -6,8 +6,10 @@
 import { readPattern, whyNoLineMatches, whyNoTextMatches } from "../../core/checks/pattern.ts";
 import { digestOf } from "../../core/digest.ts";
 import type { Finding } from "../../core/findings.ts";
+import { SOURCE_CHECKS } from "../../core/layout.ts";
 import type { Check, CheckBlock, CheckFinding, CheckKind, Flaw } from "../../core/model/checks.ts";
 import { oneLine } from "../../core/text/phrases.ts";
+import { RULE_FILE } from "./file-names.ts";
 import type { FileJudge } from "./judge.ts";
 
 /** What a `bad` or a `good` example is. examples.ts tries each form. */
@@ -233,6 +235,12 @@ export const mayHoldChecks = (text: string): boolean => SIGN_OF_CHECK.test(text)
 /** Identifies what a check demands, whatever it is called and wherever it is written. Results and waivers store it. */
 export const digestOfCheck = ({ kind, value, in: globs, on, command }: Check): string =>
   digestOf([kind, value, globs, ...(on || command ? [{ on, command }] : [])], 12);
+
+/** Whether a check stands under the heading that aidlc/checks.md gives to a rule of the file at `path`. */
+export const isNamedAsSource = ({ file, rule }: Check, path: string): boolean =>
+  file === SOURCE_CHECKS &&
+  `${rule}:`.startsWith(`${path}:`) &&
+  (RULE_FILE.test(path) || path.endsWith(".cursorrules"));
 
 export const describeCheck = (check: Check): string => CHECK_KINDS[check.kind].describe(check);
 

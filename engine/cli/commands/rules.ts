@@ -2,7 +2,7 @@ import { placeOf, usageError, WorkflowError } from "../../../core/errors.ts";
 import { maskText } from "../../../core/files/mask.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
 import { countErrors, describeFindings } from "../../../core/findings.ts";
-import { DEFAULT_SPACE } from "../../../core/layout.ts";
+import { DEFAULT_SPACE, SOURCE_CHECKS } from "../../../core/layout.ts";
 import { suggest } from "../../../core/text/nearest.ts";
 import { foldName, oneLine, plural, printable, shellWord } from "../../../core/text/phrases.ts";
 import { clip } from "../../../core/text/wire.ts";
@@ -10,6 +10,7 @@ import { addRule, layerToEdit, type NamedLayer } from "../../../memory/rules/app
 import { PRECEDENCE } from "../../../memory/rules/bundle.ts";
 import { ORG_RULES, orgLockFile } from "../../../memory/rules/org-copy.ts";
 import { describeSize, sizeOf } from "../../../memory/rules/size.ts";
+import { readSources } from "../../../memory/rules/sources/read.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import { compileSpace } from "../../method/plan.ts";
 import { spaceNamed } from "../../records/spaces.ts";
@@ -54,7 +55,11 @@ async function explain({ root, words: [typed = ""], text }: Invocation): Promise
 
 function describeLayer(layer: LayerOutline): string {
   const title = `${layer.scope}: ${layer.path}`;
-  if (!layer.delivered) return `${title} is left out, since it holds only headings and comments.`;
+  if (!layer.delivered) {
+    const hasText = layer.sections.some(({ bytes }) => bytes > 0);
+    const why = layer.path === SOURCE_CHECKS ? "only its checks bind" : "its tool loads it only when asked";
+    return `${title} is left out, since ${hasText ? why : "it holds only headings and comments"}.`;
+  }
   const rows = layer.sections.map(({ heading, line, applies_to, checks, ...size }) => [
     `line ${line}`,
     describeSize(size),
@@ -130,7 +135,35 @@ function excerptOf(diffs: { file: string; diff: string }[]): string[] {
 
 const WHO_LOSES = "Tools that do not run aidlc's hooks will no longer see them.";
 
-async function importRules({ root, text, has }: Invocation): Promise<Report> {
+async function importInPlace({ root, text, has }: Invocation): Promise<Report> {
+  if (has("remove") || (text("take") ?? text("layer")) !== undefined) {
+    const message = "--in-place copies nothing, so it takes no --take, --layer or --remove.";
+    throw usageError(message, "Run: aidlc rules import --in-place");
+  }
+  const { config, added, dropped, problems } = await (await import("../../rules/import/in-place.ts")).readInPlace(root);
+  const sources = readSources(root).filter(({ problem }) => !problem);
+  const rows = sources.map(({ path, source: { globs, onRequest } }) => [
+    path,
+    onRequest ? "on request" : globs.length > 0 ? `applies to ${oneLine(globs.join(", "))}` : "always",
+  ]);
+  const outcome =
+    added.length > 0
+      ? `Added to \`rules.sources\` in ${config}: ${added.join(", ")}. Commit that file.`
+      : "Nothing was added.";
+  const lines = [
+    ...problems.map(({ message, fix }) => `Skipped: ${message} ${fix}`),
+    ...(dropped.length > 0 ? [`No longer there, so taken out of \`rules.sources\`: ${dropped.join(", ")}.`] : []),
+    ...(rows.length > 0
+      ? [table(rows), "", `These files bind where they are. ${outcome}`, "To give their rules checks: /aidlc enforce"]
+      : [`No rules were found in ${PLACES}.`]),
+  ];
+  const json = { sources: sources.map(({ path }) => path), added, dropped, problems };
+  return { json, text: printable(lines.join("\n")) };
+}
+
+async function importRules(invocation: Invocation): Promise<Report> {
+  const { root, text, has } = invocation;
+  if (has("in-place")) return importInPlace(invocation);
   const space = spaceNamed(root, text("space"));
   const layer = layerToEdit(root, space, text("layer"));
   const { addOffers, findOffers, removeOriginals } = await import("../../rules/import/take.ts");
@@ -211,7 +244,9 @@ function listing(sections: NumberedOffer[], command: string, layer: NamedLayer):
   return [
     table(rows),
     "",
-    "Nothing was changed. Choose the sections that bind; background is better left where it is.",
+    "Nothing was changed. To keep these files as they are, and have them bind from there:",
+    "  aidlc rules import --in-place",
+    "Or copy the sections that bind; background is better left where it is.",
     `  ${command} --take <numbers, such as 1,3, or all> --layer ${layer.name}`,
     `Add --remove to take them out of the originals, so that none arrives twice. ${WHO_LOSES}`,
   ].join("\n");

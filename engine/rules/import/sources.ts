@@ -24,7 +24,7 @@ export const PLACES =
   "CLAUDE.md, AGENTS.md, GEMINI.md, .claude/rules, .cursor/rules, .kiro/steering or Copilot's instructions in .github";
 
 const INSTRUCTIONS = /^(?:claude|agents|gemini)\.md$/i;
-const RULE_FOLDERS = [".claude/rules", ".cursor/rules", ".kiro/steering", ".github/instructions"];
+export const RULE_FOLDERS = [".claude/rules", ".cursor/rules", ".kiro/steering", ".github/instructions"];
 
 /** Those of the whole project come first, since in a layer the later rule wins. */
 export function findSources(root: string): { sources: Source[]; problems: Problem[] } {

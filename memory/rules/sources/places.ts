@@ -2,12 +2,14 @@
 import { posix } from "node:path";
 
 const NESTED =
-  /^([^.].*?)\/(?:(?:\.claude\/)?claude\.md|(?:agents(?:\.override)?|gemini)\.md|\.cursorrules|\.(?:claude|cursor)\/rules\/.+\.mdc?)$/i;
+  /^(?!\.(?:claude|cursor)\/|aidlc\/)(.+?)\/(?:(?:\.claude\/)?claude\.md|(?:agents(?:\.override)?|gemini)\.md|\.cursorrules|\.(?:claude|cursor)\/rules\/.+\.mdc?)$/i;
 
 /** The folder whose files a tool's rule file is about. Empty for the whole project. */
 export const folderOf = (path: string): string => NESTED.exec(path)?.[1] ?? "";
 
-export const NOT_THE_TEAMS = /(?:^|\/)(?:node_modules|vendor|third[-_]party|(?:__)?fixtures(?:__)?|testdata)\//;
+/** Other people's code, and the hidden folders in which tools keep skills and plug-ins. */
+export const NOT_THE_TEAMS =
+  /(?:^|\/)(?:node_modules|vendor|third[-_]party|(?:__)?fixtures(?:__)?|testdata)\/|^(?!\.claude\/claude\.md$|\.(?:claude|cursor)\/rules\/)\.[^/]+\//i;
 
 /** A file below the root is about its own folder, and names files from there. */
 export function within(folder: string, globs: string[]): string[] {

@@ -13,6 +13,7 @@ import { buildId } from "../../../core/files/shipped.ts";
 import { filesBelow, filesWithoutGit } from "../../../core/files/walk.ts";
 import { CONFIG_FILE, isInWorkspace } from "../../../core/layout.ts";
 import { LIMITS } from "../../../core/limits.ts";
+import type { RuleLayer } from "../../../core/model/graph.ts";
 import { splitLines } from "../../../core/text/encoding.ts";
 import { globMatcher } from "../../../core/text/globs.ts";
 import { byCodeUnit } from "../../../core/text/phrases.ts";
@@ -21,7 +22,6 @@ import { RULE_FILE } from "../file-names.ts";
 import { type Header, headerOf, NO_HEADER } from "./header.ts";
 import { folderOf, NOT_THE_TEAMS, ownLinesIn, within } from "./places.ts";
 import { inclusionsIn, isInclusionAlone } from "./references.ts";
-import type { RuleLayer } from "../../../core/model/graph.ts";
 
 /** When a source's rules apply, as its place and its front matter say. */
 export interface Binding extends Omit<Header, "lines"> {
@@ -84,7 +84,7 @@ export function sourcePatterns(root: string): string[] {
   return (stored.config ?? stored.keep(configIn(file, text))).rules.sources;
 }
 
-export const isGlob = (pattern: string): boolean => /[*?{]|^!/.test(pattern);
+const isGlob = (pattern: string): boolean => /[*?{]|^!/.test(pattern);
 
 /** More than any repository has. It stops a glob that takes in all of a project's documents. */
 const MOST_SOURCES = 1000;
@@ -93,7 +93,9 @@ function pathsNamed(root: string): string[] {
   const patterns = sourcePatterns(root);
   const excluded = patterns.filter((pattern) => pattern.startsWith("!"));
   const isKept = excluded.length > 0 ? globMatcher(excluded) : () => true;
-  const paths = [...new Set([...filesNamedBy(root, patterns).values()].flat())].filter((path) => isKept(path) && !isInWorkspace(path));
+  const paths = [...new Set([...filesNamedBy(root, patterns).values()].flat())].filter(
+    (path) => isKept(path) && !isInWorkspace(path),
+  );
   if (paths.length > MOST_SOURCES) {
     const message = `\`rules.sources\` names ${paths.length} files, over the limit of ${MOST_SOURCES}.`;
     throw new WorkflowError({ code: "TOO_LARGE", file: CONFIG_FILE, message, fix: "Narrow its globs." });
@@ -115,10 +117,12 @@ export function filesNamedBy(root: string, patterns: readonly string[]): Map<str
     }
     // A tool's own folder is small, and walking it spares running git.
     const folder = /^\.[\w-]+(?:\/[\w.-]+)*(?=\/)/.exec(pattern)?.[0];
+    // A glob that starts in such a folder means it.
+    const start = /^[^*?{]*\//.exec(pattern)?.[0] ?? "";
     if (!folder) everyFile ??= (listedByGit(root) ?? filesWithoutGit(root)).filter(isRuleFile).sort(byCodeUnit);
     return (folder ? filesBelow(root, folder).filter(isRuleFile) : (everyFile ?? []))
       .filter(globMatcher([pattern]))
-      .filter((path) => !NOT_THE_TEAMS.test(path) && existsSync(spellOut(root, path)));
+      .filter((path) => !NOT_THE_TEAMS.test(path.slice(start.length)) && existsSync(spellOut(root, path)));
   };
   return new Map(patterns.flatMap((pattern) => (pattern.startsWith("!") ? [] : [[pattern, filesOf(pattern)]])));
 }
@@ -133,7 +137,7 @@ function readSource(root: string, path: string, includedBy?: Binding): RuleSourc
       code: "FILE_MISSING",
       file: path,
       message: `${path} is named under \`rules.sources\` but is missing, and no stage runs without its rules.`,
-      fix: `Put it back or, if it was removed on purpose, take it out of \`rules.sources\` in ${CONFIG_FILE}.`,
+      fix: `Put it back or, if it was removed on purpose, take it out of \`rules.sources\` in ${CONFIG_FILE}, as \`aidlc rules import --in-place\` does.`,
     });
   }
   const { lines: headerLines, ...header } = written.includes("---") ? cachedHeader(root, written) : NO_HEADER;
