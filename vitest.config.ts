@@ -24,6 +24,7 @@ const LONG_E2E = [
   "approvals",
   "caches",
   "changes",
+  "check-kinds",
   "codes",
   "commands-detected",
   "damage",

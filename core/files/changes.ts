@@ -8,7 +8,15 @@ import { Baseline, TextList } from "../validators.ts";
 import { type Intent, takesWholeBranch } from "../workflow/intent.ts";
 import { diffCommits, diffWorkingTree } from "./diff.ts";
 import { askGit } from "./git.ts";
-import { commitsIn, idsOf, pulledOnBranch, type Span, spanBeforeBranch, spanOnTrunk } from "./history.ts";
+import {
+  commitsIn,
+  idsOf,
+  messagesSince,
+  pulledOnBranch,
+  type Span,
+  spanBeforeBranch,
+  spanOnTrunk,
+} from "./history.ts";
 import { readJson } from "./read.ts";
 import { commitOf } from "./refs.ts";
 import { type Repository, repositoryOf } from "./root.ts";
@@ -71,8 +79,8 @@ export interface Comparison {
   base: string | null;
   /** The branch's last commit when the intent started, if it started on one. */
   branchedAt?: string;
-  /** The commits after `base` that other people made. */
-  pulled: string[];
+  /** The messages of the intent's own commits. */
+  messages(): { id: string; text: string }[];
   /** The files that differ from the trunk by more than those changes. */
   notOwn: string[];
   treeStatus: TreeStatus;
@@ -98,12 +106,18 @@ export async function comparisonOf(root: string, intent: Intent): Promise<Compar
   const notOwn = pathsOf(patches.filter(isShared).filter(differs));
   return {
     base: span.base,
-    pulled: idsOf(span.pulled),
+    messages: () => ownMessages(root, span, baseline),
     patches: own,
     notOwn,
     branchedAt: baseline.branch?.head,
     treeStatus,
   };
+}
+
+function ownMessages(root: string, { base, pulled }: Span, { branch }: Baseline) {
+  const others = new Set([...pulled.map(({ identity }) => identity), ...(branch?.commits ?? [])]);
+  const notOwn = idsOf(commitsIn(root, ["HEAD", `^${base}`])?.filter(({ identity }) => others.has(identity)));
+  return messagesSince(root, base).filter(({ id }) => !notOwn.includes(id));
 }
 
 /** The intent's own part of a branch's patches against `fork`. */

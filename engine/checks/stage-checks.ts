@@ -4,7 +4,6 @@ import type { FilePatch } from "../../core/changes/patch.ts";
 import { projectChecksOf, redResultsOf } from "../../core/checks/claims.ts";
 import { type Comparison, changesOf, comparisonOf } from "../../core/files/changes.ts";
 import { loadConfig } from "../../core/files/config.ts";
-import { messagesSince } from "../../core/files/history.ts";
 import { peekText } from "../../core/files/read.ts";
 import { outputsOf } from "../../core/layout.ts";
 import type { Check } from "../../core/model/checks.ts";
@@ -58,9 +57,8 @@ export async function proveStage(
 ): Promise<Ask | StageProof> {
   const [{ root }, { root: home, intent }] = [site ?? record, record];
   const comparison: Partial<Comparison> = site ?? (await comparisonOf(root, intent)) ?? {};
-  const { base = null, patches, branchedAt, pulled = [] } = comparison;
-  // In a unit's worktree the engine makes the commits, and they do not reach the branch.
-  const messages = () => (site ? [] : messagesSince(root, branchedAt ?? base).filter(({ id }) => !pulled.includes(id)));
+  // A unit's worktree has no messages to judge, since its commits do not reach the branch.
+  const { base = null, patches, branchedAt, messages = () => [] } = comparison;
   const waivers = reasonsOf([intent], recordedWaivers(home, base));
   const ofFiles = await proveFiles({ root, patches, waivers, messages }, checks, documentsOf(root, intent.ref, stage));
   // These findings are known at once, so the agent gets them without waiting for the commands.

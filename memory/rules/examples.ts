@@ -32,7 +32,8 @@ const FORMS: Record<ExampleForm, { refuses: Trial; hint: string }> = {
     hint: "An example is the text of a file, or of a commit message.",
   },
   code: {
-    refuses: async (check, code) => refusesText(check, code, (await import("./syntax.ts")).sampleFilesOf(check)),
+    refuses: async (check, code) =>
+      refusesText(check, code, await (await import("./syntax.ts")).filesForExample(check, code)),
     hint: "A pattern can parse as something else than was meant. Then give ast-grep's `pattern: {context, selector}`, or a rule with `kind`.",
   },
   command: {

@@ -44,12 +44,22 @@ export function readSyntax({ forbid_syntax: written = [], language: stated }: Ch
 }
 
 /** A file name for each grammar that the check may meet, as far as its `language` and its `in` tell. */
-export function sampleFilesOf(check: Check): string[] {
+function sampleFilesOf(check: Check): string[] {
   const { language } = syntaxOf(check);
   const named = check.in.filter((glob) => !glob.startsWith("!")).map(extensionsOf);
   const areAllNamed = named.length > 0 && named.every((extensions) => extensions.length > 0);
   const samples = areAllNamed ? [...new Set(named.flat())].map((extension) => `example.${extension}`) : SAMPLES;
   return samples.filter((path) => !language || languageOf(path) === language);
+}
+
+/** File names for the languages in which an example may be written. Another would take its comments for code. */
+export async function filesForExample(check: Check, code: string): Promise<string[]> {
+  const [all, fitting] = [sampleFilesOf(check), [] as string[]];
+  for (const path of all) {
+    const parse = await parserFor(path).catch(() => undefined);
+    if (parse && !parse(code).find({ rule: { kind: "ERROR" } })) fitting.push(path);
+  }
+  return fitting.length > 0 ? fitting : all;
 }
 
 const TEXT_IN_CODE = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`/g;

@@ -160,6 +160,13 @@ provokes(
   },
 );
 
+provokes("checks of which files change", "PROTECTED ALSO_MISSING", function* () {
+  const rules = checkRule("Frozen", "protect: src/**") + checkRule("Noted", "also: CHANGES.md");
+  yield tempProject({ [PROJECT_RULES]: rules })
+    .write({ "src/app.js": "" })
+    .json("check");
+});
+
 provokes("units", "BAD_UNITS UNKNOWN_UNIT DUPLICATE MERGE_CONFLICT GIT_FAILED", function* () {
   const project = tempProject(LARGE_WORK);
   const session = Session.started(project);

@@ -99,6 +99,11 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
     sample: "# R\n## M\nApplies to: src/**, *.ts\n- Never `x`.\n```check\nforbid: 'a\\('\nin: [*.ts, !b] # c\n```\n",
     parse: (text) => [ruleSections(text), statementsIn(scanLines(text)), parseChecks("r.md", text)].at(-1),
   },
+  "checks of commands and syntax": {
+    sample:
+      "- R\n```check\ndeny: ['git push -f|--force', 'a \"b *\"']\nbad: [x]\n```\n```check\nforbid_syntax: f($A)\nin: '*.ts'\n```\n",
+    parse: (text) => parseChecks("r.md", text),
+  },
   "front matter": {
     sample:
       "# T\n<!-- c -->\n---\nphase: inception\nagent: a\noutputs: a.md, b.md\nschemas: {a: b}\ngate: yes\n---\nDo.\n",
