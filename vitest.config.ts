@@ -21,6 +21,7 @@ const REPLACING_MODULES = ["test/unit/windows-paths.test.ts"];
  * cases: each main feature keeps a file in `npm test`. A new file runs in `npm test` until it is named here.
  */
 const LONG_E2E = [
+  "allowances",
   "approvals",
   "caches",
   "changes",
@@ -38,6 +39,7 @@ const LONG_E2E = [
   "releases",
   "rules-apply",
   "teams",
+  "trunk-guard",
 ].map((name) => `test/e2e/${name}.test.ts`);
 
 /** A file's tests run one after another, so a slow file that started last would leave every other core idle. */

@@ -10,17 +10,18 @@ import { knowledge } from "./knowledge/feature.ts";
 import { lessons } from "./lessons/feature.ts";
 import { fitNotices, tell } from "./notices.ts";
 import { rules } from "./rules/feature.ts";
+import { trunk } from "./trunk/feature.ts";
 import { workflow } from "./workflow/feature.ts";
 
 /** In order of importance. Each loads its handlers only for the events that need them. */
-const FEATURES = [workflow, collisions, decisions, rules, lessons, knowledge];
+const FEATURES = [workflow, collisions, decisions, trunk, rules, lessons, knowledge];
 
 /** A feature that throws loses only its own reply. After a refusal the rest are skipped, since the call will not run. */
 export async function respond(context: HookContext, event: HookEvent, more: HookEvent[] = []): Promise<FittedReply> {
   const replies: HookReply[] = [];
   const isNotice = event.type === "before-tool" && event.tool.kind === "dispatch" && event.tool.isNotice;
+  const breaches: Breach[] = [];
   for (const feature of isNotice ? [workflow] : FEATURES) {
-    const breaches: Breach[] = [];
     for (const each of [event, ...more]) {
       const reply = await feature(context, each).catch(async (error: unknown) => {
         await logFailure(context.root, each.type, error);
@@ -30,8 +31,8 @@ export async function respond(context: HookContext, event: HookEvent, more: Hook
       breaches.push(...(reply?.breaches ?? []));
       if (reply?.deny) break;
     }
-    // A patch of several files is one action, so it gets one refusal, which a person allows once.
-    if (breaches.length > 0 && !replies.at(-1)?.deny)
+    // However many files and rules an action concerns, it gets one refusal, which a person allows once.
+    if (feature === rules && breaches.length > 0 && !replies.at(-1)?.deny)
       replies.push(await (await import("./rules/refusal.ts")).refusalOf(context, [event, ...more], breaches));
     if (replies.at(-1)?.deny) break;
   }

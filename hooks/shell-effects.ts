@@ -48,13 +48,38 @@ const located = (paths: string[], cwd: string | undefined) =>
 
 const isExistingFolder = (path: string) => orNothing(() => statSync(path).isDirectory());
 
-/** Skips git's own options to find its sub-command. A run that leaves the working tree alone gets no program. */
-function gitCommandOf(words: string[], startDir: string | undefined) {
+/** A call of git, or of a forge's program. git's own `options` come before its sub-command, with which `args` starts. */
+export interface GitCall {
+  program: string;
+  options: string[];
+  args: string[];
+  cwd: string;
+}
+
+/** In order. A call in a folder that the line does not spell out is taken to run in `startDir`. */
+export function gitCallsIn(line: string, startDir: string): GitCall[] {
+  let folder: string | undefined = startDir;
+  return invocationsIn(line).flatMap(({ program, args }) => {
+    if (program === "cd") folder = located([args[0] ?? "~"], folder)[0];
+    if (!["git", "gh", "glab"].includes(program)) return [];
+    const { at, cwd = startDir } = program === "git" ? pastGitOptions(args, folder) : { at: 0, cwd: folder };
+    return { program, options: args.slice(0, at), args: args.slice(at), cwd };
+  });
+}
+
+/** Where git's sub-command stands, and the folder in which it runs. */
+function pastGitOptions(words: string[], startDir: string | undefined) {
   let [cwd, at] = [startDir, 0];
   for (; words[at]?.startsWith("-"); at++) {
     if (words[at] === "-C") cwd = located([words[++at] ?? ""], cwd)[0];
-    else if (words[at] === "-c") at++;
+    else if (/^(?:-c|--git-dir|--work-tree)$/.test(words[at] ?? "")) at++;
   }
+  return { cwd, at };
+}
+
+/** A run that leaves the working tree alone gets no program. */
+function gitCommandOf(words: string[], startDir: string | undefined) {
+  const { cwd, at } = pastGitOptions(words, startDir);
   const args = words.slice(at + 1);
   const isHarmless = args.some((arg) => /^(?:--dry-run|--cached|--help|-[dfkqrvxX]*n[a-zX]*)$/.test(arg));
   const program = words[at] === "rm" || words[at] === "mv" ? words[at] : `git ${words[at]}`;

@@ -69,6 +69,8 @@ export interface Breach {
   cause: string;
   /** What to do, where the check has no `instead` or it would not be enough. A whole sentence. */
   fix?: string;
+  /** Identifies what offends, where neither `cause` nor `finding` does. An allowance holds only while it is the same. */
+  evidence?: string;
   /** What `aidlc check` would find once the action is done. Allowing the action waives it. */
   finding?: Pick<CheckFinding, "id" | "covers" | "message" | "line">;
   /** It was found in the files as they are, at a commit or at the end of a turn, so an earlier waiver excuses it. */

@@ -32,6 +32,8 @@ export async function setAside(call: Call, verb: "park" | "abandon", named?: str
       `This session has let go of ${record.ref.id}, whose log stays as it is. ${record.damage?.message ?? ""}`,
     );
   }
+  if (record.salvaged.standing === "active" && !record.damage)
+    await (await import("../records/set-aside.ts")).noteCodeSetAside(record);
   await record.commit({ type: verb === "park" ? "Park" : "Abandon" });
   // Setting another intent aside must not take the session away from its own.
   const isOther = session.intent && session.intent.id !== record.ref.id;

@@ -42,3 +42,6 @@ export const Cuts = validator(z.array(z.array(z.object({ path: z.string(), lengt
 /** `documents` is the state of the gate's documents before the latest call. */
 export const Activity = objectValidator({ gate: z.string(), documents: z.string() });
 export type Activity = Valid<typeof Activity>;
+
+/** `lines` are the keys of the file's changed lines, where there are few enough to keep. */
+export const CodeSetAside = validator(z.array(z.object({ path: z.string(), lines: z.optional(z.string()) })));

@@ -63,7 +63,7 @@ export async function refusalOf(context: HookContext, events: HookEvent[], found
 function explain(breaches: [Breach, ...Breach[]]): string {
   const [{ check }] = breaches;
   const place = "file" in check ? ` (${placeOf(check.file, check.line)})` : "";
-  const { words = check.rule, instead } = check as { words?: string; instead?: string };
+  const [words, instead] = ["words" in check ? check.words : check.rule, check.instead];
   const causes = [...new Set(breaches.map(({ cause }) => oneLine(cause, 400)))];
   const fixes = new Set([...breaches.map(({ fix }) => fix), instead && `Instead: ${oneLine(instead, 400)}`]);
   const lead = `- "${oneLine(words, 400)}"${place}: ${listSome(causes, MOST_CAUSES, "; ")}.`;
@@ -89,7 +89,9 @@ function describe(root: string, events: HookEvent[], breaches: Breach[]): Refuse
       commands.map(({ command, cwd }) => [command.trim(), cwd]),
       paths,
       isByLines ? [] : edits.map(({ newText, oldText }) => [newText, oldText]),
-      breaches.map((breach) => JSON.stringify([refOf(breach), breach.finding?.id ?? breach.cause])).sort(),
+      breaches
+        .map((breach) => JSON.stringify([refOf(breach), breach.finding?.id ?? breach.cause, breach.evidence]))
+        .sort(),
     ],
     16,
   );
