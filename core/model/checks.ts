@@ -77,7 +77,7 @@ export const Check = z.object({
   /** The rule that it holds, and that rule's line: the list item or paragraph above it, or else its heading. */
   words: z.string(),
   wordsLine: z.number(),
-  /** The heading that it stands under, and where. */
+  /** The heading that it stands under, with the words of its list item if it stands inside one. Then its place. */
   rule: z.string(),
   file: z.string(),
   line: z.number(),

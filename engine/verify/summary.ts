@@ -12,6 +12,8 @@ import { scanLines } from "../../core/text/scan.ts";
 import type { Gap, Trace } from "../../core/trace/trace.ts";
 import { answersTo } from "../../core/workflow/answer.ts";
 import { progressOf, stagesOf } from "../../core/workflow/intent.ts";
+import { rulesStatedIn, type StatedRule } from "../../memory/rules/sources/ties.ts";
+import { nameOfItem } from "../../memory/rules/statements.ts";
 import { describeAllowances } from "../checks/waivers.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { describeCoverage, describeGaps, describeWithoutIds } from "../trace/wording.ts";
@@ -152,13 +154,11 @@ function merelyDelivered({ records, rules, checks }: Verification): string[] {
   );
   return [...new Set(deliveries.map(({ path }) => path))]
     .map((path) => {
-      const unchecked = new Set<string>();
-      let heading = "";
-      for (const line of scanLines(rules.get(path) ?? "")) {
-        if (line.kind === "heading") heading = line.title;
-        if (line.kind === "text" && !checks.some(({ rule, rule_file }) => rule_file === path && rule === heading))
-          unchecked.add(heading);
-      }
+      const checked = new Set(checks.flatMap(({ rule, rule_file }) => (rule_file === path ? rule : [])));
+      const isUnchecked = ({ heading, text }: StatedRule) =>
+        !checked.has(heading) && !checked.has(nameOfItem(heading, text));
+      const stated = rulesStatedIn([{ path, text: rules.get(path) ?? "" }]);
+      const unchecked = new Set(stated.filter(isUnchecked).map(({ heading }) => heading));
       const named = [...unchecked].filter(Boolean).map((title) => plain(title, 80));
       return rules.has(path) && unchecked.size === 0
         ? ""

@@ -4,14 +4,16 @@ import { digestOf } from "../../core/digest.ts";
 import { placeOf, WorkflowError } from "../../core/errors.ts";
 import { Cache } from "../../core/files/cache.ts";
 import { buildId } from "../../core/files/shipped.ts";
+import { SOURCE_CHECKS } from "../../core/layout.ts";
 import { type Check, CheckBlock } from "../../core/model/checks.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { type Line, scanLines } from "../../core/text/scan.ts";
 import { CheckList } from "../validators.ts";
 import { asYaml, globsIn } from "./as-typed.ts";
 import { CHECK_KINDS, DISTINCTIVE_KEYS, kindsWhere, mayHoldChecks, SPECIAL_KEYS, whyDead } from "./kinds.ts";
+import { BULLET } from "./sections.ts";
 import { folderOf, within } from "./sources/places.ts";
-import { statementsIn, wordsOf } from "./statements.ts";
+import { nameOfItem, type Statement, statementsIn, wordsOf } from "./statements.ts";
 
 /** The checks in a rule file or a decision record, cached by its content. */
 export async function checksIn(root: string, file: string, text: string): Promise<Check[]> {
@@ -85,11 +87,11 @@ type CheckFence = Pick<Check, "rule" | "words" | "wordsLine" | "line"> & { body:
 function* checkFencesIn(file: string, text: string): Generator<CheckFence> {
   const lines = scanLines(text);
   const statements = new Map(statementsIn(lines).map((statement) => [statement.line, statement]));
-  let held = { rule: posix.basename(file), words: posix.basename(file), wordsLine: 1 };
+  let section = { title: posix.basename(file), number: 1, above: [] as Statement[], hasCheck: false };
   for (const [index, line] of lines.entries()) {
     const statement = statements.get(line.number);
-    if (line.kind === "heading") held = { rule: line.title, words: line.title, wordsLine: line.number };
-    if (statement) held = { ...held, words: wordsOf(statement), wordsLine: line.number };
+    if (line.kind === "heading") section = { ...line, above: [], hasCheck: false };
+    if (statement) section.above.push(statement);
     if (line.kind !== "fence-open" && CHECK_FENCE.test(line.text)) refuseUnlessMeant(file, lines, line);
     if (isMislabelled(line, lines[index + 1]?.text)) {
       const fix = "Open it with ```check, or with ```text if it is only an example.";
@@ -99,8 +101,25 @@ function* checkFencesIn(file: string, text: string): Generator<CheckFence> {
     const end = endOfRun(lines, index, "code");
     if (lines[end]?.kind !== "fence-close") throw refusal(file, line.number, "this check block is never closed.");
     const body = lines.slice(index + 1, end).map((each) => each.text);
-    yield { ...held, line: line.number, body: body.join("\n") };
+    const endsSection = !section.hasCheck && lines[endOfRun(lines, end, "blank")]?.kind !== "text";
+    const isInItem = file === SOURCE_CHECKS || /^\s/.test(line.text);
+    yield { ...heldRule(section, { isInItem, endsSection }), line: line.number, body: body.join("\n") };
+    section.hasCheck = true;
   }
+}
+
+/** The rule that a check holds, among the statements between its heading and itself. */
+function heldRule(
+  { title, number, above }: { title: string; number: number; above: readonly Statement[] },
+  { isInItem, endsSection }: { isInItem: boolean; endsSection: boolean },
+): Pick<Check, "rule" | "words" | "wordsLine"> {
+  const last = above.at(-1);
+  if (!last) return { rule: title, words: title, wordsLine: number };
+  // A heading over a list would name each of its checks alike, and one check would seem to prove the whole list.
+  const rule = isInItem && BULLET.test(last.text) ? nameOfItem(title, wordsOf(last)) : title;
+  // A block that closes its section may be meant for any sentence of it, so a refusal quotes them all.
+  const quoted = endsSection && !isInItem ? above : [last];
+  return { rule, words: quoted.map(wordsOf).join(" "), wordsLine: last.line };
 }
 
 const CHECK_FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(?:`{3,}|~{3,})[ \t]*checks?(?:\s[^`]*)?$/i;

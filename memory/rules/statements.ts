@@ -1,4 +1,5 @@
 // The single rules of a text, which are its list items and paragraphs, and the rule that a check block holds.
+import { oneLine } from "../../core/text/phrases.ts";
 import type { Line } from "../../core/text/scan.ts";
 import { BULLET, globsNamedBy } from "./sections.ts";
 
@@ -28,3 +29,6 @@ export function statementsIn(lines: readonly Line[]): Statement[] {
 
 /** A rule's words on one line, without its bullet. */
 export const wordsOf = ({ text }: Statement): string => text.replace(BULLET, "").replace(/\s+/g, " ").trim();
+
+/** What screens and the log call a list item that has a check inside it. */
+export const nameOfItem = (heading: string, words: string): string => `${heading}: ${oneLine(words, 120)}`;

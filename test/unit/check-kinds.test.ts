@@ -28,6 +28,14 @@ test("a check holds the list item or paragraph above it, or else its heading", a
   ]);
 });
 
+test("a check inside a list item is named for that item, and one that closes a section quotes all of it", async () => {
+  const text = "## A\n- One.\n  ```check\n  deny: a\n  ```\n- Two.\n## B\n- Three.\n- Four.\n```check\ndeny: b\n```\n";
+  expect(await parseChecks("rules.md", text)).toMatchObject([
+    { rule: "A: One.", words: "One." },
+    { rule: "B", words: "Three. Four." },
+  ]);
+});
+
 test("the run of a before is no check of its own, and is part of what identifies it", async () => {
   const [first, second] = await Promise.all(["a", "b"].map((run) => checksOf(`before: git commit\nrun: ${run}`)));
   expect(first).toMatchObject([{ kind: "before", value: "git commit", command: "a" }]);
