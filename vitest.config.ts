@@ -28,6 +28,7 @@ const LONG_E2E = [
   "check-kinds",
   "codes",
   "commands-detected",
+  "cost",
   "damage",
   "docs",
   "evidence",

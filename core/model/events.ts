@@ -109,6 +109,25 @@ export type Proposal = z.infer<typeof Proposal>;
 export const Facts = z.object({ packages: z.array(z.string()), provider: z.optional(z.enum(PROVIDERS)) });
 export type Facts = z.infer<typeof Facts>;
 
+/** `input` leaves out what was read from the model's cache or written to it, and `output` includes thinking. */
+export const Tokens = z.object({
+  input: z.number(),
+  output: z.number(),
+  cache_read: z.number(),
+  cache_write: z.number(),
+});
+export type Tokens = z.infer<typeof Tokens>;
+
+/** One session's stretch of work on a stage, sub-agents included. The figures are absent if the host gave none. */
+export const Spent = z.object({
+  id: z.string(),
+  stage: z.string(),
+  host: z.string(),
+  seconds: z.optional(z.number()),
+  tokens: z.optional(Tokens),
+});
+export type Spent = z.infer<typeof Spent>;
+
 const event = <const Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
@@ -191,6 +210,8 @@ export const IntentEvent = z.discriminatedUnion("type", [
   event("RevisionRequested", { stage: z.string(), note: z.string(), verdict: z.optional(Verdict) }),
   event("ProposalMade", { id: z.string(), proposal: Proposal }),
   event("ProposalSettled", { id: z.string(), accepted: z.boolean(), verdict: Verdict }),
+  /** Figures with an id that the log already has replace the earlier ones. */
+  event("CostNoted", { spent: z.array(Spent) }),
   event("IntentParked", {}),
   event("IntentAbandoned", {}),
   event("IntentRestored", {}),

@@ -8,6 +8,7 @@ import type {
   FileDigest,
   IntentEvent,
   Proposal,
+  Spent,
   TraceNote,
   Unit,
   Verdict,
@@ -52,6 +53,7 @@ export type Command =
   | { type: "Propose"; proposal: Proposal }
   | ({ type: "Settle" } & Answer)
   | { type: "Revise"; note: string; stage?: string; verdict?: Verdict }
+  | { type: "NoteCost"; spent: Spent[] }
   | { type: "Park" | "Abandon" | "Restore" };
 
 export type CommandOf<Type extends Command["type"]> = Extract<Command, { type: Type }>;

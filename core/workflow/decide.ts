@@ -56,6 +56,7 @@ function eventsFor(intent: Intent, command: Command, documents: Documents): Deci
   if (command.type === "Park") return setAside(intent, "parked", { type: "IntentParked" });
   if (command.type === "Abandon") return setAside(intent, "abandoned", { type: "IntentAbandoned" });
   if (command.type === "Restore") return intent.standing === "active" ? record() : record({ type: "IntentRestored" });
+  if (command.type === "NoteCost") return record({ type: "CostNoted", spent: command.spent });
   if (intent.standing !== "active") return refuse(inactive(intent));
 
   const position = positionOf(intent, documents);

@@ -99,6 +99,8 @@ export function evolve(intent: Intent, event: IntentEvent): Intent {
       const { proposal } = intent.proposal;
       return rowOf(proposal).onAnswer({ ...intent, proposal: undefined }, proposal, event);
     }
+    case "CostNoted":
+      return { ...intent, spent: { ...intent.spent, ...Object.fromEntries(event.spent.map((one) => [one.id, one])) } };
     case "IntentParked":
       return { ...intent, standing: "parked" };
     case "IntentAbandoned":

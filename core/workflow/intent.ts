@@ -8,6 +8,7 @@ import type {
   Origin,
   Plan,
   Proposal,
+  Spent,
   Verdict,
   Waiver,
 } from "../model/events.ts";
@@ -72,6 +73,8 @@ export interface Intent {
   corrections: string[];
   /** The stages that were proposed for skipping, and that the person wanted all the same. */
   kept?: string[];
+  /** What the hosts recorded of the work, by id. */
+  spent?: Record<string, Spent>;
   standing: "active" | "parked" | "abandoned";
   progress: Readonly<Record<string, Progress>>;
   proposal?: { id: string; proposal: Proposal };

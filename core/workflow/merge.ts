@@ -60,6 +60,7 @@ function mergeStates(base: Intent, one: Intent, other: Intent): Intent {
     linesShown: (ahead.linesShown || behind.linesShown) && { ...behind.linesShown, ...ahead.linesShown },
     lateApprovals: behind.lateApprovals ? union(ahead.lateApprovals ?? [], behind.lateApprovals) : ahead.lateApprovals,
     kept: ahead.kept || behind.kept ? union(ahead.kept ?? [], behind.kept ?? []) : undefined,
+    spent: (ahead.spent || behind.spent) && { ...behind.spent, ...ahead.spent },
     corrections: union(ahead.corrections, behind.corrections),
     progress: { ...behind.progress, ...ahead.progress },
   };

@@ -72,6 +72,7 @@ async function conductCall(call: Call, stored: Session, order: Order): Promise<D
     const move = moveAfter(directive, call.session.unattended);
     noteCommand(call.session, asksAgainFor(order, directive) ? undefined : signature, move);
     if (!isRepeat) await journalCall(call, order, directive);
+    await meter(call, directive);
     return directive;
   } catch (error) {
     // After failed checks, the same `report` must run them again, so it is not remembered as a repeat.
@@ -137,6 +138,26 @@ function moveAfter({ kind }: Directive, unattended: boolean): Session["move"] {
   // Nobody would come to restart an unattended run, so there the agent has to keep calling.
   if (kind === "wait") return unattended ? "agent" : "nobody";
   return kind === "ask" ? "person" : "nobody";
+}
+
+/** Notes which stage the session's tokens now go to. When the work stops, its cost so far goes into the log. */
+async function meter(call: Call, directive: Directive): Promise<void> {
+  const { record, session } = call;
+  if (!record || !session.host) return;
+  const stage = "stage" in directive && directive.kind !== "ask" ? stageOfStep(directive.stage) : undefined;
+  // A record that is committed stays as it is, so that asking where things stand leaves nothing more to commit.
+  const isOver = directive.kind === "done" ? directive.commit?.length !== 0 : record.salvaged?.standing !== "active";
+  const stops = isOver || (directive.kind === "ask" && directive.topic === "gate");
+  const { metered } = session;
+  const isKnown = metered?.intent === record.ref.id;
+  const isSame = isKnown && metered.stage === stage && metered.isOver === isOver;
+  if (isSame || !(stage || (stops && isKnown))) return;
+  (await import("../cost/marks.ts")).addMark(call, { intent: record.ref.id, stage, isOver });
+  if (stage || !session.transcript) return;
+  await (await import("../cost/cost.ts")).logCost(record).catch((error: unknown) => {
+    // The command has taken effect. The marks are kept, so the next stop logs these figures too.
+    if (!(error instanceof WorkflowError)) throw error;
+  });
 }
 
 /** Writes the journal's entries for a conductor command that has just been answered or refused. */

@@ -1,6 +1,7 @@
 // Where an intent stands, and what in it waits for a person.
 
 import type { Claim } from "../../core/checks/claims.ts";
+import type { Cost } from "../../core/cost.ts";
 import { type Problem, problemOf } from "../../core/errors.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { CONSENTS } from "../../core/layout.ts";
@@ -21,6 +22,8 @@ export type Status = (Summary | NoIntent) & {
   changed?: string[];
   /** The latest claim of each check. */
   checks?: Claim[];
+  /** Absent until a stage has begun. */
+  cost?: Cost;
   problem?: Problem;
 };
 

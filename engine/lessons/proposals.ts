@@ -19,6 +19,7 @@ import { withRuleAdded } from "../../memory/rules/append.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { readSession } from "../../memory/sessions/store.ts";
 import { callingSession } from "../../protocols/hosts/index.ts";
+import { costOfRuns } from "../cost/cost.ts";
 import { askConsent, editOf } from "../records/consents.ts";
 import type { Guidance } from "./guidance.ts";
 import { type Candidate, Retrospective } from "./retrospective.ts";
@@ -111,6 +112,7 @@ export async function reportOn(root: string, since: string | undefined) {
     failures: countFailures(entries),
     patterns,
     axes: axesOf({ entries, groups, patterns, history, known, now: Date.now() }),
+    cost: await costOfRuns(root, entries),
     proposals,
     more_proposals: waiting,
     learned: retro.learned,

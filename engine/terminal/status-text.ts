@@ -7,6 +7,7 @@ import type { Summary, UnitSummary } from "../../core/workflow/summary.ts";
 import { TOPICS } from "../../core/workflow/topics.ts";
 import { asTyped, type Host } from "../../protocols/hosts/host.ts";
 import type { Status } from "../conductor/status.ts";
+import { costText } from "./cost-text.ts";
 import type { Screen } from "./screen.ts";
 import { table } from "./table.ts";
 import { padded, reflowed, shortened } from "./width.ts";
@@ -148,6 +149,7 @@ export class StatusText {
       phases.join("\n"),
       unitRows && `${bold(words.units)}\n${table(unitRows, "  ", this.screen)}`,
       status.checks && this.prose(describeClaims(status.checks, this.language).join("\n")),
+      status.cost && costText(status.cost, this.language, this.screen),
       this.prose(closing.filter(Boolean).join("\n")),
     ]
       .filter(Boolean)

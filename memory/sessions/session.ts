@@ -53,6 +53,7 @@ export const noteHost = (session: Session, host: string | undefined) => set(sess
 export const beginStartOf = (session: Session, starting: Stored["starting"]) => set(session, { starting });
 export const takeUpIntent = (session: Session, intent: Stored["intent"]) => set(session, { intent });
 export const leaveIntent = (session: Session) => set(session, { intent: undefined });
+export const noteMetered = (session: Session, metered: Stored["metered"]) => set(session, { metered });
 export const noteBranch = (session: Session, branch: string | undefined) => set(session, { branch });
 
 // The open question. Only a question that this session was given can be answered in it.

@@ -54,6 +54,10 @@ export const StoredSession = objectValidator({
   report: z.optional(Report),
   /** Warnings that wait for the next directive that can carry them. */
   warnings: z._default(z.array(z.string()), []),
+  /** The stage to which its tokens and time go. With no stage, the intent has come to a gate or to its end. */
+  metered: z.optional(
+    z.object({ intent: z.string(), stage: z.optional(z.string()), isOver: z.boolean(), at: z.number() }),
+  ),
   /** The digest of the last conductor command that succeeded. */
   lastCall: z.optional(z.string()),
   /** Whose move it is after this turn's last conductor command. Absent if the turn ran none. */

@@ -3,6 +3,7 @@ import type { FittedReply, HookEvent } from "../../core/model/hook.ts";
 import type { OwnInstructions } from "../../core/model/instructions.ts";
 import type { Transcripts } from "../../core/model/transcript.ts";
 import type { InstallTarget, Resource } from "./install/resources.ts";
+import type { UsageReader } from "./usage.ts";
 
 interface Exchange {
   event: HookEvent;
@@ -71,6 +72,8 @@ export interface Host {
   /** Absent where aidlc has no hooks. */
   dialect?(): Promise<Dialect>;
   transcripts(): Promise<Transcripts>;
+  /** Absent where aidlc reads no record of tokens. */
+  usage?(): Promise<UsageReader>;
   installer(): Promise<Installer>;
 }
 

@@ -3,6 +3,7 @@ import { KIB } from "../../core/limits.ts";
 import { Project, SPACE, scopeFile, stageFile } from "../support/project.ts";
 import { runScripted } from "../support/scripted-run.ts";
 import { Session } from "../support/session.ts";
+import { Transcript } from "../support/transcripts.ts";
 import { byteRows, lifecycleRows } from "./byte-budgets.ts";
 import { type Call, commandCall, hookCall, measure } from "./measure.ts";
 import { OPENSPEC_STATUS, openSpecStatus } from "./peers/openspec.ts";
@@ -106,6 +107,22 @@ function* lastStage(): Generator<Case> {
   yield [late("Working hook: before an edit,"), BUDGET.hook, hookCall(session, "PreToolUse", tools(session).edit)];
 }
 
+/** Each `status` finds 1 MiB that it has not read, after the 19 MiB that it has. */
+function* longTranscript(): Generator<Case> {
+  const session = sessionWith();
+  const transcript = new Transcript(scratchFolder(), session.project.root).user("/aidlc fix the first page");
+  session.prompt("/aidlc fix the first page", { transcript_path: transcript.path });
+  session.begin("bugfix");
+  const result = [{ type: "tool_result", content: "export const n = 1;\n".repeat(500) }];
+  const work = (mebibytes: number) => {
+    for (let n = 0; n < mebibytes * 100; n++) transcript.reply(100).user(result);
+  };
+  work(19);
+  session.status();
+  work(1);
+  yield ["status with a transcript of 20 MiB", BUDGET.step, commandCall(session, ["status"], /200\.0k/)];
+}
+
 function* largeRules(): Generator<Case> {
   const session = sessionWith({ [`${SPACE}/memory/project.md`]: rulesOf(100 * KIB) });
   const first = session.call("next", "fix the first page", "--scope", "bugfix");
@@ -125,7 +142,7 @@ export default function* budgets([only = ""]: string[]) {
   }
 
   let found = wanted(OPENSPEC_STATUS);
-  for (const cases of [bugFix, ungated, largeRules, lastStage]) {
+  for (const cases of [bugFix, ungated, longTranscript, largeRules, lastStage]) {
     for (const [what, budget, call] of cases()) {
       if (!wanted(what)) continue;
       found = true;

@@ -44,6 +44,18 @@ export class Transcript {
     return this.record({ type: "assistant", message: { id, role: "assistant", content }, ...fields });
   }
 
+  /** A reply that cost `output` tokens, and ten times as many of each kind of input. */
+  reply(output, id = `msg_${randomUUID()}`) {
+    const input = output * 10;
+    const usage = {
+      input_tokens: input,
+      cache_read_input_tokens: input,
+      cache_creation_input_tokens: input,
+      output_tokens: output,
+    };
+    return this.record({ type: "assistant", message: { id, role: "assistant", content: [], usage } });
+  }
+
   hookContext(text) {
     return this.record({ type: "attachment", attachment: { type: "hook_additional_context", content: [text] } });
   }

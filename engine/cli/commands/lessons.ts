@@ -27,6 +27,7 @@ import { leftoversIn } from "../../lessons/leftovers.ts";
 import { askToApprove, type Proposal, type RetroReport, reportOn, ruleIn } from "../../lessons/proposals.ts";
 import { finishRetrospective, type Learned } from "../../lessons/retrospective.ts";
 import type { Wording } from "../../lessons/validators.ts";
+import { costText } from "../../terminal/cost-text.ts";
 import { isPersonTyping } from "../../terminal/prompt.ts";
 import { table } from "../../terminal/table.ts";
 import { choiceFlag, countFlag, sinceFlag } from "../arguments.ts";
@@ -161,6 +162,7 @@ function renderRetro(report: RetroReport & { rules: RuleCounts[] }): string {
       : `There is nothing ${period}.`,
     patternsText(patterns),
     entries > 0 && axesText(axes, patterns),
+    report.cost && costText(report.cost, "en"),
     learned.length > 0 && ["Learned rules", ...learned.map(learnedText)].join("\n"),
     rulesText(report.rules),
     ...proposals.map(proposalText),

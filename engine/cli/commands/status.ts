@@ -8,6 +8,7 @@ import { readSession } from "../../../memory/sessions/store.ts";
 import type { Host } from "../../../protocols/hosts/host.ts";
 import { callingSession, DEFAULT_HOST } from "../../../protocols/hosts/index.ts";
 import { claimsIn, detailedStatusOf, NONE, type Status, statusOf } from "../../conductor/status.ts";
+import { costOf } from "../../cost/cost.ts";
 import { hostToName } from "../../install/receipt.ts";
 import {
   allIntents,
@@ -66,7 +67,8 @@ export async function status({ cwd, words, text, has }: Invocation) {
     const mermaid = stagesAsMermaid(record?.salvaged?.plan.graph.stages ?? [], found);
     return report({ ...jsonOf(found), mermaid }, mermaid);
   }
-  const shown = { ...found, checks: record && !found.problem ? await claimsIn(record) : undefined };
+  const shown =
+    record && !found.problem ? { ...found, checks: await claimsIn(record), cost: await costOf(record) } : found;
   return report(jsonOf(shown), page.full(shown), another && page.prose(STATUS_WORDS[language].others), hint);
 }
 

@@ -135,7 +135,7 @@ function endsInQuestion({ checkout: { root }, ref }: IntentLog): boolean {
   const folder = eventsDir(ref);
   const bytes = attempt(() => readBytes(root, `${folder}/${listFolder(root, folder).at(-1)?.name}`)).value;
   const start = (bytes?.lastIndexOf("\n", -2) ?? 0) + 1;
-  return /"type":"(?:GateOpened|ProposalMade)"/.test(bytes?.toString("utf8", start, start + 100) ?? "");
+  return /"type":"(?:GateOpened|ProposalMade|CostNoted)"/.test(bytes?.toString("utf8", start, start + 100) ?? "");
 }
 
 const consentsIn = ({ key, root, worktree }: Checkout): Waiting[] =>

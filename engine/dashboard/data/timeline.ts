@@ -12,7 +12,7 @@ export function timelineOf({ entries }: IntentRecord): TimelineEntry[] {
   const begun = new Set<string>();
   return entries.flatMap(({ at, event }): TimelineEntry[] => {
     const subject = "stage" in event ? event.stage : undefined;
-    if (event.type === "UnitsPlanned" && event.units.length === 0) return [];
+    if (event.type === "CostNoted" || (event.type === "UnitsPlanned" && event.units.length === 0)) return [];
     if (event.type === "RulesDelivered") {
       const run = `${subject} ${event.attempt}`;
       if (begun.has(run)) return [];

@@ -5,7 +5,7 @@ import { orNothing } from "../../../core/errors.ts";
 import { nearestLine, searchLines } from "../../../core/files/lines.ts";
 import { MIB } from "../../../core/limits.ts";
 import type { Moment, Reading, TranscriptFile, TranscriptRecord, Transcripts } from "../../../core/model/transcript.ts";
-import { jsonIn } from "../../../core/text/json.ts";
+import { type Fields, fieldsOf, jsonIn } from "../../../core/text/json.ts";
 
 /** The host cuts a longer folder name here, and adds a hash. */
 const LONGEST_SLUG = 200;
@@ -79,15 +79,12 @@ export const transcripts: Transcripts = {
 
 // Lines are checked by hand and not by a schema, because a long session has a hundred thousand and hooks read them.
 
-type Fields = Record<string, unknown>;
-
 /** What a line must hold to be worth parsing. Inside a message's text these quotes would be escaped. */
 const NEEDLES: Record<TranscriptRecord["kind"], string> = {
   assistant: '"assistant"',
   "hook-context": '"hook_additional_context"',
 };
 
-const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
 const textOf = (value: unknown) => (typeof value === "string" && value ? value : undefined);
 
 function parse(line: string): Fields | undefined {

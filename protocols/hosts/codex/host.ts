@@ -24,5 +24,6 @@ export const codex: Host = {
   skillFile: SHARED_SKILL_FILE,
   dialect: async () => (await import("./dialect.ts")).dialect,
   transcripts: noTranscripts,
+  usage: async () => (await import("./usage.ts")).usage,
   installer: async () => (await import("./install.ts")).installer,
 };

@@ -43,7 +43,7 @@ class Session {
     return outcome.value;
   }
 
-  /** Chooses `label` when the picker next opens. Without a choice, the person skips the question. */
+  /** Chooses `label`, which may be a promise, when the picker next opens. Without a choice, the person skips the question. */
   willPick(label) {
     this.#picks.push(label);
   }
@@ -55,19 +55,23 @@ class Session {
       const event = JSON.parse(line.value);
       if (event.type === "result") return event.result;
       if (event.type !== "control_request") continue;
-      const response = { subtype: "success", request_id: event.request_id, response: this.#answer(event.request) };
+      const response = {
+        subtype: "success",
+        request_id: event.request_id,
+        response: await this.#answer(event.request),
+      };
       this.#write({ type: "control_response", response });
     }
   }
 
-  #answer({ tool_name: tool, input }) {
+  async #answer({ tool_name: tool, input }) {
     if (tool !== "AskUserQuestion") {
       this.dialogs.push({ tool, input });
       return { behavior: "deny", message: "The person declined." };
     }
     const [{ question }] = input.questions;
     this.questions.push(question);
-    const label = this.#picks.shift();
+    const label = await this.#picks.shift();
     return { behavior: "allow", updatedInput: { ...input, answers: label ? { [question]: label } : {} } };
   }
 
