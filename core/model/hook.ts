@@ -72,7 +72,7 @@ export interface Breach {
   /** Identifies what offends, where neither `cause` nor `finding` does. An allowance holds only while it is the same. */
   evidence?: string;
   /** What `aidlc check` would find once the action is done. Allowing the action waives it. */
-  finding?: Pick<CheckFinding, "id" | "covers" | "message" | "line">;
+  finding?: Pick<CheckFinding, "id" | "covers" | "message" | "file" | "line">;
   /** It was found in the files as they are, at a commit or at the end of a turn, so an earlier waiver excuses it. */
   isOnDisk?: boolean;
 }

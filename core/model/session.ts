@@ -1,6 +1,7 @@
 // What a session holds on to from one command to the next.
 
 import * as z from "zod/mini";
+import { Check } from "./checks.ts";
 import { Tickets } from "./forge.ts";
 import { Route } from "./route.ts";
 import { Allowed, Waived } from "./waivers.ts";
@@ -14,10 +15,16 @@ export const Refused = z.object({
   key: z.string(),
   ...Allowed.shape,
   findings: Waived,
+  /** The protected files that it writes, whose findings are known only once it has. `call` is its command or path. */
+  writes: z.optional(z.object({ call: z.string(), files: z.array(z.object({ check: Check, path: z.string() })) })),
   /** What the main agent is told once a person has allowed it. */
   goOn: z.string(),
 });
 export type Refused = z.infer<typeof Refused>;
+
+/** An allowed action. `record` is the file that says so. */
+export const Granted = z.object({ key: z.string(), writes: Refused.shape.writes, record: z.string() });
+export type Granted = z.infer<typeof Granted>;
 
 export const Report = z.object({ token: z.string(), waive: z.optional(z.string()), afresh: z.optional(z.boolean()) });
 export type Report = z.infer<typeof Report>;

@@ -1,8 +1,10 @@
 // Judges the three checks that have a command: `run`, the `run` of a `before`, and the `by` of a `protect`.
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { filesChangedSince } from "../../core/files/git.ts";
 import { PROJECT_CODE } from "../../core/files/index-copy.ts";
+import { peekSource } from "../../core/files/read.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Check } from "../../core/model/checks.ts";
 import { oneLine } from "../../core/text/phrases.ts";
@@ -59,7 +61,7 @@ async function proveMade(work: Work, command: CommandCheck, check: Check, change
   const byHand = changed.filter((path) => outcome.made?.[path] !== digestOfMade(root, path));
   const found = await judgeFiles(
     check,
-    byHand.map((path) => addedFile(path, "")),
+    byHand.map((path) => addedFile(path, peekSource(root, path, LIMITS.document) ?? "")),
     LIMITS.patternMilliseconds,
   );
   const remedy = `, and that makes something else. Undo the edit, and run \`${oneLine(command.command)}\``;

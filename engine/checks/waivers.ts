@@ -43,6 +43,13 @@ export function recordWaiver(root: string, waiver: Pick<WaiverRecord, "findings"
   return file;
 }
 
+/** Adds to the record of an allowed action what that action turned out to leave behind. */
+export function addToWaiver(root: string, file: string, findings: readonly CheckFinding[]): void {
+  const record = readJson(root, file, StoredWaiver);
+  const all = [...(record?.findings ?? []), ...findings.map(({ id, message }) => maskTexts({ id, message }))];
+  if (record) writeFile(root, file, `${JSON.stringify({ ...record, findings: all }, null, 2)}\n`);
+}
+
 const ALLOWED = wording(
   (action: string, rules: string, who: string) => `${action}, against ${rules}. Recorded as allowed by ${who}`,
   (action, rules, who) => `${action}（ルール: ${rules}）。${who} が許可したと記録されています`,

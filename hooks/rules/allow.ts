@@ -1,10 +1,12 @@
 // `/aidlc allow`: a person lets the latest refused action through, once. Only a prompt that they typed gets here as theirs.
+import { peekSource } from "../../core/files/read.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
 import { wording } from "../../core/language.ts";
-import type { HookReply } from "../../core/model/hook.ts";
+import { LIMITS } from "../../core/limits.ts";
+import type { HookReply, ToolCall } from "../../core/model/hook.ts";
 import type { Allowance } from "../../core/workflow/reply.ts";
-import { recordWaiver } from "../../engine/checks/waivers.ts";
-import { grantAllowance } from "../../memory/sessions/session.ts";
+import { addToWaiver, recordWaiver } from "../../engine/checks/waivers.ts";
+import { grantAllowance, noteTaken } from "../../memory/sessions/session.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
@@ -48,12 +50,30 @@ export async function allow(
   savePrompt(root, context.sessionId, "");
   if (!refused) return tell(`nothing was allowed, since no refusal is waiting. ${NO_COMMAND}`, words.nothing);
 
-  const { key, action, rules, findings, goOn } = refused;
+  const { key, action, rules, findings, writes, goOn } = refused;
   // The record comes first, so that nothing is ever allowed without one.
   const file = recordWaiver(root, { findings, reason: typed.reason, allowed: { action, rules } });
-  changeSession(context, (each) => grantAllowance(each, key));
+  changeSession(context, (each) => grantAllowance(each, { key, writes, record: file }));
   return tell(
     `the person allowed ${action}, once. ${NO_COMMAND} Commit ${file} with the work. ${goOn}`,
     words.allowed(action, file),
   );
+}
+
+/** After an allowed write to protected files, waives them as that write has left them. */
+export async function waiveWhatWasWritten(context: HookContext, tool: ToolCall): Promise<void> {
+  const { root, session } = context;
+  const call = tool.kind === "shell" ? tool.command : "path" in tool ? tool.path : undefined;
+  const taken = session.taking?.find(({ writes }) => writes?.call.trim() === call?.trim());
+  if (!taken?.writes) return;
+  const { addedFile, judgeFiles } = await import("../../memory/rules/judge.ts");
+  const found = taken.writes.files.map(({ check, path }) =>
+    judgeFiles(check, [addedFile(path, peekSource(root, path, LIMITS.document) ?? "")], LIMITS.patternMilliseconds),
+  );
+  addToWaiver(
+    root,
+    taken.record,
+    (await Promise.all(found)).flatMap((findings) => findings ?? []),
+  );
+  changeSession(context, (each) => noteTaken(each, taken));
 }

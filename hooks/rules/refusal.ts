@@ -79,7 +79,12 @@ function describe(root: string, events: HookEvent[], breaches: Breach[]): Refuse
   const edits = calls.flatMap((call) => (call.kind === "edit" ? call : []));
   const paths = edits.map(({ path, cwd }) => projectPath(root, path, cwd) ?? absolutePath(path, cwd));
   const rules = [...groupBy(breaches.map(refOf), (rule) => JSON.stringify(rule)).values()].map(([rule]) => rule);
-  const findings = breaches.flatMap(({ finding }) => finding ?? []);
+  const isOfWholeFile = ({ finding, isOnDisk }: Breach) => finding?.file && !finding.line && !isOnDisk;
+  const findings = breaches.flatMap((breach) => (isOfWholeFile(breach) ? [] : (breach.finding ?? [])));
+  const files = breaches
+    .filter(isOfWholeFile)
+    .flatMap(({ check, finding }) => ("file" in check && finding?.file ? { check, path: finding.file } : []));
+  const writes = files.length > 0 ? { call: commands[0]?.command ?? edits[0]?.path ?? "", files } : undefined;
 
   // Another agent may have to repeat an edit, and cannot know its exact text. So where only certain lines offend, the
   // same lines in the same file are the same action.
@@ -106,7 +111,14 @@ function describe(root: string, events: HookEvent[], breaches: Breach[]): Refuse
     ? `Make the sub-agent's call again, or have one do it: ${clip(call, LONGEST_CALL)}`
     : "Make the same call again now.";
   const goOn = calls.length > 0 ? again : "Leave it as it is.";
-  return { key, action, rules, goOn, findings: findings.map(({ id, covers, message }) => ({ id, covers, message })) };
+  return {
+    key,
+    action,
+    rules,
+    goOn,
+    writes,
+    findings: findings.map(({ id, covers, message }) => ({ id, covers, message })),
+  };
 }
 
 /** What is in the files already, and has been waived or allowed, is not brought up again. */

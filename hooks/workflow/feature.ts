@@ -8,6 +8,8 @@ import type { HookContext } from "../context.ts";
 export async function workflow(context: HookContext, event: HookEvent): Promise<HookReply> {
   if ((event.type === "after-tool" || event.type === "tool-failed") && mayChangeWorktree(event))
     await (await import("./unit-backup.ts")).backUpUnits(context.root, event);
+  if ((event.type === "after-tool" || event.type === "tool-failed") && context.session.taking?.length)
+    await (await import("../rules/allow.ts")).waiveWhatWasWritten(context, event.tool);
   switch (event.type) {
     case "session-start":
       return (await import("./session-start.ts")).onSessionStart(context, event);

@@ -1,4 +1,5 @@
 // Judges the checks that go by which files changed: `protect` and `also`.
+import { digestOfText } from "../../core/digest.ts";
 import { matchesAny } from "../../core/text/globs.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import type { ChangedFile, FileJudge } from "./judge.ts";
@@ -11,7 +12,11 @@ const pathsOf = (changed: readonly ChangedFile[]) => [
 export const judgeProtect: FileJudge = ({ check, changed, covers }) => {
   const touched = pathsOf(changed).filter(covers);
   const cause = check.command ? `only \`${oneLine(check.command)}\` may write it` : "it must stay as it is";
-  return touched.length > 0 ? touched.map((file) => ({ file, cause })) : undefined;
+  // A waiver is for the file as it is now, and does not excuse the next edit.
+  const textOf = (file: string) => changed.find(({ path }) => path === file)?.text() ?? "";
+  return touched.length > 0
+    ? touched.map((file) => ({ file, cause, evidence: digestOfText(textOf(file)) }))
+    : undefined;
 };
 
 export const judgeAlso: FileJudge = ({ check, changed, covers }) => {

@@ -1,6 +1,6 @@
 // What this checkout knows of one agent session. It is local and disposable: losing it costs a repeated delivery.
 import type { Ask } from "../../core/model/ask.ts";
-import type { Refused, Report, Work } from "../../core/model/session.ts";
+import type { Granted, Refused, Report, Work } from "../../core/model/session.ts";
 import type { Valid } from "../../core/validator.ts";
 import type { StoredSession } from "./validators.ts";
 
@@ -72,15 +72,19 @@ export const noteAnswer = (session: Session) => set(session, { asked: undefined,
 export const noteRefusal = (session: Session, refused: Refused | undefined) =>
   set(session, { refused: refused && { ...refused, age: 0 } });
 
-export const grantAllowance = (session: Session, key: string) =>
-  set(session, { refused: undefined, allowed: [...(session.allowed ?? []), { key, age: 0 }] });
+export const grantAllowance = (session: Session, granted: Granted) =>
+  set(session, { refused: undefined, allowed: [...(session.allowed ?? []), { ...granted, age: 0 }] });
 
 /** Says whether the action was allowed. It no longer is afterwards. */
 export function spendAllowance(session: Session, key: string): boolean {
-  const allowed = session.allowed ?? [];
-  set(session, { allowed: allowed.filter((each) => each.key !== key) });
-  return allowed.some((each) => each.key === key);
+  const spent = session.allowed?.find((each) => each.key === key);
+  if (spent) set(session, { allowed: session.allowed?.filter((each) => each !== spent) });
+  if (spent?.writes) set(session, { taking: [...(session.taking ?? []), spent] });
+  return spent !== undefined;
 }
+
+export const noteTaken = (session: Session, { record }: Granted) =>
+  set(session, { taking: session.taking?.filter((each) => each.record !== record) });
 
 /** After this many messages, the person no longer has a refusal or an allowance in mind. */
 const OLDEST = 5;
@@ -89,6 +93,8 @@ export function ageRefusals(session: Session): void {
   const older = <Item extends { age: number }>(item: Item) =>
     item.age < OLDEST ? [{ ...item, age: item.age + 1 }] : [];
   set(session, { refused: session.refused && older(session.refused)[0], allowed: session.allowed?.flatMap(older) });
+  // The host may have declined a call that aidlc let by, and then it never ends.
+  set(session, { taking: undefined });
 }
 
 // What the model's context has been given.

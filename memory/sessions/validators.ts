@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 import { LANGUAGES } from "../../core/language.ts";
 import { Ask } from "../../core/model/ask.ts";
-import { Refused, Report, Work } from "../../core/model/session.ts";
+import { Granted, Refused, Report, Work } from "../../core/model/session.ts";
 import { objectValidator, type Valid, validator } from "../../core/validator.ts";
 
 export const SessionId = validator(z.string());
@@ -48,8 +48,9 @@ export const StoredSession = objectValidator({
   asked: z.optional(z.object({ ask: Ask, work: z.optional(Work), replies: z.number() })),
   /** The latest refusal, which is the one that a person can allow. `age` counts their messages since. */
   refused: z.optional(z.extend(Refused, { age: z.number() })),
-  /** The actions that a person has allowed, and that the agent has not taken yet. */
-  allowed: z.optional(z.array(z.object({ key: z.string(), age: z.number() }))),
+  /** The actions that a person has allowed and the agent has not taken yet, and those that it is taking now. */
+  allowed: z.optional(z.array(z.extend(Granted, { age: z.number() }))),
+  taking: z.optional(z.array(Granted)),
   /** A report that waits for a command or for a person. */
   report: z.optional(Report),
   /** Warnings that wait for the next directive that can carry them. */
