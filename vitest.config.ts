@@ -35,10 +35,12 @@ const LONG_E2E = [
   "failure-categories",
   "formatters",
   "install",
+  "judged-rules",
   "losses",
   "method",
   "releases",
   "rules-apply",
+  "rules-in-place",
   "teams",
   "trunk-guard",
 ].map((name) => `test/e2e/${name}.test.ts`);

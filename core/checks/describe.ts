@@ -80,6 +80,10 @@ const REASONS_IN_JAPANESE = new Map([
   ["the tests have to fail in this stage", "このステージではテストの失敗が必要"],
 ]);
 
+const inJapanese = (note: string) =>
+  REASONS_IN_JAPANESE.get(note) ??
+  note.replace(/^dropped (\d+) findings? that quoted no changed line$/, "変更行を引用していない指摘$1件を除外");
+
 const MOST_NAMED = 5;
 
 export const nameOf = ({ rule, folder }: Pick<CheckResult, "rule" | "folder">): string =>
@@ -99,7 +103,7 @@ export function summaryOf({ state, note = "", command, tests, found }: Claim, la
     state === "passed" && oneLine(command ?? "", 160),
     isByExitCode && WORDS[language].exitCodeOnly,
     named && listOf(named, language),
-    oneLine((language === "ja" && REASONS_IN_JAPANESE.get(note)) || note, 300),
+    oneLine(language === "ja" ? inJapanese(note) : note, 300),
   ];
   return parts.filter(Boolean).join(state === "passed" ? ", " : ": ");
 }

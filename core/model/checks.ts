@@ -90,6 +90,7 @@ export const CHECK_CODES = [
   "REQUIRED",
   "PROTECTED",
   "ALSO_MISSING",
+  "JUDGED_BREACH",
   "PATTERN_TIMEOUT",
   "COMMAND_FAILED",
   "CHECK_NOT_RUN",
@@ -112,6 +113,15 @@ export interface CheckFinding extends Finding {
   command?: string;
   output?: string;
 }
+
+/** What a reviewer made of one `judge` check on one diff. `dropped` counts the findings that quoted no changed line. */
+export const Judgement = z.object({
+  check: z.string(),
+  patch_id: z.string(),
+  findings: z.array(z.object({ id: z.string(), file: z.string(), line: z.number(), message: z.string() })),
+  dropped: z.optional(z.number()),
+});
+export type Judgement = z.infer<typeof Judgement>;
 
 /** The first few of something, and how many there are. The log keeps no list that grows with a test suite. */
 const Sample = z.object({ count: z.number(), first: z.array(z.string()) });

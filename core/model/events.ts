@@ -2,7 +2,7 @@
 // A field that holds free text is named in core/secrets/texts.ts, so that it is masked.
 
 import * as z from "zod/mini";
-import { CheckResult } from "./checks.ts";
+import { CheckResult, Judgement } from "./checks.ts";
 import { Settings } from "./config.ts";
 import { Tickets } from "./forge.ts";
 import { Graph } from "./graph.ts";
@@ -170,6 +170,13 @@ export const IntentEvent = z.discriminatedUnion("type", [
     round: z.number(),
     open: z.array(z.string()),
     noted: z.optional(z.array(z.string())),
+  }),
+  /** `checks` take the place of the report's results for the `judge` checks. With a `cause`, the work goes back. */
+  event("RulesJudged", {
+    ...atAttempt,
+    judgements: z.array(Judgement),
+    checks: z.array(CheckResult),
+    cause: z.optional(z.string()),
   }),
   /** If there is a `cause`, the checks were run again at the gate and failed. */
   event("ChecksOutdated", { ...atAttempt, cause: z.optional(z.string()) }),

@@ -47,6 +47,7 @@ export type Command =
   | { type: "RetryUnit"; stage: string }
   | { type: "Perform"; facts: Facts }
   | { type: "Review"; stage: string; attempt: number; round: number; open: string[]; noted?: string[] }
+  | ({ type: "Judge" } & Omit<EventOf<"RulesJudged">, "type">)
   | { type: "ShowGate"; code: CodeSummary | null; trace?: TraceNote; lines?: Record<string, string> }
   | { type: "ApproveChanges"; files: EventOf<"ChangesApproved">["files"]; verdict: Verdict }
   | { type: "Defer"; id: string }

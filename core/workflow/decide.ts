@@ -9,6 +9,8 @@ import { approveChanges, decideAnswer } from "./answer.ts";
 import { type AtAttempt, type Command, type CommandOf, type Decision, digestsOf, record, refuse } from "./command.ts";
 import { evolve } from "./evolve.ts";
 import {
+  awaitsJudgement,
+  awaitsReviewer,
   type Documents,
   type Intent,
   isFinished,
@@ -84,6 +86,12 @@ function eventsFor(intent: Intent, command: Command, documents: Documents): Deci
     }
     case "Review":
       return review(intent, position, command, documents);
+    case "Judge": {
+      const stage = stageNamed(intent, command.stage);
+      const isDue =
+        stage && awaitsJudgement(intent, stage) && progressOf(intent, stage.slug).attempt === command.attempt;
+      return isDue ? record({ ...command, type: "RulesJudged" }) : refuse(BAD_TOKEN);
+    }
     case "ShowGate":
       return gate ? showGate(intent, gate, command, documents) : record();
     case "ApproveChanges":
@@ -231,7 +239,8 @@ function review(
     position.at === "review" &&
     position.stage.slug === stage &&
     position.attempt === attempt &&
-    position.round === round;
+    position.round === round &&
+    awaitsReviewer(intent, position.stage);
   if (!isDue) return refuse(BAD_TOKEN);
   const file = reviewFile(intent.ref, position.stage, attempt, round);
   return documents(file) === undefined ? refuse(outputMissing([file])) : record({ type: "ReviewReported", ...found });

@@ -3,6 +3,7 @@ import type { EventOf, FileDigest, IntentEvent } from "../model/events.ts";
 import type { Stage } from "../model/graph.ts";
 import { stateAtImport } from "./imported.ts";
 import {
+  awaitsJudgement,
   builtOn,
   type Intent,
   isFinished,
@@ -55,7 +56,11 @@ export function evolve(intent: Intent, event: IntentEvent): Intent {
     case "ChecksRerun": {
       const { report } = progressOf(intent, event.stage);
       if (!report || !isAt(intent, event, "waiting")) return intent;
-      return update(intent, event.stage, { report: { ...report, checks: event.checks, patch_id: event.patch_id } });
+      const next = update(intent, event.stage, {
+        report: { ...report, checks: event.checks, patch_id: event.patch_id },
+      });
+      const stage = stageNamed(next, event.stage);
+      return stage && awaitsJudgement(next, stage) ? update(next, event.stage, { status: "reviewing" }) : next;
     }
     case "StagesPerformed": {
       const mechanical = event.stages.filter((slug) => stageNamed(intent, slug)?.mode === "engine");
@@ -64,6 +69,8 @@ export function evolve(intent: Intent, event: IntentEvent): Intent {
     }
     case "ReviewReported":
       return isAt(intent, event, "reviewing") ? reviewed(intent, event) : intent;
+    case "RulesJudged":
+      return isAt(intent, event, "reviewing", "running") ? judged(intent, event) : intent;
     case "ChecksOutdated": {
       const revision = event.cause
         ? `The checks ran again, since the tree or a check had changed, and now fail. ${event.cause}`
@@ -160,6 +167,20 @@ function reviewed(intent: Intent, event: EventOf<"ReviewReported">): Intent {
   const file = reviewFile(intent.ref, stage, event.attempt, event.round);
   const revision = `Settle the open findings in ${file}: mend the work, or write under a finding why it is wrong, was there before, or is the person's call.`;
   return update(next, event.stage, { status: "running", revision });
+}
+
+/** The stage is running already if the same reviewer's own findings have just sent it back. */
+function judged(intent: Intent, { stage, judgements, checks, cause }: EventOf<"RulesJudged">): Intent {
+  const { status, report, revision } = progressOf(intent, stage);
+  const others = (report?.checks ?? []).filter(
+    ({ outcome, check }) => outcome !== "not-judged" && !checks.some((result) => result.check === check),
+  );
+  const next = update({ ...intent, judgements: [...(intent.judgements ?? []), ...judgements] }, stage, {
+    report: report && { ...report, checks: [...others, ...checks] },
+  });
+  if (cause)
+    return update(next, stage, { status: "running", revision: status === "running" ? `${revision}\n${cause}` : cause });
+  return status === "running" ? next : afterWork(next, stage);
 }
 
 function rulesDelivered(intent: Intent, event: EventOf<"RulesDelivered">): Intent {

@@ -1,4 +1,5 @@
 import { type IntentRef, outputsOf } from "../layout.ts";
+import type { Judgement } from "../model/checks.ts";
 import type {
   CodeSummary,
   EventOf,
@@ -64,6 +65,8 @@ export interface Intent {
   unitGates?: UnitGates;
   rulesAtStart: FileDigest[];
   waivers: (Waiver & { verdict: Verdict })[];
+  /** What reviewers made of the `judge` checks, on each diff that they saw. */
+  judgements?: Judgement[];
   /** The code as the latest approval of a gate had it. */
   approvedCode?: CodeSummary;
   /** By the digest of a file's patch, the hashes of the lines that a gate showed in it. */
@@ -139,6 +142,21 @@ export const REVIEW_ROUNDS = 2;
 export function openFindings(intent: Intent, slug: string): string[] {
   const { review } = progressOf(intent, slug);
   return review && review.round >= REVIEW_ROUNDS ? review.open : [];
+}
+
+/** Whether the stage's own reviewer has yet to see this attempt, or to see it again. */
+export function awaitsReviewer(intent: Intent, { slug, reviewer }: Stage): boolean {
+  const { review } = progressOf(intent, slug);
+  return reviewer !== undefined && !(review && (review.open.length === 0 || review.round >= REVIEW_ROUNDS));
+}
+
+/** A gate's worth of work is judged once, after the last stage that may edit it. A gate also catches any later edit. */
+export function awaitsJudgement(intent: Intent, { slug, gate, edits_code }: Stage): boolean {
+  if (!progressOf(intent, slug).report?.checks.some(({ outcome }) => outcome === "not-judged")) return false;
+  const next = stagesOf(intent)
+    .slice(placeOfStage(intent, slug) + 1)
+    .find((stage) => stage.gate || stage.edits_code);
+  return gate || (edits_code && !next?.edits_code);
 }
 
 export const needsGate = (intent: Intent, { slug, gate }: Stage): boolean =>

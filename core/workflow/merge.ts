@@ -59,6 +59,7 @@ function mergeStates(base: Intent, one: Intent, other: Intent): Intent {
     waivers: union(ahead.waivers, behind.waivers),
     linesShown: (ahead.linesShown || behind.linesShown) && { ...behind.linesShown, ...ahead.linesShown },
     lateApprovals: behind.lateApprovals ? union(ahead.lateApprovals ?? [], behind.lateApprovals) : ahead.lateApprovals,
+    judgements: behind.judgements ? union(ahead.judgements ?? [], behind.judgements) : ahead.judgements,
     kept: ahead.kept || behind.kept ? union(ahead.kept ?? [], behind.kept ?? []) : undefined,
     spent: (ahead.spent || behind.spent) && { ...behind.spent, ...ahead.spent },
     corrections: union(ahead.corrections, behind.corrections),

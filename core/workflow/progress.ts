@@ -2,13 +2,14 @@
 import type { FileDigest, Plan } from "../model/events.ts";
 import type { Stage } from "../model/graph.ts";
 import {
+  awaitsJudgement,
+  awaitsReviewer,
   builtOn,
   type Intent,
   needsGate,
   type Progress,
   placeOfStage,
   progressOf,
-  REVIEW_ROUNDS,
   stageNamed,
   stagesOf,
 } from "./intent.ts";
@@ -71,9 +72,9 @@ function reopenCoveringGate(intent: Intent, slug: string): Intent {
 }
 
 export function afterWork(intent: Intent, slug: string): Intent {
-  const [stage, { review }] = [stageNamed(intent, slug), progressOf(intent, slug)];
-  const isReviewed = review && (review.open.length === 0 || review.round >= REVIEW_ROUNDS);
-  if (stage?.reviewer && !isReviewed) return update(intent, slug, { status: "reviewing" });
+  const stage = stageNamed(intent, slug);
+  if (stage && (awaitsReviewer(intent, stage) || awaitsJudgement(intent, stage)))
+    return update(intent, slug, { status: "reviewing" });
   return update(intent, slug, { status: stage && needsGate(intent, stage) ? "waiting" : "done" });
 }
 

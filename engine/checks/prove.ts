@@ -13,6 +13,7 @@ import { proveNoSecrets } from "./credentials.ts";
 import { NO_TEST_RAN } from "./faults.ts";
 import { codeToCover, evidenceOf } from "./new-tests.ts";
 import { type CommandRun, proveCommand } from "./prove-command.ts";
+import { type JudgedWork, proveJudged } from "./prove-judged.ts";
 import { followRed, mayHaveLostTests, proveKept } from "./prove-kept.ts";
 import { proveRed, type RedRequest } from "./prove-red.ts";
 import { proveRuleCommand } from "./prove-rule-command.ts";
@@ -57,7 +58,7 @@ interface ProofRequest extends Pick<Work, "root" | "waivers" | "red" | "runs"> {
 export const UNTRUSTED = "its command is not trusted";
 const NO_GIT = "changes cannot be told without git";
 
-interface FilesRequest extends Pick<ProofRequest, "root" | "patches" | "waivers"> {
+interface FilesRequest extends Pick<ProofRequest, "root" | "patches" | "waivers">, Pick<JudgedWork, "judgements"> {
   /** The messages of the work's commits. They are read only if a check is about them. */
   messages(): CommitMessage[];
 }
@@ -88,7 +89,7 @@ export async function proveFiles(
         return resultOnly(subjectOfRule(check), "held-by-hooks");
       case "review":
         return filesUnder(check, patches ?? []).length > 0
-          ? resultOnly(subjectOfRule(check), "not-judged")
+          ? proveJudged(check, { ...work, patches: patches ?? [] })
           : verdictOf(check, undefined);
       case "command":
         return joinProofs([]);

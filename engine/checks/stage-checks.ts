@@ -11,6 +11,7 @@ import type { ChecksConfig } from "../../core/model/config.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { placeOfStage, progressOf, stagesOf } from "../../core/workflow/intent.ts";
+import { judgeOf } from "../../memory/rules/kinds.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { lendSettings } from "./base-copy.ts";
@@ -21,7 +22,7 @@ import { applies, proveAll, proveFiles, UNTRUSTED } from "./prove.ts";
 import type { RedRequest } from "./prove-red.ts";
 import { type RunOptions, Runs } from "./runs.ts";
 import { type CommandCheck, projectCommands, ruleCommands, uncoveredCode } from "./select.ts";
-import { changedPathsOf, isTestCommand, type Proof } from "./verdict.ts";
+import { changedPathsOf, isTestCommand, joinProofs, type Proof, resultOnly, subjectOfRule } from "./verdict.ts";
 import { reasonsOf, recordedWaivers } from "./waivers.ts";
 
 /** A unit's worktree, to be checked in place of the project's own checkout. */
@@ -60,7 +61,19 @@ export async function proveStage(
   // A unit's worktree has no messages to judge, since its commits do not reach the branch.
   const { base = null, patches, branchedAt, messages = () => [] } = comparison;
   const waivers = reasonsOf([intent], recordedWaivers(home, base));
-  const ofFiles = await proveFiles({ root, patches, waivers, messages }, checks, documentsOf(root, intent.ref, stage));
+  const work = { root, patches, waivers, messages, judgements: intent.judgements ?? [] };
+  // A reviewer gets the whole diff, and a worktree holds only a part. So its questions stay open until it is merged.
+  const later = checks.filter((check) => site && judgeOf(check).by === "review");
+  const found = joinProofs([
+    await proveFiles(
+      work,
+      checks.filter((check) => !later.includes(check)),
+      documentsOf(root, intent.ref, stage),
+    ),
+    ...later.map((check) => resultOnly(subjectOfRule(check), "not-judged")),
+  ]);
+  // A reviewer may be wrong, and with no person to waive its finding the run goes on. The result stays "failed".
+  const ofFiles = { ...found, findings: found.findings.filter(({ code }) => !unattended || code !== "JUDGED_BREACH") };
   // These findings are known at once, so the agent gets them without waiting for the commands.
   if (ofFiles.findings.length > 0) return ofFiles;
 

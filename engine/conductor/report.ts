@@ -24,7 +24,7 @@ export async function report(
     if (unit) return (await mergeUnit(call, record, unit, { token, waive, afresh })) ?? currentStep(call, record);
   }
   if (record?.position.at === "review") {
-    await (await import("./review.ts")).reportReview(record, record.position, token);
+    await (await import("./review.ts")).reportReview(call, record, record.position, token);
     return currentStep(call, record);
   }
   const work = new StageWork(call, ...openWork(record));

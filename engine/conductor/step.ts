@@ -57,7 +57,7 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
       return new Delivery(call, record, position).begin();
     }
     case "review":
-      return (await import("./review.ts")).requestReview(call, record, position);
+      return (await (await import("./review.ts")).requestReview(call, record, position)) ?? currentStep(call, record);
     case "gate": {
       const { openGate } = await import("./gate.ts");
       const gate = await openGate(record, position, { unattended: call.session.unattended }).catch(

@@ -78,7 +78,8 @@ export async function runChecks(
   };
   const withoutCommand = checksOf(branch).filter((check) => !all.some((command) => command.check === check));
   const messages = () => messagesSince(root, base);
-  const ofFiles = await proveFiles({ root, patches, waivers, messages }, withoutCommand, documents);
+  const judgements = branch.intents.flatMap((intent) => intent.judgements ?? []);
+  const ofFiles = await proveFiles({ root, patches, waivers, messages, judgements }, withoutCommand, documents);
   const uncovered = await uncoveredCode(root, project, changedPathsOf(patches));
   const work = { root, home: root, patches, base, waivers, red: redOf(branch), runs, uncovered };
   const settings = digestOfSettings(own.config.checks);
@@ -94,6 +95,7 @@ export async function runChecks(
 
 const REMEDIES: Partial<Record<CheckFinding["code"], string>> = {
   TEST_WEAKENED: "Put the tests back",
+  JUDGED_BREACH: "Mend it",
   SECRET_FOUND: "Take it out, and revoke it if it was pushed,",
 };
 

@@ -299,6 +299,15 @@ provokes("a ticket that cannot be read", "NO_REMOTE FORGE_FAILED", function* () 
   yield session.call("next", "https://forge.localhost/acme/shop/issues/12");
 });
 
+provokes("a reviewer's finding, and a check whose rule is gone", "JUDGED_BREACH RULE_CHANGED", function* () {
+  const project = tempProject({ "aidlc/checks.md": checkRule("AGENTS.md", "judge: Is it safe?") });
+  yield project.json("rules", "lint");
+  const session = Session.started(project);
+  const stage = session.begin("quick");
+  project.write({ "src/app.js": "eval(text);\n" });
+  yield session.finish(session.finish(session.finish(stage), "## 1\n- [ ] `eval(text);` is not.\n"));
+});
+
 provokes(
   "rules, knowledge and decisions that lint finds fault with",
   `BAD_PATTERN NEVER_MATCHES MISNAMED_LAYER SAME_SECTION DEAD_PATH BLOAT EMPTY BINARY UNCONVERTED UNREADABLE BAD_LINK BROKEN_LINK

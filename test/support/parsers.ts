@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { extendChain, parseChain } from "../../core/chain.ts";
 import { parsePatch } from "../../core/changes/patch.ts";
+import { answersIn, lineQuotedBy } from "../../core/checks/judged.ts";
 import { maskText } from "../../core/files/mask.ts";
 import { Config } from "../../core/model/config.ts";
 import { StageHeader } from "../../core/model/method.ts";
@@ -79,6 +80,10 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
   "shell command": {
     sample: `cd a && X=1 npx aidlc next "b $(c)" | tee d; sed -i -e s/a/b/ e > f\ngit clean -fd; npm i g@1; cat <<E\nh\nE`,
     parse: (text) => [effectsOf(text, "/p"), installedBy(text)],
+  },
+  "a reviewer's answers": {
+    sample: '## 1\nNo breach.\n## Q2\n- [ ] a.js:1 `b(c);` and "d"\n  > +e\n```\nf\n```\n',
+    parse: (text) => [answersIn(text), lineQuotedBy(text, parsePatch("diff --git a/a b/a\n@@ -1 +1 @@\n+b(c);"))],
   },
   wording: {
     sample: "---\na: 'b'\n---\nT\n=\n> * _a_ `b`\n>   1. c\n\na | b\n-|-\n\n```js\nf((x) => { 'a': 1, });\n```\n",

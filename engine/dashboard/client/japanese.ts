@@ -140,6 +140,7 @@ export const JAPANESE = {
   "surveyed the workspace": "がワークスペースを調査",
   "received the rules and began {subject}": "がルールを受け取り {subject} を開始",
   "finished {subject}": "が {subject} を完了",
+  "judged {subject} by the rules": "が {subject} をルールに照らして判定",
   "reviewed {subject}": "が {subject} をレビュー",
   "approved changes that no gate had shown": "がゲートに表示されていない変更を承認",
   "ran the checks of {subject} again": "が {subject} のチェックを再実行",

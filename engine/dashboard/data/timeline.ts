@@ -53,6 +53,10 @@ function detailsOf(
       return { actor: "agent" };
     case "ReviewReported":
       return { actor: "reviewer", detail: event.open.join("\n") || undefined };
+    case "RulesJudged": {
+      const found = event.judgements.flatMap(({ findings }) => findings.map(({ message }) => message));
+      return { actor: "reviewer", detail: found.join("\n") || undefined };
+    }
     case "GateApproved":
     case "TextRemoved":
       return decidedBy(event.verdict);

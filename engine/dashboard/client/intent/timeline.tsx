@@ -8,6 +8,7 @@ const ACTIONS = new Map<string, Phrase>([
   ["RulesDelivered", "received the rules and began {subject}"],
   ["StageReported", "finished {subject}"],
   ["ReviewReported", "reviewed {subject}"],
+  ["RulesJudged", "judged {subject} by the rules"],
   ["ChecksOutdated", "reopened {subject}, since code changed after its checks"],
   ["ChecksRerun", "ran the checks of {subject} again"],
   ["GateDeferred", "deferred the gate of {subject}"],
