@@ -43,6 +43,8 @@ export type FindingCode =
   // The `lint` of rules, knowledge and decisions
   | "BAD_PATTERN"
   | "EXAMPLE_FAILED"
+  | "BAD_DRAFT"
+  | "NOISY_CHECK"
   | "NEVER_MATCHES"
   | "MISNAMED_LAYER"
   | "RULE_CHANGED"

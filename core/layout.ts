@@ -10,6 +10,8 @@ export const SPACES = `${WORKSPACE}/spaces`;
 export const WAIVERS = `${WORKSPACE}/waivers`;
 export const LOCAL = `${WORKSPACE}/.local`;
 export const CONSENTS = `${LOCAL}/consents`;
+/** Where the agent drafts checks for `aidlc enforce`. It is the one file in that folder that is no record. */
+export const DRAFTS = `${LOCAL}/drafts.md`;
 /** Copies of the package's texts: a host asks permission before it reads outside the project. */
 export const SHIPPED = `${LOCAL}/shipped`;
 export const DEFAULT_SPACE = "default";
@@ -68,7 +70,8 @@ const RECORD =
 const HOLDS_RECORDS = /^aidlc(?:\/spaces(?:\/[^/]+(?:\/intents(?:\/[^/]+)?)?)?)?$/i;
 
 /** Whether only the engine may write this path. */
-export const isRecord = (path: string): boolean => RECORD.test(path) || /^\.git\/aidlc(?:\/|$)/i.test(path);
+export const isRecord = (path: string): boolean =>
+  (RECORD.test(path) && path !== DRAFTS) || /^\.git\/aidlc(?:\/|$)/i.test(path);
 
 /** Whether removing this folder would take records with it. */
 export const holdsRecords = (path: string): boolean => HOLDS_RECORDS.test(path);

@@ -17,7 +17,7 @@ import { withUnlisted } from "./unlisted.ts";
 import { makeFolder } from "./write.ts";
 
 // Everything that a person's git config could change about the output is pinned.
-const SETTINGS = [
+export const SETTINGS = [
   "core.quotePath=false",
   "core.bigFileThreshold=20m",
   "core.splitIndex=false",
@@ -25,7 +25,7 @@ const SETTINGS = [
   "index.sparse=false",
   "diff.suppressBlankEmpty=false",
 ].flatMap((setting) => ["-c", setting]);
-const FORMAT = [
+export const FORMAT = [
   "--patch",
   "--unified=3",
   "--relative",
@@ -153,7 +153,7 @@ function withUtf16Lines(root: string, patch: FilePatch, now: Buffer, isUncommitt
 }
 
 /** With more paths than this, the command line might be too long. */
-const MOST_PATHS = 100;
+export const MOST_PATHS = 100;
 
 /**
  * What each of the commits changed, in the order given; at least in `paths`, if there are any. `"<commit> <other>"`

@@ -67,7 +67,7 @@ function contentOf(repository: Repository, bytes: Buffer): Buffer | undefined {
 }
 
 /** By count and not by place, since finding the smallest difference in a file of data takes too long. */
-function linesAdded(before: string, now: string): Unlisted["added"] {
+export function linesAdded(before: string, now: string): Unlisted["added"] {
   const takeOld = takerOf(before.split("\n"));
   return now
     .replace(/\n$/, "")

@@ -46,4 +46,11 @@ export const REPORTS = {
   }),
   verify: Verdict,
   "check-report": Verdict,
+  "rules-test": Verdict,
+  "rules-replay": z.object({
+    checks: z.array(z.object({ path: text, line: z.number(), commits: z.number(), fired: z.number() })),
+  }),
+  "rules-coverage": z.object({
+    rules: z.array(z.object({ path: text, line: z.number(), text, held_by: z.enum(["check", "judge", "none"]) })),
+  }),
 };

@@ -118,3 +118,32 @@ export function allowanceIn(message: string): Allowance | undefined {
   const certainty = isSetOff ? "certain" : ASKS_FOR_FEATURE.test(reason) ? "unlikely" : "doubtful";
   return { isOfRules: Boolean(ofRules ?? rules), reason, certainty };
 }
+
+/** Which of a question's numbered items a person accepts: these or, with `isExcept`, all the others. */
+export interface Selection {
+  numbers: number[];
+  isExcept: boolean;
+}
+
+const ACCEPTS =
+  /^(?:\/aidlc )?(?:i )?(?:approve|accept|only|承認)[ :]*(?:only )?|(?: only|のみ|だけ)?を?承認(?:します)?$/;
+const EXCEPT = /^(?:all|everything),? (?:but|except)(?: for)? | ?以外は?(?:すべて|全て|全部)?$/;
+
+/**
+ * The selection that makes up a whole message, such as `approve 1,3-5`, `approve all but 2` or `2以外を承認`. Numbers
+ * alone could answer anything, so they count only as the first reply, and a lone 1 or 2 could mean an option.
+ */
+export function selectionIn(message: string, isFirstReply: boolean): Selection | undefined {
+  const said = foldName(message.slice(0, 2001)).replace(/^[\s"'`「]+|[\s"'`」.!。]+$/g, "");
+  const chosen = said.replace(ACCEPTS, "").trim();
+  if (message.length > 2000 || (chosen === said && (!isFirstReply || /^[12]$/.test(said)))) return undefined;
+  if (/^(?:all|everything|すべて|全て|全部)$/.test(chosen)) return { numbers: [], isExcept: true };
+  const list = chosen.replace(EXCEPT, "");
+  const numbers: number[] = [];
+  for (const item of list.replace(/ ?[-–~〜] ?/g, "-").split(/(?:[\s,、と]|and)+/)) {
+    const [first = 1, last = first] = item.split("-").map(Number);
+    if (!/^\d{1,4}(?:-\d{1,4})?$/.test(item) || last < first) return undefined;
+    for (let number = first; number <= last; number++) numbers.push(number);
+  }
+  return { numbers, isExcept: list !== chosen };
+}

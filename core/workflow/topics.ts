@@ -27,6 +27,8 @@ interface Row {
   declinedWithNote?: true;
   /** The person may reply with corrections to the commands that it shows. */
   takesCorrections?: true;
+  /** Its items are numbered, and the person may accept only some of them. */
+  takesSelection?: true;
   /** Any words answer it, not only its options. */
   takesFreeText?: true;
   /** The command that asks it, if that is not `aidlc next`. Such a question holds up no intent. */
@@ -296,6 +298,13 @@ const CONSENTS = {
     askedBy: "aidlc retro",
     status: wording("a proposed rule", "ルールの提案"),
     title: wording("Learn a rule from failures", "失敗から得たルールの追加"),
+  },
+  checks: {
+    ...ONLY_A_PERSON,
+    takesSelection: true,
+    askedBy: "aidlc enforce ask",
+    status: wording("drafted checks", "チェックの下書き"),
+    title: wording("Accept checks for the rules", "ルールのチェックの承認"),
   },
   rules: {
     ...ONLY_A_PERSON,

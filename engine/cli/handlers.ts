@@ -27,6 +27,7 @@ const FILES: { [Word in FirstWord<Exclude<CommandName, ConductorVerb>>]: () => P
   save: () => import("./commands/handoff.ts"),
   load: () => import("./commands/handoff.ts"),
   rules: async () => (await import("./commands/rules.ts")).RULES,
+  enforce: async () => (await import("./commands/enforce.ts")).ENFORCE,
   knowledge: async () => (await import("./commands/knowledge.ts")).KNOWLEDGE,
   space: async () => (await import("./commands/spaces.ts")).SPACE,
   adr: async () => (await import("./commands/decisions.ts")).DECISIONS,

@@ -19,7 +19,7 @@ const NOTE_BYTES = 400;
 
 const AT_A_TERMINAL = "Ask the person to run `aidlc approve` in a terminal of their own, then run `aidlc next`.";
 
-export const hasNoHooks = ({ session }: Call) => !session.heard && !startHookRan(session);
+export const hasNoHooks = ({ session }: Pick<Call, "session">) => !session.heard && !startHookRan(session);
 
 /** The MCP server sets this for the commands that its tools run. */
 export const isOverMcp = () => process.env.AIDLC_MCP === "1";

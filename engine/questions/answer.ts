@@ -9,7 +9,7 @@ import { decideAnswer } from "../../core/workflow/answer.ts";
 import { type AnswerRoute, eventsOf } from "../../core/workflow/command.ts";
 import { type Intent, progressOf } from "../../core/workflow/intent.ts";
 import { notAsked } from "../../core/workflow/refusals.ts";
-import type { Correction } from "../../core/workflow/reply.ts";
+import type { Correction, Selection } from "../../core/workflow/reply.ts";
 import { stepSlug } from "../../core/workflow/steps.ts";
 import { isConsent, isOpenTopic } from "../../core/workflow/topics.ts";
 import { hasReachedUnits } from "../../core/workflow/units.ts";
@@ -22,6 +22,8 @@ export interface Reply {
   via: AnswerRoute;
   /** What the person themself typed to replace the commands that the question shows. */
   corrections?: readonly Correction[];
+  /** Which of the question's numbered items they accept, if they named some. */
+  selection?: Selection;
 }
 
 /** False once it is answered, set aside or off this branch, so that a reply meant for something else is left alone. */
@@ -60,7 +62,7 @@ export async function recordAnswer(root: string, ref: IntentRef | undefined, ask
     const { correctConsent, settleConsent } = await import("./consent.ts");
     if (reply.corrections) return correctConsent(root, ask.id, reply.corrections);
     // Only a person's own answer to a consent is let through, and a log records all of those routes.
-    return settleConsent(root, ask.id, reply.accepted, answer.verdict as Verdict);
+    return settleConsent(root, ask.id, reply.accepted, answer.verdict as Verdict, reply.selection);
   }
   if (!record) return;
   const message = reply.accepted && (await changeSinceAsked(record, ask));

@@ -7,7 +7,7 @@ import { askLanguage } from "../../core/language.ts";
 import type { Verdict } from "../../core/model/events.ts";
 import { BOM } from "../../core/text/encoding.ts";
 import { notAsked } from "../../core/workflow/refusals.ts";
-import { type Correction, correctionsIn } from "../../core/workflow/reply.ts";
+import { type Correction, correctionsIn, type Selection } from "../../core/workflow/reply.ts";
 import { askedBy } from "../../core/workflow/topics.ts";
 import { digestNow, fileOf, openConsent } from "../records/consents.ts";
 import { trustCommands } from "../records/trust.ts";
@@ -42,24 +42,37 @@ export async function correctConsent(root: string, id: string, corrections: read
   );
 }
 
-export async function settleConsent(root: string, id: string, accepted: boolean, verdict: Verdict): Promise<void> {
+export async function settleConsent(
+  root: string,
+  id: string,
+  accepted: boolean,
+  verdict: Verdict,
+  selection?: Selection,
+): Promise<void> {
+  const { topic, sitting } = openConsent(root, id);
+  const drafts = sitting && (await import("../enforce/sitting.ts"));
+  const part = sitting && accepted ? await drafts?.acceptedPart(root, sitting, selection) : {};
+  if (!part) throw dropOutdated(root, id, topic);
   const consent = withLock(root, "consents", () => {
     const open = openConsent(root, id);
-    if (accepted) carryOut(root, id, open);
+    if (accepted) carryOut(root, id, { ...open, ...part });
     else writeFile(root, fileOf(id), JSON.stringify({ ...open, declined: true }));
     return open;
   });
+  if (sitting) drafts?.clearDrafts(root, sitting);
   if (consent.topic === "lesson")
     await (await import("../lessons/wordings.ts")).lessonSettled(root, consent.subject, accepted, verdict);
 }
 
 /** Does what was agreed to, unless a file has changed since the person was shown its edit. */
 function carryOut(root: string, id: string, { topic, edits, trust }: Consent): void {
-  const isOutdated = edits.some(({ path, before }) => digestNow(root, path) !== before);
-  if (!isOutdated) {
-    for (const { path, text } of edits) writeFile(root, path, text.startsWith(BOM) ? text : bomOf(root, path) + text);
-    if (trust.length > 0) trustCommands(root, trust);
-  }
+  if (edits.some(({ path, before }) => digestNow(root, path) !== before)) throw dropOutdated(root, id, topic);
+  for (const { path, text } of edits) writeFile(root, path, text.startsWith(BOM) ? text : bomOf(root, path) + text);
+  if (trust.length > 0) trustCommands(root, trust);
   remove(root, fileOf(id));
-  if (isOutdated) throw new WorkflowError({ ...notAsked(id), fix: `Run \`${askedBy(topic)}\`.` });
+}
+
+function dropOutdated(root: string, id: string, topic: Consent["topic"]): WorkflowError {
+  remove(root, fileOf(id));
+  return new WorkflowError({ ...notAsked(id), fix: `Run \`${askedBy(topic)}\`.` });
 }

@@ -9,8 +9,8 @@ import { toJsonLine } from "../../core/text/wire.ts";
 import { notAsked } from "../../core/workflow/refusals.ts";
 import { Consent } from "./validators.ts";
 
-const idOf = ({ topic, subject, question, trust, edits, labels, config }: Consent) =>
-  `${topic}-${digestOf([subject, question, trust, edits, ...(labels ?? []), ...(config ? [config] : [])], 8)}`;
+const idOf = ({ topic, subject, question, trust, edits, labels, config, sitting }: Consent) =>
+  `${topic}-${digestOf([subject, question, trust, edits, ...(labels ?? []), ...[config, sitting].filter(Boolean)], 8)}`;
 export const fileOf = (id: string) => `${CONSENTS}/${id.replace(/[^\w-]/g, "")}.json`;
 
 export function digestNow(root: string, path: string): string | null {
@@ -38,6 +38,7 @@ const askOf = (consent: Consent): Ask & Pick<Consent, "topic"> => ({
   question: [consent.question, ...commandLines(consent)].join("\n"),
   options: consent.options,
   reserved: true,
+  artifacts: consent.artifacts,
 });
 
 const stored = (root: string): Consent[] =>

@@ -14,6 +14,33 @@ export const Closed = validator(z.record(z.string(), z.object({ stamp: z.string(
 /** `before` is the digest of the text that the edit was made for, null if there was no file. */
 const Edit = z.object({ path: z.string(), before: z.nullable(z.string()), text: z.string() });
 
+/** What the agent proposes for some rules in `aidlc enforce`, with what the engine found when it tried that. */
+const Draft = z.object({
+  /** Its line in the drafts' file. */
+  line: z.number(),
+  rules: z.array(z.object({ id: z.string(), path: z.string(), line: z.number(), text: z.string() })),
+  held_by: z.enum(["check", "judge", "none"]),
+  /** The inside of each check block, exactly as it is to be written. */
+  blocks: z.array(z.string()),
+  /** Why nothing can hold the rules, or why a check that the engine doubted is right. */
+  reason: z.optional(z.string()),
+  /** For a linter's rule, the command or the line of config that switches it on. */
+  linter: z.optional(z.string()),
+  commands: z.array(z.string()),
+  /** The replay of each check. `hits` describes the latest few. */
+  trials: z.array(
+    z.object({
+      check: z.string(),
+      commits: z.number(),
+      concerned: z.number(),
+      fired: z.number(),
+      hits: z.array(z.string()),
+      why: z.optional(z.string()),
+    }),
+  ),
+});
+export type Draft = z.infer<typeof Draft>;
+
 export const Consent = objectValidator({
   topic: z.enum(CONSENT_TOPICS),
   /** What it is about, in the asking feature's own terms. A newer consent on the same subject replaces the older. */
@@ -30,6 +57,10 @@ export const Consent = objectValidator({
   edits: z.array(Edit),
   /** Set if the person may correct the project's commands. It is the config that their corrections are applied to. */
   config: z.optional(Edit),
+  /** The files that the person is to read with the question. */
+  artifacts: z.optional(z.array(z.string())),
+  /** The drafts of which the person may accept any, in the order of their numbers. `written` is their file's digest. */
+  sitting: z.optional(z.object({ space: z.string(), written: z.string(), drafts: z.array(Draft) })),
   declined: z.optional(z.boolean()),
 });
 export type Consent = Valid<typeof Consent>;

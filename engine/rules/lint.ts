@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { attempt, type Problem, placeOf, problemOf } from "../../core/errors.ts";
+import { attempt, placeOf } from "../../core/errors.ts";
 import { error, type Finding, warning } from "../../core/findings.ts";
 import { CONFIG_FILE, SOURCE_CHECKS } from "../../core/layout.ts";
 import { formatBytes, KIB, LIMITS } from "../../core/limits.ts";
@@ -11,9 +11,9 @@ import { PHASES } from "../../core/model/terms.ts";
 import { nearest } from "../../core/text/nearest.ts";
 import { byCodeUnit, foldName, oneLine } from "../../core/text/phrases.ts";
 import { hasContent, scanLines } from "../../core/text/scan.ts";
-import { wellFormedChecks } from "../../memory/rules/checks.ts";
 import { withoutExamples } from "../../memory/rules/delivered.ts";
-import { CHECK_KINDS, digestOfCheck, mayHoldChecks, whyDead } from "../../memory/rules/kinds.ts";
+import { failedExamples } from "../../memory/rules/examples.ts";
+import { CHECK_KINDS, digestOfCheck, whyDead } from "../../memory/rules/kinds.ts";
 import {
   isUntouched,
   type LayerText,
@@ -29,25 +29,14 @@ import { findingOfLoose, looseChecks, rulesStatedIn } from "../../memory/rules/s
 import { statementsIn } from "../../memory/rules/statements.ts";
 import { arriveTogether, overridesIn } from "./explain.ts";
 import { ProjectFiles } from "./lint-paths.ts";
+import { checksOfFiles, withLiveRecords } from "./rulebook.ts";
 
 export async function lintRules(root: string, space: string) {
   const layers = readEveryLayer(root, space);
   const files = new ProjectFiles(root);
-  const findings: Finding<"file">[] = [];
-  const checks: Check[] = [];
-
-  for (const { path, text, problem } of layers) {
-    if (problem) findings.push(fromProblem(path, problem));
-    for (const { line, lines } of ruleSections(text)) {
-      if (path !== SOURCE_CHECKS) findings.push(...files.lintPaths(path, lines));
-      if (!mayHoldChecks(textOf(lines))) continue;
-      // Section by section, so that one malformed block does not hide the next.
-      await wellFormedChecks(path, "\n".repeat(line - 1) + textOf(lines)).then(
-        (found) => checks.push(...found),
-        (thrown: unknown) => findings.push(fromProblem(path, problemOf(thrown))),
-      );
-    }
-  }
+  const { checks, findings } = await checksOfFiles(await withLiveRecords(root, layers));
+  for (const { path, text } of layers.filter(({ path }) => path !== SOURCE_CHECKS))
+    findings.push(...ruleSections(text).flatMap(({ lines }) => files.lintPaths(path, lines)));
   for (const check of checks) findings.push(...(await lintCheck(check, files)));
   // A source is laid out for other tools too, so only the space's own files are held to aidlc's habits.
   const own = layers.filter(({ path, source }) => !source && path !== SOURCE_CHECKS);
@@ -70,11 +59,9 @@ export async function lintCheck(check: Check, files: Pick<ProjectFiles, "lintGlo
   const dead = await whyDead(check);
   if (dead) return [error("NEVER_MATCHES", check, `This check can never match: ${dead.cause}.`, dead.fix)];
   const ofKind = (await CHECK_KINDS[check.kind].lint?.(check)) ?? [];
-  return [...ofKind.map((each) => ({ file: check.file, line: check.line, ...each })), ...files.lintGlobs(check)];
+  const placed = ofKind.map((each) => ({ file: check.file, line: check.line, ...each }));
+  return [...placed, ...files.lintGlobs(check), ...(await failedExamples(check))];
 }
-
-const fromProblem = (file: string, { code, line, message, fix }: Problem) =>
-  error(code, { file, line }, message.replace(`${placeOf(file, line)}: `, ""), fix);
 
 const idleSources = (root: string): Finding<"file">[] =>
   [...(attempt(() => filesNamedBy(root, sourcePatterns(root))).value ?? [])]

@@ -12,7 +12,13 @@ const MORE = wording(
 );
 
 /** The start of a document or a diff, under its name. */
-export function excerptOf(root: string, path: string, language: Language, { colors }: Screen): string {
+export function excerptOf(
+  root: string,
+  path: string,
+  language: Language,
+  { colors }: Screen,
+  most = MOST_LINES,
+): string {
   const read = attempt(() => readText(root, path));
   const lines = printable(read.problem ? read.problem.message : (read.value ?? ""))
     .trimEnd()
@@ -25,8 +31,8 @@ export function excerptOf(root: string, path: string, language: Language, { colo
         [/^-/, colors.red],
       ]
     : [[/^#+ /, colors.bold]];
-  const painted = lines.slice(0, MOST_LINES).map((line) => paints.find(([sign]) => sign.test(line))?.[1](line) ?? line);
+  const painted = lines.slice(0, most).map((line) => paints.find(([sign]) => sign.test(line))?.[1](line) ?? line);
   const name = oneLine(path, 400);
-  const rest = lines.length > MOST_LINES ? [colors.yellow(MORE[language](lines.length - MOST_LINES, name))] : [];
+  const rest = lines.length > most ? [colors.yellow(MORE[language](lines.length - most, name))] : [];
   return [colors.dim(`── ${name}`), ...painted, ...rest, ""].join("\n");
 }

@@ -2,7 +2,7 @@
 import type { Ask } from "../../core/model/directives.ts";
 import type { HookReply, PickerQuestion } from "../../core/model/hook.ts";
 import { foldName } from "../../core/text/phrases.ts";
-import { assentIn, correctionsIn } from "../../core/workflow/reply.ts";
+import { assentIn, correctionsIn, selectionIn } from "../../core/workflow/reply.ts";
 import { TOPICS } from "../../core/workflow/topics.ts";
 import { countReply } from "../../memory/sessions/session.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
@@ -48,9 +48,11 @@ export async function afterPicker(context: HookContext, questions: PickerQuestio
 
   // An option that the agent added holds the agent's words, even once the person has picked it.
   const isAdded = (option: string) => correctionsIn(option) !== undefined && answer.includes(option.trim());
-  const { takesCorrections, declinedWithNote } = TOPICS[ask.topic];
+  const { takesCorrections, takesSelection, declinedWithNote } = TOPICS[ask.topic];
   const corrections = takesCorrections && !own.options.some(isAdded) && correctionsIn(answer);
   if (corrections) return recordVerdict(context, ask, { accepted: true, via: "picker", corrections });
+  const selection = takesSelection && selectionIn(answer, true);
+  if (selection) return recordVerdict(context, ask, { accepted: true, via: "picker", selection });
 
   const chosen = ask.options.map(labelOf).indexOf(labelOf(answer));
   const accepted = chosen === 0 || (chosen < 0 && assentIn(answer) !== "none");

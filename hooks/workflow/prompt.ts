@@ -8,6 +8,7 @@ import {
   isRefusal,
   mentionsOption,
   namesOption,
+  selectionIn,
 } from "../../core/workflow/reply.ts";
 import { wasScheduled } from "../../memory/sessions/scheduled.ts";
 import { ageRefusals, countReply, notePrompt, resetReplies } from "../../memory/sessions/session.ts";
@@ -26,8 +27,10 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
   const topic = asked && (await import("../../core/workflow/topics.ts")).TOPICS[asked.ask.topic];
   const typed = topic?.takesCorrections && fromPerson ? correctionsIn(text) : undefined;
   const corrections = typed && (await openAsk(context)) ? typed : undefined;
+  const named = topic?.takesSelection && fromPerson ? selectionIn(text, asked?.replies === 0) : undefined;
+  const selection = named && (await openAsk(context)) ? named : undefined;
   // An answer is not saved for `--from-prompt`, and does not show the person's language.
-  const isAnswer = assent !== "none" || corrections !== undefined;
+  const isAnswer = assent !== "none" || corrections !== undefined || selection !== undefined;
 
   if (!event.automated) savePrompt(context.root, context.sessionId, isAnswer ? "" : text);
   changeSession(context, (session) => {
@@ -42,7 +45,8 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
   const allowed = allowance && (await (await import("../rules/allow.ts")).allow(context, allowance, fromPerson));
   if (allowed) return allowed;
 
-  if (asked && corrections) return recordVerdict(context, asked.ask, { accepted: true, via: "typed", corrections });
+  if (asked && (corrections || selection))
+    return recordVerdict(context, asked.ask, { accepted: true, via: "typed", corrections, selection });
 
   const declines = asked && !topic?.declinedWithNote && isRefusal(text, asked.ask.options[1], asked.replies === 0);
   const agrees = topic?.isChoice === true && namesOption(text, asked?.ask.options[0]);
@@ -54,6 +58,10 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
     if (assent === "explicit") return unshownGate(context);
     if (!asked || !fromPerson || isCommand(text)) return {};
     if (topic?.declinedWithNote) return howToRevise(context, asked.ask.id);
+    if (topic?.takesSelection && /\d/.test(text) && (await openAsk(context)))
+      return tell(
+        'nothing was accepted. To accept some, the person types only, say, "approve 1,3" or "approve all but 2".',
+      );
     const triesToAnswer = mentionsOption(text, asked.ask.options) && (await openAsk(context));
     return triesToAnswer ? tell("not recorded: an answer is one option and nothing else. Ask them for that.") : {};
   }

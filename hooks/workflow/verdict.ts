@@ -2,6 +2,7 @@ import { attempt, problemOf } from "../../core/errors.ts";
 import { askLanguage, wording } from "../../core/language.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { HookReply } from "../../core/model/hook.ts";
+import { listSome } from "../../core/text/phrases.ts";
 import type { Reply } from "../../engine/questions/answer.ts";
 import { noteAnswer } from "../../memory/sessions/session.ts";
 import { changeSession, type HookContext } from "../context.ts";
@@ -13,12 +14,15 @@ const WORDS = wording(
       `aidlc recorded your ${accepted ? "approval" : "refusal"} of "${subject}".`,
     chose: (option: string) => `aidlc recorded your choice: ${option}.`,
     corrected: "aidlc saved your correction, and trusts the commands as corrected.",
+    selected: (numbers: string, isExcept: boolean) =>
+      `aidlc recorded your approval of ${isExcept ? "all but" : "only"} ${numbers}.`,
     notRecorded: "aidlc did not record your answer.",
   },
   {
     recorded: (accepted, subject) => `aidlc: 「${subject}」の${accepted ? "承認" : "却下"}を記録しました。`,
     chose: (option) => `aidlc: 「${option}」を記録しました。`,
     corrected: "aidlc: 修正を保存し、修正後のコマンドの実行を許可しました。",
+    selected: (numbers, isExcept) => `aidlc: ${numbers} ${isExcept ? "以外" : "のみ"}の承認を記録しました。`,
     notRecorded: "aidlc: 回答は記録されませんでした。",
   },
 );
@@ -45,9 +49,14 @@ export async function recordVerdict(context: HookContext, ask: Ask, reply: Reply
   }
   // The answer is on record, and is acknowledged whatever becomes of the session.
   attempt(() => changeSession(context, noteAnswer));
-  const { accepted, corrections } = reply;
+  const { accepted, corrections, selection } = reply;
   const goOn = `Run \`${askedBy(ask.topic)}\`.`;
   if (corrections) return tell(`saved and trusted the person's corrected commands. ${goOn}`, words.corrected);
+  if (selection?.numbers.length) {
+    const [numbers, isExcept] = [listSome(selection.numbers.map(String), 50), selection.isExcept];
+    const said = `recorded the person's approval of ${isExcept ? "all but" : "only"} ${numbers}. ${goOn}`;
+    return tell(said, words.selected(numbers, isExcept));
+  }
   if (TOPICS[ask.topic].isChoice) {
     const option = ask.options[accepted ? 0 : 1] ?? "";
     return tell(`recorded the person's choice "${option}". ${goOn}`, words.chose(option));

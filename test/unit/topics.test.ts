@@ -59,6 +59,7 @@ const WHO_MAY_ANSWER = `
   unit-gates                  | P P    | - -   | R R     | - - | - A
   trust                       | o o    | - -   | - -     | - - | - -
   lesson                      | o o    | - -   | - -     | - - | - -
+  checks                      | o o    | - -   | - -     | - - | - -
   rules                       | o o    | - -   | - -     | - - | - -
   unit-failed                 | o o    | o o   | o o     | o o | o o
   question                    | o o    | o o   | o o     | o o | o o

@@ -7,7 +7,7 @@ import { intentDir } from "../../../core/layout.ts";
 import type { Ask } from "../../../core/model/directives.ts";
 import { oneLine, printable } from "../../../core/text/phrases.ts";
 import { PERSON_ONLY } from "../../../core/workflow/refusals.ts";
-import { assentIn, correctionsIn, isRefusal, namesOption } from "../../../core/workflow/reply.ts";
+import { assentIn, correctionsIn, isRefusal, namesOption, selectionIn } from "../../../core/workflow/reply.ts";
 import { TOPICS } from "../../../core/workflow/topics.ts";
 import { asTyped } from "../../../protocols/hosts/host.ts";
 import { openGate } from "../../conductor/gate.ts";
@@ -104,7 +104,9 @@ async function replyTo(root: string, ask: Ask, isJson: boolean, record?: IntentR
   const words = WORDS[language];
   const summary = summaryOf(ask, record?.intent.request, screen);
   const paths = [...(ask.diff_file ? [ask.diff_file] : []), ...(ask.artifacts ?? [])];
-  const page = [summary, ...paths.map((path) => excerptOf(root, path, language, screen))].join("\n");
+  // A person who chooses among numbered items has to see every one of them.
+  const most = TOPICS[ask.topic].takesSelection && Number.POSITIVE_INFINITY;
+  const page = [summary, ...paths.map((path) => excerptOf(root, path, language, screen, most))].join("\n");
   show(page);
   // The summary holds the warnings, which must be on the screen when the person decides.
   if (paths.length > 0 && heightOf(page, screen.columns) >= screen.rows) show(summary);
@@ -121,11 +123,12 @@ export async function askAtTerminal(
 ): Promise<{ approved: boolean; declined: boolean }> {
   const reply = await replyTo(root, ask, isJson, record);
   const corrections = TOPICS[ask.topic].takesCorrections && correctionsIn(reply);
-  const approved = corrections !== undefined || isYes(reply, ask);
+  const selection = TOPICS[ask.topic].takesSelection && selectionIn(reply, true);
+  const approved = corrections !== undefined || selection !== undefined || isYes(reply, ask);
   const declined = isRefusal(reply, ask.options[1], true);
   // Any other reply leaves the question open.
   if (approved || declined)
-    await recordAnswer(root, record?.ref, ask, { accepted: approved, via: "terminal", corrections });
+    await recordAnswer(root, record?.ref, ask, { accepted: approved, via: "terminal", corrections, selection });
   return { approved, declined };
 }
 

@@ -66,6 +66,7 @@ function firstSteps(hosts: Host[], space: string, isLocal: boolean, folder: stri
     `1. Write your rules in ${memoryDir(space)}/${isLocal ? "" : ", and commit the files above"}.`,
     `2. Start ${hosts.length > 1 ? "your agent" : titlesOf(hosts)} in ${folder} (restart it if it is running), and type:`,
     ...invocations.map((typed) => `   ${typed} fix the off-by-one in pagination${typedIn(typed)}`),
+    `3. To have checks drafted for your rules, those of an AGENTS.md too, type: ${invocations.map((typed) => `${typed} enforce`).join(" or ")}`,
     ...hosts.flatMap(({ title, activation }) => (activation ? `${title} needs one step first: ${activation}` : [])),
   ];
 }

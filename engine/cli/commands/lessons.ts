@@ -23,6 +23,7 @@ import { noteQuestion, resetReplies } from "../../../memory/sessions/session.ts"
 import { updateSession } from "../../../memory/sessions/store.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import { countsPerRule, type RuleCounts } from "../../checks/overruled.ts";
+import { toEnforce } from "../../enforce/lead.ts";
 import { leftoversIn } from "../../lessons/leftovers.ts";
 import { askToApprove, type Proposal, type RetroReport, reportOn, ruleIn } from "../../lessons/proposals.ts";
 import { finishRetrospective, type Learned } from "../../lessons/retrospective.ts";
@@ -135,7 +136,10 @@ export const RETRO: Handlers<"retro"> = {
 async function retro(invocation: Invocation) {
   const since = sinceFlag(invocation);
   const json = { ...(await reportOn(invocation.root, since)), rules: await countsPerRule(invocation.root, since) };
-  return { json, text: renderRetro(json) };
+  return {
+    json,
+    text: paragraphs(renderRetro(json), json.learned.length + json.proposals.length > 0 && toEnforce(invocation.root)),
+  };
 }
 
 function finish({ root }: Invocation): Report {

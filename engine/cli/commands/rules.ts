@@ -12,6 +12,7 @@ import { ORG_RULES, orgLockFile } from "../../../memory/rules/org-copy.ts";
 import { describeSize, sizeOf } from "../../../memory/rules/size.ts";
 import { readSources } from "../../../memory/rules/sources/read.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
+import { toEnforce } from "../../enforce/lead.ts";
 import { compileSpace } from "../../method/plan.ts";
 import { spaceNamed } from "../../records/spaces.ts";
 import { explainRules, type LayerOutline } from "../../rules/explain.ts";
@@ -25,6 +26,9 @@ import { textFromArgument, textFromPrompt } from "../free-text.ts";
 export const RULES: Handlers<"rules"> = {
   "rules explain": explain,
   "rules lint": lint,
+  "rules test": async (invocation) => (await import("./rule-checks.ts")).testChecks(invocation),
+  "rules replay": async (invocation) => (await import("./rule-checks.ts")).replayChecks(invocation),
+  "rules coverage": async (invocation) => (await import("./rule-checks.ts")).showCoverage(invocation),
   "rules add": add,
   "rules import": importRules,
   "rules sync": sync,
@@ -102,7 +106,7 @@ function add({ root, words, text, has }: Invocation): Report {
   return {
     json: { added, layer: layer.name, path: layer.path, rule },
     text: added
-      ? `Added to ${layer.path}: ${oneLine(rule)}\nIt binds from now on. Commit the file to share it.`
+      ? `Added to ${layer.path}: ${oneLine(rule)}\nIt binds from now on. Commit the file to share it.\n${toEnforce(root)}`
       : `${layer.path} has this rule already. Nothing was added.`,
   };
 }
@@ -154,7 +158,7 @@ async function importInPlace({ root, text, has }: Invocation): Promise<Report> {
     ...problems.map(({ message, fix }) => `Skipped: ${message} ${fix}`),
     ...(dropped.length > 0 ? [`No longer there, so taken out of \`rules.sources\`: ${dropped.join(", ")}.`] : []),
     ...(rows.length > 0
-      ? [table(rows), "", `These files bind where they are. ${outcome}`, "To give their rules checks: /aidlc enforce"]
+      ? [table(rows), "", `These files bind where they are. ${outcome}`, toEnforce(root)]
       : [`No rules were found in ${PLACES}.`]),
   ];
   const json = { sources: sources.map(({ path }) => path), added, dropped, problems };
@@ -193,7 +197,7 @@ async function importRules(invocation: Invocation): Promise<Report> {
   const masked = fresh.flatMap(({ hasSecret, title, outline }) =>
     hasSecret ? `A credential in "${oneLine(title)}" was masked. Revoke it if ${outline.source.path} was pushed.` : [],
   );
-  const lines = taken.length > 0 ? [outcome, ...masked, afterwards] : ["Nothing was taken."];
+  const lines = taken.length > 0 ? [outcome, ...masked, afterwards, toEnforce(root)] : ["Nothing was taken."];
   return {
     json: { path: layer.path, taken: numbers, added: fresh.length, removed_from: cleared, problems },
     text: printable([...skipped, ...lines].join("\n")),

@@ -6,10 +6,13 @@ import { configFileIn, loadConfig, parseConfig } from "../../../core/files/confi
 import { bomOf, readText } from "../../../core/files/read.ts";
 import { writeFile } from "../../../core/files/write.ts";
 import { CONFIG_FILE } from "../../../core/layout.ts";
-import { eolOf, withEol } from "../../../core/text/encoding.ts";
+import { eolOf, splitLines, withEol } from "../../../core/text/encoding.ts";
 import { foldName } from "../../../core/text/phrases.ts";
 import { withPlainPunctuation } from "../../../core/text/yaml.ts";
-import { filesNamedBy } from "../../../memory/rules/sources/read.ts";
+import { gistOf } from "../../../memory/rules/sections.ts";
+import { ownLinesIn } from "../../../memory/rules/sources/places.ts";
+import { filesNamedBy, readSources } from "../../../memory/rules/sources/read.ts";
+import { rulesStatedIn, type StatedRule } from "../../../memory/rules/sources/ties.ts";
 import { findSources, RULE_FOLDERS, type Source } from "./sources.ts";
 
 /** Adds the rule files that `rules.sources` does not name yet, and drops the paths that lead nowhere any more. */
@@ -31,6 +34,18 @@ export async function readInPlace(root: string) {
     writeFile(root, config, bomOf(root, config) + text);
   }
   return { config, added, dropped, problems };
+}
+
+/** Other tools' rule files that are not read in place, and from which no rule has been copied into a layer. */
+export function filesNotYetRules(root: string, rules: readonly StatedRule[]): string[] {
+  const named = readSources(root).flatMap(({ source }) => source.paths);
+  const copied = new Set(rules.flatMap(({ source, text }) => (source ? [] : gistOf(text))));
+  return findSources(root).sources.flatMap(({ path, text }) => {
+    const lines = splitLines(text);
+    const ofInit = new Set(ownLinesIn(lines));
+    const own = rulesStatedIn([{ path, text }]).filter(({ line, text }) => !ofInit.has(line) && !/^@\S+$/.test(text));
+    return named.includes(path) || own.length === 0 || own.some(({ text }) => copied.has(gistOf(text))) ? [] : path;
+  });
 }
 
 /** A glob where more such files are to be expected, so that those bind as soon as they are written. */

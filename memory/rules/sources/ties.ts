@@ -94,7 +94,8 @@ const OPENING = `# Checks of rules that are read in place
 <!-- Each check stands under the words of its rule. When a rule is reworded, look at its check and copy the new words here. -->
 `;
 
-const fenced = (block: string) => {
+/** A check block with this inside. */
+export const fenced = (block: string) => {
   const fence = "`".repeat(Math.max(2, ...(block.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
   return `${fence}check\n${block.trim()}\n${fence}`;
 };
@@ -128,7 +129,9 @@ export async function withCheckAttached(
   const quoted = asListItem(maskCredentials(rule.text));
   const entry = `## ${maskCredentials(heading)}\n\n${quoted}\n\n${fenced(await blockWithin(rule, block))}\n`;
   const demands = (await parseChecks(SOURCE_CHECKS, entry)).map(digestOfCheck);
-  const present = await parseChecks(SOURCE_CHECKS, text);
+  // A sitting may add hundreds of checks, so those that are there are parsed only if one could be the same.
+  const mayBeThere = loose.length > 0 || keyOf(text).includes(keyOf(quoted));
+  const present = mayBeThere ? await parseChecks(SOURCE_CHECKS, text) : [];
   const same = present.filter((check) => demands.includes(digestOfCheck(check)));
   if (same.filter((check) => keyOf(check.words) === keyOf(quoted)).length >= demands.length) return text;
 
