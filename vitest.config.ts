@@ -31,6 +31,7 @@ const LONG_E2E = [
   "cost",
   "damage",
   "docs",
+  "enforce",
   "evidence",
   "failure-categories",
   "formatters",

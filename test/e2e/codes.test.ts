@@ -338,6 +338,14 @@ provokes(
   },
 );
 
+provokes("drafts that `aidlc enforce` sends back", "BAD_DRAFT NOISY_CHECK", function* () {
+  const project = tempProject({ [PROJECT_RULES]: "- Export nothing.\n" });
+  project.write({ "src/two.js": "export const two = 2;\n" }).commit();
+  const [{ id }] = project.json("enforce").rules;
+  const noisy = checkRule(id, "forbid: export", "bad: [export]", "good: [import]");
+  yield project.write({ "aidlc/.local/drafts.md": `${noisy}\n## No id\nnone: advice\n` }).json("enforce", "try");
+});
+
 test("the codes in the source, those provoked here and those that the docs list are the same", () => {
   const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
   const sorted = (codes) => [...new Set(codes)].sort();
