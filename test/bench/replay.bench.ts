@@ -15,7 +15,10 @@ const KINDS = [
 const RULES = Array.from({ length: 50 }, (_, n) => checkRule(`Rule ${n}`, ...KINDS[n % KINDS.length](n))).join("\n");
 
 const moduleAt = (commit) =>
-  Array.from({ length: 300 }, (_, line) => `export const total${line} = sum(order.lines) + ${line % 10 ? 0 : commit};\n`).join("");
+  Array.from(
+    { length: 300 },
+    (_, line) => `export const total${line} = sum(order.lines) + ${line % 10 ? 0 : commit};\n`,
+  ).join("");
 
 export default function replay() {
   const project = scratchProject({ [PROJECT_RULES]: RULES });

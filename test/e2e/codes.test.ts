@@ -338,12 +338,13 @@ provokes(
   },
 );
 
-provokes("drafts that `aidlc enforce` sends back", "BAD_DRAFT NOISY_CHECK", function* () {
+provokes("drafts that `aidlc enforce` sends back", "BAD_DRAFT NOISY_CHECK EXAMPLE_FAILED", function* () {
   const project = tempProject({ [PROJECT_RULES]: "- Export nothing.\n" });
   project.write({ "src/two.js": "export const two = 2;\n" }).commit();
   const [{ id }] = project.json("enforce").rules;
   const noisy = checkRule(id, "forbid: export", "bad: [export]", "good: [import]");
   yield project.write({ "aidlc/.local/drafts.md": `${noisy}\n## No id\nnone: advice\n` }).json("enforce", "try");
+  yield project.write({ [PROJECT_RULES]: checkRule("Rule", "forbid: a", "bad: [b]") }).json("rules", "test");
 });
 
 test("the codes in the source, those provoked here and those that the docs list are the same", () => {

@@ -16,18 +16,23 @@ const record = (status, decision) =>
 function draft(project, sections: Record<string, string>) {
   const { rules } = project.json("rules", "coverage");
   const idOf = (start) => rules.find(({ text }) => text.startsWith(start)).id;
-  const text = Object.entries(sections).map(([starts, body]) => `## ${starts.split("|").map(idOf).join(" ")}\n${body}\n`);
+  const text = Object.entries(sections).map(
+    ([starts, body]) => `## ${starts.split("|").map(idOf).join(" ")}\n${body}\n`,
+  );
   project.write({ [DRAFTS]: text.join("\n") });
 }
 
 const heldIn = (project) =>
   Object.fromEntries(
-    project.json("rules", "coverage").rules.flatMap(({ text, held_by, reason, shipped }) => (shipped ? [] : [[text, reason ?? held_by]])),
+    project
+      .json("rules", "coverage")
+      .rules.flatMap(({ text, held_by, reason, shipped }) => (shipped ? [] : [[text, reason ?? held_by]])),
   );
 
 test("drafts are sent back until they are sound, and a person accepts some of them in one reply", () => {
   const project = tempProject({
-    [PROJECT_RULES]: "\uFEFF# Rules\r\n\r\n1. Never call alert.\r\n2. Never log.\r\n3. Be kind.\r\n\r\nTest before you commit.",
+    [PROJECT_RULES]:
+      "\uFEFF# Rules\r\n\r\n1. Never call popup.\r\n2. Never log.\r\n3. Be kind.\r\n\r\nTest before you commit.",
     "AGENTS.md": "# Agents\n\n- Use pnpm.\n- No var.\n",
     "web/AGENTS.md": "- No jQuery.\n",
     "docs/adr/0001-storage.md": record("Accepted", "We never use Mongo."),
@@ -35,18 +40,18 @@ test("drafts are sent back until they are sound, and a person accepts some of th
     "biome.json": '{\n"noVar": "error",\n"noEval": "off"\n}\n',
   });
   for (const n of [1, 2]) project.write({ [`src/log${n}.js`]: "console.log(1);\n" }).commit(`Log ${n}`);
-  project.write({ "src/a.js": "alert(1);\n", "src/old.js": "jQuery();\n" }).commit("Alert");
+  project.write({ "src/a.js": "popup(1);\n", "src/old.js": "jQuery();\n" }).commit("Popup");
   const session = Session.started(project);
 
   expect(session.cli(["enforce"]).stdout).toMatch(/^Not yet rules of aidlc's: AGENTS.md, web\/AGENTS.md.*--in-place/);
   expect(project.cli(["rules", "import", "--in-place"]).stdout).toContain("/aidlc enforce");
   const guide = session.cli(["enforce"]).stdout;
-  expect(guide).toMatch(/^Draft.*Biome \(biome.json\).*Nothing holds 8 rules.*L3 Never call alert.*never use Mongo/s);
+  expect(guide).toMatch(/^Draft.*Biome \(biome.json\).*Nothing holds 8 rules.*L3 Never call popup.*never use Mongo/s);
   expect(guide).not.toMatch(/We grew|We use files|Change only what/);
   expect(session.edit(DRAFTS).denied).toBeUndefined();
 
   draft(project, {
-    "Never call alert": block("forbid: alert\nbad: [confirm(1)]\ngood: [a]"),
+    "Never call popup": block("forbid: popup\nbad: [confirm(1)]\ngood: [a]"),
     "Never log": forbidding("console"),
     "Be kind": block("forbid: '('"),
     "Use pnpm": block("deny: npm"),
@@ -56,7 +61,9 @@ test("drafts are sent back until they are sound, and a person accepts some of th
   });
   const refused = JSON.parse(session.cli(["enforce", "ask", "--json"]).stdout);
   expect(refused.findings.map(({ code, file }) => `${file} ${code}`)).toEqual(
-    ["EXAMPLE_FAILED", "NOISY_CHECK", "BAD_CHECK", "BAD_DRAFT", "BAD_DRAFT", "NEVER_MATCHES", "BAD_DRAFT"].map((code) => `${DRAFTS} ${code}`),
+    ["EXAMPLE_FAILED", "NOISY_CHECK", "BAD_CHECK", "BAD_DRAFT", "BAD_DRAFT", "NEVER_MATCHES", "BAD_DRAFT"].map(
+      (code) => `${DRAFTS} ${code}`,
+    ),
   );
   expect(refused.findings[1].message).toMatch(/2 of 4 commits:\n.*src\/log2.js:1: console.log\(1\)/);
   expect(refused.undrafted).toHaveLength(1);
@@ -64,7 +71,7 @@ test("drafts are sent back until they are sound, and a person accepts some of th
   draft(project, {
     "Be kind": "none: no diff shows it",
     "We never": block("judge: Is Mongo used?"),
-    "Never call alert": forbidding("alert"),
+    "Never call popup": forbidding("popup"),
     "Never log": `keep: both hits are debug output\n${forbidding("console")}`,
     "Test before": block("before: git commit\nrun: echo tested\nbad: [git commit]\ngood: [git log]"),
     "No var": `linter: noVar\n${block("run: echo linted")}`,
@@ -72,12 +79,14 @@ test("drafts are sent back until they are sound, and a person accepts some of th
   });
   const ask = session.call("enforce", "ask");
   expect(ask).toMatchObject({ kind: "ask", topic: "checks", reserved: true });
-  expect(ask.question).toMatch(/\[1\] Never call alert.*\n```check\nforbid: alert\n.*\n.*\n```\n.* 1 of 4 commits:\n- \w+ src\/a.js:1/);
+  expect(ask.question).toMatch(
+    /\[1\] Never call popup.*\n```check\nforbid: popup\n.*\n.*\n```\n.* 1 of 4 commits:\n- \w+ src\/a.js:1/,
+  );
   expect(ask.question).toMatch(/biome.json:2: "noVar".*\[5\] No jQuery.*in: \["web\/\*\*"\].*\$ echo tested/s);
 
   // Neither the agent's answer, nor drafts that it changes after the showing, nor a bare number get anything written.
   expect(session.call("answer", ask.id, "Approve").code).toBe("PERSON_ONLY");
-  project.write({ [DRAFTS]: project.read(DRAFTS).replace("forbid: alert", "forbid: nothing") });
+  project.write({ [DRAFTS]: project.read(DRAFTS).replace("forbid: popup", "forbid: nothing") });
   expect(session.prompt("2").context).toContain("nothing was accepted");
   expect(session.prompt("approve 1,9").context).toContain("There is no draft 9");
   expect(project.read(PROJECT_RULES)).not.toContain("check");
@@ -85,7 +94,7 @@ test("drafts are sent back until they are sound, and a person accepts some of th
   expect(session.prompt("approve all but 2 and 4").toPerson).toContain("all but 2, 4");
   expect(project.read(PROJECT_RULES)).toBe(
     [
-      "\uFEFF# Rules\n\n1. Never call alert.\n   ```check\n   forbid: alert\n   bad: [a alert]\n   good: [fine]\n   ```",
+      "\uFEFF# Rules\n\n1. Never call popup.\n   ```check\n   forbid: popup\n   bad: [a popup]\n   good: [fine]\n   ```",
       "2. Never log.\n3. Be kind.\n\nTest before you commit.\n",
       "```check\nbefore: git commit\nrun: echo tested\nbad: [git commit]\ngood: [git log]\n```",
     ]
@@ -95,7 +104,7 @@ test("drafts are sent back until they are sound, and a person accepts some of th
   expect(project.git("status", "--short", "AGENTS.md", "web")).toBe("");
   expect(JSON.parse(project.read(".git/aidlc/trust.json"))).toEqual(["echo tested"]);
   expect(heldIn(project)).toEqual({
-    "Never call alert.": "check",
+    "Never call popup.": "check",
     "Never log.": "none",
     "Be kind.": "no diff shows it",
     "Test before you commit.": "check",
@@ -120,7 +129,14 @@ test("hundreds of rules fit the smallest host, each sample check is sound, and a
   const rules = Array.from({ length: 300 }, (_, n) => `- ルール ${n} ${"を守る".repeat(8)}\n`);
   const project = tempProject({
     [`${SPACE}/memory/org.md`]: rules.join(""),
-    [`${SPACE}/org.lock.json`]: JSON.stringify({ version: 1, repository: "../org", ref: "main", path: "", commit: "a".repeat(40), files: { "memory/org.md": "0" } }),
+    [`${SPACE}/org.lock.json`]: JSON.stringify({
+      version: 1,
+      repository: "../org",
+      ref: "main",
+      path: "",
+      commit: "a".repeat(40),
+      files: { "memory/org.md": "0" },
+    }),
     "src/generated/api.ts": "",
     "db/schema.sql": "",
   });
@@ -161,13 +177,21 @@ test("a replay says where each check would have fired, and which checks history 
   project.git("switch", "main");
   project.write({ "lib/a.js": "// Copyright\none\n", "a.gen": "ok\ndebugger\n" }).commit("Library");
   project.git("merge", "--no-ff", "side");
-  project.write({ "lib/a.js": "// Copyright\ntwo\n", "lib/b.js": "b\n", "src/root.js": "debugger;\r\n" }).commit("More");
+  project
+    .write({ "lib/a.js": "// Copyright\ntwo\n", "lib/b.js": "b\n", "src/root.js": "debugger;\r\n" })
+    .commit("More");
   project.write({ "huge.txt": "debugger\n".repeat(2_400_000) }).commit("Huge");
   project.git("switch", "-c", "work");
   project.write({ [`${SPACE}/memory/phases/operation.md`]: rules.join("\n"), "src/new.js": "debugger;\n" }).commit();
 
   const replayed = project.json("rules", "replay").checks;
-  expect(replayed.map(({ commits, fired, hits }) => [commits, fired, ...hits.map(({ file, line, subject }) => (file ? `${file}:${line}` : subject))])).toEqual([
+  expect(
+    replayed.map(({ commits, fired, hits }) => [
+      commits,
+      fired,
+      ...hits.map(({ file, line, subject }) => (file ? `${file}:${line}` : subject)),
+    ]),
+  ).toEqual([
     [4, 2, "a.gen:2", "src/root.js:1"],
     [4, 1, "src/日本 語.js:2"],
     [5, 1, "lib/b.js:1"],
@@ -176,7 +200,9 @@ test("a replay says where each check would have fired, and which checks history 
     [0, 0],
     [0, 0],
   ]);
-  expect([0, 5, 6].map((index) => replayed[index].why)).toEqual([/over 20 MiB/, /no command/, /no trace/].map((why) => expect.stringMatching(why)));
+  expect([0, 5, 6].map((index) => replayed[index].why)).toEqual(
+    [/over 20 MiB/, /no command/, /no trace/].map((why) => expect.stringMatching(why)),
+  );
   expect([project.has("ran"), project.git("status", "--short")]).toEqual([false, ""]);
   expect(project.json("rules", "replay", "--commits", "2").checks[2]).toMatchObject({ commits: 2, fired: 1 });
   expect(project.json("rules", "replay", "--commits", "0").code).toBe("USAGE");
@@ -192,7 +218,9 @@ test("a replay says where each check would have fired, and which checks history 
   expect([shallow.shallow, shallow.checks[2]]).toMatchObject([true, { commits: 3, fired: 1 }]);
   expect(cloned("--filter=blob:none").checks[2]).toMatchObject({ fired: 1, why: expect.stringMatching(/lacks/) });
 
-  project.write({ "docs/adr/0001-storage.md": record("Accepted", `No Mongo.\n\n${block("forbid: mongo\ngood: [mongoose]")}`) });
+  project.write({
+    "docs/adr/0001-storage.md": record("Accepted", `No Mongo.\n\n${block("forbid: mongo\ngood: [mongoose]")}`),
+  });
   const failing = [`${SPACE}/memory/phases/operation.md:46`, "docs/adr/0001-storage.md:17"];
   for (const command of ["test", "lint"]) {
     const { ok, findings } = project.json("rules", command);

@@ -18,7 +18,18 @@ test.each([
 });
 
 test("what could mean something else is no selection", () => {
-  const doubtful = ["2", "not 3", "approve 3?", "approve 1 but change 2", "reject 3", "don't approve 3", "approve 5-3", "approve -3", "3は承認しない", ""];
+  const doubtful = [
+    "2",
+    "not 3",
+    "approve 3?",
+    "approve 1 but change 2",
+    "reject 3",
+    "don't approve 3",
+    "approve 5-3",
+    "approve -3",
+    "3は承認しない",
+    "",
+  ];
   expect(doubtful.filter((reply) => selectionIn(reply, true))).toEqual([]);
   expect([selectionIn("1, 3", true)?.numbers, selectionIn("1, 3", false)]).toEqual([[1, 3], undefined]);
 });
@@ -53,15 +64,21 @@ test.each(["\n", "\r\n"])("a check is written under any kind of rule, and holds 
   const text = RULES.replaceAll("\n", eol);
   const rules = statementsIn(scanLines(text));
   const block = "forbid: a\nbad:\n  - |\n    a\n\n    ```";
-  const edited = withChecksUnder(text, rules.map((rule) => ({ rule, block })));
+  const edited = withChecksUnder(
+    text,
+    rules.map((rule) => ({ rule, block })),
+  );
   expect(statementsIn(scanLines(edited)).map(wordsOf)).toEqual(rules.map(wordsOf));
   const checks = await parseChecks("rules.md", edited);
-  expect(checks.map(({ words, bad }) => [words, bad[0].text])).toEqual(rules.map((rule) => [wordsOf(rule), "a\n\n```\n"]));
+  expect(checks.map(({ words, bad }) => [words, bad[0].text])).toEqual(
+    rules.map((rule) => [wordsOf(rule), "a\n\n```\n"]),
+  );
   expect(edited.replaceAll(eol, "")).not.toMatch(/[\r\n]/);
 });
 
 test("only the examples of check blocks are left out of a rule file", () => {
-  const kept = "bad: a word in prose\r\n```yaml\r\nbad: x\r\n```\r\n- Rule\r\n  ```Check\r\n  run: |\r\n    good: y\r\n";
+  const kept =
+    "bad: a word in prose\r\n```yaml\r\nbad: x\r\n```\r\n- Rule\r\n  ```Check\r\n  run: |\r\n    good: y\r\n";
   const examples = "  Bad：\r\n  - 'in: a'\r\n  - |\r\n    run: b\r\n\r\n  good: [\r\n    c\r\n  ]\r\n";
   const rest = "  in: src\r\n  ```\r\ngood: prose again";
   expect(withoutExamples(kept + examples + rest)).toBe(kept + rest);
