@@ -152,7 +152,7 @@ async function readSection(context: Context, { heading, line, lines }: RuleSecti
   const { blocks, checks, notes } = section;
   if (checks.length > 0 === (notes.none !== undefined))
     return refuse(
-      "A draft is either check blocks, or a line `none: <why nothing can hold the rule>`.",
+      "A draft is either blocks that open with ```check, or a line `none: <why nothing can hold the rule>`.",
       "Give one of the two.",
     );
   if (blocks.some((block) => Buffer.byteLength(block) > LONGEST_BLOCK))

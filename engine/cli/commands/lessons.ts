@@ -23,7 +23,6 @@ import { noteQuestion, resetReplies } from "../../../memory/sessions/session.ts"
 import { updateSession } from "../../../memory/sessions/store.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
 import { countsPerRule, type RuleCounts } from "../../checks/overruled.ts";
-import { toEnforce } from "../../enforce/lead.ts";
 import { leftoversIn } from "../../lessons/leftovers.ts";
 import { askToApprove, type Proposal, type RetroReport, reportOn, ruleIn } from "../../lessons/proposals.ts";
 import { finishRetrospective, type Learned } from "../../lessons/retrospective.ts";
@@ -33,6 +32,7 @@ import { isPersonTyping } from "../../terminal/prompt.ts";
 import { table } from "../../terminal/table.ts";
 import { choiceFlag, countFlag, sinceFlag } from "../arguments.ts";
 import type { Handlers, Invocation, Report } from "../command.ts";
+import { toEnforce } from "../to-enforce.ts";
 
 export const JOURNAL: Handlers<"journal"> = {
   "journal log": log,

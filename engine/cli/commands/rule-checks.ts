@@ -7,12 +7,12 @@ import { listSome, oneLine, paragraphs, plural } from "../../../core/text/phrase
 import { canBeTested, failedExamples } from "../../../memory/rules/examples.ts";
 import { describeCheck } from "../../../memory/rules/kinds.ts";
 import { findingOfLoose } from "../../../memory/rules/sources/ties.ts";
-import { toEnforce } from "../../enforce/lead.ts";
 import { spaceNamed } from "../../records/spaces.ts";
 import { DEFAULT_COMMITS, describeHit, type Replayed, replay } from "../../rules/replay.ts";
 import { describeCoverage, heldBy, isOpen, type Rule, readRulebook } from "../../rules/rulebook.ts";
 import { countFlag } from "../arguments.ts";
 import type { Invocation } from "../command.ts";
+import { toEnforce } from "../to-enforce.ts";
 
 const rulebookOf = ({ root, text }: Invocation) => readRulebook(root, spaceNamed(root, text("space")));
 

@@ -12,7 +12,6 @@ import { ORG_RULES, orgLockFile } from "../../../memory/rules/org-copy.ts";
 import { describeSize, sizeOf } from "../../../memory/rules/size.ts";
 import { readSources } from "../../../memory/rules/sources/read.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
-import { toEnforce } from "../../enforce/lead.ts";
 import { compileSpace } from "../../method/plan.ts";
 import { spaceNamed } from "../../records/spaces.ts";
 import { explainRules, type LayerOutline } from "../../rules/explain.ts";
@@ -22,6 +21,7 @@ import { confirm, isPersonWatching } from "../../terminal/prompt.ts";
 import { table } from "../../terminal/table.ts";
 import type { Handlers, Invocation, Report } from "../command.ts";
 import { textFromArgument, textFromPrompt } from "../free-text.ts";
+import { toEnforce } from "../to-enforce.ts";
 
 export const RULES: Handlers<"rules"> = {
   "rules explain": explain,
