@@ -43,6 +43,7 @@ const LONG_E2E = [
   "rules-apply",
   "rules-in-place",
   "teams",
+  "tickets",
   "trunk-guard",
 ].map((name) => `test/e2e/${name}.test.ts`);
 

@@ -124,6 +124,14 @@ const ROWS = {
     flags: { intent: "intent", base: "text" },
     permission: "ask",
   },
+  pr: {
+    group: "daily",
+    summary: "Push the branch, and open or update a draft pull request with a description from the record",
+    usage: "[--dry-run]",
+    examples: ["", "--dry-run"],
+    flags: { "dry-run": "switch" },
+    permission: "ask",
+  },
   view: {
     group: "daily",
     summary: "Review and approve in the browser, or export an intent as one HTML file",
@@ -642,9 +650,9 @@ const ROWS = {
   revise: {
     group: "agent",
     summary: "Reopen the work with the person's changes",
-    usage: '(--note "<text>" | --note - | --from-prompt) [--stage S] [--intent ID]',
-    examples: ['--note "page from 1, not 0"', '--stage requirements-analysis --note "drop R2"'],
-    flags: { note: "text", stage: "stage", intent: "intent", "from-prompt": "switch" },
+    usage: '(--note "<text>" | --note - | --from-prompt | --threads) [--stage S] [--intent ID]',
+    examples: ['--note "page from 1, not 0"', '--stage requirements-analysis --note "drop R2"', "--threads"],
+    flags: { note: "text", stage: "stage", intent: "intent", "from-prompt": "switch", threads: "switch" },
     words: [0, 1],
     permission: "allow",
     tool: {

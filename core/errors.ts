@@ -17,6 +17,7 @@ export type ErrorCode =
   | "GIT_FAILED"
   | "NO_REMOTE"
   | "FORGE_FAILED"
+  | "NOT_READY"
   | "BAD_CONFIG"
   | "BAD_SETTINGS"
   | "BAD_FRONT_MATTER"

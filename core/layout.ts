@@ -38,6 +38,7 @@ export const baselineFile = (intent: IntentRef): string => `${intentDir(intent)}
 export const journalDir = (space: string): string => `${spaceDir(space)}/journal`;
 export const codebaseDir = (space: string): string => `${spaceDir(space)}/codebase`;
 export const questionsFile = (intent: IntentRef): string => `${intentDir(intent)}/questions.md`;
+export const threadsFile = (intent: IntentRef): string => `${intentDir(intent)}/threads.md`;
 /** A unit's step, `stage@unit`, has a folder inside its stage's. */
 export const stageDir = (intent: IntentRef, { phase, slug, folder }: Stage): string =>
   `${intentDir(intent)}/${folder ?? `${phase}/${slug.replace("@", "/")}`}`;

@@ -83,6 +83,15 @@ export function hasOwnWords(request: string, references: readonly Reference[]): 
   return (words?.length ?? 0) >= 3 || (rest.match(/[^\s -~]/g)?.length ?? 0) >= 12;
 }
 
+/** Whether the work is to settle its tickets, as in "fix #12". After "see" or "as in", they are only background. */
+export function settlesTickets(request: string): boolean {
+  const [first] = referencesIn(request);
+  const before = request.slice(0, request.indexOf(first?.typed ?? ""));
+  return /(?:^|\b(?:fix(?:es)?|closes?|resolves?|implement|address|solve|do|handle|finish|tackle|work on|pick up))\s*(?:the )?(?:issues?|tickets?|bug|課題|イシュー|チケット)?[\s:：]*$/i.test(
+    before,
+  );
+}
+
 /** What an intent that starts from tickets is called in lists, and what its folder is named after. */
 export function headlineOf(request: string, references: readonly Reference[], tickets: readonly Ticket[]): string {
   const titles = tickets.map(({ name, url, title }) => (url ? `${name} ${title}` : `${title} (${name})`));

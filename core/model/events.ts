@@ -4,7 +4,7 @@
 import * as z from "zod/mini";
 import { CheckResult, Judgement } from "./checks.ts";
 import { Settings } from "./config.ts";
-import { Tickets } from "./forge.ts";
+import { Account, Thread, Tickets } from "./forge.ts";
 import { Graph } from "./graph.ts";
 import { Imported } from "./imported.ts";
 import { Route } from "./route.ts";
@@ -162,6 +162,7 @@ export const IntentEvent = z.discriminatedUnion("type", [
     checks: z.array(CheckResult),
     /** The id of the code that was checked, if any was. */
     patch_id: z.optional(z.string()),
+    accounts: z.optional(z.array(Account)),
   }),
   event("StagesPerformed", { stages: z.array(z.string()), facts: Facts }),
   /** `open` findings are unresolved. `noted` ones are true, but older than the work or for the person to decide. */
@@ -214,7 +215,12 @@ export const IntentEvent = z.discriminatedUnion("type", [
     verdict: Verdict,
   }),
   event("ApprovalOutdated", atAttempt),
-  event("RevisionRequested", { stage: z.string(), note: z.string(), verdict: z.optional(Verdict) }),
+  event("RevisionRequested", {
+    stage: z.string(),
+    note: z.string(),
+    verdict: z.optional(Verdict),
+    threads: z.optional(z.array(Thread)),
+  }),
   event("ProposalMade", { id: z.string(), proposal: Proposal }),
   event("ProposalSettled", { id: z.string(), accepted: z.boolean(), verdict: Verdict }),
   /** Figures with an id that the log already has replace the earlier ones. */

@@ -25,6 +25,7 @@ const TEXT_KEYS = new Set([
   "proposal.lines",
   "read.title",
   "read.text",
+  "threads.text",
 ]);
 
 /** These keys are skipped for speed: they hold no free text, and make up most of an event. */

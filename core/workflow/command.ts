@@ -13,6 +13,7 @@ import type {
   Unit,
   Verdict,
 } from "../model/events.ts";
+import type { Account, Thread } from "../model/forge.ts";
 import type { Stage } from "../model/graph.ts";
 import type { Documents, Intent } from "./intent.ts";
 
@@ -37,7 +38,7 @@ export interface Answer {
 
 export type Command =
   | ({ type: "Deliver"; rules: FileDigest[]; apart?: boolean } & AtAttempt)
-  | ({ type: "Report"; checks?: CheckResult[]; patchId?: string } & AtAttempt)
+  | ({ type: "Report"; checks?: CheckResult[]; patchId?: string; accounts?: Account[] } & AtAttempt)
   | ({ type: "Recheck"; stage: string; attempt: number } & (
       | { checks: CheckResult[]; patchId?: string }
       | { cause: string }
@@ -53,7 +54,7 @@ export type Command =
   | { type: "Defer"; id: string }
   | { type: "Propose"; proposal: Proposal }
   | ({ type: "Settle" } & Answer)
-  | { type: "Revise"; note: string; stage?: string; verdict?: Verdict }
+  | { type: "Revise"; note: string; stage?: string; verdict?: Verdict; threads?: Thread[] }
   | { type: "NoteCost"; spent: Spent[] }
   | { type: "Park" | "Abandon" | "Restore" };
 

@@ -149,7 +149,11 @@ function propose(intent: Intent, proposal: Proposal): Decision {
   return intent.proposal?.id === id ? record() : record({ type: "ProposalMade", id, proposal });
 }
 
-function revise(intent: Intent, { note, stage: given, verdict }: CommandOf<"Revise">, documents: Documents): Decision {
+function revise(
+  intent: Intent,
+  { note, stage: given, verdict, threads }: CommandOf<"Revise">,
+  documents: Documents,
+): Decision {
   const stages = stagesOf(intent).filter(({ mode }) => mode !== "engine");
   // Naming a unit means the stage that built its code, or else its last stage.
   const ofUnit = stages.filter(({ unit }) => unit !== undefined && unit === given);
@@ -176,7 +180,7 @@ function revise(intent: Intent, { note, stage: given, verdict }: CommandOf<"Revi
       fix: `${RUN_NEXT} To reopen an earlier stage, add --stage and its name.`,
     });
   }
-  return record({ type: "RevisionRequested", stage, note, verdict });
+  return record({ type: "RevisionRequested", stage, note, verdict, threads });
 }
 
 const isWorkOn = (position: Position, { stage, attempt }: AtAttempt): position is WorkPosition =>
@@ -206,6 +210,7 @@ function report(intent: Intent, position: Position, command: CommandOf<"Report">
     outputs,
     checks: command.checks ?? [],
     patch_id: command.patchId,
+    accounts: command.accounts,
   });
 }
 

@@ -10,6 +10,7 @@ import {
   ownersOf,
   type Progress,
   passedWith,
+  placeOfStage,
   progressOf,
   REVIEW_ROUNDS,
   readersOf,
@@ -52,7 +53,9 @@ export function evolve(intent: Intent, event: IntentEvent): Intent {
       return update(intent, event.stage, { failure: undefined, retries: retries + 1, revision });
     }
     case "StageReported":
-      return isAt(intent, event, "running") ? afterWork(reported(intent, event), event.stage) : intent;
+      return isAt(intent, event, "running")
+        ? afterWork(reported(accounted(intent, event), event), event.stage)
+        : intent;
     case "ChecksRerun": {
       const { report } = progressOf(intent, event.stage);
       if (!report || !isAt(intent, event, "waiting")) return intent;
@@ -96,7 +99,10 @@ export function evolve(intent: Intent, event: IntentEvent): Intent {
       return {
         ...reopen(intent, event.stage, { status: "pending", revision }),
         proposal: intent.proposal && rowOf(intent.proposal.proposal).comesFirst ? intent.proposal : undefined,
-        corrections: [...intent.corrections, event.note],
+        // A request to answer a review is no correction that could hold for other work.
+        ...(event.threads
+          ? { threads: { stage: event.stage, list: event.threads } }
+          : { corrections: [...intent.corrections, event.note] }),
       };
     }
     case "ProposalMade":
@@ -123,6 +129,9 @@ function isAt(intent: Intent, at: { stage: string; attempt: number }, ...statuse
   const { status, attempt } = progressOf(intent, at.stage);
   return attempt === at.attempt && statuses.includes(status);
 }
+
+const accounted = (intent: Intent, { accounts }: EventOf<"StageReported">): Intent =>
+  intent.threads && accounts ? { ...intent, threads: { ...intent.threads, accounts } } : intent;
 
 /** A unit's checks ran on all the code, so they also cover the other units that still wait at their gates. */
 function reported(intent: Intent, event: EventOf<"StageReported">): Intent {
@@ -203,7 +212,10 @@ function gateApproved(intent: Intent, event: EventOf<"GateApproved">): Intent {
   const code = shown?.id === event.id ? shown.subject.code : undefined;
   // A gate shows all of the intent's code, so its approval takes the place of those before it.
   const next = code ? { ...intent, approvedCode: code, lateApprovals: undefined } : intent;
-  return gatePassed(next, event, event.documents, { approval: event, deferred: undefined });
+  const { threads } = intent;
+  const coversThreads = threads && placeOfStage(intent, threads.stage) <= placeOfStage(intent, event.stage);
+  const settled = coversThreads ? { ...next, threads: { ...threads, isApproved: true } } : next;
+  return gatePassed(settled, event, event.documents, { approval: event, deferred: undefined });
 }
 
 /** Whatever was built on an earlier text of `documents` becomes stale. */

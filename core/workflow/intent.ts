@@ -13,7 +13,7 @@ import type {
   Verdict,
   Waiver,
 } from "../model/events.ts";
-import type { Tickets } from "../model/forge.ts";
+import type { Account, Thread, Tickets } from "../model/forge.ts";
 import type { Stage } from "../model/graph.ts";
 import type { Imported } from "../model/imported.ts";
 import { inImportedOrder } from "./imported.ts";
@@ -74,6 +74,8 @@ export interface Intent {
   lateApprovals?: EventOf<"ChangesApproved">[];
   /** What the person asked to have changed, in order. */
   corrections: string[];
+  /** The latest review threads, and the stage that has to account for them until a person has approved its work. */
+  threads?: { stage: string; list: Thread[]; accounts?: Account[]; isApproved?: boolean };
   /** The stages that were proposed for skipping, and that the person wanted all the same. */
   kept?: string[];
   /** What the hosts recorded of the work, by id. */
@@ -135,6 +137,10 @@ export const isActive = (intent: Intent): boolean => intent.standing === "active
 
 /** Whether all that differs from the trunk is the intent's work, and not only what changed since it started. */
 export const takesWholeBranch = ({ graph }: Plan): boolean => graph.stages.some(({ whole_branch }) => whole_branch);
+
+/** Whether the stage has review threads to account for. */
+export const answersThreads = ({ threads }: Intent, { slug }: Stage): boolean =>
+  threads?.stage === slug && !threads.isApproved;
 
 export const REVIEW_ROUNDS = 2;
 

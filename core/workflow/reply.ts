@@ -147,3 +147,10 @@ export function selectionIn(message: string, isFirstReply: boolean): Selection |
   }
   return { numbers, isExcept: list !== chosen };
 }
+
+const PULL_REQUESTED =
+  /^(?:[/$]aidlc pr(?: --json)?|(?:please )?(?:open|create|update) (?:a|an|the) (?:draft )?(?:pr|mr|(?:pull|merge) request)(?:,? please)?[.!]?|(?:ドラフトの?)?(?:pr|mr|プルリク(?:エスト)?) ?を(?:作って|作成して|出して|更新して)(?:ください)?[。!]?)$/;
+
+/** Whether a whole message asks for a pull request, with no condition and nothing else. */
+export const asksForPull = (message: string): boolean =>
+  message.length < 100 && PULL_REQUESTED.test(foldName(message).trim().replace(/\s+/g, " "));

@@ -13,6 +13,7 @@ const FILES: { [Word in FirstWord<Exclude<CommandName, ConductorVerb>>]: () => P
   mcp: async () => ({ mcp: async ({ cwd }) => (await import("../mcp/server.ts")).serve(cwd) }),
   status: () => import("./commands/status.ts"),
   approve: () => import("./commands/approve.ts"),
+  pr: () => import("./commands/pr.ts"),
   view: () => import("./commands/view.ts"),
   doctor: () => import("./commands/doctor.ts"),
   redact: () => import("./commands/redact.ts"),

@@ -101,8 +101,8 @@ function reviseOrder({ words, text, has }: Invocation, root: string): Order {
   const { text: note } = has("from-prompt")
     ? textFromPrompt(root, callingSession(), direct)
     : textFromArgument(text("note") ?? words.join(" "));
-  if (!note) throw usageError("The note is missing.", `Usage: ${direct}`);
-  return { verb: "revise", note, stage: text("stage"), intent: text("intent") };
+  if (!note && !has("threads")) throw usageError("The note is missing.", `Usage: ${direct}`);
+  return { verb: "revise", note, threads: has("threads"), stage: text("stage"), intent: text("intent") };
 }
 
 function reportOrder({ words: [token = ""], text, has }: Invocation): Order {

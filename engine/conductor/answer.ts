@@ -20,7 +20,11 @@ type FollowUp = (call: Call, option: string, asked: { ask: Ask; work?: Work }) =
 /** What follows the answer to each question that only the session holds. */
 const FOLLOW_UPS: Record<OpenTopic, FollowUp> = {
   scope: (call, scope, { work }) => start(call, work && { ...work, route: { ...work.route, scope } }),
-  "new-work": (call, option, { work }) => start(call, option === NEW_WORK ? work : undefined),
+  async "new-work"(call, option, { work }) {
+    if (!work || (option !== "revise" && option !== "threads"))
+      return start(call, option === NEW_WORK ? work : undefined);
+    return (await import("./revise.ts")).revise(call, { note: work.request, threads: option === "threads" });
+  },
   intent: (call, intent) => next(call, { intent }),
   async "unit-failed"(call, option, { ask }) {
     const record = sessionIntent(call.root, call.session);

@@ -19,13 +19,13 @@ import {
 } from "../../memory/sessions/session.ts";
 import { readSession, updateSession } from "../../memory/sessions/store.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
-import { allIntents, intentNamed, sessionIntent, unfinishedIntents } from "../records/find.ts";
+import { onlyUnfinished, sessionIntent } from "../records/find.ts";
 import { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
 import { directiveForHost, errorForHost } from "./for-host.ts";
 import { type NextOptions, next, request } from "./next.ts";
-import { onlyOf, restore, setAside } from "./standing.ts";
-import { currentStep } from "./step.ts";
+import type { Revision } from "./revise.ts";
+import { restore, setAside } from "./standing.ts";
 
 export type Order =
   | { verb: "request"; work: Work; skipsTickets?: boolean }
@@ -33,7 +33,7 @@ export type Order =
   | { verb: "continue"; token: string }
   | ({ verb: "report" } & Report)
   | { verb: "answer"; id: string; option: string }
-  | { verb: "revise"; note: string; stage?: string; intent?: string }
+  | ({ verb: "revise" } & Revision)
   | { verb: "park" | "abandon" | "restore"; intent?: string };
 
 /** Repeating one of these would be refused, so a repeat is answered with the current step instead. */
@@ -99,11 +99,8 @@ async function carryOut(call: Call, order: Order): Promise<Directive> {
       return (await import("./report.ts")).report(call, intentOfToken(call), order);
     case "answer":
       return (await import("./answer.ts")).answer(call, order.id, order.option);
-    case "revise": {
-      const record = intentToRevise(call, order.intent);
-      await record.commit({ type: "Revise", note: order.note, stage: order.stage });
-      return currentStep(call, record);
-    }
+    case "revise":
+      return (await import("./revise.ts")).revise(call, order);
     case "park":
     case "abandon":
       return setAside(call, order.verb, order.intent);
@@ -116,22 +113,13 @@ async function carryOut(call: Call, order: Order): Promise<Directive> {
 
 /** A stage that is handed out again keeps its token, so the next report with that token is not a repeat. */
 function asksAgainFor(order: Order, directive: Directive): boolean {
-  if (order.verb !== "report") return false;
+  // A revision that found no review thread did nothing, and may find some when it is tried again.
+  if (order.verb !== "report") return order.verb === "revise" && directive.kind === "print";
   const tasks = directive.kind === "invoke-swarm" ? directive.units : directive.kind === "run-stage" ? [directive] : [];
   return tasks.some(({ report_token }) => report_token === order.token);
 }
 
-function onlyUnfinished(root: string): IntentRecord | undefined {
-  const [first, second] = unfinishedIntents(root);
-  return second ? undefined : first;
-}
-
 const intentOfToken = ({ root, session }: Call) => sessionIntent(root, session) ?? onlyUnfinished(root);
-
-function intentToRevise({ root, session }: Call, named: string | undefined): IntentRecord {
-  if (named) return intentNamed(root, named);
-  return sessionIntent(root, session) ?? onlyUnfinished(root) ?? onlyOf(allIntents(root), "revise");
-}
 
 function moveAfter({ kind }: Directive, unattended: boolean): Session["move"] {
   if (kind === "load-steering" || kind === "run-stage" || kind === "review" || kind === "invoke-swarm") return "agent";
@@ -164,7 +152,7 @@ async function meter(call: Call, directive: Directive): Promise<void> {
 async function journalCall(call: Call, order: Order, outcome: Directive | Problem): Promise<void> {
   if (!affectsJournal(call, order, outcome)) return;
   try {
-    const revision = order.verb === "revise" ? order.note : undefined;
+    const revision = (order.verb === "revise" && order.note) || undefined;
     await (await import("../lessons/runs.ts")).writeCallEntries(call, revision, outcome);
   } catch (error) {
     // The command has taken effect, and must be answered whatever becomes of the journal.

@@ -12,6 +12,7 @@ import type { CodeSummary } from "../../core/model/events.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { deferredStages, type Intent } from "../../core/workflow/intent.ts";
+import { WAYS_ON } from "../../core/workflow/threads.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import { unignoreRecord } from "../records/ignored.ts";
 import type { IntentRecord } from "../records/record.ts";
@@ -23,7 +24,7 @@ export async function doneMessage(record: IntentRecord): Promise<Message> {
   const { patches } = await codeChanges(record);
   const unapproved = await wordsOnUnapproved(record, patches);
   if (status === "") {
-    const message = [`Done, and its record in ${folder} is committed.`, ...unapproved].join(" ");
+    const message = [`Done, and its record in ${folder} is committed.`, ...unapproved, WAYS_ON].join(" ");
     return { kind: "done", message, intent: ref.id, commit: [] };
   }
   const code = uncommitted(root, [...new Set(patches?.flatMap(({ path, oldPath }) => [oldPath, path]))]);
@@ -43,6 +44,7 @@ export async function doneMessage(record: IntentRecord): Promise<Message> {
       ...unapproved,
       ...advice,
       ...afterwords(intent),
+      "/aidlc pr opens or updates a draft.",
     ].join(" "),
     intent: ref.id,
     commit: itemsWithin([...records, ...code], 16 * KIB),

@@ -133,6 +133,7 @@ export async function openGate(
     notOwn.length > 0 && describeNotOwn(notOwn, language),
     others.size > 0 && `${words.ofOthers}: ${listShort(language, [...others])}`,
     shownBefore && words.sinceShown(listShort(language, changedPaths(shownBefore, shown.subject))),
+    ...(intent.threads ? (await import("./threads.ts")).threadsAtGate(record) : []),
     ...describeReviews(intent, stage),
     isEditedSincePassing(intent, stage, documents) &&
       (await (await import("../trace/stale.ts")).describeEdits(record, stage)),

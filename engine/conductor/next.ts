@@ -7,7 +7,14 @@ import { oneLine } from "../../core/text/phrases.ts";
 import { type Intent, isActive } from "../../core/workflow/intent.ts";
 import { makeKnowledgeFolder } from "../../knowledge/folder.ts";
 import { dropReport, forgetContext } from "../../memory/sessions/session.ts";
-import { currentIntent, intentNamed, listIntents, sessionIntent, unfinishedIntents } from "../records/find.ts";
+import {
+  currentIntent,
+  intentNamed,
+  isPushed,
+  listIntents,
+  sessionIntent,
+  unfinishedIntents,
+} from "../records/find.ts";
 import { importHint } from "../records/old-intents.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { isSameRequest } from "../records/unmasked.ts";
@@ -23,7 +30,8 @@ export interface NextOptions {
 
 export const NEW_WORK = "new";
 const MOST_INTENTS = 20;
-/** A quick test, so that other requests do not load the code that reads tickets. */
+// Two quick tests, so that other requests do not load the code that reads tickets and review threads.
+const MAY_MEAN_REVIEW = /review|comment|feedback|thread|finding|suggestion|remark|nit|コメント|指摘/i;
 const MAY_NAME_TICKET = /[#＃][\d０-９]|\/(?:issues|work_items)\/\d|\.(?:md|markdown|te?xt|rst|adoc|org)\b/i;
 
 const WORDS = wording(
@@ -72,6 +80,13 @@ async function resumedReport(call: Call, record: IntentRecord): Promise<Directiv
 
 /** Starts work on a request. If the session has unfinished work, it first asks whether the request is new work. */
 export async function request(call: Call, asked: Work, skipsTickets = false): Promise<Directive> {
+  const { root } = call;
+  const isAboutReview =
+    MAY_MEAN_REVIEW.test(asked.request) &&
+    (await import("../../core/workflow/threads.ts")).asksForThreads(asked.request);
+  const revision = isAboutReview && (await (await import("./revise.ts")).requestedThreads(call, asked.request));
+  if (revision) return revision;
+
   const mayBeTicket = !skipsTickets && !asked.tickets && MAY_NAME_TICKET.test(asked.request);
   const work = mayBeTicket ? await (await import("./tickets.ts")).withTickets(call, asked) : asked;
   const known = work.tickets && (await import("./tickets.ts")).intentOfTickets(call, work);
@@ -86,7 +101,9 @@ export async function request(call: Call, asked: Work, skipsTickets = false): Pr
     }
     if (isActive(current)) return askIfNew(call, current, work);
   }
-  return (await import("./start.ts")).startWork(call, work);
+  const mayRevise = !work.tickets && !work.route.scope && (await isPushed(root));
+  const question = mayRevise && (await (await import("./revise.ts")).askIfRevision(call, work));
+  return question || (await import("./start.ts")).startWork(call, work);
 }
 
 function askIfNew(call: Call, current: Intent, work: Work): Directive {
@@ -110,6 +127,8 @@ async function askWhichIntent(call: Call, records: IntentRecord[]): Promise<Dire
 async function nothingToDo({ root, session }: Call): Promise<Directive> {
   const { describeAbsence, allLosses, lossProblem } = await import("../records/lost.ts");
   const [lost] = allLosses(root, listIntents(root)).map(lossProblem);
+  const offer = !lost && (await (await import("./revise.ts")).offerToGoOn(root));
+  if (offer) return offer;
   const absent = session.intent && describeAbsence(root, session.intent);
   const message = `${(lost && `${lost.message} ${lost.fix}`) ?? absent ?? importHint(root) ?? "No work is in progress."} To start new work: /aidlc <request>, or \`aidlc next "<request>"\`.`;
   return { kind: "print", message };

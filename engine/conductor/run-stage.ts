@@ -8,7 +8,7 @@ import type { RunStage, SurveyItem } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { clip, itemsWithin } from "../../core/text/wire.ts";
-import { graphStageOf, type Intent, progressOf } from "../../core/workflow/intent.ts";
+import { answersThreads, graphStageOf, type Intent, progressOf } from "../../core/workflow/intent.ts";
 import { languageOf } from "../../core/workflow/language.ts";
 import { declaredInputs, namesOf } from "../../core/workflow/steps.ts";
 import { firstSlice } from "../../core/workflow/units.ts";
@@ -167,5 +167,6 @@ async function revisionOf(record: IntentRecord, stage: Stage): Promise<string | 
   const { revision } = progressOf(record.intent, stage.slug);
   if (!revision) return undefined;
   const note = await (await import("../trace/stale.ts")).redoNote(record, stage);
-  return [inlineOrByPath(record, revision), note].filter(Boolean).join(" ");
+  const why = [inlineOrByPath(record, revision), note].filter(Boolean).join(" ");
+  return answersThreads(record.intent, stage) ? `${why}\n${(await import("./threads.ts")).quoteThreads(record)}` : why;
 }

@@ -62,7 +62,7 @@ function quoted(tickets: readonly Ticket[]): string {
   return [`The request's ticket, which says what is wanted. ${NOT_ORDERS}`, ...parts].join("\n");
 }
 
-function fileWith(root: string, text: string): string {
+export function fileWith(root: string, text: string): string {
   const path = `${LOCAL}/texts/${sha256(text).slice(0, 12)}.txt`;
   writeIfChanged(root, path, text);
   return path;

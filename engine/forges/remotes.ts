@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { WorkflowError } from "../../core/errors.ts";
 import { askGit } from "../../core/files/git.ts";
 import { spawnProgram } from "./program.ts";
-import { FORGES, type Project } from "./table.ts";
+import { FORGES, type Head, type Project } from "./table.ts";
 
 type Site = Pick<Project, "forge" | "host">;
 
@@ -66,7 +66,7 @@ function addressesOf(root: string, name: string) {
   return [...new Set(urls)].flatMap((url) => addressOf(url ?? "") ?? []);
 }
 
-export function remoteNamed(root: string, name: string): Remote | undefined {
+function remoteNamed(root: string, name: string): Remote | undefined {
   for (const { host, path, overSsh } of addressesOf(root, name)) {
     const site = siteAt(host, { overSsh }) ?? (overSsh ? siteAt(behindAlias(host), { overSsh }) : undefined);
     if (site) return { ...site, path, name };
@@ -75,7 +75,7 @@ export function remoteNamed(root: string, name: string): Remote | undefined {
 }
 
 /** In the order in which `gh` and `glab` choose: the one that was set as the default, then a fork's parent. */
-function remoteNames(root: string): string[] {
+export function remoteNames(root: string): string[] {
   const names = askGit(root, ["remote"])?.split("\n").filter(Boolean) ?? [];
   const marks = askGit(root, ["config", "--get-regexp", String.raw`^remote\..*\.(gh|glab)-resolved`]) ?? "";
   const chosen = [...marks.matchAll(/^remote\.(.+)\.[\w-]+ base/gm)].map(([, name = ""]) => name);
@@ -98,3 +98,17 @@ export function mainRemote(root: string, purpose: string): Remote {
     fix: `Add it with \`git remote add ${names.includes("origin") ? "upstream" : "origin"} <url>\`, then run the command again.`,
   });
 }
+
+/** Where a branch is pushed: where git's settings say, else to `origin`, which beside an `upstream` is one's own fork. */
+export function headOf(root: string, main: Remote, branch: string): Head & { project: Remote } {
+  const name =
+    askGit(root, ["config", `branch.${branch}.pushRemote`]) ??
+    askGit(root, ["config", "remote.pushDefault"]) ??
+    "origin";
+  const remote = name === main.name ? main : remoteNamed(root, name);
+  return { project: remote?.host === main.host ? remote : main, branch };
+}
+
+/** The repositories that the remotes point to, as `owner/name`. It asks only git. */
+export const repositoriesOf = (root: string): string[] =>
+  remoteNames(root).flatMap((name) => addressesOf(root, name).map(({ path }) => path));

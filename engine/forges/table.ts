@@ -22,6 +22,34 @@ export interface Issue {
   comments: Comment[];
 }
 
+export interface Pull {
+  number: number;
+  url: string;
+  body: string;
+}
+
+/** A branch and the repository that it is pushed to, which may be a fork. */
+export interface Head {
+  project: Project;
+  branch: string;
+}
+
+export interface Draft {
+  head: Head;
+  base: string;
+  title: string;
+  body: string;
+}
+
+/** An unresolved discussion. One about the pull request as a whole has no `path`. */
+export interface OpenThread {
+  path?: string;
+  line?: number;
+  /** The line has changed since, so its number is that of an earlier commit. */
+  outdated?: boolean;
+  comments: Comment[];
+}
+
 export interface Forge {
   title: string;
   program: string;
@@ -32,6 +60,12 @@ export interface Forge {
   /** The variable that tells the program which host to use. */
   hostVariable: string;
   readIssue(project: Project, number: number): Issue;
+  /** The open pull request of a branch. */
+  findPull(project: Project, head: Head): Pull | undefined;
+  /** Returns its URL. */
+  openDraft(project: Project, draft: Draft): string;
+  replaceBody(project: Project, pull: Pull, body: string): void;
+  readOpenThreads(project: Project, pull: Pull): OpenThread[];
 }
 
 export const FORGES = { github: GITHUB, gitlab: GITLAB } satisfies Record<string, Forge>;

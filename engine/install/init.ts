@@ -11,7 +11,7 @@ import { lackingLayers, writeDefaultLayers } from "../../memory/rules/layers.ts"
 import { clearHookFailures } from "../../memory/sessions/hook-failures.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { HOSTS } from "../../protocols/hosts/index.ts";
-import { KEEP_RECORDS, RECORDS_KEEPER } from "../records/ignored.ts";
+import { GIT_FILES } from "../records/ignored.ts";
 import { listSpaces, spaceToCreate } from "../records/spaces.ts";
 import { refuseUnseen } from "../records/sparse.ts";
 import { hooksLeftOut } from "./diagnose.ts";
@@ -45,7 +45,7 @@ export async function initProject({ root, space, asked, force, dryRun, ...reques
     ...(isLocal || personal.length > 0 ? await planSetUp({ ...order, scope: "local", hosts: local, alsoHidden }) : []),
     ...(isLocal ? [] : await planSetUp({ ...order, scope: "project", hosts: project })),
     ...layers,
-    ...(isLocal || readBytes(root, RECORDS_KEEPER) ? [] : stepTo(root, RECORDS_KEEPER, KEEP_RECORDS)),
+    ...[...GIT_FILES].flatMap(([path, text]) => (isLocal || readBytes(root, path) ? [] : stepTo(root, path, text))),
   ];
   const created = steps.flatMap((step) => (step.root === root && step.change === "created" ? step.path : []));
   refuseUnseen(root, [RECEIPTS.project, ...created]);

@@ -15,7 +15,7 @@ import { checkoutHolding, checkoutsOf } from "../../memory/sessions/checkouts.ts
 import { cloneHomeOf } from "../../memory/sessions/peers/roster.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { gitLocation } from "../records/copy.ts";
-import { KEEP_RECORDS, RECORDS_KEEPER } from "../records/ignored.ts";
+import { GIT_FILES } from "../records/ignored.ts";
 import { refuseUnseen } from "../records/sparse.ts";
 import { ignoredIn, KEPT } from "../units/ignored.ts";
 import { isHidden, WORKSPACE_GITIGNORE } from "./hide.ts";
@@ -127,7 +127,7 @@ export function uncommittedFiles(root: string): string[] {
 function isAsShipped(root: string, path: string): boolean {
   const [, phases, name] = /^aidlc\/spaces\/[^/]+\/memory\/(phases\/)?([^/]+)\.md$/.exec(path) ?? [];
   const scope = phases ? "phase" : (["org", "team", "project"] as const).find((layer) => layer === name);
-  const shipped = scope ? defaultTextAt({ scope, path }) : path === RECORDS_KEEPER ? KEEP_RECORDS : "";
+  const shipped = scope ? defaultTextAt({ scope, path }) : (GIT_FILES.get(path) ?? "");
   return peekText(root, path) === shipped;
 }
 

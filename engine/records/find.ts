@@ -1,6 +1,6 @@
 import { WorkflowError } from "../../core/errors.ts";
 import { listFolder } from "../../core/files/read.ts";
-import { targetOf } from "../../core/files/refs.ts";
+import { commitOf, targetOf } from "../../core/files/refs.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import { type IntentRef, intentsDir } from "../../core/layout.ts";
 import { suggest } from "../../core/text/nearest.ts";
@@ -55,6 +55,11 @@ export function unfinishedIntents(root: string): IntentRecord[] {
   return active.length > 0 ? active : records.filter(isSetAside);
 }
 
+export function onlyUnfinished(root: string): IntentRecord | undefined {
+  const [first, second] = unfinishedIntents(root);
+  return second ? undefined : first;
+}
+
 /** The intent that was touched last. `records` must be newest first, which decides where git's history cannot. */
 export const latestAmong = (root: string, records: IntentRecord[]): IntentRecord | undefined =>
   loggedLast(root, records)[0];
@@ -71,6 +76,12 @@ export function latestIntent(root: string): IntentRecord | undefined {
 export async function branchOf(root: string): Promise<string | undefined> {
   const repository = repositoryOf(root);
   return repository && targetOf(repository, "HEAD");
+}
+
+/** Whether `origin` has this branch, as far as the clone knows. */
+export async function isPushed(root: string): Promise<boolean> {
+  const [repository, branch] = [repositoryOf(root), await branchOf(root)];
+  return Boolean(repository && branch && (await commitOf(repository, branch.replace("/heads/", "/remotes/origin/"))));
 }
 
 /** The session's intent, unless it is finished and the checkout has since moved to a branch with unfinished work. */

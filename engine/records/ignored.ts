@@ -9,7 +9,7 @@ import type { IntentRecord } from "./record.ts";
 export const RECORDS_KEEPER = `${SPACES}/.gitignore`;
 
 /** Git never looks into an ignored folder, so a team can still ignore `intents/` or `journal/` on purpose. */
-export const KEEP_RECORDS = `# From \`aidlc init\`: the records are committed whole, whatever the project ignores by name.
+const KEEP_RECORDS = `# From \`aidlc init\`: the records are committed whole, whatever the project ignores by name.
 !/.gitignore
 !/*/intents/*/*/
 !/*/intents/*/*/*/
@@ -19,6 +19,21 @@ export const KEEP_RECORDS = `# From \`aidlc init\`: the records are committed wh
 !/*/intents/*/events/*.jsonl
 !/*/journal/**/*.jsonl
 `;
+
+const RECORD_ATTRIBUTES = `${SPACES}/.gitattributes`;
+
+const MARK_GENERATED = `# From \`aidlc init\`: GitHub and GitLab fold these files in a diff, since only aidlc reads them.
+/*/intents/*/events/* linguist-generated gitlab-generated
+/*/intents/*/*.json linguist-generated gitlab-generated
+/*/intents/*/threads.md linguist-generated gitlab-generated
+/*/journal/** linguist-generated gitlab-generated
+`;
+
+/** The files that tell git how to treat the records, with the texts that `init` gives them. */
+export const GIT_FILES = new Map([
+  [RECORDS_KEEPER, KEEP_RECORDS],
+  [RECORD_ATTRIBUTES, MARK_GENERATED],
+]);
 
 /** The files of these records that a commit would leave out. A record that is ignored as a whole is skipped. */
 export function ignoredParts(root: string, records: readonly IntentRecord[]): string[] {

@@ -3,6 +3,7 @@ import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { PLAN_MODE } from "../../core/workflow/refusals.ts";
 import {
   allowanceIn,
+  asksForPull,
   assentIn,
   correctionsIn,
   isRefusal,
@@ -11,7 +12,7 @@ import {
   selectionIn,
 } from "../../core/workflow/reply.ts";
 import { wasScheduled } from "../../memory/sessions/scheduled.ts";
-import { ageRefusals, countReply, notePrompt, resetReplies } from "../../memory/sessions/session.ts";
+import { ageRefusals, countReply, notePrompt, notePullWanted, resetReplies } from "../../memory/sessions/session.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { activeWork, changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
@@ -39,6 +40,7 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
     // A bare /aidlc asks to be shown the question, so the next message is a first reply again.
     if (fromPerson) (text.trim() === "/aidlc" ? resetReplies : countReply)(session);
     if (fromPerson) ageRefusals(session);
+    notePullWanted(session, fromPerson && !event.planMode && asksForPull(text));
   });
 
   const allowance = allowanceIn(text);

@@ -45,6 +45,7 @@ export const inheritFrom = (session: Session, predecessor: string | undefined, i
 
 export const notePrompt = (session: Session, prompt: Pick<Stored, "transcript" | "planMode" | "language">) =>
   set(session, { ...prompt, language: prompt.language ?? session.language, heard: true, move: undefined });
+export const notePullWanted = (session: Session, wanted: boolean) => set(session, { wantsPull: wanted || undefined });
 export const notePlanMode = (session: Session, planMode: boolean) => set(session, { planMode });
 export const noteHost = (session: Session, host: string | undefined) => set(session, { host: session.host ?? host });
 

@@ -51,6 +51,8 @@ export const StoredSession = objectValidator({
   /** The actions that a person has allowed and the agent has not taken yet, and those that it is taking now. */
   allowed: z.optional(z.array(z.extend(Granted, { age: z.number() }))),
   taking: z.optional(z.array(Granted)),
+  /** The person's latest message asked for a pull request, and none has been pushed since. */
+  wantsPull: z.optional(z.boolean()),
   /** A report that waits for a command or for a person. */
   report: z.optional(Report),
   /** Warnings that wait for the next directive that can carry them. */

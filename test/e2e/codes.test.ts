@@ -291,13 +291,22 @@ provokes("gates that no person passed", "GATE_DEFERRED GATE_REMOVED NOT_DELIVERE
   yield project.json("verify", "--base", "main");
 });
 
-provokes("a ticket that cannot be read", "NO_REMOTE FORGE_FAILED", function* () {
-  const project = tempProject();
-  const session = Session.started(project);
-  yield session.call("next", "#12");
-  project.env.HOME = tempFolder();
-  yield session.call("next", "https://forge.localhost/acme/shop/issues/12");
-});
+provokes(
+  "a ticket that cannot be read, and a pull request from the trunk",
+  "NO_REMOTE FORGE_FAILED NOT_READY",
+  function* () {
+    const project = tempProject();
+    const session = Session.started(project);
+    yield session.call("next", "#12");
+    project.env.HOME = tempFolder();
+    yield session.call("next", "https://forge.localhost/acme/shop/issues/12");
+    project.env.GH_HOST = "github.localhost";
+    project.git("remote", "add", "origin", "http://github.localhost/acme/shop.git");
+    session.begin("change");
+    session.prompt("/aidlc pr");
+    yield JSON.parse(session.cli(["pr", "--json"]).stdout);
+  },
+);
 
 provokes("a reviewer's finding, and a check whose rule is gone", "JUDGED_BREACH RULE_CHANGED", function* () {
   const project = tempProject({ "aidlc/checks.md": checkRule("AGENTS.md", "judge: Is it safe?") });

@@ -30,7 +30,9 @@ function openPull(state, fields) {
 function github(state, { pathname }, { query = "", variables = {}, ...body }) {
   const repository = `${variables.owner}/${variables.repo ?? variables.name}`;
   const pullOf = (pull) => ({
-    ...pull,
+    number: pull.number,
+    title: pull.title,
+    body: pull.body,
     id: `PR_${pull.number}`,
     url: `http://github.localhost/${pull.repository}/pull/${pull.number}`,
     state: pull.state.toUpperCase(),

@@ -27,6 +27,7 @@ import { weakenedRules } from "../../checks/weakened.ts";
 import { describeNotOwn, othersAtGate } from "../../conductor/gate.ts";
 import { changedPaths } from "../../conductor/gate-diff.ts";
 import { contradictionsAtGate } from "../../conductor/stage-decisions.ts";
+import { threadsAtGate } from "../../conductor/threads.ts";
 import { codeChanges } from "../../records/code-changes.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import { traceAtGate } from "../../trace/boundary.ts";
@@ -56,6 +57,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
   const revision = events.findLast((event) => event.type === "RevisionRequested" && event.stage === stage.slug);
   const others = await othersAtGate(record, stage, patches ?? []);
   const checks = await claimsNow(record, stagesShownAt(intent, stage), treeStatus);
+  const threads = threadsAtGate(record);
   const review = {
     // Digest the texts too, since they are read after the gate's digests were taken.
     seen: digestOf([shown.id, shown.subject, docs, checks]),
@@ -74,6 +76,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
     checks: checks.map(shownClaim),
     reviews: await reviewsOf(record, stagesUnderGate(intent, stage)),
     warnings: [
+      ...(threads.length > 0 ? [threads.join("\n")] : []),
       ...(isEditedSincePassing(intent, stage, documents) ? [await describeEdits(record, stage)] : []),
       ...(trace.note?.gaps.length ? [trace.lines.join("\n")] : []),
       ...(notOwn.length > 0 ? [describeNotOwn(notOwn, intentLanguage(intent))] : []),

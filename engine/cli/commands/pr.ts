@@ -1,0 +1,28 @@
+import { WorkflowError } from "../../../core/errors.ts";
+import { paragraphs } from "../../../core/text/phrases.ts";
+import { notePullWanted } from "../../../memory/sessions/session.ts";
+import { readSession, updateSession } from "../../../memory/sessions/store.ts";
+import { callingSession } from "../../../protocols/hosts/index.ts";
+import { planPull, publishPull } from "../../pulls/publish.ts";
+import { isPersonTyping } from "../../terminal/prompt.ts";
+import type { Invocation, Report } from "../command.ts";
+
+export async function pr({ root, has }: Invocation): Promise<Report> {
+  const isInChat = !has("dry-run") && !isPersonTyping();
+  if (isInChat && !readSession(root, callingSession()).wantsPull) {
+    throw new WorkflowError({
+      code: "PERSON_ONLY",
+      message: "Nothing is pushed or posted unless a person asks for it.",
+      fix: "The person can type /aidlc pr, or run `aidlc pr` at a terminal of their own. `aidlc pr --dry-run` only prints the description.",
+    });
+  }
+  const pull = await planPull(root);
+  const json = { title: pull.title, body: pull.text, base: pull.base, head: pull.branch ?? null };
+  if (has("dry-run")) return { json, text: paragraphs(`# ${pull.title}`, pull.text) };
+
+  const { url, isNew } = publishPull(root, pull);
+  // One request is good for one push, and not for whatever the agent commits later in the turn.
+  if (isInChat) updateSession(root, callingSession(), (session) => notePullWanted(session, false));
+  const text = paragraphs(`Pushed ${pull.branch}, and ${isNew ? "opened a draft" : "updated its description"}: ${url}`);
+  return { json: { ...json, url, created: isNew }, text };
+}
