@@ -2,6 +2,7 @@ import { attempt, problemOf } from "../../core/errors.ts";
 import { logHookFailure } from "../../memory/sessions/hook-failures.ts";
 import { checkForCollisions, enrolIntent, sessionsConfigOf } from "../../memory/sessions/peers/check.ts";
 import { enrol } from "../../memory/sessions/peers/roster.ts";
+import type { Peer, Survey } from "../../memory/sessions/peers/survey.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
 import { hostTranscripts } from "../records/peers.ts";
 import type { IntentRecord } from "../records/record.ts";
@@ -15,7 +16,7 @@ export async function collisionWarnings({ root, sessionId, session }: Call, reco
     // Commands typed in a terminal share one id, which no hook will ever end.
     if (sessionId === "terminal") enrol(root, sessionId, { ended: Date.now() });
     const [transcripts, config] = [await hostTranscripts(), await sessionsConfigOf(root)];
-    const check = { root, sessionId, transcripts, config, transcript: session.transcript };
+    const check = { root, sessionId, transcripts, config, transcript: session.transcript, withStanding };
     return (await checkForCollisions({ ...check, audiences: ["model"] })).model;
   } catch (error) {
     // The roster is in `.git`, which a sandbox may protect. The next prompt's hook will then write it.
@@ -24,3 +25,6 @@ export async function collisionWarnings({ root, sessionId, session }: Call, reco
     return [];
   }
 }
+
+const withStanding = async (survey: Survey, peer: Peer) =>
+  (await import("../records/finished.ts")).withStanding(survey, peer);

@@ -4,6 +4,7 @@ import type { Transcripts } from "../../core/model/transcript.ts";
 import { collisionsIn, peersIn } from "../../memory/sessions/peers/check.ts";
 import { type Peer, Survey } from "../../memory/sessions/peers/survey.ts";
 import { DEFAULT_HOST, hostOfShell } from "../../protocols/hosts/index.ts";
+import { withStanding } from "./finished.ts";
 
 export async function surveyFor(cwd: string): Promise<Survey> {
   const root = requireRoot(cwd);
@@ -14,6 +15,7 @@ export async function surveyFor(cwd: string): Promise<Survey> {
 export const peersToShow = (survey: Survey): Peer[] =>
   peersIn(survey)
     .filter(({ purpose, state }) => purpose || state !== "ended")
+    .map((peer) => withStanding(survey, peer))
     .sort((a, b) => b.lastActive - a.lastActive);
 
 /** The pairs of sessions that collide both ways, which leaves out a session and its own successor. */

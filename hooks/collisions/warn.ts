@@ -40,6 +40,7 @@ export async function warn(
     transcripts: await host.transcripts(),
     config: config ?? (await sessionsConfigOf(root)),
     transcript: event.transcript,
+    withStanding: async (survey, peer) => (await import("../../engine/records/finished.ts")).withStanding(survey, peer),
     // At a stop the model hears only a reply that blocks it, so it is warned at the next prompt instead.
     audiences: event.type === "stop" ? ["person"] : ["model", "person"],
     lastSaid: event.type === "stop" ? event.lastMessage : undefined,

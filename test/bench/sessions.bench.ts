@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { formatBytes } from "../../core/limits.ts";
 import { SessionsConfig } from "../../core/model/config.ts";
 import { enrol } from "../../memory/sessions/peers/roster.ts";
-import { noiseFloorOf, pairsOf, similarity, tokensOf } from "../../memory/sessions/purpose/similarity.ts";
+import { likeness, noiseFloorOf, pairsOf, tokensOf } from "../../memory/sessions/purpose/similarity.ts";
 import { Session } from "../support/session.ts";
 import { Transcript } from "../support/transcripts.ts";
 import { hookCall, peakMemory, time, timeRow } from "./measure.ts";
@@ -16,14 +16,13 @@ const purposes = readFileSync(new URL("purposes.txt", import.meta.url), "utf8")
   .split("\n")
   .filter((line) => line && !line.startsWith("#"))
   .flatMap((line, job) =>
-    line.split(" | ").map((text) => ({ text, job, isJapanese: /[ぁ-ん]/.test(line), tokens: tokensOf(text) })),
+    line.split(" | ").map((text) => ({ purpose: text, job, isJapanese: /[ぁ-ん]/.test(line), tokens: tokensOf(text) })),
   );
 
 /** Pairs across the two languages are left out: they score nothing, which would flatter the false alarms. */
 function scoresOf(some) {
   const pairs = pairsOf<(typeof purposes)[number]>(some).filter(([a, b]) => a.isJapanese === b.isJapanese);
-  const scores = (isOneJob) =>
-    pairs.filter(([a, b]) => (a.job === b.job) === isOneJob).map(([a, b]) => similarity(a.tokens, b.tokens));
+  const scores = (isOneJob) => pairs.filter(([a, b]) => (a.job === b.job) === isOneJob).map(([a, b]) => likeness(a, b));
   return { same: scores(true), unrelated: scores(false) };
 }
 
@@ -61,6 +60,26 @@ function* accuracy(): Generator<Row> {
   }
 }
 
+/** Holds each ticket of a table against the five after it in its project, as if those were worked on at the same time. */
+function* distinctTickets(table): Generator<Row> {
+  const [, ...rows] = readFileSync(table, "utf8").trim().split(/\r?\n/);
+  const tickets = rows.map((row) => row.split("\t"));
+  const pairs = tickets.flatMap((a, at) =>
+    tickets.slice(at + 1, at + 6).flatMap((b) => (b[0] === a[0] && b[2] !== a[2] ? [[a, b]] : [])),
+  );
+  const forms = {
+    "by title alone": ([, , title]) => title,
+    "with their numbers": ([, number, title]) => `#${number} ${title}`,
+  };
+  for (const [name, purposeOf] of Object.entries<(ticket) => string>(forms)) {
+    const scores = pairs.map((pair) => {
+      const [a, b] = pair.map(purposeOf).map((purpose) => ({ purpose, tokens: tokensOf(purpose) }));
+      return likeness(a, b);
+    });
+    yield { what: `Distinct tickets warned about, ${name}`, measured: warned(scores).text };
+  }
+}
+
 /** 200 transcripts, all active just now, of which the session's own has 100 MB and grows before every sample. */
 function* speed(): Generator<Row> {
   const [project, home] = [scratchProject(), scratchFolder()];
@@ -69,7 +88,7 @@ function* speed(): Generator<Row> {
     .assistant("**[Session purpose]** Rotate the signing keys");
   const filling = own.line({ type: "user", message: { content: "Some purpose is served here. ".repeat(150) } });
   own.raw(filling.repeat(Math.ceil(100e6 / filling.length)));
-  for (const { text } of purposes.slice(0, 199)) {
+  for (const { purpose: text } of purposes.slice(0, 199)) {
     const other = new Transcript(home, project.root).user("Hello").assistant(`**[Session purpose]** ${text}`);
     enrol(project.root, other.id, { transcript: other.raw(filling.repeat(20)).path });
   }
@@ -98,11 +117,12 @@ function* speed(): Generator<Row> {
   );
 
   // Silence above must have come from a comparison, not from the lack of one.
-  own.assistant(`**[Session purpose]** ${purposes[0].text}`);
+  own.assistant(`**[Session purpose]** ${purposes[0].purpose}`);
   peakMemory(prompt(/similarity 1\.00/));
 }
 
-export default function* sessions() {
+export default function* sessions([table]) {
   yield* accuracy();
+  if (table) yield* distinctTickets(table);
   yield* speed();
 }

@@ -4,7 +4,7 @@ import { readFileSync, rmSync, utimesSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { AIDLC, CLEAN_ENV, Project, tempFolder, tempProject } from "../support/project.ts";
+import { AIDLC, CLEAN_ENV, Project, SPACE, scopeFile, stageFile, tempFolder, tempProject } from "../support/project.ts";
 import { Transcript } from "../support/transcripts.ts";
 import { declaration, machine } from "./support/agent.ts";
 
@@ -157,6 +157,35 @@ test("an intent's request stands in for a declaration, across worktrees, and an 
   expect(second.status().intent).not.toBe(intent);
 });
 
+test("finished work is in nobody's way, but the session's next job is", () => {
+  const { project, agent } = machine(
+    tempProject({
+      [`${SPACE}/stages/note.md`]: stageFile({ outputs: ["note.md"], gate: true }),
+      [`${SPACE}/scopes/one.md`]: scopeFile(["note"]),
+    }),
+  );
+  const first = agent().start().declare(JOB);
+  first.finish(first.begin("one", JOB));
+  const second = agent().declare(SAME_JOB);
+  expect(second.json("sessions").collisions).toHaveLength(1);
+  expect(first.approve().kind).toBe("done");
+  expect([second, first.declare(JOB)].map((each) => each.prompt("Go on").stdout)).toEqual(["", ""]);
+  expect(second.json("sessions").collisions).toEqual([]);
+  first.declare("Rotate the signing keys");
+  expect(agent().declare("Rotate our signing keys").prompt("Go on").context).toContain(short(first));
+
+  // A session with no intent has finished once it has ended and its branch is merged.
+  project.commit().git("switch", "-c", "menus");
+  const ended = agent().start();
+  ended.transcript.branch = "menus";
+  ended.declare("Translate the menus").hook("SessionEnd");
+  project.commit().git("switch", "main");
+  const late = agent().declare("Translate all menus");
+  expect(late.json("sessions").collisions.flatMap(({ sessions }) => sessions)).toContain(ended.id);
+  project.git("merge", "menus");
+  expect(late.prompt("Go on").stdout).toBe("");
+});
+
 test("config sets the question, the markers, the threshold and the window", () => {
   const { project, agent } = machine();
   const rival = agent().transcript;
@@ -209,10 +238,10 @@ test("`sessions` lists who is doing what, and `calibrate` finds the noise floor"
   expect(me.cli(["sessions"]).stdout).toContain("No session");
   expect(me.json("sessions", "calibrate")).toMatchObject({ pairs: 0, clears: null });
 
-  for (const topic of ["tax", "logo", "archive"]) {
+  for (const purpose of ["Invoice tax", "Put a logo on each invoice", "Archive all of the invoices"]) {
     const past = agent();
     past.transcript.at = minutesAgo(30 * 24 * 60);
-    past.declare(`Invoice ${topic}`);
+    past.declare(purpose);
   }
   me.declare(JOB);
   expect(me.json("sessions", "calibrate")).toMatchObject({ sessions: 4, pairs: 6, noise_floor: 0.33, clears: false });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { declarationIn, markersOf } from "../../memory/sessions/purpose/declaration.ts";
-import { similarity, tokensOf } from "../../memory/sessions/purpose/similarity.ts";
+import { likeness, similarity, tokensOf } from "../../memory/sessions/purpose/similarity.ts";
 
 const markers = markersOf(["Goal", "**[今日の仕事]**", "## Job (today):"]);
 
@@ -117,4 +117,16 @@ test("a number that is no ticket's weighs as much as a word", () => {
   expect(alike("UTF-8 mail headers", "UTF-8 archive names")).toBe(1 / 5);
   expect(alike("SHA-1 signatures", "SHA-256 signatures")).toBe(1 / 3);
   expect(alike("Item 1: dark header logo", "Item 1: round the tax")).toBe(1 / 6);
+});
+
+test.each([
+  ["Add an isBlank helper to the string utils", "Add a truncate helper to the string utils", false],
+  ["Bump lodash in the storefront", "Bump axios in the storefront", false],
+  ["請求書一覧にCSV出力を追加する", "在庫一覧にCSV出力を追加する", false],
+  ["Fix the login redirect loop", "Debug the login redirect loop on Safari", true],
+  ["Add an isBlank helper to utils (#7)", "Add a blankness check to utils (#7)", true],
+])("whether %j and %j, which are worded alike, are one job: %s", (a, b, isOneJob) => {
+  const [ours, theirs] = [a, b].map((purpose) => ({ purpose, tokens: tokensOf(purpose) }));
+  expect(similarity(ours.tokens, theirs.tokens)).toBeGreaterThanOrEqual(0.2);
+  expect(likeness(ours, theirs) > 0).toBe(isOneJob);
 });

@@ -6,6 +6,7 @@ import { type Peer, type Survey, shortId } from "../../../memory/sessions/peers/
 import { agoOf, whereaboutsOf } from "../../../memory/sessions/peers/wording.ts";
 import { calibrationOf, ONE_JOB } from "../../../memory/sessions/purpose/calibration.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
+import { withStanding } from "../../records/finished.ts";
 import { collidingPairs, peersToShow, surveyFor } from "../../records/peers.ts";
 import { table } from "../../terminal/table.ts";
 import type { Handlers, Invocation, Report } from "../command.ts";
@@ -27,7 +28,7 @@ async function list({ cwd }: Invocation): Promise<Report> {
 
   const rows = peers.map((peer) => [
     `${oneLine(shortId(peer))}${peer.id === callingSession() ? " (this)" : ""}`,
-    `${agoOf(peer.lastActive)}${peer.state === "ended" ? ", ended" : ""}`,
+    `${agoOf(peer.lastActive)}${peer.isFinished ? ", finished" : peer.state === "ended" ? ", ended" : ""}`,
     whereaboutsOf(peer, survey.worktree),
     `${oneLine(peer.purpose ?? "(none declared)", 300)}${peer.intent ? ` [${peer.intent}]` : ""}`,
   ]);
@@ -123,7 +124,8 @@ async function sync({ cwd }: Invocation): Promise<Report> {
       fix: `To opt in, put \`sessions: { share: true }\` in ${CONFIG_FILE}.`,
     });
   }
-  const exchange = (await import("../../../memory/sessions/claims/exchange.ts")).exchangeClaims(survey);
+  const { exchangeClaims } = await import("../../../memory/sessions/claims/exchange.ts");
+  const exchange = exchangeClaims(survey, (peer) => withStanding(survey, peer));
   const { received, sent, removed } = exchange;
   return {
     json: exchange,

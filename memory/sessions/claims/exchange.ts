@@ -127,13 +127,13 @@ interface Exchange {
 }
 
 /** Fetches the team's claims, publishes this clone's and clears away the expired. */
-export function exchangeClaims(survey: Survey): Exchange {
+export function exchangeClaims(survey: Survey, withStanding: (peer: Peer) => Peer): Exchange {
   const { root, config } = survey;
   try {
     const remote = new ClaimsRemote(root, config.remote);
     const published = remote.fetch();
     // Read these after the fetch, so that a slow exchange does not publish a purpose that has since been replaced.
-    const own = ownClaims(survey.reload());
+    const own = ownClaims(survey.reload(), withStanding);
     const foreign = published.filter(({ name }) => !own.has(name));
     const live = foreign.filter(({ claim }) => isLive(claim, windowOf(config)));
     storeClaims(root, Object.fromEntries(live.map(({ name, claim }) => [name, claim])));
@@ -152,13 +152,13 @@ export function exchangeClaims(survey: Survey): Exchange {
   }
 }
 
-/** This clone's claims, by ref name. A session without a purpose maps to undefined. */
-function ownClaims(survey: Survey): Map<string, SessionClaim | undefined> {
+/** This clone's claims, by ref name. A session without a purpose, or whose work is finished, maps to undefined. */
+function ownClaims(survey: Survey, withStanding: (peer: Peer) => Peer): Map<string, SessionClaim | undefined> {
   const { root } = survey;
   const [home, author] = [cloneHomeOf(root), gitIdentity(root) ?? "unknown"];
   const nameOf = (id: string) => `${shortId({ id }).replace(/\W/g, "-")}-${digestOf([id, home], 8)}`;
-  const claimOf = ({ purpose, branch, lastActive }: Peer) =>
-    purpose === undefined
+  const claimOf = ({ purpose, branch, lastActive, isFinished }: Peer) =>
+    purpose === undefined || isFinished
       ? undefined
       : {
           purpose: scrubLine(root, purpose, LONGEST_SHARED),
@@ -168,7 +168,7 @@ function ownClaims(survey: Survey): Map<string, SessionClaim | undefined> {
         };
   return new Map([
     ...[...survey.roster.keys()].map((id) => [nameOf(id), undefined] as const),
-    ...survey.all().map((peer) => [nameOf(peer.id), claimOf(peer)] as const),
+    ...survey.all().map((peer) => [nameOf(peer.id), claimOf(withStanding(peer))] as const),
   ]);
 }
 

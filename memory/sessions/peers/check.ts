@@ -11,7 +11,7 @@ import { oneLine } from "../../../core/text/phrases.ts";
 import type { Intent } from "../../../core/workflow/intent.ts";
 import { claimsVersion, exchangeInBackground, teammatesOf } from "../claims/local.ts";
 import { declarationIn, LONGEST_PURPOSE } from "../purpose/declaration.ts";
-import { similarity } from "../purpose/similarity.ts";
+import { likeness } from "../purpose/similarity.ts";
 import { readSession } from "../store.ts";
 import { enrol } from "./roster.ts";
 import { type Peer, Survey } from "./survey.ts";
@@ -47,6 +47,8 @@ interface CollisionCheck {
   audiences: readonly Audience[];
   /** The assistant's latest words, which the transcript may not hold yet. */
   lastSaid?: string;
+  /** Looks up whether a session's work is finished. That reads records, so it is asked only of sessions that collide. */
+  withStanding(survey: Survey, peer: Peer): Promise<Peer>;
 }
 
 /** Returns the warnings that each audience has not had yet, and marks them as given. */
@@ -58,9 +60,12 @@ export async function checkForCollisions(check: CollisionCheck): Promise<Record<
   const { offset } = found;
   const latest = check.lastSaid && declarationIn(check.lastSaid, survey.summaries.markers);
   const self: Peer = latest
-    ? { ...found, purpose: latest, source: "declaration", tokens: survey.tokensOf(latest) }
+    ? { ...found, purpose: latest, source: "declaration", declaredAt: Date.now(), tokens: survey.tokensOf(latest) }
     : found;
-  const collisions = config.warn && self.purpose ? collisionsIn(survey, self, peersIn(survey)) : [];
+  const suspects = config.warn && self.purpose ? collisionsIn(survey, self, peersIn(survey)) : [];
+  const involved = suspects.length > 0 ? [self, ...suspects.map(({ other }) => other)] : [];
+  const [own, ...others] = await Promise.all(involved.map((peer) => check.withStanding(survey, peer)));
+  const collisions = own ? collisionsIn(survey, own, others) : [];
   survey.save();
   const language =
     collisions.length === 0
@@ -123,8 +128,8 @@ interface Comparison {
 
 /** The sessions that collide with `self`, the most similar first. */
 function collisionsOf(self: Peer, peers: readonly Peer[], { threshold, predecessors }: Comparison): Collision[] {
-  return peers
-    .filter((other) => other.id !== self.id && !hasHandedOver(other, self, predecessors))
+  return (self.isFinished ? [] : peers)
+    .filter((other) => other.id !== self.id && !other.isFinished && !hasHandedOver(other, self, predecessors))
     .map((other) => ({
       other,
       similarity: likenessOf(self, other),
@@ -135,10 +140,16 @@ function collisionsOf(self: Peer, peers: readonly Peer[], { threshold, predecess
 }
 
 /** Where both sessions work from tickets, those decide, however alike or unlike the wording is. */
-const likenessOf = (self: Peer, other: Peer): number =>
-  self.tickets && other.tickets
-    ? Number(self.tickets.some((id) => other.tickets?.includes(id)))
-    : similarity(self.tokens, other.tokens);
+function likenessOf(self: Peer, other: Peer): number {
+  if (self.tickets?.length && other.tickets?.length)
+    return Number(self.tickets.some((id) => other.tickets?.includes(id)));
+  // A session need not repeat its ticket's number when it declares its purpose.
+  const withNumbers = ({ purpose, tokens, tickets = [] }: Peer) => ({
+    purpose,
+    tokens: [...new Set([...tokens, ...tickets.flatMap((id) => /#\d+$/.exec(id)?.[0] ?? [])])],
+  });
+  return likeness(withNumbers(self), withNumbers(other));
+}
 
 /** Whether `self` carries on where `other` stopped. */
 function hasHandedOver(other: Peer, self: Peer, predecessors: readonly string[]): boolean {

@@ -19,6 +19,10 @@ export interface Peer {
   /** The purpose that the session last declared or, failing that, its intent's request. */
   purpose?: string;
   source?: "declaration" | "request" | "claim";
+  /** When it made the declaration. */
+  declaredAt?: number;
+  /** The work that its purpose names is over. Only `withStanding` in engine/records/finished.ts sets this. */
+  isFinished?: boolean;
   tokens: readonly string[];
   intent?: string;
   /** The ids of the tickets that its intent started from. */
@@ -117,6 +121,7 @@ export class Survey {
       lastActive,
       purpose: summary?.purpose ?? request,
       source: summary?.purpose ? "declaration" : request ? "request" : undefined,
+      declaredAt: summary?.declaredAt,
       // This is lazy, so that a session with no other to compare with does not load the word lists.
       get tokens() {
         tokens ??= tokensOfRequest();
@@ -136,7 +141,7 @@ export class Survey {
 // Caches what each transcript says about its session, so that only what the host has since appended is read.
 
 /** Raise this number when the way of finding declarations or tokens changes. */
-const FORMAT = 2;
+const FORMAT = 3;
 /** Usually only one transcript has grown since the last prompt, and rereading a little is cheaper than a write. */
 const WORTH_SAVING = 256 * KIB;
 const OPENING_A_FILE = 100 * KIB;
@@ -152,6 +157,7 @@ interface Summary {
   branch?: string;
   lastActive: number;
   purpose?: string;
+  declaredAt?: number;
   tokens: string[];
 }
 
@@ -204,7 +210,8 @@ class Summaries {
     const before = known && known.origin === first?.id && known.bytes < bytes ? known : undefined;
     const query = { kind: "assistant", from: before?.offset, containing: markers.needles } as const;
     const { records, offset } = transcripts.read(path, query);
-    const purpose = records.flatMap(({ text }) => declarationIn(text, markers) ?? []).at(-1) ?? before?.purpose;
+    const declaring = records.findLast(({ text }) => declarationIn(text, markers));
+    const purpose = declaring ? declarationIn(declaring.text, markers) : before?.purpose;
     const isAsBefore = before && before.purpose === purpose;
     return {
       bytes,
@@ -217,6 +224,7 @@ class Summaries {
       // Prefer the last record's time, because a backup or the host's bookkeeping also changes the file's time.
       lastActive: Math.min(last?.at ?? modified, modified),
       purpose,
+      declaredAt: declaring ? declaring.at : before?.declaredAt,
       tokens: isAsBefore ? before.tokens : purpose ? tokensOf(purpose, this.config.ignore_words) : [],
     };
   }

@@ -2,7 +2,7 @@
 
 import { predecessorsOf } from "../peers/check.ts";
 import type { Peer, Survey } from "../peers/survey.ts";
-import { noiseFloorOf, pairsOf, similarity } from "./similarity.ts";
+import { likeness, noiseFloorOf, pairsOf } from "./similarity.ts";
 
 const MOST_SESSIONS = 500;
 /** Pairs this alike were surely one job. They are left out of the noise floor, which a few of them would raise. */
@@ -12,7 +12,7 @@ const BOUNDS = [0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75];
 /** Compares every pair of past sessions. `warned` are those that reach the threshold, the least alike first. */
 export function calibrationOf(survey: Survey) {
   const sessions = separateJobs(survey);
-  const pairs = pairsOf(sessions).map(([a, b]) => ({ a, b, similarity: similarity(a.tokens, b.tokens) }));
+  const pairs = pairsOf(sessions).map(([a, b]) => ({ a, b, similarity: likeness(a, b) }));
   const values = pairs.map((pair) => pair.similarity);
   const distribution = BOUNDS.map((from, index) => {
     const to = BOUNDS[index + 1];

@@ -1,4 +1,5 @@
 // Measures how alike the purposes of two sessions are.
+import { foldName } from "../../../core/text/phrases.ts";
 import { words } from "../../../core/text/terms.ts";
 import { normalize } from "./lexicon.ts";
 
@@ -52,6 +53,40 @@ export function similarity(a: readonly string[], b: readonly string[]): number {
   return Math.max(jaccard(a, b), shared.some(namesOneJob) ? jaccard(ours, theirs) : 0);
 }
 
+interface Purpose {
+  purpose?: string;
+  tokens: readonly string[];
+}
+
+/** As `similarity`, except that two purposes which fill in one form of words with different things are different jobs. */
+export function likeness(a: Purpose, b: Purpose): number {
+  const score = similarity(a.tokens, b.tokens);
+  const sharesTicket = a.tokens.some((token) => isTicket(token) && namesOneJob(token) && b.tokens.includes(token));
+  return score > 0 && !sharesTicket && fillInOneForm(a, b) ? 0 : score;
+}
+
+/** Words, and runs of kanji or of katakana. Any two Japanese sentences share their particles. */
+const PIECE = /[a-z0-9]+(?:[._-][a-z0-9]+)*|[々一-鿿]+|[ァ-ヺー]+/g;
+/** The share of the longer purpose's words that the other must have too, in the same order. */
+const SAME_FORM = 0.5;
+
+/**
+ * Tickets of one series read alike, such as "Add an isBlank helper to utils" and "Add a clamp helper to utils". Two people
+ * who describe one job hardly ever keep the same order of words while each names something that the other does not.
+ */
+function fillInOneForm(a: Purpose, b: Purpose): boolean {
+  const namesMore = (one: Purpose, other: Purpose) => one.tokens.some((token) => !other.tokens.includes(token));
+  if (!namesMore(a, b) || !namesMore(b, a)) return false;
+  const [ours = [], theirs = []] = [a, b].map(({ purpose = "" }): string[] => foldName(purpose).match(PIECE) ?? []);
+  let next = 0;
+  const inOrder = ours.filter((piece) => {
+    const at = theirs.indexOf(piece, next);
+    if (at >= 0) next = at + 1;
+    return at >= 0;
+  });
+  return inOrder.length >= SAME_FORM * Math.max(ours.length, theirs.length);
+}
+
 // A ticket is one token, `<series>#<number>`. Issues have the empty series.
 
 const SERIES: [RegExp, string][] = [
@@ -75,7 +110,7 @@ const SPELLINGS = [
 /** `PAY-12`, also at the end of a tracker's address. */
 const KEY = /(?:\bhttps?:\/\/[!-~]*?\/)?\b([A-Z]{2,10})-(\d+)\b/g;
 /** Standards such as `UTF-8` look like ticket keys, but each is one ordinary word. */
-const STANDARD = /\b(UTF|SHA|ISO|RFC|AES|RSA|CVE|TLS|HTTP|GPT|ES|IEEE)-(?=\d)/gi;
+const STANDARD = /\b(UTF|SHA|ISO|RFC|AES|RSA|CVE|TLS|HTTP|GPT|ES|IEEE|ADR)-(?=\d)/gi;
 
 /** The tickets that a text names, and the text without them. */
 function takeTickets(text: string): { tickets: string[]; rest: string } {
