@@ -72,6 +72,7 @@ export const OLD_FLAGS = {
 /** The flags of `next` that a person may type after /aidlc. */
 export const TYPED_FLAGS = {
   ...OLD_FLAGS,
+  worktree: "switch",
   scope: "scope",
   stage: "stage",
   depth: "depth",
@@ -587,6 +588,7 @@ const ROWS = {
     summary: "Start work on a request or, without one, give the current step",
     usage: [
       '("<request>" | - | --from-prompt) [--scope S | --stage S | --stages A,B] [--depth D] [--space S] [--no-ticket]',
+      '       aidlc next ("<request>" | - | --from-prompt) --propose S --reason "<text>" [--worktree]',
       "       aidlc next [--intent ID] [--resend]",
       '       aidlc next --replan [--scope S] [--depth D] | --add A,B | --skip A,B --reason "<text>"',
     ].join("\n"),
@@ -597,6 +599,7 @@ const ROWS = {
     ],
     flags: {
       ...TYPED_FLAGS,
+      propose: "scope",
       stages: "stages",
       add: "stages",
       skip: "stages",
@@ -609,9 +612,22 @@ const ROWS = {
     permission: "allow",
     tool: {
       description:
-        "Start work on the person's request, in their exact words. With no request, give the current step: always safe. replan, add, or skip with a reason propose a change of plan.",
+        "Start work on the person's request, in their exact words; propose its scope (change, bugfix, review) with a reason. With no request, give the current step: always safe. replan, add, or skip with a reason propose a change of plan.",
       stdin: { input: "request", argument: "-", optional: true },
-      flags: ["scope", "stage", "stages", "depth", "space", "intent", "resend", "replan", "add", "skip", "reason"],
+      flags: [
+        "propose",
+        "scope",
+        "stage",
+        "stages",
+        "depth",
+        "space",
+        "intent",
+        "resend",
+        "replan",
+        "add",
+        "skip",
+        "reason",
+      ],
     },
   },
   continue: {

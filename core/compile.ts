@@ -51,7 +51,8 @@ export function compile(
 
   const policy = route.only ? "end" : (preferences.gates ?? scope?.gates ?? (route.stages && "phase"));
   const name = route.scope ?? (route.stages ? "custom" : route.only ? "single" : null);
-  const graph: Graph = { version: 1, scope: name, depth, stages: policy ? gatedBy(policy, stages) : stages };
+  const gated = policy ? gatedBy(policy, stages) : stages;
+  const graph: Graph = { version: 1, scope: name, depth, stages: gated, outgrown: scope?.outgrown };
   return Object.entries(route.skip ?? {}).reduce((less, [slug, reason]) => withoutStage(less, slug, reason), graph);
 }
 

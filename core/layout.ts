@@ -5,10 +5,14 @@ export const WORKSPACE = "aidlc";
 export const CONFIG_FILE = `${WORKSPACE}/config.yaml`;
 /** The checks of the rules that `rules.sources` names, each under the words of its rule. */
 export const SOURCE_CHECKS = `${WORKSPACE}/checks.md`;
+/** What `init` added to the project. */
+export const RECEIPT_FILE = `${WORKSPACE}/installed.json`;
 export const SPACES = `${WORKSPACE}/spaces`;
 /** The waivers that belong to no intent. */
 export const WAIVERS = `${WORKSPACE}/waivers`;
 export const LOCAL = `${WORKSPACE}/.local`;
+/** It exists while several intents share the checkout, and names the one that is writing. */
+export const TURN_FILE = `${LOCAL}/turn.json`;
 export const CONSENTS = `${LOCAL}/consents`;
 /** Where the agent drafts checks for `aidlc enforce`. It is the one file in that folder that is no record. */
 export const DRAFTS = `${LOCAL}/drafts.md`;

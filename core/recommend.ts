@@ -1,20 +1,42 @@
+// Reads a request for a caller that proposes no scope. A model does this better, so the skill has it propose one.
+import { ownWords } from "./language.ts";
 import type { ScopeDefinition } from "./model/method.ts";
 import { foldName } from "./text/phrases.ts";
 
 /** Ranks scopes by how well they suit a request. Among equal matches, the one with fewer stages comes first. */
 export function rankScopes(request: string, scopes: Iterable<ScopeDefinition>): ScopeDefinition[] {
-  const text = foldName(request);
+  const text = foldName(request).trim();
   const scored = [...scopes].map((scope) => {
-    const matches = [scope.name, ...scope.header.keywords].filter((keyword) => mentions(text, foldName(keyword)));
-    return { scope, score: matches.length || (scope.header.fallback ? 0.5 : 0), size: scope.header.stages.length };
+    const { name, shipped, header } = scope;
+    // The shipped names are everyday words, such as "change" and "express", which say nothing of the scope.
+    const matches = [...(shipped ? [] : [name]), ...header.keywords].filter((each) => mentions(text, foldName(each)));
+    const asFallback = header.fallback ? (shipped ? 0.25 : 0.5) : 0;
+    return { scope, score: matches.length || asFallback, size: header.stages.length };
   });
   return scored.sort((a, b) => b.score - a.score || a.size - b.size).map(({ scope }) => scope);
 }
 
-/** A keyword must start a word, so "crash" finds "crashes" but "bug" does not find "debug". Japanese is exempt. */
+/**
+ * A keyword must start a word, so "crash" finds "crashes" but "bug" does not find "debug". Japanese is exempt. After
+ * a `^` it must start the request.
+ */
 function mentions(text: string, keyword: string): boolean {
+  if (keyword.startsWith("^")) return text.startsWith(keyword.slice(1));
   for (let at = text.indexOf(keyword); keyword && at >= 0; at = text.indexOf(keyword, at + 1)) {
     if (!/^\w\w$/.test(`${text[at - 1] ?? " "}${keyword[0]}`)) return true;
   }
   return false;
+}
+
+const ASKS_IN_ENGLISH =
+  /^(?:explain\b|(?:what|why|how|where|when|which|who)(?:'s| (?:is|are|was|were|do|does|did|can|should))\b|(?:what|why|how|where|when|which|who|is|are|does|do|did|should)\b.*\?$)/;
+const ASKS_IN_JAPANESE =
+  /(?:なぜ|どうして|どこ|どの|どう|どれ|何|いつ).*(?:\?|[すの]か。?)$|(?:とは\??|(?:教え|説明し)て(?:ください)?。?)$/;
+const ASKS_FOR_WORK = /\b(?:please|fix it|(?:can|could|would) you|how about)\b|て(?:もらえ|くれ|いただけ)/;
+
+/** Whether a request plainly asks for an answer, and for no work. */
+export function isQuestion(request: string): boolean {
+  const text = foldName(ownWords(request)).trim();
+  const isOneSentence = !request.trim().includes("\n") && !/[?.。] \S|[?。]\S/.test(text);
+  return isOneSentence && !ASKS_FOR_WORK.test(text) && (ASKS_IN_ENGLISH.test(text) || ASKS_IN_JAPANESE.test(text));
 }

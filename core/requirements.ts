@@ -25,7 +25,7 @@ export function requirementsOf(method: Method): Requirements {
     for (const output of definition.header.outputs) addTo(producers, output, definition.name);
   }
   for (const stage of method.stages.values()) addRequirements(requirements, stage, producers);
-  for (const scope of method.scopes.values()) checkScope(scope, requirements.nodes());
+  for (const scope of method.scopes.values()) checkScope(scope, requirements.nodes(), [...method.scopes.keys()]);
   return requirements;
 }
 
@@ -92,11 +92,19 @@ function addRequirements(requirements: Requirements, stage: StageDefinition, pro
   }
 }
 
-function checkScope(scope: ScopeDefinition, known: string[]): void {
+function checkScope(scope: ScopeDefinition, known: string[], scopes: string[]): void {
   scope.header.stages.forEach((slug, index) => {
     if (!known.includes(slug)) throw unknownStage(scope, ["stages", index], slug, known);
   });
-  refuseRepeats(scope, "stages", scope.header.stages);
+  const { stages, if_deployed, outgrown } = scope.header;
+  refuseRepeats(scope, "stages", stages);
+  if_deployed.forEach((slug, index) => {
+    if (!stages.includes(slug)) throw unknownStage(scope, ["if_deployed", index], slug, stages);
+  });
+  if (outgrown && !scopes.includes(outgrown.offer)) {
+    const cause = `there is no scope "${outgrown.offer}".`;
+    throw refusal("UNKNOWN_SCOPE", scope, ["outgrown", "offer"], cause, suggest(outgrown.offer, scopes));
+  }
 }
 
 const unknownStage = (where: Definition<unknown>, key: KeyPath, slug: string, known: string[]) =>

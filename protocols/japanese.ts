@@ -8,7 +8,7 @@ const JAPANESE = new Map(
     "Check work that is already done": "済んだ作業の確認",
     "Design, build and release a subsystem": "設計から運用までの大きな変更",
     "Regulated work, all on record": "規制対象で完全な記録が必要",
-    "An everyday feature or small app": "日常的な機能や小さなアプリ",
+    "A small app, or a feature that needs requirements": "小さなアプリ、または要件定義が必要な機能",
     "A large feature, from the idea on": "構想から始める大きな機能",
     "Hosting or pipelines only": "インフラやパイプラインのみ",
     "A product's first version": "製品の最初の版",
@@ -17,6 +17,10 @@ const JAPANESE = new Map(
     "New structure, same behaviour": "動作を変えない構造の変更",
     "Close a known vulnerability": "既知の脆弱性の修正",
     "A group learns the method": "手法を学ぶ勉強会",
+
+    "the repository shows no deployment": "リポジトリにデプロイの設定がない",
+    "there is no code yet": "まだコードがない",
+    "the notes on the code are up to date": "コードについてのノートが最新",
 
     "This releases the change to a running environment, where it can reach users and migrate their data.":
       "稼働中の環境に変更をリリースします。ユーザーに届き、データが移行されることがあります。",

@@ -2,9 +2,16 @@ import type * as z from "zod/mini";
 import { WorkflowError } from "../core/errors.ts";
 import { findEntry, listFolder, notDangling, readText } from "../core/files/read.ts";
 import { bundledData, isShipped, listShipped, readShipped } from "../core/files/shipped.ts";
-import { spaceDir } from "../core/layout.ts";
+import { DEFAULT_SPACE, spaceDir } from "../core/layout.ts";
 import { LIMITS } from "../core/limits.ts";
-import { AgentHeader, type Definition, type Method, ScopeHeader, StageHeader } from "../core/model/method.ts";
+import {
+  type AgentDefinition,
+  AgentHeader,
+  type Definition,
+  type Method,
+  ScopeHeader,
+  StageHeader,
+} from "../core/model/method.ts";
 import { refuseConflict } from "../core/text/conflicts.ts";
 import { splitFrontMatter } from "../core/text/front-matter.ts";
 import { byCodeUnit, foldName } from "../core/text/phrases.ts";
@@ -38,6 +45,11 @@ export function loadMethod(root: string, space: string): Method {
 }
 
 export const loadAgents = (root: string, space: string): Method["agents"] => load(root, space, AGENTS);
+
+/** A host's agents serve every space, so if two have the same name, the default space's wins. */
+export const loadAllAgents = (root: string, spaces: string[]): AgentDefinition[] => [
+  ...new Map([...spaces, DEFAULT_SPACE].flatMap((space) => [...load(root, space, AGENTS)])).values(),
+];
 
 function load<Schema extends z.ZodMiniObject>(root: string, space: string, kind: Kind<Schema>) {
   const folder = notDangling(root, findEntry(root, spaceDir(space), kind.folder));

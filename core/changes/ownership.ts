@@ -36,6 +36,25 @@ export function tallyOf(patches: readonly FilePatch[], start: Tally = {}): Tally
   return tally;
 }
 
+/** The sum of the tallies, less the last argument's counts. */
+export function sumOf(tallies: readonly Tally[], less: Tally = {}): Tally {
+  const sum: Tally = {};
+  for (const [tally, sign] of [...tallies.map((each) => [each, 1] as const), [less, -1] as const])
+    for (const [file, counts] of Object.entries(tally)) {
+      const total = sum[file] ?? {};
+      for (const [key, count] of Object.entries(counts)) total[key] = (total[key] ?? 0) + sign * count;
+      sum[file] = total;
+    }
+  return sum;
+}
+
+/** The changes that both tallies have. */
+export function commonTo(one: Tally, other: Tally): Tally {
+  const inFile = (file: string, counts: Counts) =>
+    Object.fromEntries(Object.entries(counts).map(([key, count]) => [key, between(other[file]?.[key] ?? 0, 0, count)]));
+  return Object.fromEntries(Object.entries(one).map(([file, counts]) => [file, inFile(file, counts)]));
+}
+
 const countsFor = (tally: Tally, { path, oldPath }: FilePatch): Counts => ({
   ...(tally[fileKey(path)] ?? tally[fileKey(oldPath)]),
 });

@@ -1,10 +1,22 @@
 // What an intent changed in the project's code, however the change was made.
-import { gapsIn, lacksCommitted, ownChanges, stepsOf, tallyOf, withGaps, withoutMoved } from "../changes/ownership.ts";
+
+import {
+  commonTo,
+  gapsIn,
+  lacksCommitted,
+  ownChanges,
+  stepsOf,
+  sumOf,
+  tallyOf,
+  withGaps,
+  withoutMoved,
+} from "../changes/ownership.ts";
 import type { FilePatch } from "../changes/patch.ts";
+import { type Sharing, sharedPart } from "../changes/turns.ts";
 import { digestOf } from "../digest.ts";
 import { baselineFile, type IntentRef, LOCAL } from "../layout.ts";
 import type { Origin } from "../model/events.ts";
-import { Baseline, TextList } from "../validators.ts";
+import { Baseline, type Tally, TextList } from "../validators.ts";
 import { type Intent, takesWholeBranch } from "../workflow/intent.ts";
 import { diffCommits, diffWorkingTree } from "./diff.ts";
 import { askGit } from "./git.ts";
@@ -69,12 +81,12 @@ function baselineOf(root: string, { ref, origin, plan }: Intent): Baseline {
   return baseline && digestOf(baseline) === origin?.baseline ? baseline : { all: {}, committed: {} };
 }
 
-export const changesOf = async (root: string, intent: Intent): Promise<FilePatch[] | undefined> =>
-  (await comparisonOf(root, intent))?.patches;
-
 export interface Comparison {
   /** The intent's own changes, as they stand in the working tree. */
   patches: FilePatch[];
+  /** Everyone's changes. */
+  whole: FilePatch[];
+  isTrunk: boolean;
   /** The commit that they are against. */
   base: string | null;
   /** The branch's last commit when the intent started, if it started on one. */
@@ -86,8 +98,8 @@ export interface Comparison {
   treeStatus: TreeStatus;
 }
 
-/** Undefined outside a git repository. */
-export async function comparisonOf(root: string, intent: Intent): Promise<Comparison | undefined> {
+/** Undefined outside a git repository. Callers use engine/records/code-changes.ts, which knows of the other intents. */
+export async function comparisonOf(root: string, intent: Intent, sharing?: Sharing): Promise<Comparison | undefined> {
   const repository = repositoryOf(root);
   if (!repository) return undefined;
   const baseline = baselineOf(root, intent);
@@ -97,7 +109,8 @@ export async function comparisonOf(root: string, intent: Intent): Promise<Compar
     : spanOnTrunk(root, repository, intent));
   const treeStatus = await readTreeStatus(root, repository);
   const patches = await diffWorkingTree(root, repository, span.base, treeStatus);
-  const own = ownPart(root, intent, baseline, { ...span, isTrunk: !fork }, patches);
+  const rest = ownPart(root, intent, baseline, { ...span, isTrunk: !fork }, patches, sharing?.others);
+  const own = sharing ? sharedPart(sharing, patches, rest) : rest;
   // On the trunk, others' commits are part of the trunk, so only an uncommitted file can differ from it.
   const differs = ({ path }: FilePatch) => fork || treeStatus.uncommitted?.some((each) => each.path.endsWith(path));
   const sizeOf = (patch?: FilePatch) => (patch ? stepsOf(patch).length : 0);
@@ -108,6 +121,8 @@ export async function comparisonOf(root: string, intent: Intent): Promise<Compar
     base: span.base,
     messages: () => ownMessages(root, span, baseline),
     patches: own,
+    whole: patches,
+    isTrunk: !fork,
     notOwn,
     branchedAt: baseline.branch?.head,
     treeStatus,
@@ -143,10 +158,15 @@ function ownPart(
   { all, committed, branch }: Baseline,
   { base, isTrunk, ...span }: Span & { isTrunk: boolean },
   patches: FilePatch[],
+  /** What other intents have changed since this one started. */
+  besideIt?: Tally,
 ): FilePatch[] {
   const pulled = diffCommits(root, idsOf(span.pulled.filter(({ identity }) => !branch?.commits.includes(identity))));
-  const others = { all: tallyOf(pulled, all), committed: tallyOf(pulled, committed) };
-  const own = ownChanges(patches, others);
+  const known = { all: tallyOf(pulled, all), committed: tallyOf(pulled, committed) };
+  const now = besideIt ? sumOf([known.all, besideIt]) : known.all;
+  const own = ownChanges(patches, { ...known, all: now });
+  // Lines that another intent has taken back are not lost by this one.
+  const others = besideIt ? { ...known, all: commonTo(known.all, now) } : known;
 
   // Another checkout never had the uncommitted work, so cannot have lost it.
   const startingPaths = origin?.baseline ? readJson(root, startingPathsFile(ref), TextList) : undefined;

@@ -71,6 +71,10 @@ export async function spanOnTrunk(root: string, repository: Repository, intent: 
   if (!head || (head === start && incoming.length === 0)) return { base: head ?? null, pulled: [] };
 
   const pulled = pulledOnTrunk(root, intent, [head, ...incoming, ...(start ? [`^${start}`] : [])])?.pulled;
+  if (pulled && takesWholeBranch(intent.plan)) {
+    const unpushed = idsOf(commitsIn(root, [head, "^@{upstream}"]));
+    return { base: start, pulled: pulled.filter(({ id }) => !unpushed.includes(id)) };
+  }
   if (pulled) return { base: start, pulled };
   // This clone lacks the starting commit: the history was rewritten, or is shallow.
   const [first] = recordingIn(root, intent, [head]);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { WorkflowError } from "../errors.ts";
-import { LOCAL, SPACES, WORKTREES } from "../layout.ts";
+import { LOCAL, SPACES, TURN_FILE, WORKTREES } from "../layout.ts";
 import { absolutePath } from "./paths.ts";
 
 const IN_WORKTREES = new RegExp(`/${WORKTREES}/`.replace(".", "\\.").replaceAll("/", "[\\\\/]"), "i");
@@ -39,6 +39,9 @@ export function requireRoot(start: string): string {
 /** For what works before `init` too: without a workspace, the repository's top, or else the folder itself. */
 export const likelyRoot = (start: string): string =>
   findRoot(start) ?? realpathSync.native(repositoryOf(start)?.top ?? start);
+
+/** Whether several intents take turns in this checkout. It spares one that works alone the code for that. */
+export const isShared = (root: string): boolean => existsSync(join(root, TURN_FILE));
 
 export interface Repository {
   top: string;

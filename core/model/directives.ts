@@ -50,6 +50,8 @@ export const RunStage = z.object({
   questions_file: z.string(),
   /** Why the stage runs again: the person's feedback, or the documents that changed since it last ran. */
   revision: z.optional(z.string()),
+  /** The work that is already done, for a stage that takes it. */
+  diff_file: z.optional(z.string()),
   stage_file: z.string(),
   edits_code: z.boolean(),
   rules_in_context: paths,

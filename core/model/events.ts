@@ -24,6 +24,8 @@ export const Origin = z.object({
   /** The digest of `baseline.json`, or null if nothing differed from `base`. */
   baseline: z.nullable(z.string()),
   checkout: z.string(),
+  /** For work that was already done: the earlier approvals of its lines, which this intent's approval replaces. */
+  replaces: z.optional(z.array(z.string())),
 });
 export type Origin = z.infer<typeof Origin>;
 

@@ -53,6 +53,8 @@ export const Graph = z.object({
   scope: z.nullable(z.string()),
   depth: z.enum(DEPTHS),
   stages: z.array(Stage),
+  /** Beyond this many changed lines, a gate offers the other scope. */
+  outgrown: z.optional(z.object({ lines: z.number(), offer: z.string() })),
   /** The skipped stages, each with the stage that it would have come `after`. */
   skipped: z.optional(
     z.array(z.object({ slug: z.string(), phase: Phase, reason: z.string(), after: z.nullable(z.string()) })),

@@ -54,8 +54,12 @@ export const ScopeHeader = z.strictObject({
   review: z._default(Switch, true),
   /** Words in a request that suggest this scope. */
   keywords: z._default(listOf(z.coerce.string()), []),
-  /** Recommended when no scope's keywords match. */
+  /** Taken when no scope is proposed and no keywords match. */
   fallback: z._default(Switch, false),
+  /** The stages that are left out where the repository shows no deployment. */
+  if_deployed: z._default(listOf(Name), []),
+  /** Beyond this many changed lines, the gate offers the other scope. */
+  outgrown: z.optional(z.strictObject({ lines: z.int().check(z.positive()), offer: Name })),
 });
 
 /** Hosts put keys of their own in an agent's file. */

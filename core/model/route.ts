@@ -7,6 +7,8 @@ const names = z.optional(z.array(z.string()));
 /** What a person chose of the method: a scope, a composed list of stages, or one stage alone. */
 export const Route = z.object({
   scope: z.optional(z.string()),
+  /** Why the agent proposed that scope, if it did. */
+  reason: z.optional(z.string()),
   stages: names,
   only: z.optional(z.string()),
   depth: z.optional(z.enum(DEPTHS)),

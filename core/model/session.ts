@@ -6,7 +6,18 @@ import { Tickets } from "./forge.ts";
 import { Route } from "./route.ts";
 import { Allowed, Waived } from "./waivers.ts";
 
-export const Work = z.object({ request: z.string(), space: z.string(), route: Route, tickets: z.optional(Tickets) });
+export const Work = z.object({
+  request: z.string(),
+  space: z.string(),
+  route: Route,
+  tickets: z.optional(Tickets),
+  /** The scope that the agent proposes. One that the route names wins over it. */
+  proposal: z.optional(z.object({ scope: z.string(), reason: z.optional(z.string()) })),
+  /** Set while the question of scope is put to the agent, and not to the person. */
+  awaitsProposal: z.optional(z.boolean()),
+  /** Where the work is to be done, once that has been chosen. */
+  place: z.optional(z.enum(["worktree", "here"])),
+});
 export type Work = z.infer<typeof Work>;
 
 /** An action that a rule's check refused, with all that is needed to allow it and to put that on record. */

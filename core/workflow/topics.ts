@@ -324,6 +324,7 @@ const OPEN_QUESTIONS = {
   question: { ...ANYONE, takesFreeText: true },
   scope: ANYONE,
   "new-work": ANYONE,
+  place: ANYONE,
   intent: ANYONE,
 } satisfies Record<string, Row>;
 

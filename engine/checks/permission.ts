@@ -92,7 +92,8 @@ export async function askToTrust(
 
   // The project's commands are asked for together, so that later stages need not ask again.
   const declined = intent ? declinedConsents(root, "trust", intent).flatMap(({ trust }) => trust) : [];
-  const confirms = detected && usesProject;
+  // Another branch or worktree may lack the config, although the person has confirmed these very commands.
+  const confirms = detected && usesProject && allCommandsOf(project).some((command) => !trusted.has(command));
   const wanted = new Set([...untrusted.map(({ command }) => command), ...(usesProject ? allCommandsOf(project) : [])]);
   const isOpen = (command: string) => !declined.includes(command) && (confirms || !trusted.has(command));
   if (!due.some(({ command }) => wanted.has(command) && isOpen(command))) return undefined;

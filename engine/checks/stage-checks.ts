@@ -2,7 +2,7 @@
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { projectChecksOf, redResultsOf } from "../../core/checks/claims.ts";
-import { type Comparison, changesOf, comparisonOf } from "../../core/files/changes.ts";
+import type { Comparison } from "../../core/files/changes.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { peekText } from "../../core/files/read.ts";
 import { outputsOf } from "../../core/layout.ts";
@@ -13,6 +13,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { placeOfStage, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { judgeOf } from "../../memory/rules/kinds.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
+import { changesOf, ownChangesOf } from "../records/code-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { lendSettings } from "./base-copy.ts";
 import { documentsOf } from "./credentials.ts";
@@ -57,7 +58,7 @@ export async function proveStage(
   { site, unattended, ...options }: StageOptions,
 ): Promise<Ask | StageProof> {
   const [{ root }, { root: home, intent }] = [site ?? record, record];
-  const comparison: Partial<Comparison> = site ?? (await comparisonOf(root, intent)) ?? {};
+  const comparison: Partial<Comparison> = site ?? (await ownChangesOf(root, intent)) ?? {};
   // A unit's worktree has no messages to judge, since its commits do not reach the branch.
   const { base = null, patches, branchedAt, messages = () => [] } = comparison;
   const waivers = reasonsOf([intent], recordedWaivers(home, base));

@@ -61,14 +61,18 @@ export function withTyped(invocation: Invocation, root: string, typed: FreeText)
 
   // "feature flags are ignored" starts with a scope's name too. Where AI-DLC v2 was used, people mean the scope.
   const [, first = "", gap = "", rest = ""] = /^([^\s:]{1,64})(:\s+|\s+|$)(.*)$/s.exec(request) ?? [];
-  const isRouted = ["scope", "stage", "stages"].some((flag) => flag in flags || invocation.has(flag));
-  const usedV2 = () => listFolder(root, intentsDir(space())).some(({ name }) => name === "intents.json");
+  const isRouted = "scope" in flags || ["stage", "stages"].some((flag) => flag in flags || invocation.has(flag));
+  const usedV2 = () =>
+    !/^(?:change|review)$/i.test(first) &&
+    listFolder(root, intentsDir(space())).some(({ name }) => name === "intents.json");
   const isSetOff = gap.startsWith(":") || rest === "" || QUOTED.test(rest);
   if (first && !isRouted && isScope(first) && (isSetOff || usedV2())) {
     flags.scope = first;
     if (isSetOff) request = rest;
   }
-  return withFlags({ ...invocation, request: request.replace(QUOTED, "$1") }, flags);
+  // A route that the person typed wins over a scope that the agent put on the command line.
+  const asRun = { ...invocation, request: request.replace(QUOTED, "$1") };
+  return withFlags("scope" in flags || "stage" in flags ? withFlags(asRun, { scope: undefined }) : asRun, flags);
 }
 
 const QUOTED = /^["“]([^"“”]+)["”]$/;

@@ -43,9 +43,12 @@ const namesIn = (typed?: string) =>
     .filter(Boolean);
 
 async function nextOrder(invocation: Invocation, root: string): Promise<Order | Message> {
-  const call = invocation.has("from-prompt")
+  const given = invocation.has("from-prompt")
     ? withTyped(invocation, root, textFromPrompt(root, callingSession(), START))
     : { ...invocation, request: textFromArgument(invocation.words.join(" ")).text };
+  // A review needs no words, since the work is already there.
+  const isBareReview = !given.request && nameIn(given.text("scope")) === "review" && !given.has("replan");
+  const call = isBareReview ? { ...given, request: "Review the changes" } : given;
   const plain = isOldHabit(call) ? await (await import("./old-habits.ts")).translate(call, root) : call;
   return "request" in plain ? (plain.request ? startOrder(plain, root) : stepOrder(plain)) : plain;
 }
@@ -64,17 +67,24 @@ function startOrder({ request, words, text, has }: NextRequest, root: string): O
       `Usage: ${START} [--scope S | --stage S | --stages A,B]`,
     );
   }
-  const space = spaceNamed(root, text("space"));
+  const [space, scope] = [spaceNamed(root, text("space")), nameIn(text("propose"))];
   return {
     verb: "request",
     skipsTickets: has("no-ticket"),
-    work: { request, space, route: { ...route, depth: choiceFlag({ text }, "depth", DEPTHS) } },
+    work: {
+      request,
+      space,
+      route: { ...route, depth: choiceFlag({ text }, "depth", DEPTHS) },
+      proposal: scope === undefined ? undefined : { scope, reason: oneLine(text("reason") ?? "") || undefined },
+      place: has("worktree") ? "worktree" : undefined,
+    },
   };
 }
 
 function stepOrder({ words, text, has }: Invocation): Order {
   const changesRoute = ["replan", "add", "skip", "depth"].some(has);
-  if (words.length > 0 || has("stage") || has("stages") || (has("scope") && !has("replan"))) {
+  const proposes = has("propose") && !has("from-prompt");
+  if (words.length > 0 || proposes || has("stage") || has("stages") || (has("scope") && !has("replan"))) {
     throw usageError(
       "The request is missing.",
       `Usage: ${START} [--scope S]. To change the scope of work in progress, add --replan.`,

@@ -12,19 +12,21 @@ import { checkAnswer, recordAnswer } from "../questions/answer.ts";
 import { sessionIntent, unfinishedIntents } from "../records/find.ts";
 import type { Call } from "./call.ts";
 import { hasNoHooks, isOverMcp } from "./for-host.ts";
-import { NEW_WORK, next } from "./next.ts";
+import { next } from "./next.ts";
 import { currentStep } from "./step.ts";
 
 type FollowUp = (call: Call, option: string, asked: { ask: Ask; work?: Work }) => Promise<Directive>;
 
 /** What follows the answer to each question that only the session holds. */
 const FOLLOW_UPS: Record<OpenTopic, FollowUp> = {
-  scope: (call, scope, { work }) => start(call, work && { ...work, route: { ...work.route, scope } }),
-  async "new-work"(call, option, { work }) {
-    if (!work || (option !== "revise" && option !== "threads"))
-      return start(call, option === NEW_WORK ? work : undefined);
-    return (await import("./revise.ts")).revise(call, { note: work.request, threads: option === "threads" });
+  scope: async (call, scope, { work }) => start(call, work && (await import("./scope.ts")).withScope(work, scope)),
+  async "new-work"(call, option, { ask, work }) {
+    if (option === "current" || !work) return next(call);
+    if (option === "revise" || option === "threads")
+      return (await import("./revise.ts")).revise(call, { note: work.request, threads: option === "threads" });
+    return start(call, ask.options.includes("worktree") ? placed(work, option) : work);
   },
+  place: (call, option, { work }) => start(call, work && placed(work, option)),
   intent: (call, intent) => next(call, { intent }),
   async "unit-failed"(call, option, { ask }) {
     const record = sessionIntent(call.root, call.session);
@@ -37,6 +39,8 @@ const FOLLOW_UPS: Record<OpenTopic, FollowUp> = {
     return next(call);
   },
 };
+
+const placed = (work: Work, option: string): Work => ({ ...work, place: option === "worktree" ? "worktree" : "here" });
 
 const start = async (call: Call, work?: Work) =>
   work ? (await import("./start.ts")).startWork(call, work) : next(call);
@@ -78,7 +82,8 @@ function isOpenGate({ root, session }: Call, id: string): boolean {
 
 /** Deals with each question as its topic says that an unattended run does, until there is a step for the agent. */
 export async function withoutAsking(call: Call, directive: Directive): Promise<Directive> {
-  if (directive.kind !== "ask") return directive;
+  // The agent has just been given a ticket, which it reads better than keywords do.
+  if (directive.kind !== "ask" || directive.ticket) return directive;
   const { id, topic, options, reserved } = directive;
   const action = reserved ? TOPICS[topic].unattended : "agree";
   if (action === "stop") throw new WorkflowError(PERSON_ONLY);

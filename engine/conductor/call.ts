@@ -20,10 +20,13 @@ export function askInSession(call: Call, ask: Ask, work?: Work): Ask {
   return ask;
 }
 
+/** Goes with an open question whose answer costs the person something. */
+export const FOR_THE_PERSON = "Put this to the person, unless their own words have settled it.";
+
 /** Asks a question that the agent may answer itself. `work` is the request that waits for the answer. */
 export function askOpenQuestion(
   call: Call,
-  ask: Pick<Ask, "topic" | "question" | "options" | "details" | "ticket">,
+  ask: Pick<Ask, "topic" | "question" | "options" | "details" | "ticket" | "context_warnings">,
   work?: Work,
 ) {
   const id = `${ask.topic}-${digestOf([ask, work], 6)}`;

@@ -125,7 +125,8 @@ function moveAfter({ kind }: Directive, unattended: boolean): Session["move"] {
   if (kind === "load-steering" || kind === "run-stage" || kind === "review" || kind === "invoke-swarm") return "agent";
   // Nobody would come to restart an unattended run, so there the agent has to keep calling.
   if (kind === "wait") return unattended ? "agent" : "nobody";
-  return kind === "ask" ? "person" : "nobody";
+  if (kind === "ask") return unattended ? "agent" : "person";
+  return "nobody";
 }
 
 /** Notes which stage the session's tokens now go to. When the work stops, its cost so far goes into the log. */

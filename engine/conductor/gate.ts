@@ -39,6 +39,7 @@ import { weakenedRules } from "../checks/weakened.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { changedPaths, writeGateDiff } from "./gate-diff.ts";
+import { describeScope } from "./gate-scope.ts";
 import { decisionFindings } from "./stage-decisions.ts";
 
 const WORDS = wording(
@@ -58,6 +59,7 @@ const WORDS = wording(
     unapprovedStages: "Not approved yet",
     unapprovedCode: "Code, not all of it approved",
     allowed: "Allowed once",
+    failsTogether: "With the other work in this checkout, the checks now fail",
     note: "Note",
     diff: "Diff",
     browser: "In a browser: aidlc view",
@@ -78,6 +80,7 @@ const WORDS = wording(
     unapprovedStages: "まだ承認されていないステージ",
     unapprovedCode: "未承認の変更を含むコード",
     allowed: "1回だけ許可された操作",
+    failsTogether: "このチェックアウトのほかの作業と合わせると、現在はチェックに失敗します",
     note: "注意",
     diff: "差分",
     browser: "ブラウザで見る: aidlc view",
@@ -98,12 +101,16 @@ export async function openGate(
   rerun?: StageOptions,
 ): Promise<Ask | undefined> {
   const { stage } = position;
-  const { patches, unknown, treeStatus, notOwn = [] } = await codeChanges(record);
+  const { patches, unknown, treeStatus, notOwn = [], neighbours } = await codeChanges(record);
   const shownStages = stagesShownAt(record.intent, stage);
   const present = await currentStateOf(record.root, record.intent, shownStages, treeStatus);
-  if (rerun && (patches || !record.intent.origin) && (await needsRerun(record, stage, patches, present))) {
-    const question = await rerunChecks(record, position, rerun);
-    return question ?? (record.passableGate && openGate(record, record.passableGate));
+  // Another intent's half-done work would fail the checks for no fault of this one.
+  const mayRerun = rerun && (patches || !record.intent.origin) && !neighbours?.areAtWork;
+  let failsTogether: string | undefined;
+  if (mayRerun && (await needsRerun(record, stage, patches, present))) {
+    const outcome = await rerunChecks(record, position, rerun, neighbours?.haveMoved);
+    if (typeof outcome !== "string") return outcome ?? (record.passableGate && openGate(record, record.passableGate));
+    failsTogether = outcome;
   }
   const trace = await (await import("../trace/boundary.ts")).traceAtGate(record, stage, patches);
   const showing = { type: "ShowGate", code: patches ? summarizeCode(patches) : null, trace: trace.note } as const;
@@ -128,6 +135,7 @@ export async function openGate(
   const read = artifacts.length > 1 ? artifacts.map((path) => path.slice(folder.length)) : artifacts;
   const question = [
     words.approve(stage.slug, listShort(language, covered), reopened),
+    ...describeScope(intent, own),
     read.length > 0 && words.read(listShort(language, read, 40), read.length > 1 ? folder : ""),
     `${words.code}: ${own ? describeCode(own, language) : words.notShown(unknown)}`,
     notOwn.length > 0 && describeNotOwn(notOwn, language),
@@ -139,6 +147,7 @@ export async function openGate(
       (await (await import("../trace/stale.ts")).describeEdits(record, stage)),
     ...trace.lines,
     ...describeClaims(claimsOf(intent, shownStages, present), language),
+    failsTogether && `${words.failsTogether}: ${failsTogether}`,
     ...(await weakenedRules(record.root, intent, patches ?? [])).slice(0, MOST_FILES),
     ...(await allowancesOf(record, language)).map((line) => `${words.allowed}: ${line}`),
     ...findings.slice(0, MOST_FILES).map((finding) => `${words.note}: ${oneLine(finding, 600)}`),
@@ -196,15 +205,10 @@ const listShort = (language: Language, items: string[], most = MOST_FILES) =>
 export const describeNotOwn = (paths: string[], language: Language): string =>
   `${WORDS[language].notOwn}: ${listShort(language, paths)}`;
 
-/** An upgrade during the work changes dozens of these files. They are listed last, so that the code stays in view. */
-const isHostSetupFile = ({ path }: { path: string }) => /^\.[\w-]+\/\w+\/aidlc\b/.test(path);
-
 export const describeCode = ({ files }: CodeSummary, language: Language = "en") =>
   listShort(
     language,
-    files
-      .toSorted((a, b) => Number(isHostSetupFile(a)) - Number(isHostSetupFile(b)))
-      .map(({ path, added, removed }) => `${path} +${added} -${removed}`),
+    files.map(({ path, added, removed }) => `${path} +${added} -${removed}`),
   ) || WORDS[language].noChanges;
 
 /** The gate's lines on the reviews behind it: that they took place, and what they leave to the person. */
@@ -252,16 +256,21 @@ async function needsRerun(
   );
 }
 
-/** Returns the question that has to be answered first, if there is one. Checks that now fail reopen the stage. */
+/**
+ * Returns the question that has to be answered first, if there is one. Checks that now fail reopen the stage, unless
+ * another intent has changed the tree since they passed. Then the cause is returned, for the gate to show.
+ */
 async function rerunChecks(
   record: IntentRecord,
   { stage, attempt }: GatePosition,
   options: StageOptions,
-): Promise<Ask | undefined> {
+  haveOthersMoved = false,
+): Promise<Ask | string | undefined> {
   const { prove } = await import("./proof.ts");
   const proof = await prove(record, stage, rulesOfStage(record.root, stage), options);
   if ("kind" in proof) return proof;
   const cause = clip(proof.findings.map(({ message }) => message).join(" "), KIB);
+  if (cause && haveOthersMoved) return oneLine(cause, KIB);
   const outcome = cause ? { cause } : { checks: proof.results, patchId: proof.patchId };
   await record.commit({ type: "Recheck", stage: stage.slug, attempt, ...outcome });
   return undefined;

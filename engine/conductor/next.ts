@@ -4,7 +4,7 @@ import { DEFAULT_SPACE } from "../../core/layout.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import type { Work } from "../../core/model/session.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { type Intent, isActive } from "../../core/workflow/intent.ts";
+import { type Intent, isActive, isFinished, takesWholeBranch } from "../../core/workflow/intent.ts";
 import { makeKnowledgeFolder } from "../../knowledge/folder.ts";
 import { dropReport, forgetContext } from "../../memory/sessions/session.ts";
 import {
@@ -18,7 +18,7 @@ import {
 import { importHint } from "../records/old-intents.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { isSameRequest } from "../records/unmasked.ts";
-import { askOpenQuestion, type Call } from "./call.ts";
+import { askOpenQuestion, type Call, FOR_THE_PERSON } from "./call.ts";
 import type { RouteChange } from "./replan.ts";
 import { currentStep } from "./step.ts";
 
@@ -28,8 +28,9 @@ export interface NextOptions {
   replan?: RouteChange;
 }
 
-export const NEW_WORK = "new";
 const MOST_INTENTS = 20;
+const JUST_ANSWER =
+  "This reads as a question, so no work was started: just answer it. If it asks for work, run the command again with `--propose change`.";
 // Two quick tests, so that other requests do not load the code that reads tickets and review threads.
 const MAY_MEAN_REVIEW = /review|comment|feedback|thread|finding|suggestion|remark|nit|コメント|指摘/i;
 const MAY_NAME_TICKET = /[#＃][\d０-９]|\/(?:issues|work_items)\/\d|\.(?:md|markdown|te?xt|rst|adoc|org)\b/i;
@@ -37,13 +38,13 @@ const MAY_NAME_TICKET = /[#＃][\d０-９]|\/(?:issues|work_items)\/\d|\.(?:md|m
 const WORDS = wording(
   {
     isNew: (current: string, request: string) => `"${current}" is not finished. Is "${request}" new work?`,
-    separate: "Start a separate intent. The unfinished one stays as it is.",
+    separate: "Start a separate intent in this checkout. The unfinished one stays as it is.",
     belongs: "It belongs to the work in progress, so go on with that.",
     which: "Several intents are unfinished. Which one should this session take?",
   },
   {
     isNew: (current, request) => `「${current}」は未完了です。「${request}」は新しい作業ですか？`,
-    separate: "別の作業として始めます。未完了の作業はそのまま残ります。",
+    separate: "このチェックアウトで別の作業として始めます。未完了の作業はそのまま残ります。",
     belongs: "進行中の作業の一部なので、そのまま続けます。",
     which: "未完了の作業が複数あります。このセッションではどれを進めますか？",
   },
@@ -53,7 +54,8 @@ const WORDS = wording(
 export async function next(call: Call, { intent, resend, replan }: NextOptions = {}): Promise<Directive> {
   const { root, session } = call;
   if (resend) forgetContext(session);
-  if (!intent && session.asked?.ask.topic === "scope") return session.asked.ask;
+  if (!intent && (session.asked?.ask.topic === "scope" || session.asked?.ask.topic === "place"))
+    return session.asked.ask;
 
   const own = intent ? intentNamed(root, intent) : await currentIntent(root, session);
   const [record, ...others] = own ? [own] : unfinishedIntents(root);
@@ -92,28 +94,39 @@ export async function request(call: Call, asked: Work, skipsTickets = false): Pr
   const known = work.tickets && (await import("./tickets.ts")).intentOfTickets(call, work);
   if (known) return next(call, { intent: known.ref.id });
 
+  const { scope, stages, only } = work.route;
+  const isRouted = [scope, stages, only, work.proposal, work.tickets].some((each) => each !== undefined);
+  if (!isRouted && (await import("../../core/recommend.ts")).isQuestion(work.request))
+    return { kind: "print", message: JUST_ANSWER };
+
   const record = sessionIntent(call.root, call.session);
   const current = record?.salvaged;
-  if (record && current && current.standing !== "abandoned") {
-    if (!work.tickets && isSameRequest(call.root, current, work.request) && current.ref.space === work.space) {
+  if (record && current && current.standing !== "abandoned" && work.place !== "worktree") {
+    // The words that ask for a review are the same each time, while the work to review is not.
+    const isOver = takesWholeBranch(current.plan) && isFinished(current);
+    const isSame = !work.tickets && isSameRequest(call.root, current, work.request) && current.ref.space === work.space;
+    if (isSame && !isOver) {
       await record.refuseLoss();
       return currentStep(call, record);
     }
-    if (isActive(current)) return askIfNew(call, current, work);
+    if (isActive(current)) return askIfNew(call, record, current, work);
   }
-  const mayRevise = !work.tickets && !work.route.scope && (await isPushed(root));
+  const mayRevise =
+    !work.tickets && !scope && !work.place && work.proposal?.scope !== "review" && (await isPushed(root));
   const question = mayRevise && (await (await import("./revise.ts")).askIfRevision(call, work));
   return question || (await import("./start.ts")).startWork(call, work);
 }
 
-function askIfNew(call: Call, current: Intent, work: Work): Directive {
-  const words = WORDS[intentLanguage({ ...current, request: work.request })];
+/** The same answer says where new work goes, so that the person is not asked twice. */
+async function askIfNew(call: Call, record: IntentRecord, current: Intent, work: Work): Promise<Directive> {
+  const language = intentLanguage({ ...current, request: work.request });
+  const words = WORDS[language];
   const question = words.isNew(oneLine(current.request), oneLine(work.request));
-  const details = {
-    [NEW_WORK]: words.separate,
-    current: words.belongs,
-  };
-  return askOpenQuestion(call, { topic: "new-work", question, options: Object.keys(details), details }, work);
+  const staysHere = call.session.unattended || (work.route.scope ?? work.proposal?.scope) === "review";
+  const offer = staysHere ? undefined : await (await import("./place.ts")).worktreeOffer([record], language);
+  const details = { ...offer, new: words.separate, current: words.belongs };
+  const ask = { question, options: Object.keys(details), details, context_warnings: offer && [FOR_THE_PERSON] };
+  return askOpenQuestion(call, { topic: "new-work", ...ask }, work);
 }
 
 async function askWhichIntent(call: Call, records: IntentRecord[]): Promise<Directive> {

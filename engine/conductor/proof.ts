@@ -32,7 +32,7 @@ export async function prove(
 
 /** A stage with no gate does not run git. If it wrote code all the same, that is searched before the next gate. */
 async function addsCredential({ root, intent }: IntentRecord, stage: Stage): Promise<boolean> {
-  const patches = stage.gate ? await (await import("../../core/files/changes.ts")).changesOf(root, intent) : undefined;
+  const patches = stage.gate ? await (await import("../records/code-changes.ts")).changesOf(root, intent) : undefined;
   return credentialsAdded(root, patches ?? [], documentsOf(root, intent.ref, stage)).length > 0;
 }
 

@@ -1,4 +1,5 @@
 // Changing an intent's plan. A difference becomes a question, and changes nothing until it is answered.
+
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import { WorkflowError } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
@@ -12,6 +13,7 @@ import { replanned } from "../../core/workflow/progress.ts";
 import { differencesBetween, planWithout } from "../../core/workflow/replan.ts";
 import { stageOfStep, stepSlug } from "../../core/workflow/steps.ts";
 import { planFor } from "../method/plan.ts";
+import { Planner } from "../method/planner.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
 import type { Call } from "./call.ts";
@@ -29,10 +31,7 @@ export async function replan(call: Call, record: IntentRecord, change: RouteChan
   const { intent, position } = record;
   const plan = change.skip
     ? skipping(intent, change.skip)
-    : keepingFinishedOutputs(
-        intent,
-        planFor(call.root, intent.ref.space, changedRoute(intent.plan.route, change), await loadConfig(call.root)),
-      );
+    : keepingFinishedOutputs(intent, await planAfter(record, change));
   await refuseOrphanedCode(record, plan);
   if (!record.graphFileAgrees) record.writeGraph();
 
@@ -44,6 +43,13 @@ export async function replan(call: Call, record: IntentRecord, change: RouteChan
     await record.commit({ type: "Settle", id: position.id, accepted: false, verdict: { via: "agent", by: null } });
   }
   return currentStep(call, record);
+}
+
+async function planAfter({ root, intent }: IntentRecord, change: RouteChange): Promise<Plan> {
+  const [{ space }, config] = [intent.ref, await loadConfig(root)];
+  const plan = planFor(root, space, changedRoute(intent.plan.route, change), config);
+  const isOtherScope = plan.route.scope !== intent.plan.route.scope;
+  return isOtherScope ? new Planner(root, { space, request: intent.request }, config).withoutRelease(plan) : plan;
 }
 
 function changedRoute(route: Route, { scope, depth = route.depth, add: named }: RouteChange): Route {

@@ -1,4 +1,5 @@
 // `aidlc report`: the agent says that a stage is done, and the engine checks its outputs and runs its checks.
+import { isShared } from "../../core/files/root.ts";
 import { UNITS_STAGE } from "../../core/layout.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
@@ -19,6 +20,7 @@ export async function report(
   { token, waive, afresh }: Report,
 ): Promise<Directive> {
   dropReport(call.session);
+  if (record && isShared(call.root)) await (await import("../records/turns.ts")).takeTurn(record, "reports");
   if (record && hasUnitsInWorktrees(record.intent)) {
     const { mergeUnit, unitReportedBy } = await import("./units/merge.ts");
     const unit = await unitReportedBy(call, record, token);

@@ -98,7 +98,7 @@ async function reviewOfStage({ root, session }: Call, record: IntentRecord, { st
   };
 }
 
-async function writeCodeDiff(record: IntentRecord, unit?: string): Promise<string | undefined> {
+export async function writeCodeDiff(record: IntentRecord, unit?: string): Promise<string | undefined> {
   const { patches = [] } = await (await import("../records/code-changes.ts")).codeChanges(record);
   const others = unit ? (await import("../units/authors.ts")).filesOfOthers(record, unit, patches) : undefined;
   const own = patches.filter(({ path }) => !others?.has(path));

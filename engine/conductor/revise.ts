@@ -1,4 +1,5 @@
 // Reopening work, at a gate or once it is finished, with the person's words or with a pull request's review threads.
+
 import { attempt, WorkflowError } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { repositoryOf } from "../../core/files/root.ts";
@@ -10,6 +11,7 @@ import type { Thread } from "../../core/model/forge.ts";
 import type { Work } from "../../core/model/session.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { clip } from "../../core/text/wire.ts";
+import type { CommandOf } from "../../core/workflow/command.ts";
 import { isFinished, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { asksForThreads, WAYS_ON } from "../../core/workflow/threads.ts";
 import { queueWarning } from "../../memory/sessions/session.ts";
@@ -43,7 +45,13 @@ export async function revise(call: Call, revision: Revision): Promise<Directive>
     ? intentNamed(root, intent)
     : ((await intentAtHand(call)) ?? sessionIntent(root, call.session) ?? onlyOf(allIntents(root), "revise"));
   if (revision.threads || asksForThreads(note)) return reviseFromThreads(call, record, revision);
-  await record.commit({ type: "Revise", note, stage });
+  return reopen(call, record, { type: "Revise", note, stage });
+}
+
+async function reopen(call: Call, record: IntentRecord, command: CommandOf<"Revise">): Promise<Directive> {
+  const wasOver = isFinished(record.intent);
+  await record.commit(command);
+  if (wasOver) await (await import("../records/turns.ts")).shareAgain(record);
   return currentStep(call, record);
 }
 
@@ -142,12 +150,11 @@ async function reviseFromThreads(call: Call, record: IntentRecord, revision: Rev
       `Only the first ${MOST_THREADS} of ${found.length} threads were taken. Tell the person: the rest follow once these are resolved.`,
     );
   const coding = stagesOf(intent).findLast(({ edits_code, slug }) => edits_code && progressOf(intent, slug).report);
-  await record.commit({
+  return reopen(call, record, {
     type: "Revise",
     note,
     ...(threads.length > 0 ? { threads, stage: stage ?? coding?.slug } : { stage }),
   });
-  return currentStep(call, record);
 }
 
 const MOST_THREADS = 100;

@@ -83,6 +83,7 @@ export async function runStage(
     survey: codebase.survey && itemsWithin(codebase.survey, 3 * KIB),
     questions_file: questionsFile(intent.ref),
     revision,
+    diff_file: stage.whole_branch ? await (await import("./review.ts")).writeCodeDiff(record) : undefined,
     stage_file: stageFile,
     edits_code: stage.edits_code,
     rules_in_context: paths,

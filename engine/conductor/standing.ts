@@ -55,5 +55,6 @@ export async function restore(call: Call, named?: string): Promise<Directive> {
     own && (named || isSetAside) ? [own] : [standing("parked"), standing("abandoned")].find((some) => some.length > 0);
   const record = onlyOf(candidates ?? (own ? [own] : []), "restore");
   await record.commit({ type: "Restore" });
+  await (await import("../records/turns.ts")).shareAgain(record);
   return currentStep(call, record);
 }

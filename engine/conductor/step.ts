@@ -1,3 +1,4 @@
+import { isShared } from "../../core/files/root.ts";
 import { questionsFile } from "../../core/layout.ts";
 import type { Ask, Directive, Message } from "../../core/model/directives.ts";
 import { listSome } from "../../core/text/phrases.ts";
@@ -25,6 +26,11 @@ export async function currentStep(call: Call, record: IntentRecord): Promise<Dir
   const deferred = standing === "active" && !call.session.unattended ? record.passableGate : undefined;
   const position = standing && standing !== "active" ? { at: standing } : (deferred ?? record.position);
   if (position.at !== "gate" && position.at !== "proposal") dropQuestion(call.session);
+
+  if (isShared(call.root)) {
+    const { takeTurn, endTurn } = await import("../records/turns.ts");
+    await (position.at === "work" && position.stage.edits_code ? takeTurn(record, "handed") : endTurn(record));
+  }
 
   if ("stage" in position && hasReachedUnits(record.intent, record.openSteps)) {
     if (await (await import("../units/plan.ts")).planUnits(record)) return currentStep(call, record);

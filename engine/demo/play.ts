@@ -71,7 +71,8 @@ class Script {
     host.start();
     host.type(`/aidlc ${REQUEST}`);
     story.tell("person", `types /aidlc ${REQUEST}`);
-    let directive = host.conduct("next", "--from-prompt");
+    story.tell("agent", "proposes the scope bugfix");
+    let directive = host.conduct("next", "--from-prompt", "--propose", "bugfix", "--reason", "a page lacks an item");
     for (let count = 0; count < MOST_DIRECTIVES; count++) {
       if (directive.kind === "done") return directive;
       directive = this.#follow(directive);
@@ -88,15 +89,10 @@ class Script {
       case "run-stage":
         return this.#runStage(directive);
       case "ask":
-        return directive.reserved ? this.#askPerson(directive) : this.#takeRecommended(directive);
+        return this.#askPerson(directive);
       default:
         throw this.story.failure(`the engine answered with "${directive.kind}"`, directive);
     }
-  }
-
-  #takeRecommended({ id, topic, options: [recommended = ""] }: Ask): Directive {
-    this.story.tell("agent", `takes the ${topic} that the engine recommends: ${recommended}`);
-    return this.host.conduct("answer", id, recommended);
   }
 
   #takeRules(part: LoadSteering): Directive {

@@ -8,8 +8,8 @@ import type { Finding } from "../../core/findings.ts";
 import { LOCAL } from "../../core/layout.ts";
 import { BOM } from "../../core/text/encoding.ts";
 import { parseJsonc } from "../../protocols/hosts/install/json.ts";
+import { erase } from "../../protocols/hosts/install/json-text.ts";
 import { type JsonPath, valueAt } from "../../protocols/hosts/install/resources.ts";
-import { erase } from "../install/json-text.ts";
 import { carryOut, type Step, stepTo } from "../install/plan.ts";
 import { importHint } from "../records/old-intents.ts";
 

@@ -1,6 +1,6 @@
 import type { Finding } from "../../core/findings.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
-import { formatterFiles } from "./formatters.ts";
+import { formatterFiles } from "../../protocols/hosts/install/formatters.ts";
 import { trackedAmong } from "./hide.ts";
 import { hostsIn, planSetUp } from "./set-up.ts";
 

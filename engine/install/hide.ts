@@ -8,8 +8,8 @@ import { commonDirOf } from "../../core/files/refs.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import { WORKSPACE } from "../../core/layout.ts";
 import type { Section } from "../../protocols/hosts/install/resources.ts";
+import type { Receipt } from "../../protocols/hosts/install/validators.ts";
 import { plan, type Step, stepTo } from "./plan.ts";
-import type { Receipt } from "./validators.ts";
 
 const listed = (root: string, options: string[], paths: string[]) =>
   repositoryOf(root) && paths.length > 0

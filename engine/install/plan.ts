@@ -6,11 +6,10 @@ import { bomOf, readBytes, readText } from "../../core/files/read.ts";
 import { remove, removeEmptyFolders, writeFile } from "../../core/files/write.ts";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
 import type { FileChange } from "../../protocols/hosts/host.ts";
+import { editFile } from "../../protocols/hosts/install/apply.ts";
+import type { Change } from "../../protocols/hosts/install/edit.ts";
 import type { Resource } from "../../protocols/hosts/install/resources.ts";
-import { type Change, type Edited, editWholeFile } from "./edit.ts";
-import { editEntries } from "./entries.ts";
-import { editSections } from "./sections.ts";
-import type { Receipt, Remainder } from "./validators.ts";
+import type { Receipt, Remainder } from "../../protocols/hosts/install/validators.ts";
 
 export interface Step extends FileChange {
   root: string;
@@ -32,21 +31,6 @@ interface Plan {
   files: Receipt["files"];
 }
 
-function edit(kind: Resource["kind"], change: Change<Resource>): Edited {
-  const only = <K extends Resource["kind"]>(wantedKind: K) => {
-    const matches = (each: Resource): each is Extract<Resource, { kind: K }> => each.kind === wantedKind;
-    return { ...change, wanted: change.wanted.filter(matches), known: change.known.filter(matches) };
-  };
-  switch (kind) {
-    case "file":
-      return editWholeFile(only("file"));
-    case "section":
-      return editSections(only("section"));
-    case "entries":
-      return editEntries(only("entries"));
-  }
-}
-
 /** The step that gives a file this content, or removes it. There is no step if nothing would change. */
 export function stepTo(root: string, path: string, content: string | undefined): Step[] {
   const current = readBytes(root, path)?.toString();
@@ -65,10 +49,10 @@ function planFile(request: InstallRequest, path: string, kind: Resource["kind"])
   const current = readText(root, path);
   const bom = bomOf(root, path);
   const change = { path, text: current ?? "", wanted, known, added: record?.added, force };
-  const { text, added, clashes } = edit(kind, change);
+  const { text, added, clashes } = editFile(kind, change);
 
   const stripped = (from: Partial<Change<Resource>>) =>
-    edit(kind, { ...change, wanted: [], force: false, ...from }).text;
+    editFile(kind, { ...change, wanted: [], force: false, ...from }).text;
   const original = current === "" ? current : restore(stripped({ force }), record?.remainder);
   const isOut = Object.keys(added).length === 0;
   const result = isOut && text !== change.text ? restore(text, record?.remainder) : text || current;

@@ -1,11 +1,11 @@
 // The receipt records what `init` added. A project's is committed, so that any teammate can upgrade or uninstall.
 import { readJson } from "../../core/files/read.ts";
-import { LOCAL, WORKSPACE } from "../../core/layout.ts";
+import { LOCAL, RECEIPT_FILE } from "../../core/layout.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { DEFAULT_HOST, HOSTS, hostOfShell } from "../../protocols/hosts/index.ts";
-import { Receipt } from "./validators.ts";
+import { Receipt } from "../../protocols/hosts/install/validators.ts";
 
-export const RECEIPTS = { project: `${WORKSPACE}/installed.json`, local: `${LOCAL}/installed.json` };
+export const RECEIPTS = { project: RECEIPT_FILE, local: `${LOCAL}/installed.json` };
 
 /** A lost or damaged receipt costs little, because unedited files are recognised without it. */
 export const readReceipt = (root: string, path: string): Receipt | undefined => readJson(root, path, Receipt);

@@ -4,19 +4,17 @@ import { existsSync } from "node:fs";
 import { join, parse } from "node:path";
 import { attempt } from "../../core/errors.ts";
 import { peekText } from "../../core/files/read.ts";
-import { DEFAULT_SPACE } from "../../core/layout.ts";
-import type { AgentDefinition } from "../../core/model/method.ts";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
 import { DEFAULT_HOST, HOSTS } from "../../protocols/hosts/index.ts";
-import type { InstallTarget, Resource } from "../../protocols/hosts/install/resources.ts";
-import { loadAgents } from "../../protocols/load.ts";
+import { resourcesOf } from "../../protocols/hosts/install/apply.ts";
+import type { InstallTarget } from "../../protocols/hosts/install/resources.ts";
+import type { Receipt } from "../../protocols/hosts/install/validators.ts";
+import { loadAllAgents } from "../../protocols/load.ts";
 import { listSpaces } from "../records/spaces.ts";
-import { withFormatters } from "./formatters.ts";
 import { hide, trackedAmong } from "./hide.ts";
 import { plan, type Step, stepTo } from "./plan.ts";
 import { RECEIPTS, readReceipt, receiptText } from "./receipt.ts";
-import type { Receipt } from "./validators.ts";
 
 export type Scope = InstallTarget["scope"];
 
@@ -30,19 +28,10 @@ export function hostsIn(root: string, scope: Scope): Host[] {
 
 export const isSetUp = (root: string): boolean => hostsIn(root, "project").length + hostsIn(root, "local").length > 0;
 
-/** A host's agents serve every space, so if two have the same name, the default space's wins. */
-const agentsOf = (root: string): AgentDefinition[] => [
-  ...new Map([...listSpaces(root), DEFAULT_SPACE].flatMap((space) => [...loadAgents(root, space)])).values(),
-];
-
-async function resourcesOf(hosts: readonly Host[], target: InstallTarget): Promise<Resource[]> {
-  const installers = await Promise.all(hosts.map((host) => host.installer()));
-  const resources = installers.flatMap((installer) => installer.resources(target));
-  return withFormatters(target.root, resources);
-}
-
 export const pathsWanted = async (root: string, scope: Scope, hosts: Host[]): Promise<string[]> =>
-  hosts.length > 0 ? (await resourcesOf(hosts, { root, scope, agents: agentsOf(root) })).map(({ path }) => path) : [];
+  hosts.length > 0
+    ? (await resourcesOf(hosts, { root, scope, agents: loadAllAgents(root, listSpaces(root)) })).map(({ path }) => path)
+    : [];
 
 function receiptStep(root: string, path: string, receipt: Receipt): Step[] {
   const text = withEol(receiptText(receipt), eolOf(peekText(root, path) ?? ""));
@@ -64,7 +53,10 @@ export interface SetUpRequest {
 export async function planSetUp({ root, scope, hosts, force, alsoHidden = [] }: SetUpRequest): Promise<Step[]> {
   const before = readReceipt(root, RECEIPTS[scope]);
   // A faulty agent file must not prevent uninstalling.
-  const agents = hosts.length > 0 ? agentsOf(root) : (attempt(() => agentsOf(root)).value ?? []);
+  const agents =
+    hosts.length > 0
+      ? loadAllAgents(root, listSpaces(root))
+      : (attempt(() => loadAllAgents(root, listSpaces(root))).value ?? []);
   const target = { root, scope, agents };
   const present = HOSTS.filter(
     (host) =>

@@ -21,19 +21,30 @@ const PROVIDER_SIGNS: Record<Provider, RegExp> = {
   azure: /@azure\/|azure-(?:identity|storage|functions)|azurerm|\.bicep$|azure\.yaml/m,
 };
 
+/** Files that build an image, describe hosting, or say by their name that they deploy. */
+const DEPLOYING_FILE =
+  /deploy|(?:^|\/)(?:k8s|kubernetes|helm|charts|infra\w*|ansible|\.ebextensions)\/|(?:docker|container|proc|cap)file|\.(?:tf|bicep|nomad|service)$|(?:^|\/)(?:(?:docker-)?compose|serverless|vercel|netlify|fly|render|railway|wrangler|amplify|app|appspec|heroku|kustomization|skaffold|pulumi|sst)\.(?:ya?ml|jsonc?|toml)$/i;
+/** Files in which a step may deploy. */
+const SCRIPTS =
+  /^\.(?:github\/workflows|circleci|buildkite)\/|(?:^|\/)(?:package\.json|makefile|justfile|jenkinsfile|\.gitlab-ci\.yml|\.travis\.yml|[\w-]*pipelines\.yml)$/i;
+
 export interface Workspace {
   /** Source files per language, by package folder; `.` for what is in no package. Empty for new code. */
   packages: Map<string, Map<string, number>>;
   provider?: Provider;
+  /** Whether anything in the repository suggests that it runs somewhere, as a library does not. */
+  isDeployed: boolean;
 }
 
 export const packageOf = (path: string, folders: readonly string[]): string =>
   folders.filter((folder) => path.startsWith(`${folder}/`)).sort((a, b) => b.length - a.length)[0] ?? ".";
 
 export function detectWorkspace(root: string): Workspace {
-  const files = (listedByGit(root, PROJECT_CODE) ?? filesWithoutGit(root)).filter(
-    (path) => !/(?:^|\/)(?:\.[^/]+|node_modules|vendor)\//.test(path),
+  const listed = (listedByGit(root, PROJECT_CODE) ?? filesWithoutGit(root)).filter(
+    // The hosts' files for aidlc's own agents have "deploy" in a name.
+    (path) => !/(?:^|\/)(?:node_modules\/|vendor\/|aidlc-[\w-]+-agent\.)/.test(path),
   );
+  const files = listed.filter((path) => !/(?:^|\/)\.[^/]+\//.test(path));
   const manifests = files.filter(
     (path) => MANIFESTS.includes(posix.basename(path)) && isPackage({ folder: posix.dirname(path) }),
   );
@@ -52,7 +63,15 @@ export function detectWorkspace(root: string): Workspace {
   const declaring = [...manifests, ...files.filter((path) => /\.tf$|requirements\.txt$/.test(path))].slice(0, 100);
   const evidence = [...files, ...declaring.map((path) => peekText(root, path, LIMITS.definitionFile) ?? "")].join("\n");
   const provider = (Object.keys(PROVIDER_SIGNS) as Provider[]).find((name) => PROVIDER_SIGNS[name].test(evidence));
-  return { packages, provider };
+  const deploys = (path: string) => /deploy/i.test(peekText(root, path, LIMITS.definitionFile) ?? "");
+  const isDeployed =
+    provider !== undefined ||
+    listed.some((path) => DEPLOYING_FILE.test(path)) ||
+    listed
+      .filter((path) => SCRIPTS.test(path))
+      .slice(0, 100)
+      .some(deploys);
+  return { packages, provider, isDeployed };
 }
 
 export function describeWorkspace({ packages, provider }: Workspace): string {

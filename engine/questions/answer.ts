@@ -1,5 +1,5 @@
 // Carries an answer from any front end to `decideAnswer`, and records it where its question is kept.
-import { areChecksAwaited } from "../../core/checks/claims.ts";
+import { areChecksAwaited, claimsOf } from "../../core/checks/claims.ts";
 import { WorkflowError } from "../../core/errors.ts";
 import type { IntentRef } from "../../core/layout.ts";
 import type { Ask } from "../../core/model/ask.ts";
@@ -106,13 +106,16 @@ async function changeSinceAsked(record: IntentRecord, ask: Ask): Promise<string 
   const patchId = checkedPatch ?? (shownCode && activityAt(root, ref, ask.id) ? shownCode.patch_id : undefined);
   if (!patchId) return undefined;
 
-  const { comparisonOf } = await import("../../core/files/changes.ts");
+  const { ownChangesOf } = await import("../records/code-changes.ts");
   const { summarizeCode } = await import("../../core/changes/ownership.ts");
-  const { patches, treeStatus } = (await comparisonOf(root, intent)) ?? {};
+  const { patches, treeStatus, neighbours } = (await ownChangesOf(root, intent)) ?? {};
   if (patches && summarizeCode(patches).patch_id !== patchId)
     return `The code has changed since ${checkedPatch ? "its checks ran" : "it was shown"}.`;
   if (!checked) return undefined;
-  const claims = await (await import("../checks/current-state.ts")).claimsNow(record, [checked], treeStatus);
+  const { currentStateOf } = await import("../checks/current-state.ts");
+  const present = await currentStateOf(root, intent, [checked], treeStatus);
+  // An approval is of the intent's own lines, so another intent's work in the checkout does not stand in its way.
+  const claims = claimsOf(intent, [checked], neighbours?.haveMoved ? { ...present, isTree: () => true } : present);
   const isOutdated = claims.some(
     ({ state, was }) => state === "outdated" && !["not-applicable", "did-not-run", "held-by-hooks"].includes(was),
   );

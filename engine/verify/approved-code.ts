@@ -28,8 +28,10 @@ export interface Branch {
   root: string;
   repository: Repository;
   fork: string | null;
-  /** The working tree against `fork`. */
+  /** The working tree against `fork`, without the files in `setUp`. */
   patches: FilePatch[];
+  /** By path, the changes that `aidlc init` made. */
+  setUp: ReadonlyMap<string, FilePatch>;
 }
 
 /** One file in one approval. Without `keys`, only the digest of its whole patch is known. */
@@ -60,12 +62,16 @@ const MOST_COMMITS = 10;
 
 const digestOfPatch = (patch: FilePatch) => summarizeCode([patch]).files[0]?.digest ?? "";
 
+/** The intent's own part of the branch. Its baseline may hold what `init` wrote, which must not seem to be gone. */
+export const partOf = ({ root, fork, patches, setUp }: Branch, intent: Intent): FilePatch[] =>
+  ownPartOfBranch(root, intent, fork, [...patches, ...setUp.values()]).filter(({ path }) => !setUp.has(path));
+
 /** The intent that was worked on last. Where git cannot tell, it is the one that accounts for most of the code. */
-export function latestOf({ root, fork, patches }: Branch, intents: readonly Intent[]): Intent | undefined {
-  const candidates = loggedLast(root, intents);
+export function latestOf(branch: Branch, intents: readonly Intent[]): Intent | undefined {
+  const candidates = loggedLast(branch.root, intents);
   if (candidates.length < 2) return candidates[0];
   const ranked = candidates.map((intent) => {
-    const own = summarizeCode(ownPartOfBranch(root, intent, fork, patches)).files;
+    const own = summarizeCode(partOf(branch, intent)).files;
     const unapproved = own.filter(({ digest }) => !intent.approvedCode?.files.some((each) => each.digest === digest));
     return { intent, unapproved: unapproved.length, showedNoCode: Number(!intent.approvedCode && !isActive(intent)) };
   });
@@ -77,11 +83,15 @@ export function latestOf({ root, fork, patches }: Branch, intents: readonly Inte
 }
 
 export async function unapprovedCode(branch: Branch, intents: readonly Intent[]): Promise<UnapprovedFile[]> {
-  const approvals = groupBy(intents.flatMap(filesApprovedIn), ({ path }) => path);
+  // A review shows the whole branch, so the lines that were approved before it would otherwise count twice.
+  const replaced = new Set(intents.flatMap(({ approvedCode, origin }) => (approvedCode && origin?.replaces) || []));
+  const approved = intents.flatMap((intent) => filesApprovedIn(intent, replaced));
+  const approvals = groupBy(approved, ({ path }) => path);
   const patches = new Map(branch.patches.map((patch) => [patch.path, patch]));
   const earlierPatches = new EarlierPatches(branch);
   const found: UnapprovedFile[] = [];
   for (const path of new Set([...patches.keys(), ...approvals.keys()])) {
+    if (branch.setUp.has(path)) continue;
     const patch = patches.get(path) ?? { path, oldPath: path, hunks: [], marks: [] };
     const [{ digest = "", place } = {}, own] = [summarizeCode([patch]).files[0], approvals.get(path) ?? []];
     const same = own.filter((each) => each.digest === digest && (each.isLate || own.length === 1));
@@ -121,15 +131,20 @@ function isMovedInParts(branch: Branch, patch: FilePatch, approvals: readonly Ap
   return hasMovedPart(patch, parts, unapproved);
 }
 
-function filesApprovedIn(intent: Intent): ApprovedFile[] {
+/** A name for each approval of code that the intent has: that of its latest gate, then the late ones. */
+export const approvalsIn = ({ ref, approvedCode, lateApprovals = [] }: Intent): string[] =>
+  [approvedCode?.patch_id.slice(0, 12), ...lateApprovals.keys()].map((name) => `${ref.id} ${name ?? "none"}`);
+
+function filesApprovedIn(intent: Intent, replaced: ReadonlySet<string>): ApprovedFile[] {
   const unpack = (lines: string | undefined) => (lines === undefined ? undefined : unpackKeys(lines));
   const atGate = (intent.approvedCode?.files ?? []).map((file) => {
     return { intent, ...file, keys: unpack(file.digest && intent.linesShown?.[file.digest]), isLate: false };
   });
-  const late = (intent.lateApprovals ?? []).flatMap(({ files }) =>
+  const late = (intent.lateApprovals ?? []).map(({ files }) =>
     files.map(({ lines, ...file }) => ({ intent, ...file, removed: 0, keys: unpack(lines), isLate: true })),
   );
-  return [...atGate, ...late];
+  const names = approvalsIn(intent);
+  return [atGate, ...late].filter((_, index) => !replaced.has(names[index] ?? "")).flat();
 }
 
 function unapprovedPartOf(branch: Branch, patch: FilePatch, approvals: readonly ApprovedFile[]) {

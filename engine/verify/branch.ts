@@ -1,4 +1,5 @@
 // A branch as `check` and `verify` see it: its changes, its intents, and what it is judged by.
+
 import { WorkflowError } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { diffWorkingTree } from "../../core/files/diff.ts";
@@ -9,6 +10,7 @@ import { forkPoint, isOnTrunk } from "../../core/files/trunk.ts";
 import { DEFAULT_SPACE } from "../../core/layout.ts";
 import { type Intent, stagesOf } from "../../core/workflow/intent.ts";
 import { recordedWaivers } from "../checks/waivers.ts";
+import { splitSetUp } from "../records/set-up-files.ts";
 import { listSpaces } from "../records/spaces.ts";
 import { latestOf } from "./approved-code.ts";
 import { type PolicyScope, readBasePolicy, readPolicy } from "./policy.ts";
@@ -25,7 +27,7 @@ export async function readBranch(root: string, named: string | undefined, { mayG
   }
   const trunk = (await loadConfig(root).catch(() => undefined))?.trunk;
   const { fork, tip } = await findBase(repository, named, trunk, mayGuess);
-  const patches = await diffWorkingTree(root, repository, fork);
+  const { patches, setUp } = await splitSetUp(root, fork, await diffWorkingTree(root, repository, fork));
   const changed = intentsChangedSince(root, fork);
   const records = changed.filter((record) => record.salvaged && !record.damage && !isOnlyRedacted(record, fork));
   const intents = records.map(({ intent }) => intent).filter(({ standing }) => standing !== "abandoned");
@@ -33,7 +35,7 @@ export async function readBranch(root: string, named: string | undefined, { mayG
   const scope = policyScopeOf(root, intents);
   const own = await readPolicy(root, scope);
   const base = tip ? await readBasePolicy(root, tip, scope) : own;
-  const branch = { root, repository, fork, patches };
+  const branch = { root, repository, fork, patches, setUp };
   const [latest, waivers] = [latestOf(branch, intents), recordedWaivers(root, fork)];
   return { ...branch, changed, records, intents, latest, own, base, waivers };
 }

@@ -19,6 +19,7 @@ import { hasWorkLeft, splitClosed } from "../records/closed.ts";
 import { listIntents } from "../records/find.ts";
 import { IntentRecord } from "../records/record.ts";
 import { codeSetAside } from "../records/set-aside.ts";
+import { splitSetUp } from "../records/set-up-files.ts";
 import { unapprovedCode } from "./approved-code.ts";
 import { intentsChangedSince } from "./records.ts";
 
@@ -68,7 +69,10 @@ export async function unapprovedWorkIn(
       const base = baseFor(root, record.intent, commits.tip, fork);
       if (!base) continue;
       const own = ownPartOfBranch(record.root, record.intent, base, await patchesOf(checkout, commits, base));
-      const unapproved = await unapprovedCode({ ...checkout, fork: base, patches: own }, intents);
+      const unapproved = await unapprovedCode(
+        { ...checkout, fork: base, ...(await splitSetUp(root, base, own)) },
+        intents,
+      );
       const isCarried = carried.some(({ id }) => id === record.ref.id);
       const patches = unapproved
         .map(({ patch }) => patch)

@@ -1,6 +1,5 @@
 // `aidlc verify`: whether a branch keeps to its checks, and a person approved all that it changes.
 import type { Claim } from "../../core/checks/claims.ts";
-import { ownPartOfBranch } from "../../core/files/changes.ts";
 import { maskTexts } from "../../core/files/mask.ts";
 import { countErrors, error, type Finding, type FindingCode, warning } from "../../core/findings.ts";
 import type { WaiverRecord } from "../../core/model/events.ts";
@@ -14,7 +13,7 @@ import type { IntentRecord } from "../records/record.ts";
 import { listSpaces } from "../records/spaces.ts";
 import { traceOf } from "../trace/trace.ts";
 import { describeGaps } from "../trace/wording.ts";
-import { unapprovedCode } from "./approved-code.ts";
+import { partOf, unapprovedCode } from "./approved-code.ts";
 import { type BranchReading, readBranch } from "./branch.ts";
 import { commandsOf, fromCheck, runChecks } from "./checks.ts";
 import { findingFor } from "./late-changes.ts";
@@ -56,7 +55,7 @@ export async function verifyBranch(
   const traces = new Map<string, Trace>();
   for (const record of records.filter((each) => intents.includes(each.intent) && isWorkedOn(each))) {
     const isPast = isFinished(record.intent) && record.intent !== branch.latest;
-    traces.set(record.ref.id, await traceOf(record, ownPartOfBranch(root, record.intent, fork, patches), isPast));
+    traces.set(record.ref.id, await traceOf(record, partOf(branch, record.intent), isPast));
   }
 
   const findings = [
@@ -68,7 +67,7 @@ export async function verifyBranch(
     ...proof.findings.map(fromCheck),
     ...proof.untrusted.map((each) => ({ ...each, fix })),
   ];
-  if (options.base === undefined && patches.length + changed.length === 0) {
+  if (options.base === undefined && patches.length + branch.setUp.size + changed.length === 0) {
     const message = "No code and no intent differs from the base that was guessed.";
     findings.push(warning("NOTHING_TO_VERIFY", ".", message, "Name it with --base."));
   }

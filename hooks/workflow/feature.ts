@@ -1,4 +1,5 @@
 import { absolutePath } from "../../core/files/paths.ts";
+import { isShared } from "../../core/files/root.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { isGate } from "../../core/model/terms.ts";
 import { KEYWORDS, mayName } from "../../core/shell/keywords.ts";
@@ -10,6 +11,8 @@ export async function workflow(context: HookContext, event: HookEvent): Promise<
     await (await import("./unit-backup.ts")).backUpUnits(context.root, event);
   if ((event.type === "after-tool" || event.type === "tool-failed") && context.session.taking?.length)
     await (await import("../rules/allow.ts")).waiveWhatWasWritten(context, event.tool);
+  if ((event.type === "before-tool" || event.type === "after-tool") && context.session.intent && isShared(context.root))
+    await (await import("./turns.ts")).noteWriter(context, event);
   switch (event.type) {
     case "session-start":
       return (await import("./session-start.ts")).onSessionStart(context, event);

@@ -58,6 +58,7 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
   if (assent === "none" || !asked?.ask.reserved) {
     if (event.planMode && /^\s*\/aidlc\b/.test(text)) return tell(`${PLAN_MODE.message} ${PLAN_MODE.fix}`);
     if (assent === "explicit") return unshownGate(context);
+    if (/^\s*[/$]aidlc\s+\S/.test(text)) return (await import("./own-scopes.ts")).nameOwnScopes(context, text);
     if (!asked || !fromPerson || isCommand(text)) return {};
     if (topic?.declinedWithNote) return howToRevise(context, asked.ask.id);
     if (topic?.takesSelection && /\d/.test(text) && (await openAsk(context)))

@@ -4,7 +4,7 @@ import { Project, SPACE, scopeFile, stageFile } from "../support/project.ts";
 import { runScripted } from "../support/scripted-run.ts";
 import { Session } from "../support/session.ts";
 import { Transcript } from "../support/transcripts.ts";
-import { byteRows, lifecycleRows } from "./byte-budgets.ts";
+import { byteRows, changeRows, lifecycleRows } from "./byte-budgets.ts";
 import { type Call, commandCall, hookCall, measure } from "./measure.ts";
 import { OPENSPEC_STATUS, openSpecStatus } from "./peers/openspec.ts";
 import { kind, rulesOf, SILENT, tools } from "./scenes.ts";
@@ -137,7 +137,7 @@ function* largeRules(): Generator<Case> {
 export default function* budgets([only = ""]: string[]) {
   const wanted = (what: string) => what.toLowerCase().includes(only.toLowerCase());
   if (!only) {
-    const bytes = [...byteRows(new Project(scratchFolder())), ...lifecycleRows(new Project(scratchFolder()))];
+    const bytes = [byteRows, changeRows, lifecycleRows].flatMap((rowsOf) => rowsOf(new Project(scratchFolder())));
     yield* bytes.map((row) => ({ ...row, table: "Bytes" }));
   }
 

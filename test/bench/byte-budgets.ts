@@ -57,6 +57,7 @@ class CountedSession extends Session {
 /** The demo's bug under the default rules, from `/aidlc` to `done`, with nothing refused or revised. */
 function fixBug(project: Project, scope: string) {
   const session = new CountedSession(project);
+  if (scope === "review") project.write({ [SOURCE_FILE]: FIXED_SOURCE });
   session.hook("SessionStart", { source: "startup" });
   session.prompt(`/aidlc ${REQUEST}`);
   session.count("skill", project.read(SKILL_FILE).replace("$ARGUMENTS", REQUEST));
@@ -67,7 +68,7 @@ function fixBug(project: Project, scope: string) {
 
   let beforeFirstStage: Reading[];
   let reportToken: string;
-  let directive = session.call("next", "--from-prompt");
+  let directive = session.call("next", "--from-prompt", "--propose", scope, "--reason", "'a page lacks its last item'");
   while (directive.kind !== "done") {
     if (session.printed.length > 300) throw new Error("The workflow does not end.");
     if (directive.kind === "load-steering") directive = session.call("continue", directive.continue_token);
@@ -93,7 +94,8 @@ function fixBug(project: Project, scope: string) {
 
   const directives = session.printed.map((line) => JSON.parse(line));
   const tokens = directives.flatMap((each) => each.continue_token ?? each.report_token ?? []);
-  return { beforeFirstStage, whole: session.readings, tokens };
+  const questions = directives.filter(({ kind, topic }) => kind === "ask" && topic !== "trust");
+  return { beforeFirstStage, whole: session.readings, tokens, questions };
 }
 
 const total = (readings: Reading[]) => readings.reduce((sum, { bytes }) => sum + bytes, 0);
@@ -123,8 +125,18 @@ export function byteRows(project: Project): Row[] {
 export function bytesOfScope(project: Project, scope: string) {
   project.git("init", "--initial-branch=main");
   project.json("init");
-  const { beforeFirstStage, whole } = fixBug(project.write(sampleCode()).commit(), scope);
-  return { first: total(beforeFirstStage), whole: total(whole) };
+  // With nothing to deploy, the small scopes would leave stages out.
+  project.write({ ...sampleCode(), Dockerfile: "FROM node\n" }).commit();
+  const { beforeFirstStage, whole, questions } = fixBug(project, scope);
+  return { first: total(beforeFirstStage), whole: total(whole), questions: questions.length };
+}
+
+export function changeRows(project: Project): Row[] {
+  const { whole, questions } = bytesOfScope(project, "change");
+  return [
+    atMost("Read in a whole change", whole, 12_000, inKilobytes),
+    atMost("Questions to the person in a change, besides the first trust", questions, 1),
+  ];
 }
 
 export function lifecycleRows(project: Project): Row[] {

@@ -7,9 +7,9 @@ test("a bug fix goes from a typed request to done, which says what to commit", (
   const session = Session.started(project);
   const request = 'fix `page(2)`: it throws "$(boom)" and can\'t\n# recover';
   session.prompt(`/aidlc ${request}`);
-  const ask = session.call("next", "--from-prompt");
+  const ask = session.call("next", "--from-prompt", "--propose", "classic");
   expect(ask).toMatchObject({ kind: "ask", topic: "scope", reserved: false });
-  expect(ask.options[0]).toBe("bugfix");
+  expect(ask.options.slice(0, 3)).toEqual(["classic", "change", "bugfix"]);
   expect(session.call("next")).toEqual(ask);
 
   const diagnose = session.follow(session.call("answer", ask.id, "bugfix"));
@@ -51,7 +51,6 @@ test("a bug fix goes from a typed request to done, which says what to commit", (
 test("the same request returns its intent, and another asks whether it is new work", () => {
   const project = tempProject();
   const session = Session.started(project);
-  expect(session.call("next", "fix a typo in the title").options[0]).toBe("quick");
   const { intent } = session.begin("quick", "誤字を直す");
   expect(intent).toContain("誤字を直す");
   expect(session.next("誤字を直す").intent).toBe(intent);

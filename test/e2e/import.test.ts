@@ -140,8 +140,7 @@ test("both state versions are imported from aidlc/ alone, and the unfinished int
   const session = Session.started(project.commit("Import"));
   project.write({ "src/export.js": "export const two = 2;\n" });
   const [review, gate, code, ...rest] = runScripted(session, session.call("next"));
-  expect(gate.question).toContain("Code: .claude/settings.json");
-  expect(gate.question).toContain("src/export.js");
+  expect(gate.question).toContain("Code: src/export.js +1 -0\n");
   const folder = `${INTENTS}/260304-請求-export/inception`;
   expect(review).toMatchObject({ stage: "threat-review", revision: expect.stringContaining("began this stage") });
   expect(rulesIn(review.steering)[`${SPACE}/memory/org.md`]).toContain("round money down");
@@ -335,8 +334,10 @@ test("/aidlc takes the flags of AI-DLC v2", () => {
   expect(type("--version")).toMatchObject({ kind: "print", message: expect.stringMatching(/^\d+\.\d+/) });
   expect(type("--help")).toMatchObject({ kind: "print", message: expect.stringContaining("import") });
   expect(type("--scope poc")).toMatchObject({ code: "USAGE", fix: expect.stringContaining("--scope poc") });
-  expect(type("--version prints nothing").topic).toBe("scope");
-  expect(type("feature flags are ignored by --scope foo").topic).toBe("scope");
+  for (const request of ["--version prints nothing", "feature flags are ignored by --scope foo"]) {
+    expect(type(request)).toMatchObject({ stage: "make-change", request });
+    session.call("abandon");
+  }
 
   const first = type('poc "try a queue" --depth standard --test-strategy minimal --review none');
   expect(first).toMatchObject({

@@ -74,7 +74,7 @@ test("a client gets the rules whole and can search, but no tool approves, even w
   expect(await client.callTool({ name: "report", arguments: { tokne: "x" } })).toMatchObject({ isError: true });
 
   const request = "--scope `x` $(y) 'z'";
-  const scope = await call("next", { request, scope: "", skip: [], resend: false });
+  const scope = await call("next", { request, propose: "change", scope: "", skip: [], resend: false });
   const sketch = await follow("answer", { id: scope.id, option: "two" });
   expect(sketch).toMatchObject({ kind: "run-stage", stage: "sketch", request });
   expect(rulesIn(sketch.steering)[`${SPACE}/memory/team.md`]).toBe(rules);

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { listShipped } from "../../core/files/shipped.ts";
+import { isQuestion, rankScopes } from "../../core/recommend.ts";
 import { compileSpace } from "../../engine/method/plan.ts";
 import { loadMethod } from "../../protocols/load.ts";
 import { METHOD_PAGE, scopeRows } from "../bench/scope-table.ts";
 import { tempProject } from "../support/project.ts";
-import { Session } from "../support/session.ts";
 
 const SCOPES = listShipped("scopes").map((path) => /([^/]+)\.md$/.exec(path)[1]);
 
@@ -18,21 +18,32 @@ test("the method has its 33 stages and 14 agents, and no optional input comes af
   }
 });
 
-test("a request gets the smallest scope that fits, with its size", () => {
-  const session = Session.started(tempProject());
+test("with no proposal, a request gets the smallest scope that its words suggest, and else change", () => {
+  const { scopes } = loadMethod(tempProject().root, "default");
   const requests = {
     "fix a typo in the README": "quick",
     "the total is wrong for empty carts": "bugfix",
-    "add a CSV export": "express",
-    "refactor the parser": "refactor",
+    "add a CSV export": "change",
+    "upgrade zod": "change",
+    "update the docs": "change",
+    "show the review count in the Express app": "change",
+    "review PR 12": "review",
+    このブランチをレビューして: "review",
+    "restructure the parser": "refactor",
     "patch CVE-2026-1234": "security-patch",
+    家計簿アプリを作って: "express",
   };
-  for (const [request, scope] of Object.entries(requests)) {
-    expect(session.call("next", request).question).toMatch(
-      new RegExp(`Recommended: ${scope} \\(\\d+ stages?, \\d+ gates?\\)`),
-    );
-  }
-  expect(session.call("next", "家計簿アプリを作って").question).toMatch(/おすすめ: express（\d+ステージ、承認\d+回）/);
+  for (const [request, scope] of Object.entries(requests))
+    expect(rankScopes(request, scopes.values())[0].name, request).toBe(scope);
+  for (const question of ["how does the cache work?", "What is a slice", "なぜここでnullを返すのですか"])
+    expect(isQuestion(question), question).toBe(true);
+  for (const work of [
+    "can you add a flag?",
+    "when saving, it crashes",
+    "why is it slow? Speed it up",
+    "追加してもらえますか",
+  ])
+    expect(isQuestion(work), work).toBe(false);
 });
 
 test("the docs' table of scopes agrees with the method", () => {

@@ -8,7 +8,13 @@ import { atTerminal } from "../support/terminal.ts";
 test("a Japanese request is asked about, answered and shown in Japanese, on a narrow terminal too", () => {
   const project = tempProject(TWO_STAGES);
   const session = Session.started(project);
-  const scope = session.call("next", "請求書をCSVで出力できるようにして、ボタンも追加してほしい");
+  session.prompt("/aidlc 請求書をCSVで出力できるようにして");
+  const scope = session.call(
+    "next",
+    "請求書をCSVで出力できるようにして、ボタンも追加してほしい",
+    "--propose",
+    "classic",
+  );
   expect(scope.question).toContain("おすすめ");
   expect(Object.keys(scope.details)).toEqual(scope.options);
   const sketch = session.follow(session.call("answer", scope.id, "two"));

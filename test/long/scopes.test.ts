@@ -7,9 +7,11 @@ import { tempProject } from "../support/project.ts";
 
 const SCOPES = listShipped("scopes").map((path) => /([^/]+)\.md$/.exec(path)[1]);
 
-// In this process, since twelve scopes take over a thousand steps. The budgets test takes the longest through the CLI.
+// In this process, since the scopes together take over a thousand steps. The budgets test takes the longest through the CLI.
 test.each(SCOPES)("%s runs to done, with every stage's inputs at hand", async (scope) => {
-  const project = tempProject();
+  // The Dockerfile keeps the stages of a release, and the new file gives a review something to take.
+  const project = tempProject({ Dockerfile: "FROM node\n" });
+  if (scope === "review") project.write({ "notes.txt": "Done by hand.\n" });
   const call = (order) => conduct({ root: project.root, cwd: project.root, sessionId: "test" }, order);
   const ran = [];
   let directive = await call({ verb: "request", work: { request: "do it", space: "default", route: { scope } } });

@@ -67,7 +67,9 @@ export class Reader {
   }
 
   private answer({ id, topic, options, reserved }) {
-    if (!reserved) return this.seat.call("answer", id, topic === "scope" ? this.scope : options[0]);
+    // A seat is one session in one checkout, so it declines a worktree.
+    const [first] = options.filter((option) => option !== "worktree");
+    if (!reserved) return this.seat.call("answer", id, topic === "scope" ? this.scope : first);
     if (this.seat.shown) this.seat.decide(options[0]);
     return this.seat.call("next");
   }

@@ -32,8 +32,6 @@ import { Tree } from "../../engine/checks/runners/tree.ts";
 import { splitFlags } from "../../engine/cli/free-text.ts";
 import { parseTrail } from "../../engine/import/old-intent.ts";
 import { parseStateFile } from "../../engine/import/state-file.ts";
-import { editEntries } from "../../engine/install/entries.ts";
-import { editSections } from "../../engine/install/sections.ts";
 import { offersIn, outlineOf as outlineOfRules } from "../../engine/rules/import/offers.ts";
 import { effectsOf } from "../../hooks/shell-effects.ts";
 import { installedBy } from "../../memory/decisions/dependencies.ts";
@@ -50,6 +48,8 @@ import { hasLostContext, hasSpokenSince } from "../../protocols/hosts/gemini/not
 import { transcripts as gemini } from "../../protocols/hosts/gemini/transcripts.ts";
 import { Notes } from "../../protocols/hosts/gemini/validators.ts";
 import { editsInPatch } from "../../protocols/hosts/hook-input.ts";
+import { editEntries } from "../../protocols/hosts/install/entries.ts";
+import { editSections } from "../../protocols/hosts/install/sections.ts";
 
 const yaml = (text, schema) => parseYaml({ file: "f", text, firstLine: 1, code: "BAD_CONFIG", example: "" }, schema);
 

@@ -65,6 +65,7 @@ const WHO_MAY_ANSWER = `
   question                    | o o    | o o   | o o     | o o | o o
   scope                       | o o    | o o   | o o     | o o | o o
   new-work                    | o o    | o o   | o o     | o o | o o
+  place                       | o o    | o o   | o o     | o o | o o
   intent                      | o o    | o o   | o o     | o o | o o`;
 
 const [, ...ROWS] = WHO_MAY_ANSWER.trim()

@@ -2,7 +2,6 @@
 // be repeated, so after a wait, a question or a crash, `aidlc next` just starts it again.
 import { summarizeCode } from "../../../core/changes/ownership.ts";
 import { type Problem, WorkflowError } from "../../../core/errors.ts";
-import { changesOf } from "../../../core/files/changes.ts";
 import { readBytes } from "../../../core/files/read.ts";
 import { isMidMerge } from "../../../core/files/refs.ts";
 import { repositoryOf } from "../../../core/files/root.ts";
@@ -17,6 +16,7 @@ import { progressOf } from "../../../core/workflow/intent.ts";
 import { RUN_NEXT } from "../../../core/workflow/refusals.ts";
 import { queueWarning } from "../../../memory/sessions/session.ts";
 import { StillRunning } from "../../checks/still-running.ts";
+import { changesOf } from "../../records/code-changes.ts";
 import type { IntentRecord } from "../../records/record.ts";
 import type { Worktree } from "../../units/worktree.ts";
 import { askInSession, type Call } from "../call.ts";

@@ -1,4 +1,4 @@
-// Declares what a host needs in a project. It is engine/install that adds, upgrades, hides and removes those things.
+// Declares what a host needs in a project. It is engine/install that plans and writes the changes to the files.
 import { isDeepStrictEqual } from "node:util";
 import type { AgentDefinition } from "../../../core/model/method.ts";
 

@@ -36,7 +36,7 @@ export class TwoStages extends Story {
     const { session } = this;
     if (directive.kind === "print") {
       session.prompt(`/aidlc ${REQUEST}`);
-      return session.next("--from-prompt");
+      return session.next("--from-prompt", "--propose", "classic");
     }
     if (directive.topic === "scope") return session.follow(session.call("answer", directive.id, "two"));
     if (directive.stage === "build" && directive.kind === "run-stage")

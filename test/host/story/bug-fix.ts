@@ -22,7 +22,7 @@ export function diagnose(seat, driver, midStage = async (_agent) => {}) {
   return seat.type(`${driver.invocation} ${REQUEST}`, async (agent) => {
     expect(agent.request.text).toContain("aidlc next --from-prompt");
     expect(rulesHeld(agent.request, "inception")).toBe("none");
-    const stage = await agent.conduct("next --from-prompt");
+    const stage = await agent.conduct("next --from-prompt --propose bugfix --reason 'a page lacks an item'");
     expect(stage).toMatchObject({ kind: "run-stage", stage: "diagnose", request: REQUEST, context_warnings: [] });
     expect(rulesHeld(seat.model.requests.at(-2), "inception")).toBe("all");
 

@@ -25,7 +25,7 @@ export async function conduct(model, args) {
 
 export async function begin(model) {
   expect(model.request.text).toContain("aidlc next --from-prompt");
-  return conduct(model, "next --from-prompt");
+  return conduct(model, "next --from-prompt --propose bugfix --reason 'a page lacks an item'");
 }
 
 /** File tools take absolute paths, and the host tells the model where it is. */

@@ -1,8 +1,8 @@
-import { digestOfText } from "../../core/digest.ts";
-import { eolOf, withEol } from "../../core/text/encoding.ts";
-import { digestOfWording } from "../../core/unformatted.ts";
-import { hasIntactSeal } from "../../protocols/hosts/host-file.ts";
-import type { WholeFile } from "../../protocols/hosts/install/resources.ts";
+import { digestOfText } from "../../../core/digest.ts";
+import { eolOf, withEol } from "../../../core/text/encoding.ts";
+import { digestOfWording } from "../../../core/unformatted.ts";
+import { hasIntactSeal } from "../host-file.ts";
+import type { WholeFile } from "./resources.ts";
 
 /** The digests of what aidlc put into one file, by where it stands: `file`, a section's marker, or a JSON pointer. */
 export type Added = Record<string, string[]>;

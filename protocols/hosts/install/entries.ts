@@ -1,14 +1,8 @@
-import { byCodeUnit } from "../../core/text/phrases.ts";
-import { badSettings, parseJsonc } from "../../protocols/hosts/install/json.ts";
-import {
-  type Entries,
-  isInPlace,
-  type SettingsEntry,
-  serves,
-  valueAt,
-} from "../../protocols/hosts/install/resources.ts";
+import { byCodeUnit } from "../../../core/text/phrases.ts";
 import { type Added, type Change, type Edited, fingerprint } from "./edit.ts";
+import { badSettings, parseJsonc } from "./json.ts";
 import { erase, insert, replace, treeOf } from "./json-text.ts";
+import { type Entries, isInPlace, type SettingsEntry, serves, valueAt } from "./resources.ts";
 
 const isObject = (value: unknown): value is object => !!value && typeof value === "object" && !Array.isArray(value);
 

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, TomlError } from "smol-toml";
-import { orNothing } from "../../core/errors.ts";
-import { eolOf, withEol } from "../../core/text/encoding.ts";
-import { badSettings } from "../../protocols/hosts/install/json.ts";
-import { type Section, valueAt } from "../../protocols/hosts/install/resources.ts";
+import { orNothing } from "../../../core/errors.ts";
+import { eolOf, withEol } from "../../../core/text/encoding.ts";
 import { type Added, type Change, type Edited, fingerprint, wordingPrint } from "./edit.ts";
+import { badSettings } from "./json.ts";
+import { type Section, valueAt } from "./resources.ts";
 
 const labelOf = ({ name }: Section) => (name ? `aidlc ${name}` : "aidlc");
 

@@ -1,8 +1,8 @@
 // JSON edits that only insert or only delete, so that one undoes the other. The library's `modify` reformats too much.
 
 import { applyEdits, createScanner, findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
-import { eolOf, withEol } from "../../core/text/encoding.ts";
-import type { JsonPath } from "../../protocols/hosts/install/resources.ts";
+import { eolOf, withEol } from "../../../core/text/encoding.ts";
+import type { JsonPath } from "./resources.ts";
 
 export const treeOf = (text: string): Node | undefined => parseTree(text, [], { allowTrailingComma: true });
 

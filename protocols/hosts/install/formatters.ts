@@ -2,12 +2,12 @@
 // record must stay as it was written. `uninstall` removes those settings again.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../../core/errors.ts";
-import { peekText } from "../../core/files/read.ts";
-import { groupBy } from "../../core/groups.ts";
-import { CONFIG_FILE, WORKSPACE } from "../../core/layout.ts";
-import { parseJsonc } from "../../protocols/hosts/install/json.ts";
-import { type Entries, type Resource, type Section, valueAt } from "../../protocols/hosts/install/resources.ts";
+import { attempt } from "../../../core/errors.ts";
+import { peekText } from "../../../core/files/read.ts";
+import { groupBy } from "../../../core/groups.ts";
+import { CONFIG_FILE, WORKSPACE } from "../../../core/layout.ts";
+import { parseJsonc } from "./json.ts";
+import { type Entries, type Resource, type Section, valueAt } from "./resources.ts";
 
 interface Formatter {
   /** How a dependency, a script or a commit hook names it. */

@@ -1,7 +1,7 @@
 // The receipt of what `init` added to a project.
 
 import * as z from "zod/mini";
-import { objectValidator, type Valid } from "../../core/validator.ts";
+import { objectValidator, type Valid } from "../../../core/validator.ts";
 
 const Remainder = z.object({
   of: z.string(),

@@ -1,0 +1,47 @@
+// What a gate says of the intent's scope. The person may not have been asked about it, so they hear of it here.
+
+import { groupBy } from "../../core/groups.ts";
+import { intentLanguage, listIn, wording } from "../../core/language.ts";
+import type { CodeSummary } from "../../core/model/events.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import { type Intent, lastApproval } from "../../core/workflow/intent.ts";
+import { methodTextIn } from "../../protocols/japanese.ts";
+
+const WORDS = wording(
+  {
+    scope: (scope: string, reason: string) => `Scope: ${scope}${reason && ` (${reason})`}`,
+    leftOut: (stages: string, reason: string) => `Left out: ${stages} (${reason})`,
+    outgrown: (lines: number, most: number, scope: string, larger: string) =>
+      `With ${lines} changed lines, this has outgrown ${scope}, which is for up to ${most}. You may approve it as it is, or type: /aidlc --scope ${larger}`,
+  },
+  {
+    scope: (scope, reason) => `スコープ: ${scope}${reason && `（${reason}）`}`,
+    leftOut: (stages, reason) => `省いたステージ: ${stages}（${reason}）`,
+    outgrown: (lines, most, scope, larger) =>
+      `変更は${lines}行で、${scope} の目安（${most}行まで）を超えています。このまま承認するか、次のように入力してください: /aidlc --scope ${larger}`,
+  },
+);
+
+/** No one writes or reads these line by line, so an upgrade does not outgrow its scope by them. */
+const WRITTEN_BY_TOOLS =
+  /(?:[.-]lock(?:\.json|\.yaml|b|file)?|shrinkwrap\.json|go\.sum|\.snap|\.min\.(?:js|css)|\.map)$/;
+
+export function describeScope(intent: Intent, code: CodeSummary | null): string[] {
+  const language = intentLanguage(intent);
+  const words = WORDS[language];
+  const { scope, skipped = [], outgrown } = intent.plan.graph;
+  if (!scope) return [];
+
+  const leftOut = [...groupBy(skipped, ({ reason }) => reason)].map(([reason, stages]) => {
+    const slugs = stages.map(({ slug }) => slug);
+    return words.leftOut(listIn(language, slugs, 8), oneLine(methodTextIn(language, reason)));
+  });
+  const atFirstGate = [words.scope(scope, oneLine(intent.plan.route.reason ?? "")), ...leftOut.slice(0, 5)];
+  const lines = (code?.files ?? [])
+    .filter(({ path }) => !WRITTEN_BY_TOOLS.test(path))
+    .reduce((sum, { added, removed }) => sum + added + removed, 0);
+  return [
+    ...(lastApproval(intent) ? [] : atFirstGate),
+    ...(outgrown && lines > outgrown.lines ? [words.outgrown(lines, outgrown.lines, scope, outgrown.offer)] : []),
+  ];
+}
