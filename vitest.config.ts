@@ -32,6 +32,7 @@ const LONG_E2E = [
   "damage",
   "docs",
   "enforce",
+  "enforcement",
   "evidence",
   "failure-categories",
   "formatters",

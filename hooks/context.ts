@@ -1,3 +1,4 @@
+import type { Stage } from "../core/model/graph.ts";
 import type { Intent } from "../core/workflow/intent.ts";
 import type { IntentRecord } from "../engine/records/record.ts";
 import type { Session } from "../memory/sessions/session.ts";
@@ -30,4 +31,11 @@ export async function activeWork({ root, session }: HookContext): Promise<Active
   const record = new IntentRecord(root, session.intent);
   const intent = record.salvaged;
   return intent && isActive(intent) ? { record, intent } : undefined;
+}
+
+/** The stage that is being worked on, reviewed or approved, if the session has an active intent. */
+export async function activeStage(context: HookContext): Promise<Stage | undefined> {
+  const work = await activeWork(context);
+  if (!work) return undefined;
+  return (await import("../core/workflow/position.ts")).stagePositionOf(work.intent, work.record.documents)?.stage;
 }

@@ -23,10 +23,12 @@ export function fitNotices(context: HookContext, notices: Notice[], subagent?: s
     const key = notice.key && keyIn({ subagent }, notice.key);
     const text = [notice.text, notice.shorter].find((each) => each !== undefined && each.length <= room);
     if (!text || (key && (context.session.noticed.includes(key) || given.some((each) => each.key === key)))) continue;
-    given.push({ text, key });
+    given.push({ text, key, gives: text === notice.text ? notice.gives : [] });
     room -= text.length + 1;
   }
-  const keys = given.flatMap(({ key }) => key ?? []);
+  const keys = given.flatMap(({ key, gives = [] }) =>
+    [key ?? [], gives.map((each) => keyIn({ subagent }, each))].flat(),
+  );
   // On a full disk a notice may come twice, but the reply, which may be a refusal, must get out.
   if (keys.length > 0) attempt(() => changeSession(context, (session) => markNoticed(session, ...keys)));
   return given.map(({ text }) => text).join("\n");

@@ -9,12 +9,15 @@ import { decisions } from "./decisions/feature.ts";
 import { knowledge } from "./knowledge/feature.ts";
 import { lessons } from "./lessons/feature.ts";
 import { fitNotices, tell } from "./notices.ts";
-import { rules } from "./rules/feature.ts";
+import { rules, tracking } from "./rules/feature.ts";
 import { trunk } from "./trunk/feature.ts";
 import { workflow } from "./workflow/feature.ts";
 
+/** `call` holds all the events that one hook stands for, such as one for each file of a patch. */
+type Feature = (context: HookContext, event: HookEvent, call: HookEvent[]) => Promise<HookReply>;
+
 /** In order of importance. Each loads its handlers only for the events that need them. */
-const FEATURES = [workflow, collisions, decisions, trunk, rules, lessons, knowledge];
+const FEATURES: Feature[] = [workflow, collisions, decisions, trunk, rules, tracking, lessons, knowledge];
 
 /** A feature that throws loses only its own reply. After a refusal the rest are skipped, since the call will not run. */
 export async function respond(context: HookContext, event: HookEvent, more: HookEvent[] = []): Promise<FittedReply> {
@@ -23,7 +26,7 @@ export async function respond(context: HookContext, event: HookEvent, more: Hook
   const breaches: Breach[] = [];
   for (const feature of isNotice ? [workflow] : FEATURES) {
     for (const each of [event, ...more]) {
-      const reply = await feature(context, each).catch(async (error: unknown) => {
+      const reply = await feature(context, each, [event, ...more]).catch(async (error: unknown) => {
         await logFailure(context.root, each.type, error);
         return feature === workflow ? notRecorded(each, error) : undefined;
       });

@@ -5,7 +5,7 @@ import { basename, isAbsolute, sep } from "node:path";
 import { orNothing } from "../core/errors.ts";
 import { absolutePath } from "../core/files/paths.ts";
 import { KEYWORDS } from "../core/shell/keywords.ts";
-import { invocationsIn, operandsOf } from "../core/shell/read.ts";
+import { type Invocation, invocationsIn, operandsOf } from "../core/shell/read.ts";
 
 export interface Effects {
   aidlcCalls: { args: string[]; diverted: boolean }[];
@@ -17,25 +17,55 @@ export interface Effects {
   cleanings: { cwd: string; args: string[] }[];
 }
 
+/** One command of a line, with the folder that it runs in, if the line tells, and the files that it touches. */
+export interface Step extends Invocation, Pick<Effects, "written" | "removed" | "printed"> {
+  cwd: string | undefined;
+  /** For git, the words from its sub-command on. */
+  git?: string[];
+}
+
+export function stepsOf(line: string, startDir: string): Step[] {
+  let folder: string | undefined = startDir;
+  return invocationsIn(line).map((invocation) => {
+    const { program, args, targets } = invocation;
+    const { at, cwd } = program === "git" ? pastGitOptions(args, folder) : { at: 0, cwd: folder };
+    const git = program === "git" ? args.slice(at) : undefined;
+    const operands = (git?.slice(1) ?? args).filter((arg) => arg !== "--");
+    const isFolder = (path: string) =>
+      path.endsWith("/") || path.endsWith(sep) || located([path], cwd).some(isExistingFolder);
+    const name = git ? gitCommandOf(git) : program;
+    const files = isFedByXargs(invocation) ? {} : filesTouchedBy(name, operands, isFolder);
+    const step = {
+      ...invocation,
+      cwd,
+      git,
+      written: [...located(targets, folder), ...located(files.written ?? [], cwd)],
+      removed: located(files.removed ?? [], cwd),
+      printed: located(files.printed ?? [], cwd),
+    };
+    if (program === "cd") folder = operands[0] === "-" ? undefined : located([operands[0] ?? "~"], folder)[0];
+    return step;
+  });
+}
+
+/** The files that xargs hands over are not in the line. */
+const isFedByXargs = ({ words, args }: Invocation) => words.slice(0, words.length - args.length).includes("xargs");
+
 export function effectsOf(line: string, startDir: string): Effects {
   const effects: Effects = { aidlcCalls: [], written: [], removed: [], printed: [], cleanings: [] };
-  let cwd: string | undefined = startDir;
-
-  for (const { program, words, targets, diverted, ...command } of invocationsIn(line)) {
-    const args = command.args.filter((arg) => arg !== "--");
-    effects.written.push(...located(targets, cwd));
+  for (const step of stepsOf(line, startDir)) {
+    const { program, diverted, git, cwd } = step;
+    const args = (git?.slice(1) ?? step.args).filter((arg) => arg !== "--");
+    for (const effect of ["written", "removed", "printed"] as const) effects[effect].push(...step[effect]);
     if (program === "aidlc") effects.aidlcCalls.push({ args, diverted });
-    // The files that xargs hands over are not in the line.
-    if (words.slice(0, words.length - command.args.length).includes("xargs")) continue;
-    const run = program === "git" ? gitCommandOf(args, cwd) : { program, args, cwd };
-    const isFolder = (path: string) =>
-      path.endsWith("/") || path.endsWith(sep) || located([path], run.cwd).some(isExistingFolder);
-    const files = filesTouchedBy(run.program, run.args, isFolder);
-    for (const effect of ["written", "removed", "printed"] as const)
-      effects[effect].push(...located(files[effect] ?? [], run.cwd));
-    if (run.program === "git clean" && run.cwd && !run.args.some((arg) => arg.includes("$")))
-      effects.cleanings.push({ cwd: run.cwd, args: dryRunOfClean(run.args) });
-    if (program === "cd") cwd = args[0] === "-" ? undefined : located([args[0] ?? "~"], cwd)[0];
+    if (
+      git &&
+      gitCommandOf(git) === "git clean" &&
+      cwd &&
+      !isFedByXargs(step) &&
+      !args.some((arg) => arg.includes("$"))
+    )
+      effects.cleanings.push({ cwd, args: dryRunOfClean(args) });
   }
   return effects;
 }
@@ -57,15 +87,12 @@ export interface GitCall {
 }
 
 /** In order. A call in a folder that the line does not spell out is taken to run in `startDir`. */
-export function gitCallsIn(line: string, startDir: string): GitCall[] {
-  let folder: string | undefined = startDir;
-  return invocationsIn(line).flatMap(({ program, args }) => {
-    if (program === "cd") folder = located([args[0] ?? "~"], folder)[0];
-    if (!["git", "gh", "glab"].includes(program)) return [];
-    const { at, cwd = startDir } = program === "git" ? pastGitOptions(args, folder) : { at: 0, cwd: folder };
-    return { program, options: args.slice(0, at), args: args.slice(at), cwd };
-  });
-}
+export const gitCallsIn = (line: string, startDir: string): GitCall[] =>
+  stepsOf(line, startDir).flatMap(({ program, args, git = args, cwd = startDir }) =>
+    ["git", "gh", "glab"].includes(program)
+      ? { program, options: args.slice(0, args.length - git.length), args: git, cwd }
+      : [],
+  );
 
 /** Where git's sub-command stands, and the folder in which it runs. */
 function pastGitOptions(words: string[], startDir: string | undefined) {
@@ -77,13 +104,10 @@ function pastGitOptions(words: string[], startDir: string | undefined) {
   return { cwd, at };
 }
 
-/** A run that leaves the working tree alone gets no program. */
-function gitCommandOf(words: string[], startDir: string | undefined) {
-  const { cwd, at } = pastGitOptions(words, startDir);
-  const args = words.slice(at + 1);
+/** The name under which its effects are looked up. A run that leaves the working tree alone gets none. */
+function gitCommandOf([command, ...args]: string[]): string {
   const isHarmless = args.some((arg) => /^(?:--dry-run|--cached|--help|-[dfkqrvxX]*n[a-zX]*)$/.test(arg));
-  const program = words[at] === "rm" || words[at] === "mv" ? words[at] : `git ${words[at]}`;
-  return { program: (!isHarmless && program) || "", args, cwd };
+  return isHarmless ? "" : command === "rm" || command === "mv" ? command : `git ${command}`;
 }
 
 /**

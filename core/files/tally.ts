@@ -21,7 +21,7 @@ export function addLinesToTally(root: string, path: string, lines: readonly stri
   }
 }
 
-export function readTally<T>(root: string, path: string, schema: Validator<T>): T[] {
+export function readTally<T>(root: string, path: string, schema: Pick<Validator<T>, "safeParse">): T[] {
   const lines = (readBytes(root, path)?.toString() ?? "").split("\n");
   return lines.flatMap((line) => schema.safeParse(jsonIn(line)).data ?? []);
 }

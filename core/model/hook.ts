@@ -8,10 +8,28 @@ export interface PickerQuestion {
   answer?: string;
 }
 
+/** With an empty `old`, the text is added to the file's end. */
+export interface Replacement {
+  old: string;
+  text: string;
+  everywhere?: boolean;
+}
+
 export type ToolCall =
   | { kind: "shell"; command: string; inBackground: boolean }
-  /** `newText` is what the call writes, and `oldText` is what that replaces, if the host says. */
-  | { kind: "edit"; path: string; newText: string; oldText?: string }
+  /**
+   * `newText` is what the call writes, and `oldText` is what that replaces, if the host says. Without `replacements`,
+   * `newText` is the whole file. With `movedFrom`, they are made in that file's text.
+   */
+  | {
+      kind: "edit";
+      path: string;
+      newText: string;
+      oldText?: string;
+      replacements?: Replacement[];
+      movedFrom?: string;
+      removes?: true;
+    }
   | { kind: "read"; path: string }
   | { kind: "skill"; name: string }
   /**
@@ -59,6 +77,8 @@ export interface Notice {
   key?: string;
   /** What to say instead if the text does not fit the host's limit. */
   shorter?: string;
+  /** Further keys to mark as given, if the whole text fits. */
+  gives?: string[];
 }
 
 /** One way in which a tool call, or the work of a turn, breaks a rule. */

@@ -21,6 +21,17 @@ function termsOf(pattern: string): Term[] {
 export const programsOf = (patterns: readonly string[]): string[] =>
   patterns.flatMap((pattern) => termsOf(pattern)[0]?.map(programOf) ?? []);
 
+/**
+ * The words that every line which matches the pattern holds, one out of each list, in the form that `mayName` takes.
+ * With them a hook can let most lines by without parsing them.
+ */
+export function wordsNeededBy(pattern: string): string[][] {
+  const [programs = [], ...terms] = termsOf(pattern);
+  const wordOf = (spelling: string) =>
+    isFlag(spelling) || spelling.includes("*") ? "" : (/[a-z\d]+/.exec(spelling.toLowerCase())?.[0] ?? "");
+  return [programs.map(programOf), ...terms].map((term) => term.map(wordOf)).filter((words) => words.every(Boolean));
+}
+
 const LONGEST_PATTERN = 500;
 const MOST_STARS_IN_A_WORD = 4;
 

@@ -27,6 +27,8 @@ export interface SimpleCommand {
   diverted: boolean;
   /** The text of the here-document or here-string that it is fed. */
   input?: string;
+  /** For plain-text.ts: its own syntax, and that of the command that is piped into it. */
+  syntax: { node: SyntaxNode; feeder?: SyntaxNode };
 }
 
 /** Operators and keywords with which no command can start. */
@@ -43,27 +45,33 @@ const fromPowerShell = (line: string) =>
     .replace(/(^|[;\n]|&&) ?& /g, "$1")
     .replace(/\\\\|\\(?![\s"'$`;&|()<>])/g, (found) => STAND_IN.repeat(found.length));
 
+const asBash = (line: string) => (sep === "/" ? line : fromPowerShell(line));
+
+/** The parser's complaint about a line, if it has one. */
+export const whyMalformed = (line: string): string | undefined => parse(asBash(line)).errors?.[0]?.message;
+
 /** Every command of a line, in lists, pipes, groups and substitutions. A command comes before its own substitutions. */
 export function commandsIn(line: string): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
 
-  function visit(node: SyntaxNode, diverted: boolean, depth: number): void {
+  function visit(node: SyntaxNode, diverted: boolean, depth: number, feeder?: SyntaxNode): void {
     if (node.type === "Script" && depth++ > DEEPEST) return;
     if (node.type === "Command" || node.type === "Redirected") {
       const words = node.type === "Command" && node.name ? [node.name, ...node.args].map(textOf) : [];
       const targets = node.redirects.flatMap(targetOf);
       diverted ||= node.redirects.some(takesStandardOutput);
       if (words.length + targets.length > 0)
-        commands.push({ words, targets, diverted, input: inputOf(node.redirects) });
+        commands.push({ words, targets, diverted, input: inputOf(node.redirects), syntax: { node, feeder } });
     }
     diverted ||= "script" in node || node.type === "Coproc" || (node.type === "Statement" && Boolean(node.background));
+    const piped: readonly SyntaxNode[] = node.type === "Pipeline" ? node.commands : [];
     forEachChild(node, (child) =>
-      visit(child, diverted || (node.type === "Pipeline" && child !== node.commands.at(-1)), depth),
+      visit(child, diverted || (piped.length > 0 && child !== piped.at(-1)), depth, piped[piped.indexOf(child) - 1]),
     );
   }
 
   // The parser stops where a line is not Bash, but zsh or PowerShell may well run the rest. So reading goes on from there.
-  for (let rest = sep === "/" ? line : fromPowerShell(line), stops = 0; rest && stops <= DEEPEST; stops++) {
+  for (let rest = asBash(line), stops = 0; rest && stops <= DEEPEST; stops++) {
     const script = parse(rest);
     visit(script, false, 0);
     const stop = script.errors?.findLast(({ message }) => message.startsWith("unexpected token"));
@@ -77,10 +85,13 @@ function textOf(node: SyntaxNode): string {
   if ("script" in node || node.type === "ParameterExpansion" || node.type === "ArithmeticExpansion") return "$";
   if ((node.type === "Word" || node.type === "DoubleQuoted") && node.parts) return node.parts.map(textOf).join("");
   const text = "value" in node && typeof node.value === "string" ? node.value : "text" in node ? node.text : "";
-  return sep === "/" ? text : text.replaceAll(STAND_IN, "\\");
+  return asWritten(text);
 }
 
-const takesStandardOutput = ({ operator, descriptor }: Redirection) =>
+/** A text from the parser, with the backslashes that it had in the line. */
+export const asWritten = (text: string): string => (sep === "/" ? text : text.replaceAll(STAND_IN, "\\"));
+
+export const takesStandardOutput = ({ operator, descriptor }: Redirection) =>
   !operator.startsWith("<") && (!descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 1));
 
 function inputOf(redirects: readonly Redirection[]): string | undefined {

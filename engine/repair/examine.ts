@@ -19,7 +19,12 @@ import { readBundle } from "../../memory/rules/bundle.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
 import { layersIn } from "../../memory/rules/layers.ts";
 import { readSources } from "../../memory/rules/sources/read.ts";
-import { HOOK_FAILURES_FILE, recentHookFailures } from "../../memory/sessions/hook-failures.ts";
+import {
+  HOOK_FAILURES_FILE,
+  recentHookFailures,
+  recentUnparsedLines,
+  UNPARSED_LINES_FILE,
+} from "../../memory/sessions/hook-failures.ts";
 import { type Session, startHookRan } from "../../memory/sessions/session.ts";
 import { allSessions, readSession } from "../../memory/sessions/store.ts";
 import { type Guarantee, guaranteesOf } from "../../protocols/hosts/guarantees.ts";
@@ -47,7 +52,11 @@ export async function examineAll(cwd: string) {
   if (!root) return { problems, notes: [], hosts: [] };
   const hosts = await Promise.all(hostsToExamine(root).map((host) => reportOnHost(root, host)));
   // A set-up that cannot be planned is among the problems already.
-  return { problems, notes: [...notesOnCopy(root), ...(await notesOnFormatters(root).catch(() => []))], hosts };
+  return {
+    problems,
+    notes: [...notesOnCopy(root), ...notesOnUnparsedLines(root), ...(await notesOnFormatters(root).catch(() => []))],
+    hosts,
+  };
 }
 
 async function examine(...examinations: Examination[]): Promise<Finding<"fix">[]> {
@@ -172,6 +181,15 @@ function examineHooks(root: string): Finding<"fix">[] {
   const message = `Hooks failed ${plural(failures.length, "time")}, last at ${last.at} on ${last.event}: ${last.message}`;
   const fix = "Mend the cause, then run `aidlc init`, which clears this list.";
   return [{ code: "HOOK_FAILED", file: HOOK_FAILURES_FILE, message, fix }];
+}
+
+function notesOnUnparsedLines(root: string): string[] {
+  const lines = recentUnparsedLines(root);
+  const last = lines.at(-1);
+  if (!last) return [];
+  return [
+    `${plural(lines.length, "command line")} could not be parsed, and went by unchecked, last at ${last.at}: ${last.message}. ${UNPARSED_LINES_FILE} lists them.`,
+  ];
 }
 
 function examineKey(root: string): Finding<"fix">[] {

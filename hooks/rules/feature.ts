@@ -1,20 +1,21 @@
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
-import { mayWrite } from "../../core/shell/keywords.ts";
-import { readWatchlist } from "../../memory/decisions/watchlist.ts";
 import type { HookContext } from "../context.ts";
-import { MAY_HOLD_CHECKS, MAY_NAME_GLOBS, someRuleFile } from "./skim.ts";
 
-export async function rules(context: HookContext, event: HookEvent): Promise<HookReply> {
+export async function rules(context: HookContext, event: HookEvent, call: HookEvent[]): Promise<HookReply> {
   if (event.type === "session-start" && !event.inSubagent) {
     return (await import("./session-start.ts")).rulesAtStart(context);
   }
-  if (event.type !== "before-tool" && event.type !== "after-tool") return {};
+  if (event.type === "stop") return (await import("./calls.ts")).atEndOfTurn(context, event);
+  if (event.type !== "before-tool" || event !== call[0]) return {};
   const { tool } = event;
-  if (tool.kind !== "edit" && !(tool.kind === "shell" && mayWrite(tool.command))) return {};
+  if (tool.kind === "dispatch") return (await import("./calls.ts")).beforeDispatch(context, tool.agent);
+  if (tool.kind !== "edit" && tool.kind !== "shell") return {};
+  return (await import("./calls.ts")).beforeCall(context, event, call);
+}
 
-  const isBefore = event.type === "before-tool";
-  const sign = isBefore ? MAY_NAME_GLOBS : MAY_HOLD_CHECKS;
-  const askRecords = !isBefore && (readWatchlist(context.root)?.checked.length ?? 0) > 0;
-  if (!askRecords && !someRuleFile(context.root, sign)) return {};
-  return (await import("./write.ts")).aroundWrite(context, event, tool, { sign, askRecords });
+/** Keeps track of what the session changes. It comes after `rules`, since a call that is refused changes nothing. */
+export async function tracking(context: HookContext, event: HookEvent): Promise<HookReply> {
+  const mayWrite = "tool" in event && (event.tool.kind === "edit" || event.tool.kind === "shell");
+  if (mayWrite || event.type === "prompt") await (await import("./calls.ts")).track(context, event);
+  return {};
 }

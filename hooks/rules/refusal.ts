@@ -66,7 +66,9 @@ function explain(breaches: [Breach, ...Breach[]]): string {
   const [words, instead] = ["words" in check ? check.words : check.rule, check.instead];
   const causes = [...new Set(breaches.map(({ cause }) => oneLine(cause, 400)))];
   const fixes = new Set([...breaches.map(({ fix }) => fix), instead && `Instead: ${oneLine(instead, 400)}`]);
-  const lead = `- "${oneLine(words, 400)}"${place}: ${listSome(causes, MOST_CAUSES, "; ")}.`;
+  // Some teams state a rule in its heading, and give only the reason below it.
+  const heading = words === check.rule ? "" : `${oneLine(check.rule, 100)}: `;
+  const lead = `- ${heading}"${oneLine(words, 400)}"${place}: ${listSome(causes, MOST_CAUSES, "; ")}.`;
   return [lead, ...fixes].filter(Boolean).join(" ");
 }
 
@@ -121,15 +123,20 @@ function describe(root: string, events: HookEvent[], breaches: Breach[]): Refuse
   };
 }
 
-/** What is in the files already, and has been waived or allowed, is not brought up again. */
+/** A waived finding is not brought up again. An allowance is for one action, so it excuses only what is in the files already. */
 async function withoutWaived(context: HookContext, breaches: Breach[]): Promise<Breach[]> {
-  if (!breaches.some(({ isOnDisk, finding }) => isOnDisk && finding)) return breaches;
+  if (!breaches.some(({ finding }) => finding)) return breaches;
   const { root } = context;
   const { reasonsOf, recordedWaivers } = await import("../../engine/checks/waivers.ts");
   const { forkPoint } = await import("../../core/files/trunk.ts");
   const [repository, work] = [repositoryOf(root), await activeWork(context)];
   const trunk = (await loadConfig(root).catch(() => undefined))?.trunk;
   const base = repository ? ((await forkPoint(repository, trunk)) ?? "HEAD") : null;
-  const waived = reasonsOf(work ? [work.intent] : [], recordedWaivers(root, base));
-  return breaches.filter(({ isOnDisk, finding }) => !(isOnDisk && finding && waived.has(finding.id)));
+  const [intents, records] = [work ? [work.intent] : [], recordedWaivers(root, base)];
+  const excused = reasonsOf(intents, records);
+  const waived = reasonsOf(
+    intents,
+    records.filter(({ allowed }) => !allowed),
+  );
+  return breaches.filter(({ isOnDisk, finding }) => !(finding && (isOnDisk ? excused : waived).has(finding.id)));
 }

@@ -1,36 +1,62 @@
+// Gives the team's rules to a context that has just begun: a session's, or a sub-agent's. While an intent is active,
+// its stages and their briefs deliver them instead.
+import { attempt } from "../../core/errors.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
 import { wording } from "../../core/language.ts";
 import type { HookReply, Notice } from "../../core/model/hook.ts";
-import { hasContent } from "../../core/text/scan.ts";
 import { withoutExamples } from "../../memory/rules/delivered.ts";
-import { isUntouched, undeliverableFiles } from "../../memory/rules/layers.ts";
-import { rulesToSend } from "../../memory/rules/sources/sending.ts";
-import { activeWork, type HookContext } from "../context.ts";
-import { layersOf, reachesOutsideWorkflows, spaceOf } from "./reach.ts";
+import { type LayerText, undeliverableFiles } from "../../memory/rules/layers.ts";
+import { instructionsOfAgent, rulesToSend } from "../../memory/rules/sources/sending.ts";
+import { markNoticed } from "../../memory/sessions/session.ts";
+import { activeStage, activeWork, changeSession, type HookContext } from "../context.ts";
+import { buildIndex } from "./build-index.ts";
+import { isWritten, layersOf, spaceOf } from "./reach.ts";
+import { holdsKey, type Rules } from "./rule-index.ts";
 
 const UNDELIVERED = wording("rules were not delivered.", "ルールを届けられませんでした。");
+const UNCHECKED = wording("a file's checks cannot run.", "チェックを実行できないファイルがあります。");
 const PRECEDENCE = "Where they disagree, the later file wins.";
 
-/** Gives a new session the team's rules. While an intent is active it gives none, since each stage delivers them. */
-export async function rulesAtStart(context: HookContext): Promise<HookReply> {
-  const layers = layersOf(context).filter(({ scope }) => scope !== "phase");
-  const written = layers.filter((layer) => !isUntouched(layer) && hasContent(layer.text));
-  const own = rulesToSend(context.root, written, context.host.instructions);
-  const problems = [
-    ...layers.flatMap(({ problem }) => problem ?? []),
-    ...undeliverableFiles(context.root, spaceOf(context)),
-  ];
-  if (own.length + problems.length === 0) return {};
-  if ((await activeWork(context)) || !(await reachesOutsideWorkflows(context.root))) return {};
+const commonLayers = (context: HookContext) => layersOf(context).filter(({ scope }) => scope !== "phase");
 
-  const files = own.map(({ path, text }) => `\n[${path}]\n${withoutExamples(text).trim()}`);
+const textOf = (lead: string, layers: LayerText[]) =>
+  [
+    `aidlc: ${lead} ${PRECEDENCE}`,
+    ...layers.map(({ path, text }) => `\n[${path}]\n${withoutExamples(text).trim()}`),
+  ].join("\n");
+
+export async function rulesAtStart(context: HookContext): Promise<HookReply> {
+  const { root, host, session } = context;
+  // It is made anew here, since a new file that a glob of `rules.sources` matches changes nothing that it watches.
+  const index = await buildIndex(context);
+  const layers = commonLayers(context);
+  const own = rulesToSend(root, layers.filter(isWritten), host.instructions);
+  const problems = [...layers.flatMap(({ problem }) => problem ?? []), ...undeliverableFiles(root, spaceOf(context))];
+  if (own.length + problems.length + index.problems.length === 0) return {};
+  if (!index.outsideWorkflows || (await activeWork(context))) return {};
+
   const rules: Notice = {
-    text: [`aidlc: this team's rules bind your work in this session. ${PRECEDENCE}`, ...files].join("\n"),
+    text: textOf("this team's rules bind your work in this session.", own),
     shorter: `aidlc: this team's rules bind your work in this session, and are too long to show here. Before you change anything, read in full: ${own.map(({ path }) => path).join(", ")}. ${PRECEDENCE}`,
+    gives: own.flatMap(({ path }) => (index.digests[path] ? holdsKey("main", path, index.digests[path]) : [])),
   };
-  const undelivered = problems.length > 0 && UNDELIVERED[await userLanguage(context.root, context.session.language)];
-  return {
-    notices: own.length > 0 ? [rules] : [],
-    toPerson: problems.map(({ message, fix }) => `aidlc: ${undelivered} ${message} ${fix}`).join("\n"),
-  };
+  const language = problems.length + index.problems.length > 0 ? await userLanguage(root, session.language) : "en";
+  const toPerson = [
+    ...problems.map(({ message, fix }) => `aidlc: ${UNDELIVERED[language]} ${message} ${fix}`),
+    ...index.problems.map((message) => `aidlc: ${UNCHECKED[language]} ${message}`),
+  ];
+  return { notices: own.length > 0 ? [rules] : [], toPerson: toPerson.join("\n") };
+}
+
+/** Within a stage, hooks/workflow/dispatch.ts has put the stage's rules in the brief, and that is only noted here. */
+export async function rulesForSubagent(context: HookContext, rules: Rules, agent?: string): Promise<HookReply> {
+  const { root, host, session } = context;
+  const keys = rules.sections
+    .map(({ file }) => holdsKey("sub-agents", file, rules.digests[file]))
+    .filter((key) => !session.noticed.includes(key));
+  if (keys.length > 0) attempt(() => changeSession(context, (stored) => markNoticed(stored, ...new Set(keys))));
+
+  if (await activeStage(context)) return {};
+  const own = rulesToSend(root, commonLayers(context).filter(isWritten), instructionsOfAgent(host.instructions, agent));
+  return own.length > 0 ? { briefNotes: [textOf("this team's rules bind your work.", own)] } : {};
 }

@@ -5,7 +5,7 @@ import type { HookReply } from "../../core/model/hook.ts";
 import { listSome } from "../../core/text/phrases.ts";
 import type { Reply } from "../../engine/questions/answer.ts";
 import { noteAnswer } from "../../memory/sessions/session.ts";
-import { changeSession, type HookContext } from "../context.ts";
+import { activeWork, changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
 
 const WORDS = wording(
@@ -50,7 +50,9 @@ export async function recordVerdict(context: HookContext, ask: Ask, reply: Reply
   // The answer is on record, and is acknowledged whatever becomes of the session.
   attempt(() => changeSession(context, noteAnswer));
   const { accepted, corrections, selection } = reply;
-  const goOn = `Run \`${askedBy(ask.topic)}\`.`;
+  // Without an intent, only `aidlc check` asks for trust.
+  const isOfCheck = ask.topic === "trust" && !(await activeWork(context));
+  const goOn = `Run \`${isOfCheck ? "aidlc check" : askedBy(ask.topic)}\`.`;
   if (corrections) return tell(`saved and trusted the person's corrected commands. ${goOn}`, words.corrected);
   if (selection?.numbers.length) {
     const [numbers, isExcept] = [listSome(selection.numbers.map(String), 50), selection.isExcept];

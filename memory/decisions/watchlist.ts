@@ -4,6 +4,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { orNothing } from "../../core/errors.ts";
 import { Cache, guard } from "../../core/files/cache.ts";
+import { LOCAL } from "../../core/layout.ts";
 
 export interface Watchlist {
   /** Each folder that holds records or is meant to, and when it last changed. */
@@ -23,6 +24,9 @@ const Stored = guard<Watchlist>((value) => {
   const { folders, governs, checked } = Object(value);
   return Array.isArray(folders) && Array.isArray(governs) && Array.isArray(checked);
 });
+
+/** Where `cacheOf` keeps it. The hooks' index of checks looks at this file to learn of a change among the records. */
+export const WATCHLIST_FILE = `${LOCAL}/cache/decisions/watchlist.json`;
 
 const cacheOf = (root: string) => new Cache(root, "decisions", Stored);
 

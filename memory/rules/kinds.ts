@@ -20,7 +20,7 @@ export const SPECIAL_KEYS = ["in", "on", "by", "language"] as const;
 
 type OwnFields = Pick<Check, "value"> & Partial<Pick<Check, "in" | "on" | "command">>;
 
-interface FilesJudge {
+export interface FilesJudge {
   /** The engine looks at the changed files itself. */
   by: "files";
   /** The code of the finding for a file that breaks the check. */

@@ -9,12 +9,25 @@ export const HOOK_FAILURES_FILE = `${LOCAL}/hook-failures.json`;
 const MOST_KEPT = 20;
 const SHOWN_FOR_MS = 7 * 24 * 3_600_000;
 
-export const recentHookFailures = (root: string): Valid<typeof Failures> =>
-  (readJson(root, HOOK_FAILURES_FILE, Failures) ?? []).filter(({ at }) => Date.now() - Date.parse(at) < SHOWN_FOR_MS);
+const recentIn = (root: string, file: string): Valid<typeof Failures> =>
+  (readJson(root, file, Failures) ?? []).filter(({ at }) => Date.now() - Date.parse(at) < SHOWN_FOR_MS);
 
-export function logHookFailure(root: string, event: string, message: string): void {
-  const failures = [...recentHookFailures(root), { at: new Date().toISOString(), event, message }];
-  writeFile(root, HOOK_FAILURES_FILE, JSON.stringify(failures.slice(-MOST_KEPT), null, 2));
+function addTo(root: string, file: string, event: string, message: string): void {
+  const entries = [...recentIn(root, file), { at: new Date().toISOString(), event, message }];
+  writeFile(root, file, JSON.stringify(entries.slice(-MOST_KEPT), null, 2));
 }
 
+export const recentHookFailures = (root: string) => recentIn(root, HOOK_FAILURES_FILE);
+
+export const logHookFailure = (root: string, event: string, message: string): void =>
+  addTo(root, HOOK_FAILURES_FILE, event, message);
+
 export const clearHookFailures = (root: string): void => remove(root, HOOK_FAILURES_FILE);
+
+/** The command lines that went by unjudged, since they could not be parsed. That is no fault of the set-up. */
+export const UNPARSED_LINES_FILE = `${LOCAL}/unparsed-commands.json`;
+
+export const recentUnparsedLines = (root: string) => recentIn(root, UNPARSED_LINES_FILE);
+
+export const logUnparsedLine = (root: string, line: string, cause: string): void =>
+  addTo(root, UNPARSED_LINES_FILE, line, cause);

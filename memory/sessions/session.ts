@@ -98,6 +98,11 @@ export function ageRefusals(session: Session): void {
   set(session, { taking: undefined });
 }
 
+// Its own changes to the project.
+
+export const noteOwnWork = (session: Session, ownWork: Stored["ownWork"]) => set(session, { ownWork });
+export const noteToldFindings = (session: Session, toldFindings: string[]) => set(session, { toldFindings });
+
 // What the model's context has been given.
 
 export const notePartSent = (session: Session, paths: string[], sent: number) =>

@@ -7,12 +7,15 @@ import { LOCAL } from "../../core/layout.ts";
 import { markActive, type Session } from "./session.ts";
 import { SessionId, StoredSession } from "./validators.ts";
 
-const SESSIONS = `${LOCAL}/sessions`;
+export const SESSIONS = `${LOCAL}/sessions`;
 const KEEP_MS = 30 * 24 * 3_600_000;
 
 /** An id comes from outside, so it is spelt out in characters that are safe in a file name. */
 const nameOf = (id: string) => id.replace(/[^\w-]/g, (unsafe) => `~${unsafe.charCodeAt(0).toString(16)}`).slice(-180);
-const sessionFile = (id: string) => `${SESSIONS}/session-${nameOf(id)}.json`;
+/** All of a session's files lie side by side, and are pruned together. */
+export const fileOfSession = (kind: string, id: string, ending = "json"): string =>
+  `${SESSIONS}/${kind}-${nameOf(id)}.${ending}`;
+const sessionFile = (id: string) => fileOfSession("session", id);
 
 export const readSession = (root: string, id: string): Session =>
   readJson(root, sessionFile(id), StoredSession) ?? StoredSession.parse({});
@@ -33,7 +36,7 @@ export function updateSession(root: string, id: string, change: (session: Sessio
   });
 }
 
-const promptFile = (id: string) => `${SESSIONS}/prompt-${nameOf(id)}.txt`;
+const promptFile = (id: string) => fileOfSession("prompt", id, "txt");
 
 /** What the person last typed, for `--from-prompt`. It has its own file because it can be large, and private. */
 export function savePrompt(root: string, id: string, text: string): void {

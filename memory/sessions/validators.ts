@@ -53,6 +53,10 @@ export const StoredSession = objectValidator({
   taking: z.optional(z.array(Granted)),
   /** The person's latest message asked for a pull request, and none has been pushed since. */
   wantsPull: z.optional(z.boolean()),
+  /** It has changes that the end of its turn has to judge, or has just been sent back for them. */
+  ownWork: z.optional(z.enum(["unjudged", "sent back"])),
+  /** The findings for which it has been sent back, and that were still there at the last look. */
+  toldFindings: z.optional(z.array(z.string())),
   /** A report that waits for a command or for a person. */
   report: z.optional(Report),
   /** Warnings that wait for the next directive that can carry them. */

@@ -1,5 +1,5 @@
 // Helpers for reading hook input.
-import type { ToolCall } from "../../core/model/hook.ts";
+import type { Replacement, ToolCall } from "../../core/model/hook.ts";
 import { jsonIn } from "../../core/text/json.ts";
 import { MaybeFields, Questions } from "./validators.ts";
 
@@ -16,18 +16,49 @@ export const pickerOf = (
   })),
 });
 
-const FILE_HEADER = /^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/m;
+/** A call that replaces some passages of a file. */
+export const editOf = (path: string, replacements: Replacement[]): ToolCall => ({
+  kind: "edit",
+  path,
+  newText: replacements.map(({ text }) => text).join("\n"),
+  oldText: replacements.map(({ old }) => old).join("\n") || undefined,
+  replacements,
+});
 
-/** The edits in the text of an `apply_patch` call. A move edits both names, and its changes go to the new one. */
+const FILE_HEADER = /^[ \t]*\*\*\* ((?:Add File|Update File|Delete File|Move to): .+)$/m;
+
+/** The edits in the text of an `apply_patch` call. A move removes the old name, and its changes go to the new one. */
 export function editsInPatch(patch: string): ToolCall[] {
   const [, ...pieces] = patch.split(FILE_HEADER);
-  return pieces.flatMap((path, index) => {
-    if (index % 2 === 1) return [];
-    const lines = (pieces[index + 1] ?? "").split(/\r?\n/);
-    const marked = (mark: string) => lines.flatMap((line) => (line.startsWith(mark) ? line.slice(1) : [])).join("\n");
-    return { kind: "edit", path: path.trim(), newText: marked("+"), oldText: marked("-") || undefined };
+  const files = pieces.flatMap((header, index) => {
+    const [action, path] = [header.split(" ", 1)[0], header.slice(header.indexOf(":") + 1).trim()];
+    return index % 2 === 0 ? { action, path, body: pieces[index + 1] ?? "" } : [];
+  });
+  return files.map(({ action, path, body }, index): ToolCall => {
+    if (action === "Delete" || files[index + 1]?.action === "Move")
+      return { kind: "edit", path, newText: "", removes: true };
+    const edit = { kind: "edit", path, newText: linesMarked(body, "+").join("\n") } as const;
+    if (action === "Add") return edit;
+    const side = (hunk: string, marks: string) =>
+      linesMarked(hunk, marks)
+        .map((line) => `${line}\n`)
+        .join("");
+    const replacements = body.split(/^@@.*/m).map((hunk) => ({ old: side(hunk, " -"), text: side(hunk, " +") }));
+    return {
+      ...edit,
+      oldText: linesMarked(body, "-").join("\n") || undefined,
+      replacements: replacements.filter(({ old, text }) => old !== text),
+      movedFrom: action === "Move" ? files[index - 1]?.path : undefined,
+    };
   });
 }
+
+/** An empty line within a hunk is context that has lost its space. */
+const linesMarked = (text: string, marks: string) =>
+  text
+    .replace(/^[\r\n]+|[\r\n]+$/g, "")
+    .split(/\r?\n/)
+    .flatMap((line, _, all) => (marks.includes(line[0] ?? (all.length > 1 ? " " : "?")) ? line.slice(1) : []));
 
 /** Undefined for a text that is not a whole JSON object. */
 export const fieldsInJson = (json: string): Record<string, unknown> | undefined => MaybeFields.parse(jsonIn(json));

@@ -19,12 +19,9 @@ ${forbid("parseFloat\\(")}`;
 
 const start = (project, fields = {}) => new Session(project).hook("SessionStart", { source: "startup", ...fields });
 
-/** The agent writes a whole file, or makes the edit that leaves it so. */
-function wrote(session, path, content, edit?) {
-  session.project.write({ [path]: content });
-  const tool_input = { file_path: session.project.path(path), ...(edit ?? { content }) };
-  return session.hook("PostToolUse", { tool_name: edit ? "Edit" : "Write", tool_input }).context;
-}
+/** Why the agent may not write this file, if it may not. */
+const write = (session, path, content) =>
+  session.beforeTool("Write", { file_path: session.project.path(path), content }).denied;
 
 test("session start delivers a team's own rules, and no defaults", () => {
   const project = tempProject();
@@ -55,6 +52,7 @@ test("a section is recalled once per context, before a matching file is written"
   expect(context).toContain(`${PROJECT}:3`);
   expect(context).toMatch(/Never drop a column[\s\S]*Start with the date\.$/);
   expect(session.edit("db/2.sql").context).toBeUndefined();
+  session.dispatch("Add a table.");
   expect(session.edit("db/2.sql", { agent_id: "helper" }).context).toContain("Never drop");
   expect(session.shell("cd src && echo x > billing/tax.js").context).toContain("Money is never a float");
 
@@ -62,27 +60,52 @@ test("a section is recalled once per context, before a matching file is written"
   expect(session.shell("touch db/3.sql").context).toContain("Never drop");
 });
 
-test("an edit that breaks a forbid is told at once, for its own new lines only", () => {
+test("a context that has never held a section is held back once, before its first write", () => {
+  const project = tempProject({ [PROJECT]: RULES, [`${SPACE}/memory/team.md`]: "- A long rule.\n".repeat(800) });
+  const session = Session.started(project);
+  expect(session.edit("db/1.sql").denied).toMatch(/Never drop a column[\s\S]*Make the call again/);
+  expect(session.edit("db/1.sql").stdout).toBe("");
+  expect(session.shell("echo x > db/2.sql", { agent_id: "helper" }).denied).toContain("Never drop a column");
+
+  // A rule that is added in the middle of a session is news to it.
+  project.remove(`${SPACE}/memory/team.md`);
+  const later = Session.started(project, "later");
+  project.write({ [`${SPACE}/memory/styles/css.md`]: "## Styles\nApplies to: *.css\n\n- No colours by name.\n" });
+  expect(later.edit("a.css").denied).toContain("No colours by name");
+  expect(later.edit("db/1.sql").denied).toBeUndefined();
+});
+
+test("a sub-agent gets the team's rules without an intent, and nothing where there are only the defaults", () => {
+  const session = Session.started(tempProject());
+  expect(session.dispatch("Look around.").input).toBeUndefined();
+  session.project.write({ [PROJECT]: RULES });
+  const { prompt } = session.dispatch("Look around.").input;
+  expect(prompt).toMatch(/^Look around\.[\s\S]*Never drop a column/);
+  expect(session.dispatch(prompt).input).toBeUndefined();
+});
+
+test("an edit that breaks a forbid is refused, for its own new lines only", () => {
   const file = "src/billing/tax.js";
-  const old = "parseFloat(old);\n";
+  const old = "parseFloat(old);\r\nparseInt(x);\r\n";
   const project = tempProject({ [PROJECT]: RULES, [file]: old, ".gitignore": "src/billing/out/\n" });
   const session = Session.started(project);
+  const edit = (old_string, new_string) =>
+    session.beforeTool("Edit", { file_path: project.path(file), old_string, new_string }).denied;
 
-  expect(wrote(session, file, `${old}fine();\n`)).toBeUndefined();
-  expect(wrote(session, "src/other.js", "parseFloat(x);\n")).toBeUndefined();
-  expect(wrote(session, "src/billing/out/a.js", "parseFloat(x);\n")).toBeUndefined();
+  expect(write(session, file, `${old}fine();\n`)).toBeUndefined();
+  expect(write(session, "src/other.js", "parseFloat(x);\n")).toBeUndefined();
+  expect(write(session, "src/billing/out/a.js", "parseFloat(x);\n")).toBeUndefined();
 
-  const broken = `${old}const a = parseFloat(x);\r\n`;
-  const told = wrote(session, file, broken, { old_string: "parseInt", new_string: "parseFloat" });
-  expect(told).toContain(`${file}:2 breaks "Money is never a float" (${PROJECT}:12)`);
+  const told = edit("Int", "Float");
+  expect(told).toContain(`"Money is never a float" (${PROJECT}:12): ${file}:2: parseFloat(x);`);
   expect(told).not.toContain(`${file}:1`);
-  const kept = { old_string: "const a = parseFloat(x);", new_string: "const a = parseFloat(x);\nmore();" };
-  expect(wrote(session, file, `${broken}more();\n`, kept)).toBeUndefined();
+  expect(edit("parseFloat(old);\n", "parseFloat(old);\nmore();\n")).toBeUndefined();
+  expect(edit("  parseInt(x);", "  parseFloat(x);")).toContain("parseFloat(x)");
+  expect(session.shell(`echo 'parseFloat(y);' >> ${file}`).denied.match(/tax\.js:\d/g)).toEqual(["tax.js:3"]);
 
-  project.write({ [file]: `${broken}parseFloat(y);\n` });
-  const tool_input = { command: `echo 'parseFloat(y);' >> ${file}` };
-  const viaShell = session.hook("PostToolUse", { tool_name: "Bash", tool_input }).context;
-  expect(viaShell.match(/tax\.js:\d/g)).toEqual(["tax.js:3"]);
+  project.write({ [file]: "" });
+  expect(write(session, file, old)).toBeUndefined();
+  expect(write(session, file, old + old)).toContain("parseFloat(old)");
 });
 
 test("live decision records count, a runaway pattern is cut short, and a malformed check is named", () => {
@@ -96,10 +119,14 @@ test("live decision records count, a runaway pattern is cut short, and a malform
       [`${SPACE}/memory/team.md`]: `## Broken\n${forbid("(")}`,
     }),
   );
-  const told = wrote(session, "src/a.js", `${"a".repeat(60)}!\nDate.now();\nMath.random();\n`);
-  expect(told.match(/src\/a\.js:\d/g)).toEqual(["src/a.js:2"]);
-  expect(told).toContain("docs/adr/0001-clock.md");
-  expect(told).toContain("team.md:3");
+  const content = `${"a".repeat(60)}!\nDate.now();\nMath.random();\n`;
+  const { denied, context } = session.beforeTool("Write", { file_path: session.project.path("src/a.js"), content });
+  expect(denied.match(/src\/a\.js:\d/g)).toEqual(["src/a.js:2"]);
+  expect(denied).toContain("docs/adr/0001-clock.md");
+  expect(context).toMatch(/Could not judge "Slow"[\s\S]*team\.md:3/);
+
+  session.project.write({ "docs/adr/0001-clock.md": record("Superseded", "Date\\.now") });
+  expect(write(session, "src/a.js", "Date.now();\n")).toBeUndefined();
 });
 
 test("config turns off all that happens without an intent, and nothing within one", () => {
@@ -112,13 +139,14 @@ test("config turns off all that happens without an intent, and nothing within on
   });
   const session = new Session(project);
   expect(start(project).context ?? "").not.toContain("rules");
-  expect(session.edit("a.sql").context).toBeUndefined();
-  expect(wrote(session, "src/billing/a.js", "parseFloat(x)")).toBeUndefined();
+  expect(session.edit("a.sql").stdout).toBe("");
+  expect(session.dispatch("Look around.").input).toBeUndefined();
+  expect(write(session, "src/billing/a.js", "parseFloat(x)")).toBeUndefined();
 
   session.finish(session.begin("two"));
   expect(session.approve().stage).toBe("build");
   expect(session.edit("lib/a.js").context).toMatch(/Keep it small\.$/);
-  expect(wrote(session, "src/billing/a.js", "parseFloat(y)")).toContain("a.js:1 breaks");
+  expect(write(session, "src/billing/a.js", "parseFloat(y)")).toContain("a.js:1: parseFloat(y)");
   project.remove("aidlc/config.yaml");
   expect(start(project, { source: "compact" }).context).not.toContain("Never drop");
 });

@@ -37,8 +37,15 @@ test("a patch is read as one edit for each file that it names", () => {
   const lines = ["*** Begin Patch", "*** Update File: a b.js", "*** Move to: 新.js", "@@", " kept", "-old", "+new"];
   const patch = [...lines, "+*** Add File: only-text", "*** Delete File: c.js", "*** End Patch"].join("\r\n");
   expect(editsInPatch(patch)).toEqual([
-    { kind: "edit", path: "a b.js", newText: "" },
-    { kind: "edit", path: "新.js", newText: "new\n*** Add File: only-text", oldText: "old" },
-    { kind: "edit", path: "c.js", newText: "" },
+    { kind: "edit", path: "a b.js", newText: "", removes: true },
+    {
+      kind: "edit",
+      path: "新.js",
+      movedFrom: "a b.js",
+      newText: "new\n*** Add File: only-text",
+      oldText: "old",
+      replacements: [{ old: "kept\nold\n", text: "kept\nnew\n*** Add File: only-text\n" }],
+    },
+    { kind: "edit", path: "c.js", newText: "", removes: true },
   ]);
 });

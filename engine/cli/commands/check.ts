@@ -1,14 +1,19 @@
 import { describeClaims } from "../../../core/checks/describe.ts";
 import { usageError, WorkflowError } from "../../../core/errors.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
-import { describeFindings } from "../../../core/findings.ts";
+import { describeFindings, type Finding } from "../../../core/findings.ts";
 import type { CheckFinding } from "../../../core/model/checks.ts";
 import { oneLine, plural, printable } from "../../../core/text/phrases.ts";
+import { toJsonLine } from "../../../core/text/wire.ts";
+import { countReply, noteQuestion, startHookRan } from "../../../memory/sessions/session.ts";
+import { readSession, updateSession } from "../../../memory/sessions/store.ts";
 import { callingSession, isAgentShell } from "../../../protocols/hosts/index.ts";
 import { Runs } from "../../checks/runs.ts";
 import { recordWaiver, waiverOf } from "../../checks/waivers.ts";
+import { awaitsAnswer } from "../../questions/answer.ts";
 import { SHOWING_PROGRESS } from "../../terminal/progress.ts";
 import { confirm, isPersonTyping, isPersonWatching } from "../../terminal/prompt.ts";
+import type { BranchReading } from "../../verify/branch.ts";
 import { checkTree, readTree, TO_TRUST, trustQuestionFor } from "../../verify/checks.ts";
 import { nameOfBase } from "../../verify/text.ts";
 import type { Invocation } from "../command.ts";
@@ -38,7 +43,8 @@ export async function check(invocation: Invocation) {
   const first = await judge();
   const waiver = await askToWaive(root, first.waivable, text("waive"));
   if (waiver) branch = await readTree(root, text("base"));
-  const { findings, claims } = waiver ? await judge() : first;
+  const { findings: found, claims } = waiver ? await judge() : first;
+  const findings = await withQuestionOfTrust(branch, found);
   const ok = findings.length === 0;
   const scope = `${plural(claims.length, "check")} against ${nameOfBase(branch.fork)}`;
   const lines = [
@@ -52,6 +58,29 @@ export async function check(invocation: Invocation) {
     text: printable(lines.join("\n")),
     failed: !ok,
   };
+}
+
+/** In an agent's session the person can trust a command from the chat, so the remedy is the question to put to them. */
+async function withQuestionOfTrust(branch: BranchReading, findings: Finding<"file">[]): Promise<Finding<"file">[]> {
+  const [{ root }, id] = [branch, callingSession()];
+  const last = findings.findLast(({ code }) => code === "NOT_TRUSTED");
+  const session = last && id !== "terminal" ? readSession(root, id) : undefined;
+  if (!session || session.unattended || !(session.heard || startHookRan(session))) return findings;
+  // A session has one open question, and an answer that is meant for a gate must not trust anything.
+  const open = session.asked?.ask;
+  if (open?.reserved && open.topic !== "trust" && (await awaitsAnswer(root, session.intent, open))) return findings;
+  const ask = await trustQuestionFor(branch);
+  if (!ask) return findings;
+  updateSession(root, id, (stored) => {
+    noteQuestion(stored, ask);
+    // The agent may never show this question, so a mere "yes" does not count as its answer.
+    countReply(stored);
+  });
+  const shown = toJsonLine({ question: ask.question, options: ask.options });
+  const fix = `Only the person can trust it. Put this to them word for word, with your tool for questions or else for them to type an option, and run \`aidlc check\` again once they have answered: ${shown}`;
+  return findings.map((each) =>
+    each.code === "NOT_TRUSTED" ? { ...each, fix: each === last ? fix : undefined } : each,
+  );
 }
 
 function refuseForAgent({ has, text }: Invocation): void {

@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import type { FittedReply, HookEventBody, ToolCall } from "../../../core/model/hook.ts";
 import { shellWord } from "../../../core/text/phrases.ts";
-import { pickerOf } from "../hook-input.ts";
+import { editOf, pickerOf } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
 import { FieldsList, MaybeFields, MaybeText } from "../validators.ts";
 import { TOOLS } from "./names.ts";
@@ -103,12 +103,15 @@ function toolIn(input: Input): ToolCall | undefined {
     return { kind: "shell", command: given("command") ?? "", inBackground };
   }
   if (TOOLS.edit.includes(name)) {
+    const [path, content] = [given("file_path") ?? given("notebook_path") ?? "", given("content")];
+    if (content !== undefined) return { kind: "edit", path, newText: content };
     const edits = FieldsList.safeParse(input.tool_input?.edits).data ?? [input.tool_input];
-    const all = (...keys: string[]) =>
-      edits.flatMap((edit) => keys.flatMap((key) => MaybeText.parse(edit?.[key]) ?? []));
-    const path = given("file_path") ?? given("notebook_path") ?? "";
-    const oldText = all("old_string").join("\n") || undefined;
-    return { kind: "edit", path, newText: all("content", "new_string", "new_source").join("\n"), oldText };
+    const replacements = edits.map((edit) => ({
+      old: MaybeText.parse(edit?.old_string) ?? "",
+      text: MaybeText.parse(edit?.new_string ?? edit?.new_source) ?? "",
+      everywhere: edit?.replace_all === true,
+    }));
+    return editOf(path, replacements);
   }
   if (TOOLS.read.includes(name)) return { kind: "read", path: given("file_path") ?? "" };
   if (TOOLS.skill.includes(name)) return { kind: "skill", name: given("skill") ?? "" };

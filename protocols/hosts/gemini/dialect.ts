@@ -6,7 +6,7 @@ import { readJson } from "../../../core/files/read.ts";
 import { findRoot, packageRoot } from "../../../core/files/root.ts";
 import type { FittedReply, HookEventBody, ToolCall } from "../../../core/model/hook.ts";
 import { shellWord } from "../../../core/text/phrases.ts";
-import { fieldsInJson, pickerOf } from "../hook-input.ts";
+import { editOf, fieldsInJson, pickerOf } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
 import { MaybeFields, MaybeText } from "../validators.ts";
 import { SESSION_VARIABLE, TOOLS } from "./names.ts";
@@ -187,8 +187,10 @@ function toolIn(name: string, input: Record<string, unknown>, result?: string): 
       return { kind: "shell", command, inBackground: input.is_background === true };
     case TOOLS.write:
       return { kind: "edit", path, newText: given("content") ?? "" };
-    case TOOLS.edit:
-      return { kind: "edit", path, newText: given("new_string") ?? "", oldText: given("old_string") };
+    case TOOLS.edit: {
+      const everywhere = input.allow_multiple === true;
+      return editOf(path, [{ old: given("old_string") ?? "", text: given("new_string") ?? "", everywhere }]);
+    }
     case TOOLS.read:
       return { kind: "read", path };
     case TOOLS.skill:

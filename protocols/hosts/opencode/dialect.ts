@@ -1,7 +1,7 @@
 // Reads what plugin.js sends. A project may hold an earlier release's plugin, so fields are only ever added.
 import { resolve } from "node:path";
 import type { HookEventBody, ToolCall } from "../../../core/model/hook.ts";
-import { editsInPatch, pickerOf } from "../hook-input.ts";
+import { editOf, editsInPatch, pickerOf } from "../hook-input.ts";
 import type { Dialect } from "../host.ts";
 import { MaybeText } from "../validators.ts";
 import { Input } from "./validators.ts";
@@ -68,7 +68,9 @@ function toolsIn({ tool, args, answers }: Input): ToolCall[] {
     case "write":
       return [{ kind: "edit", path, newText: given("content") }];
     case "edit":
-      return [{ kind: "edit", path, newText: given("newString"), oldText: given("oldString") || undefined }];
+      return [
+        editOf(path, [{ old: given("oldString"), text: given("newString"), everywhere: args?.replaceAll === true }]),
+      ];
     case "apply_patch":
       return editsInPatch(given("patchText"));
     case "read":

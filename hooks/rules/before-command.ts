@@ -1,0 +1,153 @@
+// Judges a command line before it runs: the commands in it, the files that it plainly writes, and a commit that it makes.
+import { lstatSync } from "node:fs";
+import { orNothing } from "../../core/errors.ts";
+import { projectPath } from "../../core/files/paths.ts";
+import { repositoryOf } from "../../core/files/root.ts";
+import { isInWorkspace } from "../../core/layout.ts";
+import type { Check } from "../../core/model/checks.ts";
+import type { Breach, HookEventBase, HookReply } from "../../core/model/hook.ts";
+import { KEYWORDS, onlyReads } from "../../core/shell/keywords.ts";
+import { matchesCommand } from "../../core/shell/patterns.ts";
+import { plainOutput } from "../../core/shell/plain-text.ts";
+import { invocationsIn, whyMalformed } from "../../core/shell/read.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import type { HookContext } from "../context.ts";
+import { type Step, stepsOf } from "../shell-effects.ts";
+import type { Write } from "./before-write.ts";
+import type { Verdict } from "./breaches.ts";
+import { globsOfWrites, type IndexedCheck, isAboutChanges, mayMatch, type Rules } from "./rule-index.ts";
+
+/** `triggered` are the checks of calls whose words the line holds. */
+export async function beforeCommand(
+  context: HookContext,
+  event: HookEventBase,
+  line: string,
+  { rules, triggered }: { rules: Rules; triggered: IndexedCheck[] },
+): Promise<HookReply> {
+  const { root } = context;
+  const flaw = whyMalformed(line);
+  if (flaw) {
+    const { logUnparsedLine } = await import("../../memory/sessions/hook-failures.ts");
+    const { message } = (await import("../../core/files/mask.ts")).maskTexts({ message: line.slice(0, 4000) });
+    logUnparsedLine(root, oneLine(message), oneLine(flaw));
+    return {};
+  }
+  const steps = stepsOf(line, event.cwd);
+  const breaches: Breach[] = [];
+  for (const { check } of triggered) breaches.push(...(await judgeCalls(root, check, steps)));
+
+  const known: Verdict[] = [{ breaches, unjudged: [] }];
+  const commits = rules.checks.some(isAboutChanges) ? steps.filter(({ git }) => git?.[0] === "commit") : [];
+  const writesUpTo = async (end?: number) => writesOf(root, rules, steps.slice(0, end), steps);
+  for (const step of commits) {
+    const earlier = steps.slice(0, steps.indexOf(step));
+    const commit = { step, earlier, writes: await writesUpTo(earlier.length) };
+    known.push(await (await import("./commit.ts")).judgeCommit(context, rules, commit));
+  }
+  const writes = await writesUpTo();
+  const globs = globsOfWrites(rules);
+  if (commits.length === 0 && !writes.some(({ path }) => globs.some((list) => mayMatch(path, list))))
+    return { breaches };
+  return (await import("./before-write.ts")).beforeWrites(context, event, rules, writes, known);
+}
+
+const named = ({ words }: Step) => `\`${oneLine(words.join(" "), 120)}\``;
+
+/** A `deny` refuses its commands outright. A check with a command refuses them until that has passed. */
+async function judgeCalls(root: string, check: Check, steps: Step[]): Promise<Breach[]> {
+  const { command, instead, value } = check;
+  const matching = steps.filter((step) => matchesCommand(value.split("\n"), step, instead));
+  if (!command) {
+    const fix = instead ? undefined : "Do it in a way that keeps the rule.";
+    return matching.map((step) => ({ check, cause: `${named(step)} may not be run`, fix }));
+  }
+  const last = matching.findLast((step) => isInThisCheckout(root, step));
+  if (!last) return [];
+  const cause = `${named(last)} needs \`${oneLine(command)}\` to have passed on the tree as it is`;
+  const changing = steps
+    .slice(0, steps.indexOf(last))
+    .find((step) => mayChangeTree(root, step) && !isPartOf(command, step));
+  if (changing) {
+    const fix = `Run ${named(changing)} by itself first, then \`aidlc check\`, and then the rest.`;
+    return [{ check, cause: `${cause}, and ${named(changing)} before it may change the tree`, fix }];
+  }
+  if (await (await import("../../engine/checks/passed.ts")).hasPassed(root, command)) return [];
+  return [{ check, cause, fix: "Run `aidlc check` by itself, which runs that and notes the result. Then try again." }];
+}
+
+/** Another repository, or another worktree, has a tree of its own, which this checkout's runs say nothing about. */
+export function isInThisCheckout(root: string, { cwd = root }: Step): boolean {
+  const top = repositoryOf(cwd)?.top;
+  const own = repositoryOf(root)?.top ?? root;
+  return top ? projectPath(own, top) === "" : projectPath(root, cwd) !== undefined;
+}
+
+const isPartOf = (command: string, { words }: Step) =>
+  invocationsIn(command).some((own) => own.words.join(" ") === words.join(" "));
+
+/** These change the files that they name and no others, or none at all. The commands that a shell runs are steps of their own. */
+const PLAIN: readonly string[] = [
+  ...KEYWORDS.writes,
+  ...KEYWORDS.removes,
+  "",
+  "mkdir",
+  "export",
+  "set",
+  "sh",
+  "bash",
+  "zsh",
+];
+
+function mayChangeTree(root: string, { program, args, git, targets, written, removed, words }: Step): boolean {
+  const isCode = (file: string) => {
+    const path = projectPath(root, file);
+    return path !== undefined && !isInWorkspace(path) && !path.startsWith(".git/");
+  };
+  if ([...written, ...removed].some(isCode) || targets.some((target) => target.includes("$"))) return true;
+  if (git?.[0] === "commit" || /^(?:checkout -b|switch -c) \S+$/.test(git?.join(" ") ?? "")) return false;
+  const isPlain = PLAIN.includes(program) && !words.includes("xargs") && !args.some((arg) => arg.includes("$"));
+  return !isPlain && !onlyReads([program, ...(git ?? args)]);
+}
+
+/** What `steps` do to the project's files, in their order. `line` is all of the line's steps. */
+async function writesOf(root: string, rules: Rules, steps: Step[], line: Step[]): Promise<Write[]> {
+  if (!steps.some(({ written, removed }) => written.length + removed.length > 0)) return [];
+  const { plainText, textOnDisk } = await import("./before-write.ts");
+  // Only a check that goes by paths alone can be broken by a removal, or by a write of unknown text.
+  const protects = rules.checks.some(({ onWrite }) => onWrite === "paths");
+  const writes = new Map<string, Write>();
+  for (const step of steps) {
+    const { text, appends } = plainOutput(step);
+    for (const file of [...step.removed, ...step.written]) {
+      const removes = !step.written.includes(file);
+      // A generator may write through a redirect, and its output may be cleared away before it runs.
+      const byCommand = (command: string) =>
+        (removes ? line.slice(line.indexOf(step)) : [step]).some((each) => isPartOf(command, each));
+      for (const path of await filesNamedBy(root, file, removes, protects)) {
+        const earlier = writes.get(path);
+        const texts = () => {
+          const { before, after } = earlier?.texts?.() ?? { before: textOnDisk(root, path), after: undefined };
+          return { before, after: (appends ? (after ?? before) : "") + plainText(text ?? "") };
+        };
+        writes.set(path, { path, removes, byCommand, texts: text === undefined || removes ? earlier?.texts : texts });
+      }
+    }
+  }
+  return [...writes.values()];
+}
+
+/** A glob stands for the files that it matches, and a folder that is removed for all that it holds. */
+async function filesNamedBy(root: string, file: string, removes: boolean, expands: boolean): Promise<string[]> {
+  const path = projectPath(root, file);
+  if (path === undefined) return [];
+  const stats = orNothing(() => lstatSync(file, { throwIfNoEntry: false }));
+  const isGlob = !stats && /[*?[]/.test(path);
+  const itself = path && (stats || isGlob || !removes) ? [path] : [];
+  if (!expands || !(isGlob || (removes && stats?.isDirectory()))) return itself;
+  const { listedByGit } = await import("../../core/files/git.ts");
+  const pathspec = isGlob
+    ? [`:(glob)${path}`, ...(removes ? [`:(glob)${path}/**`] : [])]
+    : [`:(literal)${path || "."}`];
+  const listed = listedByGit(root, ["--", ...pathspec]) ?? [];
+  return listed.length > 0 ? listed : itself;
+}

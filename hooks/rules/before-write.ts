@@ -1,0 +1,214 @@
+// Judges the files as a call would leave them, and sees that the rules about those files have arrived first.
+import { existsSync } from "node:fs";
+import { placeOf } from "../../core/errors.ts";
+import { projectPath } from "../../core/files/paths.ts";
+import { peekSource } from "../../core/files/read.ts";
+import { countEach } from "../../core/groups.ts";
+import { asInProject, isInWorkspace } from "../../core/layout.ts";
+import { LIMITS } from "../../core/limits.ts";
+import type { Check, CheckFinding } from "../../core/model/checks.ts";
+import type { HookEventBase, HookReply, Notice, Replacement, ToolCall } from "../../core/model/hook.ts";
+import { sourceText, splitLines, withEol, withoutBom } from "../../core/text/encoding.ts";
+import { matchesAny } from "../../core/text/globs.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import { addedFile, type ChangedFile, judgeFiles } from "../../memory/rules/judge.ts";
+import { markNoticed } from "../../memory/sessions/session.ts";
+import { changeSession, type HookContext } from "../context.ts";
+import { keyIn, noticedIn } from "../notices.ts";
+import { joinVerdicts, noticesOf, type Verdict, verdictOf } from "./breaches.ts";
+import { holdsKey, type IndexedSection, mayMatch, type Rules } from "./rule-index.ts";
+
+/** One file that a call is about to change. Paths are from the project's root, and may lie in a unit's worktree. */
+export interface Write {
+  path: string;
+  movedFrom?: string;
+  removes?: boolean;
+  /** The file's text before and after the call. Absent where the call does not spell it out. */
+  texts?(): { before: string; after: string };
+  /** The command that would make this write, if a command does. */
+  byCommand?(command: string): boolean;
+}
+
+export const plainText = (text: string): string => withEol(withoutBom(text), "\n");
+export const textOnDisk = (root: string, path: string): string => peekSource(root, path, LIMITS.document) ?? "";
+
+export const writesOfEdits = (root: string, cwd: string, edits: Extract<ToolCall, { kind: "edit" }>[]): Write[] =>
+  edits.flatMap(({ newText, replacements, removes, ...edit }) => {
+    const [path, movedFrom] = [edit.path, edit.movedFrom].map((each) => each && projectPath(root, each, cwd));
+    if (!path) return [];
+    const texts = () => {
+      const before = textOnDisk(root, movedFrom || path);
+      return replacements ? withReplacements(before, replacements) : { before, after: plainText(newText) };
+    };
+    return { path, movedFrom, removes, texts: removes ? undefined : texts };
+  });
+
+function withReplacements(original: string, replacements: Replacement[]) {
+  let [before, after] = [original, original];
+  const atEnd = (whole: string, text: string) => (whole && !whole.endsWith("\n") ? `${whole}\n` : whole) + text;
+  for (const { everywhere, ...written } of replacements) {
+    const [old, text] = [plainText(written.old), plainText(written.text)];
+    if (old && after.includes(old))
+      after = everywhere ? after.replaceAll(old, () => text) : after.replace(old, () => text);
+    // Some hosts find a passage in spite of its white space. It is then judged as if it stood at the file's end.
+    else [before, after] = [atEnd(before, old), atEnd(after, text)];
+  }
+  return { before, after };
+}
+
+export async function changedFileOf({ path, movedFrom, texts }: Write): Promise<ChangedFile> {
+  const place = { path: asInProject(path), movedFrom: movedFrom && asInProject(movedFrom) };
+  if (!texts) return { ...place, added: [], text: () => undefined };
+  const { before, after } = texts();
+  if (!before) return { ...addedFile(path, after), ...place };
+  const { hunksBetween } = await import("../../core/changes/text-hunks.ts");
+  const ended = (text: string) => (text.endsWith("\n") ? text : `${text}\n`);
+  const added = hunksBetween(ended(before), ended(after)).flatMap((hunk) => hunk.filter(({ sign }) => sign === "+"));
+  return { ...place, added, text: () => after };
+}
+
+/** The agent waits for the hook. What is not judged in this time still is at the commit and at the end of the turn. */
+const MILLISECONDS = { all: 5000, each: 1000 };
+
+export async function judgeWrites(root: string, { checks }: Rules, writes: Write[]): Promise<Verdict> {
+  const deadline = Date.now() + MILLISECONDS.all;
+  const verdicts: Verdict[] = [];
+  for (const write of writes.filter(({ path }) => !isInWorkspace(asInProject(path)) && !/^\.git\//.test(path))) {
+    const due = checks
+      .flatMap(({ check, onWrite }) => (onWrite && mayMatch(asInProject(write.path), check.in) ? check : []))
+      .filter(({ command }) => !command || !write.byCommand?.(command));
+    const file = due.length > 0 && (await changedFileOf(write));
+    if (!file) continue;
+    const found: [Check, CheckFinding[]][] = [];
+    for (const check of due) {
+      const findings = Date.now() < deadline ? await judgeFiles(check, [file], MILLISECONDS.each) : undefined;
+      if (findings?.length) found.push([check, findings]);
+    }
+    const isNew =
+      found.some(([, findings]) => findings.some(({ line }) => line)) && (await newLinesOf(root, write, file));
+    for (const [check, findings] of found) {
+      const fresh = findings.filter(({ line }) => !line || !isNew || isNew(line));
+      verdicts.push(verdictOf(check, fresh));
+    }
+  }
+  return joinVerdicts(verdicts);
+}
+
+/** No check of lines covers a file that git ignores, or a line that is only put back as it was committed. */
+async function newLinesOf(root: string, { path }: Write, file: ChangedFile): Promise<(line: number) => boolean> {
+  const { blobOf, isIgnored } = await import("../../core/files/git.ts");
+  const blob = blobOf(root, `HEAD:./${file.path}`);
+  if (!blob) {
+    const counts = !isIgnored(root, asInProject(path));
+    return () => counts;
+  }
+  const lines = splitLines(file.text() ?? "");
+  const [now, committed] = [countEach(lines), countEach(splitLines(sourceText(blob) ?? ""))];
+  const isMore = (text = "") => (now.get(text) ?? 0) > (committed.get(text) ?? 0);
+  // A piece of syntax may start on an old line, and be made a breach by a new one inside it.
+  return (line) =>
+    file.added.some(({ number }) => number === line)
+      ? isMore(lines[line - 1])
+      : file.added.some(({ text }) => isMore(text));
+}
+
+/** `known` is what the rest of a command line has been found to break. */
+export async function beforeWrites(
+  context: HookContext,
+  event: HookEventBase,
+  rules: Rules,
+  writes: Write[],
+  known: Verdict[] = [],
+): Promise<HookReply> {
+  const verdict = joinVerdicts([...known, await judgeWrites(context.root, rules, writes)]);
+  if (verdict.breaches.length > 0) return { breaches: verdict.breaches, notices: noticesOf(verdict) };
+  const reply = await presentSections(
+    context,
+    event,
+    rules,
+    writes.filter(({ removes }) => !removes),
+  );
+  return reply.deny ? reply : { notices: [...(reply.notices ?? []), ...noticesOf(verdict)] };
+}
+
+/** The sections that are about one of the paths and new to this context, without those that lie within another. */
+function sectionsDue(sections: IndexedSection[], paths: string[], noticed: string[]) {
+  const due: (IndexedSection & { path: string })[] = [];
+  let outer: IndexedSection | undefined;
+  for (const section of sections) {
+    if (outer?.file === section.file && section.line <= outer.end) continue;
+    const isAbout = (path: string) =>
+      section.globs.some((list) => mayMatch(asInProject(path), list) && matchesAny(asInProject(path), list));
+    const isNoticed = noticed.includes(section.key);
+    const path = isNoticed ? undefined : paths.find(isAbout);
+    if (path || isNoticed) outer = section;
+    if (path) due.push({ ...section, path });
+  }
+  return due;
+}
+
+/**
+ * A notice reaches the model only with the call's result. So if the context has never held a rule about these files,
+ * the call is held back once, with the rule's text. Otherwise a reminder with the result is enough.
+ */
+async function presentSections(
+  context: HookContext,
+  event: HookEventBase,
+  rules: Rules,
+  writes: Write[],
+): Promise<HookReply> {
+  const { root, session, host, dialect } = context;
+  const noticed = noticedIn(context, event);
+  const due = sectionsDue(
+    rules.sections,
+    writes.map(({ path }) => path),
+    noticed,
+  );
+  if (due.length === 0) return {};
+
+  const layers = (await import("./reach.ts")).layersOf(context);
+  const { withoutExamples } = await import("../../memory/rules/delivered.ts");
+  const { loadingOf } = await import("../../memory/rules/sources/sending.ts");
+  const notices = due.flatMap(
+    ({ file, line, end, key, path }): (Required<Omit<Notice, "gives">> & { isHeld: boolean })[] => {
+      const { text = "", source } = layers.find((layer) => layer.path === file) ?? {};
+      // A host that loads the rule on demand has done so for a file that the agent has read, but not for a new one.
+      const loading = source && loadingOf(root, source, host.instructions);
+      if (loading === "at start" || (loading && existsSync(`${root}/${path}`))) return [];
+      const [digest = "", lead] = [
+        rules.digests[file],
+        `aidlc: a rule in ${placeOf(file, line)} binds ${oneLine(asInProject(path))}`,
+      ];
+      const isHeld = event.inSubagent
+        ? session.noticed.includes(holdsKey("sub-agents", file, digest))
+        : session.noticed.includes(holdsKey("main", file, digest)) || session.received[file] === digest;
+      const section = withoutExamples(
+        splitLines(text)
+          .slice(line - 1, end)
+          .join("\n"),
+      ).trim();
+      return [
+        {
+          key,
+          isHeld,
+          text: `${lead}:\n${section}`,
+          shorter: `${lead}. Read its lines ${line} to ${end}, and keep to them.`,
+        },
+      ];
+    },
+  );
+  const unseen = notices.filter(({ isHeld }) => !isHeld);
+  if (unseen.length === 0) return { notices };
+
+  // If this cannot be saved, it throws and the call goes by. It would otherwise be held back for ever.
+  changeSession(context, (stored) => markNoticed(stored, ...unseen.map(({ key }) => keyIn(event, key))));
+  let room = dialect.contextLimit;
+  const texts = unseen.map(({ text, shorter }) => {
+    const fitting = text.length <= room ? text : shorter;
+    room -= fitting.length;
+    return fitting;
+  });
+  const goOn =
+    "Nothing was written yet, so that you see this first. Make the call again, changed if the rule calls for it.";
+  return { deny: [...texts, goOn].join("\n\n") };
+}

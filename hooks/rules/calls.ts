@@ -1,0 +1,80 @@
+// The part of the rules' hooks that runs around every command and edit. It finds out, from the index and the call's
+// bare text, whether there is anything to judge or to note, and loads the rest only then.
+import { projectPath } from "../../core/files/paths.ts";
+import { asInProject, isInWorkspace } from "../../core/layout.ts";
+import type { HookEvent, HookReply } from "../../core/model/hook.ts";
+import { KEYWORDS, mayChangeFiles, mayNameIn, mayWrite } from "../../core/shell/keywords.ts";
+import { isTracking, logCall } from "../../memory/sessions/call-log.ts";
+import type { HookContext } from "../context.ts";
+import { globsOfWrites, isAboutChanges, mayMatch, rulesInForce } from "./rule-index.ts";
+
+export async function beforeCall(
+  context: HookContext,
+  event: HookEvent<"before-tool">,
+  call: HookEvent[],
+): Promise<HookReply> {
+  const rules = await rulesInForce(context);
+  const notices = rules.problems.map((message) => ({
+    key: `bad-check:${message}`,
+    text: `aidlc: this file's checks cannot run, so tell the person. ${message}`,
+  }));
+  const globs = globsOfWrites(rules);
+  const withNotices = (reply: HookReply) => ({ ...reply, notices: [...(reply.notices ?? []), ...notices] });
+
+  if (event.tool.kind === "shell") {
+    const line = event.tool.command;
+    const names = mayNameIn(line);
+    const triggered = rules.checks.filter(({ triggers }) => triggers.some((words) => words.every(names)));
+    const mayCommit = names(["git"]) && names(["commit"]) && rules.checks.some(isAboutChanges);
+    const mayTouch = globs.length > 0 && (mayWrite(line) || names(KEYWORDS.removes));
+    if (triggered.length === 0 && !mayCommit && !mayTouch) return { notices };
+    const { beforeCommand } = await import("./before-command.ts");
+    return withNotices(await beforeCommand(context, event, line, { rules, triggered }));
+  }
+  const edits = call.flatMap((each) => ("tool" in each && each.tool.kind === "edit" ? each.tool : []));
+  const paths = globs.length > 0 ? edits.flatMap(({ path }) => projectPath(context.root, path, event.cwd) || []) : [];
+  if (!paths.some((path) => globs.some((list) => mayMatch(asInProject(path), list)))) return { notices };
+  const { beforeWrites, writesOfEdits } = await import("./before-write.ts");
+  return withNotices(await beforeWrites(context, event, rules, writesOfEdits(context.root, event.cwd, edits)));
+}
+
+export async function beforeDispatch(context: HookContext, agent: string | undefined): Promise<HookReply> {
+  const rules = await rulesInForce(context);
+  return rules.areWritten ? (await import("./session-start.ts")).rulesForSubagent(context, rules, agent) : {};
+}
+
+const ownChanges = () => import("./own-changes.ts");
+
+/** Notes when each call that may change a file starts and ends. own-changes.ts tells the session's changes by that. */
+export async function track(context: HookContext, event: HookEvent): Promise<void> {
+  const { root, sessionId } = context;
+  if (event.type === "prompt") {
+    // The turn before was interrupted, or this message came in the middle of it.
+    if (!event.automated && !event.inSubagent && isTracking(root, sessionId))
+      await (await ownChanges()).takeStock(context, "interrupted");
+    return;
+  }
+  if (!("tool" in event)) return;
+  const line = event.tool.kind === "shell" ? event.tool.command : undefined;
+  if (line !== undefined && !mayChangeFiles(line)) return;
+  const isStart = event.type === "before-tool";
+  const checks = isStart ? (await rulesInForce(context)).checks.filter(isAboutChanges) : [];
+  if (isStart ? checks.length === 0 : !isTracking(root, sessionId)) return;
+  const path = "path" in event.tool ? projectPath(root, event.tool.path, event.cwd) : undefined;
+  if (line === undefined && (!path || isInWorkspace(path))) return;
+
+  const names = mayNameIn(line ?? "");
+  const mayBring = line !== undefined && names(["git"]) && names(KEYWORDS.brings);
+  if (isStart && mayBring && (await (await ownChanges()).bringsOthersWork(context, line, event.cwd))) return;
+  if (isStart && !isTracking(root, sessionId) && !(await (await ownChanges()).startTracking(context))) return;
+  const runs = checks.flatMap(({ check: { command } }) => (command && line?.includes(command) ? command : []));
+  const id = event.callId ?? `${line?.length ?? ""}`;
+  logCall(root, sessionId, { id, path, subagent: event.subagent, ...(isStart ? { runs } : { isEnd: true }) });
+  if (!isStart && mayBring) (await ownChanges()).forgetIfMidMerge(context);
+}
+
+/** A turn that made no call which could change a file has nothing to be judged. */
+export async function atEndOfTurn(context: HookContext, event: HookEvent<"stop">): Promise<HookReply> {
+  const isDue = context.session.ownWork !== undefined || isTracking(context.root, context.sessionId);
+  return isDue ? (await import("./finished-work.ts")).judgeTurn(context, event) : {};
+}

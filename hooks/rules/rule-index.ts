@@ -1,0 +1,138 @@
+// What the hooks need to know of a project's rules, in one cached file. A tool call reads that file and looks at the
+// times of the files that it was made from. No rule is read or parsed unless one of those has changed.
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { orNothing } from "../../core/errors.ts";
+import { Cache, guard } from "../../core/files/cache.ts";
+import { buildId } from "../../core/files/shipped.ts";
+import { hasSettled, stampOf } from "../../core/files/stamp.ts";
+import type { Check } from "../../core/model/checks.ts";
+import type { Phase } from "../../core/model/graph.ts";
+import type { FilesJudge, Judge } from "../../memory/rules/kinds.ts";
+import { activeStage, activeWork, type HookContext } from "../context.ts";
+
+export interface IndexedCheck {
+  check: Check;
+  by: Judge["by"];
+  /** What it needs to know of a write, if a single write can be refused for it. */
+  onWrite?: FilesJudge["reads"];
+  /** For each of its command patterns, the words that a matching line must hold: one out of each list. */
+  triggers: string[][][];
+}
+
+/** A part of a rule file that is about certain files. `end` is the last line of its last subsection. */
+export interface IndexedSection {
+  file: string;
+  line: number;
+  end: number;
+  /** A file concerns it if it matches any one of these lists. */
+  globs: string[][];
+  /** The key of the notice that gives its text. */
+  key: string;
+}
+
+export interface Rules {
+  checks: IndexedCheck[];
+  sections: IndexedSection[];
+  /** False while the rule files hold only what `init` gave them. */
+  areWritten: boolean;
+  /** The digest of each file that has such sections. */
+  digests: Record<string, string>;
+  /** Why some file's checks cannot run. */
+  problems: string[];
+}
+
+/** `content` is kept only while another write might leave the stamp as it is. */
+type Watched = [path: string, stamp: string, content?: string];
+
+export interface RuleIndex extends Rules {
+  build: string;
+  watched: Watched[];
+  outsideWorkflows: boolean;
+  /** The phase of each file that has checks or such sections, and binds only in that phase's stages. */
+  phases: Record<string, Phase | undefined>;
+}
+
+const Stored = guard<RuleIndex>((value) => {
+  const { build, watched, checks, sections } = Object(value);
+  return build === buildId() && [watched, checks, sections].every(Array.isArray);
+});
+
+export const indexCache = (root: string) => new Cache(root, "rule-index", Stored);
+export const indexName = ({ session }: HookContext): string => `of_${session.intent?.space ?? ""}`;
+
+const statsAt = (root: string, path: string) => orNothing(() => statSync(`${root}/${path}`, { throwIfNoEntry: false }));
+
+export function watch(root: string, path: string): Watched {
+  const stats = statsAt(root, path);
+  if (!stats) return [path, ""];
+  return hasSettled(stats) ? [path, stampOf(stats)] : [path, stampOf(stats), contentAt(root, path)];
+}
+
+function contentAt(root: string, path: string): string {
+  const stats = statsAt(root, path);
+  if (stats?.isDirectory()) return orNothing(() => readdirSync(`${root}/${path}`).join("/")) ?? "";
+  return (stats?.isFile() && orNothing(() => readFileSync(`${root}/${path}`, "utf8"))) || "";
+}
+
+async function currentIndex(context: HookContext): Promise<RuleIndex> {
+  const [{ root }, cache] = [context, indexCache(context.root)];
+  const known = cache.get(indexName(context));
+  const watched = known?.watched.map(([path]) => watch(root, path)) ?? [];
+  const isSame = ([path, stamp, content]: Watched, at: number) =>
+    stamp === watched[at]?.[1] && (content === undefined || content === (watched[at][2] ?? contentAt(root, path)));
+  if (!known?.watched.every(isSame)) return (await import("./build-index.ts")).buildIndex(context);
+  const isUnsettled = ([, , content]: Watched) => content !== undefined;
+  const hasJustSettled = known.watched.some(isUnsettled) && !watched.some(isUnsettled);
+  return hasJustSettled ? cache.put(indexName(context), { ...known, watched }) : known;
+}
+
+const NO_RULES: Rules = { checks: [], sections: [], areWritten: false, digests: {}, problems: [] };
+
+const alreadyRead = new WeakMap<HookContext, Rules>();
+
+/** The rules that bind this session now. A phase's files count only during a stage of that phase. */
+export async function rulesInForce(context: HookContext): Promise<Rules> {
+  const rules = alreadyRead.get(context) ?? (await readRules(context));
+  alreadyRead.set(context, rules);
+  return rules;
+}
+
+async function readRules(context: HookContext): Promise<Rules> {
+  const index = await currentIndex(context);
+  if (!index.outsideWorkflows && !(await activeWork(context))) return NO_RULES;
+  if (Object.keys(index.phases).length === 0) return index;
+  const stage = await activeStage(context);
+  const binds = (file: string) => [undefined, stage?.phase].includes(index.phases[file]);
+  return {
+    ...index,
+    checks: index.checks.filter(({ check }) => binds(check.file)),
+    sections: index.sections.filter(({ file }) => binds(file)),
+  };
+}
+
+/** Whether it is judged on the session's changes, at a commit and at the end of a turn. */
+export const isAboutChanges = ({ by }: IndexedCheck): boolean =>
+  by === "files" || by === "messages" || by === "command";
+
+/** A write needs a closer look only if its file matches one of these lists. */
+export const globsOfWrites = ({ checks, sections }: Rules): string[][] => [
+  ...checks.flatMap(({ check, onWrite }) => (onWrite ? [check.in] : [])),
+  ...sections.flatMap(({ globs }) => globs),
+];
+
+/** The key that says that the main conversation, or every sub-agent, has been given the whole of a rule file. */
+export const holdsKey = (who: "main" | "sub-agents", file: string, digest = ""): string =>
+  `holds:${who}:${file}:${digest.slice(0, 8)}`;
+
+/** A quick test that needs no glob library. It is false only if each glob has some literal text that the path lacks. */
+export function mayMatch(path: string, globs: readonly string[]): boolean {
+  const name = path.normalize().toLowerCase();
+  const included = globs.filter((glob) => !glob.startsWith("!"));
+  const piecesOf = (glob: string) =>
+    glob
+      .normalize()
+      .toLowerCase()
+      .replace(/[?*+@!]?[[{(|].*/, "")
+      .split(/[*?/\\.\s"]+/);
+  return included.length === 0 || included.some((glob) => piecesOf(glob).every((piece) => name.includes(piece)));
+}
