@@ -1,13 +1,13 @@
 // Finds and reads a space's rule files, which are called layers, and writes the default ones.
 import { existsSync, statSync } from "node:fs";
 import { join, posix, sep } from "node:path";
-import { attempt, orNothing, type Problem } from "../../core/errors.ts";
+import { attempt, fileError, orNothing, type Problem } from "../../core/errors.ts";
 import { locate } from "../../core/files/paths.ts";
 import { entryFinder, findEntry, listFolder, notDangling, readText } from "../../core/files/read.ts";
 import { packageRoot } from "../../core/files/root.ts";
 import { readPackageFile } from "../../core/files/shipped.ts";
 import { createFile } from "../../core/files/write.ts";
-import { DEFAULT_SPACE, memoryDir, SOURCE_CHECKS, spaceDir } from "../../core/layout.ts";
+import { DEFAULT_SPACE, memoryDir, SOURCE_CHECKS, spaceDir, WORKSPACE } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Phase, RuleLayer } from "../../core/model/graph.ts";
 import { LAYERS, PHASES } from "../../core/model/terms.ts";
@@ -32,7 +32,7 @@ export function layersIn(root: string, space: string): (phase: Phase) => RuleLay
   const others = filesInMemory(root, memory).filter(
     (path) => RULE_FILE.test(path) && !named.some((layer) => layer.path === path),
   );
-  if (existsSync(join(root, SOURCE_CHECKS))) others.push(SOURCE_CHECKS);
+  others.push(...sourceChecksIn(root));
   const othersOf = (phase?: Phase) => others.filter((path) => phaseOfFile(path) === phase);
   return (phase) => [
     ...named,
@@ -42,6 +42,13 @@ export function layersIn(root: string, space: string): (phase: Phase) => RuleLay
       scope: "phase" as const,
     })),
   ];
+}
+
+/** Records name this file by its one spelling, so another is refused and not passed over. */
+function sourceChecksIn(root: string): string[] {
+  const found = findEntry(root, WORKSPACE, posix.basename(SOURCE_CHECKS));
+  if (!found || found === SOURCE_CHECKS) return found ? [found] : [];
+  throw fileError("BAD_FILE", found, "has capital letters in its name", `Rename it to ${SOURCE_CHECKS}.`);
 }
 
 /** Such as `phases/construction.md`, `phases/construction/tests.md`, or `construction.md` beside that folder. */

@@ -13,7 +13,7 @@ export const KEY_MEANINGS: Record<string, Record<string, string>> = {
     language: "The language of documents, chat and questions. Without it, that of the request",
     depth: "How much each stage writes. Without it, the scope's",
     gates: "Where a person decides. Without it, where the scope says",
-    "rules.resend": "`always` sends all rules with every stage, even to a context that holds them",
+    "rules.resend": "`always` sends all rules with every stage, even those that the context holds or the host loads",
     "rules.sources": "Rule files that are read in place, such as `AGENTS.md`: paths, folders or globs",
     "rules.outside_workflows":
       "With no intent active: rules at session start, reminders, and word of a broken `forbid`",
