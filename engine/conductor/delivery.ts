@@ -14,7 +14,7 @@ import { BAD_TOKEN } from "../../core/workflow/refusals.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
 import { PRECEDENCE } from "../../memory/rules/bundle.ts";
 import { withoutExamples } from "../../memory/rules/delivered.ts";
-import { asSent, rulesToSend } from "../../memory/rules/sources/sending.ts";
+import { asSent, loadingOf, rulesToSend } from "../../memory/rules/sources/sending.ts";
 import { notePartSent, noteRulesReceived, startHookRan, takeUpIntent } from "../../memory/sessions/session.ts";
 import { partBytesIn } from "../../protocols/hosts/guarantees.ts";
 import { callingHost, knownHost } from "../../protocols/hosts/index.ts";
@@ -78,7 +78,12 @@ export class Delivery extends StageWork {
     const directive = (await this.swarm()) ?? (await this.inPlace(sent));
     call.record = record;
     takeUpIntent(call.session, record.ref);
-    noteRulesReceived(call.session, this.bundle.files);
+    // A file that the host loads on demand may not be in the context yet.
+    const own = knownHost(call.session)?.instructions;
+    const held = this.bundle.files.filter(
+      ({ path, source }) => sent.includes(path) || !source || loadingOf(call.root, source, own) !== "on demand",
+    );
+    noteRulesReceived(call.session, held);
     return directive;
   }
 

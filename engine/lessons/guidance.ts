@@ -7,6 +7,7 @@ import { PHASES } from "../../core/model/terms.ts";
 import { PassageIndex } from "../../memory/lessons/coverage.ts";
 import { skillFiles } from "../../memory/lessons/skills.ts";
 import { defaultTextAt, layersIn } from "../../memory/rules/layers.ts";
+import { readSources } from "../../memory/rules/sources/read.ts";
 import { HOSTS } from "../../protocols/hosts/index.ts";
 import { loadMethod } from "../../protocols/load.ts";
 
@@ -28,7 +29,8 @@ export function guidanceIn(root: string, space: string): Guidance {
     .map(({ name, file }) => [name, file] as const);
   const all = [...HOSTS.flatMap(({ skillFile }) => [...skillFiles(root, skillFile)]), ...stages];
   const own = new Map(all.filter(([, file]) => !isShipped(file)));
-  const texts = [...new Set([...layers.map(({ path }) => path), ...own.values()])].flatMap((file) => {
+  const rules = [...layers, ...readSources(root)].map(({ path }) => path);
+  const texts = [...new Set([...rules, ...own.values()])].flatMap((file) => {
     const text = peekText(root, file, LIMITS.definitionFile);
     return text ? { file, text } : [];
   });

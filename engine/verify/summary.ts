@@ -6,13 +6,13 @@ import { detailsOf, nameOf, summaryOf } from "../../core/checks/describe.ts";
 import { maskCredentials, maskText } from "../../core/files/mask.ts";
 import { peekText } from "../../core/files/read.ts";
 import { addTo } from "../../core/groups.ts";
-import { outputsOf } from "../../core/layout.ts";
+import { outputsOf, SOURCE_CHECKS } from "../../core/layout.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
 import type { Gap, Trace } from "../../core/trace/trace.ts";
 import { answersTo } from "../../core/workflow/answer.ts";
 import { progressOf, stagesOf } from "../../core/workflow/intent.ts";
-import { rulesStatedIn, type StatedRule } from "../../memory/rules/sources/ties.ts";
+import { headingOfTie, rulesStatedIn, type StatedRule } from "../../memory/rules/sources/ties.ts";
 import { nameOfItem } from "../../memory/rules/statements.ts";
 import { describeAllowances } from "../checks/waivers.ts";
 import type { IntentRecord } from "../records/record.ts";
@@ -155,10 +155,17 @@ function merelyDelivered({ records, rules, checks }: Verification): string[] {
   return [...new Set(deliveries.map(({ path }) => path))]
     .map((path) => {
       const checked = new Set(checks.flatMap(({ rule, rule_file }) => (rule_file === path ? rule : [])));
+      const isHeldApart = ({ heading, text }: StatedRule) =>
+        checks.some(
+          ({ rule, rule_file }) =>
+            rule_file === SOURCE_CHECKS && rule === nameOfItem(headingOfTie({ path, heading }), text),
+        );
       const isUnchecked = ({ heading, text }: StatedRule) =>
         !checked.has(heading) && !checked.has(nameOfItem(heading, text));
       const stated = rulesStatedIn([{ path, text: rules.get(path) ?? "" }]);
-      const unchecked = new Set(stated.filter(isUnchecked).map(({ heading }) => heading));
+      const unchecked = new Set(
+        stated.filter((rule) => isUnchecked(rule) && !isHeldApart(rule)).map(({ heading }) => heading),
+      );
       const named = [...unchecked].filter(Boolean).map((title) => plain(title, 80));
       return rules.has(path) && unchecked.size === 0
         ? ""

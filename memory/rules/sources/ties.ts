@@ -89,6 +89,10 @@ export function findingOfLoose({ check, successor }: LooseCheck): Finding<"file"
   return { ...warning("RULE_CHANGED", check, message), fix };
 }
 
+/** What a rule's check stands under in aidlc/checks.md, and is called in results. */
+export const headingOfTie = ({ path, heading }: Pick<StatedRule, "path" | "heading">): string =>
+  maskCredentials(oneLine(heading ? `${path}: ${heading}` : path, 600));
+
 const OPENING = `# Checks of rules that are read in place
 
 <!-- Each check stands under the words of its rule. When a rule is reworded, look at its check and copy the new words here. -->
@@ -125,9 +129,8 @@ export async function withCheckAttached(
   block: string,
   loose: readonly Check[] = [],
 ): Promise<string> {
-  const heading = oneLine(rule.heading ? `${rule.path}: ${rule.heading}` : rule.path, 600);
   const quoted = asListItem(maskCredentials(rule.text));
-  const entry = `## ${maskCredentials(heading)}\n\n${quoted}\n\n${fenced(await blockWithin(rule, block))}\n`;
+  const entry = `## ${headingOfTie(rule)}\n\n${quoted}\n\n${fenced(await blockWithin(rule, block))}\n`;
   const demands = (await parseChecks(SOURCE_CHECKS, entry)).map(digestOfCheck);
   // A sitting may add hundreds of checks, so those that are there are parsed only if one could be the same.
   const mayBeThere = loose.length > 0 || keyOf(text).includes(keyOf(quoted));
