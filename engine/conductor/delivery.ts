@@ -14,7 +14,7 @@ import { BAD_TOKEN } from "../../core/workflow/refusals.ts";
 import { stageOfStep } from "../../core/workflow/steps.ts";
 import { PRECEDENCE } from "../../memory/rules/bundle.ts";
 import { withoutExamples } from "../../memory/rules/delivered.ts";
-import { asSent, loadingOf, rulesToSend } from "../../memory/rules/sources/sending.ts";
+import { asSent, loadingIn } from "../../memory/rules/sources/sending.ts";
 import { notePartSent, noteRulesReceived, startHookRan, takeUpIntent } from "../../memory/sessions/session.ts";
 import { partBytesIn } from "../../protocols/hosts/guarantees.ts";
 import { callingHost, knownHost } from "../../protocols/hosts/index.ts";
@@ -29,17 +29,18 @@ const WORTH_SAVING = 4 * KIB;
 const ENVELOPE_BYTES = 640;
 
 export class Delivery extends StageWork {
+  private readonly loadingOf = loadingIn(this.call.root, knownHost(this.call.session)?.instructions);
+
   async begin(): Promise<Directive> {
     const { session, root } = this.call;
     const { files, bytes } = this.bundle;
     const couldSave = bytes > WORTH_SAVING && startHookRan(session);
     const isAuto =
       (couldSave || files.some(({ source }) => source)) && (await loadConfig(root)).rules.resend === "auto";
-    const notLoaded = rulesToSend(root, files, isAuto ? knownHost(session)?.instructions : undefined);
-    const needed = files.flatMap(asSent).filter(({ path, digest }) => {
+    const needed = files.flatMap(asSent).filter(({ path, digest, source }) => {
       const held = session.received[path];
       // A host loads its files once, so one that was edited since has to be sent.
-      if (!notLoaded.some((file) => file.path === path)) return held !== undefined && held !== digest;
+      if (isAuto && this.loadingOf(source)) return held !== undefined && held !== digest;
       return !(couldSave && isAuto) || held !== digest;
     });
     const paths = needed.map(({ path }) => path);
@@ -79,9 +80,8 @@ export class Delivery extends StageWork {
     call.record = record;
     takeUpIntent(call.session, record.ref);
     // A file that the host loads on demand may not be in the context yet.
-    const own = knownHost(call.session)?.instructions;
     const held = this.bundle.files.filter(
-      ({ path, source }) => sent.includes(path) || !source || loadingOf(call.root, source, own) !== "on demand",
+      ({ path, source }) => sent.includes(path) || this.loadingOf(source) !== "on demand",
     );
     noteRulesReceived(call.session, held);
     return directive;
@@ -94,10 +94,9 @@ export class Delivery extends StageWork {
   }
 
   private async inPlace(sent: string[]): Promise<Directive> {
-    const { root, session } = this.call;
-    const paths = this.bundle.files.flatMap(asSent).map(({ path }) => path);
-    const due = rulesToSend(root, this.bundle.files, knownHost(session)?.instructions);
-    const isShortened = due.some(({ path }) => !sent.includes(path));
+    const files = this.bundle.files.flatMap(asSent);
+    const paths = files.map(({ path }) => path);
+    const isShortened = files.some(({ path, source }) => !sent.includes(path) && !this.loadingOf(source));
     const token = await this.reportToken();
     const directive = await runStage(this.call, this.record, this.stage, { paths, isShortened, token });
     await this.logDelivery();

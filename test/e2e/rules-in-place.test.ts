@@ -12,6 +12,9 @@ const FILES = {
   "docs/style.md": "- Included rule.\n",
   "CLAUDE.md": "See [the rules](AGENTS.md).\n",
   "packages/請求 api/AGENTS.md": "- Nested rule.\n",
+  "a/AGENTS.md": "@../docs/shared.md\n",
+  "b/AGENTS.md": "@../docs/shared.md\n",
+  "docs/shared.md": "- Shared by two.\n\n@shared.md\n",
   "packages/web/CLAUDE.md": "- Lazy rule.\n",
   "test/fixtures/x/AGENTS.md": "- Not ours.\n",
   ".agents/skills/x/AGENTS.md": "- Not ours.\n",
@@ -37,6 +40,7 @@ test("each host is sent the sources that it does not load itself", () => {
   const atStart = start();
   expect(namesIn(atStart)).toBe("Copilot Cursor Included Kiro Nested Root");
   expect(atStart).toContain("Applies to: `packages/請求 api/**`\n\n- Nested rule.");
+  expect(atStart).toContain("Applies to: `a/**`, `b/**`\n\n- Shared by two.");
   expect(atStart).toContain("Read this file when: Cutting a release");
   expect(atStart).not.toMatch(/Read the skill|Not ours|alwaysApply/);
 

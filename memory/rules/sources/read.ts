@@ -1,7 +1,6 @@
 // Reads the files that `rules.sources` names, where they are: AGENTS.md, CLAUDE.md and other tools' rule files.
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { posix } from "node:path";
-import { digestOf } from "../../../core/digest.ts";
 import { attempt, orNothing, type Problem, WorkflowError } from "../../../core/errors.ts";
 import { Cache, guard } from "../../../core/files/cache.ts";
 import { configFileIn, storedConfig } from "../../../core/files/config.ts";
@@ -15,6 +14,7 @@ import { CONFIG_FILE, isInWorkspace } from "../../../core/layout.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import type { RuleLayer } from "../../../core/model/graph.ts";
 import { splitLines } from "../../../core/text/encoding.ts";
+import { splitFrontMatter } from "../../../core/text/front-matter.ts";
 import { globMatcher } from "../../../core/text/globs.ts";
 import { byCodeUnit } from "../../../core/text/phrases.ts";
 import { scanLines } from "../../../core/text/scan.ts";
@@ -44,14 +44,19 @@ export function readSources(root: string): RuleSource[] {
   if (named.problem) return [unreadable(named.problem.file ?? CONFIG_FILE, named.problem)];
   const sources: RuleSource[] = [];
   const seen = new Set<string>();
+  const readHeader = headerReader(root);
   const add = (path: string, includedBy?: Binding): void => {
-    if (seen.has(path)) return;
-    seen.add(path);
-    const read = attempt(() => readSource(root, path, includedBy));
+    // A file that two packages include is a rule of each.
+    const key = `${path}\n${includedBy?.globs}\n${includedBy?.onRequest}`;
+    if (seen.has(key)) return;
+    seen.add(key);
+    const read = attempt(() => readSource(root, path, readHeader, includedBy));
     if (read.problem) return void sources.push(unreadable(path, read.problem));
     const { included, ...found } = read.value;
     const twin = sources.find((other) => isSame(other, found));
+    const earlier = sources.find((other) => other.path === path);
     if (twin) twin.source.paths.push(path);
+    else if (earlier) earlier.source = eitherOf(earlier.source, found.source);
     else sources.push(found);
     // A file that the config names itself keeps its own globs.
     for (const file of included) if (!named.value.includes(file)) add(file, found.source);
@@ -66,6 +71,12 @@ const isSame = (a: RuleSource, b: RuleSource) =>
   !a.problem &&
   a.source.onRequest === b.source.onRequest &&
   `${a.source.globs}` === `${b.source.globs}`;
+
+function eitherOf(a: Binding, b: Binding): Binding {
+  if (a.onRequest || b.onRequest) return a.onRequest ? b : a;
+  const globs = a.globs.length > 0 && b.globs.length > 0 ? [...new Set([...a.globs, ...b.globs])] : [];
+  return { ...a, folder: "", globs };
+}
 
 const unreadable = (path: string, problem: Problem): RuleSource => ({
   path,
@@ -121,16 +132,28 @@ export function filesNamedBy(root: string, patterns: readonly string[]): Map<str
     const start = /^[^*?{]*\//.exec(pattern)?.[0] ?? "";
     if (!folder) everyFile ??= (listedByGit(root) ?? filesWithoutGit(root)).filter(isRuleFile).sort(byCodeUnit);
     return (folder ? filesBelow(root, folder).filter(isRuleFile) : (everyFile ?? []))
-      .filter(globMatcher([pattern]))
+      .filter(matcherOf(pattern))
       .filter((path) => !NOT_THE_TEAMS.test(path.slice(start.length)) && existsSync(spellOut(root, path)));
   };
   return new Map(patterns.flatMap((pattern) => (pattern.startsWith("!") ? [] : [[pattern, filesOf(pattern)]])));
 }
 
+/** The two kinds of glob that `rules import --in-place` writes need no glob library, which a step would have to load. */
+function matcherOf(pattern: string): (path: string) => boolean {
+  const [, name, folder] = /^\*\*(\/[\w.-]+\.md)$|^([\w./-]+\/)\*\*$/.exec(pattern.toLowerCase()) ?? [];
+  if (name) return (path) => `/${path.toLowerCase()}`.endsWith(name);
+  return folder ? (path) => path.toLowerCase().startsWith(folder) : globMatcher([pattern]);
+}
+
 const inOtherCase = (root: string, path: string) =>
   posix.join(attempt(() => findEntry(root, posix.dirname(path), posix.basename(path))).value ?? path);
 
-function readSource(root: string, path: string, includedBy?: Binding): RuleSource & { included: string[] } {
+function readSource(
+  root: string,
+  path: string,
+  readHeader: (text: string) => Header,
+  includedBy?: Binding,
+): RuleSource & { included: string[] } {
   const written = readText(root, path, LIMITS.rulesPerStage);
   if (written === undefined) {
     throw new WorkflowError({
@@ -140,7 +163,7 @@ function readSource(root: string, path: string, includedBy?: Binding): RuleSourc
       fix: `Put it back or, if it was removed on purpose, take it out of \`rules.sources\` in ${CONFIG_FILE}, as \`aidlc rules import --in-place\` does.`,
     });
   }
-  const { lines: headerLines, ...header } = written.includes("---") ? cachedHeader(root, written) : NO_HEADER;
+  const { lines: headerLines, ...header } = readHeader(written);
   const folder = folderOf(path);
   const globs = within(folder, header.globs.some((glob) => /^\*\*(?:\/\*)?$/.test(glob)) ? [] : header.globs);
   const inclusions = documentsIncludedBy(root, path, written);
@@ -168,10 +191,18 @@ function documentsIncludedBy(root: string, path: string, text: string): { file: 
     );
 }
 
-const StoredHeader = guard<Header>((value) => Array.isArray(Object(value).globs));
+const StoredHeaders = guard<Record<string, Header>>((value) => typeof value === "object" && value !== null);
 
-/** Front matter needs the YAML parser, which a step cannot afford to load each time. */
-function cachedHeader(root: string, text: string): Header {
-  const [cache, digest] = [new Cache(root, "source-headers", StoredHeader), digestOf([buildId(), text])];
-  return cache.get(digest) ?? cache.put(digest, headerOf(text));
+/** Front matter needs the YAML parser, which a step cannot afford to load each time. So its meaning is kept by its text. */
+function headerReader(root: string): (text: string) => Header {
+  const cache = new Cache(root, "source-headers", StoredHeaders);
+  let known: Record<string, Header> | undefined;
+  return (text) => {
+    const block = text.includes("---") && splitFrontMatter(text);
+    if (!block) return NO_HEADER;
+    const opening = splitLines(text).slice(0, block.lastLine).join("\n");
+    known ??= cache.get(buildId()) ?? {};
+    if (!known[opening]) cache.put(buildId(), Object.assign(known, { [opening]: headerOf(text) }));
+    return known[opening] ?? NO_HEADER;
+  };
 }

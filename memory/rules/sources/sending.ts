@@ -7,6 +7,7 @@ import { projectPath } from "../../../core/files/paths.ts";
 import { peekText } from "../../../core/files/read.ts";
 import { SOURCE_CHECKS } from "../../../core/layout.ts";
 import { LIMITS } from "../../../core/limits.ts";
+import { memoize } from "../../../core/memoize.ts";
 import type { OwnInstructions } from "../../../core/model/instructions.ts";
 import { foldName } from "../../../core/text/phrases.ts";
 import { hasContent, scanLines } from "../../../core/text/scan.ts";
@@ -20,11 +21,14 @@ interface RuleText {
 }
 
 /** The files that `reader` does not get from its host, as they are to be sent. With no reader, all of them. */
-export const rulesToSend = <File extends RuleText>(
+export function rulesToSend<File extends RuleText>(
   root: string,
   files: readonly File[],
   reader: OwnInstructions | undefined,
-): File[] => files.filter(({ source }) => !source || !loadingOf(root, source, reader)).flatMap(asSent);
+): File[] {
+  const loadingOf = loadingIn(root, reader);
+  return files.filter(({ source }) => !loadingOf(source)).flatMap(asSent);
+}
 
 /** What a sub-agent of this kind loads by itself. */
 export const instructionsOfAgent = (own: OwnInstructions | undefined, agent = ""): OwnInstructions | undefined =>
@@ -42,23 +46,32 @@ export function asSent<File extends RuleText>(file: File): File[] {
   return [{ ...file, text: `${scope}${text.trim()}\n` }];
 }
 
-/** When a host loads a source by itself: as a session starts, or once the agent opens a file that it is about. */
-export function loadingOf(root: string, source: Binding, own?: OwnInstructions): "at start" | "on demand" | undefined {
-  if (!own || isReconfigured(root, own)) return undefined;
-  const { folder, globs, paths, isAlways, onRequest } = source;
-  if (folder && !own.nested) return undefined;
-  const real = paths.map((path) => projectPath(root, path));
-  if (filesLoadedFrom(root, folder, own).some((path) => real.includes(projectPath(root, path))))
-    return folder ? "on demand" : "at start";
+type Loading = "at start" | "on demand" | undefined;
 
-  const kept = own.folder;
-  if (
-    !kept ||
-    !paths.some((path) => path.startsWith(`${posix.join(folder, kept.path)}/`) && path.endsWith(kept.ending))
-  )
-    return undefined;
-  if (globs.length > 0 || onRequest) return "on demand";
-  return isAlways || !kept.needsHeader ? "at start" : undefined;
+/** Tells when a host loads a source by itself: as a session starts, or once the agent opens a file that it is about. */
+export function loadingIn(root: string, own: OwnInstructions | undefined): (source?: Binding) => Loading {
+  if (!own) return () => undefined;
+  const loadedFrom = memoize((folder: string) =>
+    filesLoadedFrom(root, folder, own).map((path) => projectPath(root, path)),
+  );
+  const byDefault = ({ folder, globs, paths, isAlways, onRequest }: Binding): Loading => {
+    if (folder && !own.nested) return undefined;
+    const loaded = loadedFrom(folder);
+    if (loaded.length > 0 && paths.some((path) => loaded.includes(projectPath(root, path))))
+      return folder ? "on demand" : "at start";
+    const kept = own.folder;
+    const isKept = (path: string) =>
+      kept && path.startsWith(`${posix.join(folder, kept.path)}/`) && path.endsWith(kept.ending);
+    if (!paths.some(isKept)) return undefined;
+    if (globs.length > 0 || onRequest) return "on demand";
+    return isAlways || !kept?.needsHeader ? "at start" : undefined;
+  };
+  let isAsShipped: boolean | undefined;
+  return (source) => {
+    const loading = source && byDefault(source);
+    if (loading) isAsShipped ??= !isReconfigured(root, own);
+    return isAsShipped ? loading : undefined;
+  };
 }
 
 const isReconfigured = (root: string, { setting }: OwnInstructions) =>
@@ -80,7 +93,7 @@ function filesLoadedFrom(root: string, folder: string, own: OwnInstructions): st
   };
   return own.files.flatMap(({ name, unless = [] }) => {
     const path = posix.join(folder, name);
-    const size = orNothing(() => statSync(join(root, path), { throwIfNoEntry: false })?.size);
+    const size = orNothing(() => statSync(`${root}/${path}`, { throwIfNoEntry: false })?.size);
     const isLoaded = size !== undefined && size <= (own.limit ?? size) && !liesAtOrAbove(join(root, folder), unless);
     return isLoaded ? withIncluded(path, INCLUSION_DEPTH) : [];
   });
@@ -92,7 +105,7 @@ const isBeside = (from: string, written: string, file: string) =>
 
 /** A host's own folder in the home holds a person's settings, which displace no file of a project. */
 function liesAtOrAbove(folder: string, names: readonly string[]): boolean {
-  if (names.some((name) => existsSync(join(folder, name)) && !(name.includes("/") && folder === homedir())))
+  if (names.some((name) => existsSync(`${folder}/${name}`) && !(name.includes("/") && folder === homedir())))
     return true;
   return names.length > 0 && dirname(folder) !== folder && liesAtOrAbove(dirname(folder), names);
 }
