@@ -168,12 +168,12 @@ async function presentSections(
 
   const layers = (await import("./reach.ts")).layersOf(context);
   const { withoutExamples } = await import("../../memory/rules/delivered.ts");
-  const { loadingOf } = await import("../../memory/rules/sources/sending.ts");
+  const loadingOf = (await import("../../memory/rules/sources/sending.ts")).loadingIn(root, host.instructions);
   const notices = due.flatMap(
     ({ file, line, end, key, path }): (Required<Omit<Notice, "gives">> & { isHeld: boolean })[] => {
       const { text = "", source } = layers.find((layer) => layer.path === file) ?? {};
       // A host that loads the rule on demand has done so for a file that the agent has read, but not for a new one.
-      const loading = source && loadingOf(root, source, host.instructions);
+      const loading = loadingOf(source);
       if (loading === "at start" || (loading && existsSync(`${root}/${path}`))) return [];
       const [digest = "", lead] = [
         rules.digests[file],

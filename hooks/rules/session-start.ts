@@ -1,13 +1,15 @@
 // Gives the team's rules to a context that has just begun: a session's, or a sub-agent's. While an intent is active,
 // its stages and their briefs deliver them instead.
+
+import { digestOfText } from "../../core/digest.ts";
 import { attempt } from "../../core/errors.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
 import { wording } from "../../core/language.ts";
 import type { HookReply, Notice } from "../../core/model/hook.ts";
 import { withoutExamples } from "../../memory/rules/delivered.ts";
 import { type LayerText, undeliverableFiles } from "../../memory/rules/layers.ts";
-import { instructionsOfAgent, rulesToSend } from "../../memory/rules/sources/sending.ts";
-import { markNoticed } from "../../memory/sessions/session.ts";
+import { asSent, instructionsOfAgent, loadingIn, rulesToSend } from "../../memory/rules/sources/sending.ts";
+import { markNoticed, noteRulesLoaded } from "../../memory/sessions/session.ts";
 import { activeStage, activeWork, changeSession, type HookContext } from "../context.ts";
 import { buildIndex } from "./build-index.ts";
 import { isWritten, layersOf, spaceOf } from "./reach.ts";
@@ -30,7 +32,14 @@ export async function rulesAtStart(context: HookContext): Promise<HookReply> {
   // It is made anew here, since a new file that a glob of `rules.sources` matches changes nothing that it watches.
   const index = await buildIndex(context);
   const layers = commonLayers(context);
-  const own = rulesToSend(root, layers.filter(isWritten), host.instructions);
+  const loadingOf = loadingIn(root, host.instructions);
+  const loaded = layers.filter(({ source }) => loadingOf(source) === "at start");
+  const digests = loaded.map(({ path, text }) => ({ path, digest: digestOfText(text) }));
+  if (loaded.length > 0) changeSession(context, (stored) => noteRulesLoaded(stored, digests));
+  const due = layers.filter((layer) => isWritten(layer) && !loadingOf(layer.source)).flatMap(asSent);
+  // A source about certain files also arrives before the first write to one, so those give way if not all fit.
+  const fits = textOf("", due).length < context.dialect.contextLimit;
+  const own = fits ? due : due.filter(({ source }) => !source?.globs.length);
   const problems = [...layers.flatMap(({ problem }) => problem ?? []), ...undeliverableFiles(root, spaceOf(context))];
   if (own.length + problems.length + index.problems.length === 0) return {};
   if (!index.outsideWorkflows || (await activeWork(context))) return {};

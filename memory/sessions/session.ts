@@ -108,9 +108,17 @@ export const noteToldFindings = (session: Session, toldFindings: string[]) => se
 export const notePartSent = (session: Session, paths: string[], sent: number) =>
   set(session, { delivery: { paths, sent } });
 
-export function noteRulesReceived(session: Session, files: readonly { path: string; digest: string }[]): void {
+type RuleDigests = readonly { path: string; digest: string }[];
+
+/** Also for the files that the host has loaded by itself, so that a later edit to one is noticed. */
+export function noteRulesLoaded(session: Session, files: RuleDigests): void {
   const digests = Object.fromEntries(files.map(({ path, digest }) => [path, digest]));
-  set(session, { lostRules: false, received: { ...session.received, ...digests } });
+  set(session, { received: { ...session.received, ...digests } });
+}
+
+export function noteRulesReceived(session: Session, files: RuleDigests): void {
+  noteRulesLoaded(session, files);
+  set(session, { lostRules: false });
 }
 
 export const markNoticed = (session: Session, ...keys: string[]) =>

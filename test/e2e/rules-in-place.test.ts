@@ -46,6 +46,10 @@ test("each host is sent the sources that it does not load itself", () => {
 
   project.write({ "CLAUDE.md": "@AGENTS.md\n" });
   expect(namesIn(start())).toBe("Copilot Cursor Kiro Nested");
+  // The host loads a folder's CLAUDE.md only after a file there is written.
+  expect(claude.edit("packages/web/new.js").denied).toContain("Lazy rule.");
+  expect(claude.edit("packages/請求 api/new.js").context).toContain("Nested rule.");
+  const late = Session.started(project, "late");
   const sent = (stage) => namesIn(Object.values(rulesIn(stage.steering)).join());
   const stage = claude.begin("two");
   expect(sent(stage)).toBe("Copilot Cursor Kiro Nested");
@@ -58,6 +62,7 @@ test("each host is sent the sources that it does not load itself", () => {
   // The host read its files when the session started.
   project.write({ "docs/style.md": "- Edited rule.\n" });
   expect(sent(claude.next())).toContain("Edited");
+  expect(sent(late.next())).toContain("Edited");
 
   const sentTo = (host) => {
     const env = { AIDLC_HOST: host, AIDLC_SESSION: `in-${host}` };
@@ -76,6 +81,19 @@ test("each host is sent the sources that it does not load itself", () => {
   expect(sentTo("claude-code")).toBe("Copilot Cursor Kiro Nested");
   project.write({ "AGENTS.override.md": "Nothing.\n" });
   expect(sentTo("codex")).toContain("Root");
+});
+
+test("a folder's rules that do not fit a session's start come before its first write", () => {
+  const files = {
+    "GEMINI.md": "- Root rule.\n",
+    "api/GEMINI.md": "- Nested rule.\n".repeat(500),
+    "web/GEMINI.md": "- Web rule.\n".repeat(500),
+  };
+  const project = tempProject({ ...files, [CONFIG]: "rules:\n  sources: ['**/GEMINI.md']\n" });
+  const session = new Session(project);
+  expect(namesIn(session.hook("SessionStart", { source: "startup" }).context)).toBe("Root");
+  expect(session.edit("api/a.js").denied).toContain("Nested rule.");
+  expect(session.edit("api/a.js").denied).toBeUndefined();
 });
 
 test("a source that is lost or unreadable stops the stage, with a remedy that works", () => {
@@ -115,7 +133,7 @@ test("a check in aidlc/checks.md holds everywhere, and asks to be looked at once
   const stage = session.approve();
   expect(JSON.stringify(stage)).not.toContain("checks.md");
   project.write({ "src/app.js": "alert(parseFloat(price));\n", "web/page.js": "alert(1);\n" });
-  expect(session.finish(stage)).toMatchObject(refusedFor("FORBIDDEN", { rule_file: "aidlc/checks.md" }));
+  expect(session.finish(stage)).toMatchObject(refusedFor("FORBIDDEN", { file: "src/app.js" }));
   const broken = (command) =>
     project.json(command).findings.flatMap(({ code, file }) => (code === "FORBIDDEN" ? file : []));
   expect(broken("check")).toEqual(["src/app.js", "web/page.js"]);
