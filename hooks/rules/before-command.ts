@@ -41,7 +41,7 @@ export async function beforeCommand(
   const writesUpTo = async (end?: number) => writesOf(root, rules, steps.slice(0, end), steps);
   for (const step of commits) {
     const earlier = steps.slice(0, steps.indexOf(step));
-    const commit = { step, earlier, writes: await writesUpTo(earlier.length) };
+    const commit = { step, isHere: isInThisCheckout(root, step), earlier, writes: await writesUpTo(earlier.length) };
     known.push(await (await import("./commit.ts")).judgeCommit(context, rules, commit));
   }
   const writes = await writesUpTo();
@@ -76,7 +76,7 @@ async function judgeCalls(root: string, check: Check, steps: Step[]): Promise<Br
 }
 
 /** Another repository, or another worktree, has a tree of its own, which this checkout's runs say nothing about. */
-export function isInThisCheckout(root: string, { cwd = root }: Step): boolean {
+function isInThisCheckout(root: string, { cwd = root }: Step): boolean {
   const top = repositoryOf(cwd)?.top;
   const own = repositoryOf(root)?.top ?? root;
   return top ? projectPath(own, top) === "" : projectPath(root, cwd) !== undefined;

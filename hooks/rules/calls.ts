@@ -6,7 +6,8 @@ import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { KEYWORDS, mayChangeFiles, mayNameIn, mayWrite } from "../../core/shell/keywords.ts";
 import { isTracking, logCall } from "../../memory/sessions/call-log.ts";
 import type { HookContext } from "../context.ts";
-import { globsOfWrites, isAboutChanges, mayMatch, rulesInForce } from "./rule-index.ts";
+import { rulesInForce } from "./in-force.ts";
+import { globsOfWrites, isAboutChanges, mayMatch } from "./rule-index.ts";
 
 export async function beforeCall(
   context: HookContext,

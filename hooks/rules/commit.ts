@@ -11,7 +11,6 @@ import { sourceText, splitLines } from "../../core/text/encoding.ts";
 import { addedFile, type ChangedFile, judgeMessages } from "../../memory/rules/judge.ts";
 import type { HookContext } from "../context.ts";
 import type { Step } from "../shell-effects.ts";
-import { isInThisCheckout } from "./before-command.ts";
 import { changedFileOf, textOnDisk, type Write } from "./before-write.ts";
 import { joinVerdicts, type Verdict, verdictOf } from "./breaches.ts";
 import { judgeChangedFiles, judgeSession, readSessionWork } from "./finished-work.ts";
@@ -20,6 +19,8 @@ import type { Rules } from "./rule-index.ts";
 
 interface Commit {
   step: Step;
+  /** False in another worktree or repository. */
+  isHere: boolean;
   /** The steps before it in the line, and what they write. */
   earlier: Step[];
   writes: Write[];
@@ -27,12 +28,11 @@ interface Commit {
 
 export async function judgeCommit(context: HookContext, rules: Rules, commit: Commit): Promise<Verdict> {
   const { root } = context;
-  const { step, earlier, writes } = commit;
+  const { step, isHere, earlier, writes } = commit;
   const options = optionsOf(step);
   const has = (...names: string[]) => options.some(([name]) => names.includes(name));
   const [own, theirs] = [root, step.cwd ?? root].map((folder) => repositoryOf(folder));
   const isOurs = own && theirs && projectPath(commonDirOf(own), commonDirOf(theirs)) === "";
-  const isHere = isInThisCheckout(root, step);
   if (has("--dry-run", "--help", "-h") || !(isOurs || isHere)) return joinVerdicts([]);
 
   const verdicts: Verdict[] = [];

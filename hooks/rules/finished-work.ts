@@ -25,8 +25,9 @@ import { baselineFile, callsOf, changedAt, isTracking } from "../../memory/sessi
 import { noteOwnWork, noteToldFindings } from "../../memory/sessions/session.ts";
 import { activeWork, changeSession, type HookContext } from "../context.ts";
 import { breachOf, joinVerdicts, type Verdict, verdictOf } from "./breaches.ts";
+import { rulesInForce } from "./in-force.ts";
 import { type SessionChanges, sessionChanges, takeStock } from "./own-changes.ts";
-import { type IndexedCheck, isAboutChanges, type Rules, rulesInForce } from "./rule-index.ts";
+import { type IndexedCheck, isAboutChanges, type Rules } from "./rule-index.ts";
 
 interface SessionWork extends SessionChanges {
   waivers: ReadonlyMap<string, string>;

@@ -8,7 +8,7 @@ import { hasSettled, stampOf } from "../../core/files/stamp.ts";
 import type { Check } from "../../core/model/checks.ts";
 import type { Phase } from "../../core/model/graph.ts";
 import type { FilesJudge, Judge } from "../../memory/rules/kinds.ts";
-import { activeStage, activeWork, type HookContext } from "../context.ts";
+import type { HookContext } from "../context.ts";
 
 export interface IndexedCheck {
   check: Check;
@@ -74,40 +74,17 @@ function contentAt(root: string, path: string): string {
   return (stats?.isFile() && orNothing(() => readFileSync(`${root}/${path}`, "utf8"))) || "";
 }
 
-async function currentIndex(context: HookContext): Promise<RuleIndex> {
+/** The stored index, unless a file that it was made from has changed. */
+export function storedIndex(context: HookContext): RuleIndex | undefined {
   const [{ root }, cache] = [context, indexCache(context.root)];
   const known = cache.get(indexName(context));
   const watched = known?.watched.map(([path]) => watch(root, path)) ?? [];
   const isSame = ([path, stamp, content]: Watched, at: number) =>
     stamp === watched[at]?.[1] && (content === undefined || content === (watched[at][2] ?? contentAt(root, path)));
-  if (!known?.watched.every(isSame)) return (await import("./build-index.ts")).buildIndex(context);
+  if (!known?.watched.every(isSame)) return undefined;
   const isUnsettled = ([, , content]: Watched) => content !== undefined;
   const hasJustSettled = known.watched.some(isUnsettled) && !watched.some(isUnsettled);
   return hasJustSettled ? cache.put(indexName(context), { ...known, watched }) : known;
-}
-
-const NO_RULES: Rules = { checks: [], sections: [], areWritten: false, digests: {}, problems: [] };
-
-const alreadyRead = new WeakMap<HookContext, Rules>();
-
-/** The rules that bind this session now. A phase's files count only during a stage of that phase. */
-export async function rulesInForce(context: HookContext): Promise<Rules> {
-  const rules = alreadyRead.get(context) ?? (await readRules(context));
-  alreadyRead.set(context, rules);
-  return rules;
-}
-
-async function readRules(context: HookContext): Promise<Rules> {
-  const index = await currentIndex(context);
-  if (!index.outsideWorkflows && !(await activeWork(context))) return NO_RULES;
-  if (Object.keys(index.phases).length === 0) return index;
-  const stage = await activeStage(context);
-  const binds = (file: string) => [undefined, stage?.phase].includes(index.phases[file]);
-  return {
-    ...index,
-    checks: index.checks.filter(({ check }) => binds(check.file)),
-    sections: index.sections.filter(({ file }) => binds(file)),
-  };
 }
 
 /** Whether it is judged on the session's changes, at a commit and at the end of a turn. */
