@@ -95,5 +95,8 @@ export function settlesTickets(request: string): boolean {
 /** What an intent that starts from tickets is called in lists, and what its folder is named after. */
 export function headlineOf(request: string, references: readonly Reference[], tickets: readonly Ticket[]): string {
   const titles = tickets.map(({ name, url, title }) => (url ? `${name} ${title}` : `${title} (${name})`));
-  return [oneLine(titles.join("; "), 600), hasOwnWords(request, references) && request].filter(Boolean).join("\n\n");
+  // Messages name an intent in double quotes, which a stranger's title must not be able to close.
+  return [oneLine(titles.join("; ").replaceAll('"', "'"), 600), hasOwnWords(request, references) && request]
+    .filter(Boolean)
+    .join("\n\n");
 }

@@ -11,5 +11,8 @@ const HOST_TAG =
 export const visible = (text: string): string =>
   text.replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, "\n").replace(INVISIBLE, "");
 
+/** For a stranger's words that go into a message of aidlc's own, which a host may put between such tags. */
+export const withoutHostTags = (text: string): string => visible(text).replace(HOST_TAG, "‹");
+
 /** Every line starts with `>`, so there is no closing mark for the text to imitate. */
-export const quote = (text: string): string => visible(text).replace(HOST_TAG, "&lt;").replace(/^/gm, "> ");
+export const quote = (text: string): string => withoutHostTags(text).replace(/^/gm, "> ");

@@ -3,6 +3,7 @@ import { type Language, wording } from "../language.ts";
 import type { Account, Thread } from "../model/forge.ts";
 import { splitLines } from "../text/encoding.ts";
 import { oneLine } from "../text/phrases.ts";
+import { withoutHostTags } from "../text/quote.ts";
 import type { Intent } from "./intent.ts";
 
 const VERB =
@@ -53,7 +54,7 @@ export function describeThreads({ threads }: Intent, language: Language): { head
   const { heading, none } = WORDS[language];
   const lines = (threads?.list ?? []).map((thread) => {
     const account = threads?.accounts?.find(({ id }) => id === thread.id)?.note ?? none;
-    return `${[thread.id, placeOfThread(thread), JSON.stringify(oneLine(thread.text, 90))].filter(Boolean).join(" ")} → ${account}`;
+    return `${[thread.id, placeOfThread(thread), JSON.stringify(oneLine(withoutHostTags(thread.text), 90))].filter(Boolean).join(" ")} → ${account}`;
   });
   return { heading, lines };
 }

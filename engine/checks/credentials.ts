@@ -3,7 +3,7 @@ import { addedLinesOf, type FilePatch } from "../../core/changes/patch.ts";
 import { digestOf } from "../../core/digest.ts";
 import { placeOf } from "../../core/errors.ts";
 import { listFolder, peekText } from "../../core/files/read.ts";
-import { codebaseDir, type IntentRef, outputsOf, questionsFile, stageDir } from "../../core/layout.ts";
+import { codebaseDir, type IntentRef, outputsOf, questionsFile, stageDir, threadsFile } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { credentialsIn } from "../../core/secrets/credentials.ts";
@@ -23,7 +23,7 @@ export function documentsOf(root: string, ref: IntentRef, stage: Stage): string[
   const beside = folders.flatMap((folder) =>
     listFolder(root, folder).flatMap((entry) => (entry.isFile() ? `${folder}/${entry.name}` : [])),
   );
-  return [...outputsOf(ref, stage), ...beside, questionsFile(ref)];
+  return [...outputsOf(ref, stage), ...beside, questionsFile(ref), threadsFile(ref)];
 }
 
 /** `lineAt` turns the index of a line of `text` into its number in the file. */

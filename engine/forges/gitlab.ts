@@ -8,6 +8,7 @@ const Issue = z.object({
   description: z.nullish(z.string()),
   web_url: z.string(),
   state: z.string(),
+  confidential: z.optional(z.boolean()),
 });
 
 const Note = z.object({
@@ -65,7 +66,11 @@ export const GITLAB: Forge = {
 
   readIssue(project, number) {
     const [purpose, issue] = [`read #${number}`, below(project, `issues/${number}`)];
-    const { title, description, web_url, state } = readAnswer(project, { purpose, args: ["api", issue] }, Issue);
+    const { title, description, web_url, state, confidential } = readAnswer(
+      project,
+      { purpose, args: ["api", issue] },
+      Issue,
+    );
     const notes = readPages(
       project,
       { purpose, args: ["api", "--paginate", `${issue}/notes?sort=asc`] },
@@ -76,6 +81,7 @@ export const GITLAB: Forge = {
       body: description ?? "",
       url: web_url,
       isOpen: state !== "closed",
+      isConfidential: confidential,
       comments: commentsOf(notes.flat()),
     };
   },

@@ -12,14 +12,19 @@ import type { Forge, Project } from "./table.ts";
 const SECONDS = 60;
 const LARGEST_ANSWER = 32 * MIB;
 
+/** The host that the user's environment names for a forge's program, if it names one. */
+export const hostChosenFor = ({ hostVariable }: Forge): string | undefined =>
+  process.env[hostVariable]?.toLowerCase().replace(/^https?:\/\/|\/+$/g, "");
+
 /** Text goes in `input`, never through a shell, and never into an argument that could be read as a flag. */
-export function spawnProgram({ program, hostVariable }: Forge, host: string | undefined, args: string[], input = "") {
-  return spawnSync(program, args, {
+export function spawnProgram(forge: Forge, host: string | undefined, args: string[], input = "") {
+  return spawnSync(forge.program, args, {
     // Inside a repository, the programs would choose a host from its remotes by rules of their own.
     cwd: tmpdir(),
     env: {
       ...process.env,
-      ...(host && { [hostVariable]: host }),
+      // The user's own value may say more than the host, such as that it is reached over plain HTTP.
+      ...(host && host !== hostChosenFor(forge) && { [forge.hostVariable]: host }),
       NO_COLOR: "1",
       CLICOLOR_FORCE: "0",
       GH_FORCE_TTY: "",
@@ -64,7 +69,7 @@ export function runProgram({ forge, host, path }: Project, { purpose, args, inpu
     );
   if (errnoOf(error) === "ETIMEDOUT")
     throw failure(`${host} did not answer in ${SECONDS} seconds.`, `Check the network, ${AGAIN}`);
-  if (/rate.limit|too many requests|HTTP 429|retry later/i.test(said))
+  if (/rate limit|too many requests|HTTP 429|retry later/i.test(said))
     throw failure(`${host} is limiting the rate of requests. ${said}`, `Wait for the limit to lift, ${AGAIN}`);
   if (/HTTP 401|unauthorized|bad credentials|auth login/i.test(said))
     throw failure(

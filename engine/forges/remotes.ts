@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { WorkflowError } from "../../core/errors.ts";
 import { askGit } from "../../core/files/git.ts";
-import { spawnProgram } from "./program.ts";
+import { hostChosenFor, spawnProgram } from "./program.ts";
 import { FORGES, type Head, type Project } from "./table.ts";
 
 type Site = Pick<Project, "forge" | "host">;
@@ -21,7 +21,7 @@ export function siteAt(host: string, { overSsh = false } = {}): Site | undefined
   const forges = Object.values(FORGES);
   for (const forge of forges) {
     if (forge.hosts.includes(host)) return { forge, host: forge.hosts[0] };
-    const chosen = process.env[forge.hostVariable]?.toLowerCase().replace(/^https?:\/\/|\/+$/g, "");
+    const chosen = hostChosenFor(forge);
     if (chosen && host === (overSsh ? withoutPort(chosen) : chosen)) return { forge, host: chosen };
   }
   // Neither program contacts a host that it has no login for.

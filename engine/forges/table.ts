@@ -19,6 +19,7 @@ export interface Issue {
   body: string;
   url: string;
   isOpen: boolean;
+  isConfidential?: boolean;
   comments: Comment[];
 }
 

@@ -9,7 +9,7 @@ import { formatBytes, LIMITS } from "../../core/limits.ts";
 import type { Ticket } from "../../core/model/forge.ts";
 import type { Work } from "../../core/model/session.ts";
 import { foldName, oneLine, plural, shellWord } from "../../core/text/phrases.ts";
-import { visible } from "../../core/text/quote.ts";
+import { visible, withoutHostTags } from "../../core/text/quote.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { hasOwnWords, headlineOf, type Reference, referencesIn, wholePathIn } from "../../core/tickets.ts";
 import { mainRemote, siteAt, unknownHost } from "./remotes.ts";
@@ -88,7 +88,7 @@ function readFile(reader: Reader, typed: string): Ticket {
   const folder = inside ? reader.root : realpathSync(dirname(place));
   const text = visible(readText(folder, name, LIMITS.ticket) ?? "").trim();
   if (!text) throw fileError("NO_TEXT", name, "is empty", "Write into it what is to be done.");
-  return { id: name, name, title: oneLine(titleOf(text)) || basename(name), text };
+  return { id: name, name, title: oneLine(withoutHostTags(titleOf(text))) || basename(name), text };
 }
 
 /** The `title` of the front matter, or else the first line that says something. */
@@ -105,6 +105,14 @@ function readIssue(root: string, reference: Reference & { kind: "issue" }, warni
   const project = projectOf(root, reference);
   const issue = project.forge.readIssue(project, number);
   const name = `${reference.repository ?? ""}#${number}`;
+  if (issue.isConfidential) {
+    const message = `${name} is confidential, and all who can read the repository would read it in the record.`;
+    throw new WorkflowError({
+      code: "FORGE_FAILED",
+      message,
+      fix: "Put what may be shared into a file, and name that.",
+    });
+  }
   if (Buffer.byteLength(issue.body) > LIMITS.ticket) {
     const message = `${name} is over the limit of ${formatBytes(LIMITS.ticket)}.`;
     throw new WorkflowError({
@@ -118,7 +126,7 @@ function readIssue(root: string, reference: Reference & { kind: "issue" }, warni
   if (!issue.body.trim()) warnings.push(`${name} has an empty body. Ask the person if what it does say is not enough.`);
   if (leftOut > 0) warnings.push(`${name} is long, so its last ${plural(leftOut, "comment")} were not read.`);
   const id = foldName(`${project.host}/${project.path}#${number}`);
-  return { id, name, url: issue.url, title: oneLine(visible(issue.title), 400), text };
+  return { id, name, url: issue.url, title: oneLine(withoutHostTags(issue.title), 400), text };
 }
 
 function projectOf(root: string, { host, repository, number }: Reference & { kind: "issue" }): Project {

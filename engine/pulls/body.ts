@@ -31,7 +31,8 @@ export function withDescription(body: string, description: string): string {
     .map((line) => (own.has(keyOf(line)) ? "" : line))
     .join("\n")
     .replace(/\n{3,}/g, "\n\n")
-    .replace(/^\n+|\s+$/g, "");
+    .replace(/^\n+/, "")
+    .trimEnd();
   return [...lines.slice(0, start), marked(description), ...(theirs ? ["", theirs] : []), ...lines.slice(end + 1)].join(
     "\n",
   );

@@ -7,7 +7,7 @@ import { askGit, namesIn } from "../../core/files/git.ts";
 import { Log } from "../../core/files/log.ts";
 import { listFolder, peekText, readJson } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
-import { eventsDir, type IntentRef, intentDir, LOCAL, questionsFile, WAIVERS } from "../../core/layout.ts";
+import { eventsDir, type IntentRef, intentDir, LOCAL, questionsFile, threadsFile, WAIVERS } from "../../core/layout.ts";
 import type { Verdict } from "../../core/model/events.ts";
 import { MASK, mapTexts } from "../../core/secrets/texts.ts";
 import { foldName } from "../../core/text/phrases.ts";
@@ -81,9 +81,10 @@ function ofIntent(root: string, ref: IntentRef, removal: Removal): Redaction[] {
 }
 
 function ofAnswers(root: string, ref: IntentRef, removal: Removal): Redaction[] {
-  const file = questionsFile(ref);
-  const text = peekText(root, file) ?? "";
-  return removal(text) === text ? [] : [{ place: file, carryOut: () => writeFile(root, file, removal(text)) }];
+  return [questionsFile(ref), threadsFile(ref)].flatMap((file) => {
+    const text = peekText(root, file) ?? "";
+    return removal(text) === text ? [] : [{ place: file, carryOut: () => writeFile(root, file, removal(text)) }];
+  });
 }
 
 /** These lines stand alone, so the mark on each is what says that it was done. */

@@ -57,6 +57,9 @@ function* bugFix(): Generator<Case> {
 
   const start = commandCall(session, ["next", "fix the first page", "--scope", "bugfix"], kind("load-steering"));
   yield ["Starting an intent on the trunk", BUDGET.start, start];
+  project.write({ "tickets/7.md": "# The first page is empty\n\nIt starts at 1.\n" }).commit();
+  const fromTicket = commandCall(session, ["next", "tickets/7.md", "--scope", "bugfix"], kind("load-steering"));
+  yield ["Starting an intent from a ticket's file", BUDGET.start, fromTicket];
   project.git("switch", "--create", "fix");
   project.write({ "src/m2.js": "export const n = 20;\n" }).commit();
   yield ["Starting an intent on a branch", BUDGET.start, start];

@@ -17,6 +17,7 @@ const ISSUES = [
   { number: 13, title: "Export the totals as CSV", state: "closed" },
   { number: 14, title: "Huge", body: "A line of a log.\n".repeat(20_000) },
   { number: 15, title: "Long", body: `${"A line of a log.\n".repeat(1000)}The end.` },
+  { number: 16, title: "A hole", confidential: true },
   { number: 12, title: "The fork's own issue", repository: "me/shop" },
 ];
 
@@ -49,6 +50,11 @@ describe.for([
     expect(twin.context_warnings).toEqual([expect.stringContaining("closed"), expect.stringContaining("empty body")]);
     expect(other.begin("two", `http://${forge.host}/acme/shop/${issues}/12#note_1`).intent).toBe(stage.intent);
 
+    // Without the variable, only the program's own login tells which forge a self-hosted one is.
+    const login = `${forge.host}:\n  user: tester\n  oauth_token: made-up\n`;
+    new Project(project.env.HOME).write({ ".config/gh/hosts.yml": kind === "github" ? login : "" });
+    for (const name of ["GH_HOST", "GITLAB_HOST"]) delete project.env[name];
+    project.git("config", "remote.upstream.url", `http://${forge.host}/acme/shop.git`);
     const long = Session.started(project, "session-3", "300").begin("two", "#15");
     expect(long.ticket.length).toBeLessThan(2300);
     expect(project.read(long.ticket.split(" ").at(-1))).toMatch(/\n> The end\.$/);
@@ -67,6 +73,7 @@ describe.for([
     forge.serve(project);
     expect(failure("#99")).toMatch(/^NOT_FOUND .*#99/);
     expect(failure("#14")).toMatch(/^TOO_LARGE .*256 KiB/);
+    if (kind === "gitlab") expect(failure("#16")).toContain("is confidential");
     for (const [cause, said] of [
       ["login", `${program} auth login --hostname ${forge.host}`],
       ["rate limit", "Wait for the limit"],

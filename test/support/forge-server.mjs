@@ -138,6 +138,7 @@ function gitlab(state, url, body, method) {
       {
         id: 1,
         iid: issue.number,
+        confidential: issue.confidential,
         title: issue.title,
         description: issue.body || null,
         state: issue.state === "open" ? "opened" : "closed",

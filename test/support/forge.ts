@@ -25,7 +25,15 @@ type Thread = { path?: string; line?: number; resolved?: boolean; outdated?: boo
 interface State {
   repository: string;
   fork: string;
-  issues: { number: number; title: string; body?: string; state?: string; repository?: string; comments?: Comment[] }[];
+  issues: {
+    number: number;
+    title: string;
+    body?: string;
+    state?: string;
+    confidential?: boolean;
+    repository?: string;
+    comments?: Comment[];
+  }[];
   /** Numbered from 100. `head` is `owner:branch` for one that comes from the fork. */
   pulls: {
     number: number;

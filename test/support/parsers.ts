@@ -10,17 +10,20 @@ import { maskText } from "../../core/files/mask.ts";
 import { Config } from "../../core/model/config.ts";
 import { StageHeader } from "../../core/model/method.ts";
 import { splitFrontMatter } from "../../core/text/front-matter.ts";
+import { inertText } from "../../core/text/inert.ts";
 import { linksIn } from "../../core/text/links.ts";
 import { questionsIn } from "../../core/text/questions.ts";
 import { hasContent, scanLines } from "../../core/text/scan.ts";
 import { sectionsOf } from "../../core/text/sections.ts";
 import { terms } from "../../core/text/terms.ts";
 import { parseYaml } from "../../core/text/yaml.ts";
+import { referencesIn, wholePathIn } from "../../core/tickets.ts";
 import { mentionsInTest } from "../../core/trace/ids.ts";
 import { readSources } from "../../core/trace/reading.ts";
 import { digestOfWording } from "../../core/unformatted.ts";
 import { Slices } from "../../core/units/slices.ts";
 import { assentIn, isRefusal } from "../../core/workflow/reply.ts";
+import { accountsIn, asksForThreads } from "../../core/workflow/threads.ts";
 import { parseCargoOutput } from "../../engine/checks/runners/cargo.ts";
 import { errorsIn } from "../../engine/checks/runners/diagnostics.ts";
 import { parseGoEvents } from "../../engine/checks/runners/go.ts";
@@ -30,8 +33,11 @@ import { parseTap } from "../../engine/checks/runners/named-report.ts";
 import { stepsOf } from "../../engine/checks/runners/steps.ts";
 import { Tree } from "../../engine/checks/runners/tree.ts";
 import { splitFlags } from "../../engine/cli/free-text.ts";
+import { addressOf } from "../../engine/forges/remotes.ts";
 import { parseTrail } from "../../engine/import/old-intent.ts";
 import { parseStateFile } from "../../engine/import/state-file.ts";
+import { withDescription } from "../../engine/pulls/body.ts";
+import { passagesIn } from "../../engine/pulls/passages.ts";
 import { offersIn, outlineOf as outlineOfRules } from "../../engine/rules/import/offers.ts";
 import { effectsOf } from "../../hooks/shell-effects.ts";
 import { installedBy } from "../../memory/decisions/dependencies.ts";
@@ -84,6 +90,14 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
   "a reviewer's answers": {
     sample: '## 1\nNo breach.\n## Q2\n- [ ] a.js:1 `b(c);` and "d"\n  > +e\n```\nf\n```\n',
     parse: (text) => [answersIn(text), lineQuotedBy(text, parsePatch("diff --git a/a b/a\n@@ -1 +1 @@\n+b(c);"))],
+  },
+  "tickets and review threads": {
+    sample: "fix #1, a/b#2 and https://c.io/d/e/-/issues/3 as in 'f g.md'\n- **T1** (h:1): i\n  j\n",
+    parse: (text) => [referencesIn(text), wholePathIn(text), asksForThreads(text), accountsIn(text), addressOf(text)],
+  },
+  "a pull request's description": {
+    sample: "<!-- aidlc:start 0a1b2c -->\n## What\n- **Why**: `a` @b\n```\nc\n```\n<!-- aidlc:end -->\n",
+    parse: (text) => [passagesIn(text), inertText(text), withDescription(text, "d")],
   },
   wording: {
     sample: "---\na: 'b'\n---\nT\n=\n> * _a_ `b`\n>   1. c\n\na | b\n-|-\n\n```js\nf((x) => { 'a': 1, });\n```\n",
