@@ -93,6 +93,8 @@ export async function request(call: Call, asked: Work, skipsTickets = false): Pr
   const work = mayBeTicket ? await (await import("./tickets.ts")).withTickets(call, asked) : asked;
   const known = work.tickets && (await import("./tickets.ts")).intentOfTickets(call, work);
   if (known) return next(call, { intent: known.ref.id });
+  const elsewhere = work.tickets && (await import("./tickets.ts")).startedElsewhere(call, work);
+  if (elsewhere) return elsewhere;
 
   const { scope, stages, only } = work.route;
   const isRouted = [scope, stages, only, work.proposal, work.tickets].some((each) => each !== undefined);

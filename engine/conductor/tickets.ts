@@ -1,20 +1,24 @@
 // Work that starts from tickets: finding the intent that a ticket already has, and quoting tickets to the agent.
+import { join, relative } from "node:path";
 import { isatty } from "node:tty";
 import { sha256 } from "../../core/digest.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
 import { LOCAL } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
+import type { Message } from "../../core/model/directives.ts";
 import type { Ticket } from "../../core/model/forge.ts";
 import type { Work } from "../../core/model/session.ts";
 import { standsFor } from "../../core/secrets/texts.ts";
+import { shellWord } from "../../core/text/phrases.ts";
 import { quote } from "../../core/text/quote.ts";
 import { clip, textBytes } from "../../core/text/wire.ts";
 import { hasOwnWords, referencesIn } from "../../core/tickets.ts";
 import { isFinished } from "../../core/workflow/intent.ts";
+import { checkoutsOf } from "../../memory/sessions/checkouts.ts";
 import { queueWarning } from "../../memory/sessions/session.ts";
 import { savedPrompt } from "../../memory/sessions/store.ts";
 import { allIntents } from "../records/find.ts";
-import type { IntentRecord } from "../records/record.ts";
+import { IntentRecord } from "../records/record.ts";
 import { unmasked } from "../records/unmasked.ts";
 import type { Call } from "./call.ts";
 
@@ -24,7 +28,8 @@ export async function withTickets({ root, cwd, sessionId, session }: Call, work:
   const isFromPerson = (path: string) => isatty(0) || savedPrompt(root, sessionId).includes(path);
   const { warnings, ...read } = readTickets({ root, cwd, isFromPerson }, work.request);
   queueWarning(session, ...warnings);
-  return { ...work, ...read };
+  // The agent proposed its scope without the text, so it is asked again with it.
+  return { ...work, ...read, proposal: read.tickets ? undefined : work.proposal };
 }
 
 /** The intent that these tickets already have. Once it is finished, new words or a rewritten file are new work. */
@@ -47,6 +52,18 @@ export function intentOfTickets({ root, session }: Call, { tickets, space }: Wor
         `The ticket has changed since this work began. It now reads as in ${fileWith(root, quoted(changed))}.`,
       );
     return record;
+  }
+  return undefined;
+}
+
+/** Says where the work is, if another worktree of the clone has an intent for these tickets that this one lacks. */
+export function startedElsewhere(call: Call, work: Work): Message | undefined {
+  const [top = call.root, ...others] = checkoutsOf(call.root);
+  for (const root of others.map((other) => join(other, relative(top, call.root)))) {
+    const record = intentOfTickets({ ...call, root, session: structuredClone(call.session) }, work);
+    if (!record || new IntentRecord(call.root, record.ref).exists) continue;
+    const message = `This ticket already has an intent, in the worktree ${shellWord(root)}. To go on with it, the person opens a session there and types /aidlc. To start afresh, they abandon it or remove that worktree.`;
+    return { kind: "print", message, intent: record.ref.id };
   }
   return undefined;
 }

@@ -19,7 +19,7 @@ test("a file's text is read before the scope is chosen, and tells its ticket fro
   expect(refusals.map(({ code }) => code)).toEqual(["NO_TEXT", "TOO_LARGE", "FILE_MISSING", "OUTSIDE_PROJECT"]);
   expect(project.has(`${SPACE}/intents`)).toBe(false);
 
-  const ask = session.next("課題/a b.md");
+  const ask = session.next("課題/a b.md", "--propose", "bugfix", "--reason", "a guess");
   expect(ask).toMatchObject({ topic: "scope", reserved: false, ticket: expect.stringContaining("> With a header.") });
   const stage = session.follow(session.call("answer", ask.id, "change"));
   expect(stage).toMatchObject({ request: "課題/a b.md", intent: expect.stringContaining("-export-totals-as-csv-") });
@@ -29,6 +29,11 @@ test("a file's text is read before the scope is chosen, and tells its ticket fro
   expect(twin).toMatchObject({ kind: "run-stage", context_warnings: [] });
   expect(twin.intent).not.toBe(stage.intent);
   expect(other.next("./課題/a b.md").intent).toBe(stage.intent);
+
+  const beside = new Project();
+  project.git("worktree", "add", "-b", "beside", beside.root);
+  const message = expect.stringContaining(project.root);
+  expect(new Session(beside).next("tickets/twin.md")).toMatchObject({ kind: "print", intent: twin.intent, message });
 
   const third = Session.started(project, "session-3", "300");
   third.prompt(`/aidlc ${outside}`);
