@@ -45,6 +45,7 @@ const LONG_E2E = [
   "rules-apply",
   "rules-in-place",
   "shared-checkout",
+  "specs",
   "teams",
   "tickets",
   "trunk-guard",

@@ -35,6 +35,8 @@ export type ErrorCode =
   | "UNKNOWN_INPUT"
   | "UNKNOWN_UNIT"
   | "BAD_UNITS"
+  | "BAD_SPEC"
+  | "SPEC_CLASH"
   | "MERGE_CONFLICT"
   | "CONFLICT_MARKERS"
   | "UNSEEN_CHANGES"

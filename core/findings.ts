@@ -36,6 +36,8 @@ export type FindingCode =
   | "UNFINISHED"
   | "REQUIREMENT_DROPPED"
   | "ID_DANGLING"
+  | "SPEC_NOT_MERGED"
+  | "SPEC_TEST_CHANGED"
   | "ORG_COPY_EDITED"
   | "CHECK_DIFFERS"
   | "NOT_TRUSTED"

@@ -13,6 +13,7 @@ export const LIMITS = {
   ticket: 256 * KIB,
   knowledgeFile: 20 * MIB,
   document: 20 * MIB,
+  specFile: 5 * MIB,
   hookInput: 10 * MIB,
   patternMilliseconds: 2000,
 } as const;

@@ -25,6 +25,8 @@ export interface Offer {
 
 /** Files marked `always` may overrun the budget, up to this size. */
 const ALWAYS_BYTES = 6 * KIB;
+/** This many of the team's best matches are always offered, however well shipped files score. */
+const SURE_MATCHES = 3;
 const MOST_MATCHES = { team: 8, shipped: 3 };
 /** A file that scores under this share of the best one is noise. */
 const RELEVANT = 0.35;
@@ -93,7 +95,7 @@ async function choose(catalogue: Catalogue, entries: CataloguedFile[], request: 
 /** The best few of the team's files and of the shipped ones, with each group ranked separately. */
 async function matchesAmong(catalogue: Catalogue, entries: CataloguedFile[], { task, stage }: KnowledgeRequest) {
   const { queryOf } = await import("../core/text/rank.ts");
-  const { SURE_MATCHES, searchKnowledge } = await import("./search.ts");
+  const { searchKnowledge } = await import("./search.ts");
   const documents = stage.outputs.map((name) => name.replace(/\.\w+$/, ""));
   const query = queryOf([stage.slug, ...documents].join(" "), 0.5);
   for (const text of task) queryOf(text.slice(0, TASK_CHARACTERS), 1, query);

@@ -20,9 +20,6 @@ export interface Result {
 
 const CLOSE = 0.7;
 
-/** This many of the team's best matches are always listed, however well shipped files score. */
-export const SURE_MATCHES = 3;
-
 /** The team's files and the shipped ones are ranked separately, so that neither affects which words count as rare. */
 export function searchKnowledge(catalogue: Catalogue, entries: readonly CataloguedFile[], query: Query) {
   const segments = loadSegments(catalogue);
@@ -32,12 +29,6 @@ export function searchKnowledge(catalogue: Catalogue, entries: readonly Catalogu
 }
 
 const byScore = (a: Result, b: Result) => b.score - a.score || byCodeUnit(a.entry.path, b.entry.path);
-
-/** Merges both groups into one list, with the team's best matches first. */
-const merged = ({ team, shipped }: Record<"team" | "shipped", Result[]>): Result[] => [
-  ...team.slice(0, SURE_MATCHES),
-  ...[...team.slice(SURE_MATCHES), ...shipped].sort(byScore),
-];
 
 /**
  * Ranks files, best first. A file scores both as a whole, which finds a subject spread over several sections, and by
@@ -82,7 +73,8 @@ function ranked(all: Segment[], wanted: Set<CataloguedFile | undefined>, query: 
 
 export function findPassages(catalogue: Catalogue, entries: CataloguedFile[], words: string, limit: number) {
   const query = queryOf(words);
-  const found = merged(searchKnowledge(catalogue, entries, query));
+  const { team, shipped } = searchKnowledge(catalogue, entries, query);
+  const found = [...team, ...shipped];
 
   const results = found.slice(0, limit).flatMap(({ entry, score, places }) => {
     const [best, ...also] = places();

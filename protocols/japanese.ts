@@ -13,6 +13,7 @@ const JAPANESE = new Map(
     "Hosting or pipelines only": "インフラやパイプラインのみ",
     "A product's first version": "製品の最初の版",
     "An experiment, not for release": "リリースしない実験",
+    "Write down what existing code does": "既存のコードの仕様化",
     "A typo-sized change": "誤字程度の変更",
     "New structure, same behaviour": "動作を変えない構造の変更",
     "Close a known vulnerability": "既知の脆弱性の修正",

@@ -62,6 +62,9 @@ export const RunStage = z.object({
   more_knowledge: z.optional(z.string()),
   /** The architecture decisions that bear on this stage, a line each. */
   decisions: z.optional(z.array(z.string())),
+  /** The specified requirements that bear on this stage, a line each, and what to do about the specification. */
+  requirements: z.optional(z.array(z.string())),
+  spec_note: z.optional(z.string()),
   context_warnings: z.array(z.string()),
   outputs: paths,
   report_token: z.string(),

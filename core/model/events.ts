@@ -130,6 +130,33 @@ export const Spent = z.object({
 });
 export type Spent = z.infer<typeof Spent>;
 
+/** A test that cites a requirement. `digest` is of what it does, so that it is known again under another title. */
+const CitingTest = z.object({ file: z.string(), suites: z.array(z.string()), title: z.string(), digest: z.string() });
+export type CitingTest = z.infer<typeof CitingTest>;
+
+const ofRequirement = { capability: z.string(), name: z.string() };
+
+/** A test that was changed or removed while the requirement that it cites was not. */
+const AlteredTest = z.object({
+  ...ofRequirement,
+  file: z.string(),
+  line: z.number(),
+  title: z.string(),
+  is_gone: z.boolean(),
+});
+export type AlteredTest = z.infer<typeof AlteredTest>;
+
+/** One requirement's text before and after, the document that asked for it, and the tests that cited it by an id. */
+const MergedChange = z.object({
+  capability: z.string(),
+  before: z.optional(z.string()),
+  after: z.optional(z.string()),
+  document: z.string(),
+  reason: z.optional(z.string()),
+  tests: z.array(CitingTest),
+});
+export type MergedChange = z.infer<typeof MergedChange>;
+
 const event = <const Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
 
@@ -227,6 +254,23 @@ export const IntentEvent = z.discriminatedUnion("type", [
   event("ProposalSettled", { id: z.string(), accepted: z.boolean(), verdict: Verdict }),
   /** Figures with an id that the log already has replace the earlier ones. */
   event("CostNoted", { spent: z.array(Spent) }),
+  /**
+   * The requirements that the intent's documents change. `before` is the text that the change was written against,
+   * `version` the digest of the new text, and `tests` those that a gate first showed with it.
+   */
+  event("SpecDrafted", {
+    changes: z.array(
+      z.object({
+        ...ofRequirement,
+        before: z.optional(z.string()),
+        version: z.optional(z.string()),
+        tests: z.optional(z.array(z.extend(CitingTest, { line: z.number() }))),
+      }),
+    ),
+    altered: z.optional(z.array(AlteredTest)),
+  }),
+  /** All that the intent has changed in the specification. `documents` is the digest of those that hold its delta. */
+  event("SpecMerged", { documents: z.string(), changes: z.array(MergedChange) }),
   event("IntentParked", {}),
   event("IntentAbandoned", {}),
   event("IntentRestored", {}),

@@ -38,6 +38,11 @@ export const REPORTS = {
   "status-all": z.object({ intents: z.array(Status) }),
   adrs: z.object({ adrs: z.array(DecisionRecord) }),
   "knowledge-search": z.object({ results: z.array(Passage) }),
+  specs: z.object({
+    specs: z.array(
+      z.object({ name: text, path: text, requirements: z.array(z.object({ name: text, scenarios: z.array(text) })) }),
+    ),
+  }),
   retro: z.object({ patterns: z.array(Pattern) }),
   doctor: z.object({
     ok: z.boolean(),

@@ -51,6 +51,7 @@ export type Command =
   | ({ type: "Judge" } & Omit<EventOf<"RulesJudged">, "type">)
   | { type: "ShowGate"; code: CodeSummary | null; trace?: TraceNote; lines?: Record<string, string> }
   | { type: "ApproveChanges"; files: EventOf<"ChangesApproved">["files"]; verdict: Verdict }
+  | { type: "NoteSpec"; event: EventOf<"SpecDrafted" | "SpecMerged"> }
   | { type: "Defer"; id: string }
   | { type: "Propose"; proposal: Proposal }
   | ({ type: "Settle" } & Answer)

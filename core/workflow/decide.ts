@@ -96,6 +96,8 @@ function eventsFor(intent: Intent, command: Command, documents: Documents): Deci
       return gate ? showGate(intent, gate, command, documents) : record();
     case "ApproveChanges":
       return approveChanges(intent, command);
+    case "NoteSpec":
+      return noteSpec(intent, command);
     case "Defer":
       if (position.at !== "gate" || progressOf(intent, position.stage.slug).shown?.id !== command.id)
         return refuse(notAsked(command.id));
@@ -142,6 +144,20 @@ function showGate(
     ? record()
     : record({ type: "GateOpened", stage: stage.slug, attempt, id, subject, trace, lines });
 }
+
+/** Logs nothing that the log says already, so an intent with no delta has no such event. */
+function noteSpec({ spec }: Intent, { event }: CommandOf<"NoteSpec">): Decision {
+  const gistOf = (noted?: typeof event) =>
+    JSON.stringify(noted?.type === "SpecMerged" ? noted.documents : [noted?.changes ?? [], noted?.altered], inKeyOrder);
+  return gistOf(event) === gistOf(event.type === "SpecMerged" ? spec?.merged : spec?.drafted)
+    ? record()
+    : record(event);
+}
+
+const inKeyOrder = (_key: string, value: unknown) =>
+  value && typeof value === "object" && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).sort())
+    : value;
 
 function propose(intent: Intent, proposal: Proposal): Decision {
   if (intent.proposal && rowOf(intent.proposal.proposal).comesFirst) return record();

@@ -114,6 +114,10 @@ export function evolve(intent: Intent, event: IntentEvent): Intent {
     }
     case "CostNoted":
       return { ...intent, spent: { ...intent.spent, ...Object.fromEntries(event.spent.map((one) => [one.id, one])) } };
+    case "SpecDrafted":
+      return { ...intent, spec: { ...intent.spec, drafted: event } };
+    case "SpecMerged":
+      return { ...intent, spec: { ...intent.spec, merged: event } };
     case "IntentParked":
       return { ...intent, standing: "parked" };
     case "IntentAbandoned":

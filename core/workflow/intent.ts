@@ -72,6 +72,8 @@ export interface Intent {
   /** By the digest of a file's patch, the hashes of the lines that a gate showed in it. */
   linesShown?: Record<string, string>;
   lateApprovals?: EventOf<"ChangesApproved">[];
+  /** Its change to the specification: as last noted, and as last merged. */
+  spec?: { drafted?: EventOf<"SpecDrafted">; merged?: EventOf<"SpecMerged"> };
   /** What the person asked to have changed, in order. */
   corrections: string[];
   /** The latest review threads, and the stage that has to account for them until a person has approved its work. */

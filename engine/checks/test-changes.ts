@@ -14,14 +14,25 @@ type Named = { file: string; name: string };
 
 const textOf = (root: string, path: string) => peekSource(root, path, LIMITS.document);
 
+export const testChangesIn = (
+  root: string,
+  patches: readonly FilePatch[],
+  start: string | null,
+): Promise<TestChanges> => compareTests(versionsIn(root, patches, start, bearsOnTests));
+
 /** For a patch that takes back an earlier change, the earlier text is read from the commit `start`. */
-export function testChangesIn(root: string, patches: readonly FilePatch[], start: string | null): Promise<TestChanges> {
+export function versionsIn(
+  root: string,
+  patches: readonly FilePatch[],
+  start: string | null,
+  isWanted: (path: string) => boolean,
+): FileVersions[] {
   const beforeOf = (patch: FilePatch, after = "") => {
     if (patch.takesBack) return start ? textAt(root, start, patch.oldPath) : undefined;
     return isAdded(patch) ? undefined : textBefore(patch, after);
   };
   const versions = patches
-    .filter(({ path, oldPath }) => bearsOnTests(path) || bearsOnTests(oldPath))
+    .filter(({ path, oldPath }) => isWanted(path) || isWanted(oldPath))
     .flatMap((patch): FileVersions[] => {
       const { path, oldPath } = patch;
       const after = textOf(root, path);
@@ -33,7 +44,7 @@ export function testChangesIn(root: string, patches: readonly FilePatch[], start
         { path, after },
       ];
     });
-  return compareTests(versions.filter(({ path }) => bearsOnTests(path)));
+  return versions.filter(({ path }) => isWanted(path));
 }
 
 /** Finds the declarations, among `declared`, that a result is a run of. */

@@ -70,6 +70,8 @@ export function withTyped(invocation: Invocation, root: string, typed: FreeText)
     flags.scope = first;
     if (isSetOff) request = rest;
   }
+  // `/aidlc specify checkout` names an area. A longer text, such as "specify a timeout for each of the calls", is work.
+  if (foldName(first) === "specify" && rest.split(/\s+/).length <= 4 && !("stage" in flags)) flags.scope ??= "specify";
   // A route that the person typed wins over a scope that the agent put on the command line.
   const asRun = { ...invocation, request: request.replace(QUOTED, "$1") };
   return withFlags("scope" in flags || "stage" in flags ? withFlags(asRun, { scope: undefined }) : asRun, flags);

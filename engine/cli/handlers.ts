@@ -30,6 +30,7 @@ const FILES: { [Word in FirstWord<Exclude<CommandName, ConductorVerb>>]: () => P
   rules: async () => (await import("./commands/rules.ts")).RULES,
   enforce: async () => (await import("./commands/enforce.ts")).ENFORCE,
   knowledge: async () => (await import("./commands/knowledge.ts")).KNOWLEDGE,
+  spec: async () => (await import("./commands/specs.ts")).SPECS,
   space: async () => (await import("./commands/spaces.ts")).SPACE,
   adr: async () => (await import("./commands/decisions.ts")).DECISIONS,
   sessions: async () => (await import("./commands/sessions.ts")).SESSIONS,

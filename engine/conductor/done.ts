@@ -11,13 +11,15 @@ import type { Message } from "../../core/model/directives.ts";
 import type { CodeSummary } from "../../core/model/events.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
-import { deferredStages, type Intent } from "../../core/workflow/intent.ts";
+import { deferredStages, type Intent, stagesOf } from "../../core/workflow/intent.ts";
 import { WAYS_ON } from "../../core/workflow/threads.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import { unignoreRecord } from "../records/ignored.ts";
 import type { IntentRecord } from "../records/record.ts";
+import { hasDelta, ownFolder } from "../specs/place.ts";
 
 export async function doneMessage(record: IntentRecord): Promise<Message> {
+  const merged = await mergeIfDue(record);
   const { root, ref, intent } = record;
   const folder = intentDir(ref);
   const status = askGit(root, ["status", "--porcelain", "--ignored", "--", `:(literal)${folder}`]);
@@ -33,7 +35,7 @@ export async function doneMessage(record: IntentRecord): Promise<Message> {
   // The journal's entry for the last stage is written only after this message.
   const shared = [journalDir(ref.space), ...(notes ? [codebaseDir(ref.space)] : [])];
   const { added = [], advice = [] } = /^!! /m.test(status ?? "") ? unignoreRecord(record) : {};
-  const records = [folder, ...shared, ...added, ...rulesChanged(record)];
+  const records = [folder, ...shared, ...added, ...rulesChanged(record), ...merged];
   makeFolder(root, journalDir(ref.space));
   const named = code.map((path) => oneLine(path, 300));
   const what = `${code.length > 0 ? `${listSome(named, 10)} together with ` : ""}the record: ${records.join(", ")}`;
@@ -49,6 +51,15 @@ export async function doneMessage(record: IntentRecord): Promise<Message> {
     intent: ref.id,
     commit: itemsWithin([...records, ...code], 16 * KIB),
   };
+}
+
+/** Merges the intent's delta, and returns the space's own folder of specifications if that has something to commit. */
+async function mergeIfDue(record: IntentRecord): Promise<string[]> {
+  if (!hasDelta(record.root, record.intent, stagesOf(record.intent))) return [];
+  await (await import("../specs/draft.ts")).mergeDraft(record);
+  const folder = ownFolder(record.ref.space);
+  const isChanged = askGit(record.root, ["status", "--porcelain", "--", `:(literal)${folder}`]) !== "";
+  return record.intent.spec?.merged && isChanged ? [folder] : [];
 }
 
 /** The hook that hears an approval may not have looked at git, and the code may have been edited since. */

@@ -31,6 +31,8 @@ export async function writeGateDiff(
   patches: FilePatch[],
   /** At a unit's gate, the files that other units changed. */
   others: ReadonlySet<string>,
+  /** The diff of each requirement that changes. */
+  requirements: readonly string[] = [],
 ): Promise<string | undefined> {
   const kept = new Cache(root, "shown", Text);
   const textNow = (path: string) => {
@@ -52,6 +54,7 @@ export async function writeGateDiff(
   const revised = before ? changedPaths(before, shown.subject) : [];
   const sections = [
     ["# Changed since last shown", ...(await Promise.all(revised.map((path) => sinceShown(path, earlier?.get(path)))))],
+    ["# Changes to the specification", ...requirements],
     [
       others.size > 0 ? "# Code changes of this unit" : "# All code changes of this intent",
       ...patches.filter(({ path }) => !others.has(path)).map(renderPatch),

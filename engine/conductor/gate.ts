@@ -38,6 +38,7 @@ import type { StageOptions } from "../checks/stage-checks.ts";
 import { weakenedRules } from "../checks/weakened.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
+import { hasDelta, specFolders } from "../specs/place.ts";
 import { changedPaths, writeGateDiff } from "./gate-diff.ts";
 import { describeScope } from "./gate-scope.ts";
 import { decisionFindings } from "./stage-decisions.ts";
@@ -101,7 +102,7 @@ export async function openGate(
   rerun?: StageOptions,
 ): Promise<Ask | undefined> {
   const { stage } = position;
-  const { patches, unknown, treeStatus, notOwn = [], neighbours } = await codeChanges(record);
+  const { patches, base, unknown, treeStatus, notOwn = [], neighbours } = await codeChanges(record);
   const shownStages = stagesShownAt(record.intent, stage);
   const present = await currentStateOf(record.root, record.intent, shownStages, treeStatus);
   // Another intent's half-done work would fail the checks for no fault of this one.
@@ -113,6 +114,11 @@ export async function openGate(
     failsTogether = outcome;
   }
   const trace = await (await import("../trace/boundary.ts")).traceAtGate(record, stage, patches);
+  const hasSpec = specFolders(record.root, record.ref.space).length > 0;
+  const spec =
+    hasSpec || hasDelta(record.root, record.intent, stagesUnderGate(record.intent, stage))
+      ? await (await import("../specs/gate.ts")).specAtGate(record, stage, { patches, base })
+      : undefined;
   const showing = { type: "ShowGate", code: patches ? summarizeCode(patches) : null, trace: trace.note } as const;
   // Showing the same work again logs nothing, and so needs no lock.
   if (record.dryRun(showing).length > 0)
@@ -123,7 +129,7 @@ export async function openGate(
 
   const artifacts = shown.subject.documents.map(({ path }) => path);
   const others = await othersAtGate(record, stage, patches ?? []);
-  const diffFile = await writeGateDiff(record.root, shown, shownBefore, patches ?? [], others);
+  const diffFile = await writeGateDiff(record.root, shown, shownBefore, patches ?? [], others, spec?.diff);
   const { code } = shown.subject;
   const own = code && { ...code, files: code.files.filter(({ path }) => !others.has(path)) };
   const reopened = changedSinceApproval(intent, stage, documents).length > 0;
@@ -145,6 +151,7 @@ export async function openGate(
     ...describeReviews(intent, stage),
     isEditedSincePassing(intent, stage, documents) &&
       (await (await import("../trace/stale.ts")).describeEdits(record, stage)),
+    ...(spec?.lines ?? []),
     ...trace.lines,
     ...describeClaims(claimsOf(intent, shownStages, present), language),
     failsTogether && `${words.failsTogether}: ${failsTogether}`,

@@ -10,6 +10,7 @@ import { dropReport, holdReport } from "../../memory/sessions/session.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { askInSession, type Call } from "./call.ts";
 import { proposeWaiver, prove, refusal, waitFor } from "./proof.ts";
+import { checkDelta } from "./stage-spec.ts";
 import { openWork, StageWork } from "./stage-work.ts";
 import { currentStep, stageQuestion } from "./step.ts";
 
@@ -44,6 +45,7 @@ export async function report(
   if (stage.slug === UNITS_STAGE) await (await import("../units/plan.ts")).slicesOf(work.record);
   if (stage.schemas)
     await (await import("../method/output-schemas.ts")).checkOutputSchemas(call.root, work.record.ref, stage);
+  const noteDelta = await checkDelta(call, work.record, stage);
 
   try {
     const proof = await prove(work.record, stage, work.bundle, { unattended: call.session.unattended, afresh });
@@ -52,6 +54,7 @@ export async function report(
       return askInSession(call, proof);
     }
     if (proof.findings.length === 0) {
+      await noteDelta?.();
       await work.record.commit({ ...command, checks: proof.results, patchId: proof.patchId, accounts });
       return (await afterStage(call, work.record, stage)) ?? currentStep(call, work.record);
     }

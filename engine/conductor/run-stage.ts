@@ -20,6 +20,7 @@ import { missingHooksWarning } from "./for-host.ts";
 import { inlineOrByPath, inputsOf, missingInputs, requestOf } from "./stage-context.ts";
 import { decisionsForStage } from "./stage-decisions.ts";
 import { knowledgeForStage } from "./stage-knowledge.ts";
+import { specForStage } from "./stage-spec.ts";
 
 interface Delivered {
   /** The rule files in force. */
@@ -42,7 +43,8 @@ export async function runStage(
   const stageFile = await stageFileOf(root, stage);
   const persona = await personaOf(root, stage);
   const unit = stage.unit ? await (await import("../units/context.ts")).shareOf(record, stage) : undefined;
-  const knowledge = await knowledgeForStage(root, intent, stage, { task: unit?.task });
+  const spec = await specForStage(record, stage);
+  const knowledge = await knowledgeForStage(root, intent, stage, { task: unit?.task, spent: spec.bytes });
   const decisions = await decisionsForStage(call, record, stage);
   const codebase = await codebaseFor(record, stage);
   const missing = missingInputs(intent, stage);
@@ -63,6 +65,7 @@ export async function runStage(
       ? []
       : [`${graphFile(intent.ref)} was changed, to no effect; \`aidlc next --replan\` rewrites it.`]),
     ...(persona.path ? [] : [`No persona: ${persona.problem}`]),
+    ...spec.warnings,
     ...knowledge.warnings,
   ];
   const omitted = warnings.length - MOST_WARNINGS;
@@ -93,12 +96,15 @@ export async function runStage(
     inline_context_paths: [
       ...(persona.path ? [persona.path] : []),
       ...knowledge.paths,
+      ...spec.paths,
       ...codebase.notes,
       ...(await inputsOf(record, stage)),
     ],
     context_hints: knowledge.hints,
     more_knowledge: knowledge.more,
     decisions: decisions.length > 0 ? decisions : undefined,
+    requirements: spec.requirements,
+    spec_note: spec.note,
     context_warnings: [
       ...warnings.slice(0, MOST_WARNINGS).map((warning) => oneLine(warning, 600)),
       ...(omitted > 0 ? [`${omitted} more warnings are not shown.`] : []),

@@ -24,6 +24,8 @@ export interface StageKnowledge {
 export interface Subtask {
   agent?: string;
   task?: string;
+  /** The bytes of the budget that requirements have taken. */
+  spent?: number;
 }
 
 /** Knowledge only advises, so whatever goes wrong with it is a warning. */
@@ -31,7 +33,7 @@ export async function knowledgeForStage(
   root: string,
   intent: Intent,
   stage: Stage,
-  { agent = stage.agent, task = "" }: Subtask = {},
+  { agent = stage.agent, task = "", spent = 0 }: Subtask = {},
 ): Promise<StageKnowledge> {
   const warnings: string[] = [];
   const warn = (consequence: string, error: unknown) => {
@@ -50,7 +52,7 @@ export async function knowledgeForStage(
     const { space } = intent.ref;
     const catalogue = await loadCatalogue(root, space, config);
     const texts = [intent.request, progressOf(intent, stage.slug).revision ?? "", task];
-    const offer = await offerKnowledge(catalogue, { agent, stage, task: texts }, config.budget);
+    const offer = await offerKnowledge(catalogue, { agent, stage, task: texts }, config.budget - spent);
     const paths = offer.paths.filter((path) => !isForOtherCloud(path, intent));
     recordUse(root, intent.ref, "offered", paths);
 

@@ -70,6 +70,18 @@ export async function recordAnswer(root: string, ref: IntentRef | undefined, ask
   await record.commit({ type: "Settle", ...answer });
   await keepOwnEdits(record, ask);
   await replanUnits(record);
+  if (reply.via === "terminal" || reply.via === "dashboard") await mergeIfLast(record);
+}
+
+/** Away from the agent, the last approval may be followed by a commit and no `aidlc next`. */
+async function mergeIfLast(record: IntentRecord): Promise<void> {
+  if (!record.intent.spec) return;
+  try {
+    await (await import("../specs/draft.ts")).mergeDraft(record);
+  } catch (error) {
+    // The answer is on record. A clash is reported by `aidlc next` and by `verify`.
+    if (!(error instanceof WorkflowError)) throw error;
+  }
 }
 
 /** An approved edit may make units stale. That is logged now, since a person may go straight on to a unit's gate. */

@@ -22,6 +22,7 @@ import { splitLines } from "../../core/text/encoding.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
 import { type Intent, isActive } from "../../core/workflow/intent.ts";
 import { loggedLast } from "../records/order.ts";
+import { mayTouchSpecs } from "../specs/place.ts";
 import { hasMovedPart } from "./moved-parts.ts";
 
 export interface Branch {
@@ -32,6 +33,8 @@ export interface Branch {
   patches: FilePatch[];
   /** By path, the changes that `aidlc init` made. */
   setUp: ReadonlyMap<string, FilePatch>;
+  /** Set where `patches` are those of some commits, and the commit that they end in. */
+  tip?: string;
 }
 
 /** One file in one approval. Without `keys`, only the digest of its whole patch is known. */
@@ -87,7 +90,11 @@ export async function unapprovedCode(branch: Branch, intents: readonly Intent[])
   const replaced = new Set(intents.flatMap(({ approvedCode, origin }) => (approvedCode && origin?.replaces) || []));
   const approved = intents.flatMap((intent) => filesApprovedIn(intent, replaced));
   const approvals = groupBy(approved, ({ path }) => path);
-  const patches = new Map(branch.patches.map((patch) => [patch.path, patch]));
+  const { patches: toJudge, settled } = mayTouchSpecs(branch.root, intents)
+    ? (await import("../specs/approved.ts")).withoutApprovedDeltas(branch, intents)
+    : { ...branch, settled: [] };
+  for (const path of settled) approvals.delete(path);
+  const patches = new Map(toJudge.map((patch) => [patch.path, patch]));
   const earlierPatches = new EarlierPatches(branch);
   const found: UnapprovedFile[] = [];
   for (const path of new Set([...patches.keys(), ...approvals.keys()])) {

@@ -70,7 +70,7 @@ export async function unapprovedWorkIn(
       if (!base) continue;
       const own = ownPartOfBranch(record.root, record.intent, base, await patchesOf(checkout, commits, base));
       const unapproved = await unapprovedCode(
-        { ...checkout, fork: base, ...(await splitSetUp(root, base, own)) },
+        { ...checkout, fork: base, tip: commits.tip, ...(await splitSetUp(root, base, own)) },
         intents,
       );
       const isCarried = carried.some(({ id }) => id === record.ref.id);

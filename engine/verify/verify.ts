@@ -11,6 +11,7 @@ import { orgCopyProblems, orgLockFile } from "../../memory/rules/org-copy.ts";
 import { Runs } from "../checks/runs.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { listSpaces } from "../records/spaces.ts";
+import { mayTouchSpecs } from "../specs/place.ts";
 import { traceOf } from "../trace/trace.ts";
 import { describeGaps } from "../trace/wording.ts";
 import { partOf, unapprovedCode } from "./approved-code.ts";
@@ -62,6 +63,7 @@ export async function verifyBranch(
     ...changed.flatMap((record) => auditIntent(record, settings)),
     ...approval.findings,
     ...[...traces.values()].flatMap(openGapsOf),
+    ...(mayTouchSpecs(root, intents) ? await (await import("../specs/approved.ts")).auditSpecs(branch, records) : []),
     ...own.problems,
     ...rulesTamperedWith(root, own, base),
     ...proof.findings.map(fromCheck),

@@ -11,6 +11,7 @@ import { nygard } from "../support/decisions.ts";
 import { expectingHookCrash } from "../support/hook-crashes.ts";
 import { Project, SPACE, scopeFile, stageFile, TWO_STAGES, tempFolder, tempProject } from "../support/project.ts";
 import { Session } from "../support/session.ts";
+import { coupon, couponTest, section, specFile } from "../support/specs.ts";
 import { LARGE_WORK, REQUIREMENTS, unitsDocument } from "../support/units.ts";
 import { approved, auditShard, stateFile, ticked, within } from "../support/v2-workspace.ts";
 
@@ -355,6 +356,24 @@ provokes("drafts that `aidlc enforce` sends back", "BAD_DRAFT NOISY_CHECK EXAMPL
   yield project.write({ "aidlc/.local/drafts.md": `${noisy}\n## No id\nnone: advice\n` }).json("enforce", "try");
   yield project.write({ [PROJECT_RULES]: checkRule("Rule", "forbid: a", "bad: [b]") }).json("rules", "test");
 });
+
+provokes(
+  "a specification that is changed carelessly",
+  "BAD_SPEC SPEC_CLASH SPEC_NOT_MERGED SPEC_TEST_CHANGED",
+  function* () {
+    const spec = `${SPACE}/specs/checkout/spec.md`;
+    const tests = { "test/coupon.test.js": couponTest("Free shipping", 10) };
+    const project = tempProject({ ...tests, [spec]: specFile("checkout", coupon(10), coupon(0, "Free shipping")) });
+    const session = Session.started(project);
+    const stage = session.begin("quick");
+    yield session.finish(stage, section("ADDED", "checkout", "### Requirement: Bare"));
+    project.write({ [spec]: project.read(spec).replace("10%", "15%") });
+    yield session.finish(stage, section("MODIFIED", "checkout", coupon(20)));
+    session.finish(stage, section("ADDED", "checkout", coupon(5, "Vouchers")));
+    session.prompt("approve");
+    yield project.write({ "test/coupon.test.js": couponTest("Free shipping", 20) }).json("verify", "--skip-commands");
+  },
+);
 
 test("the codes in the source, those provoked here and those that the docs list are the same", () => {
   const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");

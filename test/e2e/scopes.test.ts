@@ -12,7 +12,7 @@ const SCOPES = listShipped("scopes").map((path) => /([^/]+)\.md$/.exec(path)[1])
 test("the method has its 33 stages and 14 agents, and no optional input comes after its reader", () => {
   const { root } = tempProject();
   const { stages } = compileSpace(root, "default", { scope: "enterprise" });
-  expect([stages.length, loadMethod(root, "default").agents.size, SCOPES.length]).toEqual([33, 14, 14]);
+  expect([stages.length, loadMethod(root, "default").agents.size, SCOPES.length]).toEqual([33, 14, 15]);
   for (const [index, { optional_inputs = [] }] of stages.entries()) {
     expect(stages.slice(0, index).flatMap(({ outputs }) => outputs)).toEqual(expect.arrayContaining(optional_inputs));
   }

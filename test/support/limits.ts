@@ -74,6 +74,14 @@ export const STATED_LIMITS: Limit[] = [
     past: /config.yaml is over the limit of 1 MiB/,
   },
   {
+    name: "5 MiB per capability",
+    most: 5 * MIB,
+    scene: (session, size) =>
+      run(session, { [`${SPACE}/specs/orders/spec.md`]: filled(size, "### Requirement: Orders\n") }, ["spec", "list"]),
+    within: /1 requirement/,
+    past: /over the limit of 5 MiB/,
+  },
+  {
     name: "500 stages",
     most: 500,
     scene(session, size) {

@@ -9,6 +9,10 @@ import { answersIn, lineQuotedBy } from "../../core/checks/judged.ts";
 import { maskText } from "../../core/files/mask.ts";
 import { Config } from "../../core/model/config.ts";
 import { StageHeader } from "../../core/model/method.ts";
+import { parseDelta, withIdsApart } from "../../core/specs/delta.ts";
+import { asRequirements, requirementsOfForeign } from "../../core/specs/foreign.ts";
+import { editSpec, parseSpec } from "../../core/specs/format.ts";
+import { changesBetween } from "../../core/specs/merge.ts";
 import { splitFrontMatter } from "../../core/text/front-matter.ts";
 import { inertText } from "../../core/text/inert.ts";
 import { linksIn } from "../../core/text/links.ts";
@@ -240,6 +244,19 @@ export const PARSERS: Record<string, { sample: string; parse(text: string): unkn
   "text with secrets": {
     sample: 'as admin, password hunter2. token="a b" https://a:b1c2@host --token 9f8e7d6c パスワードはab12です',
     parse: maskText,
+  },
+  specification: {
+    sample: "## Requirements\n### Requirement: A\nb\n```\n# c\n```\n#### Scenario: d\n- e\n\n---\n",
+    parse: (text) => editSpec("f", text, changesBetween(parseSpec("f", text), [])),
+  },
+  delta: {
+    sample:
+      "## ADDED Requirements: a\n### Requirement: B (R1)\nc\n#### Scenario: d\n- e\n## RENAMED Requirements\n- FROM: `### Requirement: F`\n- TO: `### Requirement: G`\n",
+    parse: (text) => parseDelta("f", text).operations.map(withIdsApart),
+  },
+  "other tools' requirements": {
+    sample: "## Requirements\n### Requirement 1\na\n#### Acceptance Criteria\n1. b\n## More\n- **FR-001**: c\n",
+    parse: (text) => asRequirements(requirementsOfForeign(text), "f", () => []),
   },
   "command output": {
     sample: "FAIL a.test.js > b\nnot ok 1 - c (3 ms)\nsrc/a.ts(1,2): error TS1: token=d /home/e https://f:g@h\n",

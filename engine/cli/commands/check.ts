@@ -33,11 +33,7 @@ export async function check(invocation: Invocation) {
     // The answer may have changed the config.
     branch = await readTree(root, text("base"));
   }
-  const runs = new Runs(root, { ...SHOWING_PROGRESS, afresh: has("rerun") });
-  process.once("SIGINT", () => {
-    runs.stop();
-    process.exit(130);
-  });
+  const runs = runsFor(invocation);
   const judge = () => checkTree(branch, runs, has("trust") ? "all" : "trusted");
 
   const first = await judge();
@@ -83,7 +79,17 @@ async function withQuestionOfTrust(branch: BranchReading, findings: Finding<"fil
   );
 }
 
-function refuseForAgent({ has, text }: Invocation): void {
+/** Shows progress, and ends the running command on Ctrl-C. */
+export function runsFor({ root, has }: Invocation): Runs {
+  const runs = new Runs(root, { ...SHOWING_PROGRESS, afresh: has("rerun") });
+  process.once("SIGINT", () => {
+    runs.stop();
+    process.exit(130);
+  });
+  return runs;
+}
+
+export function refuseForAgent({ has, text }: Invocation): void {
   const personOnly = (message: string, fix: string) => new WorkflowError({ code: "PERSON_ONLY", message, fix });
   const isAgent = isAgentShell() || callingSession() !== "terminal";
   if (has("trust") && isAgent)

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { usageError, WorkflowError } from "../../../core/errors.ts";
 import { loadConfig } from "../../../core/files/config.ts";
 import { projectPath } from "../../../core/files/paths.ts";
+import { isShipped } from "../../../core/files/shipped.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
 import { countErrors, describeFindings } from "../../../core/findings.ts";
 import { knowledgeDir, SHARED_KNOWLEDGE, spaceDir } from "../../../core/layout.ts";
@@ -15,10 +16,10 @@ import type { Added } from "../../../knowledge/import/add.ts";
 import { warningsOf } from "../../../knowledge/problems.ts";
 import { findPassages } from "../../../knowledge/search.ts";
 import type { Place } from "../../../knowledge/segments.ts";
-import { readSession } from "../../../memory/sessions/store.ts";
-import { callingSession } from "../../../protocols/hosts/index.ts";
-import { currentSpace, listSpaces, spaceNamed } from "../../records/spaces.ts";
+import { listSpaces } from "../../records/spaces.ts";
+import { specFolders } from "../../specs/place.ts";
 import type { Handlers, Invocation, Report } from "../command.ts";
+import { spaceFor } from "./spaces.ts";
 
 export const KNOWLEDGE: Handlers<"knowledge"> = {
   "knowledge search": search,
@@ -28,19 +29,6 @@ export const KNOWLEDGE: Handlers<"knowledge"> = {
   "knowledge lint": lint,
   "knowledge stats": stats,
 };
-
-const spaceFor = async ({ root, text }: Invocation, implied?: string) =>
-  spaceNamed(root, text("space") ?? implied ?? (await spaceAtWork(root)));
-
-/** An agent in the middle of an intent stays in that intent's space, whichever is current. */
-async function spaceAtWork(root: string): Promise<string | undefined> {
-  const session = readSession(root, callingSession());
-  if (!session.intent || session.intent.space === currentSpace(root)) return undefined;
-  const { sessionIntent } = await import("../../records/find.ts");
-  const { isActive } = await import("../../../core/workflow/intent.ts");
-  const intent = sessionIntent(root, session)?.salvaged;
-  return intent && isActive(intent) ? intent.ref.space : undefined;
-}
 
 /** What a printed command needs in order to stay in the space that was asked for. */
 const spaceFlag = ({ text }: Invocation, space: string): string =>
@@ -60,7 +48,19 @@ async function search(invocation: Invocation) {
   const catalogue = await catalogueFor(invocation);
   const { root, space, problems } = catalogue;
   const entries = entriesFor(catalogue, agentNamed(root, space, invocation.text("agent")));
-  const { results, matching } = findPassages(catalogue, entries, words, limit);
+  const passages = findPassages(catalogue, entries, words, limit);
+  const requirements =
+    specFolders(root, space).length > 0
+      ? await (await import("../../specs/search.ts")).findRequirements(root, space, words, limit)
+      : [];
+  // The scores of requirements and of documents do not compare, so the team's two kinds of text take turns.
+  const turnOf = ({ path }: { path: string }, index: number) => (isShipped(path) ? limit + index : index);
+  const results = [requirements, passages.results]
+    .flatMap((some) => some.map((result, index) => ({ result, turn: turnOf(result, index) })))
+    .sort((a, b) => a.turn - b.turn)
+    .slice(0, limit)
+    .map(({ result }) => result);
+  const matching = passages.matching + requirements.length;
   const blocks = results.map(({ path, excerpt, also, ...best }) =>
     [
       `${path}${labelOf(best)}`,
@@ -72,7 +72,7 @@ async function search(invocation: Invocation) {
   const closing =
     results.length === 0
       ? `Nothing matches in ${plural(entries.length, "file")}. Try other words, or \`aidlc knowledge list${inSpace}\`.`
-      : `${results.length} of ${plural(matching, "matching file")}. Read one with \`aidlc knowledge show '<path>#<heading>'${inSpace}\`.`;
+      : `${results.length} of ${plural(matching, requirements.length > 0 ? "result" : "matching file")}. Read one with \`aidlc knowledge show '<path>#<heading>'${inSpace}\`${requirements.length > 0 ? `, and a requirement with \`aidlc spec show '<name>'${inSpace}\`` : ""}.`;
   const unread =
     problems.length > 0
       ? [`\`aidlc knowledge lint${inSpace}\` names ${plural(problems.length, "file")} with problems.`]

@@ -1,6 +1,8 @@
 import { listFolder } from "../../../core/files/read.ts";
 import { intentsDir, knowledgeDir, memoryDir } from "../../../core/layout.ts";
 import { plural } from "../../../core/text/phrases.ts";
+import { readSession } from "../../../memory/sessions/store.ts";
+import { callingSession } from "../../../protocols/hosts/index.ts";
 import { currentSpace, listSpaces, spaceNamed, switchSpace } from "../../records/spaces.ts";
 import { table } from "../../terminal/table.ts";
 import type { Handlers, Invocation, Report } from "../command.ts";
@@ -38,4 +40,18 @@ function switchTo({ root, words }: Invocation): Report {
     json: { current: space },
     text: `New work in this checkout starts in the space ${space}. Work under way stays in its own.`,
   };
+}
+
+/** The space that a command on knowledge or the specification is about. */
+export const spaceFor = async ({ root, text }: Invocation, implied?: string) =>
+  spaceNamed(root, text("space") ?? implied ?? (await spaceAtWork(root)));
+
+/** An agent in the middle of an intent stays in that intent's space, whichever is current. */
+async function spaceAtWork(root: string): Promise<string | undefined> {
+  const session = readSession(root, callingSession());
+  if (!session.intent || session.intent.space === currentSpace(root)) return undefined;
+  const { sessionIntent } = await import("../../records/find.ts");
+  const { isActive } = await import("../../../core/workflow/intent.ts");
+  const intent = sessionIntent(root, session)?.salvaged;
+  return intent && isActive(intent) ? intent.ref.space : undefined;
 }

@@ -153,6 +153,8 @@ export const JAPANESE = {
   "split the work into units": "が作業をユニットに分割",
   "found that {subject} failed": "が {subject} の失敗を検出",
   "retried {subject}": "が {subject} を再実行",
+  "noted the change to the specification": "が仕様の変更を記録",
+  "merged the change into the specification": "が変更を仕様にマージ",
   "parked the intent": "がインテントを保留",
   "abandoned the intent": "がインテントを中止",
   "restored the intent": "がインテントを再開",

@@ -13,15 +13,22 @@ const version = JSON.parse(readFileSync(join(HERE, "package.json"), "utf8")).dev
 
 export const OPENSPEC_STATUS = `OpenSpec ${version}: status`;
 
-/** The status of a project's only change, with telemetry and the update check off. */
-export function openSpecStatus(): Call {
+/** Runs it with telemetry and the update check off. `load` gives one of its own modules. */
+export function openSpec() {
   installLockedPackages(HERE);
   const program = join(HERE, "node_modules", PACKAGE, "bin/openspec.js");
   const env = { HOME: scratchFolder(), OPENSPEC_TELEMETRY: "0", DO_NOT_TRACK: "1", OPENSPEC_NO_UPDATE_CHECK: "1" };
+  const run = (project: Project, ...args: string[]) => project.run(process.execPath, [program, ...args], { env });
+  return { program, env, run, load: (path: string) => import(join(HERE, "node_modules", PACKAGE, path)) };
+}
+
+/** The status of a project's only change. */
+export function openSpecStatus(): Call {
+  const { program, env, run } = openSpec();
   const project = new Project(scratchFolder());
   project.git("init", "--initial-branch=main");
   for (const command of ["init --tools none", "new change fix-first-page"]) {
-    const { status, stderr } = project.run(process.execPath, [program, ...command.split(" ")], { env });
+    const { status, stderr } = run(project, ...command.split(" "));
     if (status !== 0) throw new Error(`openspec ${command} failed: ${stderr}`);
   }
   return { project, program, env, args: ["status", "--change", "fix-first-page"], prints: /proposal/ };

@@ -20,6 +20,8 @@ const ACTIONS = new Map<string, Phrase>([
   ["UnitsPlanned", "split the work into units"],
   ["UnitFailed", "found that {subject} failed"],
   ["UnitRetried", "retried {subject}"],
+  ["SpecDrafted", "noted the change to the specification"],
+  ["SpecMerged", "merged the change into the specification"],
   ["IntentParked", "parked the intent"],
   ["IntentAbandoned", "abandoned the intent"],
   ["IntentRestored", "restored the intent"],

@@ -1,0 +1,282 @@
+// A delta: the sections of a document that add, modify, remove and rename requirements, and the changes that they mean.
+import { sha256 } from "../digest.ts";
+import { suggest } from "../text/nearest.ts";
+import { oneLine } from "../text/phrases.ts";
+import { type Mention, mentionsIn } from "../trace/ids.ts";
+import {
+  assemble,
+  type Block,
+  blocksIn,
+  type Change,
+  faultAt,
+  keyOf,
+  named,
+  type Part,
+  quoted,
+  type Requirement,
+  visitProse,
+  wordingOf,
+} from "./format.ts";
+import { isSame } from "./merge.ts";
+
+/** In the order in which they take effect, which is OpenSpec's. */
+const KINDS = ["renamed", "removed", "modified", "added"] as const;
+
+export interface Operation {
+  kind: (typeof KINDS)[number];
+  /** Empty where the section names none. */
+  capability: string;
+  name: string;
+  file: string;
+  line: number;
+  /** With `added` and `modified`: the whole new text. */
+  requirement?: Requirement;
+  /** With `renamed`. */
+  to?: string;
+  /** The `versionOf` the text that it was written against, if it records that. */
+  base?: string;
+  /** The intent's own ids for it, such as R1. */
+  ids: Mention[];
+  /** With `removed`: what its author says of it. */
+  reason?: string;
+}
+
+export const versionOf = ({ text }: Requirement): string => sha256(wordingOf(text)).slice(0, 8);
+
+/** The line by which a delta says that it was written against this text. */
+export const baseLine = (requirement: Requirement): string => `<!-- base: ${versionOf(requirement)} -->`;
+
+const BASE = /^[ \t]*<!-- base: ([0-9a-f]{8}) -->[ \t]*(?:\r?\n|$)/m;
+const SECTION = /^(ADDED|MODIFIED|REMOVED|RENAMED)\s+Requirements?(?![a-z])(.*)/is;
+const LISTED = /^\s*(?:[-*+]\s*)?(?:(FROM|TO)\s*[:：]\s*)?`?###\s*Requirement\s*[:：](.+)/i;
+const EXAMPLE = "`### Requirement: <name>`, its statement, then `#### Scenario: <name>` with its WHEN and THEN";
+
+export interface Delta {
+  operations: Operation[];
+  purpose?: string;
+}
+
+export function parseDelta(file: string, text: string): Delta {
+  const blocks = blocksIn(file, text);
+  const operations: Operation[] = [];
+  const listed = listedIn(file, text);
+  let section: Pick<Operation, "kind" | "capability"> | undefined;
+  for (const [index, block] of blocks.entries()) {
+    const { level, title, line, requirement } = block;
+    const opened = sectionOf(title);
+    if (opened || level < 3) section = opened;
+    if (!section) {
+      if (!requirement) continue;
+      const fix = "Put it under `## ADDED Requirements` or `## MODIFIED Requirements`, or quote it in a code fence.";
+      throw faultAt("BAD_SPEC", file, line, `${quoted(requirement.name)} is in no section of the delta.`, fix);
+    }
+    const common = { ...section, file, ids: [] };
+    const inBlock = listed.filter((each) => each.line > line && each.line < (blocks[index + 1]?.line ?? Infinity));
+    if (section.kind === "renamed") operations.push(...renamesIn(common, block, inBlock));
+    else if (requirement) operations.push(operationOn(common, requirement));
+    else if (block.hasScenarios || (!opened && /^requirement\b/i.test(title)))
+      throw faultAt(
+        "BAD_SPEC",
+        file,
+        line,
+        `what stands under ${quoted(title)} is in no requirement.`,
+        `Write ${EXAMPLE}.`,
+      );
+    else if (section.kind === "removed")
+      operations.push(...inBlock.map(({ name, line }) => ({ ...common, name, line })));
+  }
+  const purpose = blocks.find(({ title, level }) => level === 2 && /^purpose$/i.test(title));
+  return { operations, purpose: purpose && text.slice(purpose.start, purpose.end).replace(/.*/, "").trim() };
+}
+
+/** In an intent's document the heading also names the capability, as in `## ADDED Requirements: checkout`. */
+function sectionOf(title: string): Pick<Operation, "kind" | "capability"> | undefined {
+  const [, word = "", rest = ""] = SECTION.exec(title) ?? [];
+  const kind = KINDS.find((each) => each === word.toLowerCase());
+  const capability = oneLine(rest, 300)
+    .replace(/^(?:in|to|for|from|of) /i, "")
+    .replace(/^[\s:：(（`*—–-]+|[\s)）`*]+$/g, "");
+  return kind && { kind, capability };
+}
+
+type Common = Pick<Operation, "kind" | "capability" | "file" | "ids">;
+type Listed = { side?: string; name: string; line: number };
+
+/** The lines that name a requirement without being its heading: a bullet under REMOVED, or a FROM or a TO. */
+function listedIn(file: string, text: string): Listed[] {
+  const listed: Listed[] = [];
+  visitProse(file, text, (content, line) => {
+    const [, side, name] = LISTED.exec(content) ?? /^\s*(?:[-*+]\s*)?(FROM|TO)[:：]\s*`?(.+)/.exec(content) ?? [];
+    if (name) listed.push({ side: side?.toUpperCase(), name: name.trim().replace(/`$/, "").trim(), line });
+  });
+  return listed;
+}
+
+function renamesIn(common: Common, block: Block, listed: Listed[]): Operation[] {
+  const fix = "Write each rename as two lines: - FROM: `### Requirement: <old>` and - TO: `### Requirement: <new>`.";
+  const refuse = (line: number) => faultAt("BAD_SPEC", common.file, line, "this rename lacks its FROM or its TO.", fix);
+  if (block.requirement && listed.length === 0) throw refuse(block.line);
+  return listed.flatMap(({ side, name, line }, index) => {
+    const partner = listed[index % 2 === 0 ? index + 1 : index - 1];
+    if (!partner || side !== (index % 2 === 0 ? "FROM" : "TO")) throw refuse(listed[index - (index % 2)]?.line ?? line);
+    return side === "FROM" ? { ...common, name, to: partner.name, line } : [];
+  });
+}
+
+function operationOn(common: Common, written: Requirement): Operation {
+  const { name, line, heading } = written;
+  const base = BASE.exec(written.text)?.[1];
+  const withoutBase = (part: Part) => ({
+    ...part,
+    text: part.text
+      .replace(BASE, "")
+      .replace(/^[\r\n]+/, "")
+      .trimEnd(),
+  });
+  const [statement, scenarios] = [withoutBase(written.statement), written.scenarios.map(withoutBase)];
+  if (common.kind === "removed")
+    return { ...common, name, line, base, reason: oneLine(statement.text, 400) || undefined };
+  const lacking = !statement.text ? "statement" : !scenarios.some(({ text }) => /[\r\n]/.test(text)) && "scenario";
+  if (lacking) throw faultAt("BAD_SPEC", common.file, line, `${quoted(name)} has no ${lacking}.`, `Write ${EXAMPLE}.`);
+  const asOpenSpecReads = (part: Part) => ({
+    ...part,
+    text: part.text.replace(/^ *####\s+/, "#### ").replace(/^#### Scenario：\s*/i, "#### Scenario: "),
+  });
+  const requirement = named(assemble(heading, statement, scenarios.map(asOpenSpecReads), line), name);
+  return { ...common, name, line, base, requirement };
+}
+
+const ID = String.raw`(?:R|FR|NFR|REQ)(?:-[A-Z]+){0,2}-?\d[\d.]*[a-z]?`;
+const IDS = String.raw`${ID}(?:\s*[,、–~-]\s*${ID})*`;
+const WITH_IDS = new RegExp(String.raw`^(${IDS})[\s:：.—–-]+(?=\S)|\s?[(（[](${IDS})[)）\]]$`);
+
+/** Every intent starts again at R1, so an id in a heading is no part of the name that lasts. */
+export function withIdsApart(operation: Operation): Operation {
+  const { requirement } = operation;
+  const ids: Mention[] = [];
+  const bare = (title: string) =>
+    title
+      .replace(WITH_IDS, (_, leading?: string, trailing?: string) => {
+        ids.push(...mentionsIn(leading ?? trailing ?? ""));
+        return "";
+      })
+      .trim() || title;
+  const name = bare(operation.name);
+  const scenarios = requirement?.scenarios.map((part) => {
+    const own = bare(part.name);
+    return { ...part, name: own, text: part.text.replace(part.name, () => own) };
+  });
+  const renamed = requirement && scenarios && named({ ...requirement, scenarios }, name);
+  return { ...operation, name, to: operation.to && bare(operation.to), requirement: renamed, ids };
+}
+
+/** A change to one capability, and the last operation that made it. */
+export interface DeltaChange extends Change {
+  capability: string;
+  operation: Operation;
+  ids: Mention[];
+  /** The text before that operation's document. It differs from `before` where an earlier document changed it too. */
+  previous?: Requirement;
+}
+
+export interface Versions {
+  /** The requirement as it may have read when the operation was written, the likeliest first, and last as it is now. */
+  of(operation: Operation, name: string): (Requirement | undefined)[];
+  namesIn(capability: string): string[];
+}
+
+/** The changes that deltas make together. A later delta builds on the earlier ones, and overrules them. */
+export function changesOf(deltas: readonly (readonly Operation[])[], versions: Versions): DeltaChange[] {
+  const changes: DeltaChange[] = [];
+  for (const operations of deltas) {
+    refuseRepeats(operations);
+    for (const operation of KINDS.flatMap((kind) => operations.filter((each) => each.kind === kind))) {
+      const earlier = changeNamed(changes, operation, operation.name);
+      const change = earlier ?? firstChange(operation, changes, versions);
+      if (!change) continue;
+      if (!earlier) changes.push(change);
+      if (operation.to) refuseTakenName(operation, operation.to, change, changes, versions);
+      if (change.operation.file !== operation.file) change.previous = change.after;
+      change.before = recordedBase(operation, versions) ?? change.before;
+      change.after = operation.to && change.after ? named(change.after, operation.to) : operation.requirement;
+      // A name that is typed in another letter case is not meant as a rename.
+      if (operation.kind === "modified" && change.after && !earlier && change.before)
+        change.after = named(change.after, change.before.name);
+      Object.assign(change, { operation, ids: [...change.ids, ...operation.ids] });
+    }
+  }
+  return changes.filter(({ before, after }) => before ?? after);
+}
+
+const changeNamed = (changes: readonly DeltaChange[], { capability }: Operation, name: string) =>
+  changes.find((each) => each.capability === capability && each.after && keyOf(each.after.name) === keyOf(name));
+
+const recordedBase = (operation: Operation, versions: Versions) =>
+  operation.base && operation.kind !== "added"
+    ? versions.of(operation, operation.name).find((each) => each && versionOf(each) === operation.base)
+    : undefined;
+
+const isLeftBy = (changes: readonly DeltaChange[], { capability }: Operation, name: string) =>
+  changes.find((each) => each.capability === capability && each.before && keyOf(each.before.name) === keyOf(name));
+
+/** Starts the change of a requirement that no earlier operation names. A rename that is already made needs none. */
+function firstChange(operation: Operation, changes: DeltaChange[], versions: Versions): DeltaChange | undefined {
+  const { kind, capability, name, file, line, to } = operation;
+  const left = isLeftBy(changes, operation, name);
+  const known = left ? [] : versions.of(operation, name);
+  if (kind === "added") {
+    if (!known[0] || !known.at(-1) || known.some((each) => isSame(each, operation.requirement)))
+      return { capability, operation, ids: [] };
+    const fix = "Move it under `## MODIFIED Requirements`, with the scenarios that stay, or give it another name.";
+    throw faultAt("DUPLICATE", file, line, `${capability} already has a requirement ${quoted(name)}.`, fix);
+  }
+  const before = known.find(Boolean);
+  if (before) return { capability, operation, ids: [], before, after: before, previous: before };
+  if (to && !left && versions.of(operation, to).at(-1)) return undefined;
+  const names = versions.namesIn(capability);
+  const toAdd = kind === "modified" ? " If it is new, put it under `## ADDED Requirements`." : "";
+  const fix = left?.after
+    ? `The delta renames it, so call it ${quoted(left.after.name)} here.`
+    : `${names.length > 0 && !left ? suggest(name, names) : "Take it out of the delta."}${toAdd}`;
+  throw faultAt("NOT_FOUND", file, line, `${capability} has no requirement ${quoted(name)}.`, fix);
+}
+
+function refuseTakenName(
+  operation: Operation,
+  to: string,
+  own: DeltaChange,
+  changes: DeltaChange[],
+  versions: Versions,
+) {
+  const [rival, known] = [changeNamed(changes, operation, to), versions.of(operation, to)];
+  const isTaken = rival ? rival !== own : known[0] && known.at(-1) && !isLeftBy(changes, operation, to);
+  if (!isTaken) return;
+  const { capability, file, line } = operation;
+  throw faultAt(
+    "DUPLICATE",
+    file,
+    line,
+    `${capability} already has a requirement ${quoted(to)}.`,
+    "Choose another name.",
+  );
+}
+
+/** A requirement may be renamed and then modified under its new name. Any other second mention is a slip. */
+function refuseRepeats(operations: readonly Operation[]): void {
+  const seen = new Map<string, Operation>();
+  for (const operation of operations) {
+    const { kind, capability, name, to, file, line } = operation;
+    const claims = {
+      renamed: [`leaves ${name}`, `takes ${to}`],
+      removed: [`leaves ${name}`, `writes ${name}`],
+      modified: [`writes ${name}`],
+      added: [`takes ${name}`, `writes ${name}`],
+    }[kind].map((claim) => `${capability}\n${keyOf(claim)}`);
+    const first = claims.map((claim) => seen.get(claim)).find(Boolean);
+    if (first) {
+      const cause = `${quoted(first.name)} is already ${first.kind} at line ${first.line}, under the same name.`;
+      throw faultAt("DUPLICATE", file, line, cause, "Keep one of the two, or give one another name.");
+    }
+    for (const claim of claims) seen.set(claim, operation);
+  }
+}

@@ -1,0 +1,150 @@
+// Merges what comes from outside an intent: a change folder that OpenSpec wrote, and a conflict that git left.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { attempt, fileError, WorkflowError } from "../../core/errors.ts";
+import { askGit, blobOf, git, namesIn } from "../../core/files/git.ts";
+import { decodeUtf8, listFolder, readText } from "../../core/files/read.ts";
+import { repositoryOf } from "../../core/files/root.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { memoize } from "../../core/memoize.ts";
+import { baseLine, changesOf, type DeltaChange, type Operation, parseDelta } from "../../core/specs/delta.ts";
+import { editSpec, faultAt, findRequirement, isSameText, keyOf, parseSpec, quoted } from "../../core/specs/format.ts";
+import { changesBetween, droppedScenarios, merge } from "../../core/specs/merge.ts";
+import { listSome, oneLine } from "../../core/text/phrases.ts";
+import {
+  type Capability,
+  capabilitiesBelow,
+  describeSides,
+  type MergedFile,
+  planMerge,
+  type SpecFile,
+  SpecFiles,
+  writeMerge,
+} from "./files.ts";
+import { commitsOf, requirementsAt } from "./versions.ts";
+
+export function applyChangeFolder(root: string, space: string, folder: string, isDryRun: boolean): MergedFile[] {
+  const deltas = deltaFilesIn(root, folder).map(({ name, path }) => {
+    const { operations, purpose } = parseDelta(path, readText(root, path, LIMITS.specFile) ?? "");
+    if (operations.length === 0) {
+      const fix = "Put its requirements under `## ADDED Requirements`, or MODIFIED, REMOVED or RENAMED.";
+      throw faultAt("BAD_SPEC", path, 1, "this delta changes no requirement.", fix);
+    }
+    return { name, path, purpose, operations: operations.map((each) => ({ ...each, capability: name })) };
+  });
+  const purposeOf = (capability: string) =>
+    deltas.find(({ name }) => name === capability)?.purpose ||
+    `What the system does in ${capability}, first specified by the change ${oneLine(folder.replace(/.*\//s, ""))}.`;
+  const plan = (files: SpecFiles) => {
+    const changes = deltas.flatMap(({ name, path, operations }) => changesIn(root, path, operations, files.get(name)));
+    return planMerge(files, changes, purposeOf);
+  };
+  return isDryRun ? plan(new SpecFiles(root, space)) : writeMerge(root, space, plan);
+}
+
+function deltaFilesIn(root: string, folder: string): Capability[] {
+  const specs = listFolder(root, folder).find(({ name }) => name.toLowerCase() === "specs")?.name;
+  const loose = specs && listFolder(root, `${folder}/${specs}`).find(({ name }) => /^spec\.md$/i.test(name));
+  if (loose) {
+    const path = `${folder}/${specs}/${loose.name}`;
+    throw faultAt("BAD_SPEC", path, 1, "this delta names no capability.", "Move it to specs/<capability>/spec.md.");
+  }
+  const found = specs ? capabilitiesBelow(root, `${folder}/${specs}`) : [];
+  if (found.length > 0) return found;
+  const fix = "Name the folder of one change, such as openspec/changes/add-coupons.";
+  throw fileError("FILE_MISSING", folder, "holds no specs/<capability>/spec.md", fix);
+}
+
+function changesIn(root: string, delta: string, operations: Operation[], spec: SpecFile): DeltaChange[] {
+  const startOf = startFinder(root, delta);
+  const since = memoize((start: string) => {
+    const later = commitsOf(root, spec.path, start ? [`${start}..HEAD`] : ["HEAD"]).map(({ id }) => id);
+    return requirementsAt(root, spec.path, [start, ...later.reverse()]);
+  });
+  const changes = changesOf([operations], {
+    of: (operation, name) =>
+      [...since(startOf(operation)), spec.requirements].map((version) => findRequirement(version, name)),
+    namesIn: () => spec.requirements.map(({ name }) => name),
+  });
+
+  // With no earlier text, a scenario that the delta lacks may be someone else's addition.
+  for (const change of changes) {
+    const { before, operation } = change;
+    const dropped = droppedScenarios(change).map(quoted);
+    if (!before || dropped.length === 0 || operation.base || !spec.requirements.includes(before)) continue;
+    const cause = `${quoted(before.name)} lacks ${listSome(dropped, 5)}, and git does not tell whether its author knew of that.`;
+    const fix = `Copy what should stay from ${spec.path}. To remove the rest, put the line \`${baseLine(before)}\` below its heading.`;
+    throw faultAt("SPEC_CLASH", operation.file, operation.line, cause, fix);
+  }
+  return changes;
+}
+
+/**
+ * The last commit from before the delta first named a requirement, or "" if there is none. Where it is in doubt it
+ * gives the earlier one: that can cost a needless clash, and the later one could lose someone's change.
+ */
+function startFinder(root: string, delta: string): (operation: Operation) => string {
+  const drafts = commitsOf(root, delta, ["--follow"])
+    .reverse()
+    .map(({ id, parent, path }) => {
+      const text = blobOf(root, `${id}:./${path}`)?.toString() ?? "";
+      const operations = attempt(() => parseDelta(path, text)).value?.operations ?? [];
+      return { parent, names: new Set(operations.map(({ name }) => keyOf(name))) };
+    });
+  const uncommitted = memoize((path: string) => headWhenWritten(root, path));
+  return ({ name }) => drafts.find(({ names }) => names.has(keyOf(name)))?.parent ?? uncommitted(delta);
+}
+
+function headWhenWritten(root: string, path: string): string {
+  const repository = repositoryOf(root);
+  if (!repository) return "";
+  const { mtimeMs, birthtimeMs } = statSync(join(root, path));
+  const written = Math.min(mtimeMs, birthtimeMs || mtimeMs);
+  const moved = statSync(join(repository.gitDir, "logs/HEAD"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  // The reflog counts whole seconds.
+  const head = moved > written ? `HEAD@{${Math.floor(written / 1000) - 1}}` : "HEAD";
+  return askGit(root, ["rev-parse", "--verify", "--quiet", head]) ?? "";
+}
+
+/** Merges by requirement the files that git could not merge by line. They are left for the person to add. */
+export function mergeConflicts(root: string, space: string): MergedFile[] {
+  const unmerged = namesIn(git(root, ["diff", "--name-only", "--relative", "--diff-filter=U", "-z"]));
+  return writeMerge(root, space, ({ capabilities }) =>
+    capabilities.filter(({ path }) => unmerged.includes(path)).flatMap((each) => mergeSides(root, each)),
+  );
+}
+
+function mergeSides(root: string, { name, path }: Capability): MergedFile[] {
+  const now = readText(root, path, LIMITS.specFile) ?? "";
+  const byHand = "Keep the text that should hold, delete the marker lines, and `git add` the file.";
+  const sideOf = (stage: number) => {
+    const bytes = blobOf(root, `:${stage}:./${path}`);
+    const text = bytes ? (decodeUtf8(bytes) ?? "") : "";
+    const requirements = parseSpec(path, text);
+    const rest = editSpec(
+      path,
+      text,
+      requirements.map((before) => ({ before })),
+    );
+    return { text, requirements, rest };
+  };
+  const [base, ours, theirs] = [sideOf(1), sideOf(2), sideOf(3)];
+  // Someone has settled this file by hand.
+  if (ours.text && theirs.text && !now.includes("<<<<<<< ")) return [];
+  const [kept, other] = isSameText(base.rest, ours.rest) && theirs.text ? [theirs, ours] : [ours, theirs];
+  // Where both sides began the capability, each has a purpose of its own making, and one is enough.
+  if (base.text && ![base.rest, kept.rest].some((rest) => isSameText(rest, other.rest))) {
+    const cause = "was changed on both sides, also outside its requirements";
+    throw fileError("SPEC_CLASH", path, cause, byHand);
+  }
+  const { edits, clashes } = merge(kept.requirements, changesBetween(base.requirements, other.requirements));
+  if (clashes.length === 0) return [{ name, path, edits, text: editSpec(path, kept.text, edits) }];
+  const stories = clashes
+    .slice(0, 5)
+    .flatMap((clash) => [
+      `${path}: the two sides differ in ${quoted(clash.name)}, on ${clash.about}.`,
+      ...describeSides(clash, ["One side says", "The other says"]),
+    ]);
+  const message = `${stories.join("\n")}\nNothing was merged.`;
+  throw new WorkflowError({ code: "SPEC_CLASH", file: path, message, fix: byHand });
+}

@@ -1,0 +1,43 @@
+// Where the specification lies, and whether there is one. Every step asks, so this loads none of the rest.
+import { existsSync } from "node:fs";
+import { peekText } from "../../core/files/read.ts";
+import { outputsOf, spaceDir } from "../../core/layout.ts";
+import { LIMITS } from "../../core/limits.ts";
+import type { Stage } from "../../core/model/graph.ts";
+import type { Intent } from "../../core/workflow/intent.ts";
+import { listSpaces } from "../records/spaces.ts";
+
+export const OPENSPEC = "openspec/specs";
+
+export const ownFolder = (space: string): string => `${spaceDir(space)}/specs`;
+
+/** Both are read, so that a team which takes up OpenSpec later loses nothing. */
+export const specFolders = (root: string, space: string): string[] =>
+  [OPENSPEC, ownFolder(space)].filter((folder) => existsSync(`${root}/${folder}`));
+
+/** git keeps no empty folder, so a clone may have OpenSpec's other files and no specification yet. */
+export const folderForNew = (root: string, space: string): string =>
+  [OPENSPEC, "openspec/changes", "openspec/config.yaml"].some((path) => existsSync(`${root}/${path}`))
+    ? OPENSPEC
+    : ownFolder(space);
+
+export const holdsDelta = (text: string): boolean =>
+  /^ {0,3}#{1,3}\s+(?:ADDED|MODIFIED|REMOVED|RENAMED)\s+Requirement/im.test(text);
+
+/** Whether the intent has had a delta, or one of these stages writes one now. */
+export const hasDelta = (root: string, intent: Intent, stages: readonly Stage[]): boolean =>
+  intent.spec !== undefined ||
+  stages
+    .flatMap((stage) => outputsOf(intent.ref, stage))
+    .some((path) => holdsDelta(peekText(root, path, LIMITS.document) ?? ""));
+
+export const mayTouchSpecs = (root: string, intents: readonly Intent[]): boolean =>
+  intents.some(({ spec }) => spec) || listSpaces(root).some((space) => specFolders(root, space).length > 0);
+
+/** The stage that writes the intent's requirements. It is told by its document's name, so a team's own stage counts. */
+export const definingStage = ({ plan }: Intent): Stage | undefined =>
+  plan.graph.stages.find(({ outputs }) => outputs.some((name) => /requirement|要件/i.test(name)));
+
+/** It is sent only to a stage that may write a delta, and not kept in each stage's text. */
+export const DELTA_FORM =
+  "`## ADDED Requirements: <capability>`, and under it for each `### Requirement: <short lasting name> (R1)`, a sentence with SHALL, and `#### Scenario: <name>` with `- **WHEN** …` and `- **THEN** …`. To alter one that exists, use MODIFIED and give it whole; to end one, REMOVED with its heading; or RENAMED with - FROM: `### Requirement: …` and - TO: likewise. These keywords stay in English.";
