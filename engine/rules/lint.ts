@@ -138,7 +138,11 @@ function duplicates(layers: readonly LayerText[], checks: readonly Check[]): Fin
         })),
     );
     const own = checks.filter(({ file }) => file === layer.path);
-    const demands = own.map((check) => ({ what: "check", key: digestOfCheck(check), line: check.line }));
+    // Two rules may demand the same, and each needs the check under it to count as held.
+    const demands = own.map((check) => {
+      const words = check.words === check.rule ? "" : gistOf(check.words);
+      return { what: "check", key: `${digestOfCheck(check)}${words}`, line: check.line };
+    });
     return [...rules, ...demands].flatMap(({ what, key, line }) => {
       const earlier = seen.get(key) ?? [];
       const first = earlier.find((each) => arriveTogether(each.layer, layer));

@@ -4,7 +4,9 @@
 import { digestOfText } from "../../core/digest.ts";
 import { attempt } from "../../core/errors.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
+import { writeIfChanged } from "../../core/files/write.ts";
 import { wording } from "../../core/language.ts";
+import { LOCAL, SPACES } from "../../core/layout.ts";
 import type { HookReply, Notice } from "../../core/model/hook.ts";
 import { withoutExamples } from "../../memory/rules/delivered.ts";
 import { type LayerText, undeliverableFiles } from "../../memory/rules/layers.ts";
@@ -27,6 +29,12 @@ const textOf = (lead: string, layers: LayerText[]) =>
     ...layers.map(({ path, text }) => `\n[${path}]\n${withoutExamples(text).trim()}`),
   ].join("\n");
 
+/** The file for an agent to read itself. If it has examples, that is a local copy without them. */
+function pathToRead(root: string, { path, text }: LayerText): string {
+  const [sent, copy] = [withoutExamples(text), `${LOCAL}/rules/${path.replace(`${SPACES}/`, "")}`];
+  return sent === text || attempt(() => writeIfChanged(root, copy, sent)).problem ? path : copy;
+}
+
 export async function rulesAtStart(context: HookContext): Promise<HookReply> {
   const { root, host, session } = context;
   // It is made anew here, since a new file that a glob of `rules.sources` matches changes nothing that it watches.
@@ -46,7 +54,7 @@ export async function rulesAtStart(context: HookContext): Promise<HookReply> {
 
   const rules: Notice = {
     text: textOf("this team's rules bind your work in this session.", own),
-    shorter: `aidlc: this team's rules bind your work in this session, and are too long to show here. Before you change anything, read in full: ${own.map(({ path }) => path).join(", ")}. ${PRECEDENCE}`,
+    shorter: `aidlc: this team's rules bind your work in this session, and are too long to show here. Before you change anything, read in full: ${own.map((layer) => pathToRead(root, layer)).join(", ")}. ${PRECEDENCE}`,
     gives: own.flatMap(({ path }) => (index.digests[path] ? holdsKey("main", path, index.digests[path]) : [])),
   };
   const language = problems.length + index.problems.length > 0 ? await userLanguage(root, session.language) : "en";

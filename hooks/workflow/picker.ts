@@ -51,7 +51,8 @@ export async function afterPicker(context: HookContext, questions: PickerQuestio
   const { takesCorrections, takesSelection, declinedWithNote } = TOPICS[ask.topic];
   const corrections = takesCorrections && !own.options.some(isAdded) && correctionsIn(answer);
   if (corrections) return recordVerdict(context, ask, { accepted: true, via: "picker", corrections });
-  const selection = takesSelection && selectionIn(answer, true);
+  const selection =
+    takesSelection && !own.options.some((option) => option.trim() === answer) && selectionIn(answer, true);
   if (selection) return recordVerdict(context, ask, { accepted: true, via: "picker", selection });
 
   const chosen = ask.options.map(labelOf).indexOf(labelOf(answer));

@@ -88,6 +88,7 @@ test("drafts are sent back until they are sound, and a person accepts some of th
   expect(session.call("answer", ask.id, "Approve").code).toBe("PERSON_ONLY");
   project.write({ [DRAFTS]: project.read(DRAFTS).replace("forbid: popup", "forbid: nothing") });
   expect(session.prompt("2").context).toContain("nothing was accepted");
+  expect(session.pick({ ...ask, options: [...ask.options, "3"] }, "3").context).toContain("no approval");
   expect(session.prompt("approve 1,9").context).toContain("There is no draft 9");
   expect(project.read(PROJECT_RULES)).not.toContain("check");
 
@@ -245,4 +246,11 @@ test("a check's examples reach no model", () => {
   }
   const { layers } = project.json("rules", "explain", "sketch");
   expect(layers.find(({ path }) => path === PROJECT_RULES).bytes).toBe(sent.length);
+
+  // Rules that are too long for a session's start are read from a copy.
+  session.call("abandon");
+  const advice = "- Be brief.\n".repeat(1000);
+  project.write({ [PROJECT_RULES]: advice + rules });
+  const { context } = new Session(project, "session-2", "200").hook("SessionStart", { source: "startup" });
+  expect(project.read(/read in full: (\S+)\./.exec(context)[1])).toBe(advice + sent);
 });
