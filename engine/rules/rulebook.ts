@@ -66,7 +66,7 @@ export function describeCoverage(rules: readonly Rule[]): string {
   const [checked, judged] = [count((rule) => heldBy(rule) === "check"), count((rule) => heldBy(rule) === "judge")];
   const [reasoned, open] = [count(({ checks, reason }) => checks.length === 0 && reason), count(isOpen)];
   const shipped = rules.length - checked - judged - reasoned - open;
-  return `Of ${plural(rules.length, "rule")}, a check holds ${checked} and a judge ${judged}. Of the others, ${reasoned} have a stated reason, ${shipped} are aidlc's defaults, and ${open} are open.`;
+  return `${plural(rules.length, "rule")}: ${checked} held by a check, ${judged} by a judge, ${reasoned} with a stated reason, ${shipped} from aidlc's defaults, ${open} open.`;
 }
 
 type RuleFile = Pick<LayerText, "path" | "text" | "problem" | "source"> & Partial<Pick<LayerText, "scope">>;

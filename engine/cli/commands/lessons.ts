@@ -138,7 +138,7 @@ async function retro(invocation: Invocation) {
   const json = { ...(await reportOn(invocation.root, since)), rules: await countsPerRule(invocation.root, since) };
   return {
     json,
-    text: paragraphs(renderRetro(json), json.learned.length + json.proposals.length > 0 && toEnforce(invocation.root)),
+    text: paragraphs(renderRetro(json), toEnforce(invocation.root)),
   };
 }
 
