@@ -28,7 +28,7 @@ import { globsNamedBy } from "../../memory/rules/sections.ts";
 import { headerOf } from "../../memory/rules/sources/header.ts";
 import { ownLinesIn } from "../../memory/rules/sources/places.ts";
 import { readSources } from "../../memory/rules/sources/read.ts";
-import { statementsIn } from "../../memory/rules/statements.ts";
+import { keyOfRule, statementsIn } from "../../memory/rules/statements.ts";
 import { ManifestOfTexts } from "./validators.ts";
 
 const WORDS = wording(
@@ -77,8 +77,13 @@ export async function weakenedRules(root: string, intent: Intent, patches: reado
     const now = textNow(root, path);
     if (digestOfText(now) === digest) continue;
     const before = keptTexts(root).get(digest) ?? atBase(path) ?? "";
-    const readLines = /\.ya?ml$/i.test(path) ? commandsIn : rulesIn;
-    compare(path, await readLines(path, before), await readLines(path, now));
+    const isConfig = /\.ya?ml$/i.test(path);
+    const readLines = isConfig ? commandsIn : demandsIn;
+    compare(
+      path,
+      [...(await readLines(path, before)), ...(isConfig ? [] : lostRules(path, before, now))],
+      await readLines(path, now),
+    );
   }
   for (const { path, oldPath } of await decisionsAmong(root, patches)) {
     compare(oldPath, await liveChecksIn(oldPath, atBase(oldPath) ?? ""), await liveChecksIn(path, textNow(root, path)));
@@ -133,14 +138,21 @@ const describeScript = ({ name, script }: { name: string; script: string }) => `
 const checksIn = async (path: string, text: string) =>
   (await parseChecks(path, text).catch(() => [])).map(describeCheck);
 
-/** Whole rules are compared and not their lines, since wrapping a rule anew loses nothing. */
-async function rulesIn(path: string, text: string): Promise<string[]> {
-  const written = splitLines(text);
-  const ofInit = new Set(ownLinesIn(written));
-  const lines = scanLines(written.map((line, index) => (ofInit.has(index + 1) ? "" : line)).join("\n"));
-  const scopes = [...lines.flatMap(globsNamedBy), ...(isInWorkspace(path) ? [] : headerOf(text).globs)];
-  const rules = path === SOURCE_CHECKS ? [] : statementsIn(lines).map(({ text }) => text.replace(/\s+/g, " ").trim());
-  return [...(await checksIn(path, text)), ...rules, ...scopes.map((glob) => `Applies to: ${glob}`)];
+/** A rule file's checks, and the files that it says its rules are about. */
+async function demandsIn(path: string, text: string): Promise<string[]> {
+  const scopes = [...scanLines(text).flatMap(globsNamedBy), ...(isInWorkspace(path) ? [] : headerOf(text).globs)];
+  return [...(await checksIn(path, text)), ...scopes.map((glob) => `Applies to: ${glob}`)];
+}
+
+/** Whole rules are compared and not their lines, since wrapping or numbering a rule anew loses nothing. */
+function lostRules(path: string, before: string, now: string): string[] {
+  const rulesIn = (text: string) => {
+    const written = splitLines(text);
+    const ofInit = new Set(ownLinesIn(written));
+    return statementsIn(scanLines(written.map((line, index) => (ofInit.has(index + 1) ? "" : line)).join("\n")));
+  };
+  const kept = new Set(rulesIn(now).map(({ text }) => keyOfRule(text)));
+  return path === SOURCE_CHECKS ? [] : rulesIn(before).flatMap(({ text }) => (kept.has(keyOfRule(text)) ? [] : text));
 }
 
 async function commandsIn(path: string, text: string): Promise<string[]> {

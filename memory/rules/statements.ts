@@ -1,7 +1,7 @@
 // The single rules of a text, which are its list items and paragraphs, and the rule that a check block holds.
 import { oneLine } from "../../core/text/phrases.ts";
 import type { Line } from "../../core/text/scan.ts";
-import { BULLET, globsNamedBy } from "./sections.ts";
+import { BULLET, gistOf, globsNamedBy } from "./sections.ts";
 
 export interface Statement {
   /** Its lines as they are written, joined by spaces. */
@@ -32,3 +32,7 @@ export const wordsOf = ({ text }: Statement): string => text.replace(BULLET, "")
 
 /** What screens and the log call a list item that has a check inside it. */
 export const nameOfItem = (heading: string, words: string): string => `${heading}: ${oneLine(words, 120)}`;
+
+/** The same for a rule however it is wrapped or emphasised. Japanese is wrapped within words, so spaces do not count. */
+export const keyOfRule = (words: string): string =>
+  gistOf(words.startsWith(">") ? words.replace(/(?:^|\s)>+(?=\s)/g, "") : words).replace(/[\s*_\\]/g, "");

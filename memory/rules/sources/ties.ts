@@ -12,8 +12,8 @@ import { terms } from "../../../core/text/terms.ts";
 import { asListItem } from "../append.ts";
 import { parseChecks } from "../checks.ts";
 import { CHECK_KINDS, digestOfCheck, isNamedAsSource } from "../kinds.ts";
-import { gistOf, ruleSections } from "../sections.ts";
-import { statementsIn, wordsOf } from "../statements.ts";
+import { ruleSections } from "../sections.ts";
+import { keyOfRule, statementsIn, wordsOf } from "../statements.ts";
 import { within } from "./places.ts";
 import type { Binding } from "./read.ts";
 
@@ -39,16 +39,13 @@ export const rulesStatedIn = (files: readonly { path: string; text: string; sour
       ),
     );
 
-/** The same for a rule however it is wrapped or emphasised. Japanese is wrapped within words, so spaces do not count. */
-const keyOf = (words: string) =>
-  gistOf(words.startsWith(">") ? words.replace(/(?:^|\s)>+(?=\s)/g, "") : words).replace(/[\s*_\\]/g, "");
-
 /** The rules that a check holds: the one above it or, in aidlc/checks.md, those with its words. */
 export function rulesHeldBy(check: Check, rules: readonly StatedRule[]): StatedRule[] {
   if (check.file !== SOURCE_CHECKS)
     return rules.filter(({ path, line }) => path === check.file && line === check.wordsLine);
-  const key = keyOf(check.words);
-  const hasWords = ({ text }: StatedRule) => (key.includes(MASK) ? standsFor(key, keyOf(text)) : key === keyOf(text));
+  const key = keyOfRule(check.words);
+  const hasWords = ({ text }: StatedRule) =>
+    key.includes(MASK) ? standsFor(key, keyOfRule(text)) : key === keyOfRule(text);
   // The same words in another package's file are another rule, unless the check covers that package too.
   const isCovered = ({ path, source }: StatedRule) =>
     isNamedAsSource(check, path) ||
@@ -133,10 +130,10 @@ export async function withCheckAttached(
   const entry = `## ${headingOfTie(rule)}\n\n${quoted}\n\n${fenced(await blockWithin(rule, block))}\n`;
   const demands = (await parseChecks(SOURCE_CHECKS, entry)).map(digestOfCheck);
   // A sitting may add hundreds of checks, so those that are there are parsed only if one could be the same.
-  const mayBeThere = loose.length > 0 || keyOf(text).includes(keyOf(quoted));
+  const mayBeThere = loose.length > 0 || keyOfRule(text).includes(keyOfRule(quoted));
   const present = mayBeThere ? await parseChecks(SOURCE_CHECKS, text) : [];
   const same = present.filter((check) => demands.includes(digestOfCheck(check)));
-  if (same.filter((check) => keyOf(check.words) === keyOf(quoted)).length >= demands.length) return text;
+  if (same.filter((check) => keyOfRule(check.words) === keyOfRule(quoted)).length >= demands.length) return text;
 
   const old = same.find((check) => loose.some(({ words }) => words === check.words));
   const section = old && ruleSections(text).findLast(({ line }) => line <= old.line);
