@@ -40,6 +40,7 @@ const LONG_E2E = [
   "judged-rules",
   "losses",
   "method",
+  "queue",
   "releases",
   "routes",
   "rules-apply",

@@ -133,6 +133,27 @@ const ROWS = {
     flags: { "dry-run": "switch" },
     permission: "ask",
   },
+  run: {
+    group: "daily",
+    summary:
+      "Have a headless host work through tickets, each in its own worktree; with --pr, open the approved ones' drafts",
+    usage:
+      "[<ticket>...] [--host H] [--jobs N] [--minutes N] [--budget DOLLARS] [--scope S] [--space S] | --list | --pr | --drop",
+    examples: ["12 15 tickets/csv-export.md", "12 --host codex --minutes 20", "--list", "--pr"],
+    flags: {
+      host: "host",
+      jobs: "number",
+      minutes: "number",
+      budget: "number",
+      scope: "scope",
+      space: "space",
+      list: "switch",
+      pr: "switch",
+      drop: "switch",
+    },
+    words: [0, MANY],
+    permission: "ask",
+  },
   view: {
     group: "daily",
     summary: "Review and approve in the browser, or export an intent as one HTML file",

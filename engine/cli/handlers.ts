@@ -14,6 +14,7 @@ const FILES: { [Word in FirstWord<Exclude<CommandName, ConductorVerb>>]: () => P
   status: () => import("./commands/status.ts"),
   approve: () => import("./commands/approve.ts"),
   pr: () => import("./commands/pr.ts"),
+  run: () => import("./commands/run.ts"),
   view: () => import("./commands/view.ts"),
   doctor: () => import("./commands/doctor.ts"),
   redact: () => import("./commands/redact.ts"),

@@ -24,6 +24,7 @@ async function run(name: string, args: string[]): Promise<void> {
   if (name === "engine") return (await import("./old-program.ts")).standInForOldProgram(args);
   if (name === "complete") return (await import("./complete.ts")).complete(args).forEach(printLine);
   if (name === "run-job") return (await import("../checks/job.ts")).runLaunchedJob();
+  if (name === "run-watchdog") return (await import("../queue/processes.ts")).runWatchdog(args);
   if (COMMANDS.has(`${name} ${args[0]}`)) return run(`${name} ${args[0]}`, args.slice(1));
   const command = COMMANDS.get(name);
   if (!command) {

@@ -58,6 +58,9 @@ export async function next(call: Call, { intent, resend, replan }: NextOptions =
     return session.asked.ask;
 
   const own = intent ? intentNamed(root, intent) : await currentIntent(root, session);
+  // `aidlc run` gives a host no request, so that no word of a ticket is ever taken for the person's.
+  const queued = !own && session.unattended && new (await import("../records/queue/queue.ts")).Queue(root).at(root);
+  if (queued) return queued.intent ? next(call, { intent: queued.intent.id, replan }) : request(call, queued.work);
   const [record, ...others] = own ? [own] : unfinishedIntents(root);
   if (!record) {
     makeKnowledgeFolder(root, DEFAULT_SPACE);

@@ -161,7 +161,7 @@ const MOST_THREADS = 100;
 const LONGEST_THREAD = 16 * KIB;
 
 /** The numbers go on from the last round, so that a line of the old account cannot pass for a new one. */
-function numbered(found: Omit<Thread, "id">[], last: Thread | undefined): Thread[] {
+export function numbered(found: Omit<Thread, "id">[], last: Thread | undefined): Thread[] {
   const first = Number(last?.id.slice(1) ?? 0) + 1;
   return found.slice(0, MOST_THREADS).map((thread, index) => {
     const text = clip(thread.text, LONGEST_THREAD);

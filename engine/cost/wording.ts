@@ -10,7 +10,7 @@ const WORDS = wording(
     total: "total",
     unknown: "unknown",
     none: "Cost: unknown.",
-    some: "+ is a lower bound.",
+    some: "A figure with + is a lower bound.",
     why: (hosts: string) => `aidlc has no record of tokens or time${hosts && ` from ${hosts}`}`,
     forAll: (why: string) => `${why}.`,
     forSome: (why: string) => `For some of the work, ${why}.`,
@@ -20,15 +20,15 @@ const WORDS = wording(
     total: "合計",
     unknown: "不明",
     none: "コスト: 不明。",
-    some: "+ は下限です。",
+    some: "「+」の付いた値は下限です。",
     why: (hosts) => `${hosts && `${hosts} の`}トークン数と時間の記録がありません`,
     forAll: (why) => `${why}。`,
     forSome: (why) => `作業の一部について、${why}。`,
   },
 );
 
-export function formatSeconds(seconds: number): string {
-  if (seconds < 1) return "<1s";
+function formatSeconds(seconds: number): string {
+  if (seconds < 1) return `${Math.max(seconds, 0.1)}s`;
   const whole = Math.round(seconds);
   if (whole < 60) return `${whole}s`;
   const minutes = Math.floor(whole / 60);

@@ -22,6 +22,8 @@ export interface Reader {
   cwd: string;
   /** Whether a person named this path. The agent must not reach a file outside the project through aidlc. */
   isFromPerson(path: string): boolean;
+  /** What to do instead if a ticket cannot be read, for a caller that takes no request in words. */
+  otherwise?: string;
 }
 
 export interface TicketsRead extends Pick<Work, "request" | "tickets"> {
@@ -49,9 +51,11 @@ export function readTickets(reader: Reader, request: string): TicketsRead {
       if (problem.code !== "FILE_MISSING") warnings.push(`No ticket was read. ${problem.message}`);
       continue;
     }
-    const otherwise = canDoWithout
-      ? "add --no-ticket to start from the request's own words"
-      : "pass the ticket's text as the request";
+    const otherwise =
+      reader.otherwise ??
+      (canDoWithout
+        ? "add --no-ticket to start from the request's own words"
+        : "pass the ticket's text as the request");
     throw new WorkflowError({
       ...problem,
       message: `${problem.message} Nothing was started.`,

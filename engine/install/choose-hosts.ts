@@ -28,11 +28,15 @@ export function hostsNamed(list: string): Host[] {
   });
 }
 
-export function signOf(root: string, { signs }: Host): string | undefined {
-  const path = signs.paths.find((each) => existsSync(join(root, each)));
-  if (path) return `${path} is here`;
+export function commandOnPath({ signs }: Host): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  const command = signs.commands.find((each) => folders.some((folder) => existsSync(join(folder, each))));
+  return signs.commands.find((each) => folders.some((folder) => existsSync(join(folder, each))));
+}
+
+export function signOf(root: string, host: Host): string | undefined {
+  const path = host.signs.paths.find((each) => existsSync(join(root, each)));
+  if (path) return `${path} is here`;
+  const command = commandOnPath(host);
   return command && `${command} is on your PATH`;
 }
 

@@ -1,5 +1,6 @@
 // The title and the description of a branch's pull request, from its intents' records. It needs no forge.
 import { describeClaims } from "../../core/checks/describe.ts";
+import { costOfAll } from "../../core/cost.ts";
 import { ownPartOfBranch } from "../../core/files/changes.ts";
 import { maskCredentials, maskText } from "../../core/files/mask.ts";
 import { peekText } from "../../core/files/read.ts";
@@ -25,6 +26,8 @@ import { describeThreads } from "../../core/workflow/threads.ts";
 import { claimsNow } from "../checks/current-state.ts";
 import { describeAllowances } from "../checks/waivers.ts";
 import { weakenedRules } from "../checks/weakened.ts";
+import { costOf } from "../cost/cost.ts";
+import { describeCost } from "../cost/wording.ts";
 import { repositoriesOf } from "../forges/remotes.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { unapprovedCode } from "../verify/approved-code.ts";
@@ -39,6 +42,7 @@ const WORDS = wording(
     evidence: "Evidence",
     look: "What to look at",
     ticket: "Ticket",
+    cost: "What it cost",
     asked: "Asked",
     thenAsked: "Then asked",
     noChecks: "No check ran.",
@@ -61,6 +65,7 @@ const WORDS = wording(
     evidence: "検証結果",
     look: "見てほしい点",
     ticket: "チケット",
+    cost: "かかったコスト",
     asked: "依頼",
     thenAsked: "追加の依頼",
     noChecks: "チェックは実行されていません。",
@@ -125,8 +130,17 @@ export async function describePull(
       threads.flatMap(({ lines }) => lines.map(bullet)),
     ),
     section(words.ticket, [...new Set(all("ticket"))]),
+    section(words.cost, await costOfRecords(records, language)),
   ];
   return { title: titleOf(records[0]), text: text.filter(Boolean).join("\n\n") };
+}
+
+async function costOfRecords(records: IntentRecord[], language: Language): Promise<string[]> {
+  const costs = await Promise.all(records.map((record) => costOf(record)));
+  const { rows, note } = describeCost(costOfAll(costs.flatMap((cost) => cost ?? [])), language);
+  const [heading, ...lines] = rows.map((cells) => `| ${cells.map(inertLine).join(" | ")} |`);
+  const table = heading ? [heading, heading.replace(/[^|]+/g, "---"), ...lines].join("\n") : "";
+  return [table, inertLine(note)].filter(Boolean);
 }
 
 function section(heading: string, blocks: string[]): string {

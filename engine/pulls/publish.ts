@@ -32,6 +32,8 @@ export interface PlannedPull extends Description {
   branch?: string;
   /** Why it cannot be published as things stand. */
   obstacle?: WorkflowError;
+  /** The paths that have to be committed first, unless a merge is under way. */
+  uncommitted: string[];
 }
 
 /** Works out the pull request from git and the records alone. */
@@ -70,7 +72,7 @@ export async function planPull(root: string): Promise<PlannedPull> {
         "Finish or abort it as `git status` says, then run `aidlc pr` again.",
       )
     : obstacleTo(pull, first, ours, isAhead);
-  return { ...pull, obstacle };
+  return { ...pull, obstacle, uncommitted: isMidMerge(repository) ? [] : ours };
 }
 
 /** `ours` are the paths that belong in the pull request, with a record as its folder. `others` stay out of it. */
@@ -108,7 +110,7 @@ const notReady = (cause: string, fix: string) =>
 
 /** The engine makes no commit itself, so that the project's hooks and rules on commits apply as they always do. */
 function obstacleTo(
-  { title, base, remoteBase, branch }: PlannedPull,
+  { title, base, remoteBase, branch }: Omit<PlannedPull, "uncommitted">,
   { root, ref }: IntentRecord,
   uncommitted: string[],
   isAhead: boolean,

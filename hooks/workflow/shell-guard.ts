@@ -22,6 +22,10 @@ export async function guardShell(
     if (args.includes("--help")) continue;
     if (verb === "approve" || verb === "hook") return refuse(PERSON_ONLY);
     if (verb === "allow") return refuse(ONLY_A_PERSON_ALLOWS);
+    if (verb === "run" && !args.includes("--list")) {
+      const fix = "Give the person the command, to run in a terminal of their own. `aidlc run --list` shows the queue.";
+      return refuse({ message: "an agent cannot run a queue, whose hosts its permissions would not bind.", fix });
+    }
     if (verb === "redact") {
       const fix = "Ask the person to run `aidlc redact` at a terminal of their own.";
       return refuse({ message: "only a person can take a text out of a record.", fix });

@@ -1,9 +1,10 @@
 // Lists a clone's working trees by reading git's files, because a hook has no time to start git.
-import { readdirSync, readFileSync, realpathSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { orNothing } from "../../core/errors.ts";
 import { commonDirOf } from "../../core/files/refs.ts";
 import { repositoryOf } from "../../core/files/root.ts";
+import { SPACES } from "../../core/layout.ts";
 import type { TranscriptFile, Transcripts } from "../../core/model/transcript.ts";
 
 /** The top of each working tree of the clone that holds `root`, as real paths, with that of `root` first. */
@@ -18,6 +19,13 @@ export function checkoutsOf(root: string): string[] {
   const dotGits = basename(common) === ".git" ? [common, ...linked] : linked;
   const tops = dotGits.flatMap((dotGit) => orNothing(() => realpathSync.native(dirname(dotGit))) ?? []);
   return [...new Set([repository.top, ...tops])];
+}
+
+/** The project's root in each working tree that has the project, with `root` itself first. */
+export function projectRootsOf(root: string): string[] {
+  const [top = root, ...others] = checkoutsOf(root);
+  const linked = others.map((other) => join(other, relative(top, root)));
+  return [root, ...linked.filter((each) => existsSync(join(each, SPACES)))];
 }
 
 /** The innermost working tree that holds the folder. A linked worktree may lie inside another. */

@@ -2,6 +2,7 @@ import type { Finding } from "../../core/findings.ts";
 import type { FittedReply, HookEvent } from "../../core/model/hook.ts";
 import type { OwnInstructions } from "../../core/model/instructions.ts";
 import type { Transcripts } from "../../core/model/transcript.ts";
+import type { Headless } from "./headless.ts";
 import type { InstallTarget, Resource } from "./install/resources.ts";
 import type { UsageReader } from "./usage.ts";
 
@@ -72,6 +73,8 @@ export interface Host {
   /** Absent where aidlc has no hooks. */
   dialect?(): Promise<Dialect>;
   transcripts(): Promise<Transcripts>;
+  /** Absent where `aidlc run` cannot start the host. */
+  headless?(): Promise<Headless>;
   /** Absent where aidlc reads no record of tokens. */
   usage?(): Promise<UsageReader>;
   installer(): Promise<Installer>;

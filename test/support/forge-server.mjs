@@ -46,6 +46,8 @@ function github(state, { pathname }, { query = "", variables = {}, ...body }) {
   const edited = state.pulls.find(({ number }) => pathname.endsWith(`/pulls/${number}`));
 
   if (edited) return [200, Object.assign(edited, body)];
+  const [, target] = /^\/repos\/(.+)\/pulls$/.exec(pathname) ?? [];
+  if (target) return [201, { html_url: pullOf(openPull(state, { repository: target, ...body })).url }];
   if (query.includes("IssueByNumber")) {
     const issue = issueIn(state, repository, variables.number);
     const message = `Could not resolve to an issue or pull request with the number of ${variables.number}.`;

@@ -8,10 +8,19 @@ import { conductorText, sharedSkill } from "../../protocols/hosts/skill.ts";
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
 
 test("the table in docs/hosts.md says what the code does; `vitest -u` rewrites it", async () => {
-  const header = ["Host", "`--host`", "Type", "Tested with", ...guaranteesOf(DEFAULT_HOST).map(({ name }) => name)];
+  const header = [
+    "Host",
+    "`--host`",
+    "Type",
+    "Tested with",
+    ...guaranteesOf(DEFAULT_HOST).map(({ name }) => name),
+    "Runs a queue",
+    "Gives tokens",
+  ];
   const rows = HOSTS.map((host) => [
     ...[host.title, `\`${host.name}\``, `\`${host.invocation}\``, host.tested ?? "not tested"],
     ...guaranteesOf(host).map(({ how }) => how),
+    ...[host.headless, host.usage].map((able) => (able ? "yes" : "no")),
   ]);
   const table = [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |\n`).join("");
   const page = read("docs/hosts.md").replace(/^\| Host \|.*\n(?:\|.*\n)*/m, () => table);

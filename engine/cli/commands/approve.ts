@@ -5,19 +5,25 @@ import { printErrorLine, printLine } from "../../../core/files/stdio.ts";
 import { APPROVE, askLanguage, wording } from "../../../core/language.ts";
 import { intentDir } from "../../../core/layout.ts";
 import type { Ask } from "../../../core/model/directives.ts";
-import { oneLine, printable } from "../../../core/text/phrases.ts";
+import { foldName, oneLine, printable, shellWord } from "../../../core/text/phrases.ts";
+import { isFinished } from "../../../core/workflow/intent.ts";
 import { PERSON_ONLY } from "../../../core/workflow/refusals.ts";
 import { assentIn, correctionsIn, isRefusal, namesOption, selectionIn } from "../../../core/workflow/reply.ts";
+import { stepSlug } from "../../../core/workflow/steps.ts";
 import { TOPICS } from "../../../core/workflow/topics.ts";
 import { asTyped } from "../../../protocols/hosts/host.ts";
 import { openGate } from "../../conductor/gate.ts";
 import { onlyOf } from "../../conductor/standing.ts";
+import { checkoutsAround } from "../../dashboard/data/checkouts.ts";
+import { InboxReader } from "../../dashboard/data/inbox.ts";
+import type { Waiting } from "../../dashboard/model/views.ts";
 import { hostToName } from "../../install/receipt.ts";
 import { recordAnswer } from "../../questions/answer.ts";
 import { askProposal } from "../../questions/proposal.ts";
 import { openConsents } from "../../records/consents.ts";
 import { intentNamed, unfinishedIntents } from "../../records/find.ts";
-import type { IntentRecord } from "../../records/record.ts";
+import { Queue } from "../../records/queue/queue.ts";
+import { IntentRecord } from "../../records/record.ts";
 import { excerptOf } from "../../terminal/excerpt.ts";
 import { SHOWING_PROGRESS } from "../../terminal/progress.ts";
 import { isPersonTyping, readAnswer } from "../../terminal/prompt.ts";
@@ -33,6 +39,10 @@ const WORDS = wording(
     approved: "Approved.",
     recorded: (option = "") => `Recorded: ${option}.`,
     carryOn: " Type /aidlc to have the agent carry on.",
+    publish: " `aidlc run --pr` commits it, pushes it and opens or updates its draft.",
+    runAgain: " `aidlc run` has the agent carry on.",
+    reviseInQueue: (revise: string) =>
+      `Not approved. To have it changed: \`${revise} --note '<what to change>' && aidlc run\`.`,
     commit: (folder: string) => ` Commit ${folder} with the change.`,
     notApproved: "Not approved. Tell the agent what to change.",
     stillOpen: "Not approved. The question stays open.",
@@ -43,41 +53,98 @@ const WORDS = wording(
     approved: "承認しました。",
     recorded: (option = "") => `「${option}」を記録しました。`,
     carryOn: "/aidlc と入力するとエージェントが作業を続けます。",
+    publish: "`aidlc run --pr` でコミットとプッシュを行い、ドラフトを作成または更新します。",
+    runAgain: "`aidlc run` でエージェントが作業を続けます。",
+    reviseInQueue: (revise) => `承認していません。修正させるには: \`${revise} --note '<直してほしい点>' && aidlc run\``,
     commit: (folder) => `${folder} を変更と一緒にコミットしてください。`,
     notApproved: "承認していません。直してほしい点をエージェントに伝えてください。",
     stillOpen: "承認していません。質問はそのまま残ります。",
   },
 );
 
-export async function approve({ cwd, text, has }: Invocation): Promise<Report> {
+export async function approve(invocation: Invocation): Promise<Report> {
+  const { cwd, text, has } = invocation;
   const root = requireRoot(cwd);
   if (!isPersonTyping()) {
     throw new WorkflowError({ ...PERSON_ONLY, message: "`aidlc approve` needs a person at a terminal of their own." });
   }
   const named = text("intent");
   const isWaiting = (each: IntentRecord) => each.damage || each.passableGate || each.position.at === "proposal";
+  const isNamed = ({ id }: { id: string }) => named === undefined || foldName(id) === foldName(named);
+  // A worktree has a copy of each committed intent, and only the copy that is furthest on can be approved.
+  if (named && waitingElsewhere(root).some(isNamed)) return approveElsewhere(invocation, isNamed);
   const waiting = named ? [intentNamed(root, named)] : unfinishedIntents(root).filter(isWaiting);
   const consents = openConsents(root);
   const urgent = consents.find(({ topic }) => TOPICS[topic].comesFirst);
   const isHeldUp = waiting.some(isWaiting) || (!named && urgent);
   const late = isHeldUp ? undefined : await lateChangesIn(root, text("base"));
   if (late) return approveLate(late, () => lateChangesIn(root, text("base")), has("json"));
+  if (!named && !urgent && waiting.length === 0 && waitingElsewhere(root).length > 0)
+    return approveElsewhere(invocation, isNamed);
   const consent = urgent ?? (waiting.length === 0 ? consents[0] : undefined);
   const record = consent && !named ? undefined : onlyOf(waiting, "approve");
-  const ask = record ? await questionOf(record) : (consent as Ask);
+  return settle(root, record ? await questionOf(record) : (consent as Ask), has("json"), record);
+}
 
-  const { approved, declined } = await askAtTerminal(root, ask, has("json"), record);
+/** What the dashboard's inbox lists for the clone's other worktrees. */
+function waitingElsewhere(root: string) {
+  const checkouts = checkoutsAround(root).slice(1);
+  if (checkouts.length === 0) return [];
+  const reader = new InboxReader(root);
+  let inbox = reader.read();
+  while (inbox.unread > 0) inbox = reader.read();
+  return inbox.waiting.flatMap((each) =>
+    checkouts.filter(({ key }) => key === each.checkout).map((checkout) => ({ ...each, root: checkout.root })),
+  );
+}
+
+/** Puts one question after another to the person, each once. With --json, only the first. */
+async function approveElsewhere({ root, has }: Invocation, isWanted: (each: { id: string }) => boolean) {
+  const asked = new Set<string>();
+  const keyOf = ({ id, topic, stage }: Waiting) => [id, topic, stage].join();
+  const nextOne = () => waitingElsewhere(root).find((each) => isWanted(each) && !asked.has(keyOf(each)));
+  let report: Report = { json: {}, text: "" };
+  for (let waiting = nextOne(); waiting; waiting = has("json") ? undefined : nextOne()) {
+    if (report.text) printLine(`${report.text}\n`);
+    asked.add(keyOf(waiting));
+    (has("json") ? printErrorLine : printLine)(printable(`${waiting.root}:`));
+    const consent = openConsents(waiting.root).find(({ id }) => id === waiting?.id);
+    try {
+      const record = consent ? undefined : intentNamed(waiting.root, waiting.id);
+      report = await settle(waiting.root, record ? await questionOf(record) : (consent as Ask), has("json"), record);
+    } catch (error) {
+      if (has("json") || !(error instanceof WorkflowError)) throw error;
+      // One that cannot be approved must not hide those after it.
+      report = {
+        json: {},
+        text: printable(`${error.message} (${error.problem.code})\n${error.problem.fix}`),
+        failed: true,
+      };
+    }
+  }
+  return report;
+}
+
+async function settle(root: string, ask: Ask, isJson: boolean, record?: IntentRecord): Promise<Report> {
+  const { approved, declined } = await askAtTerminal(root, ask, isJson, record);
   const [language, needsNote] = [askLanguage(ask), TOPICS[ask.topic].declinedWithNote];
   const words = WORDS[language];
   const chosen = ask.options[approved ? 0 : 1];
   const isSettled = approved || (declined && !needsNote);
   const outcome = chosen === APPROVE[language] ? words.approved : words.recorded(chosen);
-  const unsettled = needsNote ? words.notApproved : words.stillOpen;
+  // No session is open in a worktree of the queue, so there `aidlc run` does what comes next.
+  const after = record && new Queue(root).at(root) && new IntentRecord(root, record.ref);
+  const inQueue = after && (after.passableGate ? "" : isFinished(after.intent) ? words.publish : words.runAgain);
+  const howToRevise = after ? words.reviseInQueue(reviseCommand(after, ask)) : words.notApproved;
+  const unsettled = needsNote ? howToRevise : words.stillOpen;
   return {
     json: { intent: record?.ref.id, id: ask.id, topic: ask.topic, stage: ask.stage, approved },
-    text: isSettled ? outcome + asTyped(words.carryOn, hostToName(root)) : unsettled,
+    text: isSettled ? outcome + (inQueue ?? asTyped(words.carryOn, hostToName(root))) : unsettled,
   };
 }
+
+const reviseCommand = ({ root, ref }: IntentRecord, { stage = "", unit }: Ask) =>
+  `cd ${shellWord(root)} && aidlc revise --intent ${shellWord(ref.id)} --stage ${shellWord(stepSlug(stage, unit))}`;
 
 async function approveLate(late: LateChanges, again: () => Promise<LateChanges | undefined>, isJson: boolean) {
   const { record, ask, files } = late;

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
-import { basename, join, relative } from "node:path";
+import { basename } from "node:path";
 import { digestOf } from "../../../core/digest.ts";
 import { WorkflowError } from "../../../core/errors.ts";
-import { SPACES } from "../../../core/layout.ts";
-import { checkoutsOf } from "../../../memory/sessions/checkouts.ts";
+import { repositoryOf } from "../../../core/files/root.ts";
+import { projectRootsOf } from "../../../memory/sessions/checkouts.ts";
 
 /** The project in one working tree. A page names it by its key, so that no request carries a path. */
 export interface Checkout {
@@ -16,10 +15,11 @@ export interface Checkout {
 export const ownCheckout = (root: string): Checkout => ({ key: "here", root });
 
 export function checkoutsAround(root: string): Checkout[] {
-  const [top = root, ...others] = checkoutsOf(root);
-  const linked = others
-    .map((other) => ({ key: digestOf(other, 8), root: join(other, relative(top, root)), worktree: basename(other) }))
-    .filter((checkout) => existsSync(join(checkout.root, SPACES)));
+  const [, ...others] = projectRootsOf(root);
+  const linked = others.map((other) => {
+    const top = repositoryOf(other)?.top ?? other;
+    return { key: digestOf(top, 8), root: other, worktree: basename(top) };
+  });
   return [ownCheckout(root), ...linked];
 }
 

@@ -29,6 +29,7 @@ export const claudeCode = {
   skillFile: SKILL_FILE,
   dialect: async () => (await import("./dialect.ts")).dialect,
   transcripts: async () => (await import("./transcripts.ts")).transcripts,
+  headless: async () => (await import("./headless.ts")).headless,
   usage: async () => (await import("./usage.ts")).usage,
   installer: async () => (await import("./install.ts")).installer,
 } satisfies Host;

@@ -24,6 +24,7 @@ export const codex: Host = {
   skillFile: SHARED_SKILL_FILE,
   dialect: async () => (await import("./dialect.ts")).dialect,
   transcripts: noTranscripts,
+  headless: async () => (await import("./headless.ts")).headless,
   usage: async () => (await import("./usage.ts")).usage,
   installer: async () => (await import("./install.ts")).installer,
 };

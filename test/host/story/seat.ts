@@ -18,10 +18,16 @@ const LOOPBACK = fileURLToPath(new URL("../support/loopback.mjs", import.meta.ur
 const WITHOUT_NETWORK = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
 const canCutNetwork = spawnSync(WITHOUT_NETWORK[0], [...WITHOUT_NETWORK.slice(1), "true"]).status === 0;
 
+/** The command, with the scripted model on its loopback interface and, where possible, no other network. */
+export const withModelAt = (socket, command) => [
+  ...(canCutNetwork ? WITHOUT_NETWORK : []),
+  ...[process.execPath, LOOPBACK, socket, ...command],
+];
+
 export const hostProgram = (name) => fileURLToPath(new URL(`../node_modules/.bin/${name}`, import.meta.url));
 
 /** It knows only what its requests hold, so a cut directive fails a test. */
-class Conductor {
+export class Conductor {
   constructor(
     readonly driver,
     readonly project,
@@ -84,10 +90,7 @@ export async function takeSeat(driver, project) {
       `export ${urlVariable}="$ANTHROPIC_BASE_URL"; unset ANTHROPIC_BASE_URL; exec "$@"`,
       "sh",
     ];
-    const [program, ...args] = [
-      ...(canCutNetwork ? WITHOUT_NETWORK : []),
-      ...[process.execPath, LOOPBACK, socket, ...named, ...command],
-    ];
+    const [program, ...args] = withModelAt(socket, [...named, ...command]);
     const child = spawn(program, args, { cwd: project.root, env: { ...CLEAN_ENV, HOME: home, TMPDIR: home, ...env } });
     running.push({ child, exited: once(child, "exit") });
     return child;

@@ -9,7 +9,7 @@ import { text } from "node:stream/consumers";
 let calls = 0;
 
 /** One conversation as the model sees it: the main thread, or the sub-agents. */
-class Conversation {
+export class Conversation {
   requests = [];
   #onRequest;
   #answer;

@@ -1,0 +1,27 @@
+import { searchLines } from "../../../core/files/lines.ts";
+import { fieldsOf, jsonIn } from "../../../core/text/json.ts";
+import type { Headless, HostEnding } from "../headless.ts";
+
+const MAY_WRITE = 'Codex needs `sandbox_mode = "workspace-write"` in its config.toml.';
+
+export const headless: Headless = {
+  command: (prompt) => ["codex", "exec", "--json", prompt],
+  limitsCost: false,
+  // Its output does not show a command that the sandbox stopped.
+  whenIdle: `${MAY_WRITE} If it has that, see in the log what the agent did instead.`,
+
+  endingIn(log) {
+    const remedy = `${MAY_WRITE} If a command should run outside the sandbox, allow it in Codex's rules.`;
+    const ending: HostEnding = { denied: [], remedy };
+    searchLines(log, { from: 0, needles: ['"failed"', '"declined"', '"turn.failed"'], isWhole: () => true }, (line) => {
+      const event = fieldsOf(jsonIn(line));
+      if (event.type === "turn.failed") ending.error = String(fieldsOf(event.error).message);
+      const { type, status, exit_code, command } = fieldsOf(event.item);
+      // A command that needed an approval fails without ever having run.
+      if (type === "command_execution" && exit_code === null && (status === "failed" || status === "declined"))
+        ending.denied.push({ tool: "shell", command: String(command) });
+      if (type === "file_change" && status === "declined") ending.denied.push({ tool: "apply_patch" });
+    });
+    return ending;
+  },
+};
