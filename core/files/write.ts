@@ -99,6 +99,31 @@ export function writeFile(root: string, path: string, content: string | Uint8Arr
   throughDraft(root, path, { content, mode }, renameSync);
 }
 
+/** As `writeFile` for several. All the drafts are on the disk before the first is placed, so that takes only a moment. */
+export function writeTogether(root: string, files: readonly { path: string; content: string }[]): void {
+  const drafts = files.map((file, index) => ({
+    ...file,
+    draft: prepare(root, `${LOCAL}/tmp/${PROCESS_MARK}-${index}`),
+  }));
+  try {
+    for (const { path, content, draft } of drafts) {
+      const mode = statSync(locate(root, path), { throwIfNoEntry: false })?.mode;
+      orRefuse(path, () => writeFileSync(draft, content, { mode, flush: true }));
+    }
+    const placings = drafts.map((each) => ({ ...each, real: prepare(root, each.path) }));
+    for (const { path, content, draft, real } of placings) {
+      try {
+        renameSync(draft, real);
+      } catch {
+        // The local folder may be on another device.
+        writeFile(root, path, content);
+      }
+    }
+  } finally {
+    for (const { draft } of drafts) discard(draft);
+  }
+}
+
 export function writeIfChanged(root: string, path: string, content: string | Uint8Array): void {
   const current = attempt(() => readBytes(root, path));
   if (current.problem || !current.value?.equals(Buffer.from(content))) writeFile(root, path, content);

@@ -71,8 +71,8 @@ export function parseDelta(file: string, text: string): Delta {
       throw faultAt("BAD_SPEC", file, line, `${quoted(requirement.name)} is in no section of the delta.`, fix);
     }
     const common = { ...section, file, ids: [] };
-    const inBlock = listed.filter((each) => each.line > line && each.line < (blocks[index + 1]?.line ?? Infinity));
-    if (section.kind === "renamed") operations.push(...renamesIn(common, block, inBlock));
+    const isInBlock = (each: Listed) => each.line > line && each.line < (blocks[index + 1]?.line ?? Infinity);
+    if (section.kind === "renamed") operations.push(...renamesIn(common, block, listed.filter(isInBlock)));
     else if (requirement) operations.push(operationOn(common, requirement));
     else if (block.hasScenarios || (!opened && /^requirement\b/i.test(title)))
       throw faultAt(
@@ -83,7 +83,7 @@ export function parseDelta(file: string, text: string): Delta {
         `Write ${EXAMPLE}.`,
       );
     else if (section.kind === "removed")
-      operations.push(...inBlock.map(({ name, line }) => ({ ...common, name, line })));
+      operations.push(...listed.filter(isInBlock).map(({ name, line }) => ({ ...common, name, line })));
   }
   const purpose = blocks.find(({ title, level }) => level === 2 && /^purpose$/i.test(title));
   return { operations, purpose: purpose && text.slice(purpose.start, purpose.end).replace(/.*/, "").trim() };
@@ -187,78 +187,74 @@ export interface Versions {
 
 /** The changes that deltas make together. A later delta builds on the earlier ones, and overrules them. */
 export function changesOf(deltas: readonly (readonly Operation[])[], versions: Versions): DeltaChange[] {
-  const changes: DeltaChange[] = [];
+  const draft = new Draft(versions);
   for (const operations of deltas) {
     refuseRepeats(operations);
-    for (const operation of KINDS.flatMap((kind) => operations.filter((each) => each.kind === kind))) {
-      const earlier = changeNamed(changes, operation, operation.name);
-      const change = earlier ?? firstChange(operation, changes, versions);
-      if (!change) continue;
-      if (!earlier) changes.push(change);
-      if (operation.to) refuseTakenName(operation, operation.to, change, changes, versions);
-      if (change.operation.file !== operation.file) change.previous = change.after;
-      change.before = recordedBase(operation, versions) ?? change.before;
-      change.after = operation.to && change.after ? named(change.after, operation.to) : operation.requirement;
-      // A name that is typed in another letter case is not meant as a rename.
-      if (operation.kind === "modified" && change.after && !earlier && change.before)
-        change.after = named(change.after, change.before.name);
-      Object.assign(change, { operation, ids: [...change.ids, ...operation.ids] });
+    for (const kind of KINDS) for (const operation of operations) if (operation.kind === kind) draft.take(operation);
+  }
+  return draft.changes.filter(({ before, after }) => before ?? after);
+}
+
+const placeOf = ({ capability }: Operation, name: string) => `${capability}\n${keyOf(name)}`;
+
+class Draft {
+  readonly changes: DeltaChange[] = [];
+  /** The changes by the name that each has so far, and by the name that it started from. */
+  private readonly byName = new Map<string, DeltaChange>();
+  private readonly byOldName = new Map<string, DeltaChange>();
+
+  constructor(private readonly versions: Versions) {}
+
+  take(operation: Operation): void {
+    const { kind, name, to, base, requirement } = operation;
+    const earlier = this.byName.get(placeOf(operation, name));
+    const change = earlier ?? this.begin(operation);
+    if (!change) return;
+    if (!earlier) this.changes.push(change);
+    if (to) this.refuseTakenName(operation, to, change);
+    if (change.operation.file !== operation.file) change.previous = change.after;
+    const known = base && kind !== "added" ? this.versions.of(operation, name) : [];
+    change.before = known.find((each) => each && versionOf(each) === base) ?? change.before;
+    // A name that is typed in another letter case is not meant as a rename.
+    const written = requirement && named(requirement, change.after?.name ?? name);
+    change.after = to && change.after ? named(change.after, to) : written;
+    Object.assign(change, { operation, ids: [...change.ids, ...operation.ids] });
+
+    this.byName.delete(placeOf(operation, name));
+    if (change.after) this.byName.set(placeOf(operation, change.after.name), change);
+    if (change.before) this.byOldName.set(placeOf(operation, change.before.name), change);
+  }
+
+  /** The change of a requirement that no earlier operation has. A rename that is already made needs none. */
+  private begin(operation: Operation): DeltaChange | undefined {
+    const { kind, capability, name, file, line, to } = operation;
+    const left = this.byOldName.get(placeOf(operation, name));
+    const known = left ? [] : this.versions.of(operation, name);
+    if (kind === "added") {
+      if (!known[0] || !known.at(-1) || known.some((each) => isSame(each, operation.requirement)))
+        return { capability, operation, ids: [] };
+      const fix = "Move it under `## MODIFIED Requirements`, with the scenarios that stay, or give it another name.";
+      throw faultAt("DUPLICATE", file, line, `${capability} already has a requirement ${quoted(name)}.`, fix);
     }
+    const before = known.find(Boolean);
+    if (before) return { capability, operation, ids: [], before, after: before, previous: before };
+    if (to && !left && this.versions.of(operation, to).at(-1)) return undefined;
+    const names = this.versions.namesIn(capability);
+    const toAdd = kind === "modified" ? " If it is new, put it under `## ADDED Requirements`." : "";
+    const fix = left?.after
+      ? `The delta renames it, so call it ${quoted(left.after.name)} here.`
+      : `${names.length > 0 && !left ? suggest(name, names) : "Take it out of the delta."}${toAdd}`;
+    throw faultAt("NOT_FOUND", file, line, `${capability} has no requirement ${quoted(name)}.`, fix);
   }
-  return changes.filter(({ before, after }) => before ?? after);
-}
 
-const changeNamed = (changes: readonly DeltaChange[], { capability }: Operation, name: string) =>
-  changes.find((each) => each.capability === capability && each.after && keyOf(each.after.name) === keyOf(name));
-
-const recordedBase = (operation: Operation, versions: Versions) =>
-  operation.base && operation.kind !== "added"
-    ? versions.of(operation, operation.name).find((each) => each && versionOf(each) === operation.base)
-    : undefined;
-
-const isLeftBy = (changes: readonly DeltaChange[], { capability }: Operation, name: string) =>
-  changes.find((each) => each.capability === capability && each.before && keyOf(each.before.name) === keyOf(name));
-
-/** Starts the change of a requirement that no earlier operation names. A rename that is already made needs none. */
-function firstChange(operation: Operation, changes: DeltaChange[], versions: Versions): DeltaChange | undefined {
-  const { kind, capability, name, file, line, to } = operation;
-  const left = isLeftBy(changes, operation, name);
-  const known = left ? [] : versions.of(operation, name);
-  if (kind === "added") {
-    if (!known[0] || !known.at(-1) || known.some((each) => isSame(each, operation.requirement)))
-      return { capability, operation, ids: [] };
-    const fix = "Move it under `## MODIFIED Requirements`, with the scenarios that stay, or give it another name.";
-    throw faultAt("DUPLICATE", file, line, `${capability} already has a requirement ${quoted(name)}.`, fix);
+  private refuseTakenName(operation: Operation, to: string, own: DeltaChange): void {
+    const { capability, name, file, line } = operation;
+    const [rival, known] = [this.byName.get(placeOf(operation, to)), this.versions.of(operation, to)];
+    const isFreed = keyOf(to) === keyOf(name) || this.byOldName.has(placeOf(operation, to));
+    if (rival ? rival === own : !known[0] || !known.at(-1) || isFreed) return;
+    const cause = `${capability} already has a requirement ${quoted(to)}.`;
+    throw faultAt("DUPLICATE", file, line, cause, "Choose another name.");
   }
-  const before = known.find(Boolean);
-  if (before) return { capability, operation, ids: [], before, after: before, previous: before };
-  if (to && !left && versions.of(operation, to).at(-1)) return undefined;
-  const names = versions.namesIn(capability);
-  const toAdd = kind === "modified" ? " If it is new, put it under `## ADDED Requirements`." : "";
-  const fix = left?.after
-    ? `The delta renames it, so call it ${quoted(left.after.name)} here.`
-    : `${names.length > 0 && !left ? suggest(name, names) : "Take it out of the delta."}${toAdd}`;
-  throw faultAt("NOT_FOUND", file, line, `${capability} has no requirement ${quoted(name)}.`, fix);
-}
-
-function refuseTakenName(
-  operation: Operation,
-  to: string,
-  own: DeltaChange,
-  changes: DeltaChange[],
-  versions: Versions,
-) {
-  const [rival, known] = [changeNamed(changes, operation, to), versions.of(operation, to)];
-  const isTaken = rival ? rival !== own : known[0] && known.at(-1) && !isLeftBy(changes, operation, to);
-  if (!isTaken) return;
-  const { capability, file, line } = operation;
-  throw faultAt(
-    "DUPLICATE",
-    file,
-    line,
-    `${capability} already has a requirement ${quoted(to)}.`,
-    "Choose another name.",
-  );
 }
 
 /** A requirement may be renamed and then modified under its new name. Any other second mention is a slip. */

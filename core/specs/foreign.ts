@@ -18,7 +18,7 @@ export interface Foreign {
 const NUMBERED =
   /^(?:requirement|requisito|requerimiento|exigence|anforderung|требование|(?:primary )?user story|要件|要求|需求|요구사항|ユーザーストーリー|用户故事|使用者故事)\s*#?(\d+(?:\.\d+)*[a-z]?)[\s:：.—–-]*/i;
 const ACCEPTANCE =
-  /^[\W_]*(?:acceptance (?:criteria|scenarios)|受け?入れ?(?:基準|条件|シナリオ)|[验驗]收(?:标准|標準|场景|場景|情境|条件|條件)|crit[ée]ri[oa]s de acei?p?ta\S*|критерии при\S*|(?:수용|인수) 기준)[^:：\n]{0,30}[:：*\s]*$/i;
+  /^\P{L}*(?:acceptance (?:criteria|scenarios)|受け?入れ?(?:基準|条件|シナリオ)|[验驗]收(?:标准|標準|场景|場景|情境|条件|條件)|crit[ée]ri[oa]s de acei?p?ta\S*|критерии при\S*|(?:수용|인수) 기준)[^:：\n]{0,30}[:：*\s]*$/iu;
 const ID = /^((?:N?FR|REQ|(?!ADR)[A-Z]{1,3}R)(?:[-_.][A-Za-z\d]{1,12}){1,4}|N?F?R\d+(?:\.\d+)*[a-z]?)(?![A-Za-z\d])/;
 const OF_REQUIREMENTS = /requirements|要件|要求|需求/i;
 /** The sections that speak of requirements and hold none, or hold those that were turned down. */

@@ -1,5 +1,6 @@
 // A capability's file in OpenSpec's format: reading its requirements, and changing some while the rest keeps its bytes.
 import { type ErrorCode, placeOf, WorkflowError } from "../errors.ts";
+import { memoize } from "../memoize.ts";
 import { eolOf, splitLines, withEol } from "../text/encoding.ts";
 import { foldName, oneLine } from "../text/phrases.ts";
 
@@ -178,8 +179,16 @@ export function parseSpec(file: string, text: string): Requirement[] {
 export const parseRequirement = (text: string | undefined): Requirement | undefined =>
   text === undefined ? undefined : blocksIn("a requirement", text)[0]?.requirement;
 
+const byKey = memoize(
+  (requirements: readonly Requirement[]) => new Map(requirements.map((each) => [keyOf(each.name), each])),
+  new WeakMap(),
+);
+
 export const findRequirement = (requirements: readonly Requirement[], name: string): Requirement | undefined =>
-  requirements.find((each) => each.name === name) ?? requirements.find((each) => keyOf(each.name) === keyOf(name));
+  byKey(requirements).get(keyOf(name));
+
+/** The tests that a requirement names itself, each as `<file> > <suite> > <title>`. */
+export const testsNamedIn = ({ text }: Requirement): string[] => text.match(/(?<=^<!-- test: ).+(?= -->)/gm) ?? [];
 
 /** Builds a requirement from parts. `line` is where its author wrote it. */
 export function assemble(heading: Part, statement: Part, scenarios: Part[], line: number): Requirement {

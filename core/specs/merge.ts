@@ -1,6 +1,7 @@
 // Merges changes into requirements that others may have changed meanwhile: three ways, by requirement and by scenario.
 // Both sides are read by the same rules, so it makes no difference which of two changes comes first.
-import { groupBy } from "../groups.ts";
+import { addTo, groupBy } from "../groups.ts";
+import { memoize } from "../memoize.ts";
 import { assemble, type Change, isSameText, keyOf, named, type Part, type Requirement, wordingOf } from "./format.ts";
 
 /** Two changes that cannot both hold. A side is absent where it removes the requirement or the part. */
@@ -27,10 +28,18 @@ export const isSame = (a: Requirement | undefined, b: Requirement | undefined): 
 
 /** Whether `later` is `earlier` under any name: it has kept the statement, or every scenario. */
 function continues(earlier: Requirement, later: Requirement): boolean {
-  if (earlier.statement.text && isSameText(earlier.statement.text, later.statement.text)) return true;
-  const kept = new Set(later.scenarios.map(({ text }) => wordingOf(text)));
-  return earlier.scenarios.length > 0 && earlier.scenarios.every(({ text }) => kept.has(wordingOf(text)));
+  const [was, is] = [wordsOf(earlier), wordsOf(later)];
+  if (was.statement && was.statement === is.statement) return true;
+  return was.scenarios.length > 0 && was.scenarios.every((each) => is.scenarios.includes(each));
 }
+
+const wordsOf = memoize(
+  ({ statement, scenarios }: Requirement) => ({
+    statement: wordingOf(statement.text),
+    scenarios: scenarios.map(({ text }) => wordingOf(text)),
+  }),
+  new WeakMap(),
+);
 
 /** What became of each earlier requirement. A file does not record renames, so they are told by the text. */
 function successorsOf(earlier: readonly Requirement[], later: readonly Requirement[]): Map<Requirement, Requirement> {
@@ -44,8 +53,13 @@ function successorsOf(earlier: readonly Requirement[], later: readonly Requireme
   };
   const namesake = ({ name }: Requirement) => free.get(keyOf(name));
   pairBy((one) => [namesake(one)].find((other) => other && continues(one, other)));
+  const holders = new Map<string, Requirement[]>();
+  for (const other of free.values())
+    for (const text of [wordsOf(other).statement, ...wordsOf(other).scenarios]) addTo(holders, text, other);
   pairBy((one) => {
-    const [only, rival] = [...free.values()].filter((other) => continues(one, other));
+    const { statement, scenarios } = wordsOf(one);
+    const alike = new Set([statement, ...scenarios.slice(0, 1)].flatMap((text) => holders.get(text) ?? []));
+    const [only, rival] = [...alike].filter((other) => continues(one, other) && namesake(other));
     return rival ? undefined : only;
   });
   pairBy(namesake);

@@ -31,9 +31,13 @@ export async function specForStage({ root, intent }: IntentRecord, stage: Stage)
     stage.edits_code && (!defining || placeOfStage(intent, stage.slug) === firstToBuild(intent) || isRevised);
   if (!defines && !builds && !isAfterDelta) return NOTHING;
   const hasSpec = specFolders(root, intent.ref.space).length > 0;
-  const toDefine = `Write each requirement of behaviour that is to last, and is new or changes, in this form, from which the project's specification is kept: ${DELTA_FORM}`;
+  const toDefine = `Write each requirement of behaviour that is to last, and is new or changes, not as an item but in this form, from which the project's specification is kept: ${DELTA_FORM}`;
   if (!hasSpec && defines) return { ...NOTHING, note: toDefine };
-  if (!hasSpec && !isAfterDelta) return NOTHING;
+  if (!hasSpec && !isAfterDelta) {
+    const isAfterDefining = isRevised && defining && progressOf(intent, defining.slug).status === "done";
+    const note = `If this revision alters what a requirement says, even a value, correct it in ${defining?.outputs[0]} too.`;
+    return isAfterDefining ? { ...NOTHING, note } : NOTHING;
+  }
 
   try {
     const { offerRequirements } = await import("../specs/offer.ts");

@@ -157,6 +157,19 @@ export async function endTurn({ root, ref }: IntentRecord): Promise<void> {
   save(root, members);
 }
 
+/** For files that the engine has just written for an intent outside its turn, as when it merges a delta. */
+export async function claimFiles({ root, ref }: IntentRecord, paths: readonly string[]): Promise<void> {
+  const members = readMembers(root);
+  const own = members.find((member) => member.ref.id === ref.id);
+  if (!own) return;
+  const present = presentIn(root, members);
+  const usual = ownerIn(present);
+  own.state = "writing";
+  await settle(present, (path) => (paths.includes(path) ? own : usual(path)));
+  own.state = undefined;
+  save(root, members);
+}
+
 const startOf = ({ entries }: IntentRecord) => entries[0]?.at ?? "";
 
 /** Makes members of an intent, and of the `others` whose lines lie beside its own. With no others, all is forgotten. */

@@ -9,7 +9,7 @@ import { LIMITS } from "../../core/limits.ts";
 import { memoize } from "../../core/memoize.ts";
 import { baseLine, changesOf, type DeltaChange, type Operation, parseDelta } from "../../core/specs/delta.ts";
 import { editSpec, faultAt, findRequirement, isSameText, keyOf, parseSpec, quoted } from "../../core/specs/format.ts";
-import { changesBetween, droppedScenarios, merge } from "../../core/specs/merge.ts";
+import { changesBetween, droppedScenarios, isSame, merge } from "../../core/specs/merge.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import {
   type Capability,
@@ -67,16 +67,32 @@ function changesIn(root: string, delta: string, operations: Operation[], spec: S
     namesIn: () => spec.requirements.map(({ name }) => name),
   });
 
-  // With no earlier text, a scenario that the delta lacks may be someone else's addition.
-  for (const change of changes) {
-    const { before, operation } = change;
-    const dropped = droppedScenarios(change).map(quoted);
-    if (!before || dropped.length === 0 || operation.base || !spec.requirements.includes(before)) continue;
-    const cause = `${quoted(before.name)} lacks ${listSome(dropped, 5)}, and git does not tell whether its author knew of that.`;
-    const fix = `Copy what should stay from ${spec.path}. To remove the rest, put the line \`${baseLine(before)}\` below its heading.`;
-    throw faultAt("SPEC_CLASH", operation.file, operation.line, cause, fix);
-  }
+  for (const change of changes) if (!change.operation.base) refuseDoubtfulBase(change, spec);
   return changes;
+}
+
+function refuseDoubtfulBase(change: DeltaChange, spec: SpecFile): void {
+  const { before, after, operation } = change;
+  const current = findRequirement(spec.requirements, operation.name);
+  if (!before || !current) return;
+  const refusal = (cause: string, fix: string) =>
+    faultAt(
+      "SPEC_CLASH",
+      operation.file,
+      operation.line,
+      `${quoted(current.name)} ${cause}.`,
+      `${fix}, put the line \`${baseLine(current)}\` below its heading.`,
+    );
+  // With no earlier text, a scenario that the delta lacks may be someone else's addition.
+  const dropped = droppedScenarios(change).map(quoted);
+  if (before === current && dropped.length > 0) {
+    const cause = `lacks ${listSome(dropped, 5)}, and git does not tell whether its author knew of that`;
+    throw refusal(cause, `Copy what should stay from ${spec.path}. To remove the rest`);
+  }
+  if (isSame(before, after) && !isSame(before, current)) {
+    const cause = "reads as it did before its latest change, and git does not tell whether it is meant to undo that";
+    throw refusal(cause, "Take it out of the delta or, to undo that change");
+  }
 }
 
 /**

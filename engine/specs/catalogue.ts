@@ -8,7 +8,7 @@ import { buildId } from "../../core/files/shipped.ts";
 import { hasSettled, stampOf } from "../../core/files/stamp.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Index } from "../../core/model/knowledge.ts";
-import { keyOf, parseSpec, quoted, type Requirement } from "../../core/specs/format.ts";
+import { keyOf, parseSpec, quoted, type Requirement, testsNamedIn } from "../../core/specs/format.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName, listSome } from "../../core/text/phrases.ts";
 import type { Query } from "../../core/text/rank.ts";
@@ -62,16 +62,15 @@ function derived<Value>(
 }
 
 export interface Outline {
-  /** `tests` are those that a requirement names itself, each as `<file> > <suite> > <title>`. */
   specs: (Capability & { requirements: { name: string; line: number; scenarios: string[]; tests?: string[] }[] })[];
   problems: Problem[];
 }
 
 export function outlineOf(root: string, space: string): Outline {
   const { sound, problems } = derived({ root, space }, "outline", (requirements) =>
-    requirements.map(({ name, line, text, scenarios }) => {
-      const tests = text.match(/(?<=^<!-- test: ).+(?= -->)/gm) ?? undefined;
-      return { name, line, scenarios: scenarios.map((each) => each.name), tests };
+    requirements.map((requirement) => {
+      const [{ name, line, scenarios }, tests] = [requirement, testsNamedIn(requirement)];
+      return { name, line, scenarios: scenarios.map((each) => each.name), tests: tests.length > 0 ? tests : undefined };
     }),
   );
   return { specs: sound.map(({ name, path, value }) => ({ name, path, requirements: value })), problems };

@@ -32,6 +32,7 @@ import { changedSinceApproval } from "../../core/workflow/position.ts";
 import { SameCode } from "../checks/same-code.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
+import { claimFiles } from "../records/turns.ts";
 import { testLinesOf } from "../trace/tests.ts";
 import { keptTexts, keyAt, outlineOf } from "./catalogue.ts";
 import { type CapabilityChange, type MergedFile, planMerge, SpecFiles, writeMerge } from "./files.ts";
@@ -250,9 +251,12 @@ export async function mergeDraft(record: IntentRecord): Promise<MergedFile[]> {
       return planMerge(files, stepsFor(intent, changes), (capability) => purposeFrom(intent, capability));
     }),
   );
-  // OpenSpec's folder is part of the tree that was checked, and the approved delta must not outdate those checks.
-  if (written.some(({ path }) => path.startsWith(OPENSPEC)))
+  // OpenSpec's folder counts as code. The merge must neither outdate the checks nor pass for another intent's work.
+  const asCode = written.flatMap(({ path }) => (path.startsWith(OPENSPEC) ? path : []));
+  if (asCode.length > 0) {
     new SameCode(root).noteOutput(tree, await digestOfTree(root));
+    await claimFiles(record, asCode);
+  }
 
   // What a gate noted is surely this intent's. Its present changes may by now include later work, with an R1 of its own.
   const noted = testLinesOf(record, "history");

@@ -6,7 +6,7 @@ import { guard } from "../../core/files/cache.ts";
 import { withLock } from "../../core/files/lock.ts";
 import { locate } from "../../core/files/paths.ts";
 import { bomOf, listFolder, readBytes, readJson, readText } from "../../core/files/read.ts";
-import { flushFolder, remove, removeEmptyFolders, writeFile } from "../../core/files/write.ts";
+import { flushFolder, remove, removeEmptyFolders, writeFile, writeTogether } from "../../core/files/write.ts";
 import { groupBy } from "../../core/groups.ts";
 import { LOCAL } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -188,7 +188,11 @@ export function writeMerge(root: string, space: string, plan: (files: SpecFiles)
     writeFile(root, PENDING, JSON.stringify(writes));
     flushFolder(root, dirname(PENDING));
     try {
-      for (const { path, after } of writes) put(root, path, after);
+      writeTogether(
+        root,
+        writes.flatMap(({ path, after }) => (after ? { path, content: after } : [])),
+      );
+      for (const { path, after } of writes) if (!after) put(root, path, after);
     } catch (error) {
       takeBack(root, writes);
       throw error;

@@ -7,12 +7,13 @@ import { outputsOf } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
 import type { AlteredTest } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
+import type { DeclaredTest } from "../../core/model/test-changes.ts";
 import type { DeltaChange } from "../../core/specs/delta.ts";
-import { type Change, kindOf, nameOf, wordingOf } from "../../core/specs/format.ts";
+import { type Change, kindOf, nameOf, testsNamedIn, wordingOf } from "../../core/specs/format.ts";
 import { isSame } from "../../core/specs/merge.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
-import { graphStageOf, lastGateOf, stagesUnderGate } from "../../core/workflow/intent.ts";
+import { graphStageOf, lastGateOf, stagesOf, stagesUnderGate } from "../../core/workflow/intent.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { testLinesOf } from "../trace/tests.ts";
 import { type Address, keyAt, labelOf, searchableSpecs } from "./catalogue.ts";
@@ -23,6 +24,7 @@ import { definingStage } from "./place.ts";
 import { relatedTo } from "./related.ts";
 import {
   alteredBetween,
+  type Citation,
   Citations,
   type Cited,
   citableIn,
@@ -42,6 +44,7 @@ const WORDS = wording(
     untouched: "Specified already, and left as it is",
     altered: (requirement: string, tests: string) =>
       `The requirement ${requirement} stays as it is, but its test does not: ${tests}`,
+    unproven: "No new or changed test cites",
     gone: "gone",
     rival: (intent: string, requirement: string) => `${intent} is changing ${requirement} too`,
     stuck: "The change to the specification cannot be merged as it is, so request changes",
@@ -54,6 +57,7 @@ const WORDS = wording(
     more: (count) => `… ほか${count}行は差分にあります`,
     untouched: "関連する既存の要件（変更なし）",
     altered: (requirement, tests) => `要件 ${requirement} は変わりませんが、そのテストが変更されています: ${tests}`,
+    unproven: "追加・変更されたテストのない要件",
     gone: "削除",
     rival: (intent, requirement) => `${intent} も ${requirement} を変更しています`,
     stuck: "仕様の変更はこのままではマージできません。変更を依頼してください",
@@ -77,7 +81,7 @@ export async function specAtGate(
   const { value: changes = [], problem: fault } = attempt(() => readDraft(record, files));
   const steps = fault ? [] : stepsFor(intent, changes);
   const problem = fault ?? attempt(() => planMerge(files, steps)).problem;
-  const drafted = await withTests(record, changes, patches, base);
+  const { drafted, unproven } = await testsAtGate(record, changes, patches, base);
   if (!fault) await logDraft(record, drafted);
 
   const covered = stagesUnderGate(intent, stage);
@@ -97,19 +101,18 @@ export async function specAtGate(
   const rivals = rivalsFor(record, drafted).map(({ intent: other, where, ...address }) =>
     words.rival(where ? `${other} (${where})` : other, labelOf(address)),
   );
+  const lastToBuild = stagesOf(intent).findLast(({ edits_code, phase }) => edits_code && phase !== "operation");
+  const isBuilt = covered.some(({ slug }) => slug === lastToBuild?.slug);
+  const naming = (heading: string, addresses: Address[], most: number) => {
+    const labels = addresses.map((each) => oneLine(labelOf(each)));
+    return labels.length > 0 ? [`${heading}: ${listIn(language, labels, most)}`] : [];
+  };
   const lines = [
     ...(fitting.length > 0 ? [words.heading, ...fitting] : []),
     ...(fitting.length < described.length ? [words.more(described.length - fitting.length)] : []),
     ...(problem ? [`${words.stuck}: ${oneLine(problem.message, 1500)}`] : []),
-    ...(untouched.length > 0
-      ? [
-          `${words.untouched}: ${listIn(
-            language,
-            untouched.map((each) => oneLine(labelOf(each))),
-            3,
-          )}`,
-        ]
-      : []),
+    ...naming(words.untouched, untouched, 3),
+    ...naming(words.unproven, isBuilt ? unproven : [], MOST_NAMED),
     ...describeAltered(drafted.altered ?? [], language, 2 * MOST_NAMED),
     ...rivals.slice(0, MOST_NAMED).map((line) => oneLine(line, 500)),
   ];
@@ -169,32 +172,14 @@ export function describeAltered(altered: readonly AlteredTest[], language: Langu
 
 /**
  * The note on the delta, with the tests that have changed while their requirement has not: since the base or, for a
- * requirement of the delta, since a gate first showed them with its present text.
+ * requirement of the delta, since a gate first showed them with its present text. `unproven` is the other way round:
+ * the requirements that change while none of their tests does.
  */
-async function withTests(
-  record: IntentRecord,
-  changes: DeltaChange[],
-  patches: FilePatch[],
-  base: string | null,
-): Promise<Drafted> {
+async function testsAtGate(record: IntentRecord, changes: DeltaChange[], patches: FilePatch[], base: string | null) {
   const { root, intent } = record;
-  const drafted = { ...noteOf(intent, changes), altered: undefined };
-  if (
-    !patches.some(({ path, oldPath }) => mayHoldTests(path) || mayHoldTests(oldPath)) &&
-    drafted.changes.every(({ tests }) => !tests)
-  )
-    return drafted;
-
-  // Writing a requirement out again unchanged is no delta.
-  const own = new Set(
-    addressesIn(
-      noteOf(
-        intent,
-        changes.filter(({ before, after }) => !isSame(before, after)),
-      ),
-    ).map(keyAt),
-  );
-  const standing = citableIn(root, intent.ref.space);
+  const note = noteOf(intent, changes);
+  const hasTests = patches.some(({ path, oldPath }) => mayHoldTests(path) || mayHoldTests(oldPath));
+  const standing = hasTests ? citableIn(root, intent.ref.space) : [];
   const inDelta = changes.map((change): Cited => {
     const address = { capability: change.capability, name: nameOf(change) };
     const known = standing.find(
@@ -202,29 +187,35 @@ async function withTests(
     );
     return { ...address, names: [address.name, ...(known?.names ?? [])], carried: known?.carried ?? [] };
   });
-  const replaced = new Set(addressesIn(drafted).map(keyAt));
+  const replaced = new Set(addressesIn(note).map(keyAt));
   const citations = new Citations(root, [...standing.filter((each) => !replaced.has(keyAt(each))), ...inDelta]);
   const { before, after } = await citationsAround(root, citations, patches, base);
-  const onlyRenamed = new Set(changes.filter(isOnlyRenamed).map((each) => keyAt({ ...each, name: nameOf(each) })));
-  const isStanding = ({ requirement }: { requirement: Address }) =>
-    !own.has(keyAt(requirement)) || onlyRenamed.has(keyAt(requirement));
-  const altered = alteredBetween(before.filter(isStanding), after);
+  const reworded = new Set(inDelta.filter((_, index) => !saysTheSame(changes[index] ?? {})));
+  const altered = alteredBetween(
+    before.filter(({ requirement }) => !reworded.has(requirement)),
+    after,
+  );
 
   const byId = await finderById(root, testLinesOf(record, patches));
-  const noted = drafted.changes.map((entry, index) => {
-    const requirement = inDelta[index];
-    if (!requirement || !entry.version || isStanding({ requirement })) return entry;
-    const byName = after.flatMap((each) => (each.requirement === requirement ? each.test : []));
-    const now = [...byId(changes[index]?.ids ?? []), ...byName];
-    const [shown, present] = [entry.tests ?? [], now].map((tests) => tests.map((test) => ({ requirement, test })));
-    altered.push(...alteredBetween(shown ?? [], present ?? []));
+  const unproven: Address[] = [];
+  const noted = note.changes.map((entry, index) => {
+    const [requirement, change] = [inDelta[index], changes[index]];
+    if (!requirement || !change?.after || !reworded.has(requirement)) return entry;
+    const testsIn = (some: Citation[]) => some.flatMap((each) => (each.requirement === requirement ? each.test : []));
+    const citing = (tests: DeclaredTest[] = []) => tests.map((test) => ({ requirement, test }));
+    const now = [...byId(change.ids), ...testsIn(after)];
+    altered.push(...alteredBetween(citing(entry.tests), citing(now)));
+    const isAsBefore = now.every(({ digest }) => testsIn(before).some((test) => test.digest === digest));
+    if (isAsBefore && (change.before || testsNamedIn(change.after).length === 0)) unproven.push(requirement);
     const tests = [...groupBy([...(entry.tests ?? []), ...now], (test) => test.file + fullTitleOf(test)).values()];
     return { ...entry, tests: tests.length > 0 ? tests.map(([first]) => first) : undefined };
   });
-  return { ...drafted, changes: noted, altered: altered.length > 0 ? altered : undefined };
+  const drafted: Drafted = { ...note, changes: noted, altered: altered.length > 0 ? altered : undefined };
+  return { drafted, unproven };
 }
 
-const isOnlyRenamed = ({ before, after }: Change) => before && after && isSame(before, { ...after, name: before.name });
+/** Renaming a requirement, or writing it out again, accounts for no change to its tests. */
+const saysTheSame = ({ before, after }: Change) => before && after && isSame(before, { ...after, name: before.name });
 
 /** The requirements closest to the work that it does not change. A new one may contradict them under another name. */
 async function untouchedBy(

@@ -76,7 +76,7 @@ export async function offerRequirements(
 
   const names = specs.capabilities.map(({ name }) => name);
   const texts = offered.map(({ label, text }) => `## In the capability ${label}\n\n${text}`);
-  const head = `# The specification\n\nIts capabilities: ${listSome(names, 60) || "none yet"}. \`aidlc spec show '<name>'\` prints a capability or a requirement, and \`aidlc knowledge search '<words>'\` finds more.\n\nTo change it, write in this stage's document: ${DELTA_FORM}`;
+  const head = `# The specification\n\nIts capabilities: ${listSome(names, 60) || "none yet"}. \`aidlc spec show '<name>'\` prints a capability or a requirement, and \`aidlc knowledge search '<words>'\` finds more.\n\nTo change it, write in this stage's document: ${DELTA_FORM}\n\nA test cites a requirement by beginning its title with the name.`;
   const brief = `${LOCAL}/specs/${digestOf([intent.ref.id, stage.slug], 8)}.md`;
   writeIfChanged(root, brief, `${[head, ...itemsWithin(texts, 16 * KIB)].join("\n\n")}\n`);
 

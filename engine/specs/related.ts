@@ -13,13 +13,16 @@ export interface Subject {
 
 /** Only the start of each text is searched for, since a pasted log can be very long. */
 const TEXT_CHARACTERS = 2000;
+const NAMING_CHARACTERS = 100_000;
 const MOST_FOUND = 30;
 const MOST_FILES = 20;
 
 /** Best first, each with a `weight` of 1 for the best match of the words, and a half more for sharing a file. */
 export function relatedTo(specs: SearchableSpecs, lineages: ReadonlyMap<string, Lineage>, { texts, naming }: Subject) {
   const paths = new Set(
-    [...texts, ...naming].flatMap((text) => text.match(/[^\s`'"()[\]<>:,;*]{1,300}\.[a-z]{1,8}\b/gi) ?? []),
+    [...texts, ...naming].flatMap(
+      (text) => text.slice(0, NAMING_CHARACTERS).match(/[^\s`'"()[\]<>:,;*]{1,300}\.[a-z]{1,8}\b/gi) ?? [],
+    ),
   );
   const query = queryOf("");
   for (const path of [...paths].slice(0, MOST_FILES)) queryOf(posix.basename(path).replace(/\..*/s, ""), 0.5, query);

@@ -366,7 +366,7 @@ provokes(
     const project = tempProject({ ...tests, [spec]: specFile("checkout", coupon(10), coupon(0, "Free shipping")) });
     const session = Session.started(project);
     const stage = session.begin("quick");
-    yield session.finish(stage, section("ADDED", "checkout", "### Requirement: Bare"));
+    yield session.finish(stage, section("ADDED", "checkout", "### Requirement: Bare\nIt SHALL be."));
     project.write({ [spec]: project.read(spec).replace("10%", "15%") });
     yield session.finish(stage, section("MODIFIED", "checkout", coupon(20)));
     session.finish(stage, section("ADDED", "checkout", coupon(5, "Vouchers")));

@@ -96,6 +96,7 @@ test("a second feature reverses the first, and leaves one requirement with its h
     heading: "Requirement: Coupon discount",
   });
 
+  expect(clone.cli(["knowledge", "show", `${OWN}#Requirement: Coupon discount`]).stdout).toContain("100 becomes 75");
   project.write({ "src/coupon.js": couponCode(5), [OWN]: project.read(OWN).replace("25%", "5%") });
   expect(project.cli(["spec", "check"])).toMatchObject({
     status: 1,
@@ -122,11 +123,12 @@ test("in OpenSpec's folder, a small change writes a delta only when it must, and
     "checkout/Coupon discount stays as it is",
   );
   work.revise();
-  work.report(
+  const withDelta = work.report(
     {},
     section("MODIFIED", "checkout", coupon(20)) +
       section("ADDED", "gifts", requirement("Gift wrap", "A gift SHALL be wrapped.")),
   );
+  expect(withDelta.question).toContain("No new or changed test cites: gifts/Gift wrap\n");
   const done = work.approve();
   expect(done.commit).toEqual(expect.arrayContaining([OPEN, "openspec/specs/gifts/spec.md"]));
   expect(done.message).not.toContain("differs");
@@ -154,7 +156,7 @@ test("in OpenSpec's folder, a small change writes a delta only when it must, and
 });
 
 test("intents in flight are told of each other, keep both their scenarios, and stop at a true clash", () => {
-  const project = tempProject({ [OWN]: specFile("checkout", coupon(10)) });
+  const project = tempProject({ [OPEN]: specFile("checkout", coupon(10)) });
   const begin = (name, id) => {
     const session = Session.started(project, name, id);
     return { session, stage: session.begin("quick", `${name} coupons`) };
@@ -168,14 +170,14 @@ test("intents in flight are told of each other, keep both their scenarios, and s
   expiring.session.approve();
   stacking.session.approve();
   const merged = specFile("checkout", coupon(15, undefined, { Expired: "nothing is taken off", Twice: "one counts" }));
-  expect(project.read(OWN)).toBe(merged);
+  expect(project.read(OPEN)).toBe(merged);
 
   const clash = finish(halving, coupon(50));
   expect(clash).toMatchObject({
     code: "SPEC_CLASH",
     message: expect.stringMatching(/now says:\n.*15%.*\nThe delta says:\n.*50%/),
   });
-  expect(project.read(OWN)).toBe(merged);
+  expect(project.read(OPEN)).toBe(merged);
   const rebased = coupon(50, undefined, { Expired: "nothing is taken off", Twice: "one counts" });
   expect(finish(halving, rebased.replace("\n", `\n${/<!--.*?-->/.exec(clash.fix)[0]}\n`)).question).toMatch(
     /was: .*15%/,
@@ -195,7 +197,7 @@ test("intents in flight are told of each other, keep both their scenarios, and s
   );
   other.session.approve();
   expect(project.commit().run("git", ["merge", "one"]).status).toBe(1);
-  expect(project.json("spec", "list").findings).toMatchObject([{ code: "CONFLICT_MARKERS", file: OWN }]);
+  expect(project.json("spec", "list").findings).toMatchObject([{ code: "CONFLICT_MARKERS", file: OPEN }]);
   project.cli(["spec", "merge"]);
   expect(project.commit().json("spec", "list").specs[0].requirements[0].scenarios.slice(3).sort()).toEqual([
     "Gift",
@@ -249,6 +251,11 @@ test("apply merges OpenSpec's changes from the text that git says they were writ
     ),
   );
   expect(project.json("spec", "apply", "stack").specs).toEqual([]);
+  project.write(delta("undo", section("MODIFIED", "", coupon(15, undefined, { Expired: "no" }))));
+  expect(project.json("spec", "apply", "undo")).toMatchObject({
+    code: "SPEC_CLASH",
+    fix: expect.stringContaining("to undo"),
+  });
   expect(project.commit("Stack coupons").json("spec", "log", "送料").changes).toMatchObject([
     { kind: "renamed", why: "Stack coupons" },
     { kind: "added" },

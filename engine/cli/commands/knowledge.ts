@@ -72,7 +72,7 @@ async function search(invocation: Invocation) {
   const closing =
     results.length === 0
       ? `Nothing matches in ${plural(entries.length, "file")}. Try other words, or \`aidlc knowledge list${inSpace}\`.`
-      : `${results.length} of ${plural(matching, requirements.length > 0 ? "result" : "matching file")}. Read one with \`aidlc knowledge show '<path>#<heading>'${inSpace}\`${requirements.length > 0 ? `, and a requirement with \`aidlc spec show '<name>'${inSpace}\`` : ""}.`;
+      : `${results.length} of ${plural(matching, requirements.length > 0 ? "result" : "matching file")}. Read one with \`aidlc knowledge show '<path>#<heading>'${inSpace}\`.`;
   const unread =
     problems.length > 0
       ? [`\`aidlc knowledge lint${inSpace}\` names ${plural(problems.length, "file")} with problems.`]
@@ -126,6 +126,14 @@ async function list(invocation: Invocation): Promise<Report> {
 }
 
 async function show(invocation: Invocation): Promise<Report> {
+  const [, capability, requirement] =
+    /(?:^|\/)(?:openspec|spaces\/[^/]+)\/specs\/(.+?)(?:\/spec)?\.md(?:#(?:Requirement: *)?(.+))?$/is.exec(
+      invocation.words.join(" "),
+    ) ?? [];
+  if (capability) {
+    const words = [requirement ? `${capability}/${requirement}` : capability];
+    return (await import("./specs.ts")).SPECS["spec show"]({ ...invocation, words });
+  }
   const { readReference } = await import("../../../knowledge/show.ts");
   const json = readReference(await catalogueFor(invocation), invocation.cwd, invocation.words.join(" "));
   return { json, text: printable(json.text) };
