@@ -39,6 +39,8 @@ export type FileJudge = (given: {
   changed: readonly ChangedFile[];
   /** Whether the check's `in` covers a path. */
   covers(path: string): boolean;
+  /** The lines that are new to the check. That is every line of a file which it did not cover before a move. */
+  addedTo(file: ChangedFile): ChangedFile["added"];
   /** The time that judging may take. */
   milliseconds: number;
 }) => Violation[] | undefined | Promise<Violation[] | undefined>;
@@ -77,8 +79,7 @@ export const addedFile = (path: string, text: string): ChangedFile => ({
   text: () => text,
 });
 
-/** The lines that are new to a check. That is every line of a file which it did not cover before the file was moved. */
-export function addedTo(file: ChangedFile, covers: (path: string) => boolean): ChangedFile["added"] {
+function newLinesOf(file: ChangedFile, covers: (path: string) => boolean): ChangedFile["added"] {
   const whole = file.movedFrom !== undefined && !covers(file.movedFrom) && file.text();
   return whole ? numberedLines(whole) : file.added;
 }
@@ -112,7 +113,8 @@ export async function judgeFiles(
   const { judge } = CHECK_KINDS[check.kind];
   if (judge.by !== "files" || check.on) return undefined;
   const covers = coverageOf(check);
-  const violations = await (await judge.load())({ check, changed, covers, milliseconds });
+  const addedTo = (file: ChangedFile) => newLinesOf(file, covers);
+  const violations = await (await judge.load())({ check, changed, covers, addedTo, milliseconds });
   // A file that cannot be read must not pass for one that keeps to the check.
   const unjudged = changed.flatMap(({ path, movedFrom = path, unread }): Violation[] => {
     if (!unread || !covers(path) || judge.reads === "paths") return [];
@@ -145,7 +147,13 @@ export async function judgeMessages(
   const { judge } = CHECK_KINDS[check.kind];
   if (judge.by !== "files" || !check.on) return undefined;
   const changed = messages.map(({ text }, index) => addedFile(`${index}`, text));
-  const given = { check, changed, covers: () => true, milliseconds: LIMITS.patternMilliseconds };
+  const given = {
+    check,
+    changed,
+    covers: () => true,
+    addedTo: ({ added }: ChangedFile) => added,
+    milliseconds: LIMITS.patternMilliseconds,
+  };
   return (await (await judge.load())(given))?.map(({ code, file, cause }) => {
     const { id, text = "" } = messages[Number(file)] ?? {};
     const [subject = ""] = text.trim().split(/\r?\n/);

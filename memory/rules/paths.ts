@@ -3,7 +3,6 @@ import { digestOfText } from "../../core/digest.ts";
 import { matchesAny } from "../../core/text/globs.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import type { ChangedFile, FileJudge } from "./judge.ts";
-import { itemsOf } from "./kinds.ts";
 
 const pathsOf = (changed: readonly ChangedFile[]) => [
   ...new Set(changed.flatMap(({ path, movedFrom = path }) => [path, movedFrom])),
@@ -20,7 +19,7 @@ export const judgeProtect: FileJudge = ({ check, changed, covers }) => {
 };
 
 export const judgeAlso: FileJudge = ({ check, changed, covers }) => {
-  const [paths, companions] = [pathsOf(changed), itemsOf(check)];
+  const [paths, companions] = [pathsOf(changed), check.value.split("\n")];
   const [file, ...others] = paths.filter((path) => covers(path) && !matchesAny(path, companions)).sort();
   if (!file) return undefined;
   if (paths.some((path) => matchesAny(path, companions))) return [];

@@ -4,14 +4,14 @@ import { Script } from "node:vm";
 import { compilePattern } from "../../core/checks/pattern.ts";
 import type { Finding } from "../../core/findings.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { addedTo, type FileJudge, type Violation } from "./judge.ts";
+import type { FileJudge, Violation } from "./judge.ts";
 
-export const judgeForbid: FileJudge = ({ check, changed, covers, milliseconds }) => {
+export const judgeForbid: FileJudge = ({ check, changed, covers, addedTo, milliseconds }) => {
   const readable = changed.filter((file) => covers(file.path) && (file.added.length > 0 || file.text() !== undefined));
   if (readable.length === 0) return undefined;
 
   const lines = readable.flatMap((file) =>
-    addedTo(file, covers).map(({ text, number }) => ({ file: file.path, line: number, text })),
+    addedTo(file).map(({ text, number }) => ({ file: file.path, line: number, text })),
   );
   const pattern = compilePattern(check.value);
   const hits = within(milliseconds, () => lines.filter(({ text }) => pattern.test(text)));

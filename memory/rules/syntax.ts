@@ -1,11 +1,11 @@
 // Reads and judges `forbid_syntax`: an ast-grep pattern or rule that no added code may match.
 import type { NapiConfig, SgNode } from "@ast-grep/napi";
 import { languageOf, type SourceLanguage } from "../../core/checks/test-files.ts";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf, orNothing } from "../../core/errors.ts";
 import { type Parse, parserFor } from "../../core/files/parser.ts";
 import type { Check, CheckBlock, Flaw } from "../../core/model/checks.ts";
 import { foldName, oneLine } from "../../core/text/phrases.ts";
-import { addedTo, type ChangedFile, type FileJudge, type Violation } from "./judge.ts";
+import type { ChangedFile, FileJudge, Violation } from "./judge.ts";
 
 /** The check's `value` is this, as JSON. It has either plain patterns or ast-grep's own configuration. */
 interface Syntax {
@@ -121,27 +121,28 @@ const NO_PARSER =
 /** Many checks judge one file, which is parsed once. */
 const trees = new WeakMap<ChangedFile, SgNode>();
 
-export const judgeSyntax: FileJudge = async ({ check, changed, covers }) => {
+export const judgeSyntax: FileJudge = async ({ check, changed, covers, addedTo }) => {
   const syntax = syntaxOf(check);
   const isRead = (path: string) => languageOf(path) && (!syntax.language || languageOf(path) === syntax.language);
   const files = changed.filter((file) => covers(file.path) && isRead(file.path) && file.text() !== undefined);
   const violations: Violation[] = [];
   let isJudged = false;
   for (const file of files) {
-    const [text = "", added] = [file.text(), new Set(addedTo(file, covers).map(({ number }) => number))];
+    const [text = "", added] = [file.text(), new Set(addedTo(file).map(({ number }) => number))];
     if (added.size === 0 || !mayMatch(syntax, text)) {
       isJudged = true;
       continue;
     }
     const [parse, config] = [await parserFor(file.path).catch(() => undefined), configFor(syntax, file.path)];
     if (!parse) return [{ code: "CHECK_NOT_RUN", cause: NO_PARSER }];
-    // A check for files of several languages may name a kind of node that only some of them have.
-    if (errorOf(parse, config)) continue;
-    isJudged = true;
     const tree = trees.get(file) ?? parse(text);
     trees.set(file, tree);
+    const matches = orNothing(() => tree.findAll(config));
+    // A check for files of several languages may name a kind of node that only some of them have.
+    if (!matches) continue;
+    isJudged = true;
     const withoutAdded = () => parse(blanked(text, added)).findAll(config);
-    for (const match of newMatches(tree.findAll(config), added, withoutAdded)) {
+    for (const match of newMatches(matches, added, withoutAdded)) {
       const evidence = match.text().replace(/\s+/g, " ");
       violations.push({ file: file.path, line: linesOf(match)[0], evidence, cause: oneLine(evidence, 160) });
     }
