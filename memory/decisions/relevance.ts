@@ -1,5 +1,5 @@
 // Finds the live records that bear on a text. It ranks as knowledge search does, and drops the weak hits.
-import { type Hit, type Query, queryOf, rank } from "../../core/text/rank.ts";
+import { type Hit, type Match, type Query, queryOf, rank } from "../../core/text/rank.ts";
 import { terms } from "../../core/text/terms.ts";
 import type { Catalogue, DecisionRecord } from "./catalogue.ts";
 
@@ -20,7 +20,11 @@ export function search({ indexes, documents }: Catalogue, query: string | Query,
 /** Tests whether a term is the stem of a listed word. Stemming the whole list would cost more than the search. */
 function stemMatcher(words: string): (term: string) => boolean {
   const listed = words.split(/\s+/);
-  return (term) => listed.some((word) => word.includes(term.slice(0, 2)) && terms(word).includes(term));
+  // A stem may end in a letter that its word does not have.
+  return (term) => {
+    const start = term.slice(0, Math.max(2, Math.min(term.length - 1, 4)));
+    return listed.some((word) => word.includes(start) && terms(word).includes(term));
+  };
 }
 
 /** Words that any request may use. In a few dozen records they can be rare by chance, yet they name no subject. */
@@ -36,12 +40,37 @@ const isCommonWord = stemMatcher(
     le la les un une des du de et ou pour avec dans sur est el los las una del para con por que en y`,
 );
 
-/** Words that any programming task may use. They can be a record's subject, but one alone is weak evidence. */
-const isProgrammingWord = stemMatcher(
-  `test pass fail build compile lint linter warning error message bug crash slow fast local import class method module
-    script helper comment type value string number list array index loop return output input print argument parameter
-    name id diff commit branch merge revert edit job split extract refactor block
-    テスト エラー 差分 関数 変数 メソッド クラス コメント 原因 名前`,
+/**
+ * Words of everyday talk about any program. One of them is rare among a few dozen records, and tells nothing by that. It
+ * can be a record's subject, but is weak evidence by itself.
+ */
+const isEverydayWord = stemMatcher(
+  `able above across actual actually ago allow almost along already always amount another answer anything anyway
+    appear apply argument around array ask avoid away back bar begin behind below best between beyond blank block
+    branch bring bug build button care careful case cause certain character class clean clear click close color colour
+    come command comment commit common compile complete consider console constant content copy correct correctly count
+    cover crash current currently cut data date day deal debug decide default define describe description descriptive
+    detail dialog diff differ difference different difficult directory display doc docs docstring double draft drop
+    due duplicate early easy edit editor else empty end enough entire entry error even ever every everything exact
+    exactly example except exception exist expect extra extract fail fall far fast feel few field fill final fine fit
+    flag folder follow font footer forget form format friday full further general generate goes gone great guide half
+    hand handle happen hard header helper hide high hold home icon id idea import improve include increase indent
+    index input inside instead issue item job kind know label laptop large late later latest layout lead least leave
+    letter level likely link lint linter list load local log logic long longer loop lose lot low main many matter
+    maybe mean menu merge message method middle might mind minute miss missing module moment monday much must name
+    near nearly nest never nice normal note nothing null number object often old option order output outside overview
+    own page parameter part pass past path per pick piece place plain point possible prefer pretty previous print
+    probably problem progress proper properly pull push question quick quickly quite rather read readme ready real
+    really reason receive recent reduce refactor release remain repeat reply report rest result retry return revert
+    review reviewer round row same save say screen screenshot script second section seem send sense separate setting
+    several short shorter side similar simple simplify simply since single size skip slow smaller someone sometimes
+    soon space split statement step still stop straight string suggest summarize summary support swap table take talk
+    template test text think though thursday tidy title today together tomorrow tool total touch trim true tuesday
+    turn twice type typo undefined understand unless user usual usually util utility value version wait warn warning
+    wednesday week well whole wide wider without wonder word wrap year yesterday yet
+    表示 画面 入力 出力 送信 内容 場合 部分 理由 意味 方法 問題 必要 全部 最初 最後 直前 以上 以下 簡単 整理 文字 文言
+    項目 一覧 結果 処理 ボタン リンク リスト クリック ページ テキスト データ ユーザー メッセージ コミット ブランチ コマンド
+    フォルダ ドキュメント ツール レビュー サイズ ログ テスト エラー 差分 関数 変数 メソッド クラス コメント 原因 名前`,
 );
 
 /** Everyday phrases whose words mean something else in a record: a stack trace is not about the tech stack. */
@@ -53,38 +82,56 @@ export function requestQuery(text: string, weight = 1, into: Query = new Map()):
   for (const [term, share] of queryOf(startAndEnd(text).replace(ROUTINE_PHRASES, " "), weight)) {
     const saysLittle = isCommonWord(term) || /^\d{1,3}$/.test(term);
     // A lone kanji is mostly the stem of a verb.
-    const worth = saysLittle ? 0.2 : term.length === 1 || isProgrammingWord(term) ? 0.6 : 1;
+    const worth = saysLittle ? 0.2 : term.length === 1 || isEverydayWord(term) ? 0.4 : 1;
     into.set(term, Math.max(into.get(term) ?? 0, share * worth));
   }
   return into;
 }
 
 export const MOST_NAMED = 3;
-const ENOUGH_EVIDENCE = 0.25;
-/** Once one record has enough evidence, others are named if they reach this share of its score and of the threshold. */
+/** The best hits of the search are put in order again by their evidence. */
+const CANDIDATES = 6;
+const ENOUGH_EVIDENCE = 0.34;
+/** Once one record has enough evidence, others are named if they have enough too, or this share of the best one's. */
 const RUNNER_UP = 0.55;
-const COUNTED_MATCHES = 6;
+const COUNTED_MATCHES = 3;
+/** What a word counts if the record's title does not have it. */
+const OUTSIDE_THE_TITLE = 0.7;
+/** The weight of a one-line request's words. A longer text meets more of any record's words by chance. */
+const ONE_LINE = 6;
 
 /**
  * How strong the evidence for a hit is, on a scale that does not depend on the number of records. Strength is squared
- * so that a passing mention counts for little. Only the best matches count, so a long text gains nothing.
+ * so that a passing mention counts for little. Rarity is damped, since a record's subject recurs in its neighbours.
  */
-function evidenceOf({ matches, coverage }: Hit, query: Query): number {
-  const telling = matches.slice(0, COUNTED_MATCHES);
-  const sum = telling.reduce(
-    (total, { term, rarity, strength }) => total + (query.get(term) ?? 0) * rarity * strength ** 2,
-    0,
+function evidenceOf({ matches, coverage, record }: Found, query: Query): number {
+  const title = terms(record.title);
+  const worthOf = ({ term, rarity, strength }: Match) =>
+    (query.get(term) ?? 0) * Math.sqrt(rarity) * strength ** 2 * (title.includes(term) ? 1 : OUTSIDE_THE_TITLE);
+  const length = Math.max(1, sumOf([...query.values()]) / ONE_LINE);
+  return (
+    (sumOf(
+      matches
+        .map(worthOf)
+        .sort((a, b) => b - a)
+        .slice(0, COUNTED_MATCHES),
+    ) *
+      coverage ** 0.25) /
+    length ** 0.6
   );
-  return sum * Math.sqrt(coverage);
 }
+
+const sumOf = (numbers: number[]) => numbers.reduce((sum, each) => sum + each, 0);
 
 /** Returns at most three records, and none unless the query is clearly about what they decide. */
 export function relevantTo(catalogue: Catalogue, query: Query): DecisionRecord[] {
-  const hits = search(catalogue, query, MOST_NAMED).map((hit) => ({ ...hit, evidence: evidenceOf(hit, query) }));
-  const sure = hits.find(({ evidence }) => evidence >= ENOUGH_EVIDENCE);
-  if (!sure) return [];
+  const hits = search(catalogue, query, CANDIDATES).map((hit) => ({ ...hit, evidence: evidenceOf(hit, query) }));
+  const best = Math.max(...hits.map(({ evidence }) => evidence));
+  if (best < ENOUGH_EVIDENCE) return [];
   return hits
-    .filter(({ score, evidence }) => score >= sure.score * RUNNER_UP && evidence >= ENOUGH_EVIDENCE * RUNNER_UP)
+    .filter(({ evidence }) => evidence >= Math.min(best * RUNNER_UP, ENOUGH_EVIDENCE))
+    .sort((a, b) => b.evidence - a.evidence)
+    .slice(0, MOST_NAMED)
     .map(({ record }) => record);
 }
 
