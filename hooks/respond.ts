@@ -9,7 +9,7 @@ import { decisions } from "./decisions/feature.ts";
 import { knowledge } from "./knowledge/feature.ts";
 import { lessons } from "./lessons/feature.ts";
 import { fitNotices, tell } from "./notices.ts";
-import { rules, tracking } from "./rules/feature.ts";
+import { ruleChanges, rules, tracking } from "./rules/feature.ts";
 import { trunk } from "./trunk/feature.ts";
 import { workflow } from "./workflow/feature.ts";
 
@@ -17,7 +17,7 @@ import { workflow } from "./workflow/feature.ts";
 type Feature = (context: HookContext, event: HookEvent, call: HookEvent[]) => Promise<HookReply>;
 
 /** In order of importance. Each loads its handlers only for the events that need them. */
-const FEATURES: Feature[] = [workflow, collisions, decisions, trunk, rules, tracking, lessons, knowledge];
+const FEATURES: Feature[] = [workflow, collisions, decisions, trunk, ruleChanges, rules, tracking, lessons, knowledge];
 
 /** A feature that throws loses only its own reply. After a refusal the rest are skipped, since the call will not run. */
 export async function respond(context: HookContext, event: HookEvent, more: HookEvent[] = []): Promise<FittedReply> {

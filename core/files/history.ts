@@ -64,6 +64,15 @@ function madeHere(root: string, how: RegExp): string[] {
   return [...reflog.matchAll(how)].map(([, commit = ""]) => commit);
 }
 
+/** Whether the file has changed since a commit, and only through commits that were not made in this checkout. */
+export function isChangedOnlyByOthers(root: string, since: string, path: string): boolean {
+  const file = `:(literal)${path}`;
+  const commits = idsOf(commitsIn(root, ["HEAD", `^${since}`], file));
+  if (commits.length === 0 || askGit(root, ["status", "--porcelain", "--", file]) !== "") return false;
+  const own = madeHere(root, COMMITTED_OR_REBASED);
+  return !commits.some((commit) => own.includes(commit));
+}
+
 /** On the trunk there is no fork to measure from: the base is where the intent started, less what was pulled since. */
 export async function spanOnTrunk(root: string, repository: Repository, intent: Intent): Promise<Span> {
   const [start, head] = [intent.origin?.base ?? null, await commitOf(repository, "HEAD")];

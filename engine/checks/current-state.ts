@@ -1,4 +1,5 @@
 // Looks at the tree and the checks as they are now, to tell which of the logged results still hold.
+
 import { type Claim, type CurrentState, claimsOf } from "../../core/checks/claims.ts";
 import { digestOf } from "../../core/digest.ts";
 import { loadConfig } from "../../core/files/config.ts";
@@ -9,6 +10,7 @@ import type { CheckResult } from "../../core/model/checks.ts";
 import type { ChecksConfig } from "../../core/model/config.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { type Intent, progressOf } from "../../core/workflow/intent.ts";
+import { heldChecks } from "../../memory/rules/confirmed.ts";
 import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import { SameCode } from "./same-code.ts";
 
@@ -52,5 +54,6 @@ async function digestsIn(root: string, ruleFile: string | undefined): Promise<st
   const { checksIn } = await import("../../memory/rules/checks.ts");
   const notCheckedOut = async () => (await import("../../memory/decisions/sparse.ts")).recordsNotCheckedOut(root);
   const text = peekText(root, ruleFile) ?? (await notCheckedOut()).find(({ path }) => path === ruleFile)?.text;
-  return (await checksIn(root, ruleFile, text ?? "")).map(digestOfCheck);
+  const held = heldChecks(root).filter(({ file }) => file === ruleFile);
+  return [...(await checksIn(root, ruleFile, text ?? "")), ...held].map(digestOfCheck);
 }

@@ -3,6 +3,8 @@ import type { Check } from "../../core/model/checks.ts";
 import { recordsWithChecks } from "../../memory/decisions/catalogue.ts";
 import { recordsNotCheckedOut } from "../../memory/decisions/sparse.ts";
 import { checksIn } from "../../memory/rules/checks.ts";
+import { heldChecks } from "../../memory/rules/confirmed.ts";
+import { digestOfCheck } from "../../memory/rules/kinds.ts";
 
 /** The checks in some rule files, and in every live decision record. */
 export async function checksInForce(
@@ -15,5 +17,11 @@ export async function checksInForce(
   const checks: Check[] = [];
   for (const { path, text } of [...rules, ...records, ...(await recordsNotCheckedOut(root))])
     checks.push(...(await checksIn(root, path, text)));
-  return checks;
+  return withHeld(root, checks);
 }
+
+/** Adds the checks that an agent has changed, and that stay in force until a person confirms that. */
+export const withHeld = (root: string, checks: Check[]): Check[] => [
+  ...checks,
+  ...heldChecks(root).filter((held) => !checks.some((check) => digestOfCheck(check) === digestOfCheck(held))),
+];

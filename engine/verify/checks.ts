@@ -16,6 +16,7 @@ import { countFindings } from "../../memory/rules/refusals.ts";
 import { documentsOf } from "../checks/credentials.ts";
 import { digestOfSettings } from "../checks/current-state.ts";
 import { detectChecks } from "../checks/detect.ts";
+import { withHeld } from "../checks/in-force.ts";
 import { askToTrust } from "../checks/permission.ts";
 import { applies, proveAll, proveFiles, UNTRUSTED } from "../checks/prove.ts";
 import type { Runs } from "../checks/runs.ts";
@@ -54,7 +55,7 @@ export async function commandsOf(branch: BranchReading, { withThoseOfBase = fals
   return { all: [...ofRules, ...distinct.values()], project: configs.at(-1) ?? {} };
 }
 
-const checksOf = ({ own, base }: BranchReading) => [...own.checks, ...onlyOnBase(own, base)];
+const checksOf = ({ root, own, base }: BranchReading) => withHeld(root, [...own.checks, ...onlyOnBase(own, base)]);
 
 /** Only the latest intent's red tests are followed, since later work may have had reason to change earlier ones. */
 const redOf = ({ latest }: BranchReading) => (latest ? redResultsOf(latest) : []);

@@ -1,4 +1,5 @@
 // `/aidlc allow`: a person lets the latest refused action through, once. Only a prompt that they typed gets here as theirs.
+
 import { peekSource } from "../../core/files/read.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
 import { wording } from "../../core/language.ts";
@@ -6,6 +7,7 @@ import { LIMITS } from "../../core/limits.ts";
 import type { HookReply, ToolCall } from "../../core/model/hook.ts";
 import type { Allowance } from "../../core/workflow/reply.ts";
 import { addToWaiver, recordWaiver } from "../../engine/checks/waivers.ts";
+import { readConfirmed } from "../../memory/rules/confirmed.ts";
 import { grantAllowance, noteTaken } from "../../memory/sessions/session.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { changeSession, type HookContext } from "../context.ts";
@@ -14,12 +16,15 @@ import { tell } from "../notices.ts";
 const WORDS = wording(
   {
     allowed: (action: string, file: string) => `aidlc: you allowed ${action} once. That is on record in ${file}.`,
-    nothing: "aidlc: nothing was allowed, since no refusal is waiting. Have the agent try the action again first.",
+    confirmed: (file: string) => `aidlc: you confirmed the change to the rules. That is on record in ${file}.`,
+    nothing:
+      "aidlc: nothing was allowed, since nothing is waiting for that. Have the agent try the action again first.",
     unclear:
       "aidlc: nothing was allowed, since this may be a request. To allow the action, type /aidlc allow: <reason>",
   },
   {
     allowed: (action, file) => `aidlc: ${action} を1回だけ許可しました。記録: ${file}`,
+    confirmed: (file) => `aidlc: ルールの変更を認めました。記録: ${file}`,
     nothing:
       "aidlc: 許可を待っている操作がないため、何も許可していません。先にエージェントにもう一度試させてください。",
     unclear:
@@ -38,17 +43,24 @@ export async function allow(
 ): Promise<HookReply | undefined> {
   const { root, session } = context;
   const { refused } = session;
-  if (typed.certainty !== "certain" && !refused) return undefined;
+  const isOfRules = typed.isOfRules || !refused;
+  const isWaiting = isOfRules ? Object.values(readConfirmed(root)).some(({ held }) => held.length > 0) : true;
+  if (typed.certainty !== "certain" && !isWaiting) return undefined;
   if (!fromPerson || session.unattended) return tell("no person typed these words, so nothing was allowed.");
 
   const words = WORDS[await userLanguage(root, session.language)];
-  const isFirstReply = refused?.age === 1;
+  const isFirstReply = typed.isOfRules || refused?.age === 1;
   if (typed.certainty === "unlikely" || (typed.certainty === "doubtful" && !isFirstReply)) {
     const text = "nothing was allowed, since this may be a request for work. If it is about the refusal, start none.";
     return tell(text, words.unclear);
   }
   savePrompt(root, context.sessionId, "");
-  if (!refused) return tell(`nothing was allowed, since no refusal is waiting. ${NO_COMMAND}`, words.nothing);
+  if (isOfRules || !refused) {
+    const confirmed = (await import("./held-rules.ts")).confirmChanges(root, typed.reason);
+    if (!confirmed) return tell(`nothing was allowed, since nothing is waiting for that. ${NO_COMMAND}`, words.nothing);
+    const { action, file } = confirmed;
+    return tell(`the person confirmed ${action}. ${NO_COMMAND} Commit ${file} with it.`, words.confirmed(file));
+  }
 
   const { key, action, rules, findings, writes, goOn } = refused;
   // The record comes first, so that nothing is ever allowed without one.

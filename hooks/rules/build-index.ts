@@ -27,6 +27,7 @@ export async function buildIndex(context: HookContext): Promise<RuleIndex> {
   const { value: layers = [], problem } = attempt(() => layersOf(context));
   const index: RuleIndex = {
     build: buildId(),
+    space: spaceOf(context),
     watched: [],
     outsideWorkflows: await reachesOutsideWorkflows(root),
     phases: {},
@@ -88,7 +89,7 @@ function placesOfNewRules(context: HookContext, paths: string[]): string[] {
   ];
 }
 
-async function indexed({ bad, good, ...check }: Check): Promise<IndexedCheck> {
+export async function indexed({ bad, good, ...check }: Check): Promise<IndexedCheck> {
   const [{ by }, { judge }] = [judgeOf(check), CHECK_KINDS[check.kind]];
   const triggers =
     by === "calls" ? itemsOf(check).map((await import("../../core/shell/patterns.ts")).wordsNeededBy) : [];

@@ -13,6 +13,12 @@ export async function rules(context: HookContext, event: HookEvent, call: HookEv
   return (await import("./calls.ts")).beforeCall(context, event, call);
 }
 
+/** It comes before `rules`, so that a change which the person made or a teammate pushed is in force at once. */
+export async function ruleChanges(context: HookContext, event: HookEvent, call: HookEvent[]): Promise<HookReply> {
+  if ("tool" in event && !["edit", "shell", "picker"].includes(event.tool.kind)) return {};
+  return (await import("./rule-changes.ts")).watchRules(context, event, call);
+}
+
 /** Keeps track of what the session changes. It comes after `rules`, since a call that is refused changes nothing. */
 export async function tracking(context: HookContext, event: HookEvent): Promise<HookReply> {
   const mayWrite = "tool" in event && (event.tool.kind === "edit" || event.tool.kind === "shell");

@@ -1,20 +1,57 @@
 // The one way in which a hook learns which checks bind its session.
+import { type Confirmed, type ConfirmedCheck, OUTSIDE_WORKFLOWS, readConfirmed } from "../../memory/rules/confirmed.ts";
 import { activeStage, activeWork, type HookContext } from "../context.ts";
-import { type Rules, storedIndex } from "./rule-index.ts";
+import { type RuleIndex, type Rules, storedIndex } from "./rule-index.ts";
 
 const NO_RULES: Rules = { checks: [], sections: [], areWritten: false, digests: {}, problems: [] };
 
-const alreadyRead = new WeakMap<HookContext, Rules>();
-
-/** The rules that bind this session now. A phase's files count only during a stage of that phase. */
-export async function rulesInForce(context: HookContext): Promise<Rules> {
-  const rules = alreadyRead.get(context) ?? (await readRules(context));
-  alreadyRead.set(context, rules);
-  return rules;
+/** One hook asks for these more than once. */
+function oncePerHook<Value>(read: (context: HookContext) => Value): (context: HookContext) => Value {
+  const known = new WeakMap<HookContext, Value>();
+  return (context) => known.get(context) ?? (known.set(context, read(context)).get(context) as Value);
 }
 
+/** What the files say, which is without the checks that are held. */
+export const indexOf = oncePerHook(
+  async (context) => storedIndex(context) ?? (await import("./build-index.ts")).buildIndex(context),
+);
+
+export const keyedChecksOf = ({ checks, phases }: RuleIndex): ConfirmedCheck[] =>
+  checks.map(({ check }) => {
+    const phase = phases[check.file];
+    return { key: JSON.stringify([check.kind, check.value, check.in, check.on, check.command, phase]), check, phase };
+  });
+
+/** The keys of what was confirmed and is no longer in the files. */
+export function missingFrom(index: RuleIndex, { checks, outsideWorkflows }: Confirmed): string[] {
+  const present = new Set(keyedChecksOf(index).map(({ key }) => key));
+  const isSwitchedOff = outsideWorkflows && !index.outsideWorkflows;
+  return [...checks.flatMap(({ key }) => (present.has(key) ? [] : key)), ...(isSwitchedOff ? [OUTSIDE_WORKFLOWS] : [])];
+}
+
+/** Adds the checks that the agent has changed and no person has confirmed since: see rule-changes.ts. */
+async function withHeldChecks({ root }: HookContext, index: RuleIndex): Promise<RuleIndex> {
+  const confirmed = readConfirmed(root)[index.space];
+  const missing = confirmed ? missingFrom(index, confirmed) : [];
+  if (!confirmed || missing.length === 0) return index;
+  const { indexed } = await import("./build-index.ts");
+  const held = confirmed.checks.filter(({ key }) => missing.includes(key));
+  return {
+    ...index,
+    checks: [...index.checks, ...(await Promise.all(held.map(({ check }) => indexed(check))))],
+    phases: {
+      ...index.phases,
+      ...Object.fromEntries(held.flatMap(({ check, phase }) => (phase ? [[check.file, phase]] : []))),
+    },
+    outsideWorkflows: index.outsideWorkflows || confirmed.outsideWorkflows,
+  };
+}
+
+/** The rules that bind this session now. A phase's files count only during a stage of that phase. */
+export const rulesInForce = oncePerHook(readRules);
+
 async function readRules(context: HookContext): Promise<Rules> {
-  const index = storedIndex(context) ?? (await (await import("./build-index.ts")).buildIndex(context));
+  const index = await withHeldChecks(context, await indexOf(context));
   if (!index.outsideWorkflows && !(await activeWork(context))) return NO_RULES;
   if (Object.keys(index.phases).length === 0) return index;
   const stage = await activeStage(context);

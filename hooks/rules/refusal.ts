@@ -24,8 +24,17 @@ const MOST_CAUSES = 4;
 const LONGEST_CALL = 4000;
 
 const TO_PERSON = wording(
-  (action: string, rules: string) => `aidlc stopped ${action} (${rules}). To allow it once, type /aidlc allow.`,
-  (action, rules) => `aidlc: ${action} を止めました (${rules})。1回だけ許可するには /aidlc allow と入力してください。`,
+  {
+    call: (action: string, rules: string) => `aidlc stopped ${action} (${rules}). To allow it once, type /aidlc allow.`,
+    turn: (found: string, rules: string) =>
+      `aidlc sent the agent back (${rules}): ${found}. To accept that, type /aidlc allow.`,
+  },
+  {
+    call: (action, rules) =>
+      `aidlc: ${action} を止めました (${rules})。1回だけ許可するには /aidlc allow と入力してください。`,
+    turn: (found, rules) =>
+      `aidlc: 作業を差し戻しました (${rules}): ${found}。このまま認めるには /aidlc allow と入力してください。`,
+  },
 );
 
 /** Refuses the tool call, or sends a stopping agent back. An action that a person has allowed goes by, once. */
@@ -33,13 +42,15 @@ export async function refusalOf(context: HookContext, events: HookEvent[], found
   const breaches = await withoutWaived(context, found);
   if (breaches.length === 0) return {};
   const refused = describe(context.root, events, breaches);
-
-  const isRepeat = context.session.refused?.key === refused.key;
+  // An allowance has waived what was on disk when it was given, so whatever is there now is new.
+  const isCovered = !breaches.some(isLeftOnDisk);
+  const identityOf = (each?: Refused) => JSON.stringify([each?.key, each?.findings.map(({ id }) => id)]);
+  const isRepeat = identityOf(context.session.refused) === identityOf(refused);
   let isAllowed = false;
   // On a full disk nothing can be allowed, but the refusal must get out.
   const { problem } = attempt(() =>
     changeSession(context, (session) => {
-      isAllowed = spendAllowance(session, refused.key);
+      isAllowed = isCovered && spendAllowance(session, refused.key);
       if (!isAllowed) noteRefusal(session, refused);
     }),
   );
@@ -55,7 +66,8 @@ export async function refusalOf(context: HookContext, events: HookEvent[], found
       : "If there is no other way, tell the person why: only they can allow it, by typing `/aidlc allow`.",
   ].join("\n");
   const rules = listSome([...new Set(refused.rules.map(({ rule }) => oneLine(rule, 80)))], MOST_RULES);
-  const toPerson = TO_PERSON[await userLanguage(context.root, context.session.language)](refused.action, rules);
+  const words = TO_PERSON[await userLanguage(context.root, context.session.language)];
+  const toPerson = (isStop ? words.turn : words.call)(refused.action, rules);
   return isStop ? { push: text, toPerson } : { deny: text, toPerson };
 }
 
@@ -71,6 +83,8 @@ function explain(breaches: [Breach, ...Breach[]]): string {
   const lead = `- ${heading}"${oneLine(words, 400)}"${place}: ${listSome(causes, MOST_CAUSES, "; ")}.`;
   return [lead, ...fixes].filter(Boolean).join(" ");
 }
+
+const isLeftOnDisk = ({ isOnDisk, finding }: Breach) => isOnDisk && finding !== undefined;
 
 const refOf = ({ check }: Breach): RuleRef =>
   "file" in check ? { rule: check.rule, rule_file: check.file, check: digestOfCheck(check) } : { rule: check.rule };
@@ -97,6 +111,7 @@ function describe(root: string, events: HookEvent[], breaches: Breach[]): Refuse
       paths,
       isByLines ? [] : edits.map(({ newText, oldText }) => [newText, oldText]),
       breaches
+        .filter((breach) => !isLeftOnDisk(breach))
         .map((breach) => JSON.stringify([refOf(breach), breach.finding?.id ?? breach.cause, breach.evidence]))
         .sort(),
     ],

@@ -1,5 +1,6 @@
 // What the hooks need to know of a project's rules, in one cached file. A tool call reads that file and looks at the
 // times of the files that it was made from. No rule is read or parsed unless one of those has changed.
+
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { orNothing } from "../../core/errors.ts";
 import { Cache, guard } from "../../core/files/cache.ts";
@@ -46,6 +47,7 @@ type Watched = [path: string, stamp: string, content?: string];
 
 export interface RuleIndex extends Rules {
   build: string;
+  space: string;
   watched: Watched[];
   outsideWorkflows: boolean;
   /** The phase of each file that has checks or such sections, and binds only in that phase's stages. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { assentIn } from "../../core/workflow/reply.ts";
+import { allowanceIn, assentIn } from "../../core/workflow/reply.ts";
 
 test.each([
   "approve",
@@ -59,3 +59,24 @@ test.each([
   ],
   "<task-notification>approve</task-notification>",
 ])("%j is no approval", (text) => expect(assentIn(text)).toBe("none"));
+
+test.each([
+  ["/aidlc allow", { certainty: "certain", reason: "", isOfRules: false }],
+  [" $AIDLC Allow it once.\r\n", { certainty: "certain", reason: "" }],
+  ["/aidlc allow: the mirror is down", { certainty: "certain", reason: "the mirror is down" }],
+  ['/aidlc allow --reason "a hotfix"', { certainty: "certain", reason: "a hotfix" }],
+  ["／ａｉｄｌｃ　許可します。緊急対応のため", { certainty: "certain", reason: "緊急対応のため" }],
+  ["/aidlc allow rules", { certainty: "certain", isOfRules: true }],
+  ["/aidlc ルールの変更を許可", { certainty: "certain", isOfRules: true }],
+  ["/aidlc allow false alarm due to a comment", { certainty: "doubtful" }],
+  ["/aidlc allow admins to delete posts", { certainty: "unlikely" }],
+])("%j allows", (message, read) => expect(allowanceIn(message)).toMatchObject(read));
+
+test.each([
+  "allow",
+  "/aidlc allowlist the host",
+  "/aidlc allow?",
+  "do not /aidlc allow",
+  "/aidlc 許可しない",
+  "/aidlc 許可画面を直す",
+])("%j allows nothing", (message) => expect(allowanceIn(message)).toBeUndefined());
