@@ -269,6 +269,7 @@ describe("at a commit and at the end of a turn", () => {
       ...rules(["Use pnpm", "deny: npm"], NO_ANY),
       "aidlc/config.yaml": "rules:\n  outside_workflows: false\n",
     });
+    session.prompt("I have switched the rules off.");
     script(session, "b.ts", "let b: any;");
     expect([session.shell("npm i && git commit -am x").stdout, stop(session).stdout]).toEqual(["", ""]);
   });

@@ -126,6 +126,7 @@ test("live decision records count, a runaway pattern is cut short, and a malform
   expect(context).toMatch(/Could not judge "Slow"[\s\S]*team\.md:3/);
 
   session.project.write({ "docs/adr/0001-clock.md": record("Superseded", "Date\\.now") });
+  session.prompt("I have retired that record.");
   expect(write(session, "src/a.js", "Date.now();\n")).toBeUndefined();
 });
 
