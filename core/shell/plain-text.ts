@@ -1,7 +1,7 @@
 // The text that a command is given or prints, where the line spells it out: quoted words, here-documents, `echo`,
 // `printf` and `$(cat <<EOF …)`. Whatever only a shell could work out is undefined.
 import type { Command, SyntaxNode } from "unbash";
-import { asWritten, programOf, type SimpleCommand, takesStandardOutput } from "./read.ts";
+import { asWritten, type Invocation, programOf, type SimpleCommand, takesStandardOutput } from "./read.ts";
 
 type Plain = string | undefined;
 
@@ -75,10 +75,11 @@ export const plainInput = ({ syntax: { node, feeder } }: SimpleCommand): Plain =
   node.type === "Command" ? inputOf(node, feeder) : undefined;
 
 /** What the command puts into the one file that takes its output, or with `tee` into each that it names. */
-export function plainOutput({ syntax: { node, feeder }, words }: SimpleCommand): { text: Plain; appends: boolean } {
-  const redirects = node.type === "Command" ? node.redirects.filter(takesStandardOutput) : [];
-  if (programOf(words[0]) === "tee")
-    return { text: outputOf(node, feeder), appends: words.some((word) => /^(?:-\w*a|--append)/.test(word)) };
-  const appends = redirects.some(({ operator }) => operator.endsWith(">>"));
-  return { text: redirects.length === 1 ? outputOf(node, feeder) : undefined, appends };
+export function plainOutput(command: Invocation): { text: Plain; appends: boolean } {
+  const { program, args, targets, syntax } = command;
+  if (program === "tee")
+    return { text: plainInput(command), appends: args.some((arg) => /^(?:-\w*a|--append)/.test(arg)) };
+  const redirects = syntax.node.type === "Command" ? syntax.node.redirects.filter(takesStandardOutput) : [];
+  const text = redirects.length === 1 && targets.length === 1 ? outputOf(syntax.node, syntax.feeder) : undefined;
+  return { text, appends: redirects.some(({ operator }) => operator.endsWith(">>")) };
 }

@@ -1,4 +1,5 @@
 import picomatch from "picomatch/posix";
+import { memoize } from "../memoize.ts";
 
 /**
  * Globs as people know them from .gitignore: one without a slash matches at any depth, a folder stands for all below
@@ -14,9 +15,13 @@ export function globMatcher(globs: readonly string[]): (path: string) => boolean
 /** Such as `src/billing/**`. */
 const PLAIN_FOLDER = /^(?:\w[\w.-]*\/)+\*\*$/;
 
+/** Many checks name the same globs, and compiling them is most of what a check costs a hook. */
+const compiled = memoize((globs: string) =>
+  picomatch(globs.split("\0").flatMap(spellingsOf), { dot: true, nocase: true }),
+);
+
 function compile(globs: readonly string[]): (path: string) => boolean {
-  if (!globs.every((glob) => PLAIN_FOLDER.test(glob)))
-    return picomatch(globs.flatMap(spellingsOf), { dot: true, nocase: true });
+  if (!globs.every((glob) => PLAIN_FOLDER.test(glob))) return compiled(globs.join("\0"));
   // The usual kind, for which a hook need not compile a pattern.
   return (path) => globs.some((glob) => `${path.toLowerCase()}/`.startsWith(glob.slice(0, -2).toLowerCase()));
 }

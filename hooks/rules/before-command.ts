@@ -111,8 +111,6 @@ function mayChangeTree(root: string, { program, args, git, targets, written, rem
 
 /** What `steps` do to the project's files, in their order. `line` is all of the line's steps. */
 async function writesOf(root: string, rules: Rules, steps: Step[], line: Step[]): Promise<Write[]> {
-  if (!steps.some(({ written, removed }) => written.length + removed.length > 0)) return [];
-  const { plainText, textOnDisk } = await import("./before-write.ts");
   // Only a check that goes by paths alone can be broken by a removal, or by a write of unknown text.
   const protects = rules.checks.some(({ onWrite }) => onWrite === "paths");
   const writes = new Map<string, Write>();
@@ -124,7 +122,7 @@ async function writesOf(root: string, rules: Rules, steps: Step[], line: Step[])
       const byCommand = (command: string) =>
         (removes ? line.slice(line.indexOf(step)) : [step]).some((each) => isPartOf(command, each));
       for (const path of await filesNamedBy(root, file, removes, protects)) {
-        const earlier = writes.get(path);
+        const [earlier, { plainText, textOnDisk }] = [writes.get(path), await import("./before-write.ts")];
         const texts = () => {
           const { before, after } = earlier?.texts?.() ?? { before: textOnDisk(root, path), after: undefined };
           return { before, after: (appends ? (after ?? before) : "") + plainText(text ?? "") };

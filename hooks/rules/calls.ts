@@ -3,11 +3,11 @@
 import { projectPath } from "../../core/files/paths.ts";
 import { asInProject, isInWorkspace } from "../../core/layout.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
-import { KEYWORDS, mayChangeFiles, mayNameIn, mayWrite } from "../../core/shell/keywords.ts";
+import { KEYWORDS, mayChangeFiles, mayName, mayNameIn, mayWrite } from "../../core/shell/keywords.ts";
 import { isTracking, logCall } from "../../memory/sessions/call-log.ts";
 import type { HookContext } from "../context.ts";
 import { rulesInForce } from "./in-force.ts";
-import { globsOfWrites, isAboutChanges, mayMatch } from "./rule-index.ts";
+import { globsOfWrites, isAboutChanges, mayMatch, type Rules } from "./rule-index.ts";
 
 export async function beforeCall(
   context: HookContext,
@@ -19,7 +19,6 @@ export async function beforeCall(
     key: `bad-check:${message}`,
     text: `aidlc: this file's checks cannot run, so tell the person. ${message}`,
   }));
-  const globs = globsOfWrites(rules);
   const withNotices = (reply: HookReply) => ({ ...reply, notices: [...(reply.notices ?? []), ...notices] });
 
   if (event.tool.kind === "shell") {
@@ -27,16 +26,25 @@ export async function beforeCall(
     const names = mayNameIn(line);
     const triggered = rules.checks.filter(({ triggers }) => triggers.some((words) => words.every(names)));
     const mayCommit = names(["git"]) && names(["commit"]) && rules.checks.some(isAboutChanges);
-    const mayTouch = globs.length > 0 && (mayWrite(line) || names(KEYWORDS.removes));
-    if (triggered.length === 0 && !mayCommit && !mayTouch) return { notices };
+    if (triggered.length === 0 && !mayCommit && !mayTouch(rules, line, event.cwd)) return { notices };
     const { beforeCommand } = await import("./before-command.ts");
     return withNotices(await beforeCommand(context, event, line, { rules, triggered }));
   }
+  const globs = globsOfWrites(rules);
   const edits = call.flatMap((each) => ("tool" in each && each.tool.kind === "edit" ? each.tool : []));
   const paths = globs.length > 0 ? edits.flatMap(({ path }) => projectPath(context.root, path, event.cwd) || []) : [];
   if (!paths.some((path) => globs.some((list) => mayMatch(asInProject(path), list)))) return { notices };
   const { beforeWrites, writesOfEdits } = await import("./before-write.ts");
   return withNotices(await beforeWrites(context, event, rules, writesOfEdits(context.root, event.cwd, edits)));
+}
+
+/** Whether a line may plainly write a file that a rule is about. A protected one may also go with its folder, or by a glob. */
+function mayTouch(rules: Rules, line: string, cwd: string): boolean {
+  const globs = globsOfWrites(rules);
+  const removes = globs.length > 0 && mayName(line, KEYWORDS.removes);
+  if (globs.length === 0 || !(removes || mayWrite(line)) || !mayChangeFiles(line)) return false;
+  if ((removes || /[*?[]/.test(line)) && rules.checks.some(({ onWrite }) => onWrite === "paths")) return true;
+  return globs.some((list) => mayMatch(`${cwd}/${line.replace(/['"\\]/g, "")}`, list));
 }
 
 export async function beforeDispatch(context: HookContext, agent: string | undefined): Promise<HookReply> {

@@ -140,7 +140,7 @@ async function judgeCommands(
 const unfinished = (check: Check, { command }: StillRunning): Breach => ({
   check,
   cause: `\`${oneLine(command)}\` has not finished in ${SECONDS_TO_WAIT} seconds, so it is not known to pass`,
-  fix: "It goes on running. Run `aidlc check`, which waits for it, and then go on.",
+  fix: "It goes on running. A commit that you repeat waits for it again, and so does `aidlc check`.",
 });
 
 /** Where a generator may not be run here, a file counts as its work if the agent has run it since the file last changed. */

@@ -56,7 +56,9 @@ export default function* rules() {
   yield row("the end of a turn that changed nothing", 1.5, "Stop", {});
   yield before("a command that only reads", 1.5, shell("grep -rn export src | head"));
   yield before("a command that no check names", 1.7, shell("npm test"));
-  yield before("a command that has to be parsed", 1.7, shell("cd src && git push origin work 2>&1 | tail"));
+  yield before("a command that has to be parsed", 1.7, shell("cd src && tool1 publish --dry-run 2>&1 | tail"));
+  yield before("a command that writes under 20 checks", 2.5, shell("echo 'pure();' >> src/m1/a.js"));
+  yield before("a push, which asks git where it goes", 2.5, shell("git push origin work"));
   yield before("a command that is refused", undefined, shell("npm install left-pad"), /may not be run/);
   yield row("after a command", 1.5, "PostToolUse", shell("npm test"));
   yield before("an edit that no rule is about", 1.5, edit("docs/a.md", "= 0;"));

@@ -13,6 +13,9 @@ test("checks judge the new lines of a source file in UTF-16 or behind a BOM, and
   project.write({ "old.ps1": utf16("# 著作権", "eval committed", "eval before the intent") });
   const session = Session.started(project);
   const stage = session.begin("quick");
+  const content = "# 著作権\neval committed\neval before the intent\neval 新しい";
+  const { denied } = session.beforeTool("Write", { file_path: project.path("old.ps1"), content });
+  expect(denied.match(/old\.ps1:\d/g)).toEqual(["old.ps1:4"]);
   project.write({
     "old.ps1": utf16("# 著作権", "eval committed", "eval before the intent", "eval 新しい"),
     "new.ps1": utf16("eval big-endian").swap16(),
@@ -21,9 +24,6 @@ test("checks judge the new lines of a source file in UTF-16 or behind a BOM, and
     "binary.ps1": Buffer.from("\0\0\x01\x02\neval\n"),
   });
 
-  const tool_input = { file_path: project.path("old.ps1"), content: "eval committed\neval 新しい" };
-  const { context } = session.hook("PostToolUse", { tool_name: "Write", tool_input, tool_response: {} });
-  expect(context.match(/\S+(?= breaks)/g)).toEqual(["old.ps1:4"]);
   const { message } = session.finish(stage);
   expect(message.match(/\S+(?= breaks)/g).sort()).toEqual([
     "bom.ps1:1",

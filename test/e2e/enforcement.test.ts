@@ -83,11 +83,13 @@ describe("before a call", () => {
     const session = Session.started(project);
     const refused = [
       "cat > src/b.ts <<'EOF'\nlet x: any;\nEOF",
-      "printf '%s\\n' 'let y;' 'let x: any;' | tee -a src/a.ts",
+      "printf '%s\\n' 'let y;' 'let x: any;' | sudo tee -a src/a.ts",
       "printf 'let x:' > b.ts; echo ' any;' >> b.ts",
     ];
     for (const line of refused) expect(session.shell(line).denied, line).toContain("Use unknown.");
-    expect(session.shell("echo 'let x: any;' > notes.md; echo '// console.log(1)' > b.ts").denied).toBeUndefined();
+    expect(
+      session.shell("echo 'let x: any;' > notes.md 2> log.ts; echo '// console.log(1)' > b.ts").denied,
+    ).toBeUndefined();
 
     const file_path = project.path("src/a.ts");
     const edits = [{ old_string: "number", new_string: "any", replace_all: true }];
@@ -100,6 +102,11 @@ describe("before a call", () => {
       "*** Begin Patch\n*** Update File: src/a.ts\n@@\n let b: number;\n-console.info(\n+console.log(\n*** End Patch";
     const answers = [
       other("codex", { hook_event_name: "PreToolUse", tool_name: "apply_patch", tool_input: { command: patch } }),
+      other("codex", {
+        hook_event_name: "PreToolUse",
+        tool_name: "Bash",
+        tool_input: { command: `apply_patch <<'EOF'\n${patch}\nEOF\n` },
+      }),
       other("opencode", {
         event: "before-tool",
         tool: "edit",
@@ -113,6 +120,17 @@ describe("before a call", () => {
     ];
     for (const answer of answers) expect(answer).toMatch(/deny.*No logging.*src\/a\.ts:3/);
     expect(other("codex", { hook_event_name: "SubagentStart", agent_id: "helper" })).toContain("No logging");
+  });
+
+  test("a waiver on record lets its line be written, which another session's allowance does not", () => {
+    const project = tempProject(rules(NO_ANY));
+    const [session, peer] = [Session.started(project), Session.started(project, "peer", "200")];
+    const line = "echo 'let x: any;' > a.ts";
+    session.shell(line);
+    const [file] = /aidlc\/waivers\/\S+json/.exec(session.prompt("/aidlc allow").context);
+    expect(peer.shell(line).denied).toBeDefined();
+    project.write({ [file]: JSON.stringify({ ...JSON.parse(project.read(file)), allowed: undefined }) });
+    expect(peer.shell(line).denied).toBeUndefined();
   });
 
   test("a commit waits for `aidlc check`, whose command the person can trust from the chat", () => {
@@ -224,8 +242,11 @@ describe("at a commit and at the end of a turn", () => {
     expect(stop(session).pushed.match(/let \w+/g)).toEqual(["let hidden"]);
   });
 
-  test("a person's lines in a file that the agent edits too are not the agent's", () => {
-    const project = tempProject({ ...FILES, ...rules(NO_ANY, ["Header", "require: '^// ©'\nin: src/a.ts"]) });
+  test("a person's lines in a file that the agent edits too are not the agent's, and a file that it removes is", () => {
+    const project = tempProject({
+      ...FILES,
+      ...rules(NO_ANY, MIGRATION, ["Header", "require: '^// ©'\nin: src/a.ts"]),
+    });
     const session = Session.started(project);
     script(session, "notes.md", "first");
     project.write({ "src/a.ts": `${FILES["src/a.ts"]}let persons: any;\n` });
@@ -233,6 +254,9 @@ describe("at a commit and at the end of a turn", () => {
     const { pushed } = stop(session);
     expect(pushed).toContain("Header");
     expect(pushed).not.toContain("persons");
+
+    run(session, "f=db/schema.sql; rm $f");
+    expect(stop(session).pushed).toMatch(/^aidlc: .*\n- Migrate.*\nIf there/);
   });
 
   test("a command runs only once it is trusted, and a generator's own work goes by", () => {

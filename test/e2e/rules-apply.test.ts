@@ -52,10 +52,9 @@ test("every text in memory/ binds, also one that is added while an intent is und
   expect(delivered(build)).toEqual([...common, "logs/later.md", "construction.md"]);
 
   const content = `${FLOAT}console.log(1)\n`;
+  const { denied } = session.beforeTool("Write", { file_path: project.path("src/a.js"), content });
+  expect(denied).toMatch(/No logs[\s\S]*No floats/);
   project.write({ "src/a.js": content });
-  const tool_input = { file_path: project.path("src/a.js"), content };
-  const { context } = session.hook("PostToolUse", { tool_name: "Write", tool_input, tool_response: {} });
-  expect(context).toMatch(/No logs[\s\S]*No floats/);
   expect(session.finish(build).findings.map(({ rule }) => rule)).toEqual(["No floats", "No logs"]);
 });
 

@@ -16,7 +16,7 @@ export const KEY_MEANINGS: Record<string, Record<string, string>> = {
     "rules.resend": "`always` sends all rules with every stage, even those that the context holds or the host loads",
     "rules.sources": "Rule files that are read in place, such as `AGENTS.md`: paths, folders or globs",
     "rules.outside_workflows":
-      "With no intent active: rules at session start, reminders, and word of a broken `forbid`",
+      "With no intent active: rules for the session and its sub-agents, and the hooks that enforce their checks",
     "checks.test": "The command that runs the tests. This key and the next three also take a list of commands",
     "checks.lint": "The command that runs the linter",
     "checks.types": "The command that checks types",

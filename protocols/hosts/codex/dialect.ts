@@ -62,9 +62,14 @@ const MENTION = /^\s*(?:\$aidlc(?![\w-])|\[\$aidlc\]\(.*?SKILL\.md>?\))/i;
 const dispatchOf = (agent: string | undefined) =>
   ({ kind: "dispatch", agent: agent === "default" ? undefined : agent, brief: "" }) as const;
 
+/** A model that has no tool for patches gives them to the shell, as a here-document and nothing else. */
+const PATCH_IN_SHELL = /^\s*apply_patch *<< *(['"]?)(\w+)\1\n((?:(?!\2\n).*\n)*)\2\s*$/;
+
 function toolsIn({ tool_name = "", tool_input, session_id }: Input): ToolCall[] {
   const is = (pattern: string) => new RegExp(pattern).test(tool_name);
   const given = (key: string) => MaybeText.parse(tool_input?.[key]);
+  const patch = is(TOOLS.shell) && PATCH_IN_SHELL.exec(given("command") ?? "")?.[3];
+  if (patch) return editsInPatch(patch);
   if (is(TOOLS.shell)) return [{ kind: "shell", command: given("command") ?? "", inBackground: false }];
   if (is(TOOLS.patch)) return editsInPatch(given("command") ?? "");
   if (is(TOOLS.spawn)) return [{ ...dispatchOf(given("agent_type")), isNotice: true }];
