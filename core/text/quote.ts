@@ -1,4 +1,5 @@
 // Hands a model text that a stranger wrote, in a form that the text cannot break out of.
+import { stripVTControlCharacters } from "node:util";
 
 /** Characters that a person does not see and a model reads: zero-width ones, direction marks and the tag block. */
 const INVISIBLE = /[\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e007f}]|[^\P{Cc}\n\t]/gu;
@@ -9,7 +10,9 @@ const HOST_TAG =
 
 /** The text with plain line ends, and with nothing in it that is hidden from a person. */
 export const visible = (text: string): string =>
-  text.replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, "\n").replace(INVISIBLE, "");
+  stripVTControlCharacters(text)
+    .replace(/\r\n?|[\v\f\u0085\u2028\u2029]/g, "\n")
+    .replace(INVISIBLE, "");
 
 /** For a stranger's words that go into a message of aidlc's own, which a host may put between such tags. */
 export const withoutHostTags = (text: string): string => visible(text).replace(HOST_TAG, "‹");

@@ -174,7 +174,13 @@ async function sectionsOf(branch: BranchReading, record: IntentRecord, language:
   );
   const stages = stagesOf(intent);
   const documents = stages.flatMap((stage) => outputsOf(intent.ref, stage)).filter(record.documents);
-  const claims = describeClaims(await claimsNow(record, stages), language);
+  const claimed = await claimsNow(record, stages);
+  // Once a claim names the tests that failed before the fix, the failing run's own count would read as a failure now.
+  const isGreen = claimed.some(({ state, tests }) => state !== "outdated" && tests?.green);
+  const claims = describeClaims(
+    claimed.filter(({ was }) => !isGreen || was !== "red"),
+    language,
+  );
   const patches = ownPartOfBranch(root, intent, branch.fork, branch.patches);
   return {
     what: answering("what"),

@@ -9,7 +9,7 @@ export type Question = "what" | "why" | "decisions" | "look";
  */
 const LABELS: Record<Question | "none", RegExp> = {
   none: /^(?:proof|result|evidence|tests?|failing test|verification|checks?|証明|証拠|検証|結果|テスト|失敗するテスト|確認結果)$/i,
-  look: /^(?:look at|what to look at|read first|findings|found|left open|risks?)$|確認|注目|注意|見[るてどほ]|読む|レビュー|指摘|未解決|残[るっ]|所見/i,
+  look: /^(?:look at|what to look at|read first|findings|found|left open|risks?)$|確認|注目|注意|見[るてどほ]|読む|レビュー|指摘|未解決|未対応|残[るっ]|所見/i,
   decisions: /^(?:decisions?|assumptions|departures)$|決定|判断|決め|前提|仮定|逸脱/i,
   why: /^(?:why|symptom|cause|problem)$|理由|原因|症状|背景|課題|なぜ/i,
   what: /^(?:what(?: changed)?|changes?|summary|built|mended)$|変更|変わ|内容|概要|何|実装した/i,
