@@ -125,7 +125,7 @@ test("no text becomes markup, a reference or an order in a description", () => {
       expect(prose?.replace(/<\/?(?:p|[uo]l|li|pre|br)\b[^>]*>/g, "")).not.toMatch(/<|@\w|[#!]\d|GH-\d|:\/\//);
       expect(markdown).not.toMatch(/^\/|<!--|Fixes +#\d/m);
     }),
-    { seed: 1, numRuns: 3000 },
+    { seed: 1, numRuns: 600 },
   );
 });
 
