@@ -21,9 +21,10 @@ const ACCEPTANCE =
   /^\P{L}*(?:acceptance (?:criteria|scenarios)|受け?入れ?(?:基準|条件|シナリオ)|[验驗]收(?:标准|標準|场景|場景|情境|条件|條件)|crit[ée]ri[oa]s de acei?p?ta\S*|критерии при\S*|(?:수용|인수) 기준)[^:：\n]{0,30}[:：*\s]*$/iu;
 const ID = /^((?:N?FR|REQ|(?!ADR)[A-Z]{1,3}R)(?:[-_.][A-Za-z\d]{1,12}){1,4}|N?F?R\d+(?:\.\d+)*[a-z]?)(?![A-Za-z\d])/;
 const OF_REQUIREMENTS = /requirements|要件|要求|需求/i;
-/** The sections that speak of requirements and hold none, or hold those that were turned down. */
-const ASIDE =
-  /^[\d.\s]*(?:assumptions?|not (?:included|needed)|out of scope|non-goals|(?:open )?questions|clarifications|glossary|key entities|section requirements|.*(?:checklist|traceability|completeness)|前提|仮定|対象外|スコープ外|用語|主要エンティティ)/i;
+const TURNED_DOWN = /^[\d.\s]*(?:not (?:included|needed)|out of scope|non-goals|対象外|スコープ外)/i;
+/** The sections that speak of requirements and usually hold none. */
+const BACKGROUND =
+  /^[\d.\s]*(?:assumptions?|(?:open )?questions|clarifications|glossary|key entities|section requirements|.*(?:checklist|traceability|completeness)|前提|仮定|用語|主要エンティティ)/i;
 
 type Heading = Extract<Line, { kind: "heading" }>;
 const isHeading = (line: Line | undefined): line is Heading => line?.kind === "heading";
@@ -36,14 +37,19 @@ const plainTitle = ({ title }: Heading) =>
 /** In the order of the document. What is neither a requirement nor a part of one stays in the original alone. */
 export function requirementsOfForeign(text: string): Foreign[] {
   const lines = scanLines(text);
-  const asides = ownersOfLines(
-    lines,
-    ({ line }) => (isHeading(line) && line.level > 1 && ASIDE.test(plainTitle(line))) || undefined,
-  );
-  const own = lines.filter((line, index) => !asides[index] && line.kind !== "comment");
-  const taken = new Set<Line>();
-  const found = [storiesIn, numberedIn, sectionsIn].flatMap((read) => read(own, taken));
-  return found.sort((a, b) => a.line - b.line);
+  const under = (title: RegExp) =>
+    ownersOfLines(lines, ({ line }) => {
+      const text = isHeading(line) && line.level > 1 ? plainTitle(line) : "";
+      return (title.test(text) && !NUMBERED.test(text)) || undefined;
+    });
+  const [turnedDown, background] = [under(TURNED_DOWN), under(BACKGROUND)];
+  const kept = lines.filter((line, index) => !turnedDown[index] && line.kind !== "comment");
+  const [main, taken] = [kept.filter(({ number }) => !background[number - 1]), new Set<Line>()];
+  const found = [...storiesIn(kept, taken), ...numberedIn(main, taken)];
+  // A product about checklists or questions has requirements under such headings, and their ids are new.
+  const ids = new Set(found.map(({ id }) => id));
+  const strays = numberedIn(kept, taken).filter(({ id = "" }) => !ids.has(id) && /^(?:N?FR|REQ)/.test(id));
+  return [...found, ...strays, ...sectionsIn(main, taken)].sort((a, b) => a.line - b.line);
 }
 
 /** The lines below a heading, down to the next of its level or, with `level`, of that one. */
@@ -164,8 +170,8 @@ function gistOf(text: string): string {
     .replace(/^as an? [^,]{1,80}, I (?:want|need)(?: to)? |^(?:the )?system (?:MUST|SHALL|SHOULD) (?!not)/i, "")
     .split(/(?<=.{12})(?:[.:;] |[。：；]| \(|,? so that | \| )/, 1)[0]
     ?.split(" ")
-    .slice(0, 9);
-  const gist = [...(words ?? []).join(" ")].slice(0, /[\u3040-\u9fff]/.test(sentence) ? 40 : 70).join("");
+    .slice(0, 14);
+  const gist = [...(words ?? []).join(" ")].slice(0, /[\u3040-\u9fff]/.test(sentence) ? 50 : 100).join("");
   const whole = gist.replace(/(?: (?:a|an|the|to|of|for|and|or|with|in|on|by|that|when))*[\s.,:;、]*$/i, "");
   return whole.charAt(0).toUpperCase() + whole.slice(1);
 }

@@ -38,10 +38,11 @@ import type { StageOptions } from "../checks/stage-checks.ts";
 import { weakenedRules } from "../checks/weakened.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
-import { hasDelta, specFolders } from "../specs/place.ts";
+import { concernsSpec } from "../specs/place.ts";
 import { changedPaths, writeGateDiff } from "./gate-diff.ts";
 import { describeScope } from "./gate-scope.ts";
 import { decisionFindings } from "./stage-decisions.ts";
+import { noteSpec } from "./stage-spec.ts";
 
 const WORDS = wording(
   {
@@ -114,11 +115,10 @@ export async function openGate(
     failsTogether = outcome;
   }
   const trace = await (await import("../trace/boundary.ts")).traceAtGate(record, stage, patches);
-  const hasSpec = specFolders(record.root, record.ref.space).length > 0;
-  const spec =
-    hasSpec || hasDelta(record.root, record.intent, stagesUnderGate(record.intent, stage))
-      ? await (await import("../specs/gate.ts")).specAtGate(record, stage, { patches, base })
-      : undefined;
+  const spec = concernsSpec(record.root, record.intent, stage)
+    ? await (await import("../specs/gate.ts")).specAtGate(record, stage, { patches, base })
+    : undefined;
+  if (spec?.note) await noteSpec(record, spec.note);
   const showing = { type: "ShowGate", code: patches ? summarizeCode(patches) : null, trace: trace.note } as const;
   // Showing the same work again logs nothing, and so needs no lock.
   if (record.dryRun(showing).length > 0)

@@ -69,11 +69,10 @@ export async function checkDelta(
   stage: Stage,
 ): Promise<(() => Promise<void>) | undefined> {
   if (!hasDelta(record.root, record.intent, [stage])) return undefined;
-  const { checkDraft, logDraft, rivalsFor } = await import("../specs/draft.ts");
-  const drafted: EventOf<"SpecDrafted"> = checkDraft(record, stage);
+  const { checkDraft, rivalsFor } = await import("../specs/draft.ts");
+  const drafted = checkDraft(record, stage);
   return async () => {
-    const isNew = record.dryRun({ type: "NoteSpec", event: drafted }).length > 0;
-    await logDraft(record, drafted);
+    const isNew = await noteSpec(record, drafted);
     // A gate says so itself.
     for (const { intent, capability, name } of isNew && !stage.gate ? rivalsFor(record, drafted).slice(0, 2) : [])
       queueWarning(
@@ -81,4 +80,11 @@ export async function checkDelta(
         `Tell the person that ${intent}, which is not finished, is changing ${capability}/${name} too.`,
       );
   };
+}
+
+/** Logs the note unless the log says the same already, which takes no lock. Returns whether it did. */
+export async function noteSpec(record: IntentRecord, event: EventOf<"SpecDrafted">): Promise<boolean> {
+  const isNew = record.dryRun({ type: "NoteSpec", event }).length > 0;
+  if (isNew) await record.commit({ type: "NoteSpec", event });
+  return isNew;
 }

@@ -20,6 +20,7 @@ import { branchOf } from "../records/find.ts";
 import { GIT_FILES } from "../records/ignored.ts";
 import { intentToShow } from "../records/intent-to-show.ts";
 import type { IntentRecord } from "../records/record.ts";
+import { ownFolder } from "../specs/place.ts";
 import { readBranch } from "../verify/branch.ts";
 import { withDescription } from "./body.ts";
 import { type Description, describePull } from "./describe.ts";
@@ -81,7 +82,11 @@ async function uncommittedOf(root: string, records: IntentRecord[]): Promise<{ o
   const wanted = [WAIVERS, CONFIG_FILE, ...GIT_FILES.keys()];
   for (const record of records) {
     const { ref, rulesAtStart } = record.intent;
-    const shared = [journalDir(ref.space), codebaseDir(ref.space)];
+    const shared = [
+      journalDir(ref.space),
+      codebaseDir(ref.space),
+      ...(record.intent.spec ? [ownFolder(ref.space)] : []),
+    ];
     wanted.push(intentDir(ref), ...shared, ...rulesAtStart.map(({ path }) => path), ...(await filesOf(record)));
   }
   const placeOf = (path: string) => wanted.find((place) => path === place || path.startsWith(`${place}/`));

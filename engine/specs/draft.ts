@@ -180,11 +180,6 @@ export function noteOf(intent: Intent, changes: readonly DeltaChange[]): Drafted
   return { type: "SpecDrafted", changes: noted, altered: earlier?.altered };
 }
 
-export async function logDraft(record: IntentRecord, event: Drafted): Promise<void> {
-  const command = { type: "NoteSpec", event } as const;
-  if (record.dryRun(command).length > 0) await record.commit(command);
-}
-
 /** The other intents that are changing what this one does. */
 export function rivalsFor({ root, ref }: IntentRecord, drafted: Drafted): Rival[] {
   const own = new Set(addressesIn(drafted).map(keyAt));

@@ -17,7 +17,7 @@ import { graphStageOf, lastGateOf, stagesOf, stagesUnderGate } from "../../core/
 import type { IntentRecord } from "../records/record.ts";
 import { testLinesOf } from "../trace/tests.ts";
 import { type Address, keyAt, labelOf, searchableSpecs } from "./catalogue.ts";
-import { type Drafted, logDraft, noteOf, readDraft, rivalsFor, stepsFor } from "./draft.ts";
+import { type Drafted, noteOf, readDraft, rivalsFor, stepsFor } from "./draft.ts";
 import { planMerge, SpecFiles } from "./files.ts";
 import { addressesIn, footprintsIn, lineagesOf } from "./history.ts";
 import { definingStage } from "./place.ts";
@@ -68,12 +68,12 @@ const MOST_NAMED = 5;
 
 type Shown = Change & { capability: string };
 
-/** `diff` has the whole text of each change. Nothing that goes wrong here keeps a person from deciding. */
+/** `diff` has each change in full, and `note` is for the log. A faulty delta does not keep a person from deciding. */
 export async function specAtGate(
   record: IntentRecord,
   stage: Stage,
   { patches = [], base = null }: { patches?: FilePatch[]; base?: string | null },
-): Promise<{ lines: string[]; diff: string[] }> {
+): Promise<{ lines: string[]; diff: string[]; note?: Drafted }> {
   const { root, intent } = record;
   const language = intentLanguage(intent);
   const words = WORDS[language];
@@ -82,7 +82,6 @@ export async function specAtGate(
   const steps = fault ? [] : stepsFor(intent, changes);
   const problem = fault ?? attempt(() => planMerge(files, steps)).problem;
   const { drafted, unproven } = await testsAtGate(record, changes, patches, base);
-  if (!fault) await logDraft(record, drafted);
 
   const covered = stagesUnderGate(intent, stage);
   const documents = covered.flatMap((each) => outputsOf(intent.ref, each));
@@ -126,7 +125,7 @@ export async function specAtGate(
       textOf(each.after?.text),
     ),
   );
-  return { lines, diff };
+  return { lines, diff, note: fault ? undefined : drafted };
 }
 
 /** The change's name, and then only the lines that differ. */

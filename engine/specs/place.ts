@@ -4,7 +4,7 @@ import { peekText } from "../../core/files/read.ts";
 import { outputsOf, spaceDir } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Stage } from "../../core/model/graph.ts";
-import type { Intent } from "../../core/workflow/intent.ts";
+import { type Intent, stagesUnderGate } from "../../core/workflow/intent.ts";
 import { listSpaces } from "../records/spaces.ts";
 
 export const OPENSPEC = "openspec/specs";
@@ -30,6 +30,10 @@ export const hasDelta = (root: string, intent: Intent, stages: readonly Stage[])
   stages
     .flatMap((stage) => outputsOf(intent.ref, stage))
     .some((path) => holdsDelta(peekText(root, path, LIMITS.document) ?? ""));
+
+/** Whether a stage's gate has anything to say of the specification. */
+export const concernsSpec = (root: string, intent: Intent, gated: Stage): boolean =>
+  specFolders(root, intent.ref.space).length > 0 || hasDelta(root, intent, stagesUnderGate(intent, gated));
 
 export const mayTouchSpecs = (root: string, intents: readonly Intent[]): boolean =>
   intents.some(({ spec }) => spec) || listSpaces(root).some((space) => specFolders(root, space).length > 0);

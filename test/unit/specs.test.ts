@@ -253,12 +253,13 @@ test("a comment speaks of the test or suite below it, or of the test around it",
 
 test("spec-kit's and Kiro's documents give every requirement, with its criteria as scenarios", () => {
   const read = (text) => namesIn(asRequirements(requirementsOfForeign(text), "x.md", () => []).join("\n\n"));
-  const specKit = `# Feature\n## User Scenarios & Testing\n### User Story 1 - Pay by card (Priority: P1)\nA buyer pays.\n\n**Acceptance Scenarios**:\n\n1. **Given** a cart, **Then** it is paid\n\n---\n## Requirements\n### Functional Requirements\n- **FR-001**: System MUST take cards:\n  - Visa\n- **FR-002a**: Users MUST get a receipt.\n\n| FR-003 | 返金できること |\n### Key Entities\n- **Card**: a card\n## Notes\nFR-001 and FR-003 come first.\n`;
+  const specKit = `# Feature\n## User Scenarios & Testing\n### User Story 1 - Pay by card (Priority: P1)\nA buyer pays.\n\n**Acceptance Scenarios**:\n\n1. **Given** a cart, **Then** it is paid\n\n---\n## Requirements\n### Functional Requirements\n- **FR-001**: System MUST take cards:\n  - Visa\n- **FR-002a**: Users MUST get a receipt.\n\n| FR-003 | 返金できること |\n#### Checklists\n- **FR-004**: Lists MUST be ticked.\n### Key Entities\n- **Card**: a card\n## Notes\nFR-001 and FR-003 come first.\n`;
   expect(read(specKit)).toEqual([
     ["Pay by card", "Given a cart, Then it is paid"],
     ["Take cards", "As stated"],
     ["Users MUST get a receipt", "As stated"],
     ["返金できること", "As stated"],
+    ["Lists MUST be ticked", "As stated"],
   ]);
   const kiro = `# Requirements Document\n## Requirements\n### Requirement 1\n**User Story:** As a buyer, I want to save my cart, so that I can return.\n#### Acceptance Criteria\n1. WHEN I leave THEN it SHALL stay\n2. WHEN I pay THEN it SHALL go\n### 要件2: 検索\n探したい。\n#### 受け入れ基準\n1. 見つかること\n## Non-Functional Requirements\n### Speed\n- Pages load in a second\n`;
   expect(read(kiro)).toEqual([

@@ -1,4 +1,5 @@
 // A gate as it would be shown now, worked out without opening it.
+
 import { join } from "node:path";
 import { summarizeCode } from "../../../core/changes/ownership.ts";
 import type { FilePatch } from "../../../core/changes/patch.ts";
@@ -30,6 +31,8 @@ import { contradictionsAtGate } from "../../conductor/stage-decisions.ts";
 import { threadsAtGate } from "../../conductor/threads.ts";
 import { codeChanges } from "../../records/code-changes.ts";
 import type { IntentRecord } from "../../records/record.ts";
+import { specAtGate } from "../../specs/gate.ts";
+import { concernsSpec } from "../../specs/place.ts";
 import { traceAtGate } from "../../trace/boundary.ts";
 import { describeEdits } from "../../trace/stale.ts";
 import { textAsOf } from "../../trace/versions.ts";
@@ -40,7 +43,7 @@ import { workspaceDocs } from "./documents.ts";
 
 export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
   const { root, intent, documents, events } = record;
-  const { patches, unknown, treeStatus, notOwn = [] } = await codeChanges(record);
+  const { patches, base, unknown, treeStatus, notOwn = [] } = await codeChanges(record);
   const trace = await traceAtGate(record, stage, patches);
   const code = patches ? summarizeCode(patches) : null;
   const showing = decide(intent, { type: "ShowGate", code, trace: trace.note }, documents);
@@ -57,6 +60,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
   const revision = events.findLast((event) => event.type === "RevisionRequested" && event.stage === stage.slug);
   const others = await othersAtGate(record, stage, patches ?? []);
   const checks = await claimsNow(record, stagesShownAt(intent, stage), treeStatus);
+  const spec = concernsSpec(root, intent, stage) ? (await specAtGate(record, stage, { patches, base })).lines : [];
   const threads = threadsAtGate(record);
   const review = {
     // Digest the texts too, since they are read after the gate's digests were taken.
@@ -78,6 +82,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
     warnings: [
       ...(threads.length > 0 ? [threads.join("\n")] : []),
       ...(isEditedSincePassing(intent, stage, documents) ? [await describeEdits(record, stage)] : []),
+      ...(spec.length > 0 ? [spec.join("\n")] : []),
       ...(trace.note?.gaps.length ? [trace.lines.join("\n")] : []),
       ...(notOwn.length > 0 ? [describeNotOwn(notOwn, intentLanguage(intent))] : []),
       ...(await weakenedRules(root, intent, patches ?? [])),
