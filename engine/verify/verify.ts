@@ -103,7 +103,7 @@ async function auditApproval(branch: BranchReading): Promise<{ approved: boolean
     const isRequired = [base, own].some(({ config }) => config.verify.require === "approval");
     const message = "This branch has no intent, so no person has approved its changes.";
     const finding = isRequired
-      ? error("NOT_APPROVED", ".", message, "Do the work under /aidlc.")
+      ? error("NOT_APPROVED", ".", message, "Have the changes reviewed: type /aidlc review.")
       : warning("NOT_APPROVED", ".", message);
     return { approved: false, findings: patches.length > 0 ? [finding] : [] };
   }

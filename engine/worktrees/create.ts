@@ -1,10 +1,12 @@
 // A branch and a worktree for one intent, in which a session can start at once. It lies beside the clone and not inside
 // it, where the project's test runner and linter would take its files for the project's own.
+
 import { constants, cpSync, existsSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { WorkflowError } from "../../core/errors.ts";
 import { configFileIn, loadConfig } from "../../core/files/config.ts";
 import { askGit, git } from "../../core/files/git.ts";
+import { peekText } from "../../core/files/read.ts";
 import { commitOf, commonDirOf } from "../../core/files/refs.ts";
 import { type Repository, repositoryOf } from "../../core/files/root.ts";
 import { findTrunk } from "../../core/files/trunk.ts";
@@ -13,7 +15,7 @@ import { DEFAULT_SPACE, isRecord, LOCAL, WORKSPACE } from "../../core/layout.ts"
 import { oneLine } from "../../core/text/phrases.ts";
 import { lendSettings, movableDependenciesIn } from "../checks/base-copy.ts";
 import { type RunOptions, Runs } from "../checks/runs.ts";
-import { setupOf } from "../checks/setup.ts";
+import { LOCK_FILES, setupOf } from "../checks/setup.ts";
 import { StillRunning } from "../checks/still-running.ts";
 import { initProject } from "../install/init.ts";
 import { hostsIn } from "../install/set-up.ts";
@@ -133,7 +135,11 @@ async function bringDependencies(home: string, root: string, options: RunOptions
     cpSync(realpathSync.native(join(home, path)), draft, { recursive: true, ...asTheyAre });
     renameSync(draft, join(root, path));
   }
-  return steps.filter(({ folder }) => !folders.some((path) => dirname(path) === (folder || "."))).map(toRun);
+  // This checkout may be in the middle of an upgrade, and then its packages are not the ones that the trunk asks for.
+  const isSame = (path: string) => peekText(home, path) === peekText(root, path);
+  const isServed = (folder: string) =>
+    folders.some((path) => dirname(path) === (folder || ".")) && LOCK_FILES.every((lock) => isSame(join(folder, lock)));
+  return steps.filter(({ folder }) => !isServed(folder)).map(toRun);
 }
 
 const toRun = ({ command, folder }: { command: string; folder: string }) =>
