@@ -23,7 +23,7 @@ export async function doneMessage(record: IntentRecord): Promise<Message> {
   const { root, ref, intent } = record;
   const folder = intentDir(ref);
   const status = askGit(root, ["status", "--porcelain", "--ignored", "--", `:(literal)${folder}`]);
-  const { patches } = await codeChanges(record);
+  const { patches, notOwn = [], neighbours } = await codeChanges(record);
   const unapproved = await wordsOnUnapproved(record, patches);
   if (status === "") {
     const message = [`Done, and its record in ${folder} is committed.`, ...unapproved, WAYS_ON].join(" ");
@@ -38,11 +38,15 @@ export async function doneMessage(record: IntentRecord): Promise<Message> {
   const records = [folder, ...shared, ...added, ...rulesChanged(record), ...merged];
   makeFolder(root, journalDir(ref.space));
   const named = code.map((path) => oneLine(path, 300));
+  const mixed = neighbours ? code.filter((path) => notOwn.includes(path)).map((path) => oneLine(path, 300)) : [];
   const what = `${code.length > 0 ? `${listSome(named, 10)} together with ` : ""}the record: ${records.join(", ")}`;
   return {
     kind: "done",
     message: [
       `Done. ${patches ? "Ready to commit:" : "Keep the changed code with"} ${what}.`,
+      ...(mixed.length > 0
+        ? [`Another intent has lines in ${listSome(mixed, 10)} too, which a commit would take along.`]
+        : []),
       ...unapproved,
       ...advice,
       ...afterwords(intent),

@@ -26,7 +26,7 @@ export async function originOfExistingWork(root: string, { settings }: Plan): Pr
     return nothing("no code here differs from the trunk", remedy);
   }
   const replaces = intentsChangedSince(root, origin.base).flatMap(({ salvaged }) =>
-    salvaged && (isFinished(salvaged) || salvaged.standing === "abandoned") ? approvalsIn(salvaged) : [],
+    salvaged && isFinished(salvaged) ? approvalsIn(salvaged) : [],
   );
   return replaces.length > 0 ? { ...origin, replaces } : origin;
 }

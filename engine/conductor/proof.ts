@@ -2,6 +2,7 @@
 
 import { projectChecksOf } from "../../core/checks/claims.ts";
 import { WorkflowError } from "../../core/errors.ts";
+import { isShared } from "../../core/files/root.ts";
 import type { CheckFinding } from "../../core/model/checks.ts";
 import type { Ask, Message } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
@@ -70,6 +71,9 @@ export function refusal(work: StageWork, findings: CheckFinding[], token: string
     findings.some(({ code }) => code === "TEST_WEAKENED") && "Put the tests back as they were.",
     findings.some(({ code }) => code === "SECRET_FOUND") &&
       "Read a credential from the environment, and in a document give only its name.",
+    isShared(work.record.root) &&
+      findings.some(({ command }) => command) &&
+      "Other intents work in this checkout. If the fault is in their lines, leave those alone, and report again once they are mended.",
     findings.some(({ command }) => command) && "If only the environment was at fault, add --rerun.",
     unattended
       ? "If it cannot be mended, stop and say so: no person is here to waive it."

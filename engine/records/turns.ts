@@ -118,9 +118,15 @@ async function patchesOf({ root, intent }: IntentRecord, sharing: Sharing): Prom
 }
 
 /** Notes every new line as its owner's. */
-async function settle(present: Present, ownerOf = ownerIn(present)): Promise<void> {
+async function settle(present: Present, ownerOf = ownerIn(present), writer?: Member): Promise<void> {
   const settled = new Map<Member, FilePatch[]>();
-  for (const { member, record } of present.filter((each) => isOpen(each.record) || each.member.state))
+  // During a turn, all new lines are known to be the holder's or the next writer's, and each comparison starts git.
+  const holder = present.at(-1);
+  const mayOwn = ({ member, record }: Present[number]) =>
+    holder?.member.state && isOpen(holder.record)
+      ? member === holder.member || member === writer
+      : isOpen(record) || member.state;
+  for (const { member, record } of present.filter(mayOwn))
     if (!record.damage) settled.set(member, await patchesOf(record, sharingFor(member, present, ownerOf)));
   for (const [member, held] of settled) {
     if (member.state && JSON.stringify(held) !== JSON.stringify(member.held)) member.state = "writing";
@@ -142,7 +148,8 @@ export async function takeTurn(record: IntentRecord, sign: Sign): Promise<void> 
   // Where no hook saw the writes, an intent that reports with nothing to show has made what is new.
   const hasMadeAll = sign === "reports" && own.state !== "writing";
   const isOwn = (path: string) => hasMadeAll || (typeof sign === "object" && sign.wrote === path);
-  await settle(present, (path) => (isOwn(path) ? own : usual(path)));
+  const hasWritten = hasMadeAll || typeof sign === "object";
+  await settle(present, (path) => (isOwn(path) ? own : usual(path)), hasWritten ? own : undefined);
   own.state = sign === "handed" ? (own.state ?? "handed") : "writing";
   save(root, [...members.filter((member) => member !== own), own]);
 }

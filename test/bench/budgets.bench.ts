@@ -58,6 +58,8 @@ function* bugFix(): Generator<Case> {
   const start = commandCall(session, ["next", "fix the first page", "--scope", "bugfix"], kind("load-steering"));
   yield ["Starting an intent on the trunk", BUDGET.start, start];
   project.write({ "tickets/7.md": "# The first page is empty\n\nIt starts at 1.\n" }).commit();
+  const proposed = ["next", "upgrade zod", "--propose", "change", "--reason", "an upgrade"];
+  yield ["Starting an intent from a proposal", BUDGET.start, commandCall(session, proposed, kind("load-steering"))];
   const fromTicket = commandCall(session, ["next", "tickets/7.md", "--scope", "bugfix"], kind("load-steering"));
   yield ["Starting an intent from a ticket's file", BUDGET.start, fromTicket];
   project.git("switch", "--create", "fix");
@@ -79,6 +81,17 @@ function* bugFix(): Generator<Case> {
   yield ["Gate hook: refusing an edit", BUDGET.hook, hookCall(session, "PreToolUse", tools(session).edit, /"deny"/)];
   const approval = hookCall(session, "UserPromptSubmit", { prompt: "approve" }, /recorded your approval/);
   yield ["Gate hook: recording an approval", BUDGET.hook, approval];
+}
+
+function* sharedCheckout(): Generator<Case> {
+  const first = sessionWith();
+  first.begin("change", "add one");
+  first.project.write({ "src/m1.js": "export const n = 10;\n" });
+  const second = Session.started(first.project, "second", "200");
+  second.begin("change", "add another");
+  const edit = (session: Session) => hookCall(session, "PreToolUse", tools(session).edit);
+  yield ["Shared checkout: before an edit, in one's own turn", BUDGET.hook, edit(second)];
+  yield ["Shared checkout: before an edit that takes the turn", BUDGET.hook, edit(first)];
 }
 
 function* ungated(): Generator<Case> {
@@ -145,7 +158,7 @@ export default function* budgets([only = ""]: string[]) {
   }
 
   let found = wanted(OPENSPEC_STATUS);
-  for (const cases of [bugFix, ungated, longTranscript, largeRules, lastStage]) {
+  for (const cases of [bugFix, sharedCheckout, ungated, longTranscript, largeRules, lastStage]) {
     for (const [what, budget, call] of cases()) {
       if (!wanted(what)) continue;
       found = true;

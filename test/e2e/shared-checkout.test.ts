@@ -12,8 +12,8 @@ const added = (name) => `\nexport function ${name}() {\n  return "${name}";\n}\n
 /** Starts a change in a session of its own, and stays in the checkout if asked. */
 function beginHere(project, name) {
   const session = Session.started(project, name, name);
-  const first = session.begin("change", `add ${name}`);
-  return { name, session, stage: first.topic ? session.follow(session.call("answer", first.id, "here")) : first };
+  const first = session.call("next", `add ${name}`, "--propose", "change");
+  return { name, session, offer: first.options, stage: session.follow(first) };
 }
 
 function toGate({ session, stage }) {
@@ -30,12 +30,13 @@ test("five tickets in one checkout, and one file, keep their own gates, and all 
     return { ...ticket, gate: toGate(ticket) };
   });
 
+  expect(tickets.slice(0, 2).map(({ offer }) => offer)).toEqual([undefined, ["worktree", "here"]]);
   for (const { name, session, gate } of tickets.slice(1, 3)) {
     const shown = session.next();
     expect(shown).toMatchObject({ id: gate.id, question: expect.stringContaining("Checks passed: lint") });
     expect(project.read(shown.diff_file).match(/^\+export.*/gm)).toEqual([`+export function ${name}() {`]);
   }
-  for (const { session } of tickets) expect(session.approve().kind).toBe("done");
+  for (const { session } of tickets) expect(session.approve().message).toMatch(/^Done.*has lines in src\/app.js too/);
   expect(project.json("verify")).toMatchObject({ ok: true, findings: [] });
 
   const [{ session }] = tickets;

@@ -36,12 +36,13 @@ export class Session {
     return JSON.parse(this.cli(["status", "--json"]).stdout);
   }
 
-  /** Follows `load-steering` and `wait` to their end. Returns the directive after them, with the parts as `steering`. */
+  /** Follows `load-steering` and `wait`, and stays in this checkout. Returns the next directive, with the parts as `steering`. */
   follow(first) {
     const steering = [];
     let directive = first;
     for (;;) {
       if (directive.kind === "wait") directive = this.call("next");
+      else if (directive.topic === "place") directive = this.call("answer", directive.id, "here");
       else if (directive.kind === "load-steering") {
         steering.push(directive);
         directive = this.call("continue", directive.continue_token);

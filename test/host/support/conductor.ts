@@ -18,7 +18,7 @@ export async function conduct(model, args) {
   if (directive.kind === "load-steering") return conduct(model, `continue ${directive.continue_token}`);
   if (directive.kind === "wait") return conduct(model, "next");
   if (directive.kind === "ask" && !directive.reserved) {
-    return conduct(model, `answer ${directive.id} ${directive.options[0]}`);
+    return conduct(model, `answer ${directive.id} ${directive.options.find((option) => option !== "worktree")}`);
   }
   return directive;
 }
