@@ -47,7 +47,8 @@ async function nextOrder(invocation: Invocation, root: string): Promise<Order | 
     ? withTyped(invocation, root, textFromPrompt(root, callingSession(), START))
     : { ...invocation, request: textFromArgument(invocation.words.join(" ")).text };
   // A review needs no words, since the work is already there.
-  const isBareReview = !given.request && nameIn(given.text("scope")) === "review" && !given.has("replan");
+  const scope = nameIn(given.text("scope") ?? given.text("propose"));
+  const isBareReview = !given.request && scope === "review" && !given.has("replan");
   const call = isBareReview ? { ...given, request: "Review the changes" } : given;
   const plain = isOldHabit(call) ? await (await import("./old-habits.ts")).translate(call, root) : call;
   return "request" in plain ? (plain.request ? startOrder(plain, root) : stepOrder(plain)) : plain;
