@@ -2,14 +2,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
-import { basename, delimiter, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { usageError, WorkflowError } from "../../core/errors.ts";
 import { nearestLine } from "../../core/files/lines.ts";
 import { maskText } from "../../core/files/mask.ts";
 import { packageRoot, repositoryOf } from "../../core/files/root.ts";
 import { prepare } from "../../core/files/write.ts";
 import { choice } from "../../core/text/nearest.ts";
-import { listSome, oneLine } from "../../core/text/phrases.ts";
+import { listSome, oneLine, shellWord } from "../../core/text/phrases.ts";
 import { projectRootsOf } from "../../memory/sessions/checkouts.ts";
 import type { Headless } from "../../protocols/hosts/headless.ts";
 import type { Host } from "../../protocols/hosts/host.ts";
@@ -64,6 +64,21 @@ export async function hostForQueue(root: string, named: string | undefined, limi
   const dollars = headless.limitsCost ? (limits.dollars ?? DEFAULT_DOLLARS) : undefined;
   const isMain = (each: string) => basename(repositoryOf(each)?.gitDir ?? "") === ".git";
   return { host, headless, minutes: limits.minutes, dollars, home: projectRootsOf(root).find(isMain) ?? root };
+}
+
+/** A host must not be allowed more in a worktree than where the person started the run. */
+export function refuseLooserSettings({ headless }: QueueHost, root: string, worktree: string): void {
+  const there = new Set(headless.restrictionsIn(worktree).map(({ text }) => text));
+  const lacking = headless.restrictionsIn(root).find(({ text }) => !there.has(text));
+  if (!lacking) return;
+  const { file, text } = lacking;
+  const [ours, theirs] = [join(root, file), join(worktree, file)].map(shellWord);
+  throw new WorkflowError({
+    code: "BAD_SETTINGS",
+    file,
+    message: `${file} has the restriction ${oneLine(text)} here, and not in the ticket's worktree.`,
+    fix: `Commit it to the trunk for later tickets. For this one: \`mkdir -p ${shellWord(dirname(join(worktree, file)))} && cp ${ours} ${theirs}\`.`,
+  });
 }
 
 /** Returns why the host stopped, if its output or its end shows a reason. */

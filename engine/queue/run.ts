@@ -11,7 +11,7 @@ import { Queue } from "../records/queue/queue.ts";
 import type { QueuedTicket, Stop } from "../records/queue/validators.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { createWorktree } from "../worktrees/create.ts";
-import { type QueueHost, runHost } from "./host.ts";
+import { type QueueHost, refuseLooserSettings, runHost } from "./host.ts";
 import { nameOf, type Outcome, openStageOf, outcomeOf, recordOf, restingStateOf, stopFor } from "./outcome.ts";
 import { endMarked, isAlive, MARK_VARIABLE, ownIdentity, watched } from "./processes.ts";
 import { reviseForNewThreads } from "./pulls.ts";
@@ -125,6 +125,7 @@ export class Run {
   private async haveHostWork(ticket: QueuedTicket, mark: string, tell: (news: string) => void) {
     const { host } = this.request;
     const root = ticket.worktree?.root ?? "";
+    refuseLooserSettings(host, this.request.root, root);
     tell(`${host.host.title} is working in ${root}`);
     let [record, stage] = [recordOf(ticket), undefined as string | undefined];
     const look = () => {

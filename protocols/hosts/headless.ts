@@ -16,6 +16,8 @@ export interface Headless {
   command(prompt: string, dollars: number): [string, ...string[]];
   /** Whether it can stop at an amount of money. If not, `command` ignores the amount. */
   limitsCost: boolean;
+  /** What a checkout's own files forbid the host, each with its file. A worktree has these only once they are committed. */
+  restrictionsIn(root: string): { file: string; text: string }[];
   /** Why a host in which aidlc's hooks ran may still have started no work. */
   whenIdle: string;
   /** `log` is the path of all that the host printed, and `home` the checkout whose settings apply. */

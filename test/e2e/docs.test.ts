@@ -4,8 +4,8 @@ import { checkOut, RELEASES } from "../releases/releases.ts";
 import { Project, SPACE, tempFolder } from "../support/project.ts";
 import { approved, auditShard, stateFile, ticked, within } from "../support/v2-workspace.ts";
 
-/** Servers and dialogues, which test/unit/docs.test.ts only parses. */
-const needsPerson = ([command]) => ["view", "mcp", "approve"].includes(command);
+/** Servers, dialogues and what needs a host, which test/unit/docs.test.ts only parses. */
+const needsPerson = ([command]) => ["view", "mcp", "approve", "run"].includes(command);
 const runnable = (page) =>
   shellLinesOf(page).filter((line) => !hasPlaceholder(line) && !callsIn(line).some(needsPerson));
 

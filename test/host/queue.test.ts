@@ -156,19 +156,39 @@ test("after kill -9 nothing works on, and the same command goes on without start
     { state: "not-started" },
   ]);
 
+  // This time the watchdog dies too, so it is for the next run to end what is left.
+  const again = hanging(project);
+  runner.script = again.script;
+  const second = runner.begin(...args);
+  await expect.poll(again.pid, PATIENTLY).toMatch(/\d/);
+  const watchdog = project.run("pgrep", ["-P", String(second.child.pid), "-f", "run-watchdog"]).stdout;
+  second.child.kill("SIGSTOP");
+  process.kill(Number.parseInt(watchdog, 10), "SIGKILL");
+  second.child.kill("SIGKILL");
+  await second.result;
+  expect(isRunning(again.pid())).toBe(true);
+
   runner.script = addModule;
   expect(await runner.run(...args)).toMatchObject({
     status: 0,
     tickets: [{ intent, state: "waiting" }, { state: "waiting" }],
   });
   await runner.run(...args);
-  expect(runner.sessions.map((root) => basename(root)[0])).toEqual(["a", "a", "b"]);
+  expect(runner.sessions.map((root) => basename(root)[0])).toEqual(["a", "a", "a", "b"]);
+  expect(isRunning(again.pid())).toBe(false);
 });
 
 test("the limits on time and cost, and a denied tool, are outcomes, and each remedy works", async () => {
   const project = shop({ ...TICKETS, "hang.js": HANG });
   const [runner, hang] = [await QueueRunner.start(project, claudeCode), hanging(project)];
   const outcome = async (...args) => (await runner.run("tickets/a.md", ...args)).tickets[0];
+
+  const shared = JSON.parse(project.read(".claude/settings.json"));
+  shared.permissions.deny = ["Bash(curl *)"];
+  project.write({ ".claude/settings.json": JSON.stringify(shared) });
+  const { cause, fix } = (await outcome()).stop;
+  expect([cause, runner.sessions]).toEqual([expect.stringContaining("Bash(curl *)"), []]);
+  project.run("sh", ["-c", /`(.+)`/.exec(fix)[1]]);
 
   runner.script = addModule;
   expect(await outcome("--budget", "0.00001")).toMatchObject({ state: "not-started", stop: { reason: "budget" } });
@@ -266,7 +286,12 @@ test("Codex works on a ticket in its sandbox, once its hooks are trusted", async
     stop: { reason: "denied" },
     cost: { complete: true },
   });
-  expect(new Project(ticket.worktree).has("../outside")).toBe(false);
+  const worktree = new Project(ticket.worktree);
+  expect(worktree.has("../outside")).toBe(false);
+  // Its turns are not read, so the journal must not make up a count.
+  expect(worktree.json("journal", "list", "--kind", "stage").entries.map((run) => run.duration_turns)).toEqual([
+    undefined,
+  ]);
 });
 
 const WORKFLOW = new URL("../../docs/workflows/aidlc-run.yml", import.meta.url).pathname;

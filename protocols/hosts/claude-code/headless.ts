@@ -3,7 +3,8 @@ import { searchLines } from "../../../core/files/lines.ts";
 import { fieldsOf, jsonIn } from "../../../core/text/json.ts";
 import { oneLine } from "../../../core/text/phrases.ts";
 import type { Headless, HostEnding } from "../headless.ts";
-import { LOCAL_SETTINGS_FILE, TOOLS } from "./names.ts";
+import { readJsonc } from "../install/json.ts";
+import { LOCAL_SETTINGS_FILE, SETTINGS_FILE, TOOLS } from "./names.ts";
 
 const UNTRUSTED = "this workspace has not been trusted";
 
@@ -14,6 +15,13 @@ export const headless: Headless = {
     ...["-p", "--output-format", "stream-json", "--verbose", "--max-budget-usd", String(dollars), prompt],
   ],
   limitsCost: true,
+  // The host reads the local settings from the main checkout, so those need no look.
+  restrictionsIn(root) {
+    const { permissions, sandbox } = fieldsOf(readJsonc(root, SETTINGS_FILE));
+    const { deny = [], ask = [] } = fieldsOf(permissions);
+    const texts = [deny, ask, sandbox ? JSON.stringify({ sandbox }) : []].flat();
+    return texts.map((text) => ({ file: SETTINGS_FILE, text: String(text) }));
+  },
   whenIdle: "See in the log what the agent did instead.",
 
   endingIn(log, home) {

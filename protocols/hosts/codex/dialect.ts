@@ -16,7 +16,7 @@ export const dialect: Dialect = {
       cwd: input.workspace_cwd ?? input.cwd ?? process.cwd(),
       // One server process runs all of a person's sessions, so its id cannot show which session was cleared.
       hostProcess: input.session_id,
-      transcript: input.transcript_path || undefined,
+      usageFile: input.transcript_path || undefined,
       inSubagent: Boolean(input.agent_id),
       subagent: input.agent_id,
       planMode: input.permission_mode === "plan",

@@ -1,12 +1,24 @@
 import { searchLines } from "../../../core/files/lines.ts";
+import { peekText } from "../../../core/files/read.ts";
+import { peekFolder } from "../../../core/files/walk.ts";
+import { splitLines } from "../../../core/text/encoding.ts";
 import { fieldsOf, jsonIn } from "../../../core/text/json.ts";
 import type { Headless, HostEnding } from "../headless.ts";
+import { CONFIG_FILE } from "./names.ts";
 
+const RULES_DIR = ".codex/rules";
 const MAY_WRITE = 'Codex needs `sandbox_mode = "workspace-write"` in its config.toml.';
 
 export const headless: Headless = {
   command: (prompt) => ["codex", "exec", "--json", prompt],
   limitsCost: false,
+  restrictionsIn(root) {
+    const linesOf = (file: string) =>
+      splitLines(peekText(root, file) ?? "").map((line) => ({ file, text: line.trim() }));
+    const rules = peekFolder(root, RULES_DIR).flatMap(({ name }) => linesOf(`${RULES_DIR}/${name}`));
+    const settings = linesOf(CONFIG_FILE).filter(({ text }) => /sandbox|approval|permission|network/.test(text));
+    return [...settings, ...rules].filter(({ text }) => /^[^#]/.test(text));
+  },
   // Its output does not show a command that the sandbox stopped.
   whenIdle: `${MAY_WRITE} If it has that, see in the log what the agent did instead.`,
 
