@@ -19,6 +19,7 @@ import { notePartSent, noteRulesReceived, startHookRan, takeUpIntent } from "../
 import { partBytesIn } from "../../protocols/hosts/guarantees.ts";
 import { callingHost, knownHost } from "../../protocols/hosts/index.ts";
 import { Cuts } from "../records/validators.ts";
+import { specFolders } from "../specs/place.ts";
 import { runStage } from "./run-stage.ts";
 import { StageWork } from "./stage-work.ts";
 
@@ -44,6 +45,9 @@ export class Delivery extends StageWork {
       return !(couldSave && isAuto) || held !== digest;
     });
     const paths = needed.map(({ path }) => path);
+    // The search for requirements is done now, since the step that ends the delivery has no time to spare.
+    if (specFolders(root, this.record.ref.space).length > 0)
+      await (await import("./stage-spec.ts")).specForStage(this.record, this.stage, this.position.attempt);
     return this.send(paths, 1);
   }
 

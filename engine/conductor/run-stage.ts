@@ -43,7 +43,7 @@ export async function runStage(
   const stageFile = await stageFileOf(root, stage);
   const persona = await personaOf(root, stage);
   const unit = stage.unit ? await (await import("../units/context.ts")).shareOf(record, stage) : undefined;
-  const spec = await specForStage(record, stage);
+  const spec = await specForStage(record, stage, progressOf(intent, stage.slug).attempt);
   const knowledge = await knowledgeForStage(root, intent, stage, { task: unit?.task, spent: spec.bytes });
   const decisions = await decisionsForStage(call, record, stage);
   const codebase = await codebaseFor(record, stage);

@@ -8,7 +8,7 @@ import { wireBytes } from "../../core/text/wire.ts";
 import { graphStageOf, type Intent, placeOfStage, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { queueWarning } from "../../memory/sessions/session.ts";
 import type { IntentRecord } from "../records/record.ts";
-import { DELTA_FORM, definingStage, hasDelta, specFolders } from "../specs/place.ts";
+import { DELTA_FORM, definingStage, hasDelta, keptOffer, specFolders } from "../specs/place.ts";
 import type { Call } from "./call.ts";
 
 export interface StageSpec {
@@ -22,41 +22,64 @@ export interface StageSpec {
 
 const NOTHING: StageSpec = { paths: [], warnings: [], bytes: 0 };
 
-export async function specForStage({ root, intent }: IntentRecord, stage: Stage): Promise<StageSpec> {
-  const defining = definingStage(intent);
-  const defines = graphStageOf(intent, stage).slug === defining?.slug;
-  const isRevised = progressOf(intent, stage.slug).revision !== undefined;
-  const isAfterDelta = Boolean(intent.spec?.drafted?.changes.length) && isRevised;
-  const builds =
-    stage.edits_code && (!defining || placeOfStage(intent, stage.slug) === firstToBuild(intent) || isRevised);
-  if (!defines && !builds && !isAfterDelta) return NOTHING;
-  const hasSpec = specFolders(root, intent.ref.space).length > 0;
-  const toDefine = `Write each requirement of behaviour that is to last, and is new or changes, not as an item but in this form, from which the project's specification is kept: ${DELTA_FORM}`;
-  if (!hasSpec && defines) return { ...NOTHING, note: toDefine };
-  if (!hasSpec && !isAfterDelta) {
-    const isAfterDefining = isRevised && defining && progressOf(intent, defining.slug).status === "done";
-    const note = `If this revision alters what a requirement says, even a value, correct it in ${defining?.outputs[0]} too.`;
-    return isAfterDefining ? { ...NOTHING, note } : NOTHING;
-  }
+const TO_DEFINE = `Write each requirement of behaviour that is to last, and is new or changes, not as an item but in this form, from which the project's specification is kept: ${DELTA_FORM}`;
+const IF_ALTERED = "If this revision alters what a requirement says, even a value,";
 
+/** What a stage is told, with a specification or a delta to offer and without. `brief` is the file of the offer. */
+const NOTES = {
+  defines: {
+    with: (brief: string) =>
+      `${TO_DEFINE} What is specified already is in ${brief}: modify or remove whatever this work reverses.`,
+    without: TO_DEFINE,
+  },
+  revises: {
+    with: (brief: string) =>
+      `${IF_ALTERED} give that requirement whole in this stage's document, under MODIFIED as ${brief} shows; it overrules the earlier documents. Keep any such sections that are there.`,
+    without: `${IF_ALTERED} correct it in the intent's requirements too.`,
+  },
+  builds: {
+    with: (brief: string) =>
+      `Only if this work changes behaviour that is specified, read ${brief} and write the delta that it describes.`,
+    without: undefined,
+  },
+};
+
+function roleOf(intent: Intent, stage: Stage): keyof typeof NOTES | undefined {
+  const defining = definingStage(intent);
+  if (graphStageOf(intent, stage).slug === defining?.slug) return "defines";
+  const isDefined =
+    intent.spec?.drafted?.changes.length || (defining && progressOf(intent, defining.slug).status === "done");
+  const { revision } = progressOf(intent, stage.slug);
+  if (isDefined && revision && intent.corrections.length > 0) return "revises";
+  return stage.edits_code && (!defining || placeOfStage(intent, stage.slug) === firstToBuild(intent))
+    ? "builds"
+    : undefined;
+}
+
+export async function specForStage({ root, intent }: IntentRecord, stage: Stage, attempt: number): Promise<StageSpec> {
+  const role = roleOf(intent, stage);
+  if (!role) return NOTHING;
+  const plain = { ...NOTHING, note: NOTES[role].without };
+  const hasDraft = role === "revises" && intent.spec?.drafted?.changes.length;
+  if (!hasDraft && specFolders(root, intent.ref.space).length === 0) return plain;
   try {
-    const { offerRequirements } = await import("../specs/offer.ts");
-    const budget = (await loadConfig(root)).knowledge.budget / 2;
-    const { lines, brief, warnings } = await offerRequirements(root, intent, stage, budget);
-    const note = defines
-      ? `${toDefine} What is specified already is in ${brief}: modify or remove whatever this work reverses.`
-      : isAfterDelta
-        ? `If this revision alters what a requirement says, even a value, give that requirement whole in this stage's document, under MODIFIED as ${brief} shows; it overrules the earlier documents. Keep any such sections that are there.`
-        : `Only if this work changes behaviour that is specified, read ${brief} and write the delta that it describes.`;
+    const kept = keptOffer(root, intent, stage, attempt);
+    const offer = async () => {
+      const budget = (await loadConfig(root)).knowledge.budget / 2;
+      return (await import("../specs/offer.ts")).offerRequirements(root, intent, stage, budget);
+    };
+    const { lines, brief, warnings } = kept.get() ?? kept.put(await offer());
     const requirements = lines.length > 0 ? lines : undefined;
-    return { note, requirements, paths: [brief], warnings, bytes: requirements ? wireBytes(requirements) : 0 };
+    return {
+      note: NOTES[role].with(brief),
+      requirements,
+      paths: [brief],
+      warnings,
+      bytes: requirements ? wireBytes(requirements) : 0,
+    };
   } catch (error) {
     const { message, fix } = problemOf(error);
-    return {
-      ...NOTHING,
-      note: defines ? toDefine : undefined,
-      warnings: [`No requirement is offered: ${message} ${fix}`],
-    };
+    return { ...plain, warnings: [`No requirement is offered: ${message} ${fix}`] };
   }
 }
 

@@ -8,12 +8,12 @@ import { buildId } from "../../core/files/shipped.ts";
 import { hasSettled, stampOf } from "../../core/files/stamp.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Index } from "../../core/model/knowledge.ts";
-import { keyOf, parseSpec, quoted, type Requirement, testsNamedIn } from "../../core/specs/format.ts";
+import { findRequirement, keyOf, parseSpec, quoted, type Requirement, testsNamedIn } from "../../core/specs/format.ts";
 import { suggest } from "../../core/text/nearest.ts";
 import { foldName, listSome } from "../../core/text/phrases.ts";
-import type { Query } from "../../core/text/rank.ts";
+import type { Fields, Query } from "../../core/text/rank.ts";
 import { Text } from "../../core/validators.ts";
-import { type Capability, listCapabilities, sameCapability } from "./files.ts";
+import { type Capability, listCapabilities, SpecFiles, sameCapability } from "./files.ts";
 
 /** The texts that stages were given, by digest. A delta is merged from the text that it was written against. */
 export const keptTexts = (root: string) => new Cache(root, "spec-texts", Text);
@@ -25,17 +25,16 @@ interface Entry<Value> extends Capability {
   problem?: Problem;
 }
 
-/** A file that cannot be read is left out and named among the problems, so that the others still serve. */
-function derived<Value>(
-  { root, space }: { root: string; space: string },
-  topic: string,
-  derive: (requirements: Requirement[], file: Capability & { text: string; digest: string }) => Value,
-) {
-  const [cache, key] = [
-    new Cache(root, "specs", guard<Entry<Value>[]>(Array.isArray)),
-    digestOf([buildId(), space, topic]),
-  ];
-  const known = new Map(cache.get(key)?.map((entry) => [entry.path, entry]));
+type Derive<Value> = (requirements: Requirement[], file: Capability & { text: string; digest: string }) => Value;
+
+const cacheOf = <Kept>(root: string, space: string, topic: string) => {
+  const [cache, key] = [new Cache(root, "specs", guard<Kept>(Boolean)), digestOf([buildId(), space, topic])];
+  return { get: () => cache.get(key), put: (kept: Kept) => cache.put(key, kept) };
+};
+
+/** Brings what was derived from each file up to date. If nothing has changed, `earlier` itself comes back. */
+function refreshed<Value>(root: string, space: string, earlier: Entry<Value>[], derive: Derive<Value>): Entry<Value>[] {
+  const known = new Map(earlier.map((entry) => [entry.path, entry]));
   const entries = listCapabilities(root, space).map((file): Entry<Value> => {
     const [stats, kept] = [statSync(`${root}/${file.path}`, { throwIfNoEntry: false }), known.get(file.path)];
     const stamp = stats && hasSettled(stats) ? stampOf(stats) : "";
@@ -46,18 +45,20 @@ function derived<Value>(
     const result = problem ? { problem } : attempt(() => derive(parseSpec(file.path, text), { ...file, text, digest }));
     return { ...file, stamp, digest, ...result };
   });
-  if (entries.length !== known.size || entries.some((entry) => known.get(entry.path) !== entry))
-    cache.put(key, entries);
+  return entries.length === earlier.length && entries.every((entry, at) => entry === earlier[at]) ? earlier : entries;
+}
 
+/** A file that cannot be read is left out and named among the problems, so that the others still serve. */
+function sorted<Value>(entries: readonly Entry<Value>[]) {
   const first = new Map<string, Capability>();
-  const problems: Problem[] = [];
-  const sound = entries.flatMap(({ name, path, digest, value, problem }) => {
-    const twin = first.get(foldName(name));
-    if (!twin) first.set(foldName(name), { name, path });
-    if (value !== undefined && !twin) return { name, path, digest, value };
-    problems.push(...(twin ? [sameCapability(twin, { name, path })] : problem ? [problem] : []));
-    return [];
-  });
+  const [sound, problems]: [(Entry<Value> & { value: Value })[], Problem[]] = [[], []];
+  for (const entry of entries) {
+    const twin = first.get(entry.name.toLowerCase());
+    if (twin) problems.push(sameCapability(twin, entry));
+    else if (entry.problem) problems.push(entry.problem);
+    else sound.push(entry as (typeof sound)[number]);
+    first.set(entry.name.toLowerCase(), twin ?? entry);
+  }
   return { sound, problems };
 }
 
@@ -67,12 +68,15 @@ export interface Outline {
 }
 
 export function outlineOf(root: string, space: string): Outline {
-  const { sound, problems } = derived({ root, space }, "outline", (requirements) =>
+  const cache = cacheOf<Entry<Outline["specs"][number]["requirements"]>[]>(root, space, "outline");
+  const earlier = cache.get() ?? [];
+  const entries = refreshed(root, space, earlier, (requirements) =>
     requirements.map((requirement) => {
       const [{ name, line, scenarios }, tests] = [requirement, testsNamedIn(requirement)];
       return { name, line, scenarios: scenarios.map((each) => each.name), tests: tests.length > 0 ? tests : undefined };
     }),
   );
+  const { sound, problems } = sorted(entries === earlier ? earlier : cache.put(entries));
   return { specs: sound.map(({ name, path, value }) => ({ name, path, requirements: value })), problems };
 }
 
@@ -124,34 +128,49 @@ export interface Found extends Address {
 }
 
 const WEIGHTS = { name: 3, capability: 1, statement: 1.5, scenarios: 1 };
-/** Each file is indexed by itself, so all take the same typical lengths, and their scores compare. */
-const AVERAGES = { name: 3, capability: 2, statement: 14, scenarios: 30 };
+/** Files that change are indexed anew beside the rest. Once there are this many indexes, all are made into one. */
+const MOST_INDEXES = 20;
+
+/** A file's requirements are the documents from `start` on, counted through all the indexes. */
+type Indexed = { start: number; count: number; names: string };
 
 export async function searchableSpecs(root: string, space: string) {
   const { buildIndex, rank } = await import("../../core/text/rank.ts");
-  const { sound, problems } = derived<{ names: string[]; index: Index }>(
-    { root, space },
-    "index",
-    (requirements, file) => {
-      keptTexts(root).put(file.digest, file.text);
-      const fields = requirements.map(({ name, statement, scenarios }) => ({
-        name,
-        capability: file.name,
-        statement: statement.text,
-        scenarios: scenarios.map(({ text }) => text.replace(/Scenario:|\b(?:GIVEN|WHEN|THEN)\b/g, "")).join("\n"),
-      }));
-      return { names: requirements.map(({ name }) => name), index: buildIndex(fields, WEIGHTS, AVERAGES) };
-    },
-  );
-  const all = sound.flatMap(({ name: capability, path, value }) =>
-    value.names.map((name) => ({ capability, name, path })),
-  );
-  const indexes = sound.map(({ value }) => value.index);
-  const search = (query: Query, limit: number): Found[] =>
-    rank(indexes, query, { limit }).flatMap(({ document, score, coverage }) =>
-      all[document] ? { ...all[document], score, coverage } : [],
+  const cache = cacheOf<{ entries: Entry<Indexed>[]; indexes: Index[] }>(root, space, "index");
+  const stored = cache.get();
+  const kept = stored && stored.indexes.length < MOST_INDEXES ? stored : { entries: [], indexes: [] };
+  const indexed = kept.indexes.reduce((sum, { size }) => sum + size, 0);
+  const fresh: Fields<keyof typeof WEIGHTS>[] = [];
+  const entries = refreshed(root, space, kept.entries, (requirements, file) => {
+    keptTexts(root).put(file.digest, file.text);
+    const start = indexed + fresh.length;
+    for (const { name, statement, scenarios } of requirements) {
+      const examples = scenarios.map(({ text }) => text.replace(/Scenario:|\b(?:GIVEN|WHEN|THEN)\b/g, ""));
+      fresh.push({ name, capability: file.name, statement: statement.text, scenarios: examples.join("\n") });
+    }
+    return { start, count: requirements.length, names: requirements.map(({ name }) => name).join("\n") };
+  });
+  const indexes =
+    fresh.length > 0 ? [...kept.indexes, buildIndex(fresh, WEIGHTS, kept.indexes[0]?.averages)] : kept.indexes;
+  if (entries !== kept.entries) cache.put({ entries, indexes });
+
+  const { sound, problems } = sorted(entries);
+  const search = (query: Query, limit: number): Found[] => {
+    const current = new Uint8Array(indexed + fresh.length);
+    for (const { value } of sound) current.fill(1, value.start, value.start + value.count);
+    return rank(indexes, query, { limit, include: (document) => current[document] === 1 }).flatMap(
+      ({ document, score, coverage }) => {
+        const file = sound.find(({ value }) => document >= value.start && document < value.start + value.count);
+        const name = file?.value.names.split("\n")[document - file.value.start];
+        return file && name ? { capability: file.name, name, path: file.path, score, coverage } : [];
+      },
     );
-  return { capabilities: sound.map(({ name, digest }) => ({ name, digest })), all, problems, search };
+  };
+  const files = new SpecFiles(root, space, sound);
+  /** Nothing if it is gone, or its file has been damaged since it was listed. */
+  const read = ({ capability, name }: Address) =>
+    findRequirement(attempt(() => files.get(capability)).value?.requirements ?? [], name);
+  return { capabilities: sound.map(({ name, digest }) => ({ name, digest })), problems, search, read };
 }
 
 export type SearchableSpecs = Awaited<ReturnType<typeof searchableSpecs>>;

@@ -37,8 +37,7 @@ import { testLinesOf } from "../trace/tests.ts";
 import { keptTexts, keyAt, outlineOf } from "./catalogue.ts";
 import { type CapabilityChange, type MergedFile, planMerge, SpecFiles, writeMerge } from "./files.ts";
 import { addressesIn, type Rival, rivalsOf } from "./history.ts";
-import { snapshotOf } from "./offer.ts";
-import { holdsDelta, OPENSPEC } from "./place.ts";
+import { holdsDelta, keptOffer, OPENSPEC } from "./place.ts";
 import { finderById } from "./tests.ts";
 import { requirementsAt, requirementsIn } from "./versions.ts";
 
@@ -61,7 +60,12 @@ export function readDraft(record: IntentRecord, files: SpecFiles, reporting?: St
   const { root, intent } = record;
   const documents = deltaDocumentsOf(record, reporting);
   const noted = intent.spec?.drafted?.changes.map((each) => ({ ...each, before: parseRequirement(each.before) })) ?? [];
-  const snapshots = new Map(documents.map(({ stage, path }) => [path, snapshotOf(root, intent, stage).read()]));
+  const snapshots = new Map(
+    documents.map(({ stage, path }) => [
+      path,
+      keptOffer(root, intent, stage, progressOf(intent, stage.slug).attempt).get()?.texts,
+    ]),
+  );
   const readKept = memoize((digest: string) => {
     const text = keptTexts(root).get(digest);
     return text === undefined ? undefined : requirementsIn(text);

@@ -1,7 +1,7 @@
 // The specification's files: finding and reading them, and merging changes into several as one step.
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { type Problem, placeOf, WorkflowError } from "../../core/errors.ts";
+import { orNothing, type Problem, placeOf, WorkflowError } from "../../core/errors.ts";
 import { guard } from "../../core/files/cache.ts";
 import { withLock } from "../../core/files/lock.ts";
 import { locate } from "../../core/files/paths.ts";
@@ -32,13 +32,17 @@ export interface Capability {
 }
 
 /** Each `<name>/spec.md` below a folder, however deep. */
-export function capabilitiesBelow(root: string, folder: string, name = ""): Capability[] {
-  return listFolder(root, name ? `${folder}/${name}` : folder).flatMap((entry) => {
-    const below = name ? `${name}/${entry.name}` : entry.name;
-    if (name && foldName(entry.name) === "spec.md") return { name, path: `${folder}/${below}` };
-    // A link may loop, so only one at the top is followed.
-    return entry.isDirectory() || (entry.isSymbolicLink() && !name) ? capabilitiesBelow(root, folder, below) : [];
-  });
+export function capabilitiesBelow(root: string, folder: string): Capability[] {
+  const found: Capability[] = [];
+  // Steps list hundreds of folders, so these are read directly. No file is opened here, and links are checked when one is.
+  const enter = (name: string) => {
+    for (const entry of orNothing(() => readdirSync(`${root}/${folder}/${name}`, { withFileTypes: true })) ?? []) {
+      if (entry.name.toLowerCase() === "spec.md") found.push({ name, path: `${folder}/${name}/${entry.name}` });
+      else if (entry.isDirectory() && !entry.name.startsWith(".")) enter(`${name}/${entry.name}`);
+    }
+  };
+  for (const entry of listFolder(root, folder)) if (!entry.isFile()) enter(entry.name);
+  return found;
 }
 
 /** In a space's own folder, `<name>.md` serves too. */
@@ -70,20 +74,21 @@ export interface SpecFile extends Capability {
 
 /** Reads a space's capabilities by name, each at most once. */
 export class SpecFiles {
-  readonly capabilities: Capability[];
+  private readonly byName: Map<string, Capability[]>;
   private readonly read = new Map<string, SpecFile>();
 
   constructor(
     readonly root: string,
     readonly space: string,
+    readonly capabilities: readonly Capability[] = listCapabilities(root, space),
   ) {
-    this.capabilities = listCapabilities(root, space);
+    this.byName = groupBy(capabilities, ({ name }) => foldName(name));
   }
 
   get(name: string): SpecFile {
     const known = this.read.get(foldName(name));
     if (known) return known;
-    const [found, twin] = this.capabilities.filter((each) => foldName(each.name) === foldName(name));
+    const [found, twin] = this.byName.get(foldName(name)) ?? [];
     if (found && twin) throw new WorkflowError(sameCapability(found, twin));
     const path = found?.path ?? `${folderForNew(this.root, this.space)}/${name}/spec.md`;
     const text = readText(this.root, path, LIMITS.specFile);

@@ -68,6 +68,7 @@ export const addressesIn = (drafted: EventOf<"SpecDrafted"> | undefined): Addres
 
 /** What a requirement has gathered from the intents that changed it. */
 export interface Lineage {
+  address: Address;
   formerNames: string[];
   /** The tests that cited it by an intent's id. */
   tests: CitingTest[];
@@ -87,6 +88,7 @@ export function lineagesOf(footprints: readonly Footprint[]): Map<string, Lineag
       if (!to) return;
       const past = earlier[index] || lineages.get(keyAt({ capability, name: to }));
       lineages.set(keyAt({ capability, name: to }), {
+        address: { capability, name: to },
         formerNames: [...(past?.formerNames ?? []), ...(from && from !== to ? [from] : [])],
         tests: [...(past?.tests ?? []), ...tests],
         files: [...(past?.files ?? []), ...files],

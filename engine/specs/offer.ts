@@ -1,43 +1,21 @@
 // What a stage is told of the specification: the requirements that bear on its work, and how to change them.
 import { digestOf } from "../../core/digest.ts";
-import { attempt } from "../../core/errors.ts";
-import { Cache, guard } from "../../core/files/cache.ts";
 import { peekText } from "../../core/files/read.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
 import { LOCAL, outputsOf } from "../../core/layout.ts";
 import { KIB, LIMITS } from "../../core/limits.ts";
 import type { Stage } from "../../core/model/graph.ts";
-import { findRequirement } from "../../core/specs/format.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { type Intent, progressOf, stagesBefore } from "../../core/workflow/intent.ts";
 import { keyAt, labelOf, searchableSpecs } from "./catalogue.ts";
-import { SpecFiles } from "./files.ts";
 import { addressesIn, footprintsIn, lineagesOf, rivalsHere } from "./history.ts";
-import { DELTA_FORM } from "./place.ts";
+import { DELTA_FORM, type SpecOffer } from "./place.ts";
 import { relatedTo } from "./related.ts";
-
-/** The digest of each capability's text as a stage's attempt first found it. */
-export function snapshotOf(root: string, intent: Intent, { slug }: Stage) {
-  const cache = new Cache(root, "spec-texts", guard<{ name: string; digest: string }[]>(Array.isArray));
-  const key = digestOf([intent.ref.id, slug, progressOf(intent, slug).attempt]);
-  return {
-    read: () => cache.get(key),
-    keep: (texts: { name: string; digest: string }[]) => cache.get(key) ?? cache.put(key, texts),
-  };
-}
 
 /** A requirement that scores under this share of the best one is noise. */
 const RELEVANT = 0.35;
 const MOST_DOCUMENTS = 3;
-
-export interface SpecOffer {
-  /** A line for each requirement. */
-  lines: string[];
-  /** A file with their whole texts, and the form of a delta. */
-  brief: string;
-  warnings: string[];
-}
 
 export async function offerRequirements(
   root: string,
@@ -46,7 +24,6 @@ export async function offerRequirements(
   budget: number,
 ): Promise<SpecOffer> {
   const specs = await searchableSpecs(root, intent.ref.space);
-  snapshotOf(root, intent, stage).keep(specs.capabilities);
   const footprints = footprintsIn(root);
   const documents = stagesBefore(intent, stage).flatMap((each) => outputsOf(intent.ref, each));
   const { revision = "", shown } = progressOf(intent, stage.slug);
@@ -61,13 +38,9 @@ export async function offerRequirements(
 
   // The intent's own documents say what is to hold of the requirements that it changes.
   const own = new Set(addressesIn(intent.spec?.drafted).map(keyAt));
-  const files = new SpecFiles(root, intent.ref.space);
   const offered: { label: string; line: string; text: string; key: string }[] = [];
   for (const address of related.filter((each) => each.weight >= RELEVANT && !own.has(keyAt(each)))) {
-    const requirement = findRequirement(
-      attempt(() => files.get(address.capability)).value?.requirements ?? [],
-      address.name,
-    );
+    const requirement = specs.read(address);
     if (!requirement) continue;
     const line = oneLine(`${labelOf(address)}: ${oneLine(requirement.statement.text, 140)}`, 400);
     if (itemsWithin([...offered.map((each) => each.line), line], budget).length === offered.length) break;
@@ -85,6 +58,7 @@ export async function offerRequirements(
   return {
     lines: offered.map(({ line }) => line),
     brief,
+    texts: specs.capabilities,
     warnings: [
       ...rivals
         .slice(0, 2)

@@ -1,5 +1,8 @@
-// Where the specification lies, and whether there is one. Every step asks, so this loads none of the rest.
+// What every step may ask: where the specification lies, whether it matters here, and what a stage was offered. None of
+// the rest is loaded for that.
 import { existsSync } from "node:fs";
+import { digestOf } from "../../core/digest.ts";
+import { Cache, guard } from "../../core/files/cache.ts";
 import { peekText } from "../../core/files/read.ts";
 import { outputsOf, spaceDir } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -45,3 +48,24 @@ export const definingStage = ({ plan }: Intent): Stage | undefined =>
 /** It is sent only to a stage that may write a delta, and not kept in each stage's text. */
 export const DELTA_FORM =
   "`## ADDED Requirements: <capability>`, and under it for each `### Requirement: <short lasting name> (R1)`, a sentence with SHALL, and `#### Scenario: <name>` with `- **WHEN** …` and `- **THEN** …`. To alter one that exists, use MODIFIED and give it whole; to end one, REMOVED with its heading; or RENAMED with - FROM: `### Requirement: …` and - TO: likewise. These keywords stay in English.";
+
+export interface SpecOffer {
+  /** A line for each requirement. */
+  lines: string[];
+  /** A file with their whole texts, and the form of a delta. */
+  brief: string;
+  /** The digest of each capability's text at that moment, which is what the stage's delta is written against. */
+  texts: { name: string; digest: string }[];
+  warnings: string[];
+}
+
+/** An attempt at a stage is offered requirements once, so its base stays the same and its later steps search nothing. */
+export function keptOffer(root: string, { ref }: Intent, { slug }: Stage, attempt: number) {
+  const cache = new Cache(
+    root,
+    "spec-offers",
+    guard<SpecOffer>((kept) => Array.isArray(Object(kept).texts)),
+  );
+  const key = digestOf([ref.id, slug, attempt]);
+  return { get: () => cache.get(key), put: (offer: SpecOffer) => cache.put(key, offer) };
+}

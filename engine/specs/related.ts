@@ -33,14 +33,11 @@ export function relatedTo(specs: SearchableSpecs, lineages: ReadonlyMap<string, 
     found.map((each) => [keyAt(each), { ...each, weight: each.score / (found[0]?.score ?? 1) }]),
   );
   const isNamed = (path: string) => paths.has(path) || paths.has(posix.basename(path));
-  const sharing = new Set(
-    [...lineages].flatMap(([key, { files, tests }]) =>
-      files.some(isNamed) || tests.some(({ file }) => isNamed(file)) ? key : [],
-    ),
+  const sharing = [...lineages].filter(
+    ([, { files, tests }]) => files.some(isNamed) || tests.some(({ file }) => isNamed(file)),
   );
-  for (const address of sharing.size > 0 ? specs.all : []) {
-    const key = keyAt(address);
-    if (sharing.has(key)) related.set(key, { ...address, weight: (related.get(key)?.weight ?? 0) + 0.5, coverage: 1 });
-  }
+  for (const [key, { address }] of sharing.slice(-MOST_FOUND))
+    if (specs.read(address))
+      related.set(key, { ...address, weight: (related.get(key)?.weight ?? 0) + 0.5, coverage: 1 });
   return [...related.values()].sort((a, b) => b.weight - a.weight);
 }
