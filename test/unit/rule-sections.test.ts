@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { globMatcher } from "../../core/text/globs.ts";
 import { lintCheck } from "../../engine/rules/lint.ts";
-import { mayMatch } from "../../hooks/rules/targets.ts";
+import { mayMatch } from "../../hooks/rules/rule-index.ts";
 import { asListItem, withRuleAdded } from "../../memory/rules/append.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { ruleSections } from "../../memory/rules/sections.ts";
