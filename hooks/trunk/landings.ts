@@ -159,23 +159,24 @@ export class Rehearsal {
     const upstream = (ref: string, key: string) => setting(`branch.${ref.slice(HEADS.length)}.${key}`);
     const [remote = upstream(this.branch, "remote") ?? "origin", ...given] = operandsOf(args, TAKES_VALUE.push);
     const mode = setting("push.default");
-    const configured = this.ask("config", "--get-all", `remote.${remote}.push`)?.split("\n");
-    const bare =
+    const configured = () => this.ask("config", "--get-all", `remote.${remote}.push`)?.split("\n");
+    const bare = () =>
       mode === "matching" ? ":" : `HEAD:${(mode !== "current" && upstream(this.branch, "merge")) || this.branch}`;
-    const implied = has("--all", "--branches", "--mirror") ? [":"] : has("--tags") ? [] : (configured ?? [bare]);
+    const implied = () =>
+      has("--all", "--branches", "--mirror") ? [":"] : has("--tags") ? [] : (configured() ?? [bare()]);
 
-    const refspecs = (given.length > 0 ? given : implied).flatMap((refspec) =>
+    const refspecs = (given.length > 0 ? given : implied()).flatMap((refspec) =>
       refspec === ":" || refspec.includes("*") ? [this.trunk, "HEAD"] : refspec.replace(/^\+/, ""),
     );
     for (const [source = "", named] of refspecs.map((refspec) => refspec.split(":"))) {
       const ref = source && this.refOf(source);
       const target = named ?? ((ref && /^(?:upstream|tracking)$/.test(mode ?? "") && upstream(ref, "merge")) || ref);
-      const commits = source ? this.commitsOf(source) : [];
+      const commits = () => (source ? this.commitsOf(source) : []);
       const short = target?.includes("$") ? this.branch : target;
       const theirs = [`refs/remotes/origin/${this.trunk}`, `refs/remotes/${remote}/${this.trunk}`];
       if (short?.replace(/^(?:refs\/)?heads\//, "") === this.trunk)
-        this.landings.push({ way: "push", commits, known: remote === "." ? this.trunkRefs : theirs });
-      else if (skipsHooks(call, flags)) this.landings.push({ way: "no-verify", commits, known: theirs });
+        this.landings.push({ way: "push", commits: commits(), known: remote === "." ? this.trunkRefs : theirs });
+      else if (skipsHooks(call, flags)) this.landings.push({ way: "no-verify", commits: commits(), known: theirs });
     }
   }
 
