@@ -44,8 +44,6 @@ export function loadMethod(root: string, space: string): Method {
   return { stages: load(root, space, STAGES), scopes: load(root, space, SCOPES), agents: load(root, space, AGENTS) };
 }
 
-export const loadAgents = (root: string, space: string): Method["agents"] => load(root, space, AGENTS);
-
 /** A host's agents serve every space, so if two have the same name, the default space's wins. */
 export const loadAllAgents = (root: string, spaces: string[]): AgentDefinition[] => [
   ...new Map([...spaces, DEFAULT_SPACE].flatMap((space) => [...load(root, space, AGENTS)])).values(),
