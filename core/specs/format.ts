@@ -1,7 +1,7 @@
 // A capability's file in OpenSpec's format: reading its requirements, and changing some while the rest keeps its bytes.
 import { type ErrorCode, placeOf, WorkflowError } from "../errors.ts";
 import { memoize } from "../memoize.ts";
-import { eolOf, splitLines, withEol } from "../text/encoding.ts";
+import { eolOf, splitLines } from "../text/encoding.ts";
 import { foldName, oneLine } from "../text/phrases.ts";
 
 /** A requirement's heading, its statement or one of its scenarios. `gap` is the white space up to the next part. */
@@ -230,17 +230,18 @@ export function kindOf({ before, after }: Change): "added" | "removed" | "rename
 /** Makes the edits, each of whose `before` is one of this text's own requirements. */
 export function editSpec(file: string, text: string, edits: readonly Change[]): string {
   const eol = eolOf(text);
+  const withEol = (written: string) => splitLines(written).join(eol);
   const byName = new Map(edits.flatMap(({ before, after }) => (before ? [[before.name, after] as const] : [])));
   const blocks = blocksIn(file, text);
   const pieces = blocks.map(({ start, end, requirement }) => {
     if (!requirement || !byName.has(requirement.name)) return text.slice(start, end);
     const after = byName.get(requirement.name);
-    return after ? withEol(after.text, eol) + text.slice(start + requirement.text.length, end) : "";
+    return after ? withEol(after.text) + text.slice(start + requirement.text.length, end) : "";
   });
   const joined = text.slice(0, blocks[0]?.start) + pieces.join("");
   const edited = pieces.at(-1) === "" ? joined.trimEnd() + eol : joined;
   const added = edits.flatMap(({ before, after }) => (!before && after ? `\n\n${after.text}` : []));
-  return added.length > 0 ? withAdded(file, edited, withEol(added.join(""), eol), eol) : edited;
+  return added.length > 0 ? withAdded(file, edited, withEol(added.join("")), eol) : edited;
 }
 
 function withAdded(file: string, text: string, added: string, eol: string): string {

@@ -70,7 +70,9 @@ async function mergeIfDue(record: IntentRecord): Promise<string[]> {
 async function wordsOnUnapproved({ root, intent }: IntentRecord, patches: FilePatch[] | undefined): Promise<string[]> {
   if (!patches || !intent.approvedCode || deferredStages(intent).length > 0) return [];
   const outline = ({ files }: CodeSummary) => files.map(({ path, digest, place, mode }) => [path, digest, place, mode]);
-  if (outline(summarizeCode(patches)).join() === outline(intent.approvedCode).join()) return [];
+  const isAsShown = outline(summarizeCode(patches)).join() === outline(intent.approvedCode).join();
+  // No gate shows an edit that is made straight to the space's own specification.
+  if (isAsShown && listFolder(root, ownFolder(intent.ref.space)).length === 0) return [];
   try {
     // What `aidlc approve` would show, since a later approval or another intent may account for the difference.
     const late = await (await import("../verify/late-changes.ts")).lateChangesIn(root, undefined);

@@ -8,6 +8,7 @@ import { error, type Finding, fromProblem, warning } from "../../core/findings.t
 import { groupBy, takerOf } from "../../core/groups.ts";
 import { eventsDir, SPACES } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { memoize } from "../../core/memoize.ts";
 import {
   type Change,
   findRequirement,
@@ -28,7 +29,7 @@ import { awaitsMerge, purposeFrom, readChange } from "./draft.ts";
 import { listCapabilities } from "./files.ts";
 import { describeAltered } from "./gate.ts";
 import { addressesIn } from "./history.ts";
-import { specFolders } from "./place.ts";
+import { folderForNew, specFolders } from "./place.ts";
 import { alteredBetween, Citations, citableIn, citationsAround, mayHoldTests } from "./tests.ts";
 import { requirementsIn, textsAt } from "./versions.ts";
 
@@ -54,24 +55,20 @@ function specFilesOn({ root, fork, patches, tip }: Branch, intents: readonly Int
   const approved = intents.flatMap(approvedChangesOf);
   const pathspec = ["--", "openspec/specs", `:(glob)${SPACES}/*/specs/**`];
   const changed = (fork ? filesChangedSince(root, fork, pathspec) : listedByGit(root, pathspec)) ?? [];
-  const meant = intents.flatMap(({ ref, spec }) =>
-    spec?.merged
-      ? listCapabilities(root, ref.space).filter(({ name }) => approved.some(({ capability }) => capability === name))
-      : [],
-  );
-  const candidates = tip ? patches.map(({ path }) => path) : [...changed, ...meant.map(({ path }) => path)];
+  const capabilitiesIn = memoize((space: string) => listCapabilities(root, space));
+  const meant = approved.map(({ capability, intent: { ref } }) => {
+    const known = capabilitiesIn(ref.space).find(({ name }) => foldName(name) === foldName(capability));
+    return known?.path ?? `${folderForNew(root, ref.space)}/${capability}/spec.md`;
+  });
+  const candidates = tip ? patches.map(({ path }) => path) : [...changed, ...meant];
   const paths = [...new Set(candidates)].filter((path) => SPEC_FILE.test(path));
+  const textsIn = (commit: string) =>
+    textsAt(
+      root,
+      paths.map((path) => ({ commit, path })),
+    );
   const isElsewhere = tip && paths.length > 0 && tip !== askGit(root, ["rev-parse", "HEAD"]);
-  const committed = isElsewhere
-    ? textsAt(
-        root,
-        paths.map((path) => ({ commit: tip, path })),
-      )
-    : undefined;
-  const earlier = textsAt(
-    root,
-    paths.map((path) => ({ commit: fork ?? "", path })),
-  );
+  const [earlier, committed] = [textsIn(fork ?? ""), isElsewhere ? textsIn(tip) : undefined];
   return paths.map((path, index) => {
     const [, space, capability = ""] = SPEC_FILE.exec(path) ?? [];
     const own = approved.filter(
@@ -185,18 +182,14 @@ export async function auditSpecs(branch: Branch, records: readonly IntentRecord[
       ),
     );
   // A merge conflict that is settled for one side leaves a requirement just as the base has it.
-  const lost = intents.flatMap(approvedChangesOf).flatMap((change) => {
-    const file = files.find(({ own }) =>
-      own.some(({ intent, capability }) => intent === change.intent && capability === change.capability),
-    );
-    const [was, is, expected] = [file?.was, file?.is, file?.expected].map((list) =>
-      findRequirement(list ?? [], nameOf(change)),
-    );
-    const isLost = file ? isAlike(was, is) && !isAlike(is, expected) : change.after !== undefined;
-    if (!isLost || malformed.some((each) => each.file === file?.path)) return [];
-    const message = `${change.intent.ref.id} changed ${quoted(nameOf(change))} of ${change.capability}, and the specification no longer says so.`;
-    return error("SPEC_NOT_MERGED", file?.path ?? eventsDir(change.intent.ref), message, toApply(change.intent));
-  });
+  const lost = files.flatMap(({ path, own, was, is, expected }) =>
+    own.flatMap((change) => {
+      const [onBase, now, meant] = [was, is, expected].map((list) => findRequirement(list, nameOf(change)));
+      if (!isAlike(onBase, now) || isAlike(now, meant) || malformed.some(({ file }) => file === path)) return [];
+      const message = `${change.intent.ref.id} changed ${quoted(nameOf(change))}, and the specification no longer says so.`;
+      return error("SPEC_NOT_MERGED", path, message, toApply(change.intent));
+    }),
+  );
 
   const changed = new Set([
     ...files.flatMap(({ capability, was, is }) =>

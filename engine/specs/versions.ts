@@ -1,6 +1,6 @@
 // Earlier versions of a capability's file, from git's history.
 import { attempt } from "../../core/errors.ts";
-import { askGit } from "../../core/files/git.ts";
+import { askGit, git } from "../../core/files/git.ts";
 import { parseSpec, type Requirement } from "../../core/specs/format.ts";
 import { withoutBom } from "../../core/text/encoding.ts";
 
@@ -42,7 +42,8 @@ export function commitsOf(root: string, path: string, options: readonly string[]
 /** The file's text in each commit, read by one git process. It is absent from a commit that lacks it. */
 export function textsAt(root: string, files: readonly { commit: string; path: string }[]): (string | undefined)[] {
   const input = files.map(({ commit, path }) => (commit ? `${commit}:./${path}\n` : "\n")).join("");
-  const output = files.length > 0 ? (askGit(root, ["cat-file", "--batch"], { input, encoding: "latin1" }) ?? "") : "";
+  const read = () => git(root, ["cat-file", "--batch"], { input, encoding: "latin1" });
+  const output = (files.length > 0 && attempt(read).value) || "";
   let at = 0;
   return files.map(() => {
     const start = output.indexOf("\n", at) + 1 || output.length;

@@ -1,9 +1,10 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { Work } from "../support/evidence.ts";
-import { SPACE, scopeFile, stageFile, tempProject } from "../support/project.ts";
+import { Project, SPACE, scopeFile, stageFile, tempProject } from "../support/project.ts";
 import { Session } from "../support/session.ts";
 import { coupon, couponCode, couponTest, renaming, requirement, section, specFile } from "../support/specs.ts";
+import { atTerminal } from "../support/terminal.ts";
 
 const OWN = `${SPACE}/specs/checkout/spec.md`;
 const OPEN = "openspec/specs/checkout/spec.md";
@@ -308,4 +309,26 @@ test("import and /aidlc specify begin a specification, whose requirements the ol
     "A coupon takes 10% off: proven",
     "Order total: proven",
   ]);
+});
+
+test("an unattended run's delta waits for a person, whose approval at a terminal merges it", () => {
+  const project = tempProject({ [OWN]: specFile("checkout", coupon(10), SHIPPING) });
+  project.git("switch", "-c", "work");
+  const elsewhere = new Project();
+  project.git("worktree", "add", elsewhere.root, "-b", "other");
+  const rival = Session.started(elsewhere);
+  const rivalStage = rival.begin("quick", "smaller coupons");
+  rival.finish(rivalStage, section("MODIFIED", "checkout", coupon(5)));
+
+  const session = new Session(project);
+  session.hook("SessionStart", { source: "startup" }, { AIDLC_UNATTENDED: "1" });
+  const done = session.finish(session.begin("quick", "bigger coupons"), section("MODIFIED", "checkout", coupon(20)));
+  expect([done.kind, project.git("status", "--short", OWN)]).toEqual(["done", ""]);
+  expect(atTerminal(project, ["approve"], "y\n").stdout.replace(/\s+/g, " ")).toContain(`${rivalStage.intent} (`);
+  expect([project.read(OWN), codesOf(project)]).toEqual([specFile("checkout", coupon(20), SHIPPING), []]);
+
+  project.write({ [OWN]: specFile("checkout", coupon(20)) });
+  expect(session.next().message).toContain(`differs from what was approved, in ${OWN}`);
+  atTerminal(project, ["approve"], "y\n");
+  expect(codesOf(project.commit())).toEqual([]);
 });

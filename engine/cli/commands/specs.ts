@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { fileError, type Problem, WorkflowError } from "../../../core/errors.ts";
 import { projectPath } from "../../../core/files/paths.ts";
-import { countErrors, describeFindings, error, fromProblem } from "../../../core/findings.ts";
+import { countErrors, describeFindings, error, fromProblem, warning } from "../../../core/findings.ts";
 import { CONFIG_FILE } from "../../../core/layout.ts";
 import { findRequirement, kindOf, nameOf, quoted } from "../../../core/specs/format.ts";
 import { droppedScenarios } from "../../../core/specs/merge.ts";
@@ -25,6 +25,9 @@ export const SPECS: Handlers<"spec"> = {
 
 /** A model may be the reader, and pays for every line. */
 const MOST_LISTED = 200;
+
+const firstOf = (lines: string[], most: number) =>
+  lines.length > most ? [...lines.slice(0, most), `… and ${lines.length - most} more; --json lists all.`] : lines;
 
 const describeProblems = (problems: Problem[]) => describeFindings(problems.map(fromProblem));
 
@@ -124,9 +127,13 @@ async function check(invocation: Invocation): Promise<Report> {
         ),
     ),
     ...proof.obstacles.map(({ isUntrusted, cause, fix }) =>
-      isUntrusted
-        ? error("NOT_TRUSTED", CONFIG_FILE, cause, TO_TRUST)
-        : error("CHECK_NOT_RUN", CONFIG_FILE, cause, fix),
+      // Where no test cites a requirement, a missing result changes nothing.
+      (inState("not-run").length > 0 ? error : warning)(
+        isUntrusted ? "NOT_TRUSTED" : "CHECK_NOT_RUN",
+        CONFIG_FILE,
+        cause,
+        fix ?? (isUntrusted && TO_TRUST),
+      ),
     ),
   ];
   const rows = Object.entries(STATES).flatMap(([state, word]) =>
@@ -141,7 +148,7 @@ async function check(invocation: Invocation): Promise<Report> {
     ? " A test cites a requirement by beginning its title with the name, or in a comment `Requirement: <name>`."
     : "";
   const lines = [
-    ...(rows.length > 0 ? [listSome(rows, MOST_LISTED, "\n")] : []),
+    ...firstOf(rows, MOST_LISTED),
     ...describeFindings(findings),
     ...(rows.length > 0 ? [`${plural(rows.length, "requirement")}: ${summary.reverse().join(", ")}.${hint}`] : []),
   ];
@@ -177,7 +184,10 @@ async function log(invocation: Invocation): Promise<Report> {
     before: before?.text,
     after: after?.text,
   }));
-  return { json: { changes }, text: printable(listSome(blocks, MOST_LISTED / 4, "\n")) || "No change is on record." };
+  return {
+    json: { changes },
+    text: printable(firstOf(blocks, MOST_LISTED / 4).join("\n")) || "No change is on record.",
+  };
 }
 
 function reportOn(files: MergedFile[], closing: string): Report {
