@@ -15,7 +15,7 @@ const FILLER =
   /\b(?:use|using|adopt|keep|keeping|switch to|go with|directly|direct|raw|plain|bare|vanilla|itself|alone|usage|library|(?<=\w )orm|v?\d+(?:\.\d+)*)\b|\.js\b|直接|単体|そのまま|利用|使用|採用|導入|使[ういっ]|素の|\([^()]*\)|（[^（）]*）/gi;
 /** Options such as "do nothing" appear in most records and in many prompts, so they are never matched. */
 const NO_OPTION =
-  /^(?:do nothing|nothing|none|no\b.*|status quo|as is|other|custom|manual|n\/a|tbd|現状維持|何もしない|なし)$/i;
+  /^(?:do nothing|nothing|none|no\b.*|status quo|as is|other|custom|manual|n\/a|tbd|現状維持|何も.*(?:ない|せず).*|なし)$/i;
 
 /** An identifier counts only whole, so TipTap does not match "tip". Japanese has no spaces, so every piece counts. */
 function wordsOf(text: string): string[] {

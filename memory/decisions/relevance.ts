@@ -45,32 +45,35 @@ const isCommonWord = stemMatcher(
  * can be a record's subject, but is weak evidence by itself.
  */
 const isEverydayWord = stemMatcher(
-  `able above across actual actually ago allow almost along already always amount another answer anything anyway
-    appear apply argument around array ask avoid away back bar begin behind below best between beyond blank block
-    branch bring bug build button care careful case cause certain character class clean clear click close color colour
-    come command comment commit common compile complete consider console constant content copy correct correctly count
-    cover crash current currently cut data date day deal debug decide default define describe description descriptive
-    detail dialog diff differ difference different difficult directory display doc docs docstring double draft drop
-    due duplicate early easy edit editor else empty end enough entire entry error even ever every everything exact
-    exactly example except exception exist expect extra extract fail fall far fast feel few field fill final fine fit
-    flag folder follow font footer forget form format friday full further general generate goes gone great guide half
-    hand handle happen hard header helper hide high hold home icon id idea import improve include increase indent
-    index input inside instead issue item job kind know label laptop large late later latest layout lead least leave
-    letter level likely link lint linter list load local log logic long longer loop lose lot low main many matter
-    maybe mean menu merge message method middle might mind minute miss missing module moment monday much must name
-    near nearly nest never nice normal note nothing null number object often old option order output outside overview
-    own page parameter part pass past path per pick piece place plain point possible prefer pretty previous print
-    probably problem progress proper properly pull push question quick quickly quite rather read readme ready real
-    really reason receive recent reduce refactor release remain repeat reply report rest result retry return revert
-    review reviewer round row same save say screen screenshot script second section seem send sense separate setting
-    several short shorter side similar simple simplify simply since single size skip slow smaller someone sometimes
-    soon space split statement step still stop straight string suggest summarize summary support swap table take talk
-    template test text think though thursday tidy title today together tomorrow tool total touch trim true tuesday
-    turn twice type typo undefined understand unless user usual usually util utility value version wait warn warning
-    wednesday week well whole wide wider without wonder word wrap year yesterday yet
-    表示 画面 入力 出力 送信 内容 場合 部分 理由 意味 方法 問題 必要 全部 最初 最後 直前 以上 以下 簡単 整理 文字 文言
-    項目 一覧 結果 処理 ボタン リンク リスト クリック ページ テキスト データ ユーザー メッセージ コミット ブランチ コマンド
-    フォルダ ドキュメント ツール レビュー サイズ ログ テスト エラー 差分 関数 変数 メソッド クラス コメント 原因 名前`,
+  `able above across actual actually ago align allow almost along already always amend amount another answer anything
+    anyway appear apply argument around array ask avoid away back bar begin behind below best between beyond blank
+    block border branch break bring bug build bullet button cancel caption care careful case cause certain character
+    class clean clear click close collapse color colour column come command comment commit common compile complete
+    condition consider console constant content copy correct correctly count cover crash current currently cut data
+    date day deal debug decide default define describe description descriptive detail dialog diff differ difference
+    different difficult directory display doc docs docstring double draft drop due duplicate early easy edge edit
+    editor else empty end enough entire entry error even ever every everything exact exactly example except exception
+    exist expand expect extra extract fail fall far fast feel few field fill final fine fit flag folder follow font
+    footer forget form format friday full further general generate goes gone great guide half hand handle happen hard
+    header heading helper hide high hold home hover icon id idea ignore import improve include increase indent index
+    input inside instead issue item job join kind know label laptop large late later latest layout lead least leave
+    letter level likely link lint linter list load local log logic long longer loop lose lost lot low main many margin
+    match matter maybe mean menu merge message method middle might mind minute miss missing modal module moment monday
+    much must name near nearly nest never nice normal note nothing null number object often old option order output
+    outside overview own pad page parameter part pass past paste path per pick piece place plain point popup possible
+    prefer pretty preview previous print probably problem progress proper properly pull push question quick quickly
+    quite rather read readme ready real really reason receive recent reduce refactor regex release remain repeat reply
+    report rest result retry return revert review reviewer round row same save say screen screenshot script scroll
+    second section seem send sense separate setting several short shorter side sidebar similar simple simplify simply
+    since single size skip slow smaller someone sometimes soon space split statement step still stop straight string
+    strip suggest summarize summary support swap tab table take talk template test text think though thursday tidy
+    title today together tomorrow tool tooltip total touch trim true tuesday turn twice type typo undefined understand
+    unless url user usual usually util utility value version wait warn warning wednesday week well whole wide wider
+    width without wonder word wrap year yesterday yet zero
+    表示 画面 入力 出力 送信 内容 場合 部分 理由 意味 方法 問題 必要 全部 最初 最後 直前 以上 以下 簡単 整理
+    文字 文言 項目 一覧 結果 処理 ボタン リンク リスト クリック ページ テキスト データ ユーザー メッセージ
+    コミット ブランチ コマンド フォルダ ドキュメント ツール レビュー サイズ ログ テスト エラー 差分 関数 変数
+    メソッド クラス コメント 原因 名前 キャンセル ループ`,
 );
 
 /** Everyday phrases whose words mean something else in a record: a stack trace is not about the tech stack. */
@@ -91,7 +94,7 @@ export function requestQuery(text: string, weight = 1, into: Query = new Map()):
 export const MOST_NAMED = 3;
 /** The best hits of the search are put in order again by their evidence. */
 const CANDIDATES = 6;
-const ENOUGH_EVIDENCE = 0.34;
+const ENOUGH_EVIDENCE = 0.36;
 /** Once one record has enough evidence, others are named if they have enough too, or this share of the best one's. */
 const RUNNER_UP = 0.55;
 const COUNTED_MATCHES = 3;
