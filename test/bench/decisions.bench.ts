@@ -1,6 +1,6 @@
 // Decision records: the hooks' speed and, given a labelled folder as the argument, accuracy. docs/figures.md
 // describes that folder.
-import { chmodSync, cpSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { incident, manyRecords } from "../support/decisions.ts";
 import { Session } from "../support/session.ts";
@@ -22,9 +22,10 @@ function* accuracy(folder) {
       .split(/\r?\n/)
       .slice(1)
       .map((line) => line.split("\t"));
-  const labels = rowsOf("labels.tsv");
+  const labels = existsSync(join(folder, "labels.tsv")) ? rowsOf("labels.tsv") : [];
+  const queries = rowsOf("queries.tsv");
   const corpora = new Map(
-    [...new Set(labels.map(([corpus]) => corpus))].map((corpus) => {
+    [...new Set([...labels, ...queries].map(([corpus]) => corpus))].map((corpus) => {
       const project = scratchProject();
       cpSync(join(folder, corpus), project.root, { recursive: true });
       // The source may be read-only, and the copy has to be removable.
@@ -43,13 +44,13 @@ function* accuracy(folder) {
       .adrs.slice(0, 3)
       .map(({ path }) => path);
 
-  const queries = rowsOf("queries.tsv");
   const answers = queries.map(([corpus, query]) => told(corpus, query));
-  yield share(
-    "status right",
-    labels.map(([corpus, path, status]) => statusOf(corpus, path) === status),
-    0.98,
-  );
+  if (labels.length > 0)
+    yield share(
+      "status right",
+      labels.map(([corpus, path, status]) => statusOf(corpus, path) === status),
+      0.98,
+    );
   yield share(
     "wanted record in the top three",
     queries.map(([corpus, query, path]) => topThree(corpus, query).includes(path)),
@@ -63,7 +64,7 @@ function* accuracy(folder) {
   yield share(
     "silent on unrelated prompts",
     rowsOf("unrelated.tsv").map(([corpus, query]) => !told(corpus, query)),
-    0.9,
+    0.95,
   );
   yield {
     what: "records named per prompt",

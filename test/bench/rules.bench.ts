@@ -29,6 +29,9 @@ export default function* rules() {
   yield timeRow("Default rules, before an edit", time(hookCall(plain, "PreToolUse", write, SILENT)), 1.5);
   yield timeRow("Default rules, after an edit", time(hookCall(plain, "PostToolUse", write, SILENT)), 1.5);
 
+  const push = { tool_name: "Bash", tool_input: { command: "git push origin HEAD:main" } };
+  yield timeRow("Default rules, before a push to the trunk", time(hookCall(plain, "PreToolUse", push, SILENT)));
+
   const project = scratchProject({
     [`${SPACE}/memory/project.md`]: CHECKS.map(section).join("\n"),
     ...Object.fromEntries(["src/m1/a.js", "src/m2/a.js", "docs/a.md"].map((path) => [path, SOURCE])),
