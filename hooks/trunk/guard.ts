@@ -1,16 +1,15 @@
 // The one rule that holds with none written: an intent's code reaches the trunk, or skips git's hooks, only once approved.
 import { realpathSync } from "node:fs";
 import { join, relative } from "node:path";
-import { summarizeCode } from "../../core/changes/ownership.ts";
 import { orNothing } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
-import { commitOf, commonDirOf } from "../../core/files/refs.ts";
+import { commitOf, commonDirOf, targetOf } from "../../core/files/refs.ts";
 import { findRoot, type Repository, repositoryOf } from "../../core/files/root.ts";
 import { findTrunk } from "../../core/files/trunk.ts";
 import { groupBy } from "../../core/groups.ts";
 import type { Breach } from "../../core/model/hook.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
-import { type Checkout, type UnapprovedWork, unapprovedWorkIn } from "../../engine/verify/unapproved-commits.ts";
+import type { Checkout, UnapprovedWork } from "../../engine/verify/unapproved-commits.ts";
 import type { HookContext } from "../context.ts";
 import { gitCallsIn } from "../shell-effects.ts";
 import { type Landing, Rehearsal } from "./landings.ts";
@@ -38,7 +37,7 @@ export async function guardTrunk(context: HookContext, line: string, cwd: string
     if (!checkout) continue;
     const configured = (await loadConfig(checkout.home).catch(() => undefined))?.trunk;
     const trunk = (await findTrunk(checkout.repository, configured))?.branch.replace("refs/heads/", "") ?? "main";
-    const rehearsal = new Rehearsal(checkout.root, trunk);
+    const rehearsal = new Rehearsal(checkout.root, trunk, (await targetOf(checkout.repository, "HEAD")) ?? "HEAD");
     for (const call of calls) rehearsal.run(call);
     for (const landing of rehearsal.landings) breaches.push(...(await breachesOf(checkout, landing)));
   }
@@ -59,6 +58,8 @@ function checkoutAt(context: HookContext, folder: string): Checkout | undefined 
 }
 
 async function breachesOf(checkout: Checkout, { way, commits, known, only }: Landing): Promise<Breach[]> {
+  const { unapprovedWorkIn } = await import("../../engine/verify/unapproved-commits.ts");
+  const { summarizeCode } = await import("../../core/changes/ownership.ts");
   const tips = await tipsOf(checkout.repository, known);
   const found: UnapprovedWork[] = [];
   for (const each of commits) found.push(...(await unapprovedWorkIn(checkout, each, tips)));

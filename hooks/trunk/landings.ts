@@ -39,18 +39,15 @@ const skipsHooks = ({ options }: GitCall, flags: readonly string[]) =>
 /** A repository as the line's earlier commands would leave it. */
 export class Rehearsal {
   readonly landings: Landing[] = [];
-  /** The full name of the branch, or `HEAD` where there is none. */
-  private branch: string;
   private readonly moved = new Map<string, Commits[]>();
   private readonly added: string[] = [];
 
-  /** `trunk` is the branch's short name. */
+  /** `trunk` is a short name. `branch` is the full name of the current branch, or `HEAD` where there is none. */
   constructor(
     private readonly root: string,
     private readonly trunk: string,
-  ) {
-    this.branch = this.ask("symbolic-ref", "--quiet", "HEAD") ?? "HEAD";
-  }
+    private branch: string,
+  ) {}
 
   run(call: GitCall): void {
     const [verb, ...args] = call.args;
@@ -153,19 +150,27 @@ export class Rehearsal {
     const flags = flagsOf(args, TAKES_VALUE.push);
     const has = (...names: string[]) => names.some((name) => flags.includes(name));
     if (has("-n", "-d", "--delete")) return;
-    const setting = (key: string) =>
-      call.options.find((option) => option.startsWith(`${key}=`))?.slice(key.length + 1) ??
-      this.ask("config", "--get", key);
+    const stored = namesIn(this.ask("config", "-z", "--get-regexp", "^(branch|push|remote)\\.")).map((each) =>
+      each.replace("\n", "="),
+    );
+    const settings = (key: string) =>
+      [...stored, ...call.options].flatMap((each) => (each.startsWith(`${key}=`) ? each.slice(key.length + 1) : []));
+    const setting = (key: string) => settings(key).at(-1);
     const upstream = (ref: string, key: string) => setting(`branch.${ref.slice(HEADS.length)}.${key}`);
     const [remote = upstream(this.branch, "remote") ?? "origin", ...given] = operandsOf(args, TAKES_VALUE.push);
     const mode = setting("push.default");
-    const configured = () => this.ask("config", "--get-all", `remote.${remote}.push`)?.split("\n");
-    const bare = () =>
+    const configured = settings(`remote.${remote}.push`);
+    const bare =
       mode === "matching" ? ":" : `HEAD:${(mode !== "current" && upstream(this.branch, "merge")) || this.branch}`;
-    const implied = () =>
-      has("--all", "--branches", "--mirror") ? [":"] : has("--tags") ? [] : (configured() ?? [bare()]);
+    const implied = has("--all", "--branches", "--mirror")
+      ? [":"]
+      : has("--tags")
+        ? []
+        : configured.length > 0
+          ? configured
+          : [bare];
 
-    const refspecs = (given.length > 0 ? given : implied()).flatMap((refspec) =>
+    const refspecs = (given.length > 0 ? given : implied).flatMap((refspec) =>
       refspec === ":" || refspec.includes("*") ? [this.trunk, "HEAD"] : refspec.replace(/^\+/, ""),
     );
     for (const [source = "", named] of refspecs.map((refspec) => refspec.split(":"))) {

@@ -44,7 +44,7 @@ export const writeConfirmed = (root: string, space: string, confirmed: Confirmed
   writeIfChanged(...placeIn(root), JSON.stringify({ ...readConfirmed(root), [space]: confirmed }));
 
 /** Its file no longer has it, so its name says why it still applies. */
-export const asHeld = (check: Check): Check => ({
+const asHeld = (check: Check): Check => ({
   ...check,
   rule: `${check.rule} [changed, but in force until a person types /aidlc allow rules]`,
 });
