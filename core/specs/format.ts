@@ -145,9 +145,6 @@ function requirementAt(text: string, name: string, heading: Heading, scenarios: 
   };
 }
 
-export const requirementsAmong = (blocks: readonly Block[]): Requirement[] =>
-  blocks.flatMap(({ requirement }) => requirement ?? []);
-
 /** The requirements of a capability's file. A file whose requirements cannot be told for sure is refused. */
 export function parseSpec(file: string, text: string): Requirement[] {
   const blocks = blocksIn(file, text);
@@ -162,7 +159,7 @@ export function parseSpec(file: string, text: string): Requirement[] {
       fix,
     );
   }
-  const requirements = requirementsAmong(blocks);
+  const requirements = blocks.flatMap(({ requirement }) => requirement ?? []);
   const lines = new Map<string, number>();
   for (const { name, line } of requirements) {
     const first = lines.get(keyOf(name));
@@ -201,8 +198,11 @@ export function assemble(heading: Part, statement: Part, scenarios: Part[], line
 export const named = ({ heading, statement, scenarios, line }: Requirement, name: string): Requirement =>
   assemble({ ...heading, name, text: `### Requirement: ${name}` }, statement, scenarios, line);
 
-export const newSpec = (capability: string, purpose: string): string =>
-  `# ${capability} Specification\n\n## Purpose\n\n${purpose}\n\n## Requirements\n`;
+/** The usual purpose is the same for everyone, so two branches that begin one capability do not conflict over it. */
+export const newSpec = (
+  capability: string,
+  purpose = `What the system does in the area of ${capability}, as its users and callers see it.`,
+): string => `# ${capability} Specification\n\n## Purpose\n\n${purpose}\n\n## Requirements\n`;
 
 /** Whether a file says nothing but its title and purpose. OpenSpec refuses such a file, so it is not kept. */
 export function isEmptySpec(file: string, text: string): boolean {

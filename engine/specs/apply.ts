@@ -10,7 +10,7 @@ import { memoize } from "../../core/memoize.ts";
 import { baseLine, changesOf, type DeltaChange, type Operation, parseDelta } from "../../core/specs/delta.ts";
 import { editSpec, faultAt, findRequirement, isSameText, keyOf, parseSpec, quoted } from "../../core/specs/format.ts";
 import { changesBetween, droppedScenarios, isSame, merge } from "../../core/specs/merge.ts";
-import { listSome, oneLine } from "../../core/text/phrases.ts";
+import { listSome } from "../../core/text/phrases.ts";
 import {
   type Capability,
   capabilitiesBelow,
@@ -32,9 +32,7 @@ export function applyChangeFolder(root: string, space: string, folder: string, i
     }
     return { name, path, purpose, operations: operations.map((each) => ({ ...each, capability: name })) };
   });
-  const purposeOf = (capability: string) =>
-    deltas.find(({ name }) => name === capability)?.purpose ||
-    `What the system does in ${capability}, first specified by the change ${oneLine(folder.replace(/.*\//s, ""))}.`;
+  const purposeOf = (capability: string) => deltas.find(({ name }) => name === capability)?.purpose || undefined;
   const plan = (files: SpecFiles) => {
     const changes = deltas.flatMap(({ name, path, operations }) => changesIn(root, path, operations, files.get(name)));
     return planMerge(files, changes, purposeOf);
@@ -148,8 +146,7 @@ function mergeSides(root: string, { name, path }: Capability): MergedFile[] {
   // Someone has settled this file by hand.
   if (ours.text && theirs.text && !now.includes("<<<<<<< ")) return [];
   const [kept, other] = isSameText(base.rest, ours.rest) && theirs.text ? [theirs, ours] : [ours, theirs];
-  // Where both sides began the capability, each has a purpose of its own making, and one is enough.
-  if (base.text && ![base.rest, kept.rest].some((rest) => isSameText(rest, other.rest))) {
+  if (![base.rest, kept.rest].some((rest) => isSameText(rest, other.rest))) {
     const cause = "was changed on both sides, also outside its requirements";
     throw fileError("SPEC_CLASH", path, cause, byHand);
   }

@@ -25,7 +25,7 @@ import { type Intent, progressOf, stagesOf } from "../../core/workflow/intent.ts
 import type { IntentRecord } from "../records/record.ts";
 import { listSpaces } from "../records/spaces.ts";
 import { keyAt, labelOf } from "./catalogue.ts";
-import { awaitsMerge, purposeFrom, readChange } from "./draft.ts";
+import { awaitsMerge, readChange } from "./draft.ts";
 import { listCapabilities } from "./files.ts";
 import { describeAltered } from "./gate.ts";
 import { addressesIn } from "./history.ts";
@@ -133,9 +133,8 @@ export function withoutApprovedDeltas(
     const following = changesBetween(was, is).filter(({ before, after }) =>
       after ? isAlike(after, findRequirement(expected, after.name)) : !findRequirement(expected, before?.name ?? ""),
     );
-    const frames = own.map(({ intent }) => newSpec(capability, purposeFrom(intent, capability)));
     const takeAdded = takerOf(
-      linesOf([...following.map(({ after }) => after?.text), ...(before === undefined ? frames : [])]),
+      linesOf([...following.map(({ after }) => after?.text), before === undefined ? newSpec(capability) : ""]),
     );
     const isRetired = now === undefined && expected.length === 0 && own.length > 0;
     const takeRemoved = takerOf(linesOf(isRetired ? [before] : following.map(({ before }) => before?.text)));

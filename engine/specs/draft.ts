@@ -26,7 +26,7 @@ import {
   quoted,
 } from "../../core/specs/format.ts";
 import { isSame } from "../../core/specs/merge.ts";
-import { foldName, listSome, oneLine } from "../../core/text/phrases.ts";
+import { foldName, listSome } from "../../core/text/phrases.ts";
 import { deferredStages, type Intent, isFinished, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { changedSinceApproval } from "../../core/workflow/position.ts";
 import { SameCode } from "../checks/same-code.ts";
@@ -213,9 +213,6 @@ export function awaitsMerge(record: IntentRecord): boolean {
   return merged ? merged.documents !== digestOfDelta(record) : deltaDocumentsOf(record).length > 0;
 }
 
-export const purposeFrom = ({ request }: Intent, capability: string): string =>
-  `What the system does in the area of ${capability}. It was first specified for: ${oneLine(request, 300)}`;
-
 /** Also brings back a delta that was merged and then lost, as when a conflict was settled for one side. */
 export async function mergeAgain(record: IntentRecord, isDryRun: boolean): Promise<MergedFile[]> {
   const { root, ref, intent } = record;
@@ -231,7 +228,7 @@ export async function mergeAgain(record: IntentRecord, isDryRun: boolean): Promi
     const changes = isDue
       ? stepsFor(intent, readDraft(record, files))
       : mergedBy(intent).map((each) => ({ ...each, operation }));
-    return planMerge(files, changes, (capability) => purposeFrom(intent, capability));
+    return planMerge(files, changes);
   };
   return withWayBack(intent, () =>
     isDryRun ? plan(new SpecFiles(root, ref.space)) : writeMerge(root, ref.space, plan),
@@ -247,7 +244,7 @@ export async function mergeDraft(record: IntentRecord): Promise<MergedFile[]> {
   const written = withWayBack(intent, () =>
     writeMerge(root, ref.space, (files) => {
       changes = readDraft(record, files);
-      return planMerge(files, stepsFor(intent, changes), (capability) => purposeFrom(intent, capability));
+      return planMerge(files, stepsFor(intent, changes));
     }),
   );
   // OpenSpec's folder counts as code. The merge must neither outdate the checks nor pass for another intent's work.

@@ -114,7 +114,7 @@ export interface MergedFile extends Capability {
 export function planMerge(
   files: SpecFiles,
   changes: readonly CapabilityChange[],
-  purposeOf: (capability: string) => string = () => "",
+  purposeOf?: (capability: string) => string | undefined,
 ): MergedFile[] {
   const merges = [...groupBy(changes, ({ capability }) => foldName(capability)).values()].map((own) => {
     const file = files.get(own[0].capability);
@@ -129,7 +129,7 @@ export function planMerge(
   if (clashes.length > 0) throw clashError(clashes);
   return merges.flatMap(({ file: { name, path, text: old }, edits }) => {
     if (edits.length === 0) return [];
-    const text = editSpec(path, old ?? newSpec(name, purposeOf(name)), edits);
+    const text = editSpec(path, old ?? newSpec(name, purposeOf?.(name)), edits);
     if (Buffer.byteLength(text) > LIMITS.specFile) {
       const cause = "the merge would take this file over its limit.";
       throw faultAt("TOO_LARGE", path, 1, cause, "Put the new requirements in another capability.");

@@ -43,7 +43,7 @@ export const mayTouchSpecs = (root: string, intents: readonly Intent[]): boolean
 
 /** The stage that writes the intent's requirements. It is told by its document's name, so a team's own stage counts. */
 export const definingStage = ({ plan }: Intent): Stage | undefined =>
-  plan.graph.stages.find(({ outputs }) => outputs.some((name) => /requirement|要件/i.test(name)));
+  plan.graph.stages.find(({ outputs }) => outputs.some((name) => /requirement|要件|^specification\./i.test(name)));
 
 /** It is sent only to a stage that may write a delta, and not kept in each stage's text. */
 export const DELTA_FORM =
