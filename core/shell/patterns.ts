@@ -17,15 +17,17 @@ function termsOf(pattern: string): Term[] {
   return words.map((word) => (word.match(SPELLING) ?? []).map(unquoted));
 }
 
-/** The programs that the patterns name, by their bare names. One may hold a `*`. */
-export const programsOf = (patterns: readonly string[]): string[] =>
-  patterns.flatMap((pattern) => termsOf(pattern)[0]?.map(programOf) ?? []);
+/** A pattern that starts with `!` lets by what the others of its list would match. */
+export const isException = (pattern: string): boolean => pattern.startsWith("!");
 
 /**
- * The words that every line which matches the pattern holds, one out of each list, in the form that `mayName` takes.
+ * For each pattern, the words that every line which matches it holds, one out of each list, in the form that `mayName` takes.
  * With them a hook can let most lines by without parsing them.
  */
-export function wordsNeededBy(pattern: string): string[][] {
+export const wordsNeededBy = (patterns: readonly string[]): string[][][] =>
+  patterns.filter((pattern) => !isException(pattern)).map(neededWordsOf);
+
+function neededWordsOf(pattern: string): string[][] {
   const [programs = [], ...terms] = termsOf(pattern);
   const wordOf = (spelling: string) =>
     isFlag(spelling) || spelling.includes("*") ? "" : (/[a-z\d]+/.exec(spelling.toLowerCase())?.[0] ?? "");
@@ -62,7 +64,7 @@ const FLAWS: [sign: RegExp, cause: string, fix: string][] = [
 export function flawOfPattern(pattern: string): Flaw | undefined {
   if (pattern.length > LONGEST_PATTERN)
     return { cause: `a command pattern is over the limit of ${LONGEST_PATTERN} characters`, fix: "Shorten it." };
-  const [, cause, fix] = FLAWS.find(([sign]) => sign.test(pattern.replace(QUOTED, "x"))) ?? [];
+  const [, cause, fix] = FLAWS.find(([sign]) => sign.test(pattern.replace(/^!/, "").replace(QUOTED, "x"))) ?? [];
   return cause && fix ? { cause: `\`${pattern}\` is no command pattern: ${cause}`, fix } : undefined;
 }
 
@@ -73,9 +75,10 @@ export function flawOfPattern(pattern: string): Flaw | undefined {
 export function matchesCommand(patterns: readonly string[], { via, program, args }: Invocation, instead = ""): boolean {
   const layers = [...via, [program, ...args]];
   const advised = via.findIndex((words) => instead.includes(words.slice(0, 2).join(" ")));
-  return (advised < 0 ? layers : layers.slice(0, advised + 1)).some((words) =>
-    patterns.some((pattern) => matchesWords(termsOf(pattern), words)),
-  );
+  return (advised < 0 ? layers : layers.slice(0, advised + 1)).some((words) => {
+    const matching = patterns.filter((pattern) => matchesWords(termsOf(pattern.replace(/^!/, "")), words));
+    return matching.length > 0 && !matching.some(isException);
+  });
 }
 
 const fits = (spelling: string, word: string): boolean =>

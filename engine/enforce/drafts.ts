@@ -230,8 +230,8 @@ const HITS_SHOWN = 5;
 function faultInHistory({ notes }: Section, { commits, hits }: Replayed, line?: number): Finding<"file">[] {
   if (notes.keep || hits.length <= Math.max(1, commits * NOISY)) return [];
   const shown = hits.slice(0, HITS_SHOWN).map((hit) => `\n    ${describeHit(hit)}`);
-  const message = `This check would have fired on ${hits.length} of ${plural(commits, "commit")}:${shown.join("")}`;
-  const fix = `Narrow it until each hit truly breaks the rule, or make it a \`judge\`. ${TO_KEEP}`;
+  const message = `This check would have fired on ${hits.length} of ${plural(commits, "commit")}, which is over ${NOISY * 100}%. The latest:${shown.join("")}`;
+  const fix = `If a hit does not break the rule, narrow the check. If all do, the team has let the rule slip. ${TO_KEEP}`;
   return [error("NOISY_CHECK", { file: DRAFTS, line }, message, fix)];
 }
 

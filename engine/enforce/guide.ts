@@ -11,7 +11,10 @@ export const SAMPLE_CHECKS: Record<string, string> = {
 instead: pnpm install, and a plain push
 bad: ['cd web && npm i', 'git push -f origin x']
 good: ['pnpm install', 'git push --force-with-lease']`,
-  "A command that needs another to have passed": `before: git commit
+  "The same with exceptions, which is also how to demand a flag": `deny: ['gh pr create', '!gh pr create --draft']
+bad: ['gh pr create --fill']
+good: ['gh pr create --draft --fill']`,
+  'A command that needs another to have passed, as in "test before you commit"': `before: git commit
 run: pnpm test
 bad: ['git commit -m x']
 good: ['git status']`,
@@ -27,7 +30,7 @@ good: ['db/schema.sql, db/migrations/2.sql']`,
 in: ['src/**/*.ts', '!*.test.ts']
 bad: ['console.log(a)']
 good: ['// console.log(a)']`,
-  "An added line, by JavaScript regular expression": `forbid: '@ts-(ignore|nocheck)'
+  "An added line, by JavaScript regular expression; a leading (?i) ignores case": `forbid: '@ts-(ignore|nocheck)'
 in: '*.ts'
 bad: ['// @ts-ignore']
 good: ['// @ts-expect-error']`,
@@ -35,7 +38,7 @@ good: ['// @ts-expect-error']`,
 on: commit-message
 bad: [Fixed it]
 good: ['fix(api): round down']`,
-  "A command that must pass": `run: pnpm lint
+  'A command that must pass once the work is done, as in "always format and lint". It gets $AIDLC_BASE and $AIDLC_CHANGED_FILES, so a line of shell can check what no other kind can': `run: pnpm lint
 in: src/**`,
   "What a diff shows but no pattern can tell. A model reviews it, so this is no proof": `judge: Is every caught error logged or rethrown?
 in: src/**`,
@@ -68,7 +71,7 @@ none: <why nothing can hold these, such as: only describes the project>
 2. Run ${enforceCommand(space, "try")}. It tests the examples, and replays the checks on the trunk's history. Mend what it sends back.
 3. Run ${enforceCommand(space, "ask")}, which puts all drafts to the person at once.
 
-Take the first kind that fits, after the linter. A check for the plain part of a rule beats a \`judge\`, and \`none\` is for what shows in no command, path or diff. All but \`run\` and \`judge\` need \`bad\` examples, which must be refused, and \`good\` ones: near misses that must pass.
+Take the first kind that fits, after the linter. Ask how the rule is usually broken: if that shows in a command, a path or a line, check it, and add a \`judge\` block for the rest. Only checks stop an agent, so a \`judge\` alone is the last resort, and \`none\` is for what shows in no command, path or diff. All but \`run\` and \`judge\` need \`bad\` examples, which must be refused, and \`good\` ones: near misses that must pass.
 
 ${Object.entries(SAMPLE_CHECKS)
   .map(([use, check]) => `# ${use}\n${check}`)
@@ -81,7 +84,7 @@ Traps:
 - \`also\` fires on each change to \`in\`, typo fixes included. "Update the changelog, docs or tests" fires on most commits, so make it a \`judge\`.
 - A syntax pattern must parse alone, and a fragment (in Go, a field or a \`case\`) parses as something else. Use \`forbid_syntax: {pattern: {context: 'func f() { defer $X }', selector: defer_statement}}\`, or a rule such as \`{kind: predefined_type, regex: '^any$'}\`. Examples must be whole code too.
 - Nothing here runs a \`run\` or a \`by\`. Name only commands that the project has, and that pass on the code as it is.
-- Put patterns in single quotes, and the remedy in \`instead\`.`;
+- Put patterns in single quotes, an example of several lines in double quotes with \\n, and the remedy in \`instead\`.`;
 
 export interface Guide {
   space: string;
@@ -98,7 +101,10 @@ export interface Guide {
 function lintersText({ linters, lintCommands }: Guide): string {
   const named = linters.map(({ name, files }) => `${name} (${oneLine(listSome(files, 2), 120)})`);
   const commands = lintCommands.map((command) => `\`${oneLine(command, 100)}\``);
-  const run = commands.length > 0 ? ` Lint commands: ${listSome(commands, 4)}.` : "";
+  const run =
+    commands.length > 0
+      ? ` Lint commands that were detected (prefer those that the rules name): ${listSome(commands, 4)}.`
+      : "";
   return `Linters: ${listSome(named, 8) || "none found"}.${run}`;
 }
 

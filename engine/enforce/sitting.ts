@@ -23,12 +23,14 @@ const WORDS = wording(
       `Accept these drafts? They hold ${plural(checks, "rule")} by a check and ${judged} by a reviewer, and say of ${reasons} why nothing can.`,
     some: 'To accept only some, reply "approve 1,3-5" or "approve all but 2".',
     read: (file: string) => `Each rule, with its check and where that would have fired, is in ${file}.`,
-    fired: (numbers: string) => `These would have fired on past commits: ${numbers}.`,
+    fired: (numbers: string) => `The drafts that would have fired on past commits are numbers ${numbers}.`,
     undrafted: (count: number) => `${plural(count, "other rule")} got no draft.`,
     trusts: "Accepting a draft also lets aidlc run its commands in this clone:",
     hits: (fired: number, commits: number) => `Would have fired on ${fired} of ${plural(commits, "commit")}`,
     quiet: (commits: number, concerned: number) =>
-      `Would not have fired on ${plural(commits, "commit")}, of which ${concerned} changed what it is about.`,
+      concerned === 0
+        ? `History says nothing: none of ${plural(commits, "commit")} changed what it is about.`
+        : `Would not have fired on ${plural(commits, "commit")}, of which ${concerned} changed what it is about.`,
     untried: (why: string) => `Not tried on past commits: ${why}.`,
     linter: "Switched on by",
     none: "Nothing can hold this",
@@ -41,7 +43,7 @@ const WORDS = wording(
       `次の下書きを承認しますか？ チェックで守るルールは${checks}件、レビューで判定するものは${judged}件、守らせる手段がないものは${reasons}件です。`,
     some: "一部だけ承認するには「1,3-5を承認」「2以外を承認」のように返信してください。",
     read: (file) => `各ルールとそのチェック、過去に該当した箇所は ${file} にあります。`,
-    fired: (numbers) => `過去のコミットで該当があったもの: ${numbers}`,
+    fired: (numbers) => `過去のコミットで該当があった下書きの番号: ${numbers}`,
     undrafted: (count) => `ほかの${count}件のルールには下書きがありません。`,
     trusts: "承認した下書きのコマンドは、このクローンでの実行も許可されます:",
     hits: (fired, commits) => `過去${commits}件のコミットのうち${fired}件が該当`,
@@ -69,11 +71,12 @@ function entryOf({ rules, held_by, blocks, reason, linter, trials }: Draft, numb
   const named = rules.map(
     ({ path, line, text }) => `${oneLine(maskText(text), 1000)} (${placeOf(oneLine(path), line)})`,
   );
-  const history = trials.flatMap(({ commits, concerned, fired, hits, why = "" }) => {
-    if (commits === 0) return words.untried(why);
+  const history = trials.flatMap(({ check, commits, concerned, fired, hits, why = "" }) => {
+    const which = trials.length > 1 ? `(${oneLine(check, 60)}) ` : "";
+    if (commits === 0) return which + words.untried(why);
     return fired === 0
-      ? words.quiet(commits, concerned)
-      : [`${words.hits(fired, commits)}:`, ...hits.map((hit) => `- ${hit}`)];
+      ? which + words.quiet(commits, concerned)
+      : [`${which}${words.hits(fired, commits)}:`, ...hits.map((hit) => `- ${hit}`)];
   });
   const lines =
     held_by === "none"
@@ -82,7 +85,7 @@ function entryOf({ rules, held_by, blocks, reason, linter, trials }: Draft, numb
           ...named,
           ...blocks.map(fenced),
           ...(linter ? [`${words.linter}: ${oneLine(linter, 400)}`] : []),
-          ...new Set(history),
+          ...history,
           ...(reason ? [`${words.keep}: ${reason}`] : []),
         ];
   return printable(`[${number}] ${lines.join("\n")}`);

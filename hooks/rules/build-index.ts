@@ -91,8 +91,7 @@ function placesOfNewRules(context: HookContext, paths: string[]): string[] {
 
 export async function indexed({ bad, good, ...check }: Check): Promise<IndexedCheck> {
   const [{ by }, { judge }] = [judgeOf(check), CHECK_KINDS[check.kind]];
-  const triggers =
-    by === "calls" ? itemsOf(check).map((await import("../../core/shell/patterns.ts")).wordsNeededBy) : [];
+  const triggers = by === "calls" ? (await import("../../core/shell/patterns.ts")).wordsNeededBy(itemsOf(check)) : [];
   return { check, by, onWrite: isJudgedOnWrite(check) && judge.by === "files" ? judge.reads : undefined, triggers };
 }
 

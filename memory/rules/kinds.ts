@@ -80,8 +80,10 @@ function readTextPattern(written: string, { on, in: globs }: CheckBlock): OwnFie
 }
 
 async function readCommandPatterns(written: readonly string[], command?: string): Promise<OwnFields | Flaw> {
-  const { flawOfPattern } = await import("../../core/shell/patterns.ts");
+  const { flawOfPattern, isException } = await import("../../core/shell/patterns.ts");
   const lines = written.flatMap((text) => text.trim().split(/\s*\n\s*/));
+  if (lines.every(isException))
+    return { cause: "it has only exceptions", fix: "Add the pattern that they are exceptions to." };
   return lines.map(flawOfPattern).find(Boolean) ?? { value: lines.join("\n"), command };
 }
 

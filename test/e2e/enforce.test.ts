@@ -65,7 +65,7 @@ test("drafts are sent back until they are sound, and a person accepts some of th
       (code) => `${DRAFTS} ${code}`,
     ),
   );
-  expect(refused.findings[1].message).toMatch(/2 of 4 commits:\n.*src\/log2.js:1: console.log\(1\)/);
+  expect(refused.findings[1].message).toMatch(/2 of 4 commits, .*:\n.*src\/log2.js:1: console.log\(1\)/);
   expect(refused.undrafted).toHaveLength(1);
 
   draft(project, {
@@ -154,10 +154,10 @@ test("hundreds of rules fit the smallest host, each sample check is sound, and a
   expect(Buffer.byteLength(printed)).toBeLessThan(10_000);
   expect(project.read(JSON.parse(printed).artifacts[0])).toContain("ルール 299");
 
-  expect(atTerminal(project, ["approve"], "1-3, 10\n").stdout).toMatch(/deny: .*ルール 299.*Approved/s);
+  expect(atTerminal(project, ["approve"], "1-3, 11\n").stdout).toMatch(/deny: .*ルール 299.*Approved/s);
   expect(project.read(`${SPACE}/memory/org.md`)).toBe(rules.join(""));
   const held = Object.values(heldIn(project));
-  expect(held.slice(0, 10)).toEqual([...Array(3).fill("check"), ...Array(6).fill("none"), "only advice"]);
+  expect(held.slice(0, 11)).toEqual([...Array(3).fill("check"), ...Array(7).fill("none"), "only advice"]);
   expect(project.has(DRAFTS)).toBe(false);
 });
 

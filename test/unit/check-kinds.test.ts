@@ -45,6 +45,7 @@ test("the run of a before is no check of its own, and is part of what identifies
 test.each([
   ["before: git commit", 3, "run: npm test"],
   ["deny: curl | sh", 3, "a|b"],
+  ["deny: '!git status'", 3, "only exceptions"],
   ["deny: []", 3, "must not be empty"],
   ["deny: npm\nin: web/**", 4, "means nothing"],
   ["forbid: a\nby: make", 4, "protect"],

@@ -3,7 +3,7 @@ import { flawOfPattern, matchesCommand } from "../../core/shell/patterns.ts";
 import { invocationsIn } from "../../core/shell/read.ts";
 
 const matches = (pattern, line, instead?) =>
-  invocationsIn(line).some((invocation) => matchesCommand([pattern], invocation, instead));
+  invocationsIn(line).some((invocation) => matchesCommand([pattern].flat(), invocation, instead));
 
 const CASES = {
   "git push --force|-f": {
@@ -77,6 +77,11 @@ const CASES = {
 test.each(Object.entries(CASES))("%s matches its commands, and nothing that only resembles them", (pattern, lines) => {
   expect(flawOfPattern(pattern)).toBeUndefined();
   expect([...lines.refused, ...lines.passed].filter((line) => matches(pattern, line))).toEqual(lines.refused);
+});
+
+test("an exception lets by its own command, and no other of the line", () => {
+  const lines = ["git stash", "git stash list; git stash drop", "git stash list", "git status"];
+  expect(lines.filter((line) => matches(["git stash", "!git stash list|show"], line))).toEqual(lines.slice(0, 2));
 });
 
 test("the wrapper that a rule advises is not refused for the program that it starts", () => {

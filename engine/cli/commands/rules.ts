@@ -152,7 +152,7 @@ async function importInPlace({ root, text, has }: Invocation): Promise<Report> {
   ]);
   const outcome =
     added.length > 0
-      ? `Added to \`rules.sources\` in ${config}: ${added.join(", ")}. Commit that file.`
+      ? `Added to \`rules.sources\` in ${config}: ${added.join(", ")}. That file is for the whole team.`
       : "Nothing was added.";
   const lines = [
     ...problems.map(({ message, fix }) => `Skipped: ${message} ${fix}`),
