@@ -19,7 +19,7 @@ const NUMBERED =
   /^(?:requirement|requisito|requerimiento|exigence|anforderung|требование|(?:primary )?user story|要件|要求|需求|요구사항|ユーザーストーリー|用户故事|使用者故事)\s*#?(\d+(?:\.\d+)*[a-z]?)[\s:：.—–-]*/i;
 const ACCEPTANCE =
   /^\P{L}*(?:acceptance (?:criteria|scenarios)|受け?入れ?(?:基準|条件|シナリオ)|[验驗]收(?:标准|標準|场景|場景|情境|条件|條件)|crit[ée]ri[oa]s de acei?p?ta\S*|критерии при\S*|(?:수용|인수) 기준)[^:：\n]{0,30}[:：*\s]*$/iu;
-const ID = /^((?:N?FR|REQ|(?!ADR)[A-Z]{1,3}R)(?:[-_.][A-Za-z\d]{1,12}){1,4}|N?F?R\d+(?:\.\d+)*[a-z]?)(?![A-Za-z\d])/;
+const ID = /^((?:N?FR|REQ|US|(?!ADR)[A-Z]{1,3}R)(?:[-_.][A-Za-z\d]{1,12}){1,4}|N?F?R\d+(?:\.\d+)*[a-z]?)(?![A-Za-z\d])/;
 const OF_REQUIREMENTS = /requirements|acceptance criteria|user stories|要件|要求|需求/i;
 const TURNED_DOWN = /^[\d.\s]*(?:not (?:included|needed)|out of scope|non-goals|対象外|スコープ外)/i;
 /** The sections that speak of requirements and usually hold none. */

@@ -24,7 +24,7 @@ import {
 import { type Clash, merge } from "../../core/specs/merge.ts";
 import { foldName, plural, shellWord } from "../../core/text/phrases.ts";
 import { clip } from "../../core/text/wire.ts";
-import { folderForNew, OPENSPEC, specFolders } from "./place.ts";
+import { folderForNew, OPENSPEC, possibleFolders } from "./place.ts";
 
 export interface Capability {
   name: string;
@@ -53,7 +53,7 @@ const looseFilesIn = (root: string, folder: string): Capability[] =>
 
 export function listCapabilities(root: string, space: string): Capability[] {
   if (existsSync(`${root}/${PENDING}`)) withLock(root, "specs", () => settlePending(root));
-  return specFolders(root, space).flatMap((folder) => [
+  return possibleFolders(space).flatMap((folder) => [
     ...capabilitiesBelow(root, folder),
     ...(folder === OPENSPEC ? [] : looseFilesIn(root, folder)),
   ]);

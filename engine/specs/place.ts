@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { digestOf } from "../../core/digest.ts";
 import { Cache, guard } from "../../core/files/cache.ts";
+import { projectPath } from "../../core/files/paths.ts";
 import { peekText } from "../../core/files/read.ts";
 import { outputsOf, spaceDir } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
@@ -15,8 +16,11 @@ export const OPENSPEC = "openspec/specs";
 export const ownFolder = (space: string): string => `${spaceDir(space)}/specs`;
 
 /** Both are read, so that a team which takes up OpenSpec later loses nothing. */
+export const possibleFolders = (space: string): string[] => [OPENSPEC, ownFolder(space)];
+
+/** A link out of the project is never followed. `aidlc spec` says so, and it must not hold up a gate. */
 export const specFolders = (root: string, space: string): string[] =>
-  [OPENSPEC, ownFolder(space)].filter((folder) => existsSync(`${root}/${folder}`));
+  possibleFolders(space).filter((folder) => existsSync(`${root}/${folder}`) && projectPath(root, folder));
 
 /** git keeps no empty folder, so a clone may have OpenSpec's other files and no specification yet. */
 export const folderForNew = (root: string, space: string): string =>
