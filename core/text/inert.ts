@@ -17,8 +17,11 @@ export const withoutReferences = (text: string): string =>
 
 const ENTITIES: Record<string, string> = { "<": "&lt;", ">": "&gt;", "&": "&amp;", "`": "&#96;" };
 
+/** Beside a slash, two stars are part of a glob. */
+const BOLD = /(?<!\/)\*\*(?!\/)/g;
+
 const inProse = (prose: string) =>
-  withoutReferences(prose.replaceAll("**", ""))
+  withoutReferences(prose.replace(BOLD, ""))
     .replace(/[\\*_[\]|~$]|#(?!\u200b)/g, "\\$&")
     .replace(/[<>&`]/g, (character) => ENTITIES[character] ?? "");
 
@@ -35,6 +38,9 @@ export function inertLine(text: string): string {
   // At the start of a line, GitLab takes `/merge` for an order, and `=` or `-` would make the line above a heading.
   return (result + inProse(line.slice(end))).replace(/^[/=-]/, `${BREAK}$&`);
 }
+
+/** One cell of a table. A bar would end the cell even inside a code span, so code is plain text here too. */
+export const inertCell = (text: string): string => inertLine(text.includes("|") ? text.replaceAll("`", "") : text);
 
 /** A passage as Markdown. It keeps its paragraphs, list items and code blocks, and loses all other markup. */
 export function inertText(text: string): string {

@@ -10,6 +10,7 @@ import { maskCredentials } from "../../core/files/mask.ts";
 import { readText } from "../../core/files/read.ts";
 import { digestOfTree } from "../../core/files/snapshot.ts";
 import { writeIfChanged } from "../../core/files/write.ts";
+import { groupBy } from "../../core/groups.ts";
 import { LOCAL, stageDir } from "../../core/layout.ts";
 import { KIB, LIMITS } from "../../core/limits.ts";
 import type { Check, Judgement } from "../../core/model/checks.ts";
@@ -30,6 +31,8 @@ const MOST_FINDINGS = 100;
 export class Judging {
   /** The checks that concern the changes and have no judgement of them, each question once. */
   readonly open: Check[];
+  /** For each open question, all the checks that ask it. */
+  private readonly asked: [Check, ...Check[]][];
   /** Stands for the diff and the questions, so that answers to others cannot be handed in for them. */
   readonly id: string;
   readonly answersFile: string;
@@ -41,7 +44,8 @@ export class Judging {
     private readonly work: JudgedWork,
   ) {
     const open = checks.filter((check) => this.patchesUnder(check).length > 0 && !judgementOf(check, work));
-    this.open = [...new Map(open.map((check) => [digestOfCheck(check), check])).values()];
+    this.asked = [...groupBy(open, digestOfCheck).values()];
+    this.open = this.asked.map(([check]) => check);
     this.id = digestOf([summarizeCode(work.patches).patch_id, this.open.map(digestOfCheck)], 8);
     this.answersFile = `${stageDir(record.ref, position.stage)}/judged-${this.id}.md`;
   }
@@ -71,7 +75,7 @@ export class Judging {
   /** Returns the file that the reviewer is to read. */
   writeBrief(diff: string): string {
     const file = `${LOCAL}/judge-${digestOf(this.record.ref, 8)}.md`;
-    writeIfChanged(this.record.root, file, briefOf(this.open, { diff, answers: this.answersFile }));
+    writeIfChanged(this.record.root, file, briefOf(this.asked, { diff, answers: this.answersFile }));
     return file;
   }
 

@@ -18,6 +18,7 @@ import type { ReviewPosition } from "../../core/workflow/position.ts";
 import { BAD_TOKEN } from "../../core/workflow/refusals.ts";
 import { namesOf } from "../../core/workflow/steps.ts";
 import { rulesOfStage } from "../../memory/rules/bundle.ts";
+import { pathToRead } from "../../memory/rules/delivered.ts";
 import { asSent } from "../../memory/rules/sources/sending.ts";
 import { startHookRan } from "../../memory/sessions/session.ts";
 import { readablePath, stageFileOf } from "../method/texts.ts";
@@ -87,7 +88,7 @@ async function reviewOfStage({ root, session }: Call, record: IntentRecord, { st
     ? []
     : rulesOfStage(root, stage)
         .files.flatMap(asSent)
-        .map(({ path }) => path);
+        .map((file) => pathToRead(root, file));
   return {
     unit_note: stage.unit && (await (await import("../units/context.ts")).shareOf(record, stage)).note,
     agent,

@@ -18,7 +18,7 @@ import { ProjectFiles } from "../rules/lint-paths.ts";
 import { describeHit, type Replayed, replay } from "../rules/replay.ts";
 import { findingOf, heldBy, isOpen, RULE_ID, type Rule, type Rulebook } from "../rules/rulebook.ts";
 import { enforceCommand } from "./guide.ts";
-import { type Linter, lintersOf, whereSwitchedOn } from "./linters.ts";
+import { type Linter, lineSwitchingOn, lintersOf, whereSwitchedOn } from "./linters.ts";
 
 /** One section of the drafts' file. */
 interface Section {
@@ -170,7 +170,7 @@ async function readSection(context: Context, { heading, line, lines }: RuleSecti
       "Name a variable, or make the example plainly unreal.",
     );
   if (notes.linter) {
-    const command = commands.find((each) => each.includes(notes.linter ?? ""));
+    const command = commands.find((each) => lineSwitchingOn(each, notes.linter ?? ""));
     section.linterOn = command ?? whereSwitchedOn(context.root, context.linters, notes.linter);
     if (commands.length === 0)
       return refuse("A linter's rule holds only if the linter is run.", "Add a block with `run: <the lint command>`.");

@@ -7,6 +7,7 @@ import { listedByGit } from "../../core/files/git.ts";
 import { peekSource } from "../../core/files/read.ts";
 import { filesWithoutGit } from "../../core/files/walk.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { splitLines } from "../../core/text/encoding.ts";
 import { oneLine, shellWord } from "../../core/text/phrases.ts";
 import { NOT_THE_TEAMS } from "../../memory/rules/sources/places.ts";
 import { detectChecks } from "../checks/detect.ts";
@@ -63,14 +64,47 @@ export async function lintCommandsOf(root: string): Promise<string[]> {
   );
 }
 
-const SWITCHED_OFF = /^\s*(?:#|\/\/)|\b(?:off|false|allow|ignore[ds]?|disabled?)\b/i;
+/** As in `"no-var": "off"`, `noVar: { level: "off" }`, `unwrap_used = "allow"` or RuboCop's `Enabled: false`. */
+const VALUE_OFF =
+  /^["']?\s*[:=]\s*[[{]?\s*(?:["']?(?:level|enabled|active)["']?\s*[:=]\s*)?["']?(?:off|0|false|allow)\b/i;
+/** The keys and flags that open a list of rules. The groups hold those whose rules are off. */
+const LIST =
+  /\b(ignores?|disabled?|exclude|exclusions|allow|skip)(?![a-z])|(?<!\S)(-A)\b|\b(?:select|enable|deny|warn)\b|\brules["']?: *\{|(?<!\S)-[DW]\b/gi;
 
-/** The first line of a linter's config that names the rule, and does not plainly switch it off. */
+/** The number of the first line of a config or a command that names the rule, and does not switch it off. */
+export function lineSwitchingOn(text: string, rule: string): number | undefined {
+  const lines = splitLines(text);
+  const index = lines.findIndex((line, at) => {
+    const start = line.indexOf(rule);
+    const [before, after] = [line.slice(0, start), line.slice(start + rule.length)];
+    const isNamed = start >= 0 && !/\w-?$/.test(before) && !/^[\w-]/.test(after);
+    if (!isNamed || /(?:^|\s)(?:#|\/\/)/.test(before)) return false;
+    const [, key, flag] = [...[...linesAround(lines, at), before].join("\n").matchAll(LIST)].at(-1) ?? [];
+    return !key && !flag && !VALUE_OFF.test([after, ...lines.slice(at + 1, at + 3)].join("\n"));
+  });
+  return index < 0 ? undefined : index + 1;
+}
+
+/** The lines that open what a line stands in, outermost first: those that are indented less, and a TOML table's name. */
+function linesAround(lines: readonly string[], index: number): string[] {
+  // A YAML list may stand as far in as its key.
+  const depthOf = (line = "") => (/^\[[\w."-]+\]/.test(line) ? -1 : line.search(/[^\s-]/));
+  const around: string[] = [];
+  let depth = depthOf(lines[index]);
+  for (const line of lines.slice(0, index).reverse()) {
+    if (/^\s*(?:#|\/\/|$)/.test(line) || depthOf(line) >= depth) continue;
+    around.unshift(line);
+    depth = depthOf(line);
+  }
+  return around;
+}
+
+/** The place and text of the line of a linter's config that switches the rule on. */
 export function whereSwitchedOn(root: string, linters: readonly Linter[], rule: string): string | undefined {
   for (const path of new Set(linters.flatMap(({ files }) => files))) {
-    const lines = textOf(root, path).split("\n");
-    const index = lines.findIndex((line) => line.includes(rule) && !SWITCHED_OFF.test(line.replace(rule, "")));
-    if (index >= 0) return `${placeOf(oneLine(path), index + 1)}: ${oneLine(lines[index] ?? "", 120)}`;
+    const text = textOf(root, path);
+    const line = lineSwitchingOn(text, rule);
+    if (line) return `${placeOf(oneLine(path), line)}: ${oneLine(splitLines(text)[line - 1] ?? "", 120)}`;
   }
   return undefined;
 }

@@ -7,7 +7,7 @@ import { peekText } from "../../core/files/read.ts";
 import { intentLanguage, type Language, listIn, wording } from "../../core/language.ts";
 import { outputsOf, questionsFile } from "../../core/layout.ts";
 import { KIB, LIMITS } from "../../core/limits.ts";
-import { inertLine, inertText, withoutReferences } from "../../core/text/inert.ts";
+import { inertCell, inertLine, inertText, withoutReferences } from "../../core/text/inert.ts";
 import { foldName, oneLine, plural } from "../../core/text/phrases.ts";
 import { questionsIn } from "../../core/text/questions.ts";
 import { visible } from "../../core/text/quote.ts";
@@ -138,7 +138,7 @@ export async function describePull(
 async function costOfRecords(records: IntentRecord[], language: Language): Promise<string[]> {
   const costs = await Promise.all(records.map((record) => costOf(record)));
   const { rows, note } = describeCost(costOfAll(costs.flatMap((cost) => cost ?? [])), language);
-  const [heading, ...lines] = rows.map((cells) => `| ${cells.map(inertLine).join(" | ")} |`);
+  const [heading, ...lines] = rows.map((cells) => `| ${cells.map(inertCell).join(" | ")} |`);
   const table = heading ? [heading, heading.replace(/[^|]+/g, "---"), ...lines].join("\n") : "";
   return [table, inertLine(note)].filter(Boolean);
 }

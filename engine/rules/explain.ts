@@ -3,19 +3,19 @@
 import { SOURCE_CHECKS } from "../../core/layout.ts";
 import type { RuleLayer, Stage } from "../../core/model/graph.ts";
 import { foldName } from "../../core/text/phrases.ts";
-import { rulesOfStage } from "../../memory/rules/bundle.ts";
+import { layersOfStage, readBundle } from "../../memory/rules/bundle.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { withoutExamples } from "../../memory/rules/delivered.ts";
 import { describeCheck } from "../../memory/rules/kinds.ts";
-import { inOrder, type LayerText, phaseOfFile } from "../../memory/rules/layers.ts";
+import { type LayerText, phaseOfFile } from "../../memory/rules/layers.ts";
 import { checksOf, ruleSections, textOf } from "../../memory/rules/sections.ts";
 import { sizeOf } from "../../memory/rules/size.ts";
 import { asSent } from "../../memory/rules/sources/sending.ts";
 
 export async function explainRules(root: string, stage: Stage) {
-  const { files } = rulesOfStage(root, stage);
-  const sources = files.flatMap(({ path, source }) => (source ? { path, scope: "project" as const } : []));
-  const layers = inOrder([...stage.rules_in_context, ...sources]).map((layer) => {
+  const listed = layersOfStage(root, stage);
+  const { files } = readBundle(root, listed);
+  const layers = listed.map((layer) => {
     const { text = "", source } = files.find(({ path }) => path === layer.path) ?? {};
     return { ...layer, text, source };
   });

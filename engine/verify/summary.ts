@@ -7,6 +7,7 @@ import { maskCredentials, maskText } from "../../core/files/mask.ts";
 import { peekText } from "../../core/files/read.ts";
 import { addTo } from "../../core/groups.ts";
 import { outputsOf, SOURCE_CHECKS } from "../../core/layout.ts";
+import { inertCell, inertLine } from "../../core/text/inert.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { scanLines } from "../../core/text/scan.ts";
 import type { Gap, Trace } from "../../core/trace/trace.ts";
@@ -23,11 +24,10 @@ import type { Verification } from "./verify.ts";
 const MOST_ROWS = 50;
 const SOUND: ClaimState[] = ["passed", "not-applicable"];
 
-/** Escapes a text so that it cannot be markup, a link or a mention. It is masked too, since release 0.1.0 did not. */
-const plain = (text: string, budget = 400) =>
-  oneLine(maskText(text), budget)
-    .replace(/[\\`*_[\]|~#!$]/g, "\\$&")
-    .replace(/[<>&@]|(?<=https?):|(?<=www)\./g, (character) => `&#${character.charCodeAt(0)};`);
+/** A text that cannot be markup, a link or a mention. It is masked too, since release 0.1.0 did not. */
+const plain = (text: string, budget = 400) => inertLine(oneLine(maskText(text), budget));
+
+const cell = (text: string, budget = 400) => inertCell(oneLine(maskText(text), budget));
 
 const UNKNOWN = "an unknown identity";
 
@@ -102,11 +102,11 @@ const approvedLate = ({ intent }: IntentRecord) =>
 function describeIntent({ root, intent }: IntentRecord): string[] {
   const rows = stagesOf(intent).map((stage) => {
     const { status, approval, deferred } = progressOf(intent, stage.slug);
-    const verdict = approval && `${plain(approval.verdict.by ?? UNKNOWN)} (${approval.verdict.via})`;
+    const verdict = approval && `${cell(approval.verdict.by ?? UNKNOWN)} (${approval.verdict.via})`;
     const documents = outputsOf(intent.ref, stage).map((path) =>
-      plain(`${posix.basename(path)}: ${openingOf(root, path)}`, 240),
+      cell(`${posix.basename(path)}: ${openingOf(root, path)}`, 240),
     );
-    return `| ${plain(stage.slug)} | ${status} | ${documents.join("<br>")} | ${verdict ?? (deferred ? "no one yet: deferred" : stage.gate ? "no one yet" : "no gate")} |`;
+    return `| ${cell(stage.slug)} | ${status} | ${documents.join("<br>")} | ${verdict ?? (deferred ? "no one yet: deferred" : stage.gate ? "no one yet" : "no gate")} |`;
   });
   return [
     `### ${plain(intent.ref.id)}${intent.standing === "active" ? "" : ` (${intent.standing})`}`,

@@ -51,7 +51,7 @@ export async function buildIndex(context: HookContext): Promise<RuleIndex> {
     const checks = await addChecks(layer.path, () => layer.text);
     const sections = sectionsOf(layer, checks);
     index.sections.push(...sections);
-    if (sections.length > 0) index.digests[layer.path] = digestOfText(layer.text);
+    if (sections.length > 0 || layer.source) index.digests[layer.path] = digestOfText(layer.text);
     if (layer.scope === "phase" && checks.length + sections.length > 0)
       index.phases[layer.path] = phaseOfFile(layer.path);
   }

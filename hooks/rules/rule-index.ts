@@ -36,7 +36,7 @@ export interface Rules {
   sections: IndexedSection[];
   /** False while the rule files hold only what `init` gave them. */
   areWritten: boolean;
-  /** The digest of each file that has such sections. */
+  /** The digest of each source, and of each other file that has such sections. */
   digests: Record<string, string>;
   /** Why some file's checks cannot run. */
   problems: string[];

@@ -1,14 +1,11 @@
 // Gives the team's rules to a context that has just begun: a session's, or a sub-agent's. While an intent is active,
 // its stages and their briefs deliver them instead.
 
-import { digestOfText } from "../../core/digest.ts";
 import { attempt } from "../../core/errors.ts";
 import { userLanguage } from "../../core/files/user-language.ts";
-import { writeIfChanged } from "../../core/files/write.ts";
 import { wording } from "../../core/language.ts";
-import { LOCAL, SPACES } from "../../core/layout.ts";
 import type { HookReply, Notice } from "../../core/model/hook.ts";
-import { withoutExamples } from "../../memory/rules/delivered.ts";
+import { pathToRead, withoutExamples } from "../../memory/rules/delivered.ts";
 import { type LayerText, undeliverableFiles } from "../../memory/rules/layers.ts";
 import { asSent, instructionsOfAgent, loadingIn, rulesToSend } from "../../memory/rules/sources/sending.ts";
 import { markNoticed, noteRulesLoaded } from "../../memory/sessions/session.ts";
@@ -28,12 +25,6 @@ const textOf = (lead: string, layers: LayerText[]) =>
     ...layers.map(({ path, text }) => `\n[${path}]\n${withoutExamples(text).trim()}`),
   ].join("\n");
 
-/** The file for an agent to read itself. If it has examples, that is a local copy without them. */
-function pathToRead(root: string, { path, text }: LayerText): string {
-  const [sent, copy] = [withoutExamples(text), `${LOCAL}/rules/${path.replace(`${SPACES}/`, "")}`];
-  return sent === text || attempt(() => writeIfChanged(root, copy, sent)).problem ? path : copy;
-}
-
 export async function rulesAtStart(context: HookContext): Promise<HookReply> {
   const { root, host, session } = context;
   const layers = commonLayers(context);
@@ -42,9 +33,11 @@ export async function rulesAtStart(context: HookContext): Promise<HookReply> {
   const isWhole = stored && layers.every(({ path }) => stored.watched.some(([watched]) => watched === path));
   const index = isWhole ? stored : await (await import("./build-index.ts")).buildIndex(context);
   const loadingOf = loadingIn(root, host.instructions);
-  const loaded = layers.filter(({ source }) => loadingOf(source) === "at start");
-  const digests = loaded.map(({ path, text }) => ({ path, digest: digestOfText(text) }));
-  if (loaded.length > 0) changeSession(context, (stored) => noteRulesLoaded(stored, digests));
+  const loaded = layers.flatMap(({ path, source }) => {
+    const digest = index.digests[path];
+    return digest && loadingOf(source) === "at start" ? { path, digest } : [];
+  });
+  if (loaded.length > 0) changeSession(context, (stored) => noteRulesLoaded(stored, loaded));
   const due = layers.filter((layer) => isWritten(layer) && !loadingOf(layer.source)).flatMap(asSent);
   // A source about certain files also arrives before the first write to one, so those give way if not all fit.
   const fits = textOf("", due).length < context.dialect.contextLimit;

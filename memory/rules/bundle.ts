@@ -26,18 +26,27 @@ export interface Bundle {
   bytes: number;
 }
 
+/** A source comes with its text, and a space's own file without. */
+export type ListedLayer = RuleLayer & Partial<LayerText>;
+
 export const PRECEDENCE = "Where rules disagree, the later file wins: phase over project over team over org.";
 
+export const rulesOfStage = (root: string, stage: Stage): Bundle => readBundle(root, layersOfStage(root, stage));
+
 /** An intent's plan lists the rule files that existed at its start. A later file binds too, as do the sources. */
-export function rulesOfStage(root: string, { rules_in_context: planned, phase }: Stage): Bundle {
+export function layersOfStage(
+  root: string,
+  { rules_in_context: planned, phase }: Stage,
+  sources = readSources(root),
+): ListedLayer[] {
   const later = (planned[0] ? layersIn(root, spaceOf(planned[0].path))(phase) : []).filter(
     ({ path }) => !isRequired(path) && !planned.some((layer) => layer.path === path),
   );
-  return readBundle(root, inOrder([...planned, ...later, ...readSources(root)]));
+  return inOrder([...planned, ...later, ...sources]);
 }
 
 /** A layer that comes without its text is read here. */
-export function readBundle(root: string, layers: readonly (RuleLayer & Partial<LayerText>)[]): Bundle {
+export function readBundle(root: string, layers: readonly ListedLayer[]): Bundle {
   const files = layers.flatMap((layer): RuleFile[] => {
     if (layer.problem) throw new WorkflowError(layer.problem);
     const text = layer.text ?? readText(root, layer.path, LIMITS.rulesPerStage);

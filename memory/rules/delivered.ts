@@ -1,4 +1,7 @@
 // A rule file as the model gets it. A check's examples are there to test the check, so they are left out.
+import { attempt } from "../../core/errors.ts";
+import { writeIfChanged } from "../../core/files/write.ts";
+import { LOCAL, SPACES } from "../../core/layout.ts";
 import { scanLines } from "../../core/text/scan.ts";
 
 const MAY_HOLD_EXAMPLES = /^[^\S\r\n]*["']?(?:bad|good)["']?[ \t]*[:：]/im;
@@ -21,4 +24,18 @@ export function withoutExamples(text: string): string {
     return block?.isInExamples ? "" : text.slice(line.offset, lines[index + 1]?.offset);
   });
   return kept.join("");
+}
+
+/**
+ * Where an agent that has to read a rule file itself finds what it would have been sent. That is a local copy if the
+ * file has examples, or if only its description is sent.
+ */
+export function pathToRead(
+  root: string,
+  file: { path: string; text: string; source?: { onRequest: boolean } },
+): string {
+  const [sent, copy] = [withoutExamples(file.text), `${LOCAL}/rules/${file.path.replace(`${SPACES}/`, "")}`];
+  if (sent === file.text && !file.source?.onRequest) return file.path;
+  const text = file.source?.onRequest ? `[${file.path}]\n${sent}` : sent;
+  return attempt(() => writeIfChanged(root, copy, text)).problem ? file.path : copy;
 }

@@ -2,7 +2,7 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { refusedFor } from "../support/checks.ts";
-import { TWO_STAGES, tempProject } from "../support/project.ts";
+import { Project, TWO_STAGES, tempProject } from "../support/project.ts";
 import { rulesIn, Session } from "../support/session.ts";
 
 const CONFIG = "aidlc/config.yaml";
@@ -112,6 +112,16 @@ test("a source that is lost or unreadable stops the stage, with a remedy that wo
   expect(stage.rules_in_context).toContain("AGENTS.md");
 });
 
+test("a file that is no rule file is not sent, whether the config or a link leads to it", () => {
+  const config = "rules:\n  sources: [.env, GEMINI.md, .windsurfrules]\n";
+  const project = tempProject({ ".env": "HOST=private\n", ".windsurfrules": "- Other rule.\n", [CONFIG]: config });
+  symlinkSync(".env", project.path("GEMINI.md"));
+  const { stdout, context, toPerson } = new Session(project).hook("SessionStart", { source: "startup" });
+  expect(stdout).not.toContain("private");
+  expect(namesIn(context)).toBe("Other");
+  expect(toPerson).toMatch(/\.env is named under.*\n.*GEMINI\.md is named under/);
+});
+
 const RULE = "- Never call `parseFloat(`, since money is in cents.\n";
 const CHECKS = `## AGENTS.md: Money\n\n${RULE}\n\`\`\`check\nforbid: 'parseFloat\\('\n\`\`\`\n`;
 
@@ -147,12 +157,24 @@ test("a check in aidlc/checks.md holds everywhere, and asks to be looked at once
   expect(loose()).toEqual([]);
   expect(session.finish(session.next()).question).not.toMatch(/Reworded|Weakened/);
 
+  const out = new Project();
+  project.cli(["view", "--export", out.path("page.html")]);
+  const page = out.read("page.html");
+  expect(page).toMatch(
+    /title="AGENTS.md".*?Other: Never call.*?forbid parseFloat.*?Proven by its check.*?title="web\/AGENTS.md"/s,
+  );
+  expect(page).not.toContain('title="aidlc/checks.md"');
+
   const reworded = "Never call `parseFloat(` on money, which is in cents.";
   project.write({ "AGENTS.md": `- ${reworded}\n` });
   expect(loose()).toMatchObject([{ line: 5, message: expect.stringContaining(`AGENTS.md:1 now reads "${reworded}"`) }]);
   expect(loose()[0].fix).toContain("line 3 of aidlc/checks.md");
   expect(session.finish(session.next()).question).toMatch(/Reworded or removed.*aidlc\/checks\.md:5/);
-  project.write({ "aidlc/checks.md": CHECKS.replace(RULE, `- ${reworded}\n`) });
+  expect(session.cli(["enforce"]).stdout).toContain("Reworded since its check at aidlc/checks.md:5");
+  project.write({ "AGENTS.md": "- Be kind.\n" });
+  for (const command of [["enforce"], ["enforce", "ask"]])
+    expect(session.cli(command).stdout).toContain("reworded or removed: aidlc/checks.md:5");
+  project.write({ "AGENTS.md": `- ${reworded}\n`, "aidlc/checks.md": CHECKS.replace(RULE, `- ${reworded}\n`) });
   expect(loose()).toEqual([]);
 
   // The base's checks hold for a branch that has dropped them.

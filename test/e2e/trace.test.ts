@@ -124,7 +124,7 @@ test("an edited requirement stales the unit that cites it and no other, to be ac
     "+- R2: The cart adds up prices and tax.",
   ]);
   expect(clone.cli(["verify", "--base", "origin/main", "--format", "markdown"]).stdout).toContain(
-    "build&#64;search, after requirements.md (R3) changed. Recorded as accepted by Test",
+    "build@\u200bsearch, after requirements.md (R3) changed. Recorded as accepted by Test",
   );
 });
 

@@ -335,7 +335,7 @@ test("its SARIF follows the official schema, and its summary keeps people's text
   expect(summary).toMatch(
     /### Proven by a check\n\n- No eval[\s\S]*### Merely delivered[\s\S]*project\.md: Names explain themselves\n/,
   );
-  expect(summary).not.toMatch(/<img|@everyone|[^\\]\[link|http:/);
+  expect(summary).not.toMatch(/<img|(?:@|&#64;)everyone|[^\\]\[link|http:\/\//);
 
   expect(project.json("verify", "--markdown", "src/app.js").code).toBe("USAGE");
   project.write({ "src/新 #1.js": "\neval(x)\n" }).cli(["verify", "--sarif", "out.sarif"]);

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { scanLines } from "../../core/text/scan.ts";
 import { selectionIn } from "../../core/workflow/reply.ts";
 import { withChecksUnder } from "../../engine/enforce/edits.ts";
+import { lineSwitchingOn } from "../../engine/enforce/linters.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { withoutExamples } from "../../memory/rules/delivered.ts";
 import { statementsIn, wordsOf } from "../../memory/rules/statements.ts";
@@ -82,4 +83,27 @@ test("only the examples of check blocks are left out of a rule file", () => {
   const examples = "  Bad：\r\n  - 'in: a'\r\n  - |\r\n    run: b\r\n\r\n  good: [\r\n    c\r\n  ]\r\n";
   const rest = "  in: src\r\n  ```\r\ngood: prose again";
   expect(withoutExamples(kept + examples + rest)).toBe(kept + rest);
+});
+
+test.each([
+  ["no-console", `rules: {\n  'no-console': ['error', { allow: ['warn'] }],\n}`, 2],
+  ["no-explicit-any", `"@typescript-eslint/no-explicit-any": "error"`, 1],
+  ["T201", `[tool.ruff.lint]\r\nignore = ["E501"]\r\nselect = [\r\n  "T201",\r\n]`, 4],
+  ["gofumpt", "linters:\n  disable-all: true\n  enable:\n  - gofumpt", 4],
+  ["T201", "ruff check --ignore E501 --select T201", 1],
+  ["unwrap_used", "cargo clippy -- -D clippy::unwrap_used", 1],
+  ["no-var", "{ ignores: ['dist'], rules: { 'no-var': 2 } }", 1],
+  ["noImplicitAny", "tsc --noImplicitAny", 1],
+  ["no-console", `"no-console": 0`, undefined],
+  ["no-console", `// 'no-console': 'error'`, undefined],
+  ["no-var", `"no-var-requires": "error"`, undefined],
+  ["noVar", `"noVar": {\n  "level": "off"\n}`, undefined],
+  ["T201", `select = ["E"]\nignore = [\n  # Scripts print.\n  "T201",\n]`, undefined],
+  ["T201", `[tool.ruff.lint.per-file-ignores]\n"a.py" = ["E1"]\n"b.py" = ["T201"]`, undefined],
+  ["gofumpt", "linters:\n  enable:\n  - vet\n  disable:\n  - lll\n  - gofumpt", undefined],
+  ["Style/For", "Style/For:\n  Enabled: false", undefined],
+  ["T201", "ruff check --ignore T201", undefined],
+  ["unwrap_used", "cargo clippy -- -A clippy::unwrap_used", undefined],
+])("the linter's rule %s in %j is switched on at line %s", (rule, text, line) => {
+  expect(lineSwitchingOn(text, rule)).toBe(line);
 });

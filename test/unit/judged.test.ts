@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parsePatch } from "../../core/changes/patch.ts";
-import { answersIn, lineQuotedBy } from "../../core/checks/judged.ts";
+import { answersIn, briefOf, lineQuotedBy } from "../../core/checks/judged.ts";
 
 test.each([
   ["## 1\nNo breach.", []],
@@ -28,7 +28,7 @@ const PATCHES = parsePatch(
     "-  checkAccess(user);",
     "+  const total = parseFloat(price) * count;",
     "+}",
-  ) + fileWith("b.js", "+}", "+log(`合計は次のとおり`);"),
+  ) + fileWith("b.js", "+}", "+log(`合計は次のとおり`);", "+} catch {", "+}"),
 );
 
 test.each([
@@ -38,7 +38,9 @@ test.each([
   ["a float:\n```js\nconst total = parseFloat(price) * count;\n```", "a.js:2"],
   ["the check is gone:\n> -checkAccess(user);", "a.js:2"],
   ["b.js: `log(`合計は次のとおり`);` leaks", "b.js:2"],
-  ["b.js:1 `}` ends too early", "b.js:1"],
+  ["`} catch {}` hides the error", "b.js:3"],
+  ["`} catch { return 1; }` is invented", undefined],
+  ["this is invented:\n```js\nif (ready) {\n  go();\n}\n```", undefined],
   ["`const kept = old();` was there before", undefined],
   ["`const sum = parseFloat(cost);` is invented, and calls `parseFloat`", undefined],
   ["a.js:2 uses a float", undefined],
@@ -46,4 +48,15 @@ test.each([
 ])("the line that %j quotes", (finding, place) => {
   const quoted = lineQuotedBy(finding, PATCHES);
   expect(quoted && `${quoted.file}:${quoted.line}`).toBe(place);
+});
+
+test("a question that several rules share is asked once, with the words of each", () => {
+  const checks = ["Log errors.", "Hide none."].map((words) => ({
+    value: "Logged?",
+    words,
+    file: "a.md",
+    line: 1,
+    in: [],
+  }));
+  expect(briefOf([checks], { diff: "d", answers: "a" })).toMatch(/Question: Logged\?\n.*Log errors.\n.*Hide none.\n$/);
 });

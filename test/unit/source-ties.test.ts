@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { SOURCE_CHECKS } from "../../core/layout.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
-import { ownLinesIn } from "../../memory/rules/sources/places.ts";
-import { looseChecks, rulesStatedIn, withCheckAttached } from "../../memory/rules/sources/ties.ts";
+import { folderOf, ownLinesIn } from "../../memory/rules/sources/places.ts";
+import { looseChecks, rulesHeldBy, rulesStatedIn, withCheckAttached } from "../../memory/rules/sources/ties.ts";
 
 const rulesOf = (text, folder = "") => {
   const source = { folder, globs: folder ? [`${folder}/**`] : [] };
@@ -31,6 +31,41 @@ test("a nested file's check keeps to its folder, and holds no rule of the same w
   expect((await attached("in:\n  - '*.ts'\n  - api/db/**\nforbid: x"))[0].in).toEqual(["api/**/*.ts", "api/db/**"]);
   expect((await attached("deny: npm"))[0].in).toEqual([]);
   expect(looseChecks(await attached("forbid: x"), rulesOf("- Use tabs.", "web"))).toHaveLength(1);
+});
+
+test.each([
+  ["api/AGENTS.md", "in: ['*.ts', '!*.test.ts']", "api/AGENTS.md"],
+  ["js.mdc", "", "js.mdc"],
+  ["AGENTS.md", "in: src/**", "AGENTS.md CLAUDE.md"],
+  ["AGENTS.md", "in: '*.py'", "AGENTS.md CLAUDE.md api/AGENTS.md web/AGENTS.md py.mdc"],
+])("of rules with the same words, the check for %s (%s) holds %s", async (path, scope, held) => {
+  const globs = {
+    "AGENTS.md": "",
+    "CLAUDE.md": "",
+    "api/AGENTS.md": "api/**",
+    "web/AGENTS.md": "web/**",
+    "js.mdc": "*.js",
+    "py.mdc": "*.py",
+  };
+  const rules = rulesStatedIn(
+    Object.entries(globs).map(([path, glob]) => ({
+      path,
+      text: "- Use tabs.",
+      source: { folder: folderOf(path), globs: glob ? [glob] : [] },
+    })),
+  );
+  const rule = rules.find((each) => each.path === path);
+  const [check] = await checksOf(await withCheckAttached("", rule, `forbid: x\n${scope}`));
+  expect(
+    rulesHeldBy(check, rules)
+      .map((each) => each.path)
+      .join(" "),
+  ).toBe(held);
+});
+
+test("a rule that moves from a folder to the root is about more than its check", async () => {
+  const checks = await checksOf(await withCheckAttached("", rulesOf("- Use tabs.", "api")[0], "forbid: x"));
+  expect(looseChecks(checks, rulesOf("- Use tabs."))).toHaveLength(1);
 });
 
 test("a block that has lost its end hides no rule", () => {

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { micromark } from "micromark";
 import { gfm, gfmHtml } from "micromark-extension-gfm";
 import { expect, test } from "vitest";
-import { inertText } from "../../core/text/inert.ts";
+import { inertCell, inertLine, inertText } from "../../core/text/inert.ts";
 import { quote } from "../../core/text/quote.ts";
 import { referencesIn, settlesTickets } from "../../core/tickets.ts";
 import { asksForPull } from "../../core/workflow/reply.ts";
@@ -114,6 +114,11 @@ test("no text gets out of its quotation", () => {
     }),
     { seed: 1, numRuns: 500 },
   );
+});
+
+test("a glob keeps its stars, and a bar in code stays in its cell", () => {
+  expect(inertLine("**All** of src/**")).toBe("All of src/\\*\\*");
+  expect(inertCell("`a | @ann`")).toBe("a \\| @\u200bann");
 });
 
 test("no text becomes markup, a reference or an order in a description", () => {

@@ -48,6 +48,14 @@ const draftsIn = (root: string) => readText(root, DRAFTS, LIMITS.definitionFile)
 /** How much of a command's output reaches the model whole. */
 const roomIn = (root: string) => partBytesIn(callingHost({ root, session: readSession(root, callingSession()) }));
 
+function describeLoose(loose: Rulebook["loose"]): string | false {
+  const places = loose.map(({ check }) => placeOf(check.file, check.line));
+  return (
+    places.length > 0 &&
+    `Tell the person that these checks are still in force, though their rules were reworded or removed: ${listSome(places, 10)}. \`aidlc rules lint\` says what to do.`
+  );
+}
+
 async function enforce(invocation: Invocation): Promise<Report> {
   const { root, has, words } = invocation;
   // "/aidlc enforce the rate limit" asks for a piece of work.
@@ -59,11 +67,17 @@ async function enforce(invocation: Invocation): Promise<Report> {
   const rulebook = await rulebookOf(invocation);
   const { space, rules, loose } = rulebook;
   const [open, untaken] = [rules.filter(isOpen), filesNotYetRules(root, rules)];
-  const lead =
+  const toImport =
     untaken.length > 0 &&
     `Not yet rules of aidlc's: ${oneLine(listSome(untaken, 5), 400)}. Unless the person wants them left out, first run \`aidlc rules import --in-place\`, which only names them in the config. Then run ${enforceCommand(space)} again.`;
+  // The guide marks the open rules that were reworded, so only the other loose checks are named here.
+  const unmarked = describeLoose(loose.filter(({ successor }) => !open.some((rule) => rule === successor)));
+  const lead = paragraphs(toImport, unmarked);
   if (open.length === 0) {
-    const text = lead || `No rule of the team's waits for a check. ${describeCoverage(rules)}`;
+    const text = paragraphs(
+      toImport || `No rule of the team's waits for a check. ${describeCoverage(rules)}`,
+      unmarked,
+    );
     return { json: { rules: [], not_yet_rules: untaken }, text };
   }
   const [linters, lintCommands] = [lintersOf(root), await lintCommandsOf(root)];
@@ -157,11 +171,12 @@ async function ask(invocation: Invocation): Promise<Report> {
 }
 
 /** Where things stand once the person has decided, which is when the drafts' file goes. */
-function outcomeOf({ space, rules }: Rulebook): Report {
+function outcomeOf({ space, rules, loose }: Rulebook): Report {
   const open = rules.filter(isOpen).length;
   const lines = [
     `No drafts wait for an answer. ${describeCoverage(rules)}`,
     "Whatever the person has accepted binds already, and `git status` shows the files to commit.",
+    describeLoose(loose),
     open > 0 &&
       `If the person wants drafts for the ${plural(open, "rule")} still open, ${enforceCommand(space)} lists them.`,
   ];

@@ -1,6 +1,7 @@
 // The export: the dashboard's own components, drawn once into a page with no script.
 import { renderToString } from "preact-render-to-string";
-import type { Dossier, RenderDossier } from "../model/views.ts";
+import type { Claim } from "../../../core/checks/claims.ts";
+import type { Dossier, RenderDossier, RuleFile } from "../model/views.ts";
 import { Board, IntentHead, isWorthShowing, StageDetail, UnitsAndTrace } from "./intent/overview.tsx";
 import { Timeline, utcOf } from "./intent/timeline.tsx";
 import { Brand, Empty, headlineOf, Pill, Plain, Section } from "./parts/basics.tsx";
@@ -24,8 +25,11 @@ export const renderDossier: RenderDossier = (dossier, style, policy) => {
 
 function Page({ project, exportedAt, intent, work, code, approvedFiles, rules }: Dossier) {
   const approvals = intent.timeline.filter(({ via, type }) => via && type !== "RevisionRequested");
-  const latestClaimsOn = (path: string) =>
-    rules.stages.findLast(({ claims }) => claims.some(({ rule_file }) => rule_file === path))?.claims;
+  const latestClaimsOn = ({ sections }: RuleFile) =>
+    [...new Set(sections.flatMap(({ checks }) => checks.map(({ file }) => file)))].flatMap((path) => {
+      const isOfFile = ({ rule_file }: Claim) => rule_file === path;
+      return rules.stages.findLast(({ claims }) => claims.some(isOfFile))?.claims.filter(isOfFile) ?? [];
+    });
   return (
     <>
       <header class="top">
@@ -72,7 +76,7 @@ function Page({ project, exportedAt, intent, work, code, approvedFiles, rules }:
           </Section>
           <Section title={t("Rules")} aside={t("As they read when this was exported")}>
             {rules.files.map((file) => (
-              <Layer file={file} whole={totalOf(rules.files, "bytes")} claims={latestClaimsOn(file.path)} />
+              <Layer file={file} whole={totalOf(rules.files, "bytes")} claims={latestClaimsOn(file)} />
             ))}
           </Section>
           <Section title={t("Timeline")}>

@@ -164,6 +164,7 @@ export const JAPANESE = {
   "A delivered rule may still be broken. Only a check proves that it was followed.":
     "ルールを届けても、モデルが従うとは限りません。それを証明できるのはチェックだけです。",
   "{size}, about {n} tokens. The later layer wins.": "{size}、約 {n} トークン。後のレイヤーが優先されます。",
+  "Not sent": "送信なし",
   "Empty, so not sent": "空（送信なし）",
   "(no heading)": "（見出しなし）",
   "Applies to {paths}": "対象: {paths}",

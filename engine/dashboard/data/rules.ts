@@ -1,15 +1,23 @@
 import { claimsOf } from "../../../core/checks/claims.ts";
 import { attempt, problemOf } from "../../../core/errors.ts";
-import type { RuleLayer, Stage } from "../../../core/model/graph.ts";
+import { SOURCE_CHECKS } from "../../../core/layout.ts";
+import { memoize } from "../../../core/memoize.ts";
+import type { Check } from "../../../core/model/checks.ts";
+import type { Stage } from "../../../core/model/graph.ts";
 import { hasContent } from "../../../core/text/scan.ts";
 import { progressOf, stagesOf } from "../../../core/workflow/intent.ts";
-import { readBundle, rulesOfStage } from "../../../memory/rules/bundle.ts";
+import { type ListedLayer, layersOfStage, readBundle, rulesOfStage } from "../../../memory/rules/bundle.ts";
 import { parseChecks } from "../../../memory/rules/checks.ts";
 import { withoutExamples } from "../../../memory/rules/delivered.ts";
 import { dispatchesOf } from "../../../memory/rules/dispatches.ts";
 import { describeCheck, digestOfCheck } from "../../../memory/rules/kinds.ts";
-import { checksOf, ruleSections, textOf } from "../../../memory/rules/sections.ts";
+import type { LayerText } from "../../../memory/rules/layers.ts";
+import { ruleSections, textOf } from "../../../memory/rules/sections.ts";
 import { sizeOf } from "../../../memory/rules/size.ts";
+import { readSources } from "../../../memory/rules/sources/read.ts";
+import { asSent } from "../../../memory/rules/sources/sending.ts";
+import { rulesHeldBy, rulesStatedIn, type StatedRule } from "../../../memory/rules/sources/ties.ts";
+import { nameOfItem } from "../../../memory/rules/statements.ts";
 import { currentStateOf } from "../../checks/current-state.ts";
 import { compileSpace } from "../../method/plan.ts";
 import type { IntentRecord } from "../../records/record.ts";
@@ -24,13 +32,17 @@ export async function rulesOf(root: string, record?: IntentRecord): Promise<Rule
     ({ mode }) => mode !== "engine",
   );
   const present = intent && (await currentStateOf(root, intent, stages));
-  const layers = new Map(stages.flatMap((stage) => stage.rules_in_context).map((layer) => [layer.path, layer]));
+  const sources = readSources(root);
+  const layersOf = memoize((stage: Stage) => layersOfStage(root, stage, sources));
+  const layers = new Map(stages.flatMap(layersOf).map((layer) => [layer.path, layer]));
+  const read = await Promise.all([...layers.values()].map((layer) => readLayer(root, layer)));
+  const files = await ruleFilesOf(read);
   return {
-    files: await Promise.all([...layers.values()].map((layer) => ruleFileOf(root, layer))),
+    files,
     stages: stages.map((stage) => ({
       slug: stage.slug,
       phase: stage.phase,
-      layers: stage.rules_in_context.map(({ path }) => path),
+      layers: layersOf(stage).flatMap(({ path }) => files.find((file) => file.path === path)?.path ?? []),
       deliveries: record ? deliveriesOf(record, stage) : [],
       claims: intent && present ? claimsOf(intent, [stage], present).filter(({ rule_file }) => rule_file) : [],
     })),
@@ -38,27 +50,68 @@ export async function rulesOf(root: string, record?: IntentRecord): Promise<Rule
   };
 }
 
-async function ruleFileOf(root: string, { path, scope }: RuleLayer): Promise<RuleFile> {
+type ReadLayer = LayerText & { checks: Check[] };
+
+async function readLayer(root: string, layer: ListedLayer): Promise<ReadLayer> {
   try {
-    const written = workspaceText(root, path);
-    // A missing file is refused in the words that the stage would use.
-    if (written === undefined) readBundle(root, [{ path, scope }]);
+    const written = layer.text ?? workspaceText(root, layer.path);
+    // A file that is missing or unreadable is refused in the words that the stage would use.
+    if (written === undefined || layer.problem) readBundle(root, [layer]);
     const text = written && hasContent(written) ? written : "";
-    const checks = await parseChecks(path, text);
-    const sections = ruleSections(text)
-      .filter(({ lines }) => hasContent(textOf(lines)))
-      .map((section) => ({
-        heading: section.heading,
-        appliesTo: section.globs,
-        checks: checksOf(section, checks).map((check) => ({
+    return { ...layer, text, checks: await parseChecks(layer.path, text) };
+  } catch (error) {
+    return { ...layer, text: "", checks: [], problem: problemOf(error) };
+  }
+}
+
+/** A check of aidlc/checks.md is shown with its rule. That file is listed only for those whose rule is gone. */
+async function ruleFilesOf(layers: ReadLayer[]): Promise<RuleFile[]> {
+  const rules = rulesStatedIn(layers);
+  const ties = layers.flatMap(({ checks }) => checks).map((check) => ({ check, held: rulesHeldBy(check, rules) }));
+  const files: RuleFile[] = [];
+  for (const layer of layers) {
+    const { path, scope, text, problem } = layer;
+    const sections = rowsOf(layer, rules, ties);
+    if (path === SOURCE_CHECKS && sections.length === 0 && !problem) continue;
+    const sent = withoutExamples(asSent(layer)[0]?.text ?? "");
+    const doc = problem ? { path, content: [], problem } : await docOf(path, text);
+    files.push({ path, scope, ...sizeOf(sent), sections, text: doc });
+  }
+  return files;
+}
+
+/** A row for each list item that has checks of its own, and one for the rest of each section. */
+function rowsOf(
+  { path, text, source }: ReadLayer,
+  rules: StatedRule[],
+  ties: { check: Check; held: StatedRule[] }[],
+): RuleFile["sections"] {
+  const placed = ties.flatMap(({ check, held }) =>
+    check.file === SOURCE_CHECKS && held.length > 0
+      ? held.map(({ path, line, heading, text }) => ({ check, path, line, name: nameOfItem(heading, text) }))
+      : { check, path: check.file, line: check.wordsLine, name: check.rule },
+  );
+  return ruleSections(text).flatMap(({ heading, line, lines, globs }) => {
+    const isHere = (each: { path: string; line: number }) =>
+      each.path === path && each.line >= line && each.line < line + lines.length;
+    const own = placed.filter(isHere);
+    const hasRest =
+      own.length > 0
+        ? rules.some((rule) => isHere(rule) && !own.some(({ line }) => line === rule.line))
+        : path !== SOURCE_CHECKS && hasContent(textOf(lines));
+    return [...new Set([...(hasRest ? [heading] : []), ...own.map(({ name }) => name)])].map((name) => ({
+      heading: name.replace(/^: /, ""),
+      appliesTo: [...(source?.globs ?? []), ...globs],
+      checks: own
+        .filter((each) => each.name === name)
+        .map(({ check }) => ({
           text: describeCheck(check),
           digest: digestOfCheck(check),
+          file: check.file,
+          rule: check.rule,
         })),
-      }));
-    return { path, scope, ...sizeOf(withoutExamples(text)), sections, text: await docOf(path, text) };
-  } catch (error) {
-    return { path, scope, ...sizeOf(""), sections: [], text: { path, content: [], problem: problemOf(error) } };
-  }
+    }));
+  });
 }
 
 function deliveriesOf({ root, ref, entries }: IntentRecord, stage: Stage): StageRules["deliveries"] {

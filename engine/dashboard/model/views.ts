@@ -168,7 +168,12 @@ export interface RuleFile {
   scope: string;
   bytes: number;
   tokens: number;
-  sections: { heading: string; appliesTo: string[]; checks: { text: string; digest: string }[] }[];
+  /** A check's `file` and `rule` are those of its claims. The check of a source's rule stands in another file. */
+  sections: {
+    heading: string;
+    appliesTo: string[];
+    checks: { text: string; digest: string; file: string; rule: string }[];
+  }[];
   text: Doc;
 }
 

@@ -1,7 +1,7 @@
 // Reads the files that `rules.sources` names, where they are: AGENTS.md, CLAUDE.md and other tools' rule files.
 import { existsSync, lstatSync, statSync } from "node:fs";
-import { posix } from "node:path";
-import { attempt, orNothing, type Problem, WorkflowError } from "../../../core/errors.ts";
+import { posix, sep } from "node:path";
+import { attempt, fileError, orNothing, type Problem, WorkflowError } from "../../../core/errors.ts";
 import { Cache, guard } from "../../../core/files/cache.ts";
 import { configFileIn, storedConfig } from "../../../core/files/config.ts";
 import { listedByGit } from "../../../core/files/git.ts";
@@ -95,6 +95,9 @@ export function sourcePatterns(root: string): string[] {
   return (stored.config ?? stored.keep(configIn(file, text))).rules.sources;
 }
 
+/** Text for people, or a file such as `.cursorrules`. */
+const isRuleFile = (path: string) => RULE_FILE.test(path) || /(?:^|\/)\.[a-z]+rules$/.test(path);
+
 const isGlob = (pattern: string): boolean => /[*?{]|^!/.test(pattern);
 
 /** More than any repository has. It stops a glob that takes in all of a project's documents. */
@@ -119,24 +122,34 @@ function pathsNamed(root: string): string[] {
 /** The files of each path, folder or glob. A plain path is given even if nothing is there, so that its loss is told. */
 export function filesNamedBy(root: string, patterns: readonly string[]): Map<string, string[]> {
   let everyFile: string[] | undefined;
-  const isRuleFile = (path: string) => RULE_FILE.test(path) || posix.basename(path) === ".cursorrules";
   const filesOf = (pattern: string): string[] => {
     if (!isGlob(pattern)) {
       const path = existsSync(spellOut(root, pattern)) ? pattern : inOtherCase(root, pattern);
       const isFolder = orNothing(() => statSync(locate(root, path)).isDirectory());
       return isFolder ? filesBelow(root, path).filter(isRuleFile) : [path];
     }
-    // A tool's own folder is small, and walking it spares running git.
-    const folder = /^\.[\w-]+(?:\/[\w.-]+)*(?=\/)/.exec(pattern)?.[0];
-    // A glob that starts in such a folder means it.
+    const folder = toolFolderOf(pattern);
+    // A glob that starts in a hidden or vendored folder means that folder.
     const start = /^[^*?{]*\//.exec(pattern)?.[0] ?? "";
-    if (!folder) everyFile ??= (listedByGit(root) ?? filesWithoutGit(root)).filter(isRuleFile).sort(byCodeUnit);
+    if (!folder)
+      everyFile ??= (listedByGit(root, pathspecOf(patterns)) ?? filesWithoutGit(root))
+        .filter(isRuleFile)
+        .sort(byCodeUnit);
     return (folder ? filesBelow(root, folder).filter(isRuleFile) : (everyFile ?? []))
       .filter(matcherOf(pattern))
       .filter((path) => !NOT_THE_TEAMS.test(path.slice(start.length)) && existsSync(spellOut(root, path)));
   };
   return new Map(patterns.flatMap((pattern) => (pattern.startsWith("!") ? [] : [[pattern, filesOf(pattern)]])));
 }
+
+/** A tool's own folder is small, and walking it spares running git. */
+const toolFolderOf = (pattern: string) => /^\.[\w-]+(?:\/[\w.-]+)*(?=\/)/.exec(pattern)?.[0];
+
+/** Has git list only the paths that end as the globs do, which in a large repository are very few of them. */
+const pathspecOf = (patterns: readonly string[]) =>
+  patterns
+    .filter((pattern) => isGlob(pattern) && !pattern.startsWith("!") && !toolFolderOf(pattern))
+    .map((pattern) => `:(icase)*${/[\w.-]*$/.exec(pattern)?.[0]}`);
 
 /** The two kinds of glob that `rules import --in-place` writes need no glob library, which a step would have to load. */
 function matcherOf(pattern: string): (path: string) => boolean {
@@ -162,6 +175,11 @@ function readSource(
       message: `${path} is named under \`rules.sources\` but is missing, and no stage runs without its rules.`,
       fix: `Put it back or, if it was removed on purpose, take it out of \`rules.sources\` in ${CONFIG_FILE}, as \`aidlc rules import --in-place\` does.`,
     });
+  }
+  // A committed config or link must not get a person's `.env` sent to a model.
+  if (!isRuleFile(locate(root, path).replaceAll(sep, "/"))) {
+    const fix = `Take it out of \`rules.sources\` in ${CONFIG_FILE}, or keep its rules in a file whose name ends in .md.`;
+    throw fileError("BAD_FILE", path, "is named under `rules.sources`, but is no rule file or links to none", fix);
   }
   const { lines: headerLines, ...header } = readHeader(written);
   const folder = folderOf(path);

@@ -51,13 +51,12 @@ type Loading = "at start" | "on demand" | undefined;
 /** Tells when a host loads a source by itself: as a session starts, or once the agent opens a file that it is about. */
 export function loadingIn(root: string, own: OwnInstructions | undefined): (source?: Binding) => Loading {
   if (!own) return () => undefined;
-  const loadedFrom = memoize((folder: string) =>
-    filesLoadedFrom(root, folder, own).map((path) => projectPath(root, path)),
-  );
+  const loadedFrom = memoize((folder: string) => filesLoadedFrom(root, folder, own));
+  const realPath = memoize((path: string) => projectPath(root, path));
+  const isSameFile = (a: string, b: string) => a === b || realPath(a) === realPath(b);
   const byDefault = ({ folder, globs, paths, isAlways, onRequest }: Binding): Loading => {
     if (folder && !own.nested) return undefined;
-    const loaded = loadedFrom(folder);
-    if (loaded.length > 0 && paths.some((path) => loaded.includes(projectPath(root, path))))
+    if (loadedFrom(folder).some((loaded) => paths.some((path) => isSameFile(loaded, path))))
       return folder ? "on demand" : "at start";
     const kept = own.folder;
     const isKept = (path: string) =>

@@ -14,7 +14,7 @@ import { parseChecks } from "../checks.ts";
 import { CHECK_KINDS, digestOfCheck, isNamedAsSource } from "../kinds.ts";
 import { ruleSections } from "../sections.ts";
 import { keyOfRule, statementsIn, wordsOf } from "../statements.ts";
-import { within } from "./places.ts";
+import { folderOf, within } from "./places.ts";
 import type { Binding } from "./read.ts";
 
 /** A list item or a paragraph of a rule file. */
@@ -46,13 +46,27 @@ export function rulesHeldBy(check: Check, rules: readonly StatedRule[]): StatedR
   const key = keyOfRule(check.words);
   const hasWords = ({ text }: StatedRule) =>
     key.includes(MASK) ? standsFor(key, keyOfRule(text)) : key === keyOfRule(text);
-  // The same words in another package's file are another rule, unless the check covers that package too.
-  const isCovered = ({ path, source }: StatedRule) =>
-    isNamedAsSource(check, path) ||
-    !source?.folder ||
-    check.in.length === 0 ||
-    check.in.some((glob) => glob.startsWith(`${source.folder}/`) || !/^[^*]*\//.test(glob));
-  return rules.filter((rule) => isCovered(rule) && hasWords(rule));
+  const worded = rules.filter(hasWords);
+  const named = worded.filter(({ path }) => isNamedAsSource(check, path));
+  return worded.filter((rule) => named.includes(rule) || isAboutFilesOf(rule, check, named));
+}
+
+const globsOf = ({ source }: StatedRule) => source?.globs ?? [];
+const startsWithFolder = (glob: string) => /^[^*]*\//.test(glob);
+
+/**
+ * The same words in another file are another rule if that file is about other code. `named` are the rules in the file
+ * that the check's heading names, and there are none once the rule has moved.
+ */
+function isAboutFilesOf(rule: StatedRule, check: Check, named: readonly StatedRule[]): boolean {
+  const included = check.in.filter((glob) => !glob.startsWith("!"));
+  if (included.length === 0 || named.some((each) => `${globsOf(each)}` === `${globsOf(rule)}`)) return true;
+  const folder = rule.source?.folder;
+  const isOfProject = named.every((each) => globsOf(each).length === 0);
+  if (folder) return included.some((glob) => glob.startsWith(`${folder}/`) || (isOfProject && !startsWithFolder(glob)));
+  if (globsOf(rule).length > 0) return included.some((glob) => globsOf(rule).includes(glob));
+  const [formerFile = ""] = check.rule.split(": ");
+  return named.length === 0 && !folderOf(formerFile);
 }
 
 /** A check whose rule was edited or removed. `successor` is the rule that now reads most like it. */
@@ -111,7 +125,9 @@ export async function blockWithin({ source }: Pick<StatedRule, "source">, block:
   if (!check || !source?.globs.length) return block;
   const named = check.in.filter((glob) => !glob.startsWith("!"));
   // A glob that starts with a folder says where it applies. One such as `*.ts` would match all over the project.
-  const narrowed = check.in.flatMap((glob) => (/^!|^[^*]*\//.test(glob) ? glob : within(source.folder, [glob])));
+  const narrowed = check.in.flatMap((glob) =>
+    glob.startsWith("!") || startsWithFolder(glob) ? glob : within(source.folder, [glob]),
+  );
   const globs = named.length > 0 ? narrowed : [...source.globs, ...check.in];
   return `${globs}` === `${check.in}` ? block : `in: ${JSON.stringify(globs)}\n${block.trim().replace(IN_KEY, "")}`;
 }

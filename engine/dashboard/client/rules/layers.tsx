@@ -1,4 +1,5 @@
 import type { ClaimState } from "../../../../core/checks/claims.ts";
+import { isInWorkspace } from "../../../../core/layout.ts";
 import { formatBytes } from "../../../../core/limits.ts";
 import type { RuleFile, StageRules } from "../../model/views.ts";
 import { Bar, Empty, Mark, nameOf, Plain } from "../parts/basics.tsx";
@@ -20,7 +21,7 @@ export function Layer({ file, whole, claims = [] }: { file: RuleFile; whole: num
       <div class="file-head">
         <span class="pill busy">{term(scope)}</span>
         <span class="path" title={path}>
-          {nameOf(path)}
+          {isInWorkspace(path) ? nameOf(path) : path}
         </span>
         <span class="progress">
           {bytes > 0 ? (
@@ -29,7 +30,7 @@ export function Layer({ file, whole, claims = [] }: { file: RuleFile; whole: num
               {formatBytes(bytes)}
             </>
           ) : (
-            !text.problem && t("Empty, so not sent")
+            !text.problem && t(sections.length > 0 ? "Not sent" : "Empty, so not sent")
           )}
         </span>
       </div>
@@ -37,10 +38,10 @@ export function Layer({ file, whole, claims = [] }: { file: RuleFile; whole: num
       {sections.length > 0 && (
         <ul class="rows">
           {sections.map(({ heading, appliesTo, checks }) => {
-            const own = claims.filter(({ rule, rule_file }) => rule === heading && rule_file === path);
             // A heading shows the worst state among its checks. A check with no claim has yet to run.
             const [worst] = checks
-              .flatMap(({ digest }): { state: ClaimState }[] => {
+              .flatMap(({ digest, file, rule }): { state: ClaimState }[] => {
+                const own = claims.filter((claim) => claim.rule === rule && claim.rule_file === file);
                 const its = own.filter(({ check }) => check === undefined || check === digest);
                 return its.length > 0 ? its : [{ state: "outdated" }];
               })
