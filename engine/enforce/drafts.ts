@@ -85,7 +85,7 @@ async function candidatesOf(section: Section): Promise<Candidate[]> {
   for (const rule of rules) {
     const candidate: Candidate = { section, rules: [rule], blocks: [], checks: [] };
     for (const written of section.blocks) {
-      const block = comment + (await blockWithin(rule, written));
+      const block = (/^run:/m.test(written) ? comment : "") + (await blockWithin(rule, written));
       const checks = rule.isKeptApart
         ? await parseChecks(SOURCE_CHECKS, await withCheckAttached("", rule, block))
         : await parseChecks(rule.path, fenced(block));

@@ -23,7 +23,7 @@ const WORDS = wording(
       `Accept these drafts? They hold ${plural(checks, "rule")} by a check and ${judged} by a reviewer, and say of ${reasons} why nothing can.`,
     some: 'To accept only some, reply "approve 1,3-5" or "approve all but 2".',
     read: (file: string) => `Each rule, with its check and where that would have fired, is in ${file}.`,
-    fired: (numbers: string) => `The drafts that would have fired on past commits are numbers ${numbers}.`,
+    fired: (numbers: string) => `Would have fired on past commits: draft ${numbers}.`,
     undrafted: (count: number) => `${plural(count, "other rule")} got no draft.`,
     trusts: "Accepting a draft also lets aidlc run its commands in this clone:",
     hits: (fired: number, commits: number) => `Would have fired on ${fired} of ${plural(commits, "commit")}`,

@@ -8,7 +8,7 @@ const lineWith = (keys: string[], value: RegExp) =>
 
 const keysOf = (syntax?: string) => kindsWhere((row) => !syntax || row.syntax === syntax).map((kind) => `${kind}:`);
 
-export const asYaml = (block: string): string => withGlobsQuoted(withPlainQuotes(block));
+export const asYaml = (block: string): string => withProseQuoted(withGlobsQuoted(withPlainQuotes(block)));
 
 const straightened = (text: string) => text.replace(/[‘’‚＇]/g, "'").replace(/[“”„＂]/g, '"');
 
@@ -33,6 +33,12 @@ const withPlainQuotes = (block: string) =>
       line.replace(/(?<![\p{L}\p{N}])[‘’“”„]|[‘’“”](?![\p{L}\p{N}])/gu, straightened),
     )
     .replace(NOT_TEXT_TO_YAML, (_, key, value) => key + JSON.stringify(value));
+
+/** A sentence of one line that holds a colon or opens with a backtick, neither of which YAML allows without quotes. */
+const BARE_PROSE = lineWith(["instead:", "judge:"], /(`.*|[^\s'"|>].*: .*)$(?!\n[ \t]+[^\s:]+(?:\s|$))/);
+
+const withProseQuoted = (block: string) =>
+  block.replace(BARE_PROSE, (_, key, prose) => key + JSON.stringify(prose.trim()));
 
 /** To YAML a bare `*.ts` is an alias and `!tests` a tag; to whoever wrote them they are globs. */
 const withGlobsQuoted = (block: string) =>

@@ -36,6 +36,12 @@ test("a check inside a list item is named for that item, and one that closes a s
   ]);
 });
 
+test("a question or a piece of advice needs no quotes", async () => {
+  expect(await checksOf("judge: Is it so: always?\ninstead: `pnpm add`, as in: pnpm add zod")).toMatchObject([
+    { value: "Is it so: always?", instead: "`pnpm add`, as in: pnpm add zod" },
+  ]);
+});
+
 test("the run of a before is no check of its own, and is part of what identifies it", async () => {
   const [first, second] = await Promise.all(["a", "b"].map((run) => checksOf(`before: git commit\nrun: ${run}`)));
   expect(first).toMatchObject([{ kind: "before", value: "git commit", command: "a" }]);
