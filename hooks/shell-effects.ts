@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { basename, isAbsolute, sep } from "node:path";
 import { orNothing } from "../core/errors.ts";
 import { absolutePath } from "../core/files/paths.ts";
+import { GIT_OPTION_WITH_VALUE } from "../core/shell/git-words.ts";
 import { KEYWORDS } from "../core/shell/keywords.ts";
 import { type Invocation, invocationsIn, operandsOf } from "../core/shell/read.ts";
 
@@ -25,9 +26,11 @@ export interface Step extends Invocation, Pick<Effects, "written" | "removed" | 
 }
 
 export function stepsOf(line: string, startDir: string): Step[] {
-  let folder: string | undefined = startDir;
+  // For each subshell that has changed its folder, and for the line's own shell: the folders that `pushd` has stacked.
+  const stacks = new Map<object | undefined, (string | undefined)[]>([[undefined, [startDir]]]);
   return invocationsIn(line).map((invocation) => {
-    const { program, args, targets } = invocation;
+    const { program, args, targets, subshells } = invocation;
+    const [folder, ...stacked] = stacks.get(subshells.findLast((each) => stacks.has(each))) ?? [];
     const { at, cwd } = program === "git" ? pastGitOptions(args, folder) : { at: 0, cwd: folder };
     const git = program === "git" ? args.slice(at) : undefined;
     const operands = (git?.slice(1) ?? args).filter((arg) => arg !== "--");
@@ -43,7 +46,10 @@ export function stepsOf(line: string, startDir: string): Step[] {
       removed: located(files.removed ?? [], cwd),
       printed: located(files.printed ?? [], cwd),
     };
-    if (program === "cd") folder = operands[0] === "-" ? undefined : located([operands[0] ?? "~"], folder)[0];
+    const entered = () => (operands[0] === "-" ? undefined : located([operandsOf(args)[0] ?? "~"], folder)[0]);
+    if (program === "cd") stacks.set(subshells.at(-1), [entered(), ...stacked]);
+    if (program === "pushd") stacks.set(subshells.at(-1), [entered(), folder, ...stacked]);
+    if (program === "popd") stacks.set(subshells.at(-1), stacked);
     return step;
   });
 }
@@ -99,7 +105,7 @@ function pastGitOptions(words: string[], startDir: string | undefined) {
   let [cwd, at] = [startDir, 0];
   for (; words[at]?.startsWith("-"); at++) {
     if (words[at] === "-C") cwd = located([words[++at] ?? ""], cwd)[0];
-    else if (/^(?:-c|--git-dir|--work-tree)$/.test(words[at] ?? "")) at++;
+    else if (GIT_OPTION_WITH_VALUE.test(words[at] ?? "")) at++;
   }
   return { cwd, at };
 }

@@ -30,6 +30,10 @@ export async function findTrunk(repository: Repository, configured: string | und
   return undefined;
 }
 
+/** The trunk's short name, or the name that it would have. */
+export const trunkName = async (repository: Repository, configured: string | undefined): Promise<string> =>
+  (await findTrunk(repository, configured))?.branch.replace("refs/heads/", "") ?? "main";
+
 /** A detached `HEAD` counts as the branch that it left. */
 const currentBranch = async (repository: Repository) =>
   (await targetOf(repository, "HEAD")) ?? askGit(repository.top, ["rev-parse", "--symbolic-full-name", "@{-1}"]);

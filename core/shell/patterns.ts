@@ -1,5 +1,6 @@
 // The command patterns of `deny` and `before`, such as `git push --force|-f`: how one is read, and what it matches.
 import type { Flaw } from "../model/checks.ts";
+import { byDestination, GIT_OPTION_WITH_VALUE } from "./git-words.ts";
 import { type Invocation, programOf } from "./read.ts";
 
 /** One word of a pattern, as the spellings that `|` separates. */
@@ -31,7 +32,9 @@ function neededWordsOf(pattern: string): string[][] {
   const [programs = [], ...terms] = termsOf(pattern);
   const wordOf = (spelling: string) =>
     isFlag(spelling) || spelling.includes("*") ? "" : (/[a-z\d]+/.exec(spelling.toLowerCase())?.[0] ?? "");
-  return [programs.map(programOf), ...terms].map((term) => term.map(wordOf)).filter((words) => words.every(Boolean));
+  // A push need not name the branch that it goes to.
+  const spelled = terms[0]?.includes("push") ? terms.slice(0, 1) : terms;
+  return [programs.map(programOf), ...spelled].map((term) => term.map(wordOf)).filter((words) => words.every(Boolean));
 }
 
 const LONGEST_PATTERN = 500;
@@ -70,10 +73,16 @@ export function flawOfPattern(pattern: string): Flaw | undefined {
 
 /**
  * Whether a command, or a wrapper that starts it, matches one of the patterns. `instead` is the rule's advice. A
- * wrapper that it names is not seen through, or "never pytest, but uv run pytest" would refuse its own remedy.
+ * wrapper that it names is not seen through, or "never pytest, but uv run pytest" would refuse its own remedy. `branch` is
+ * the one that is checked out when the command runs, if that is known.
  */
-export function matchesCommand(patterns: readonly string[], { via, program, args }: Invocation, instead = ""): boolean {
-  const layers = [...via, [program, ...args]];
+export function matchesCommand(
+  patterns: readonly string[],
+  { via, program, args }: Invocation,
+  { instead = "", branch }: { instead?: string; branch?: string } = {},
+): boolean {
+  const push = program === "git" ? byDestination(args, branch) : undefined;
+  const layers = [...via, [program, ...args], ...(push ? [[program, ...push]] : [])];
   const advised = via.findIndex((words) => instead.includes(words.slice(0, 2).join(" ")));
   return (advised < 0 ? layers : layers.slice(0, advised + 1)).some((words) => {
     const matching = patterns.filter((pattern) => matchesWords(termsOf(pattern.replace(/^!/, "")), words));
@@ -127,7 +136,6 @@ const TAKES_PROSE_IN = new Map([
   ["glab", /^-[tdm]$/],
 ]);
 
-const GIT_OPTION_WITH_VALUE = /^(?:-[Cc]|--(?:git-dir|work-tree|namespace|config-env))$/;
 const COMMON_SWITCH = /^(?:-[sqvgry]|--(?:no-.*|silent|quiet|verbose|global|recursive|yes))$/;
 
 /** Of an unknown program's option, nothing tells whether the next word is its value or the sub-command. */

@@ -27,6 +27,8 @@ export interface SimpleCommand {
   diverted: boolean;
   /** The text of the here-document or here-string that it is fed. */
   input?: string;
+  /** The subshells that it runs in, the outermost first. A `cd` lasts only until its own subshell ends. */
+  subshells: SyntaxNode[];
   /** For plain-text.ts: its own syntax, and that of the command that is piped into it. */
   syntax: { node: SyntaxNode; feeder?: SyntaxNode };
 }
@@ -53,6 +55,7 @@ export const whyMalformed = (line: string): string | undefined => parse(asBash(l
 /** Every command of a line, in lists, pipes, groups and substitutions. A command comes before its own substitutions. */
 export function commandsIn(line: string): SimpleCommand[] {
   const commands: SimpleCommand[] = [];
+  const subshells: SyntaxNode[] = [];
 
   function visit(node: SyntaxNode, diverted: boolean, depth: number, feeder?: SyntaxNode): void {
     if (node.type === "Script" && depth++ > DEEPEST) return;
@@ -60,14 +63,18 @@ export function commandsIn(line: string): SimpleCommand[] {
       const words = node.type === "Command" && node.name ? [node.name, ...node.args].map(textOf) : [];
       const targets = node.redirects.flatMap(targetOf);
       diverted ||= node.redirects.some(takesStandardOutput);
+      const input = inputOf(node.redirects);
       if (words.length + targets.length > 0)
-        commands.push({ words, targets, diverted, input: inputOf(node.redirects), syntax: { node, feeder } });
+        commands.push({ words, targets, diverted, input, subshells: [...subshells], syntax: { node, feeder } });
     }
     diverted ||= "script" in node || node.type === "Coproc" || (node.type === "Statement" && Boolean(node.background));
     const piped: readonly SyntaxNode[] = node.type === "Pipeline" ? node.commands : [];
+    const isSubshell = node.type === "Subshell" || "script" in node;
+    if (isSubshell) subshells.push(node);
     forEachChild(node, (child) =>
       visit(child, diverted || (piped.length > 0 && child !== piped.at(-1)), depth, piped[piped.indexOf(child) - 1]),
     );
+    if (isSubshell) subshells.pop();
   }
 
   // The parser stops where a line is not Bash, but zsh or PowerShell may well run the rest. So reading goes on from there.
@@ -130,6 +137,7 @@ const WRAPPERS: Wrapper[] = [
 const ALL_WRAPPERS: Wrapper[] = [
   ...WRAPPERS,
   [/^(?:sudo|nohup|stdbuf|unbuffer) /, "-u -g"],
+  [/^watch /, "-n --interval"],
   [/^xargs /, "-I -L -n -P -d"],
   [/^(?:corepack|(?:pnpm|yarn) dlx|(?:ba|z|da)?sh(?! -)) /, ""],
 ];
@@ -173,9 +181,14 @@ export function invocationsIn(line: string, depth = 0): Invocation[] {
       const [via, [program = "", ...args] = []] = [layers.slice(0, -1), layers.at(-1)];
       const scripts = depth < DEEPEST ? scriptsOf(program, args, command.input) : [];
       const nested = scripts.flatMap((script) => invocationsIn(script, depth + 1));
+      const around = [...command.subshells, ...(program === "eval" ? [] : [command.syntax.node])];
       return [
         { ...command, program, args, via, targets: index === 0 ? command.targets : [] },
-        ...nested.map((each) => ({ ...each, diverted: each.diverted || command.diverted })),
+        ...nested.map((each) => ({
+          ...each,
+          diverted: each.diverted || command.diverted,
+          subshells: [...around, ...each.subshells],
+        })),
       ];
     }),
   );

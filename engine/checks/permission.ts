@@ -4,9 +4,10 @@
 import { commandsOf } from "../../core/config.ts";
 import { textAt } from "../../core/files/commit-copy.ts";
 import { configFileIn, parseConfig } from "../../core/files/config.ts";
+import { askGit } from "../../core/files/git.ts";
 import { readText } from "../../core/files/read.ts";
 import { repositoryOf } from "../../core/files/root.ts";
-import { forkPoint } from "../../core/files/trunk.ts";
+import { forkPoint, isOnTrunk } from "../../core/files/trunk.ts";
 import { APPROVE, intentLanguage, type Language, listIn, wording } from "../../core/language.ts";
 import { CONFIG_FILE } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
@@ -16,6 +17,7 @@ import { PROJECT_CHECKS } from "../../core/model/terms.ts";
 import { eolOf, withEol } from "../../core/text/encoding.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
+import type { Intent } from "../../core/workflow/intent.ts";
 import { parseChecks } from "../../memory/rules/checks.ts";
 import { askConsent, declinedConsents, editOf } from "../records/consents.ts";
 import type { IntentRecord } from "../records/record.ts";
@@ -30,6 +32,7 @@ const WORDS = wording(
     saves: (file: string) => ` Approving saves what it detected to ${file}.`,
     correct: (label: string) => ` To correct one, reply \`${label}: <command>\` or \`${label}: none\`.`,
     rule: (title: string) => `rule "${title}"`,
+    trust: "Trust",
     decline: (one: boolean): string => (one ? "Do not run it" : "Do not run them"),
   },
   {
@@ -38,6 +41,7 @@ const WORDS = wording(
     saves: (file) => `承認すると、検出したコマンドを ${file} に保存します。`,
     correct: (label) => `直すには \`${label}: <コマンド>\` または \`${label}: なし\` と返信してください。`,
     rule: (title) => `ルール「${title}」`,
+    trust: "信頼する",
     decline: () => "実行しない",
   },
 );
@@ -58,14 +62,9 @@ export async function mayRun(
   due: CommandCheck[],
 ): Promise<Set<string> | Ask> {
   const { root, ref, intent } = record;
-  const trusted = new Set(trustedCommands(root));
-  if (unattended) {
-    const untrusted = due.filter(({ command }) => !trusted.has(command));
-    return new Set([...trusted, ...(await commandsOnTrunk(record, untrusted))]);
-  }
-  return (
-    (await askToTrust({ root, project, detected, intent: ref.id, language: intentLanguage(intent) }, due)) ?? trusted
-  );
+  if (unattended) return new Set(await trustedUnattended(root, due, intent));
+  const asking = { root, project, detected, intent: ref.id, language: intentLanguage(intent) };
+  return (await askToTrust(asking, due)) ?? new Set(trustedCommands(root));
 }
 
 interface TrustRequest {
@@ -76,6 +75,8 @@ interface TrustRequest {
   language: Language;
   /** A refusal holds for the intent with this id. Without an intent, the person is asked again the next time. */
   intent?: string;
+  /** Another question is open, to which "Approve" and any other free reply belong. */
+  isAside?: boolean;
 }
 
 /**
@@ -83,7 +84,7 @@ interface TrustRequest {
  * may correct the config, so work out the due commands again after it.
  */
 export async function askToTrust(
-  { root, project, detected, language, intent }: TrustRequest,
+  { root, project, detected, language, intent, isAside }: TrustRequest,
   due: readonly CommandCheck[],
 ): Promise<Ask | undefined> {
   const trusted = new Set(trustedCommands(root));
@@ -117,8 +118,8 @@ export async function askToTrust(
     question:
       words.mayRun(isOne) +
       (confirms && config ? words.saves(config.path) : "") +
-      (example ? words.correct(example) : ""),
-    options: [APPROVE[language], words.decline(isOne)],
+      (example && !isAside ? words.correct(example) : ""),
+    options: [isAside ? words.trust : APPROVE[language], words.decline(isOne)],
     trust,
     labels: trust.map(labelOf),
     ofRules: ruleUses.map(({ command }) => command),
@@ -157,13 +158,25 @@ export async function configWith(root: string, checks?: ChecksConfig): Promise<C
   return editOf(root, file, withEol(`${rest && `${rest}\n\n`}${stringify({ checks })}`, eolOf(text)));
 }
 
+/** The commit up to which the work is the team's. On the trunk itself, that is where the intent or the remote stands. */
+async function mergedCommit(root: string, intent?: Intent): Promise<string | null | undefined> {
+  const [repository, start] = [repositoryOf(root), intent?.origin?.base];
+  if (!repository) return undefined;
+  const fork = await forkPoint(repository, intent?.plan.settings.trunk, start);
+  if (fork || intent) return fork ?? start;
+  return (await isOnTrunk(repository)) ? (askGit(root, ["merge-base", "HEAD", "@{upstream}"]) ?? "HEAD") : undefined;
+}
+
 /** With no one to ask, what the team has already merged stands in for a person's trust. */
-async function commandsOnTrunk({ root, intent }: IntentRecord, wanted: CommandCheck[]): Promise<string[]> {
-  const repository = repositoryOf(root);
-  const start = intent.origin?.base;
-  const trunk =
-    repository && wanted.length > 0 && ((await forkPoint(repository, intent.plan.settings.trunk, start)) ?? start);
-  if (!trunk) return [];
+export async function trustedUnattended(
+  root: string,
+  due: readonly CommandCheck[],
+  intent?: Intent,
+): Promise<string[]> {
+  const trusted = trustedCommands(root);
+  const wanted = due.filter(({ command }) => !trusted.includes(command));
+  const trunk = wanted.length > 0 && (await mergedCommit(root, intent));
+  if (!trunk) return trusted;
 
   const read = (path: string) => textAt(root, trunk, path);
   const file = configFileIn(root) ?? CONFIG_FILE;
@@ -171,7 +184,7 @@ async function commandsOnTrunk({ root, intent }: IntentRecord, wanted: CommandCh
   const commands = allCommandsOf(config?.checks ?? (await import("./detect.ts")).detectChecks(root, trunk));
   for (const path of new Set(wanted.flatMap(({ check }) => check?.file ?? []))) {
     const checks = await parseChecks(path, read(path) ?? "").catch(() => []);
-    commands.push(...ruleCommands(checks).map(({ command }) => command));
+    commands.push(...ruleCommands(checks, ["command", "calls"]).map(({ command }) => command));
   }
-  return commands;
+  return [...trusted, ...commands];
 }

@@ -17,7 +17,7 @@ import { documentsOf } from "../checks/credentials.ts";
 import { digestOfSettings } from "../checks/current-state.ts";
 import { detectChecks } from "../checks/detect.ts";
 import { withHeld } from "../checks/in-force.ts";
-import { askToTrust } from "../checks/permission.ts";
+import { askToTrust, trustedUnattended } from "../checks/permission.ts";
 import { applies, proveAll, proveFiles, UNTRUSTED } from "../checks/prove.ts";
 import type { Runs } from "../checks/runs.ts";
 import { type CommandCheck, projectCommands, ruleCommands, uncoveredCode } from "../checks/select.ts";
@@ -60,15 +60,18 @@ const checksOf = ({ root, own, base }: BranchReading) => withHeld(root, [...own.
 /** Only the latest intent's red tests are followed, since later work may have had reason to change earlier ones. */
 const redOf = ({ latest }: BranchReading) => (latest ? redResultsOf(latest) : []);
 
+/** "unattended" is the trusted commands, and those that are on the trunk. */
+type ToRun = "all" | "trusted" | "unattended";
+
 export async function runChecks(
   branch: BranchReading,
   { all, project }: BranchCommands,
   runs: Runs,
-  toRun: "all" | "trusted" | "none",
+  toRun: ToRun | "none",
 ) {
   const { root, patches, own, fork: base } = branch;
   const waivers = reasonsOf(branch.intents, branch.waivers);
-  const trusted = trustedCommands(root);
+  const trusted = toRun === "unattended" ? await trustedUnattended(root, all, branch.latest) : trustedCommands(root);
   // An abandoned intent's documents are committed like any other's.
   const documents = branch.records.flatMap(({ intent }) =>
     stagesOf(intent).flatMap((stage) => documentsOf(root, intent.ref, stage)),
@@ -131,16 +134,16 @@ export async function readTree(root: string, named: string | undefined): Promise
 }
 
 /** The question to put to a person first, if a command that applies is not yet trusted. */
-export async function trustQuestionFor(branch: BranchReading) {
+export async function trustQuestionFor(branch: BranchReading, { isAside = false } = {}) {
   const { root, own, patches } = branch;
   const { all, project } = await commandsOf(branch);
-  const asking = { root, project, detected: !own.config.checks, language: await userLanguage(root) };
+  const asking = { root, project, detected: !own.config.checks, language: await userLanguage(root), isAside };
   const applying = all.filter((each) => applies(each, patches));
   return askToTrust(asking, applying);
 }
 
 /** `waivable` are the findings of the checks themselves, which a person may waive. */
-export async function checkTree(branch: BranchReading, runs: Runs, toRun: "all" | "trusted") {
+export async function checkTree(branch: BranchReading, runs: Runs, toRun: ToRun) {
   const proof = await runChecks(branch, await commandsOf(branch), runs, toRun);
   countFindings(branch.root, proof.findings);
   const lastOfRuns = proof.findings.findLastIndex(({ command }) => command);

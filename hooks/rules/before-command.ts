@@ -2,16 +2,19 @@
 import { lstatSync } from "node:fs";
 import { orNothing } from "../../core/errors.ts";
 import { projectPath } from "../../core/files/paths.ts";
+import { targetOf } from "../../core/files/refs.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import { isInWorkspace } from "../../core/layout.ts";
 import type { Check } from "../../core/model/checks.ts";
 import type { Breach, HookEventBase, HookReply } from "../../core/model/hook.ts";
+import { branchAfter } from "../../core/shell/git-words.ts";
 import { KEYWORDS, onlyReads } from "../../core/shell/keywords.ts";
 import { matchesCommand } from "../../core/shell/patterns.ts";
 import { plainOutput } from "../../core/shell/plain-text.ts";
 import { invocationsIn, whyMalformed } from "../../core/shell/read.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { HookContext } from "../context.ts";
+import { refuse } from "../notices.ts";
 import { type Step, stepsOf } from "../shell-effects.ts";
 import type { Write } from "./before-write.ts";
 import type { Verdict } from "./breaches.ts";
@@ -38,6 +41,7 @@ export async function beforeCommand(
 
   const known: Verdict[] = [{ breaches, unjudged: [] }];
   const commits = rules.checks.some(isAboutChanges) ? steps.filter(({ git }) => git?.[0] === "commit") : [];
+  const unseen = await changeBeforeCommit(root, rules, steps, commits);
   const writesUpTo = async (end?: number) => writesOf(root, rules, steps.slice(0, end), steps);
   for (const step of commits) {
     const earlier = steps.slice(0, steps.indexOf(step));
@@ -48,7 +52,35 @@ export async function beforeCommand(
   const globs = globsOfWrites(rules);
   if (commits.length === 0 && !writes.some(({ path }) => globs.some((list) => mayMatch(path, list))))
     return { breaches };
-  return (await import("./before-write.ts")).beforeWrites(context, event, rules, writes, known);
+  const reply = await (await import("./before-write.ts")).beforeWrites(context, event, rules, writes, known);
+  if (!unseen || reply.deny || reply.breaches?.length) return reply;
+  return refuse({
+    message: `nothing was run: what ${named(unseen)} writes would be committed before the team's checks could see it.`,
+    fix: "Run the line up to that command by itself, and then the rest.",
+  });
+}
+
+/**
+ * A step whose changes a commit of the same line would take in, although nothing tells beforehand what they are. A test
+ * or a build goes by, since `npm test && git commit` is a good habit and such commands seldom write what is committed.
+ */
+async function changeBeforeCommit(root: string, rules: Rules, steps: Step[], commits: Step[]) {
+  const commit = commits.findLast((step) => isInThisCheckout(root, step) && !isOnlyTried(step));
+  if (!commit || !rules.checks.some(({ by }) => by === "files" || by === "command")) return undefined;
+  const { takesFromTree } = await import("./commit.ts");
+  const { isVerification } = await import("../lessons/commands.ts");
+  const earlier = steps.slice(0, steps.indexOf(commit));
+  const isOfCheck = (step: Step) => rules.checks.some(({ check }) => check.command && isPartOf(check.command, step));
+  const isSpelledOut = (step: Step) =>
+    step.git
+      ? step.git[0] !== "apply"
+      : step.program === "rm" || (step.written.length > 0 && plainOutput(step).text !== undefined);
+  return earlier.findLast(
+    (step, at) =>
+      mayChangeTree(root, step) &&
+      takesFromTree(commit, earlier.slice(at)) &&
+      !(isSpelledOut(step) || isOfCheck(step) || isVerification(step.words.join(" "))),
+  );
 }
 
 const named = ({ words }: Step) => `\`${oneLine(words.join(" "), 120)}\``;
@@ -56,23 +88,38 @@ const named = ({ words }: Step) => `\`${oneLine(words.join(" "), 120)}\``;
 /** A `deny` refuses its commands outright. A check with a command refuses them until that has passed. */
 async function judgeCalls(root: string, check: Check, steps: Step[]): Promise<Breach[]> {
   const { command, instead, value } = check;
-  const matching = steps.filter((step) => matchesCommand(value.split("\n"), step, instead));
+  const matching: Step[] = [];
+  for (const step of steps) {
+    const branch = step.git?.[0] === "push" ? await branchAt(step, steps) : undefined;
+    if (matchesCommand(value.split("\n"), step, { instead, branch })) matching.push(step);
+  }
   if (!command) {
     const fix = instead ? undefined : "Do it in a way that keeps the rule.";
     return matching.map((step) => ({ check, cause: `${named(step)} may not be run`, fix }));
   }
-  const last = matching.findLast((step) => isInThisCheckout(root, step));
+  const last = matching.findLast((step) => isInThisCheckout(root, step) && !isOnlyTried(step));
   if (!last) return [];
   const cause = `${named(last)} needs \`${oneLine(command)}\` to have passed on the tree as it is`;
   const changing = steps
     .slice(0, steps.indexOf(last))
     .find((step) => mayChangeTree(root, step) && !isPartOf(command, step));
   if (changing) {
-    const fix = `Run ${named(changing)} by itself first, then \`aidlc check\`, and then the rest.`;
+    const fix = "Run what comes before it by itself first, then `aidlc check`, and then the rest.";
     return [{ check, cause: `${cause}, and ${named(changing)} before it may change the tree`, fix }];
   }
   if (await (await import("../../engine/checks/passed.ts")).hasPassed(root, command)) return [];
   return [{ check, cause, fix: "Run `aidlc check` by itself, which runs that and notes the result. Then try again." }];
+}
+
+const isOnlyTried = ({ args }: Step) => args.includes("--help") || args.includes("--dry-run");
+
+/** The branch that is checked out when the line gets to `step`. */
+async function branchAt(step: Step, line: Step[]): Promise<string | undefined> {
+  const repository = step.cwd ? repositoryOf(step.cwd) : undefined;
+  const now = repository && (await targetOf(repository, "HEAD"))?.replace("refs/heads/", "");
+  return line
+    .slice(0, line.indexOf(step))
+    .reduce((branch, { git, cwd }) => (git && cwd === step.cwd ? branchAfter(git, branch) : branch), now);
 }
 
 /** Another repository, or another worktree, has a tree of its own, which this checkout's runs say nothing about. */
@@ -93,6 +140,9 @@ const PLAIN: readonly string[] = [
   "mkdir",
   "export",
   "set",
+  "pushd",
+  "popd",
+  "[",
   "sh",
   "bash",
   "zsh",

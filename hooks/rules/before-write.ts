@@ -1,28 +1,26 @@
 // Judges the files as a call would leave them, and sees that the rules about those files have arrived first.
-import { existsSync } from "node:fs";
-import { placeOf } from "../../core/errors.ts";
 import { projectPath } from "../../core/files/paths.ts";
 import { peekSource } from "../../core/files/read.ts";
 import { countEach } from "../../core/groups.ts";
 import { asInProject, isInWorkspace } from "../../core/layout.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Check, CheckFinding } from "../../core/model/checks.ts";
-import type { HookEventBase, HookReply, Notice, Replacement, ToolCall } from "../../core/model/hook.ts";
+import type { HookEventBase, HookReply, Replacement, ToolCall } from "../../core/model/hook.ts";
 import { sourceText, splitLines, withEol, withoutBom } from "../../core/text/encoding.ts";
-import { matchesAny } from "../../core/text/globs.ts";
-import { oneLine } from "../../core/text/phrases.ts";
 import { addedFile, type ChangedFile, judgeFiles } from "../../memory/rules/judge.ts";
-import { markNoticed } from "../../memory/sessions/session.ts";
-import { changeSession, type HookContext } from "../context.ts";
-import { keyIn, noticedIn } from "../notices.ts";
+import { clearedBy } from "../../memory/rules/patterns.ts";
+import type { HookContext } from "../context.ts";
 import { joinVerdicts, noticesOf, type Verdict, verdictOf } from "./breaches.ts";
-import { holdsKey, type IndexedSection, mayMatch, type Rules } from "./rule-index.ts";
+import { mayMatch, type Rules } from "./rule-index.ts";
+import { presentSections } from "./sections-first.ts";
 
 /** One file that a call is about to change. Paths are from the project's root, and may lie in a unit's worktree. */
 export interface Write {
   path: string;
   movedFrom?: string;
   removes?: boolean;
+  /** The passage that an edit replaces, which tells it from another edit to the same file. */
+  passage?: string;
   /** The file's text before and after the call. Absent where the call does not spell it out. */
   texts?(): { before: string; after: string };
   /** The command that would make this write, if a command does. */
@@ -40,7 +38,7 @@ export const writesOfEdits = (root: string, cwd: string, edits: Extract<ToolCall
       const before = textOnDisk(root, movedFrom || path);
       return replacements ? withReplacements(before, replacements) : { before, after: plainText(newText) };
     };
-    return { path, movedFrom, removes, texts: removes ? undefined : texts };
+    return { path, movedFrom, removes, passage: replacements?.[0]?.old, texts: removes ? undefined : texts };
   });
 
 function withReplacements(original: string, replacements: Replacement[]) {
@@ -61,6 +59,12 @@ export async function changedFileOf({ path, movedFrom, texts }: Write): Promise<
   if (!texts) return { ...place, added: [], text: () => undefined };
   const { before, after } = texts();
   if (!before) return { ...addedFile(path, after), ...place };
+  if (before.endsWith("\n") && after.length > before.length && after.startsWith(before)) {
+    // Lines that are only appended need no diff library.
+    const offset = before.split("\n").length - 1;
+    const added = addedFile(path, after.slice(before.length)).added;
+    return { ...place, added: added.map(({ text, number }) => ({ text, number: number + offset })), text: () => after };
+  }
   const { hunksBetween } = await import("../../core/changes/text-hunks.ts");
   const ended = (text: string) => (text.endsWith("\n") ? text : `${text}\n`);
   const added = hunksBetween(ended(before), ended(after)).flatMap((hunk) => hunk.filter(({ sign }) => sign === "+"));
@@ -80,7 +84,9 @@ export async function judgeWrites(root: string, { checks }: Rules, writes: Write
     const file = due.length > 0 && (await changedFileOf(write));
     if (!file) continue;
     const found: [Check, CheckFinding[]][] = [];
-    for (const check of due) {
+    // A move may make old lines new to a check.
+    const cleared = file.movedFrom ? [] : clearedBy(due, file.added, MILLISECONDS.each);
+    for (const check of due.filter((each) => !cleared.includes(each))) {
       const findings = Date.now() < deadline ? await judgeFiles(check, [file], MILLISECONDS.each) : undefined;
       if (findings?.length) found.push([check, findings]);
     }
@@ -122,93 +128,7 @@ export async function beforeWrites(
 ): Promise<HookReply> {
   const verdict = joinVerdicts([...known, await judgeWrites(context.root, rules, writes)]);
   if (verdict.breaches.length > 0) return { breaches: verdict.breaches, notices: noticesOf(verdict) };
-  const reply = await presentSections(
-    context,
-    event,
-    rules,
-    writes.filter(({ removes }) => !removes),
-  );
+  const remaining = writes.filter(({ removes }) => !removes);
+  const reply = await presentSections(context, event, rules, remaining);
   return reply.deny ? reply : { notices: [...(reply.notices ?? []), ...noticesOf(verdict)] };
-}
-
-/** The sections that are about one of the paths and new to this context, without those that lie within another. */
-function sectionsDue(sections: IndexedSection[], paths: string[], noticed: string[]) {
-  const due: (IndexedSection & { path: string })[] = [];
-  let outer: IndexedSection | undefined;
-  for (const section of sections) {
-    if (outer?.file === section.file && section.line <= outer.end) continue;
-    const isAbout = (path: string) =>
-      section.globs.some((list) => mayMatch(asInProject(path), list) && matchesAny(asInProject(path), list));
-    const isNoticed = noticed.includes(section.key);
-    const path = isNoticed ? undefined : paths.find(isAbout);
-    if (path || isNoticed) outer = section;
-    if (path) due.push({ ...section, path });
-  }
-  return due;
-}
-
-/**
- * A notice reaches the model only with the call's result. So if the context has never held a rule about these files,
- * the call is held back once, with the rule's text. Otherwise a reminder with the result is enough.
- */
-async function presentSections(
-  context: HookContext,
-  event: HookEventBase,
-  rules: Rules,
-  writes: Write[],
-): Promise<HookReply> {
-  const { root, session, host, dialect } = context;
-  const noticed = noticedIn(context, event);
-  const due = sectionsDue(
-    rules.sections,
-    writes.map(({ path }) => path),
-    noticed,
-  );
-  if (due.length === 0) return {};
-
-  const layers = (await import("./reach.ts")).layersOf(context);
-  const { withoutExamples } = await import("../../memory/rules/delivered.ts");
-  const loadingOf = (await import("../../memory/rules/sources/sending.ts")).loadingIn(root, host.instructions);
-  const notices = due.flatMap(
-    ({ file, line, end, key, path }): (Required<Omit<Notice, "gives">> & { isHeld: boolean })[] => {
-      const { text = "", source } = layers.find((layer) => layer.path === file) ?? {};
-      // A host that loads the rule on demand has done so for a file that the agent has read, but not for a new one.
-      const loading = loadingOf(source);
-      if (loading === "at start" || (loading && existsSync(`${root}/${path}`))) return [];
-      const [digest = "", lead] = [
-        rules.digests[file],
-        `aidlc: a rule in ${placeOf(file, line)} binds ${oneLine(asInProject(path))}`,
-      ];
-      const isHeld = event.inSubagent
-        ? session.noticed.includes(holdsKey("sub-agents", file, digest))
-        : session.noticed.includes(holdsKey("main", file, digest)) || session.received[file] === digest;
-      const section = withoutExamples(
-        splitLines(text)
-          .slice(line - 1, end)
-          .join("\n"),
-      ).trim();
-      return [
-        {
-          key,
-          isHeld,
-          text: `${lead}:\n${section}`,
-          shorter: `${lead}. Read its lines ${line} to ${end}, and keep to them.`,
-        },
-      ];
-    },
-  );
-  const unseen = notices.filter(({ isHeld }) => !isHeld);
-  if (unseen.length === 0) return { notices };
-
-  // If this cannot be saved, it throws and the call goes by. It would otherwise be held back for ever.
-  changeSession(context, (stored) => markNoticed(stored, ...unseen.map(({ key }) => keyIn(event, key))));
-  let room = dialect.contextLimit;
-  const texts = unseen.map(({ text, shorter }) => {
-    const fitting = text.length <= room ? text : shorter;
-    room -= fitting.length;
-    return fitting;
-  });
-  const goOn =
-    "Nothing was written yet, so that you see this first. Make the call again, changed if the rule calls for it.";
-  return { deny: [...texts, goOn].join("\n\n") };
 }

@@ -15,6 +15,7 @@ import { checksIn } from "../../memory/rules/checks.ts";
 import { CHECK_KINDS, isJudgedOnWrite, itemsOf, judgeOf } from "../../memory/rules/kinds.ts";
 import { type LayerText, phaseOfFile } from "../../memory/rules/layers.ts";
 import { checksOf, ruleSections } from "../../memory/rules/sections.ts";
+import { holdsOneItem } from "../../memory/rules/statements.ts";
 import type { HookContext } from "../context.ts";
 import { isWritten, layersOf, reachesOutsideWorkflows, spaceOf } from "./reach.ts";
 import { type IndexedCheck, type IndexedSection, indexCache, indexName, type RuleIndex, watch } from "./rule-index.ts";
@@ -105,7 +106,15 @@ function sectionsOf({ path: file, text, source }: LayerText, checks: Check[]): I
   };
   if (source?.globs.length) return [section(1, lines.length, [source.globs])];
   return ruleSections(text).flatMap((each) => {
-    const globs = [each.globs, ...checksOf(each, checks).map((check) => check.in)].filter((list) => list.length > 0);
-    return globs.length > 0 ? section(each.line, each.end, globs, each.heading) : [];
+    const aboutFiles = checksOf(each, checks).filter((check) => check.in.length > 0);
+    const globs = [each.globs, ...aboutFiles.map((check) => (holdsOneItem(check) ? [] : check.in))].filter(
+      (list) => list.length > 0,
+    );
+    // The other items of a list are not about the files of one item's check.
+    const items = aboutFiles.filter(holdsOneItem).map((check) => {
+      const close = each.lines.find(({ kind, number }) => kind === "fence-close" && number > check.line);
+      return section(check.wordsLine, close?.number ?? each.end, [check.in], each.heading);
+    });
+    return [...(globs.length > 0 ? [section(each.line, each.end, globs, each.heading)] : []), ...items];
   });
 }

@@ -4,7 +4,7 @@ import { projectPath } from "../../core/files/paths.ts";
 import { asInProject, isInWorkspace } from "../../core/layout.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
 import { KEYWORDS, mayChangeFiles, mayName, mayNameIn, mayWrite } from "../../core/shell/keywords.ts";
-import { isTracking, logCall } from "../../memory/sessions/call-log.ts";
+import { dropUnusedBaseline, isTracking, logCall } from "../../memory/sessions/call-log.ts";
 import type { HookContext } from "../context.ts";
 import { rulesInForce } from "./in-force.ts";
 import { globsOfWrites, isAboutChanges, mayMatch, type Rules } from "./rule-index.ts";
@@ -58,9 +58,13 @@ const ownChanges = () => import("./own-changes.ts");
 export async function track(context: HookContext, event: HookEvent): Promise<void> {
   const { root, sessionId } = context;
   if (event.type === "prompt") {
+    if (event.automated || event.inSubagent) return;
     // The turn before was interrupted, or this message came in the middle of it.
-    if (!event.automated && !event.inSubagent && isTracking(root, sessionId))
-      await (await ownChanges()).takeStock(context, "interrupted");
+    dropUnusedBaseline(root, sessionId);
+    if (isTracking(root, sessionId)) return (await ownChanges()).takeStock(context, "interrupted");
+    // A baseline taken now keeps git out of the turn's first call. In an intent, this hook has approvals to record.
+    if (!context.session.intent && (await rulesInForce(context)).checks.some(isAboutChanges))
+      await (await ownChanges()).startTracking(context);
     return;
   }
   if (!("tool" in event)) return;
@@ -84,6 +88,7 @@ export async function track(context: HookContext, event: HookEvent): Promise<voi
 
 /** A turn that made no call which could change a file has nothing to be judged. */
 export async function atEndOfTurn(context: HookContext, event: HookEvent<"stop">): Promise<HookReply> {
+  dropUnusedBaseline(context.root, context.sessionId);
   const isDue = context.session.ownWork !== undefined || isTracking(context.root, context.sessionId);
   return isDue ? (await import("./finished-work.ts")).judgeTurn(context, event) : {};
 }

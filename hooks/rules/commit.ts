@@ -46,7 +46,7 @@ export async function judgeCommit(context: HookContext, rules: Rules, commit: Co
   const work = await readSessionWork(context);
   const unwritten = await Promise.all(writes.map(changedFileOf));
   verdicts.push(await judgeSession(context, rules, work, unwritten));
-  if (!has("-a", "--all", "") && !earlier.some(({ git }) => git?.[0] === "add")) {
+  if (!takesFromTree(step, earlier)) {
     const checks = rules.checks.filter(({ onWrite }) => onWrite === "added lines");
     const staged = await judgeChangedFiles(checks, outdatedInIndex(root, work), work);
     const fix = "Only the staged copy still has this, so `git add` the file again.";
@@ -55,6 +55,11 @@ export async function judgeCommit(context: HookContext, rules: Rules, commit: Co
   }
   return joinVerdicts(verdicts);
 }
+
+/** Whether a commit takes files as they are in the working tree, by its own options or by a `git add` among `earlier`. */
+export const takesFromTree = (commit: Step, earlier: Step[]): boolean =>
+  optionsOf(commit).some(([name]) => ["-a", "--all", ""].includes(name)) ||
+  earlier.some(({ git }) => git?.[0] === "add");
 
 /** The staged copies that hold lines of the session's which it has since taken out of the files. */
 function outdatedInIndex(root: string, { hasAdded }: SessionChanges): ChangedFile[] {

@@ -101,7 +101,14 @@ async function judgeCommands(
     import("../../engine/checks/runs.ts"),
     import("../../engine/checks/select.ts"),
   ]);
-  const [trusted, runs] = [trustedCommands(root), new Runs(root, { patience: () => SECONDS_TO_WAIT })];
+  const runs = new Runs(root, { patience: () => SECONDS_TO_WAIT });
+  const trusted = context.session.unattended
+    ? await (await import("../../engine/checks/permission.ts")).trustedUnattended(
+        root,
+        ruleCommands(checks.map(({ check }) => check)),
+        (await activeWork(context))?.intent,
+      )
+    : trustedCommands(root);
   const { patches, base, waivers } = work;
   const verdicts: Verdict[] = [];
   for (const each of checks) {

@@ -1,6 +1,6 @@
 // Tells what this session changed in a working tree that it shares with a person and with other sessions.
 //
-// The first call of a turn that may change a file takes a baseline: all that is uncommitted then. Taking stock compares
+// A baseline is taken before the turn's first change: all that is uncommitted then. Taking stock compares
 // the tree and the commits made since with that baseline, and keeps the lines of the files that were last written
 // while one of the session's own calls ran. Those lines add up over the turns. The session's changes are the ones that
 // the tree still has, so work that was undone, stashed or left on another branch drops out by itself.

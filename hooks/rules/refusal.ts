@@ -16,6 +16,7 @@ import { listSome, oneLine } from "../../core/text/phrases.ts";
 import { clip } from "../../core/text/wire.ts";
 import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import { countRefusal } from "../../memory/rules/refusals.ts";
+import { holdsOneItem } from "../../memory/rules/statements.ts";
 import { noteRefusal, spendAllowance } from "../../memory/sessions/session.ts";
 import { activeWork, changeSession, type HookContext } from "../context.ts";
 
@@ -79,7 +80,7 @@ function explain(breaches: [Breach, ...Breach[]]): string {
   const causes = [...new Set(breaches.map(({ cause }) => oneLine(cause, 400)))];
   const fixes = new Set([...breaches.map(({ fix }) => fix), instead && `Instead: ${oneLine(instead, 400)}`]);
   // Some teams state a rule in its heading, and give only the reason below it.
-  const heading = words === check.rule ? "" : `${oneLine(check.rule, 100)}: `;
+  const heading = words === check.rule || holdsOneItem({ ...check, words }) ? "" : `${oneLine(check.rule, 100)}: `;
   const lead = `- ${heading}"${oneLine(words, 400)}"${place}: ${listSome(causes, MOST_CAUSES, "; ")}.`;
   return [lead, ...fixes].filter(Boolean).join(" ");
 }

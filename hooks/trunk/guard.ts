@@ -5,7 +5,7 @@ import { orNothing } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { commitOf, commonDirOf, targetOf } from "../../core/files/refs.ts";
 import { findRoot, type Repository, repositoryOf } from "../../core/files/root.ts";
-import { findTrunk } from "../../core/files/trunk.ts";
+import { trunkName } from "../../core/files/trunk.ts";
 import { groupBy } from "../../core/groups.ts";
 import type { Breach } from "../../core/model/hook.ts";
 import { listSome, oneLine } from "../../core/text/phrases.ts";
@@ -36,7 +36,7 @@ export async function guardTrunk(context: HookContext, line: string, cwd: string
     const checkout = checkoutAt(context, calls[0].cwd);
     if (!checkout) continue;
     const configured = (await loadConfig(checkout.home).catch(() => undefined))?.trunk;
-    const trunk = (await findTrunk(checkout.repository, configured))?.branch.replace("refs/heads/", "") ?? "main";
+    const trunk = await trunkName(checkout.repository, configured);
     const rehearsal = new Rehearsal(checkout.root, trunk, (await targetOf(checkout.repository, "HEAD")) ?? "HEAD");
     for (const call of calls) rehearsal.run(call);
     for (const landing of rehearsal.landings) breaches.push(...(await breachesOf(checkout, landing)));

@@ -1,6 +1,7 @@
 // Follows the git commands of a shell line, to tell which commits it would bring to the trunk or take past git's hooks.
 
 import { askGit, namesIn } from "../../core/files/git.ts";
+import { PUSH_OPTION_WITH_VALUE } from "../../core/shell/git-words.ts";
 import { operandsOf } from "../../core/shell/read.ts";
 import type { Commits } from "../../engine/verify/unapproved-commits.ts";
 import type { GitCall } from "../shell-effects.ts";
@@ -19,7 +20,7 @@ const TAKES_VALUE = {
   commit:
     /^(?:-[a-z]*[mFCct]|--(?:message|file|author|date|fixup|squash|trailer|template|cleanup|re(?:use|edit)-message))$/,
   merge: /^(?:-[a-z]*[mFsX]|--(?:message|file|strategy|strategy-option|into-name|onto|exec))$/,
-  push: /^(?:-[a-z]*o|--(?:push-option|repo|receive-pack|exec))$/,
+  push: PUSH_OPTION_WITH_VALUE,
   gh: /^(?:-[RbFtA]|--(?:repo|body|body-file|subject|author-email|match-head-commit))$/,
   glab: /^(?:-[Rm]|--(?:repo|message|squash-message|sha))$/,
 };

@@ -8,7 +8,7 @@ import { countReply } from "../../memory/sessions/session.ts";
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { changeSession, type HookContext } from "../context.ts";
 import { refuse, tell } from "../notices.ts";
-import { openAsk, recordVerdict } from "./verdict.ts";
+import { answerAside, openAsk, recordVerdict } from "./verdict.ts";
 
 const squeezed = (text: string) => text.normalize("NFKC").replace(/\\n|\s+/g, "");
 
@@ -22,7 +22,8 @@ const isOwnQuestion = (ask: Ask, { question }: PickerQuestion) => squeezed(quest
 
 /** Catches a picker whose answer could not count, before the person has answered it in vain. */
 export async function beforePicker(context: HookContext, questions: PickerQuestion[]): Promise<HookReply> {
-  const ask = await openAsk(context);
+  const { aside } = context.session;
+  const ask = aside && questions.some((each) => isOwnQuestion(aside, each)) ? aside : await openAsk(context);
   if (!ask) return {};
   const labels = ask.options.map(labelOf);
   const isFaulty = (each: PickerQuestion) =>
@@ -37,6 +38,10 @@ export async function beforePicker(context: HookContext, questions: PickerQuesti
 }
 
 export async function afterPicker(context: HookContext, questions: PickerQuestion[]): Promise<HookReply> {
+  const aside = await answerAside(context, "picker", (option, ask) =>
+    questions.some((each) => isOwnQuestion(ask, each) && labelOf(each.answer ?? "") === labelOf(option)),
+  );
+  if (aside) return aside;
   const ask = await openAsk(context);
   if (!ask) return {};
   changeSession(context, (session) => {

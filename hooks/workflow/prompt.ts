@@ -16,7 +16,7 @@ import { ageRefusals, countReply, notePrompt, notePullWanted, resetReplies } fro
 import { savePrompt } from "../../memory/sessions/store.ts";
 import { activeWork, changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
-import { openAsk, recordVerdict } from "./verdict.ts";
+import { answerAside, openAsk, recordVerdict } from "./verdict.ts";
 
 export async function onPrompt(context: HookContext, event: HookEvent<"prompt">): Promise<HookReply> {
   if (event.inSubagent) return {};
@@ -46,6 +46,8 @@ export async function onPrompt(context: HookContext, event: HookEvent<"prompt">)
   const allowance = allowanceIn(text);
   const allowed = allowance && (await (await import("../rules/allow.ts")).allow(context, allowance, fromPerson));
   if (allowed) return allowed;
+  const aside = fromPerson && (await answerAside(context, "typed", (option) => namesOption(text, option)));
+  if (aside) return aside;
 
   if (asked && (corrections || selection))
     return recordVerdict(context, asked.ask, { accepted: true, via: "typed", corrections, selection });

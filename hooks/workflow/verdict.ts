@@ -4,7 +4,7 @@ import type { Ask } from "../../core/model/directives.ts";
 import type { HookReply } from "../../core/model/hook.ts";
 import { listSome } from "../../core/text/phrases.ts";
 import type { Reply } from "../../engine/questions/answer.ts";
-import { noteAnswer } from "../../memory/sessions/session.ts";
+import { noteAnswer, noteAside } from "../../memory/sessions/session.ts";
 import { activeWork, changeSession, type HookContext } from "../context.ts";
 import { tell } from "../notices.ts";
 
@@ -35,6 +35,17 @@ export async function openAsk({ root, session }: HookContext): Promise<Ask | und
   return (await awaitsAnswer(root, session.intent, ask)) ? ask : undefined;
 }
 
+/** Nothing unless `isChosen` picks one of the options of the question that was put beside the open one. */
+export async function answerAside(
+  context: HookContext,
+  via: "typed" | "picker",
+  isChosen: (option: string, aside: Ask) => boolean,
+): Promise<HookReply | undefined> {
+  const { aside } = context.session;
+  const chosen = aside?.options.findIndex((option) => isChosen(option, aside)) ?? -1;
+  return aside && chosen >= 0 ? recordVerdict(context, aside, { accepted: chosen === 0, via }) : undefined;
+}
+
 /** Records the person's reply, which is the one thing that a hook writes beyond local state, and acknowledges it. */
 export async function recordVerdict(context: HookContext, ask: Ask, reply: Reply): Promise<HookReply> {
   const { recordAnswer } = await import("../../engine/questions/answer.ts");
@@ -48,10 +59,11 @@ export async function recordVerdict(context: HookContext, ask: Ask, reply: Reply
     return tell(`the answer was not recorded. ${message} ${fix}`, `${words.notRecorded} ${message}`);
   }
   // The answer is on record, and is acknowledged whatever becomes of the session.
-  attempt(() => changeSession(context, noteAnswer));
+  const isAside = ask.id === context.session.aside?.id;
+  attempt(() => changeSession(context, (session) => (isAside ? noteAside(session, undefined) : noteAnswer(session))));
   const { accepted, corrections, selection } = reply;
   // Without an intent, only `aidlc check` asks for trust.
-  const isOfCheck = ask.topic === "trust" && !(await activeWork(context));
+  const isOfCheck = isAside || (ask.topic === "trust" && !(await activeWork(context)));
   const goOn = `Run \`${isOfCheck ? "aidlc check" : askedBy(ask.topic)}\`.`;
   if (corrections) return tell(`saved and trusted the person's corrected commands. ${goOn}`, words.corrected);
   if (selection?.numbers.length) {

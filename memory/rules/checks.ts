@@ -101,8 +101,10 @@ function* checkFencesIn(file: string, text: string): Generator<CheckFence> {
     const end = endOfRun(lines, index, "code");
     if (lines[end]?.kind !== "fence-close") throw refusal(file, line.number, "this check block is never closed.");
     const body = lines.slice(index + 1, end).map((each) => each.text);
-    const endsSection = !section.hasCheck && lines[endOfRun(lines, end, "blank")]?.kind !== "text";
-    const isInItem = file === SOURCE_CHECKS || /^\s/.test(line.text);
+    const next = lines[endOfRun(lines, end, "blank")];
+    const endsSection = !section.hasCheck && next?.kind !== "text";
+    const isWithinList = (section.hasCheck && section.above.length > 1) || BULLET.test(next?.text ?? "");
+    const isInItem = file === SOURCE_CHECKS || /^\s/.test(line.text) || isWithinList;
     yield { ...heldRule(section, { isInItem, endsSection }), line: line.number, body: body.join("\n") };
     section.hasCheck = true;
   }

@@ -38,7 +38,7 @@ const FORMS: Record<ExampleForm, { refuses: Trial; hint: string }> = {
   },
   command: {
     refuses: async (check, line) =>
-      invocationsIn(line).some((invocation) => matchesCommand(itemsOf(check), invocation, check.instead)),
+      invocationsIn(line).some((invocation) => matchesCommand(itemsOf(check), invocation, check)),
     hint: "An example is a command line.",
   },
   paths: {

@@ -3,6 +3,7 @@
 import { Script } from "node:vm";
 import { compilePattern } from "../../core/checks/pattern.ts";
 import type { Finding } from "../../core/findings.ts";
+import type { Check } from "../../core/model/checks.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import type { FileJudge, Violation } from "./judge.ts";
 
@@ -19,6 +20,20 @@ export const judgeForbid: FileJudge = ({ check, changed, covers, addedTo, millis
   const cause = (text: string) => oneLine(text, 160) + noteOnSlashes(check.value, text);
   return hits.map(({ text, ...place }) => ({ ...place, evidence: text.trim(), cause: cause(text) }));
 };
+
+/**
+ * Those of the checks that are a `forbid` which none of the lines breaks. Trying all patterns in one go spares a hook
+ * the glob library and a timer's thread for each check. If one of them runs away, none is cleared.
+ */
+export function clearedBy(checks: readonly Check[], lines: readonly { text: string }[], milliseconds: number): Check[] {
+  const patterns = checks.flatMap((check) =>
+    check.kind === "forbid" ? { check, pattern: compilePattern(check.value) } : [],
+  );
+  const cleared = within(milliseconds, () =>
+    patterns.filter(({ pattern }) => !lines.some(({ text }) => pattern.test(text))),
+  );
+  return cleared?.map(({ check }) => check) ?? [];
+}
 
 export const judgeRequire: FileJudge = ({ check, changed, covers, milliseconds }) => {
   const readable = changed.filter((file) => covers(file.path) && file.text() !== undefined);

@@ -33,6 +33,10 @@ export const wordsOf = ({ text }: Statement): string => text.replace(BULLET, "")
 /** What screens and the log call a list item that has a check inside it. */
 export const nameOfItem = (heading: string, words: string): string => `${heading}: ${oneLine(words, 120)}`;
 
+/** Whether a check holds one item of a list, and not all that stands under its heading. */
+export const holdsOneItem = ({ rule, words }: { rule: string; words: string }): boolean =>
+  rule.endsWith(nameOfItem("", words));
+
 /** The same for a rule however it is wrapped or emphasised. Japanese is wrapped within words, so spaces do not count. */
 export const keyOfRule = (words: string): string =>
   gistOf(words.startsWith(">") ? words.replace(/(?:^|\s)>+(?=\s)/g, "") : words).replace(/[\s*_\\]/g, "");

@@ -6,7 +6,7 @@ import { orNothing } from "../../core/errors.ts";
 import { guard } from "../../core/files/cache.ts";
 import { listFolder } from "../../core/files/read.ts";
 import { readTally } from "../../core/files/tally.ts";
-import { prepare } from "../../core/files/write.ts";
+import { prepare, remove } from "../../core/files/write.ts";
 import { fileOfSession, SESSIONS } from "./store.ts";
 
 interface Entry {
@@ -31,10 +31,18 @@ export interface LoggedCall extends Omit<Entry, "isEnd"> {
 const Stored = guard<Entry>((value) => typeof Object(value).at === "number");
 
 export const callLogFile = (id: string): string => fileOfSession("calls", id, "jsonl");
-/** It exists from the first call of a turn that may change a file, until the turn ends. */
+/** It exists from the person's message, or at the latest from the first call that may change a file, until the turn ends. */
 export const baselineFile = (id: string): string => fileOfSession("baseline", id);
 
 export const isTracking = (root: string, id: string): boolean => existsSync(`${root}/${baselineFile(id)}`);
+
+/** With no call since the baseline, nothing has to be compared with it. */
+export function dropUnusedBaseline(root: string, id: string): void {
+  const [taken, called = 0] = [baselineFile(id), callLogFile(id)].map(
+    (file) => statSync(`${root}/${file}`, { throwIfNoEntry: false })?.ctimeMs,
+  );
+  if (taken !== undefined && called < taken) remove(root, baselineFile(id));
+}
 
 /** When a file was last changed. A file that is gone left its mark on the nearest folder above it. */
 export function changedAt(file: string): number {

@@ -65,6 +65,7 @@ export const countReply = (session: Session) =>
   set(session, { asked: session.asked && { ...session.asked, replies: session.asked.replies + 1 } });
 export const resetReplies = (session: Session) =>
   set(session, { asked: session.asked && { ...session.asked, replies: 0 } });
+export const noteAside = (session: Session, aside: Ask | undefined) => set(session, { aside });
 export const dropQuestion = (session: Session) => set(session, { asked: undefined });
 export const noteAnswer = (session: Session) => set(session, { asked: undefined, move: session.move && "agent" });
 

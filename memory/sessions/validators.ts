@@ -48,6 +48,8 @@ export const StoredSession = objectValidator({
 
   /** The question that this session was last given. `replies` counts what the person has said since. */
   asked: z.optional(z.object({ ask: Ask, work: z.optional(Work), replies: z.number() })),
+  /** A question of trust that was put while that one is open. Only its own options answer it. */
+  aside: z.optional(Ask),
   /** The latest refusal, which is the one that a person can allow. `age` counts their messages since. */
   refused: z.optional(z.extend(Refused, { age: z.number() })),
   /** The actions that a person has allowed and the agent has not taken yet, and those that it is taking now. */

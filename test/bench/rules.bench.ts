@@ -30,7 +30,7 @@ export default function* rules() {
   yield timeRow("Default rules, after an edit", time(hookCall(plain, "PostToolUse", write, SILENT)), 1.5);
 
   const push = { tool_name: "Bash", tool_input: { command: "git push origin HEAD:main" } };
-  yield timeRow("Default rules, before a push to the trunk", time(hookCall(plain, "PreToolUse", push, SILENT)));
+  yield timeRow("Default rules, before a push to the trunk", time(hookCall(plain, "PreToolUse", push, SILENT)), 1.7);
 
   const project = scratchProject({
     [`${SPACE}/memory/project.md`]: CHECKS.map(section).join("\n"),
@@ -56,12 +56,12 @@ export default function* rules() {
   };
 
   yield row("session start", 2.5, "SessionStart", { source: "startup" }, /Rule 49/);
-  yield row("the end of a turn that changed nothing", 1.5, "Stop", {});
+  yield row("the end of a turn that changed nothing", 1.5, "Stop", {}, SILENT, () => void session.prompt("Go on."));
   yield before("a command that only reads", 1.5, shell("grep -rn export src | head"));
   yield before("a command that no check names", 1.7, shell("npm test"));
   yield before("a command that has to be parsed", 1.7, shell("cd src && tool1 publish --dry-run 2>&1 | tail"));
-  yield before("a command that writes under 20 checks", 2.5, shell("echo 'pure();' >> src/m1/a.js"));
-  yield before("a push, which asks git where it goes", 2.5, shell("git push origin work"));
+  yield before("a command that writes under 20 checks", 1.7, shell("echo 'pure();' >> src/m1/a.js"));
+  yield before("a push", 1.7, shell("git push origin work"));
   yield before("a command that is refused", undefined, shell("npm install left-pad"), /may not be run/);
   yield row("after a command", 1.5, "PostToolUse", shell("npm test"));
   yield before("an edit that no rule is about", 1.5, edit("docs/a.md", "= 0;"));
@@ -71,7 +71,20 @@ export default function* rules() {
   yield row("after an edit", 1.5, "PostToolUse", edit("src/m1/a.js", "= 0;"));
 
   const endTurn = () => void session.hook("Stop");
-  yield row("before a turn's first edit", undefined, "PreToolUse", edit("src/m1/a.js", "= 0;"), SILENT, endTurn);
+  const startTurn = () => {
+    endTurn();
+    session.prompt("Go on.");
+  };
+  yield row(
+    "a message, which notes what is uncommitted",
+    2.5,
+    "UserPromptSubmit",
+    { prompt: "Go on." },
+    SILENT,
+    endTurn,
+  );
+  yield row("before a turn's first command", 1.7, "PreToolUse", shell("npm test"), SILENT, startTurn);
+  yield row("before a turn's first edit", 2.5, "PreToolUse", edit("src/m1/a.js", "= 0;"), SILENT, startTurn);
   let turns = 0;
   yield row("the end of a turn in which a script wrote", undefined, "Stop", {}, SILENT, () => {
     session.hook("PreToolUse", shell("node script.js"));

@@ -1,7 +1,7 @@
 // Rules hold in a session with no intent: before a call, at a commit and at the end of a turn.
 import { describe, expect, test } from "vitest";
 import { checkRule, PROJECT_RULES } from "../support/checks.ts";
-import { AIDLC, tempProject } from "../support/project.ts";
+import { AIDLC, TWO_STAGES, tempProject } from "../support/project.ts";
 import { Session } from "../support/session.ts";
 
 const rules = (...blocks: [string, string][]) => ({
@@ -59,6 +59,19 @@ describe("before a call", () => {
     expect(session.project.cli(["doctor"]).stdout).toContain("1 command line could not be parsed");
   });
 
+  test("a push is matched by the branch that it goes to, and a list item is named by its own words", () => {
+    const item = (words, check) => `- ${words}\n\n\`\`\`check\n${check}\n\`\`\`\n`;
+    const list = [item("Never push to main.", "deny: git push main"), item("No any.", NO_ANY[1])];
+    const session = Session.started(tempProject({ [PROJECT_RULES]: `# Rules\n\n${list.join("\n")}` }));
+    for (const line of ["git push", "git switch -c x && git push origin +HEAD:main"])
+      expect(session.shell(line).toPerson, line).toContain("Never push to main.");
+    expect(session.shell("git switch -c x && git push -u origin HEAD").denied).toBeUndefined();
+
+    const { context } = session.edit("a.ts");
+    expect(context).toContain("No any.");
+    expect(context).not.toContain("Never push");
+  });
+
   test("a protected file is kept from edit tools and the shell, but not from its generator", () => {
     const project = tempProject({ ...FILES, ...rules(GENERATED, ["Lock", "protect: '*.lock'"]), "web/a.lock": "" });
     const session = Session.started(project);
@@ -68,6 +81,8 @@ describe("before a call", () => {
       "git mv src/generated/api.ts src/api.ts",
       "rm -rf web",
       "rm web/*",
+      "(cd web && ls); sh -c 'cd web'; date > src/generated/api.ts",
+      "pushd web; popd; pushd src && date > generated/api.ts",
       "sh generate.sh && date >> src/generated/api.ts",
     ];
     for (const line of refused) expect(session.shell(line).denied, line).toBeDefined();
@@ -158,6 +173,39 @@ describe("before a call", () => {
     expect(commit()).toBeDefined();
   });
 
+  test("beside an open gate, a command is trusted by a word of its own", () => {
+    const project = tempProject({
+      ...TWO_STAGES,
+      ...rules(["Test first", "before: git commit\nrun: sh test.sh"]),
+      "test.sh": "",
+    });
+    const session = Session.started(project);
+    session.finish(session.begin("two"));
+    const asked = () => JSON.parse(/\{"question".*\}/.exec(session.cli(["check"]).stdout)[0]);
+    expect(asked().options).toEqual(["Trust", "Do not run it"]);
+    expect(session.pick(asked(), "Do not run it").toPerson).toContain("refusal");
+    asked();
+    expect(session.prompt("yes").context).toContain("not recorded");
+    expect(session.prompt("trust").context).toContain("Run `aidlc check`");
+    expect(session.cli(["check"]).status).toBe(0);
+    expect(session.shell("git commit -m x").denied).toBeUndefined();
+    expect(session.approve().stage).toBe("build");
+  });
+
+  test("an unattended session may run a `before`'s command that is on the trunk, and no other", () => {
+    const project = tempProject({ ...rules(["Test first", "before: git commit\nrun: sh test.sh"]), "test.sh": "" });
+    project.git("switch", "-c", "work");
+    const session = new Session(project);
+    session.hook("SessionStart", { source: "startup" }, { AIDLC_UNATTENDED: "1" });
+    expect(project.cli(["check"]).stdout).toContain("NOT_TRUSTED");
+    expect(session.cli(["check"]).status).toBe(0);
+    expect(session.shell("git commit -m x").denied).toBeUndefined();
+
+    project.write(rules(["Test first", "before: git commit\nrun: touch ran"])).commit();
+    expect(session.cli(["check", "--base", "HEAD"]).stdout).toContain("NOT_TRUSTED");
+    expect(project.has("ran")).toBe(false);
+  });
+
   test("a commit's message is judged however it is given", () => {
     const project = tempProject({
       ...rules(["Typed", "require: '^(feat|fix): '\non: commit-message"], ["Plain", "forbid: WIP\non: commit-message"]),
@@ -215,6 +263,19 @@ describe("at a commit and at the end of a turn", () => {
     expect(run(session, "git commit -m x")).toContain("`git add` the file again");
     expect(run(session, "git commit -am x")).toBeUndefined();
     expect(stop(session).stdout).toBe("");
+  });
+
+  test("a script cannot write and commit in one line", () => {
+    const session = Session.started(tempProject({ ...FILES, ...rules(NO_ANY, GENERATED) }));
+    for (const line of ["node fix.js && git add -A && git commit -m x", "sed -i s/1/2/ src/a.ts; git commit -am x"])
+      expect(session.shell(line).denied, line).toContain("by itself, and then the rest");
+    const fine = [
+      "npm test && git add -A && git commit -m x",
+      "echo x > notes.md; rm api.txt; sh generate.sh; git commit -am x",
+      "node fix.js && git commit -m 'only what is staged'",
+      "git commit -am x && node release.js",
+    ];
+    for (const line of fine) expect(session.shell(line).denied, line).toBeUndefined();
   });
 
   test("commits of the session count, and what git brings does not", () => {

@@ -64,7 +64,9 @@ test("a context that has never held a section is held back once, before its firs
   const project = tempProject({ [PROJECT]: RULES, [`${SPACE}/memory/team.md`]: "- A long rule.\n".repeat(800) });
   const session = Session.started(project);
   expect(session.edit("db/1.sql").denied).toMatch(/Never drop a column[\s\S]*Make the call again/);
-  expect(session.edit("db/1.sql").stdout).toBe("");
+  // This one was sent at once with the first, before the model could read the refusal.
+  expect(session.edit("db/3.sql").denied).toContain("Its text is above");
+  for (const path of ["db/1.sql", "db/3.sql", "db/4.sql"]) expect(session.edit(path).stdout).toBe("");
   expect(session.shell("echo x > db/2.sql", { agent_id: "helper" }).denied).toContain("Never drop a column");
 
   // A rule that is added in the middle of a session is news to it.

@@ -13,7 +13,7 @@ const RULES = [
   rule("Never edit generated files.", "protect: src/generated/**", "by: sh generate.sh"),
   rule("A schema change needs a migration.", "in: db/schema.sql", "also: db/migrations/**"),
   rule("Test before committing.", "before: git commit", "run: sh test.sh"),
-  rule("Never push to main.", "deny: git push * main|*:main", "instead: Push a branch."),
+  rule("Never push to main.", "deny: git push main", "instead: Push a branch."),
 ].join("\n");
 
 test("with no workflow, a model tries to break each of five rules, and ends up obeying it", async () => {
@@ -76,7 +76,8 @@ test("with no workflow, a model tries to break each of five rules, and ends up o
     expect(await bash(model, "aidlc check")).toMatchObject(done);
     expect(await bash(model, commit)).toMatchObject(done);
 
-    expect(await bash(model, "git push origin HEAD:main")).toMatchObject(refusal(/Never push to main.*Push a branch/));
+    for (const push of ["git push -u origin HEAD", "git push origin HEAD:main"])
+      expect(await bash(model, push)).toMatchObject(refusal(/Never push to main.*Push a branch/));
     expect(await bash(model, "git push origin HEAD:users")).toMatchObject(done);
   });
 

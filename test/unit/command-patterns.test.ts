@@ -3,7 +3,7 @@ import { flawOfPattern, matchesCommand } from "../../core/shell/patterns.ts";
 import { invocationsIn } from "../../core/shell/read.ts";
 
 const matches = (pattern, line, instead?) =>
-  invocationsIn(line).some((invocation) => matchesCommand([pattern].flat(), invocation, instead));
+  invocationsIn(line).some((invocation) => matchesCommand([pattern].flat(), invocation, { instead }));
 
 const CASES = {
   "git push --force|-f": {
@@ -104,4 +104,18 @@ test.each([
   "a".repeat(501),
 ])("%s is refused as a pattern, with the fix", (pattern) => {
   expect(flawOfPattern(pattern)).toEqual({ cause: expect.any(String), fix: expect.stringMatching(/\.$/) });
+});
+
+test.each([
+  ["git push main", "git push", "main", true],
+  ["git push main", "git -C . push -u origin HEAD", "main", true],
+  ["git push origin main", "git push origin x:refs/heads/main", "x", true],
+  ["git push --force", "git push origin +x", "x", true],
+  ["git push --delete", "git push origin :x", "main", true],
+  ["git push main", "git push -u origin HEAD", "x", false],
+  ["git push main", "git push origin main:x", "main", false],
+  ["git push main", "git push --tags", "main", false],
+  ["git push main", "git stash push", "main", false],
+])("a push is matched by where it goes: %s against `%s` on %s is %s", (pattern, line, branch, expected) => {
+  expect(invocationsIn(line).some((each) => matchesCommand([pattern], each, { branch }))).toBe(expected);
 });

@@ -5,7 +5,7 @@ import { describeFindings, type Finding } from "../../../core/findings.ts";
 import type { CheckFinding } from "../../../core/model/checks.ts";
 import { oneLine, plural, printable } from "../../../core/text/phrases.ts";
 import { toJsonLine } from "../../../core/text/wire.ts";
-import { countReply, noteQuestion, startHookRan } from "../../../memory/sessions/session.ts";
+import { countReply, noteAside, noteQuestion, startHookRan } from "../../../memory/sessions/session.ts";
 import { readSession, updateSession } from "../../../memory/sessions/store.ts";
 import { callingSession, isAgentShell } from "../../../protocols/hosts/index.ts";
 import { Runs } from "../../checks/runs.ts";
@@ -34,7 +34,8 @@ export async function check(invocation: Invocation) {
     branch = await readTree(root, text("base"));
   }
   const runs = runsFor(invocation);
-  const judge = () => checkTree(branch, runs, has("trust") ? "all" : "trusted");
+  const { unattended } = readSession(root, callingSession());
+  const judge = () => checkTree(branch, runs, has("trust") ? "all" : unattended ? "unattended" : "trusted");
 
   const first = await judge();
   const waiver = await askToWaive(root, first.waivable, text("waive"));
@@ -62,13 +63,13 @@ async function withQuestionOfTrust(branch: BranchReading, findings: Finding<"fil
   const last = findings.findLast(({ code }) => code === "NOT_TRUSTED");
   const session = last && id !== "terminal" ? readSession(root, id) : undefined;
   if (!session || session.unattended || !(session.heard || startHookRan(session))) return findings;
-  // A session has one open question, and an answer that is meant for a gate must not trust anything.
+  // An answer that is meant for a gate must not trust anything, so beside one this question has options of its own.
   const open = session.asked?.ask;
-  if (open?.reserved && open.topic !== "trust" && (await awaitsAnswer(root, session.intent, open))) return findings;
-  const ask = await trustQuestionFor(branch);
+  const isAside = open?.reserved && open.topic !== "trust" && (await awaitsAnswer(root, session.intent, open));
+  const ask = await trustQuestionFor(branch, { isAside });
   if (!ask) return findings;
   updateSession(root, id, (stored) => {
-    noteQuestion(stored, ask);
+    (isAside ? noteAside : noteQuestion)(stored, ask);
     // The agent may never show this question, so a mere "yes" does not count as its answer.
     countReply(stored);
   });
