@@ -73,19 +73,22 @@ export function flawOfPattern(pattern: string): Flaw | undefined {
 
 /**
  * Whether a command, or a wrapper that starts it, matches one of the patterns. `instead` is the rule's advice. A
- * wrapper that it names is not seen through, or "never pytest, but uv run pytest" would refuse its own remedy. `branch` is
- * the one that is checked out when the command runs, if that is known.
+ * wrapper that it names is not seen through, or "never pytest, but uv run pytest" would refuse its own remedy.
+ * `branch` is the one that is checked out when the command runs, if that is known.
  */
 export function matchesCommand(
   patterns: readonly string[],
   { via, program, args }: Invocation,
   { instead = "", branch }: { instead?: string; branch?: string } = {},
 ): boolean {
-  const push = program === "git" ? byDestination(args, branch) : undefined;
-  const layers = [...via, [program, ...args], ...(push ? [[program, ...push]] : [])];
+  const layers = [...via, [program, ...args]];
   const advised = via.findIndex((words) => instead.includes(words.slice(0, 2).join(" ")));
   return (advised < 0 ? layers : layers.slice(0, advised + 1)).some((words) => {
-    const matching = patterns.filter((pattern) => matchesWords(termsOf(pattern.replace(/^!/, "")), words));
+    const push = words[0] === "git" ? byDestination(words.slice(1), branch) : undefined;
+    const spellings = push ? [words, ["git", ...push]] : [words];
+    const matching = patterns.filter((pattern) =>
+      spellings.some((spelling) => matchesWords(termsOf(pattern.replace(/^!/, "")), spelling)),
+    );
     return matching.length > 0 && !matching.some(isException);
   });
 }

@@ -51,6 +51,7 @@ test("a branch's unapproved code reaches the trunk by no spelling, and by any on
   expect(refused("git push --no-verify origin hotfix:main")).toEqual([]);
   project.git("checkout", "main");
   expect(Session.started(project, "other").shell("git merge feat").denied).toContain("src/new.js");
+  expect(passed("git push origin feat:main", "git pull . feat", "git rebase feat")).toEqual([]);
   expect(refused("git merge hotfix")).toEqual([]);
 
   project.git("checkout", "feat");

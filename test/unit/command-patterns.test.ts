@@ -116,6 +116,8 @@ test.each([
   ["git push main", "git push origin main:x", "main", false],
   ["git push main", "git push --tags", "main", false],
   ["git push main", "git stash push", "main", false],
+  [["git push", "!git push feat/*"], "git push", "feat/x", false],
+  [["git push", "!git push feat/*"], "git push", "main", true],
 ])("a push is matched by where it goes: %s against `%s` on %s is %s", (pattern, line, branch, expected) => {
-  expect(invocationsIn(line).some((each) => matchesCommand([pattern], each, { branch }))).toBe(expected);
+  expect(invocationsIn(line).some((each) => matchesCommand([pattern].flat(), each, { branch }))).toBe(expected);
 });
