@@ -34,7 +34,7 @@ good: ['// console.log(a)']`,
 in: '*.ts'
 bad: ['// @ts-ignore']
 good: ['// @ts-expect-error']`,
-  "What each changed file must hold or, with `on`, each commit message (`forbid` takes `on` too)": `require: '^(feat|fix|chore)(\\(.+\\))?!?: '
+  "What each changed file must hold or, with `on`, each commit message (`forbid` takes `on` too, and sees each line)": `require: '^(feat|fix|chore)(\\(.+\\))?!?: '
 on: commit-message
 bad: [Fixed it]
 good: ['fix(api): round down']`,

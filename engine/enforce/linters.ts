@@ -9,7 +9,7 @@ import { filesWithoutGit } from "../../core/files/walk.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { splitLines } from "../../core/text/encoding.ts";
 import { oneLine, shellWord } from "../../core/text/phrases.ts";
-import { NOT_THE_TEAMS } from "../../memory/rules/sources/places.ts";
+import { mayBeTheTeams } from "../../memory/rules/sources/places.ts";
 import { detectChecks } from "../checks/detect.ts";
 
 /** A linter's own config files, and the section that it has in a file which it shares with other tools. */
@@ -42,7 +42,7 @@ export interface Linter {
 
 export function lintersOf(root: string): Linter[] {
   const paths = (listedByGit(root) ?? filesWithoutGit(root))
-    .filter((path) => !NOT_THE_TEAMS.test(path))
+    .filter(mayBeTheTeams)
     .sort((a, b) => a.split("/").length - b.split("/").length);
   const shared = paths.filter((path) => SHARED_FILE.test(posix.basename(path)));
   return Object.entries(LINTERS).flatMap(([name, { file, section }]) => {

@@ -90,6 +90,7 @@ test("Copilot's files and those below the root are offered, each with the files 
     "web/AGENTS.md": "Use hooks.\n",
     "web/.cursor/rules/css.mdc": "---\nglobs: *.css, src/theme/**\n---\nUse tokens.\n",
     "vendor/lib/AGENTS.md": "Not ours.\n",
+    "docs/ja/agents.md": "A page of the manual.\n",
   });
   expect(project.json("rules", "import").sections.map(({ file, applies_to }) => [file, ...applies_to])).toEqual([
     [".github/copilot-instructions.md"],

@@ -164,7 +164,7 @@ async function ask(invocation: Invocation): Promise<Report> {
   });
   const then = `Once they have answered, run ${enforceCommand(rulebook.space, "ask")} and not \`aidlc next\`.`;
   const way = hasNoHooks({ session })
-    ? "No aidlc hook runs in this session, so a reply in chat is not heard. Ask the person to run `aidlc approve` in a terminal of their own."
+    ? "No aidlc hook runs in this session, so a reply in chat is not heard. Ask the person to run `aidlc approve` in a terminal of their own, where they can also choose drafts."
     : "Add no option: a choice of drafts counts only if the person types it.";
   const directive = { ...asked, context_warnings: [`${way} ${then}`] };
   return { json: { ...directive, drafts: trial.drafts }, text: toJsonLine(directive) };

@@ -9,7 +9,7 @@ import { filesBelow, filesWithoutGit } from "../../../core/files/walk.ts";
 import { isInWorkspace } from "../../../core/layout.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { byCodeUnit } from "../../../core/text/phrases.ts";
-import { folderOf, NOT_THE_TEAMS } from "../../../memory/rules/sources/places.ts";
+import { folderOf, mayBeTheTeams } from "../../../memory/rules/sources/places.ts";
 
 export interface Source {
   path: string;
@@ -64,7 +64,7 @@ function nestedFiles(root: string): Pick<Source, "path" | "folder">[] {
   return [...new Set(listedByGit(root) ?? filesWithoutGit(root))]
     .flatMap((path) => {
       const folder = folderOf(path);
-      return folder && !isInWorkspace(path) && !NOT_THE_TEAMS.test(path) ? { path, folder } : [];
+      return folder && !isInWorkspace(path) && mayBeTheTeams(path) ? { path, folder } : [];
     })
     .sort((a, b) => byCodeUnit(a.folder, b.folder) || byCodeUnit(a.path, b.path));
 }

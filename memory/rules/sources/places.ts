@@ -8,8 +8,14 @@ const NESTED =
 export const folderOf = (path: string): string => NESTED.exec(path)?.[1] ?? "";
 
 /** Other people's code, and the hidden folders in which tools keep skills and plug-ins. */
-export const NOT_THE_TEAMS =
+const NOT_THE_TEAMS =
   /(?:^|\/)(?:node_modules|vendor|third[-_]party|(?:__)?fixtures(?:__)?|testdata)\/|^(?!\.claude\/claude\.md$|\.(?:claude|cursor)\/rules\/)\.[^/]+\//i;
+
+/** A page of a product's manual, such as docs/agents.md. Instructions in such a folder have their name in capitals. */
+const MANUAL_PAGE = /(?:^|\/)(?:docs?|documentation|website|content)\/(?:.*\/)?(?:agents|claude|gemini)\.md$/;
+
+/** Whether a file that is found by its name may be one of the team's own settings or instructions. */
+export const mayBeTheTeams = (path: string): boolean => !NOT_THE_TEAMS.test(path) && !MANUAL_PAGE.test(path);
 
 /** A file below the root is about its own folder, and names files from there. */
 export function within(folder: string, globs: string[]): string[] {

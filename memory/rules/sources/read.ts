@@ -20,7 +20,7 @@ import { byCodeUnit } from "../../../core/text/phrases.ts";
 import { scanLines } from "../../../core/text/scan.ts";
 import { RULE_FILE } from "../file-names.ts";
 import { type Header, headerOf, NO_HEADER } from "./header.ts";
-import { folderOf, NOT_THE_TEAMS, ownLinesIn, within } from "./places.ts";
+import { folderOf, mayBeTheTeams, ownLinesIn, within } from "./places.ts";
 import { inclusionsIn, isInclusionAlone } from "./references.ts";
 
 /** When a source's rules apply, as its place and its front matter say. */
@@ -137,7 +137,7 @@ export function filesNamedBy(root: string, patterns: readonly string[]): Map<str
         .sort(byCodeUnit);
     return (folder ? filesBelow(root, folder).filter(isRuleFile) : (everyFile ?? []))
       .filter(matcherOf(pattern))
-      .filter((path) => !NOT_THE_TEAMS.test(path.slice(start.length)) && existsSync(spellOut(root, path)));
+      .filter((path) => mayBeTheTeams(path.slice(start.length)) && existsSync(spellOut(root, path)));
   };
   return new Map(patterns.flatMap((pattern) => (pattern.startsWith("!") ? [] : [[pattern, filesOf(pattern)]])));
 }
