@@ -80,7 +80,7 @@ const holdsFile = ({ session }: HookContext, { inSubagent }: HookEventBase, file
 async function withTexts(context: HookContext, due: DueSection[]) {
   const { root, host } = context;
   const layers = (await import("./reach.ts")).layersOf(context);
-  const { withoutExamples } = await import("../../memory/rules/delivered.ts");
+  const { copyOfSection, withoutExamples } = await import("../../memory/rules/delivered.ts");
   const loadingOf = (await import("../../memory/rules/sources/sending.ts")).loadingIn(root, host.instructions);
   return due.flatMap((section) => {
     const { file, line, end, write } = section;
@@ -88,11 +88,14 @@ async function withTexts(context: HookContext, due: DueSection[]) {
     // A host that loads the rule on demand has done so for a file that the agent has read, but not for a new one.
     const loading = loadingOf(source);
     if (loading === "at start" || (loading && existsSync(`${root}/${write.path}`))) return [];
-    const lines = splitLines(text).slice(line - 1, end);
+    const written = splitLines(text)
+      .slice(line - 1, end)
+      .join("\n");
+    const place = copyOfSection(root, file, line, written) ?? `its lines ${line} to ${end}`;
     return {
       ...section,
-      text: `${leadOf(section)}:\n${withoutExamples(lines.join("\n")).trim()}`,
-      shorter: `${leadOf(section)}. Read its lines ${line} to ${end}, and keep to them.`,
+      text: `${leadOf(section)}:\n${withoutExamples(written).trim()}`,
+      shorter: `${leadOf(section)}. Read ${place}, and keep to that.`,
     };
   });
 }

@@ -26,16 +26,23 @@ export function withoutExamples(text: string): string {
   return kept.join("");
 }
 
-/**
- * Where an agent that has to read a rule file itself finds what it would have been sent. That is a local copy if the
- * file has examples, or if only its description is sent.
- */
+/** Writes what an agent would have been sent of a rule file to a local copy. Returns its path, unless that fails. */
+function copyOf(root: string, name: string, text: string): string | undefined {
+  const copy = `${LOCAL}/rules/${name.replace(`${SPACES}/`, "")}`;
+  return attempt(() => writeIfChanged(root, copy, text)).problem ? undefined : copy;
+}
+
+/** The file for an agent to read itself. That is a copy if it has examples, or if only its description is sent. */
 export function pathToRead(
   root: string,
-  file: { path: string; text: string; source?: { onRequest: boolean } },
+  { path, text, source }: { path: string; text: string; source?: { onRequest: boolean } },
 ): string {
-  const [sent, copy] = [withoutExamples(file.text), `${LOCAL}/rules/${file.path.replace(`${SPACES}/`, "")}`];
-  if (sent === file.text && !file.source?.onRequest) return file.path;
-  const text = file.source?.onRequest ? `[${file.path}]\n${sent}` : sent;
-  return attempt(() => writeIfChanged(root, copy, text)).problem ? file.path : copy;
+  const sent = source?.onRequest ? `[${path}]\n${text}` : withoutExamples(text);
+  return (sent !== text && copyOf(root, path, sent)) || path;
+}
+
+/** The same for the section of a file that starts on `line`. Returns nothing if the file's own lines will do. */
+export function copyOfSection(root: string, path: string, line: number, text: string): string | undefined {
+  const sent = withoutExamples(text);
+  return sent === text ? undefined : copyOf(root, `${path}.${line}.md`, sent);
 }

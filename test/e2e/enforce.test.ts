@@ -253,4 +253,9 @@ test("a check's examples reach no model", () => {
   project.write({ [PROJECT_RULES]: advice + rules });
   const { context } = new Session(project, "session-2", "200").hook("SessionStart", { source: "startup" });
   expect(project.read(/read in full: (\S+)\./.exec(context)[1])).toBe(advice + sent);
+
+  // So is a section that is too long to come before a write.
+  project.write({ [PROJECT_RULES]: rules.replace("- No", `${advice}- No`) });
+  const { denied } = Session.started(project, "session-3", "300").edit("src/a.js");
+  expect(project.read(/Read (\S+), and/.exec(denied)[1]).trim()).toBe(sent.replace("- No", `${advice}- No`).trim());
 });
