@@ -4,7 +4,6 @@ import { UNITS_STAGE } from "../../core/layout.ts";
 import type { Directive } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import type { Report } from "../../core/model/session.ts";
-import { answersThreads } from "../../core/workflow/intent.ts";
 import { hasUnitsInWorktrees } from "../../core/workflow/units.ts";
 import { dropReport, holdReport } from "../../memory/sessions/session.ts";
 import type { IntentRecord } from "../records/record.ts";
@@ -39,12 +38,8 @@ export async function report(
   const question = await stageQuestion(call, work.record);
   if (question) return question;
   work.record.dryRun(command);
-  const accounts = answersThreads(work.record.intent, stage)
-    ? (await import("./threads.ts")).requireAccounts(work.record)
-    : undefined;
   if (stage.slug === UNITS_STAGE) await (await import("../units/plan.ts")).slicesOf(work.record);
-  if (stage.schemas)
-    await (await import("../method/output-schemas.ts")).checkOutputSchemas(call.root, work.record.ref, stage);
+  const accounts = await work.checkDocuments();
   const noteDelta = await checkDelta(call, work.record, stage);
 
   try {

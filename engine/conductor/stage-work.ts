@@ -1,10 +1,11 @@
 import { digestOf } from "../../core/digest.ts";
 import { WorkflowError } from "../../core/errors.ts";
 import { signingKey } from "../../core/files/secrets.ts";
+import type { Account } from "../../core/model/forge.ts";
 import type { Stage } from "../../core/model/graph.ts";
 import { type Claims, isTokenFor, signToken } from "../../core/token.ts";
 import type { CommandOf } from "../../core/workflow/command.ts";
-import { progressOf } from "../../core/workflow/intent.ts";
+import { answersThreads, progressOf } from "../../core/workflow/intent.ts";
 import type { WorkPosition } from "../../core/workflow/position.ts";
 import { BAD_TOKEN, inactive } from "../../core/workflow/refusals.ts";
 import { type Bundle, rulesOfStage } from "../../memory/rules/bundle.ts";
@@ -41,6 +42,14 @@ export class StageWork {
   async reportCommand(token: string): Promise<CommandOf<"Report">> {
     await this.check(token, this.reportClaims());
     return { type: "Report", ...this.attempt };
+  }
+
+  /** Refuses documents that break the stage's schemas or leave a review thread out. Returns the account of each thread. */
+  async checkDocuments(): Promise<Account[] | undefined> {
+    const { record, stage } = this;
+    if (stage.schemas)
+      await (await import("../method/output-schemas.ts")).checkOutputSchemas(record.root, record.ref, stage);
+    return answersThreads(record.intent, stage) ? (await import("./threads.ts")).requireAccounts(record) : undefined;
   }
 
   accepts(reportToken: string): Promise<boolean> {

@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { foldName } from "../../core/text/phrases.ts";
 import { readAnswer, readPages, runProgram } from "./program.ts";
-import type { Comment, Forge, Project } from "./table.ts";
+import type { Comment, Forge, OpenThread, Project } from "./table.ts";
 
 /** A deleted account leaves comments without an author. */
 const Said = z.object({ author: z.nullish(z.object({ login: z.string() })), body: z.string() });
@@ -15,21 +15,25 @@ const Issue = z.object({
   comments: z.array(z.extend(Said, { isMinimized: z.optional(z.boolean()) })),
 });
 
-const Pulls = z.array(
-  z.object({
-    number: z.number(),
-    url: z.string(),
-    body: z.string(),
-    headRepositoryOwner: z.nullish(z.object({ login: z.string() })),
-  }),
-);
+const Pull = z.object({
+  number: z.number(),
+  url: z.string(),
+  body: z.string(),
+  state: z.string(),
+  headRepositoryOwner: z.nullish(z.object({ login: z.string() })),
+});
 
 const THREADS = `query($owner: String!, $name: String!, $number: Int!, $endCursor: String) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) { reviewThreads(first: 100, after: $endCursor) {
-    nodes { isResolved isOutdated path line originalLine comments(first: 100) { nodes { author { login } body state } } }
-    pageInfo { hasNextPage endCursor }
-  } } }
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    reviews(last: 100, states: [CHANGES_REQUESTED, APPROVED, DISMISSED]) { nodes { author { login } body state } }
+    reviewThreads(first: 100, after: $endCursor) {
+      nodes { isResolved isOutdated path line originalLine comments(first: 100) { nodes { author { login } body state } } }
+      pageInfo { hasNextPage endCursor }
+    }
+  } }
 }`.replace(/\s+/g, " ");
+
+const WithState = z.extend(Said, { state: z.optional(z.string()) });
 
 const Thread = z.object({
   isResolved: z.boolean(),
@@ -37,23 +41,42 @@ const Thread = z.object({
   path: z.nullish(z.string()),
   line: z.nullish(z.number()),
   originalLine: z.nullish(z.number()),
-  comments: z.object({ nodes: z.array(z.extend(Said, { state: z.optional(z.string()) })) }),
+  comments: z.object({ nodes: z.array(WithState) }),
 });
 
 const ThreadPage = z.object({
   data: z.object({
-    repository: z.object({ pullRequest: z.object({ reviewThreads: z.object({ nodes: z.array(Thread) }) }) }),
+    repository: z.object({
+      pullRequest: z.object({
+        reviews: z.nullish(z.object({ nodes: z.array(WithState) })),
+        reviewThreads: z.object({ nodes: z.array(Thread) }),
+      }),
+    }),
   }),
 });
 
-const ownerOf = ({ path }: Project) => path.slice(0, path.indexOf("/"));
+const ownerOf = (path: string) => path.slice(0, path.indexOf("/"));
 
 const commentOf = ({ author, body }: z.infer<typeof Said>): Comment => ({
   author: author?.login || "ghost",
   text: body,
 });
 
-const inRepository = ({ host, path }: Project) => `--repo=${host}/${path}`;
+/** The host is in `GH_HOST`. */
+const inRepository = ({ path }: Project) => (path ? ["-R", path] : []);
+
+/** The `owner/name` in the URL of an issue or a pull request. */
+export const repositoryAt = (url: string): string => url.split("/").slice(3, 5).join("/");
+
+/** Nobody can resolve a summary, so a request for changes stands until its author approves or it is dismissed. */
+function standingRequests(reviews: z.infer<typeof WithState>[]): OpenThread[] {
+  const asksForChanges = ({ state }: z.infer<typeof WithState>) => state === "CHANGES_REQUESTED";
+  const isSettled = (login: string | undefined, at: number) =>
+    reviews.slice(at).some((later) => later.author?.login === login && !asksForChanges(later));
+  return reviews
+    .filter((review, at) => review.body.trim() && !isSettled(review.author?.login, at))
+    .map((review) => ({ comments: [commentOf(review)] }));
+}
 
 export const GITHUB: Forge = {
   title: "GitHub",
@@ -61,9 +84,14 @@ export const GITHUB: Forge = {
   homepage: "https://cli.github.com",
   hosts: ["github.com", "ssh.github.com"],
   hostVariable: "GH_HOST",
+  templates: [
+    /^\.github\/pull_request_template(?:\.\w+)?$/i,
+    /^pull_request_template(?:\.\w+)?$/i,
+    /^docs\/pull_request_template(?:\.\w+)?$/i,
+  ],
 
   readIssue(project, number) {
-    const args = ["issue", "view", String(number), inRepository(project), "--json", "title,body,url,state,comments"];
+    const args = ["issue", "view", String(number), ...inRepository(project), "--json", "title,body,url,state,comments"];
     const { state, comments, ...issue } = readAnswer(project, { purpose: `read #${number}`, args }, Issue);
     // A maintainer has hidden the minimised ones, as spam or as outdated.
     return {
@@ -74,47 +102,46 @@ export const GITHUB: Forge = {
   },
 
   findPull(project, head) {
-    const args = [
-      "pr",
-      "list",
-      inRepository(project),
-      `--head=${head.branch}`,
-      "--json",
-      "number,url,body,headRepositoryOwner",
-    ];
+    const purpose = "look for the pull request";
+    const rest = [...inRepository(project), "--json", "number,url,body,state,headRepositoryOwner"];
+    const isOpen = ({ state }: z.infer<typeof Pull>) => state === "OPEN";
+    // `gh pr view` takes a branch such as `12` for a number, and knows a fork's owner only in GitHub's own letter case.
+    if (head.project.path === project.path && !/^[#+]?\d+$/.test(head.branch)) {
+      const request = { purpose, args: ["pr", "view", head.branch, ...rest], none: /no (?:open )?pull requests found/ };
+      const pull = readAnswer(project, request, z.nullable(Pull));
+      return pull && isOpen(pull) ? pull : undefined;
+    }
     // Other people's forks may have a branch of the same name.
-    return readAnswer(project, { purpose: "look for the pull request", args }, Pulls).find(
-      ({ headRepositoryOwner }) => foldName(headRepositoryOwner?.login ?? "") === foldName(ownerOf(head.project)),
+    return readAnswer(project, { purpose, args: ["pr", "list", "--head", head.branch, ...rest] }, z.array(Pull)).find(
+      (pull) =>
+        isOpen(pull) &&
+        foldName(pull.headRepositoryOwner?.login ?? "") ===
+          foldName(ownerOf(head.project.path || repositoryAt(pull.url))),
     );
   },
 
   openDraft(project, { head, base, title, body }) {
-    const from = head.project.path === project.path ? head.branch : `${ownerOf(head.project)}:${head.branch}`;
-    const args = [
-      "pr",
-      "create",
-      inRepository(project),
-      "--draft",
-      `--base=${base}`,
-      `--head=${from}`,
-      `--title=${title}`,
-      "--body-file=-",
-    ];
+    const from = head.project.path === project.path ? head.branch : `${ownerOf(head.project.path)}:${head.branch}`;
+    const flags = ["--draft", "--base", base, "--head", from, "--title", title, "--body-file", "-"];
+    const args = ["pr", "create", ...inRepository(project), ...flags];
     return runProgram(project, { purpose: "open the draft", args, input: body }).trim();
   },
 
-  replaceBody(project, { number }, body) {
+  replaceBody(project, { number, url }, body) {
     // `gh pr edit` also asks for the repository's projects, which many tokens may not read.
-    const args = ["api", "--method=PATCH", `repos/${project.path}/pulls/${number}`, "--input=-"];
+    const args = ["api", "--method=PATCH", `repos/${repositoryAt(url)}/pulls/${number}`, "--input=-"];
     runProgram(project, { purpose: "update the description", args, input: JSON.stringify({ body }) });
   },
 
-  readOpenThreads(project, { number }) {
-    const [owner, name] = project.path.split("/");
+  readOpenThreads(project, { number, url }) {
+    const [owner, name] = repositoryAt(url).split("/");
     const fields = [`query=${THREADS}`, `owner=${owner}`, `name=${name}`].flatMap((field) => ["-f", field]);
     const args = ["api", "graphql", "--paginate", ...fields, "-F", `number=${number}`];
-    return readPages(project, { purpose: "read the review threads", args }, ThreadPage)
-      .flatMap(({ data }) => data.repository.pullRequest.reviewThreads.nodes)
+    const pages = readPages(project, { purpose: "read the review threads", args }, ThreadPage).map(
+      ({ data }) => data.repository.pullRequest,
+    );
+    const threads = pages
+      .flatMap(({ reviewThreads }) => reviewThreads.nodes)
       .filter(({ isResolved }) => !isResolved)
       .map(({ path, line, originalLine, isOutdated, comments }) => ({
         path: path ?? undefined,
@@ -123,5 +150,6 @@ export const GITHUB: Forge = {
         // A pending comment belongs to a review that the person has not submitted.
         comments: comments.nodes.filter(({ state }) => state !== "PENDING").map(commentOf),
       }));
+    return [...standingRequests(pages[0]?.reviews?.nodes ?? []), ...threads];
   },
 };

@@ -63,6 +63,7 @@ export const GITLAB: Forge = {
   homepage: "https://gitlab.com/gitlab-org/cli",
   hosts: ["gitlab.com", "altssh.gitlab.com"],
   hostVariable: "GITLAB_HOST",
+  templates: [/^\.gitlab\/merge_request_templates\/default\.md$/i],
 
   readIssue(project, number) {
     const [purpose, issue] = [`read #${number}`, below(project, `issues/${number}`)];

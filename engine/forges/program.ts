@@ -16,11 +16,13 @@ const LARGEST_ANSWER = 32 * MIB;
 export const hostChosenFor = ({ hostVariable }: Forge): string | undefined =>
   process.env[hostVariable]?.toLowerCase().replace(/^https?:\/\/|\/+$/g, "");
 
-/** Text goes in `input`, never through a shell, and never into an argument that could be read as a flag. */
-export function spawnProgram(forge: Forge, host: string | undefined, args: string[], input = "") {
+/**
+ * Text goes in `input` or in a flag's value, and never through a shell. By default the program runs outside the
+ * repository, where it would choose a host from the remotes by rules of its own.
+ */
+export function spawnProgram(forge: Forge, host: string | undefined, args: string[], input = "", cwd = tmpdir()) {
   return spawnSync(forge.program, args, {
-    // Inside a repository, the programs would choose a host from its remotes by rules of their own.
-    cwd: tmpdir(),
+    cwd,
     env: {
       ...process.env,
       // The user's own value may say more than the host, such as that it is reached over plain HTTP.
@@ -42,21 +44,38 @@ export interface Request {
   purpose: string;
   args: string[];
   input?: string;
+  /** How the program says that there is no such thing, where that is an answer and no failure. It counts as `null`. */
+  none?: RegExp;
 }
+
+export const noRemote = (purpose: string, name: string, more = ""): WorkflowError =>
+  new WorkflowError({
+    code: "NO_REMOTE",
+    message: `Could not ${purpose}: this repository has no remote on GitHub or GitLab. ${more}`.trim(),
+    fix: `Add it with \`git remote add ${name} <url>\`, then run the command again.`,
+  });
+
+/** The exit status with which `gh` says that it has no login at all. */
+const NEVER_LOGGED_IN = 4;
 
 const AGAIN = "then run the command again.";
 
 /** What the program printed. Every way in which it can fail becomes an error with its own remedy. */
-export function runProgram({ forge, host, path }: Project, { purpose, args, input }: Request): string {
-  const { status, stdout, stderr, error } = spawnProgram(forge, host, args, input);
+export function runProgram({ forge, host, path, chosenIn }: Project, { purpose, args, input, none }: Request): string {
+  const { status, stdout, stderr, error } = spawnProgram(forge, host, args, input, chosenIn);
   if (status === 0) return stdout;
+  if (none?.test(stderr)) return "null";
   const { program, title, homepage } = forge;
   const said = oneLine(maskText(stderr || stdout || (error?.message ?? "")), 400);
   const failure = (cause: string, fix: string, code: ErrorCode = "FORGE_FAILED") =>
     new WorkflowError({ code, message: `Could not ${purpose}: ${cause}`, fix });
   const login = `\`${program} auth login --hostname ${host}\``;
 
-  if (errnoOf(error) === "ENOENT")
+  const isMissing = errnoOf(error) === "ENOENT";
+  if (!path && /git remotes/.test(said)) throw noRemote(purpose, "upstream");
+  if (!path && !process.env.GH_REPO && (isMissing || status === NEVER_LOGGED_IN))
+    throw noRemote(purpose, "upstream", `Also, \`${program}\` is not ${isMissing ? "installed" : "logged in"}.`);
+  if (isMissing)
     throw failure(
       `${title} is reached through \`${program}\`, which is not installed.`,
       `Install it (${homepage}), run ${login}, ${AGAIN}`,
@@ -77,8 +96,12 @@ export function runProgram({ forge, host, path }: Project, { purpose, args, inpu
       `Have the person run ${login} in a terminal, ${AGAIN}`,
     );
   if (/HTTP 404|could not resolve to/i.test(said)) {
-    const fix = `Check the number, and that \`${program} auth status\` shows an account that can see ${path}.`;
-    throw failure(`${host}/${path} does not have it, or does not show it to this login.`, fix, "NOT_FOUND");
+    const fix = `Check the number, and that \`${program} auth status\` shows an account that can see ${path || "the repository"}.`;
+    throw failure(
+      `${path ? `${host}/${path}` : host} does not have it, or does not show it to this login.`,
+      fix,
+      "NOT_FOUND",
+    );
   }
   throw failure(
     `\`${program}\` failed. ${said}`,

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { WorkflowError } from "../../core/errors.ts";
 import { askGit } from "../../core/files/git.ts";
-import { hostChosenFor, spawnProgram } from "./program.ts";
+import { hostChosenFor, noRemote, spawnProgram } from "./program.ts";
 import { FORGES, type Head, type Project } from "./table.ts";
 
 type Site = Pick<Project, "forge" | "host">;
@@ -92,11 +92,12 @@ export function mainRemote(root: string, purpose: string): Remote {
   }
   const [address] = names.flatMap((name) => addressesOf(root, name));
   if (address) throw unknownHost(purpose, address.host);
-  throw new WorkflowError({
-    code: "NO_REMOTE",
-    message: `Could not ${purpose}: this repository has no remote on GitHub or GitLab.`,
-    fix: `Add it with \`git remote add ${names.includes("origin") ? "upstream" : "origin"} <url>\`, then run the command again.`,
-  });
+  const [name] = names;
+  if (!name) throw noRemote(purpose, "origin");
+  // The remotes are folders, such as a local mirror. `gh` may still know the repository, from `GH_REPO` or a wrapper.
+  const forge = FORGES.github;
+  const [, named] = /^([^/:]+)\/[^/]+\/[^/]+$/.exec(process.env.GH_REPO ?? "") ?? [];
+  return { forge, host: named ?? hostChosenFor(forge) ?? forge.hosts[0], path: "", name, chosenIn: root };
 }
 
 /** Where a branch is pushed: where git's settings say, else to `origin`, which beside an `upstream` is one's own fork. */
@@ -105,6 +106,7 @@ export function headOf(root: string, main: Remote, branch: string): Head & { pro
     askGit(root, ["config", `branch.${branch}.pushRemote`]) ??
     askGit(root, ["config", "remote.pushDefault"]) ??
     "origin";
+  if (main.chosenIn) return { project: remoteNames(root).includes(name) ? { ...main, name } : main, branch };
   const remote = name === main.name ? main : remoteNamed(root, name);
   return { project: remote?.host === main.host ? remote : main, branch };
 }

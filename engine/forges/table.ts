@@ -7,6 +7,8 @@ export interface Project {
   forge: Forge;
   host: string;
   path: string;
+  /** Set if no remote names the repository. `path` is then empty, and the program runs here to choose one itself. */
+  chosenIn?: string;
 }
 
 export interface Comment {
@@ -42,7 +44,7 @@ export interface Draft {
   body: string;
 }
 
-/** An unresolved discussion. One about the pull request as a whole has no `path`. */
+/** An unresolved discussion, or the summary of a review that asks for changes. One about the pull request as a whole has no `path`. */
 export interface OpenThread {
   path?: string;
   line?: number;
@@ -60,6 +62,8 @@ export interface Forge {
   hosts: readonly [string, ...string[]];
   /** The variable that tells the program which host to use. */
   hostVariable: string;
+  /** Where a repository keeps the text that a new pull request starts from, in the order in which the forge looks. */
+  templates: readonly RegExp[];
   readIssue(project: Project, number: number): Issue;
   /** The open pull request of a branch. */
   findPull(project: Project, head: Head): Pull | undefined;

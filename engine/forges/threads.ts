@@ -12,7 +12,7 @@ export function readThreads(root: string, ref: string | undefined): Omit<Thread,
   if (!pull) {
     throw new WorkflowError({
       code: "NOT_FOUND",
-      message: `${project.host}/${project.path} has no open pull request from ${branch ?? "a detached HEAD"}.`,
+      message: `${project.path || project.host} has no open pull request from ${branch ?? "a detached HEAD"}.`,
       fix: "Switch to the pull request's branch, or have the person type /aidlc pr to open one.",
     });
   }

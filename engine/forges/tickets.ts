@@ -12,6 +12,7 @@ import { foldName, oneLine, plural, shellWord } from "../../core/text/phrases.ts
 import { visible, withoutHostTags } from "../../core/text/quote.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
 import { hasOwnWords, headlineOf, type Reference, referencesIn, wholePathIn } from "../../core/tickets.ts";
+import { repositoryAt } from "./github.ts";
 import { mainRemote, siteAt, unknownHost } from "./remotes.ts";
 import type { Issue, Project } from "./table.ts";
 
@@ -129,7 +130,7 @@ function readIssue(root: string, reference: Reference & { kind: "issue" }, warni
   if (!issue.isOpen) warnings.push(`${name} is closed. Tell the person.`);
   if (!issue.body.trim()) warnings.push(`${name} has an empty body. Ask the person if what it does say is not enough.`);
   if (leftOut > 0) warnings.push(`${name} is long, so its last ${plural(leftOut, "comment")} were not read.`);
-  const id = foldName(`${project.host}/${project.path}#${number}`);
+  const id = foldName(`${project.host}/${project.path || repositoryAt(issue.url)}#${number}`);
   return { id, name, url: issue.url, title: oneLine(withoutHostTags(issue.title), 400), text };
 }
 

@@ -18,6 +18,10 @@ function marked(description: string): string {
   return `<!-- aidlc:start ${[...keys].join("")} -->\n${description}\n\n${END}`;
 }
 
+/** The body of a new pull request. The template is outside the marks, so no update touches what people make of it. */
+export const firstBody = (description: string, template: string): string =>
+  [marked(description), template].filter(Boolean).join("\n\n");
+
 /** `body` with the description in it. Lines that people added to or changed in the earlier one move to just below. */
 export function withDescription(body: string, description: string): string {
   const lines = splitLines(body);

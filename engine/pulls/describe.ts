@@ -230,8 +230,10 @@ function ticketLines({ root, intent: { tickets } }: IntentRecord): string[] {
   const repositories = tickets ? repositoriesOf(root).map(foldName) : [];
   return (tickets?.read ?? []).map(({ id, name, url }) => {
     if (!url) return bullet(`\`${name}\``);
-    const isOwn = repositories.includes(id.replace(/^[^/]+\/|#\d+$/g, "")) && !url.includes("/pull/");
-    return isOwn && settlesTickets(tickets?.request ?? "") ? `- Closes ${name}` : `- ${encodeURI(url)}`;
+    const isOwn = name.startsWith("#") || repositories.includes(id.replace(/^[^/]+\/|#\d+$/g, ""));
+    return isOwn && !url.includes("/pull/") && settlesTickets(tickets?.request ?? "")
+      ? `- Closes ${name}`
+      : `- ${encodeURI(url)}`;
   });
 }
 

@@ -22,8 +22,9 @@ import { intentToShow } from "../records/intent-to-show.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { ownFolder } from "../specs/place.ts";
 import { readBranch } from "../verify/branch.ts";
-import { withDescription } from "./body.ts";
+import { firstBody, withDescription } from "./body.ts";
 import { type Description, describePull } from "./describe.ts";
+import { templateOn } from "./template.ts";
 
 export interface PlannedPull extends Description {
   /** The trunk's name, and the ref of its copy on the forge if this clone has one. */
@@ -31,6 +32,8 @@ export interface PlannedPull extends Description {
   remoteBase?: string;
   /** Undefined if `HEAD` is detached. */
   branch?: string;
+  /** What the repository wants a new pull request to start from. It may be empty. */
+  template: string;
   /** Why it cannot be published as things stand. */
   obstacle?: WorkflowError;
   /** The paths that have to be committed first, unless a merge is under way. */
@@ -65,7 +68,8 @@ export async function planPull(root: string): Promise<PlannedPull> {
     });
   }
   const { ours, others } = await uncommittedOf(root, [first, ...rest]);
-  const pull = { ...(await describePull(reading, [first, ...rest], others)), base, remoteBase, branch };
+  const template = templateOn(root, remoteBase ? `refs/remotes/${remoteBase}` : trunk.branch);
+  const pull = { ...(await describePull(reading, [first, ...rest], others)), base, remoteBase, branch, template };
   const isAhead = (await commitOf(repository, "HEAD")) !== reading.fork;
   const obstacle = isMidMerge(repository)
     ? notReady(
@@ -158,7 +162,8 @@ export interface PublishedPull {
   isNew: boolean;
 }
 
-export function publishPull(root: string, { title, text, base, branch = "", obstacle }: PlannedPull): PublishedPull {
+export function publishPull(root: string, planned: PlannedPull): PublishedPull {
+  const { title, text, template, base, branch = "", obstacle } = planned;
   const project = mainRemote(root, "open a pull request");
   if (obstacle) throw obstacle;
   const { forge } = project;
@@ -169,8 +174,9 @@ export function publishPull(root: string, { title, text, base, branch = "", obst
   const { value, problem } = attempt(() => {
     // It is read again, since someone may have edited it while the push's hooks ran.
     const pull = wasOpen ? forge.findPull(project, head) : undefined;
-    const body = withDescription(pull?.body ?? "", text);
-    if (!pull) return { url: forge.openDraft(project, { head, base, title, body }), isNew: true };
+    if (!pull)
+      return { url: forge.openDraft(project, { head, base, title, body: firstBody(text, template) }), isNew: true };
+    const body = withDescription(pull.body, text);
     if (body !== pull.body) forge.replaceBody(project, pull, body);
     return { url: pull.url, isNew: false };
   });

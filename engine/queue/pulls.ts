@@ -81,7 +81,8 @@ export async function reviseForNewThreads(record: IntentRecord): Promise<boolean
   const { root, ref } = record;
   const branch = await branchOf(root);
   const { value: open = [], problem } = attempt(() => numbered(readThreads(root, branch), undefined));
-  if (problem && problem.code !== "NOT_FOUND") throw new WorkflowError(problem);
+  // A branch that was pushed by hand may have no pull request, or no forge at all.
+  if (problem && problem.code !== "NOT_FOUND" && problem.code !== "NO_REMOTE") throw new WorkflowError(problem);
   const known = record.events.flatMap((event) => (event.type === "RevisionRequested" && event.threads) || []);
   if (open.every(({ path, text }) => known.some((each) => each.path === path && standsFor(each.text, text))))
     return false;

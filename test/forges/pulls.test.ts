@@ -1,9 +1,11 @@
 // From a ticket to a draft, and from its review to a branch that verifies, through the real `gh` and `glab`.
+import { chmodSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Work } from "../support/evidence.ts";
 import { lacksProgram, MockForge } from "../support/forge.ts";
-import { SPACE, tempProject } from "../support/project.ts";
+import { CLEAN_ENV, Project, SPACE, tempProject } from "../support/project.ts";
 import { Session } from "../support/session.ts";
+import { swarmOf } from "../support/swarm.ts";
 import { atTerminal } from "../support/terminal.ts";
 
 const ISSUES = [{ number: 12, title: "It's two; $(touch pwned), @all: fixes #9", body: "Export it." }];
@@ -141,7 +143,8 @@ describe.for([
 
   test.skipIf(lacksProgram(program))("work on the trunk goes to a fork, and a refusal loses nothing", async () => {
     const forge = await MockForge.start(kind);
-    const project = tempProject();
+    const template = kind === "github" ? "docs/Pull_Request_Template.md" : ".gitlab/merge_request_templates/Default.md";
+    const project = tempProject({ [template]: "\uFEFF## 確認\r\n- [ ] Docs\r\n" });
     const fork = forge.serve(project, { repository: "me/shop" });
     const upstream = forge.serve(project, { remote: "upstream" });
     const { session, intent } = finishedWork(project, "export two");
@@ -168,6 +171,76 @@ describe.for([
     expect(atTerminal(project, ["pr"], "").stdout).toContain("opened a draft");
     expect(forge.state.pulls).toMatchObject([{ body: "Not mine." }, { repository: "acme/shop", head: `me:${branch}` }]);
     expect(forge.state.pulls[1].body).toContain("Changed with no person's approval: theirs.txt");
+    expect(forge.state.pulls[1].body).toMatch(/aidlc:end -->\n\n## 確認\n- \[ \] Docs$/);
     expect(upstream.git("branch", "--format=%(refname:short)")).toBe("main");
   });
+});
+
+/** A company's `gh`, which knows the repository and lets only a few commands through. */
+const WRAPPER = (gh) => `#!/bin/sh
+case "$1 $2" in "issue view" | "pr create" | "pr view" | "api graphql") GH_REPO=acme/shop exec '${gh}' "$@" ;; esac
+echo "$1 $2 is not allowed" >&2
+exit 1
+`;
+
+test.skipIf(lacksProgram("gh"))(
+  "a wrapped `gh` and a remote that is a folder lead to a draft, and its review's summary is read",
+  async () => {
+    const forge = await MockForge.start("github", ISSUES);
+    const template = ".github/PULL_REQUEST_TEMPLATE.md";
+    const project = tempProject({ [template]: "- [ ] Docs\n" });
+    const mirror = forge.serve(project);
+    project.git("remote", "set-url", "origin", mirror.root);
+    expect(Session.started(project).next("#12").code).toBe("NO_REMOTE");
+
+    const bin = new Project().write({ gh: WRAPPER(project.run("sh", ["-c", "command -v gh"]).stdout.trim()) });
+    chmodSync(bin.path("gh"), 0o755);
+    project.env.PATH = `${bin.root}:${CLEAN_ENV.PATH}`;
+    project.git("switch", "-c", "two");
+    project.write({ [template]: "Closes #1\n" }).commit();
+    const { session, intent } = finishedWork(project, "#12");
+    expect(project.events(intent)[0].tickets.read[0].id).toBe("github.localhost/acme/shop#12");
+    project.commit();
+    const closed = { number: 7, repository: "acme/shop", base: "main", head: "two", state: "closed", threads: [] };
+    forge.change(({ pulls }) => void pulls.push({ ...closed, title: "", body: "", draft: false }));
+    expect(asked(session)).toMatchObject({ created: true });
+    expect(mirror.git("rev-parse", "two")).toBe(project.git("rev-parse", "HEAD"));
+    expect(forge.state.pulls[1].body).toMatch(/- Closes #12\n.*aidlc:end -->\n\n- \[ \] Docs$/s);
+
+    const reviews = [
+      { author: "ann", state: "CHANGES_REQUESTED", body: "Settled since." },
+      { author: "bob", state: "CHANGES_REQUESTED", body: "It needs a test." },
+      { author: "cy", state: "CHANGES_REQUESTED", body: "" },
+      { author: "di", state: "DISMISSED", body: "Overruled." },
+      { author: "ann", state: "APPROVED", body: "Fine." },
+    ];
+    forge.change(({ pulls }) => Object.assign(pulls[1], { reviews, threads: THREADS }));
+    const { revision } = session.next("address the review comments");
+    expect(revision.match(/^T\d/gm)).toHaveLength(4);
+    expect(revision).toContain("T1, on the whole pull request:\n> bob: It needs a test.");
+  },
+);
+
+test.skipIf(lacksProgram("gh"))("a unit that is revised in its worktree has to account for the threads", async () => {
+  const forge = await MockForge.start("github");
+  const { project, session, swarm, build, report } = swarmOf({ catalog: [], cart: [], search: [], facets: ["search"] });
+  forge.serve(project);
+  // A branch that is named by a number is no pull request's number.
+  project.git("switch", "-c", "12");
+  const pull = { number: 100, repository: "acme/shop", base: "main", head: "12", title: "", body: "", draft: true };
+  forge.change(({ pulls }) => void pulls.push({ ...pull, state: "open", threads: THREADS.slice(0, 1) }));
+  const [cart, search] = swarm.units;
+  build(cart, { "src/cart.js": "// cart\n" });
+  report(cart);
+
+  session.follow(session.call("revise", "--threads", "--stage", "cart"));
+  build(search, { "src/search.js": "// search\n" });
+  const [again, facets] = report(search).units;
+  build(again, { "src/cart.js": "// the cart\n" });
+  expect(report(again)).toMatchObject({ code: "OUTPUT_INVALID", message: expect.stringContaining("account for T1") });
+  expect(project.read("src/cart.js")).toBe("// cart\n");
+  build(again, { [`${SPACE}/intents/${swarm.intent}/threads.md`]: "T1: Renamed.\n" });
+  report(again);
+  build(facets, { "src/facets.js": "// facets\n" });
+  expect(report(facets).question).toMatch(/T1 .* → Renamed\./);
 });

@@ -262,7 +262,7 @@ test.skipIf(lacksProgram("gh"))(
 );
 
 test("Codex works on a ticket in its sandbox, once its hooks are trusted", async () => {
-  const project = shop({ ...TICKETS, "aidlc/config.yaml": "checks:\n  lint: node --check src/app.js\n" });
+  const project = shop(TICKETS);
   project.cli(["init", "--host", "codex"]);
   const seat = await takeSeat(codexWithUnknownModel, project.commit());
   const provider = `model_providers.scripted={name='scripted',base_url='$ANTHROPIC_BASE_URL/v1',wire_api='responses'}`;
@@ -288,6 +288,8 @@ test("Codex works on a ticket in its sandbox, once its hooks are trusted", async
   });
   const worktree = new Project(ticket.worktree);
   expect(worktree.has("../outside")).toBe(false);
+  // In this sandbox, Node by itself loses what a test file reports to node:test.
+  expect(worktree.json("pr", "--dry-run").body).toContain("Tests: 1 passed");
   // Its turns are not read, so the journal must not make up a count.
   expect(worktree.json("journal", "list", "--kind", "stage").entries.map((run) => run.duration_turns)).toEqual([
     undefined,

@@ -37,6 +37,7 @@ function github(state, { pathname }, { query = "", variables = {}, ...body }) {
     url: `http://github.localhost/${pull.repository}/pull/${pull.number}`,
     state: pull.state.toUpperCase(),
     isDraft: pull.draft,
+    isCrossRepository: pull.head.includes(":"),
     baseRefName: pull.base,
     headRefName: pull.head.replace(/.*:/, ""),
     headRepositoryOwner: { login: pull.head.includes(":") ? pull.head.split(":")[0] : pull.repository.split("/")[0] },
@@ -78,7 +79,7 @@ function github(state, { pathname }, { query = "", variables = {}, ...body }) {
     return [200, { data: { createPullRequest: { pullRequest: { id, url } } } }];
   }
   if (query.includes("reviewThreads")) {
-    const { threads } = state.pulls.find(({ number }) => number === variables.number);
+    const { threads, reviews = [] } = state.pulls.find(({ number }) => number === variables.number);
     const nodes = threads.map(({ path, line, resolved = false, outdated = false, comments }, index) => ({
       id: `T${index}`,
       isResolved: resolved,
@@ -88,7 +89,10 @@ function github(state, { pathname }, { query = "", variables = {}, ...body }) {
       originalLine: line,
       comments: whole(comments.map(said)),
     }));
-    return found({ pullRequest: { reviewThreads: connection(nodes, variables.endCursor) } });
+    const summaries = reviews.map((review) => ({ ...said(review), state: review.state }));
+    return found({
+      pullRequest: { reviews: { nodes: summaries }, reviewThreads: connection(nodes, variables.endCursor) },
+    });
   }
   if (/PullRequest(?:List|ForBranch)/.test(query)) {
     const states = variables.state ?? variables.states ?? ["OPEN"];

@@ -45,6 +45,8 @@ interface State {
     draft: boolean;
     state: string;
     threads: Thread[];
+    /** Only on GitHub. */
+    reviews?: (Comment & { state: "CHANGES_REQUESTED" | "APPROVED" | "DISMISSED" })[];
   }[];
   requests: { host: string; path: string; writes: boolean }[];
   /** How every request fails for now. */

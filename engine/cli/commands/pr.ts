@@ -3,7 +3,7 @@ import { paragraphs } from "../../../core/text/phrases.ts";
 import { notePullWanted } from "../../../memory/sessions/session.ts";
 import { readSession, updateSession } from "../../../memory/sessions/store.ts";
 import { callingSession } from "../../../protocols/hosts/index.ts";
-import { withDescription } from "../../pulls/body.ts";
+import { firstBody } from "../../pulls/body.ts";
 import { planPull, publishPull } from "../../pulls/publish.ts";
 import { isPersonTyping } from "../../terminal/prompt.ts";
 import type { Invocation, Report } from "../command.ts";
@@ -20,12 +20,16 @@ export async function pr({ root, has }: Invocation): Promise<Report> {
   const pull = await planPull(root);
   const json = { title: pull.title, body: pull.text, base: pull.base, head: pull.branch ?? null };
   // A script that posts it keeps the marks, so that a later `aidlc pr` replaces it.
-  const marked_body = withDescription("", pull.text);
-  if (has("dry-run")) return { json: { ...json, marked_body }, text: paragraphs(`# ${pull.title}`, pull.text) };
+  const marked_body = firstBody(pull.text, pull.template);
+  if (has("dry-run"))
+    return { json: { ...json, marked_body }, text: paragraphs(`# ${pull.title}`, pull.text, pull.template) };
 
   const { url, isNew } = publishPull(root, pull);
   // One request is good for one push, and not for whatever the agent commits later in the turn.
   if (isInChat) updateSession(root, callingSession(), (session) => notePullWanted(session, false));
-  const text = paragraphs(`Pushed ${pull.branch}, and ${isNew ? "opened a draft" : "updated its description"}: ${url}`);
+  const text = paragraphs(
+    `Pushed ${pull.branch}, and ${isNew ? "opened a draft" : "updated its description"}: ${url}`,
+    isNew && pull.template && "The repository's template is below the description, for a person to fill in.",
+  );
   return { json: { ...json, url, created: isNew }, text };
 }

@@ -6,7 +6,7 @@ import { readBytes } from "../../../core/files/read.ts";
 import { isMidMerge } from "../../../core/files/refs.ts";
 import { repositoryOf } from "../../../core/files/root.ts";
 import { writeFile } from "../../../core/files/write.ts";
-import { LOCAL, stageDir } from "../../../core/layout.ts";
+import { LOCAL, stageDir, threadsFile } from "../../../core/layout.ts";
 import { KIB } from "../../../core/limits.ts";
 import type { Directive } from "../../../core/model/directives.ts";
 import type { Report } from "../../../core/model/session.ts";
@@ -84,13 +84,13 @@ async function checkAndMerge(
   const conflicted = worktree.recover();
   if (conflicted.length > 0) throw conflictIn(conflicted, report.token);
   // A sub-agent may have written its documents in the worktree, so they are copied to the intent's folder.
-  for (const path of worktree.strayDocuments.filter((each) => each.startsWith(`${stageDir(ref, stage)}/`)))
-    writeFile(root, path, readBytes(worktree.root, path) ?? "");
+  const isOwn = (path: string) => path.startsWith(`${stageDir(ref, stage)}/`) || path === threadsFile(ref);
+  for (const path of worktree.strayDocuments.filter(isOwn)) writeFile(root, path, readBytes(worktree.root, path) ?? "");
   if (worktree.unresolved.length > 0) throw conflictIn(worktree.unresolved, report.token);
   await worktree.commit();
   const command = await work.reportCommand(report.token);
   record.dryRun(command);
-  if (stage.schemas) await (await import("../../method/output-schemas.ts")).checkOutputSchemas(root, ref, stage);
+  const accounts = await work.checkDocuments();
 
   // The first round checks the unit as it was built, and each further one the whole as it would then be.
   for (let round = 0; round < MOST_ROUNDS; round++) {
@@ -118,7 +118,8 @@ async function checkAndMerge(
     if (!worktree.land()) continue;
 
     const patches = proof.patchId === undefined ? undefined : await changesOf(root, intent);
-    await record.commit({ ...command, checks: proof.results, patchId: patches && summarizeCode(patches).patch_id });
+    const patchId = patches && summarizeCode(patches).patch_id;
+    await record.commit({ ...command, checks: proof.results, patchId, accounts });
     return undefined;
   }
   const message = `The project's files kept changing while "${worktree.unit}" was checked against them.`;

@@ -1,6 +1,7 @@
 // Runs first in the process that node:test gives each test file, and notes how that process ends.
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, parse } from "node:path";
+import { Writable } from "node:stream";
 import { isMainThread } from "node:worker_threads";
 
 export const ENDINGS_FILE = "endings.jsonl";
@@ -10,6 +11,7 @@ export type Ending = "killed" | "exit" | "whole";
 export function watchFile(probe: string, only?: readonly string[]): void {
   const file = process.argv[1];
   if (!isMainThread || !file || process.execArgv.includes("--test")) return;
+  for (const stream of [process.stdout, process.stderr]) keepOutput(stream);
   // Remove our options, because a process that a test forks would inherit them.
   process.execArgv = process.execArgv.filter((option) => !/^--test-reporter/.test(option) && !option.includes(probe));
   if (process.execArgv.at(-1) === "--require") process.execArgv.pop();
@@ -19,6 +21,18 @@ export function watchFile(probe: string, only?: readonly string[]): void {
     appendFileSync(join(dirname(probe), ENDINGS_FILE), `${JSON.stringify([file, ending])}\n`);
   note("killed");
   process.on("exit", () => note(isExitOfTheProject() ? "exit" : "whole"));
+}
+
+/**
+ * A test file reports to the runner on its standard output, which is a socket. Where a sandbox keeps Node from asking
+ * what kind of socket it is, as Codex's does, Node gives the process a plain stream that discards everything.
+ */
+function keepOutput(stream: Writable & { fd: number }): void {
+  if (Object.getPrototypeOf(stream) !== Writable.prototype) return;
+  stream._write = (chunk, _encoding, done) => {
+    writeFileSync(stream.fd, chunk);
+    done();
+  };
 }
 
 /** Whether this file may run a wanted test. The test may be declared in a file that it imports or was compiled from. */
