@@ -27,7 +27,7 @@ export async function withTickets({ root, cwd, sessionId, session }: Call, work:
   const { readTickets } = await import("../forges/tickets.ts");
   const isFromPerson = (path: string) => isatty(0) || savedPrompt(root, sessionId).includes(path);
   const { warnings, ...read } = readTickets({ root, cwd, isFromPerson }, work.request);
-  queueWarning(session, ...warnings);
+  queueWarning(session, ...warnings.map((warning) => `Tell the person: ${warning}`));
   // The agent proposed its scope without the text, so it is asked again with it.
   return { ...work, ...read, proposal: read.tickets ? undefined : work.proposal };
 }

@@ -16,12 +16,16 @@ const Issue = z.object({
 });
 
 const Pull = z.object({
+  id: z.optional(z.string()),
   number: z.number(),
   url: z.string(),
   body: z.string(),
   state: z.string(),
   headRepositoryOwner: z.nullish(z.object({ login: z.string() })),
 });
+
+const UPDATE =
+  "mutation($id: ID!, $body: String!) { updatePullRequest(input: {pullRequestId: $id, body: $body}) { clientMutationId } }";
 
 const THREADS = `query($owner: String!, $name: String!, $number: Int!, $endCursor: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
@@ -103,7 +107,7 @@ export const GITHUB: Forge = {
 
   findPull(project, head) {
     const purpose = "look for the pull request";
-    const rest = [...inRepository(project), "--json", "number,url,body,state,headRepositoryOwner"];
+    const rest = [...inRepository(project), "--json", "id,number,url,body,state,headRepositoryOwner"];
     const isOpen = ({ state }: z.infer<typeof Pull>) => state === "OPEN";
     // `gh pr view` takes a branch such as `12` for a number, and knows a fork's owner only in GitHub's own letter case.
     if (head.project.path === project.path && !/^[#+]?\d+$/.test(head.branch)) {
@@ -127,10 +131,10 @@ export const GITHUB: Forge = {
     return runProgram(project, { purpose: "open the draft", args, input: body }).trim();
   },
 
-  replaceBody(project, { number, url }, body) {
+  replaceBody(project, { id }, body) {
     // `gh pr edit` also asks for the repository's projects, which many tokens may not read.
-    const args = ["api", "--method=PATCH", `repos/${repositoryAt(url)}/pulls/${number}`, "--input=-"];
-    runProgram(project, { purpose: "update the description", args, input: JSON.stringify({ body }) });
+    const args = ["api", "graphql", "-f", `query=${UPDATE}`, "-f", `id=${id}`, "-F", "body=@-"];
+    runProgram(project, { purpose: "update the description", args, input: body });
   },
 
   readOpenThreads(project, { number, url }) {

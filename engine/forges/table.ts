@@ -26,6 +26,8 @@ export interface Issue {
 }
 
 export interface Pull {
+  /** What the forge's API calls it, where that is not the number. */
+  id?: string;
   number: number;
   url: string;
   body: string;

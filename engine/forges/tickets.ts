@@ -28,7 +28,7 @@ export interface Reader {
 }
 
 export interface TicketsRead extends Pick<Work, "request" | "tickets"> {
-  /** What the agent should know of the reading, such as that a ticket is closed. */
+  /** What the person should know of the reading, such as that a ticket is closed. */
   warnings: string[];
 }
 
@@ -127,8 +127,8 @@ function readIssue(root: string, reference: Reference & { kind: "issue" }, warni
     });
   }
   const { text, leftOut } = textOf(issue);
-  if (!issue.isOpen) warnings.push(`${name} is closed. Tell the person.`);
-  if (!issue.body.trim()) warnings.push(`${name} has an empty body. Ask the person if what it does say is not enough.`);
+  if (!issue.isOpen) warnings.push(`${name} is closed.`);
+  if (!issue.body.trim()) warnings.push(`${name} has an empty body.`);
   if (leftOut > 0) warnings.push(`${name} is long, so its last ${plural(leftOut, "comment")} were not read.`);
   const id = foldName(`${project.host}/${project.path || repositoryAt(issue.url)}#${number}`);
   return { id, name, url: issue.url, title: oneLine(withoutHostTags(issue.title), 400), text };

@@ -19,6 +19,7 @@ import { codeChanges } from "../records/code-changes.ts";
 import { branchOf } from "../records/find.ts";
 import { GIT_FILES } from "../records/ignored.ts";
 import { intentToShow } from "../records/intent-to-show.ts";
+import { Queue } from "../records/queue/queue.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { ownFolder } from "../specs/place.ts";
 import { readBranch } from "../verify/branch.ts";
@@ -61,10 +62,11 @@ export async function planPull(root: string): Promise<PlannedPull> {
   // With no remote, nothing tells which of the trunk's commits are new.
   const [first = branch === base && !remoteBase ? intentToShow(root, undefined) : undefined, ...rest] = own;
   if (!first) {
+    const forQueue = new Queue(root).list().length > 0 ? " For the queue's tickets, run `aidlc run --pr`." : "";
     throw new WorkflowError({
       code: "NO_INTENT",
       message: `No intent was worked on here since ${remoteBase ?? base}, so there is nothing to describe.`,
-      fix: "Switch to the work's branch. For work that was done by hand, type /aidlc review first.",
+      fix: `Switch to the work's branch. For work that was done by hand, type /aidlc review first.${forQueue}`,
     });
   }
   const { ours, others } = await uncommittedOf(root, [first, ...rest]);

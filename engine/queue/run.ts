@@ -45,7 +45,8 @@ export class Run {
     const queuedAt = new Date().toISOString();
     for (const [position, typed] of tickets.entries()) {
       try {
-        const ticket = readTicket(this.request, typed, position, queuedAt);
+        const { ticket, warnings } = readTicket(this.request, typed, position, queuedAt);
+        for (const warning of warnings) this.request.onProgress(nameOf(ticket), warning);
         if (!given.has(ticket.key)) given.set(ticket.key, ticket);
       } catch (error) {
         const [ticket, stop] = [oneLine(typed), stopFor(error)];

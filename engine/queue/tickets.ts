@@ -41,7 +41,7 @@ export function readTicket(
   // A file is used again and again, so one that was rewritten is another ticket.
   const key = digestOf([space, tickets.read.map(({ id, url, text }) => (url ? id : [id, text]))], 12);
   const ticket: QueuedTicket = { key, work: { request, space, route, tickets }, position, queuedAt };
-  return new Queue(root).get(key) ? ticket : unlessBegun(root, ticket);
+  return { ticket: new Queue(root).get(key) ? ticket : unlessBegun(root, ticket), warnings };
 }
 
 /** Work that was begun elsewhere is not begun again. If the queue began it, from an earlier text, that ticket is meant. */

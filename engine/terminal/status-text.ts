@@ -36,6 +36,7 @@ export const STATUS_WORDS = wording(
     nextLabel: "Next",
     noWork: "No work yet.",
     others: "Other intents are unfinished too: see `aidlc status --all`.",
+    queue: "The queue's tickets are in worktrees of their own: see `aidlc run --list`.",
     next: {
       start: "Type /aidlc <request> to start.",
       running: "The agent has work to do: type /aidlc to carry on.",
@@ -68,6 +69,7 @@ export const STATUS_WORDS = wording(
     nextLabel: "次の操作",
     noWork: "作業はまだありません。",
     others: "ほかにも未完了の作業があります: `aidlc status --all`",
+    queue: "キューのチケットはそれぞれのワークツリーにあります。`aidlc run --list` で確認できます。",
     next: {
       start: "/aidlc <依頼> と入力すると始まります。",
       running: "エージェントの作業が残っています。/aidlc と入力すると続けます。",

@@ -218,6 +218,11 @@ test.skipIf(lacksProgram("gh"))(
     const { revision } = session.next("address the review comments");
     expect(revision.match(/^T\d/gm)).toHaveLength(4);
     expect(revision).toContain("T1, on the whole pull request:\n> bob: It needs a test.");
+
+    forge.change(({ pulls }) => Object.assign(pulls[1], { body: pulls[1].body.replace("[ ]", "[x]") }));
+    project.commit();
+    expect(asked(session)).toMatchObject({ created: false });
+    expect(forge.state.pulls[1].body).toMatch(/not finished.*aidlc:end -->\n\n- \[x\] Docs$/s);
   },
 );
 

@@ -28,7 +28,7 @@ const HOSTILE = "$(touch owned); `touch owned` \"'";
 const ISSUES = [
   { number: 1, title: "Add a basket", body: "Shoppers want a basket." },
   { number: 2, title: `Add coupons ${HOSTILE}`, body: HOSTILE },
-  { number: 3, title: "領収書を追加する", body: "領収書が必要です。" },
+  { number: 3, title: "領収書を追加する", body: "" },
 ];
 
 const states = ({ tickets }) => Object.fromEntries(tickets.map(({ ticket, state }) => [ticket, state]));
@@ -63,6 +63,9 @@ test.skipIf(lacksProgram("gh"))(
     expect(states(first)).toEqual({ "#1": "waiting", "#2": "waiting", "acme/shop#3": "waiting", 404: "not-started" });
     expect(first).toMatchObject({ status: 1, stderr: expect.stringContaining("#1: Claude Code is working in") });
     expect(first.tickets[0]).toMatchObject({ stage: "make-change", cost: { complete: true } });
+    expect(first.stderr).toContain("acme/shop#3 has an empty body.");
+    expect(project.cli(["status"]).stdout).toContain("`aidlc run --list`");
+    expect(project.json("pr", "--dry-run").fix).toContain("`aidlc run --pr`");
     expect(new Set(runner.sessions).size).toBe(3);
     expect(project.git("status", "--porcelain")).toBe("");
 

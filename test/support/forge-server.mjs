@@ -44,9 +44,11 @@ function github(state, { pathname }, { query = "", variables = {}, ...body }) {
   });
   const said = ({ author, body }) => ({ author: { login: author }, body });
   const found = (fields) => [200, { data: { repository: fields } }];
-  const edited = state.pulls.find(({ number }) => pathname.endsWith(`/pulls/${number}`));
 
-  if (edited) return [200, Object.assign(edited, body)];
+  if (query.includes("updatePullRequest")) {
+    state.pulls.find(({ number }) => `PR_${number}` === variables.id).body = variables.body;
+    return [200, { data: { updatePullRequest: { clientMutationId: null } } }];
+  }
   const [, target] = /^\/repos\/(.+)\/pulls$/.exec(pathname) ?? [];
   if (target) return [201, { html_url: pullOf(openPull(state, { repository: target, ...body })).url }];
   if (query.includes("IssueByNumber")) {

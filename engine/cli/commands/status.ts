@@ -69,7 +69,14 @@ export async function status({ cwd, words, text, has }: Invocation) {
   }
   const shown =
     record && !found.problem ? { ...found, checks: await claimsIn(record), cost: await costOf(record) } : found;
-  return report(jsonOf(shown), page.full(shown), another && page.prose(STATUS_WORDS[language].others), hint);
+  const { others, queue } = STATUS_WORDS[language];
+  const elsewhere = another ? others : unfinished.length === 0 && (await hasQueueElsewhere(root)) && queue;
+  return report(jsonOf(shown), page.full(shown), elsewhere && page.prose(elsewhere), hint);
+}
+
+async function hasQueueElsewhere(root: string): Promise<boolean> {
+  const queue = new (await import("../../records/queue/queue.ts")).Queue(root);
+  return queue.list().length > 0 && !queue.at(root);
 }
 
 /** A host hands its status bar's command a JSON object that names the session. */
