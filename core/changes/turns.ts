@@ -2,7 +2,7 @@
 // ended, and whatever has changed in a file since then belongs to one of them.
 import type { Tally } from "../validators.ts";
 import { ownChanges, stepsOf, tallyOf } from "./ownership.ts";
-import type { FilePatch } from "./patch.ts";
+import type { FilePatch, PatchLine } from "./patch.ts";
 
 /** What one intent has to know of the others in its checkout. */
 export interface Sharing {
@@ -41,4 +41,34 @@ export function sharedPart({ held, takesNew }: Sharing, whole: readonly FilePatc
     if (!now) return [];
     return takesNew(path) ? [now] : without([now], without([now], before ? [before] : []));
   });
+}
+
+/**
+ * The lines of `own` at the places where `whole` has them now, since a held patch keeps the places that it once had.
+ * Undefined unless each run of them is still there in one piece.
+ */
+export function locatedIn(whole: FilePatch, own: FilePatch): FilePatch | undefined {
+  const lines = whole.hunks.flat();
+  const hunks: PatchLine[][] = [];
+  let from = 0;
+  for (const run of own.hunks.flatMap(runsOfChanges)) {
+    const startsRun = (_: PatchLine, at: number) =>
+      at >= from &&
+      run.every(({ sign, text }, step) => lines[at + step]?.sign === sign && lines[at + step]?.text === text);
+    const start = lines.findIndex(startsRun);
+    if (start < 0) return undefined;
+    from = start + run.length;
+    hunks.push(lines.slice(start, from));
+  }
+  return { ...own, hunks };
+}
+
+function runsOfChanges(hunk: readonly PatchLine[]): PatchLine[][] {
+  const runs: PatchLine[][] = [];
+  for (const [at, line] of hunk.entries()) {
+    if (line.sign === " ") continue;
+    if ((hunk[at - 1]?.sign ?? " ") === " ") runs.push([]);
+    runs.at(-1)?.push(line);
+  }
+  return runs;
 }

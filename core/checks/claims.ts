@@ -31,6 +31,8 @@ export interface CurrentState {
 }
 
 export const NO_FILE = "no changed file matches";
+/** The note of a known failure that the base does not have. */
+export const BY_OTHER_WORK = "from other work in this checkout, so it fails without this work too";
 
 /** The claim of a result as it stood when the check ran. */
 export function claimOf(result: CheckResult): Claim {

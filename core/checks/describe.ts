@@ -2,7 +2,7 @@
 import { type Language, listIn, wording } from "../language.ts";
 import type { CheckResult, Counts, Sample } from "../model/checks.ts";
 import { oneLine, plural } from "../text/phrases.ts";
-import type { Claim, ClaimState, StateWhenRun } from "./claims.ts";
+import { BY_OTHER_WORK, type Claim, type ClaimState, type StateWhenRun } from "./claims.ts";
 import { sampleOf, testLabel } from "./labels.ts";
 
 const HEADINGS = wording<Record<ClaimState, string>>(
@@ -76,6 +76,7 @@ const REASONS_IN_JAPANESE = new Map([
   ["changes cannot be told without git", "git がなく変更を判別できません"],
   ["its command is not trusted", "コマンドが未許可"],
   ["no test command is known", "テストコマンドがありません"],
+  [BY_OTHER_WORK, "このチェックアウトのほかの作業によるもので、この作業がなくても失敗します"],
   ["it ran no test", "テストが1件も実行されていません"],
   ["the tests have to fail in this stage", "このステージではテストの失敗が必要"],
 ]);

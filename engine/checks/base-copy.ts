@@ -37,6 +37,14 @@ export interface Base {
   builds: { command: string; folder: string }[];
 }
 
+/** What a copy is to have in place of the base's files. */
+export interface Overlay {
+  /** These are taken from the working tree. */
+  paths: readonly string[];
+  /** These get the text that is given, by their path. */
+  texts?: Record<string, string>;
+}
+
 export interface BaseCopy {
   tree: string;
   scratch: string;
@@ -90,8 +98,8 @@ export function lendSettings(home: string, worktree: string): void {
 export const movableDependenciesIn = (root: string): string[] =>
   ignoredIn(root).filter((path) => DEPENDENCIES.test(path) && !path.endsWith("venv"));
 
-/** `overlay` are files of the working tree that the copy is to have in place of the base's. */
-export function copyBase(base: Base, folder: string, overlay: { from: string; paths: readonly string[] }): BaseCopy {
+/** `from` is the working tree. */
+export function copyBase(base: Base, folder: string, overlay: Overlay & { from: string }): BaseCopy {
   const { root: tree, scratch } = copyCommit(base.home, base.commit);
   try {
     giveHistory(base, scratch);
@@ -99,6 +107,12 @@ export function copyBase(base: Base, folder: string, overlay: { from: string; pa
     for (const path of overlay.paths) {
       rmSync(join(tree, path), { force: true, recursive: true });
       if (existsSync(join(overlay.from, path))) cpSync(join(overlay.from, path), join(tree, path), { recursive: true });
+    }
+    for (const [path, text] of Object.entries(overlay.texts ?? {})) {
+      // The base may have a link there, which must not be written through.
+      rmSync(join(tree, path), { force: true, recursive: true });
+      mkdirSync(dirname(join(tree, path)), { recursive: true });
+      writeFileSync(join(tree, path), text);
     }
     const prepare = lacking.some((path) => BUILD_OUTPUT.test(path)) ? base.builds : [];
     return { tree, scratch, env: variablesFor(tree, folder, base.changed), prepare, lacking };

@@ -1,5 +1,6 @@
 // Judges a command that has to pass. A failure blocks unless the base is known to have had it too.
 import { addedLinesOf } from "../../core/changes/patch.ts";
+import { BY_OTHER_WORK } from "../../core/checks/claims.ts";
 import { counterparts, countsOf, failsAlike, isFailing, newDiagnostics } from "../../core/checks/compare.ts";
 import { diagnosticLabel, sampleOf, testLabel } from "../../core/checks/labels.ts";
 import type { Diagnostic, TestRequest, TestResult } from "../../core/model/results.ts";
@@ -78,19 +79,27 @@ async function judgeRun(work: Work, run: CommandRun): Promise<Proof> {
   const hasNoneRun = failing.length > 0 && !tests.some(({ outcome }) => outcome === "passed" || outcome === "failed");
   const noExcuse = hasNoneRun ? NONE_RAN : whyBaseCannotExcuse(work, check);
   const old = noExcuse === undefined ? await oldFailures(work, run, failing, diagnostics) : new Set();
-  const fresh = failing.filter((test) => !old.has(test));
+  const isNew = (each: TestResult | Diagnostic) => !old.has(each);
+  const ofOthers =
+    noExcuse === undefined ? await failuresOfOthers(work, run, failing.filter(isNew), diagnostics.filter(isNew)) : [];
+  for (const each of ofOthers) old.add(each);
+  const fresh = failing.filter(isNew);
   const retried = run.flaky.length === 0 ? await retry(work, run, fresh) : undefined;
   if (retried) return judgeRun(work, Object.assign(run, retried));
 
   const why = noExcuse ?? (run.onBase && !hasResult(run.onBase) ? NO_BASE_RESULT : "");
   const found = [
     ...fresh.map((test) => faults.ofTest(test, why)),
-    ...diagnostics.filter((each) => !old.has(each)).map((each) => faults.ofDiagnostic(each, why)),
+    ...diagnostics.filter(isNew).map((each) => faults.ofDiagnostic(each, why)),
     ...(gaps.length > 0 ? [faults.unexplained(gaps.slice(0, 3).join(" "))] : []),
   ];
   if (found.length > 0) return verdictOn(work, subjectOfRun(run), found);
   const known = sampleOf([...failing.map(testLabel), ...diagnostics.map(diagnosticLabel)]);
-  return resultOnly({ ...subjectOfRun(run), found: known }, "fails-on-base");
+  return resultOnly(
+    { ...subjectOfRun(run), found: known },
+    "fails-on-base",
+    ofOthers.length > 0 ? BY_OTHER_WORK : undefined,
+  );
 }
 
 const NO_REPORT = "It gave no report of its tests (see `test_report`), so no failure can be told to be an old one.";
@@ -128,7 +137,7 @@ async function oldFailures(
   failing: readonly TestResult[],
   diagnostics: readonly Diagnostic[],
 ): Promise<Set<TestResult | Diagnostic>> {
-  const { base, runs, patches, renamed } = work;
+  const { base, runs, patches } = work;
   const candidates = failing.filter((test) => mayBeOld(work, test));
   if (!base || candidates.length + diagnostics.length === 0) return new Set();
   const onBase = await runs.onBase(runnableOf(run.check), base);
@@ -136,23 +145,45 @@ async function oldFailures(
   if (!hasResult(onBase)) return new Set();
 
   const now = run.outcome.results;
-  const failingAlikeIn = ({ outcome, lacking }: Run, tests: readonly TestResult[]) => {
-    const names = new Set(tests.map(({ name }) => name));
-    const named = (all: readonly TestResult[]) => all.filter(({ name }) => names.has(name));
-    const before = counterparts(named(now.tests), named(outcome.results.tests), renamed);
-    return tests.filter((test) => failsAlike(test, before.get(test), lacking));
-  };
-  let tests = isBugUntouched(work, run, onBase) ? [] : failingAlikeIn(onBase, candidates);
+  let tests = isBugUntouched(work, run, onBase) ? [] : failingAlikeIn(onBase, work, run, candidates);
   if (tests.length > 0 && canNarrow(now) && Math.abs(Date.now() - onBase.at) > BASE_IS_FRESH_FOR) {
     const earlier = new Map(patches.map(({ path, oldPath }) => [path, oldPath]));
     const only = tests.map(({ file, name }) => ({ file: earlier.get(file) ?? file, name }));
-    tests = failingAlikeIn(await runs.partlyOnBase(runnableOf(run.check, { only }), base), tests);
+    tests = failingAlikeIn(await runs.partlyOnBase(runnableOf(run.check, { only }), base), work, run, tests);
   }
+  return new Set([...tests, ...diagnosticsAlsoIn(onBase, work, diagnostics)]);
+}
 
+/** Those of the failing tests and the diagnostics that the other work in a shared checkout has without this one. */
+async function failuresOfOthers(
+  work: Work,
+  run: CommandRun,
+  failing: readonly TestResult[],
+  diagnostics: readonly Diagnostic[],
+): Promise<(TestResult | Diagnostic)[]> {
+  const { base, runs, othersWork } = work;
+  const isUntouched = run.onBase && isBugUntouched(work, run, run.onBase);
+  const candidates = isUntouched ? [] : failing.filter((test) => mayBeOld(work, test));
+  if (!base || !othersWork || candidates.length + diagnostics.length === 0) return [];
+  const alone = await runs.withOthersAlone(runnableOf(run.check), base, othersWork);
+  if (!hasResult(alone)) return [];
+  // All diagnostics are counted together, so that one which the base has excuses no second like it.
+  const alsoThere = diagnosticsAlsoIn(alone, work, run.outcome.results.diagnostics);
+  return [...failingAlikeIn(alone, work, run, candidates), ...diagnostics.filter((each) => alsoThere.includes(each))];
+}
+
+function failingAlikeIn(other: Run, { renamed }: Work, { outcome }: CommandRun, tests: readonly TestResult[]) {
+  const names = new Set(tests.map(({ name }) => name));
+  const named = (all: readonly TestResult[]) => all.filter(({ name }) => names.has(name));
+  const before = counterparts(named(outcome.results.tests), named(other.outcome.results.tests), renamed);
+  return tests.filter((test) => failsAlike(test, before.get(test), other.lacking));
+}
+
+function diagnosticsAlsoIn(other: Run, { patches, renamed }: Work, diagnostics: readonly Diagnostic[]) {
   const added = new Set(patches.flatMap((patch) => addedLinesOf(patch).map(({ number }) => `${patch.path}:${number}`)));
   const isOnChangedLine = ({ file, line }: Diagnostic) => added.has(`${file}:${line}`);
-  const fresh = new Set(newDiagnostics(diagnostics, onBase.outcome.results.diagnostics, renamed, isOnChangedLine));
-  return new Set([...tests, ...diagnostics.filter((each) => !fresh.has(each))]);
+  const fresh = new Set(newDiagnostics(diagnostics, other.outcome.results.diagnostics, renamed, isOnChangedLine));
+  return diagnostics.filter((each) => !fresh.has(each));
 }
 
 const isRed = ({ red }: Work, { file, name }: TestResult) =>

@@ -14,7 +14,7 @@ import { LOCAL } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
 import type { TestRequest } from "../../core/model/results.ts";
 import { Text } from "../../core/validators.ts";
-import { type Base, type BaseCopy, copyBase, environmentOf, ignoredSettingsOf } from "./base-copy.ts";
+import { type Base, type BaseCopy, copyBase, environmentOf, ignoredSettingsOf, type Overlay } from "./base-copy.ts";
 import { launch } from "./job.ts";
 import { SameCode } from "./same-code.ts";
 import { StillRunning } from "./still-running.ts";
@@ -41,7 +41,7 @@ interface RunRequest {
   runnable: Runnable;
   slot: unknown[];
   key(): unknown;
-  base?: Base & { overlay?: readonly string[] };
+  base?: Base & { overlay?: Overlay };
 }
 
 export interface RunOptions {
@@ -116,8 +116,14 @@ export class Runs {
       runnable,
       slot: ["partly", overlay.length > 0, runnable.makes],
       key,
-      base: { ...base, overlay },
+      base: { ...base, overlay: { paths: overlay } },
     });
+  }
+
+  /** The whole command on the base, with only the other intents' work laid over it. */
+  withOthersAlone(runnable: Runnable, base: Base, overlay: Overlay): Promise<Run> {
+    const key = () => [this.round, this.code, base.commit, overlay];
+    return this.runOf({ runnable, slot: ["others"], key, base: { ...base, overlay } });
   }
 
   /** Ends the run that this process started, if it is still going. */
@@ -145,7 +151,7 @@ export class Runs {
   private start({ runnable, base }: RunRequest, slot: string, key: string): void {
     const { root } = this;
     const { command, folder, seconds, tests, change, makes } = runnable;
-    const copy: BaseCopy | undefined = base && copyBase(base, folder, { from: root, paths: base.overlay ?? [] });
+    const copy: BaseCopy | undefined = base && copyBase(base, folder, { from: root, paths: [], ...base.overlay });
     const { lacking = [], ...place } = copy ?? { tree: root };
     const isStarted = withLock(root, "checks", () => {
       if (readJson(root, RUNNING_FILE, Running)) return false;

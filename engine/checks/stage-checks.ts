@@ -2,7 +2,6 @@
 import { summarizeCode } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { projectChecksOf, redResultsOf } from "../../core/checks/claims.ts";
-import type { Comparison } from "../../core/files/changes.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import { peekText } from "../../core/files/read.ts";
 import { outputsOf } from "../../core/layout.ts";
@@ -13,7 +12,7 @@ import type { Stage } from "../../core/model/graph.ts";
 import { placeOfStage, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { judgeOf } from "../../memory/rules/kinds.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
-import { changesOf, ownChangesOf } from "../records/code-changes.ts";
+import { changesOf, type OwnChanges, ownChangesOf } from "../records/code-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { lendSettings } from "./base-copy.ts";
 import { documentsOf } from "./credentials.ts";
@@ -58,9 +57,9 @@ export async function proveStage(
   { site, unattended, ...options }: StageOptions,
 ): Promise<Ask | StageProof> {
   const [{ root }, { root: home, intent }] = [site ?? record, record];
-  const comparison: Partial<Comparison> = site ?? (await ownChangesOf(root, intent)) ?? {};
+  const comparison: Partial<OwnChanges> = site ?? (await ownChangesOf(root, intent)) ?? {};
   // A unit's worktree has no messages to judge, since its commits do not reach the branch.
-  const { base = null, patches, branchedAt, messages = () => [] } = comparison;
+  const { base = null, patches, branchedAt, messages = () => [], whole = [], neighbours } = comparison;
   const waivers = reasonsOf([intent], recordedWaivers(home, base));
   const work = { root, patches, waivers, messages, judgements: intent.judgements ?? [] };
   // A reviewer gets the whole diff, and a worktree holds only a part. So its questions stay open until it is merged.
@@ -108,7 +107,8 @@ export async function proveStage(
   const runs = new Runs(root, { patience: patienceOf(project), ...options });
   const settings = digestOfSettings(configured);
   const given = { root, home, patches, base, waivers, red, runs, commands, whyNotRun, mustFail, uncovered, settings };
-  const proof = await proveAll({ ...given, branchedAt }, ofFiles);
+  const othersWork = neighbours && (await import("./others-work.ts")).othersWorkIn(root, whole, patches ?? []);
+  const proof = await proveAll({ ...given, branchedAt, othersWork }, ofFiles);
   // What the commands themselves wrote must not look like a later edit.
   const checked = due.length > 0 && !site ? await changesOf(root, intent) : patches;
   const coversCode = proof.results.some(

@@ -7,7 +7,7 @@ import { type Group, groupBy } from "../../core/groups.ts";
 import type { Check, CheckFinding, CheckResult } from "../../core/model/checks.ts";
 import type { TestChanges } from "../../core/model/test-changes.ts";
 import { digestOfCheck } from "../../memory/rules/kinds.ts";
-import type { Base } from "./base-copy.ts";
+import type { Base, Overlay } from "./base-copy.ts";
 import type { Runnable, Runs } from "./runs.ts";
 import type { CommandCheck } from "./select.ts";
 
@@ -20,6 +20,8 @@ export interface Work {
   renamed: Renamed;
   /** Absent outside git, and before the first commit. */
   base: Base | undefined;
+  /** What other intents have changed in a checkout that is shared with them. */
+  othersWork?: Overlay;
   testChanges: TestChanges;
   /** The reason for each fault that a person has waived, by the fault's id. */
   waivers: ReadonlyMap<string, string>;

@@ -141,7 +141,7 @@ export async function openGate(
   const read = artifacts.length > 1 ? artifacts.map((path) => path.slice(folder.length)) : artifacts;
   const question = [
     words.approve(stage.slug, listShort(language, covered), reopened),
-    ...describeScope(intent, own),
+    ...describeScope(intent, stage, own, notOwn),
     read.length > 0 && words.read(listShort(language, read, 40), read.length > 1 ? folder : ""),
     `${words.code}: ${own ? describeCode(own, language) : words.notShown(unknown)}`,
     notOwn.length > 0 && describeNotOwn(notOwn, language),

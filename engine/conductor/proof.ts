@@ -68,6 +68,8 @@ export function refusal(work: StageWork, findings: CheckFinding[], token: string
   const mend = [
     `Mend the work, then run \`aidlc report ${token}\`.`,
     wayToCode(work),
+    findings.some(({ rule }) => rule === "failing-test") &&
+      "If the bug was fixed before this work began, run `aidlc abandon` and then `aidlc next --scope review`.",
     findings.some(({ code }) => code === "TEST_WEAKENED") && "Put the tests back as they were.",
     findings.some(({ code }) => code === "SECRET_FOUND") &&
       "Read a credential from the environment, and in a document give only its name.",

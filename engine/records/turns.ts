@@ -179,6 +179,8 @@ export async function claimFiles({ root, ref }: IntentRecord, paths: readonly st
 
 const startOf = ({ entries }: IntentRecord) => entries[0]?.at ?? "";
 
+const isReview = ({ record }: Present[number]) => takesWholeBranch(record.intent.plan);
+
 /** Makes members of an intent, and of the `others` whose lines lie beside its own. With no others, all is forgotten. */
 export async function shareCheckout(record: IntentRecord, others: IntentRecord[]): Promise<void> {
   const { root } = record;
@@ -198,7 +200,10 @@ export async function shareCheckout(record: IntentRecord, others: IntentRecord[]
   const newcomers = sharers.filter((each) => !isKnown(each)).sort((a, b) => byCodeUnit(startOf(b), startOf(a)));
   const added: Present = [];
   for (const each of newcomers) {
-    const later = [...present, ...added].filter((other) => startOf(other.record) > startOf(each));
+    // A new review has no baseline, so it would take the lines of those before it. Its own are worked out below.
+    const later = [...present, ...added.filter((one) => !isReview(one))].filter(
+      (other) => startOf(other.record) > startOf(each),
+    );
     const sharing = { held: [], others: tallyOf(later.flatMap(({ member }) => member.held)), takesNew: () => true };
     const member: Member = { ref: each.ref, held: await patchesOf(each, sharing), before: {} };
     added.push({
@@ -210,11 +215,11 @@ export async function shareCheckout(record: IntentRecord, others: IntentRecord[]
   for (const one of all)
     for (const other of all.filter((each) => added.includes(one) || added.includes(each))) {
       // A review takes all that is there, except what another intent has yet to show at its own gate.
-      const isTaken = takesWholeBranch(one.record.intent.plan) && isOpen(other.record);
+      const isTaken = isReview(one) && isOpen(other.record);
       if (startOf(other.record) < startOf(one.record) && !isTaken)
         one.member.before[other.member.ref.id] = tallyOf(other.member.held);
     }
-  for (const one of added.filter((each) => takesWholeBranch(each.record.intent.plan)))
+  for (const one of added.filter(isReview))
     one.member.held = await patchesOf(one.record, { ...sharingFor(one.member, all, () => one.member), held: [] });
 
   const absent = known.filter((member) => !present.some((each) => each.member === member));

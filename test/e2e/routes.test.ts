@@ -104,6 +104,27 @@ test("a review takes all that differs from the trunk, and then the branch verifi
   expect(project.json("verify")).toMatchObject({ ok: true, findings: [] });
 });
 
+test("work that was done before is pointed to a review, which leaves an unfinished intent's lines alone", () => {
+  const project = tempProject();
+  const session = Session.started(project);
+  project.write({ "src/done.js": "// Done.\n" });
+  expect(session.finish(session.begin("quick")).question).toContain("type /aidlc abandon and then /aidlc review");
+  session.call("abandon");
+
+  const stage = session.begin("change", "add more");
+  project.write({ "src/more.js": "// More.\n" });
+  const reviewer = Session.started(project, "reviewer", "200");
+  expect(reviewer.finish(propose(reviewer, "review", "review")).question).toContain("Code: src/done.js +1 -0\n");
+  reviewer.approve();
+  expect(session.finish(stage).question).toContain("Code: src/more.js +1 -0\n");
+
+  project.git("add", "src/done.js");
+  project.git("commit", "-m", "Done");
+  expect(propose(reviewer, "review", "review").message).toContain('belongs to the unfinished "add more"');
+  session.approve();
+  expect(project.json("verify")).toMatchObject({ ok: true, findings: [] });
+});
+
 test("what init wrote is no intent's code, but an edit to it is", () => {
   const project = new Project();
   project.git("init", "--initial-branch=main");

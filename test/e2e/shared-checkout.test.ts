@@ -77,6 +77,29 @@ test("two sessions that write at the same time are told apart by their hooks", (
   expect(toGate({ ...other, stage: restored }).question).toContain("Code: src/app.js +4 -0\n");
 });
 
+test("another intent's failing test does not fail a report, even in the same file, but one's own does", () => {
+  const TESTS = "test/app.test.js";
+  const testOf = (name, holds) => `\ntest("${name}", () => {\n  assert.ok(${holds});\n});\n`;
+  const project = tempProject({
+    "aidlc/config.yaml": "checks:\n  test: node --test\n",
+    [TESTS]: `const { test } = require("node:test");\nconst assert = require("node:assert");\n${testOf("old", true)}`,
+  });
+  const append = ({ session }, text) => {
+    session.edit(TESTS);
+    project.write({ [TESTS]: project.read(TESTS) + text });
+  };
+  const [one, other] = ["a", "b"].map((name) => beginHere(project, name));
+  append(one, testOf("mine", "1 > 2"));
+  append(other, testOf("theirs", false));
+
+  const [finding] = toGate(one).message.split("\n");
+  expect(finding).toContain("mine");
+  expect(finding).not.toContain("theirs");
+  project.write({ [TESTS]: project.read(TESTS).replace("1 > 2", "2 > 1") });
+  expect(toGate(one).question).toMatch(/Fails, .*theirs: from other work in this checkout/);
+  expect(toGate(other).code).toBe("CHECK_FAILED");
+});
+
 test.each(["shared", "local"])("work beside unapproved changes is offered a worktree, with a %s set-up", (kind) => {
   const project = new Project(join(tempFolder(), "my app")).write({
     ".gitignore": "node_modules\n.env\n",

@@ -38,6 +38,7 @@ test("an agent's dashboard holds no one up, is used again, and lets no one appro
   const events = project.events(stage.intent);
   project.write({ [stage.outputs[0]]: "Edited at the gate.\n" });
   const { review } = await read(url, gate);
+  expect(review.scope).toEqual([expect.stringMatching(/^Scope: \w+/)]);
   const body = { checkout: "here", id: stage.intent, seen: review.seen, choice: "approve" };
   const keys = ["", project.read("aidlc/.local/key"), JSON.parse(project.read("aidlc/.local/view.json")).id];
   for (const key of keys) {

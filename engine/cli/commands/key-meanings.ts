@@ -76,7 +76,8 @@ export const KEY_MEANINGS: Record<string, Record<string, string>> = {
     depth: "How much each stage writes. Without it, `standard`",
     gates: "Where a person decides. Without it, each stage's own `gate` holds",
     review: "Whether the stages' reviewers run",
-    keywords: "Words in a request that speak for it, where no scope is proposed. After `^`, they must open the request",
+    keywords:
+      "Words in a request that speak for it, where no scope is proposed. After `^` they must open it, and before `$` end it",
     fallback: "Taken when no scope is proposed and no keywords match",
     if_deployed: "Those of its stages that are left out where the repository shows no deployment",
     "outgrown.lines": "How many changed lines it is meant for. Lock files and snapshots do not count",

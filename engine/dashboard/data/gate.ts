@@ -27,6 +27,7 @@ import { claimsNow } from "../../checks/current-state.ts";
 import { weakenedRules } from "../../checks/weakened.ts";
 import { describeNotOwn, othersAtGate } from "../../conductor/gate.ts";
 import { changedPaths } from "../../conductor/gate-diff.ts";
+import { describeScope } from "../../conductor/gate-scope.ts";
 import { contradictionsAtGate } from "../../conductor/stage-decisions.ts";
 import { threadsAtGate } from "../../conductor/threads.ts";
 import { codeChanges } from "../../records/code-changes.ts";
@@ -69,6 +70,7 @@ export async function gateOf(record: IntentRecord, { stage }: GatePosition) {
     title: TOPICS.gate.title,
     stage: stage.slug,
     covers: alsoUnderGate(intent, stage),
+    scope: describeScope(intent, stage, code, notOwn),
     request: intent.request,
     approvers: approversOf(intent.plan.settings, stage.slug),
     revisionNote: revision?.type === "RevisionRequested" ? revision.note : undefined,

@@ -64,6 +64,8 @@ export interface Review extends Place {
   stage?: string;
   /** The gateless stages that this gate also covers. */
   covers: string[];
+  /** The scope with its reason, what it left out, and whether the work has outgrown it. */
+  scope?: string[];
   request?: string;
   /** The question, for anything but a gate. */
   question?: Record<Language, Pick<Ask, "question" | "options">>;

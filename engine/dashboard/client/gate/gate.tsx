@@ -103,6 +103,11 @@ const Heading = ({ review }: { review: Review }) => (
       )}{" "}
       {review.worktree && <span class="pill">{review.worktree}</span>}
     </p>
+    {review.scope?.map((line) => (
+      <p class="small">
+        <Plain text={line} />
+      </p>
+    ))}
     {review.covers.length > 0 && (
       <p class="small">{t("This gate also covers {stages}.", { stages: review.covers.map(stepName).join(", ") })}</p>
     )}
