@@ -1,5 +1,6 @@
 // Tells apart the lines of intents that take turns in one checkout. Each holds the patches that it had when its last turn
 // ended, and whatever has changed in a file since then belongs to one of them.
+import { groupBy } from "../groups.ts";
 import type { Tally } from "../validators.ts";
 import { ownChanges, stepsOf, tallyOf } from "./ownership.ts";
 import type { FilePatch, PatchLine } from "./patch.ts";
@@ -44,31 +45,25 @@ export function sharedPart({ held, takesNew }: Sharing, whole: readonly FilePatc
 }
 
 /**
- * The lines of `own` at the places where `whole` has them now, since a held patch keeps the places that it once had.
- * Undefined unless each run of them is still there in one piece.
+ * The lines of `own` at the places where `whole` has them now, or undefined if it lacks one. Of a text that other intents
+ * wrote too, such as a closing brace, it takes first those that follow a line which only `own` has.
  */
 export function locatedIn(whole: FilePatch, own: FilePatch): FilePatch | undefined {
-  const lines = whole.hunks.flat();
-  const hunks: PatchLine[][] = [];
-  let from = 0;
-  for (const run of own.hunks.flatMap(runsOfChanges)) {
-    const startsRun = (_: PatchLine, at: number) =>
-      at >= from &&
-      run.every(({ sign, text }, step) => lines[at + step]?.sign === sign && lines[at + step]?.text === text);
-    const start = lines.findIndex(startsRun);
-    if (start < 0) return undefined;
-    from = start + run.length;
-    hunks.push(lines.slice(start, from));
+  const changesOf = ({ hunks }: FilePatch) => hunks.flat().filter(({ sign }) => sign !== " ");
+  const keyOf = ({ sign, text }: PatchLine) => sign + text;
+  const [all, wanted] = [groupBy(changesOf(whole), keyOf), groupBy(changesOf(own), keyOf)];
+  const followsOwn = new Set<PatchLine>();
+  let isInOwn = false;
+  for (const line of changesOf(whole)) {
+    const count = wanted.get(keyOf(line))?.length ?? 0;
+    if (count === 0 || count === all.get(keyOf(line))?.length) isInOwn = count > 0;
+    if (isInOwn) followsOwn.add(line);
   }
-  return { ...own, hunks };
-}
-
-function runsOfChanges(hunk: readonly PatchLine[]): PatchLine[][] {
-  const runs: PatchLine[][] = [];
-  for (const [at, line] of hunk.entries()) {
-    if (line.sign === " ") continue;
-    if ((hunk[at - 1]?.sign ?? " ") === " ") runs.push([]);
-    runs.at(-1)?.push(line);
-  }
-  return runs;
+  const taken = new Set(
+    [...wanted].flatMap(([key, { length }]) =>
+      (all.get(key) ?? []).toSorted((a, b) => Number(followsOwn.has(b)) - Number(followsOwn.has(a))).slice(0, length),
+    ),
+  );
+  const lines = changesOf(whole).filter((line) => taken.has(line));
+  return lines.length === changesOf(own).length ? { ...own, hunks: [lines] } : undefined;
 }

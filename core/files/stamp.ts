@@ -7,4 +7,8 @@ export const stampOf = ({ size, mtimeMs, ctimeMs }: Stats): string => `${size} $
 const TICK_MS = 2000;
 
 /** Whether another write would give the file another stamp. One within the same tick might not. */
-export const hasSettled = ({ mtimeMs, ctimeMs }: Stats): boolean => Date.now() - Math.max(mtimeMs, ctimeMs) > TICK_MS;
+export const hasSettled = (stats: Stats): boolean => isOlderThan(stats, Date.now());
+
+/** Whether the file was surely last changed before `time`. */
+export const isOlderThan = ({ mtimeMs, ctimeMs }: Stats, time: number): boolean =>
+  time - Math.max(mtimeMs, ctimeMs) > TICK_MS;

@@ -1,6 +1,8 @@
 // Several intents in one checkout take turns at the code. When the turn passes, the lines so far are noted as their
 // intent's, so that each gate shows only its own. All of this is local, and absent while one intent works alone.
 
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
 import { sumOf, tallyOf } from "../../core/changes/ownership.ts";
 import type { FilePatch } from "../../core/changes/patch.ts";
 import type { Sharing } from "../../core/changes/turns.ts";
@@ -9,6 +11,7 @@ import { guard } from "../../core/files/cache.ts";
 import { withLock } from "../../core/files/lock.ts";
 import { readJson } from "../../core/files/read.ts";
 import { checkoutId } from "../../core/files/secrets.ts";
+import { isOlderThan } from "../../core/files/stamp.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { type IntentRef, LOCAL, TURN_FILE } from "../../core/layout.ts";
 import { byCodeUnit } from "../../core/text/phrases.ts";
@@ -26,6 +29,10 @@ interface Member {
   before: Record<string, Tally>;
   /** Set while it is in a stage that edits code. It is `handed` the stage, and `writing` once it has changed something. */
   state?: "handed" | "writing";
+  /** When its last turn began. */
+  since?: number;
+  /** The files that it has edited during another's turn, and that the other had not touched. */
+  borrowed?: string[];
 }
 
 /** The members, in the order of their last turns. Only the outline is checked, since a patch has an item for each line. */
@@ -36,14 +43,18 @@ const MOST_CLOSED = 20;
 
 const readMembers = (root: string): Member[] => readJson(root, MEMBERS_FILE, Members) ?? [];
 
+function write(root: string, members: Member[]): void {
+  writeFile(root, MEMBERS_FILE, JSON.stringify(members), 0o600);
+  const holder = members.at(-1);
+  // This file lets the holder's hooks return at once, which they may only while every file is the holder's to write.
+  const hasAll = holder?.state && !members.some(({ borrowed }) => borrowed);
+  writeFile(root, TURN_FILE, JSON.stringify(hasAll ? holder.ref.id : ""));
+}
+
 /** `read` are the members as they were read. One that another process has added since then is kept. */
 function save(root: string, members: Member[], read = members): void {
-  withLock(root, "turns", () => {
-    const isNew = ({ ref }: Member) => ![...read, ...members].some((member) => member.ref.id === ref.id);
-    writeFile(root, MEMBERS_FILE, JSON.stringify([...readMembers(root).filter(isNew), ...members]), 0o600);
-    const holder = members.at(-1);
-    writeFile(root, TURN_FILE, JSON.stringify(holder?.state ? holder.ref.id : ""));
-  });
+  const isNew = ({ ref }: Member) => ![...read, ...members].some((member) => member.ref.id === ref.id);
+  withLock(root, "turns", () => write(root, [...readMembers(root).filter(isNew), ...members]));
 }
 
 export const startedHere = ({ root, salvaged }: IntentRecord): boolean =>
@@ -61,13 +72,14 @@ const presentIn = (root: string, members: Member[]) =>
 type Present = ReturnType<typeof presentIn>;
 
 /**
- * Whose a file's new lines are: those of the intent whose turn it is. Between turns they are a person's, and go to the
- * intent that already has lines in the file, or else to the one that is at work, or was last.
+ * Whose a file's new lines are: its borrower's, or those of the intent whose turn it is. Between turns they are a person's,
+ * and go to the intent that already has lines in the file, or else to the one that is at work, or was last.
  */
 function ownerIn(present: Present): (path: string) => Member | undefined {
   const open = present.flatMap(({ member, record }) => (isOpen(record) ? member : []));
   const holder = present.at(-1)?.member;
   return (path) =>
+    present.find(({ member }) => member.borrowed?.includes(path))?.member ??
     (holder?.state && open.includes(holder) ? holder : undefined) ??
     open.findLast(({ held }) => held.some((patch) => patch.path === path)) ??
     open.findLast(({ state }) => state) ??
@@ -101,7 +113,7 @@ export function neighboursOf(root: string, { id }: IntentRef): Neighbours | unde
   if (!own || present.length < 2) return undefined;
   return {
     sharing: sharingFor(own, present, ownerIn(present)),
-    haveMoved: present.at(-1)?.member !== own,
+    haveMoved: present.at(-1)?.member !== own || present.some(({ member }) => member !== own && member.borrowed),
     areAtWork: present.some(({ member, record }) => member !== own && member.state === "writing" && isOpen(record)),
   };
 }
@@ -124,7 +136,7 @@ async function settle(present: Present, ownerOf = ownerIn(present), writer?: Mem
   const holder = present.at(-1);
   const mayOwn = ({ member, record }: Present[number]) =>
     holder?.member.state && isOpen(holder.record)
-      ? member === holder.member || member === writer
+      ? member === holder.member || member === writer || member.borrowed
       : isOpen(record) || member.state;
   for (const { member, record } of present.filter(mayOwn))
     if (!record.damage) settled.set(member, await patchesOf(record, sharingFor(member, present, ownerOf)));
@@ -132,26 +144,50 @@ async function settle(present: Present, ownerOf = ownerIn(present), writer?: Mem
     if (member.state && JSON.stringify(held) !== JSON.stringify(member.held)) member.state = "writing";
     member.held = held;
   }
+  for (const { member } of present) member.borrowed = undefined;
 }
 
-/** How it is known that an intent writes: it is handed a stage, a hook sees it about to or done with a file, or it reports. */
-export type Sign = "handed" | "about-to-write" | { wrote: string } | "reports";
+/** How it is known that an intent writes: it is handed a stage, a hook sees a command or an edit of its, or it reports. */
+export type Sign = "handed" | "command" | { edits: string; isDone: boolean } | "reports";
 
 export async function takeTurn(record: IntentRecord, sign: Sign): Promise<void> {
   const { root, ref } = record;
   if (readJson(root, TURN_FILE, Text) === ref.id || (sign !== "handed" && !isWriting(record))) return;
+  if (typeof sign === "object" && borrow(record, sign.edits)) return;
   const members = readMembers(root);
   const own = members.find((member) => member.ref.id === ref.id);
   if (!own) return;
+  const since = Date.now();
   const present = presentIn(root, members);
   const usual = ownerIn(present);
   // Where no hook saw the writes, an intent that reports with nothing to show has made what is new.
   const hasMadeAll = sign === "reports" && own.state !== "writing";
-  const isOwn = (path: string) => hasMadeAll || (typeof sign === "object" && sign.wrote === path);
-  const hasWritten = hasMadeAll || typeof sign === "object";
-  await settle(present, (path) => (isOwn(path) ? own : usual(path)), hasWritten ? own : undefined);
+  const written = typeof sign === "object" && sign.isDone ? sign.edits : undefined;
+  const isOwn = (path: string) => hasMadeAll || path === written;
+  await settle(present, (path) => (isOwn(path) ? own : usual(path)), hasMadeAll || written ? own : undefined);
   own.state = sign === "handed" ? (own.state ?? "handed") : "writing";
+  own.since = since;
   save(root, [...members.filter((member) => member !== own), own]);
+}
+
+/**
+ * Makes one file the intent's to write, if it can hold no new lines of another. That spares an edit's hook the
+ * comparison of the whole tree, which starts git three times.
+ */
+function borrow({ root, ref }: IntentRecord, path: string): boolean {
+  return withLock(root, "turns", () => {
+    const members = readMembers(root);
+    const [own, holder] = [members.find((member) => member.ref.id === ref.id), members.at(-1)];
+    if (!own || !holder?.state || !holder.since) return false;
+    const borrower = members.find(({ borrowed }) => borrowed?.includes(path));
+    if (borrower || own === holder) return (borrower ?? holder) === own;
+    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+    if (stats && !isOlderThan(stats, holder.since)) return false;
+    own.borrowed = [...(own.borrowed ?? []), path];
+    own.state = "writing";
+    write(root, members);
+    return true;
+  });
 }
 
 /** For an intent that is no longer in a stage that edits code. */

@@ -91,7 +91,11 @@ function* sharedCheckout(): Generator<Case> {
   second.begin("change", "add another");
   const edit = (session: Session) => hookCall(session, "PreToolUse", tools(session).edit);
   yield ["Shared checkout: before an edit, in one's own turn", BUDGET.hook, edit(second)];
-  yield ["Shared checkout: before an edit that takes the turn", BUDGET.hook, edit(first)];
+  const before = (tool_name: string, tool_input) => hookCall(first, "PreToolUse", { tool_name, tool_input });
+  const newFile = { file_path: first.project.path("src/new.js"), content: "x" };
+  yield ["Shared checkout: before an edit, in another's turn", BUDGET.hook, before("Write", newFile)];
+  yield ["Shared checkout: before a command that only reads", BUDGET.hook, before("Bash", { command: "git status" })];
+  yield ["Shared checkout: before a command that takes the turn", BUDGET.hook, before("Bash", { command: "npm test" })];
 }
 
 function* ungated(): Generator<Case> {

@@ -58,6 +58,10 @@ test("two sessions that write at the same time are told apart by their hooks", (
   append(one, APP, added("a"));
   append(other, APP, added("b"));
   append(one, "src/a.js", "// Own.\n");
+  // That edit needed no turn. The file stays its intent's, and the rest of the tree the other's.
+  expect(JSON.parse(project.read("aidlc/.local/turns.json"))[0].borrowed).toEqual(["src/a.js"]);
+  one.session.shell("git status");
+  project.write({ "src/late.js": "// The other's.\n" });
   const gate = toGate(one);
   expect(gate.question).toContain("Code: src/a.js +1 -0, src/app.js +4 -0\n");
 
@@ -74,7 +78,7 @@ test("two sessions that write at the same time are told apart by their hooks", (
   expect(toGate({ ...one, stage: one.session.next() }).question).toContain("Code: src/a.js +2 -0, src/app.js +4 -0\n");
   expect(one.session.approve().kind).toBe("done");
   const restored = other.session.follow(other.session.call("restore"));
-  expect(toGate({ ...other, stage: restored }).question).toContain("Code: src/app.js +4 -0\n");
+  expect(toGate({ ...other, stage: restored }).question).toContain("Code: src/app.js +4 -0, src/late.js +1 -0\n");
 });
 
 test("another intent's failing test does not fail a report, even in the same file, but one's own does", () => {
