@@ -26,22 +26,26 @@ export async function mayConcernIntent(root: string, { line, cwd, maySkipHooks }
   const isOnTrunk = (await targetOf(repository, "HEAD")) === `refs/heads/${trunk}`;
   const pushes = /\bpush\b/.test(line);
   if (pushes && mayRedirectPushes(repository, trunk)) return true;
-  const mayLand = maySkipHooks || isOnTrunk || (pushes && line.includes(trunk));
-  if (!mayLand) return false;
+  // Unless it names the trunk, a push takes another branch only to that branch's own name.
+  const mayPushOthers = maySkipHooks || (pushes && line.includes(trunk));
+  if (!isOnTrunk && !mayPushOthers) return false;
 
   // An intent on the current branch has its record in this checkout. One on another branch may not.
   const own = ["HEAD", ...(isOnTrunk ? [trunk] : [])];
   const hasIntents = listFolder(root, SPACES).some(({ name }) => existsSync(`${root}/${intentsDir(name)}`));
-  return ((pushes || maySkipHooks) && hasIntents) || sourcesIn(line).some((source) => !own.includes(source));
+  const sources = sourcesIn(line, ["pull", "merge", "rebase", ...(mayPushOthers ? ["push"] : [])]);
+  return ((pushes || maySkipHooks) && hasIntents) || sources.some((source) => !own.includes(source));
 }
 
-/** The words that may name the commits which a line merges, pulls or pushes. */
-function sourcesIn(line: string): string[] {
-  return [...line.matchAll(/\b(push|pull|merge|rebase)\b([^;&|\n]*)/g)].flatMap(([, verb, rest = ""]) => {
-    const operands = rest.split(/\s+/).filter((word) => word && !/^(?:-.|\d?>)/.test(word));
-    // The first operand of a push or a pull is the remote.
-    return operands.slice(verb === "push" || verb === "pull" ? 1 : 0).map((word) => word.replace(/:.*/, ""));
-  });
+/** The words that may name the commits which these sub-commands of git take. */
+function sourcesIn(line: string, verbs: string[]): string[] {
+  return [...line.matchAll(new RegExp(`\\b(${verbs.join("|")})\\b([^;&|\\n]*)`, "g"))].flatMap(
+    ([, verb, rest = ""]) => {
+      const operands = rest.split(/\s+/).filter((word) => word && !/^(?:-.|\d?>)/.test(word));
+      // The first operand of a push or a pull is the remote.
+      return operands.slice(verb === "push" || verb === "pull" ? 1 : 0).map((word) => word.replace(/:.*/, ""));
+    },
+  );
 }
 
 /** Whether git's settings may send a push to the trunk although the line does not name it. */
