@@ -7,7 +7,7 @@ import { LIMITS } from "../../core/limits.ts";
 import type { Check, CheckFinding } from "../../core/model/checks.ts";
 import type { HookEventBase, HookReply, Replacement, ToolCall } from "../../core/model/hook.ts";
 import { sourceText, splitLines, withEol, withoutBom } from "../../core/text/encoding.ts";
-import { addedFile, type ChangedFile, judgeFiles } from "../../memory/rules/judge.ts";
+import { addedFile, type ChangedFile, judgeFiles, removedIn } from "../../memory/rules/judge.ts";
 import { clearedBy } from "../../memory/rules/patterns.ts";
 import type { HookContext } from "../context.ts";
 import { joinVerdicts, noticesOf, type Verdict, verdictOf } from "./breaches.ts";
@@ -67,8 +67,9 @@ export async function changedFileOf({ path, movedFrom, texts }: Write): Promise<
   }
   const { hunksBetween } = await import("../../core/changes/text-hunks.ts");
   const ended = (text: string) => (text.endsWith("\n") ? text : `${text}\n`);
-  const added = hunksBetween(ended(before), ended(after)).flatMap((hunk) => hunk.filter(({ sign }) => sign === "+"));
-  return { ...place, added, text: () => after };
+  const hunks = hunksBetween(ended(before), ended(after));
+  const added = hunks.flat().filter(({ sign }) => sign === "+");
+  return { ...place, added, removed: removedIn(hunks), text: () => after };
 }
 
 /** The agent waits for the hook. What is not judged in this time still is at the commit and at the end of the turn. */

@@ -14,6 +14,8 @@ export interface ChangedFile {
   /** Where it was, if the change moved it. */
   movedFrom?: string;
   added: { text: string; number: number }[];
+  /** The text of each line that the change took out. */
+  removed?: string[];
   /** Set for a text file that cannot be read. `digest` identifies its change. */
   unread?: { cause: string; digest: string; isEdited: boolean };
   /** The whole file as it is now; nothing if it is gone, is not text or cannot be read. */
@@ -58,6 +60,7 @@ export function changedFilesOf(
       movedFrom: marks.some(({ text }) => text === RENAMED) ? oldPath : undefined,
       unread: cause ? { cause, digest: digestOf([hunks, marks]), isEdited } : undefined,
       added: cause ? [] : (unlisted?.added ?? addedLinesOf(patch).map(withoutFirstBom)),
+      removed: removedIn(hunks),
       text() {
         known ??= { text: cause ? undefined : (unlisted?.text ?? read(path)) };
         return known.text;
@@ -65,6 +68,9 @@ export function changedFilesOf(
     };
   });
 }
+
+export const removedIn = (hunks: FilePatch["hunks"]): string[] =>
+  hunks.flat().flatMap(({ sign, text }) => (sign === "-" ? text : []));
 
 const numberedLines = (whole: string) =>
   whole

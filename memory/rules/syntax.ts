@@ -126,6 +126,9 @@ export const judgeSyntax: FileJudge = async ({ check, changed, covers, addedTo }
   const isRead = (path: string) => languageOf(path) && (!syntax.language || languageOf(path) === syntax.language);
   const files = changed.filter((file) => covers(file.path) && isRead(file.path) && file.text() !== undefined);
   const violations: Violation[] = [];
+  const removed = changed.flatMap(({ path, movedFrom = path, removed = [] }) =>
+    covers(movedFrom) && isRead(movedFrom) ? removed : [],
+  );
   let isJudged = false;
   for (const file of files) {
     const [text = "", added] = [file.text(), new Set(addedTo(file).map(({ number }) => number))];
@@ -142,13 +145,26 @@ export const judgeSyntax: FileJudge = async ({ check, changed, covers, addedTo }
     if (!matches) continue;
     isJudged = true;
     const withoutAdded = () => parse(blanked(text, added)).findAll(config);
+    const moved = new Set<number>();
     for (const match of newMatches(matches, added, withoutAdded)) {
+      const [line, last] = linesOf(match);
+      if (line === last && (moved.has(line) || takeLine(removed, text.split("\n", line).at(-1)))) {
+        moved.add(line);
+        continue;
+      }
       const evidence = match.text().replace(/\s+/g, " ");
-      violations.push({ file: file.path, line: linesOf(match)[0], evidence, cause: oneLine(evidence, 160) });
+      violations.push({ file: file.path, line, evidence, cause: oneLine(evidence, 160) });
     }
   }
   return isJudged ? violations : undefined;
 };
+
+/** A line that was only moved or indented is old code. Each removed line excuses one added line. */
+function takeLine(removed: string[], line = ""): boolean {
+  const index = removed.findIndex((each) => each.trim() === line.trim());
+  if (index >= 0) removed.splice(index, 1);
+  return index >= 0;
+}
 
 const blanked = (text: string, lines: ReadonlySet<number>) =>
   text

@@ -120,6 +120,17 @@ test("old code breaks no forbid_syntax, unless a line that is added inside it ma
   expect([await linesFoundWith(), await linesFoundWith(3), await linesFoundWith(4)]).toEqual([[], [], [1]]);
 });
 
+test("a line that is only moved or indented breaks no forbid_syntax, but a second copy of it does", async () => {
+  const [check] = await checksOf("forbid_syntax: $A as any\nin: src/**");
+  const linesFoundIfTakenFrom = async (path) => {
+    const source = { path, added: [], removed: ["f(a as any, b as any);"], text: () => "" };
+    const target = addedFile("src/b.ts", "  f(a as any, b as any);\n  f(a as any, b as any);\n");
+    return (await judgeFiles(check, [source, target], 1000)).map(({ line }) => line);
+  };
+  expect(await linesFoundIfTakenFrom("src/a.ts")).toEqual([2, 2]);
+  expect(await linesFoundIfTakenFrom("test/a.ts")).toEqual([1, 1, 2, 2]);
+});
+
 test("a finding is printed with its place once, and a flood of one code hides no other", () => {
   const flood = Array.from({ length: 52 }, () => error("FORBIDDEN", { file: "a.js", line: 3 }, "a.js:3 breaks it."));
   const lines = describeFindings([...flood, warning("DEAD_PATH", { file: "b.md", line: 1 }, "Gone.", "Correct it.")]);
