@@ -52,7 +52,7 @@ const instructions = (
   space: string,
 ) => `Draft what will hold each rule below. Edit no rule file: only the person accepts drafts, and the engine then writes them.
 
-1. Read the rules in their files, and look at the code that they are about. Then write ${DRAFTS}, with a section for each rule's id. Rules that demand the same share a section.
+1. Read the rules in their files, and look at the code that they are about. Then write ${DRAFTS}, with a section for each rule's id. Rules that demand the same share a section; items that only explain one get \`none\`.
 
 ## r1a2b3
 \`\`\`check
@@ -62,7 +62,7 @@ const instructions = (
 ## r4c5d6
 linter: <the name of a rule that the project's linter has, if it has one for this>
 \`\`\`check
-run: <the lint command, with a flag that switches the rule on unless its config names it>
+run: <a command that starts that linter, with a flag that switches the rule on unless its config names it>
 \`\`\`
 
 ## r7e8f9 r0a1b2
@@ -80,7 +80,7 @@ ${Object.entries(SAMPLE_CHECKS)
 Traps:
 - A check refuses outright, so never give it what the rule merely dislikes, or allows on request. A list of useful commands demands nothing.
 - \`deny\` and \`before\` take no regular expression: a program, then words in order and flags anywhere. \`a|b\` is either word, and \`*\` any characters.
-- Globs start at the project's root, and one with no slash matches at any depth. Narrow \`in\` to what the rule means: take out tests, docs, generated and vendored code with \`!\`. Only added lines are judged by \`forbid\` and \`forbid_syntax\`, but \`require\` judges every changed file, old ones too.
+- Globs start at the project's root, and one with no slash matches at any depth. Narrow \`in\` to what the rule means: take out tests, docs, generated and vendored code with \`!\`, or a \`forbid\` refuses prose too. Only added lines are judged by \`forbid\` and \`forbid_syntax\`, but \`require\` judges every changed file, old ones too.
 - \`also\` fires on each change to \`in\`, typo fixes included. "Update the changelog, docs or tests" fires on most commits, so make it a \`judge\`.
 - A syntax pattern must parse alone, and a fragment (in Go, a field or a \`case\`) parses as something else. Use \`forbid_syntax: {pattern: {context: 'func f() { defer $X }', selector: defer_statement}}\`, or a rule such as \`{kind: predefined_type, regex: '^any$'}\`. Examples must be whole code too.
 - Nothing here runs a \`run\` or a \`by\`. Name only commands that the project has, and that pass on the code as it is.
