@@ -40,7 +40,7 @@ const TO_PERSON = wording(
 
 /** Refuses the tool call, or sends a stopping agent back. An action that a person has allowed goes by, once. */
 export async function refusalOf(context: HookContext, events: HookEvent[], found: Breach[]): Promise<HookReply> {
-  const breaches = await withoutWaived(context, found);
+  const breaches = await withoutWaived(context, withoutRepeats(found));
   if (breaches.length === 0) return {};
   const refused = describe(context.root, events, breaches);
   // An allowance has waived what was on disk when it was given, so whatever is there now is new.
@@ -70,6 +70,12 @@ export async function refusalOf(context: HookContext, events: HookEvent[], found
   const words = TO_PERSON[await userLanguage(context.root, context.session.language)];
   const toPerson = (isStop ? words.turn : words.call)(refused.action, rules);
   return isStop ? { push: text, toPerson } : { deny: text, toPerson };
+}
+
+/** A team may say one thing in several rules, each with the same check. The first of them speaks for all. */
+function withoutRepeats(breaches: Breach[]): Breach[] {
+  const sameDemands = groupBy(breaches, (breach) => refOf(breach).check ?? breach.check.rule);
+  return [...sameDemands.values()].flatMap((same) => same.filter(({ check }) => check.rule === same[0].check.rule));
 }
 
 /** One rule in its own words, how it is broken, and what to do instead. */

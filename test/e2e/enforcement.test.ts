@@ -44,6 +44,15 @@ function edit(session, path, old_string, new_string) {
 const stop = (session, fields = {}) => session.hook("Stop", fields);
 
 describe("before a call", () => {
+  test("a demand that several rules make is refused once", () => {
+    const project = tempProject(rules(["Pnpm", "deny: npm"], ["Tools", "deny: npm"], ["Offline", "deny: npm i"]));
+    expect(
+      Session.started(project)
+        .shell("npm i")
+        .denied.match(/^- \w+/gm),
+    ).toEqual(["- Pnpm", "- Offline"]);
+  });
+
   test("a denied command is refused wherever it runs, and never where it is only mentioned", () => {
     const session = Session.started(
       tempProject(rules(["Use pnpm", "deny: [npm install|i|ci, yarn]\ninstead: Run pnpm install."])),
