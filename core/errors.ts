@@ -37,6 +37,7 @@ export type ErrorCode =
   | "BAD_UNITS"
   | "BAD_SPEC"
   | "SPEC_CLASH"
+  | "SPEC_TEST_CHANGED"
   | "MERGE_CONFLICT"
   | "CONFLICT_MARKERS"
   | "UNSEEN_CHANGES"

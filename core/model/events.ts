@@ -143,6 +143,8 @@ const AlteredTest = z.object({
   line: z.number(),
   title: z.string(),
   is_gone: z.boolean(),
+  /** Of the test as it is now. */
+  digest: z.optional(z.string()),
 });
 export type AlteredTest = z.infer<typeof AlteredTest>;
 
@@ -256,7 +258,8 @@ export const IntentEvent = z.discriminatedUnion("type", [
   event("CostNoted", { spent: z.array(Spent) }),
   /**
    * The requirements that the intent's documents change. `before` is the text that the change was written against,
-   * `version` the digest of the new text, and `tests` those that a gate first showed with it.
+   * `version` the digest of the new text, and `tests` those that a gate first showed with it. For a removed
+   * requirement, they are those that go with it.
    */
   event("SpecDrafted", {
     changes: z.array(

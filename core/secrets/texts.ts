@@ -28,6 +28,17 @@ const TEXT_KEYS = new Set([
   "threads.text",
 ]);
 
+/** A merge compares these texts of requirements with the files, so only `aidlc redact` masks them. */
+const REQUIREMENT_KEYS = new Set([
+  "changes.before",
+  "changes.after",
+  "changes.name",
+  "altered.name",
+  "altered.title",
+  "tests.title",
+  "tests.suites",
+]);
+
 /** These keys are skipped for speed: they hold no free text, and make up most of an event. */
 const PASSED_OVER = new Set(["stages", "settings", "subject", "rules", "trace"]);
 
@@ -46,14 +57,19 @@ export function mapStrings<T>(value: T, change: Change): T {
   return isObject(value) ? (mapChildren(value, (child) => mapStrings(child, change)) as T) : value;
 }
 
-/** Plain data with `change` applied to its free texts. */
-export function mapTexts<T>(value: T, change: Change, parent = ""): T {
+function mapBelow<T>(keys: ReadonlySet<string>, value: T, change: Change, parent = ""): T {
   if (!isObject(value)) return value;
   return mapChildren(value, (child, key) => {
-    if (TEXT_KEYS.has(key) || TEXT_KEYS.has(`${parent}.${key}`)) return mapStrings(child, change);
-    return PASSED_OVER.has(key) ? child : mapTexts(child, change, key || parent);
+    if (keys.has(key) || keys.has(`${parent}.${key}`)) return mapStrings(child, change);
+    return PASSED_OVER.has(key) ? child : mapBelow(keys, child, change, key || parent);
   }) as T;
 }
+
+/** Plain data with `change` applied to its free texts. */
+export const mapTexts = <T>(value: T, change: Change): T => mapBelow(TEXT_KEYS, value, change);
+
+/** An event with `change` applied to what it quotes of requirements and their tests. */
+export const mapRequirements = <T>(event: T, change: Change): T => mapBelow(REQUIREMENT_KEYS, event, change);
 
 /**
  * Whether `masked` is `whole`, perhaps with parts masked. Masking `whole` again would not tell, since another machine

@@ -253,3 +253,7 @@ export function staleUnderGate(intent: Intent, gate: string, owners: readonly st
     .map(({ slug }) => slug);
   return readers.length > 0 ? [...readers, ...builtOn(intent, readers)] : [];
 }
+
+/** The tests that cited only requirements which the delta removes. Deleting them weakens nothing. */
+export const retiredTestsIn = (drafted: EventOf<"SpecDrafted"> | undefined) =>
+  drafted?.changes.flatMap(({ version, tests = [] }) => (version ? [] : tests)) ?? [];

@@ -69,10 +69,14 @@ function faultIn(file: string, identity: unknown[], label: string, line?: number
 /** Gives no result if the work has not touched a test. `ofRedTests` are the faults that `followRed` found. */
 export function proveKept(work: Work, runs: readonly CommandRun[], ofRedTests: readonly Fault[]): Proof {
   const { weakenings, expectations, altered } = work.testChanges;
-  const inSource = weakenings.map(({ kind, file, line, test, detail }) => {
-    const label = `${testLabel({ file, name: test })} ${WEAKENED[kind]}${detail ? ` (${oneLine(detail, 120)})` : ""}`;
-    return faultIn(file, [test, kind, detail], label, line);
-  });
+  const isRetired = ({ kind, file, test }: Weakening) =>
+    kind === "removed" && work.retired.some((each) => each.file === file && each.title === test);
+  const inSource = weakenings
+    .filter((each) => !isRetired(each))
+    .map(({ kind, file, line, test, detail }) => {
+      const label = `${testLabel({ file, name: test })} ${WEAKENED[kind]}${detail ? ` (${oneLine(detail, 120)})` : ""}`;
+      return faultIn(file, [test, kind, detail], label, line);
+    });
   const lost = lostTests(work, runs).map(({ file, name }) =>
     faultIn(file, [name], `${testLabel({ file, name })} passed on the base, and no longer runs`),
   );

@@ -35,7 +35,7 @@ import {
 } from "./verdict.ts";
 
 /** The work to check, and the commands to check it with. */
-interface ProofRequest extends Pick<Work, "root" | "waivers" | "red" | "runs" | "othersWork"> {
+interface ProofRequest extends Pick<Work, "root" | "waivers" | "red" | "retired" | "runs" | "othersWork"> {
   /** Absent outside git. */
   patches: FilePatch[] | undefined;
   /** The project's root. It differs from `root` when a unit's worktree is checked. */

@@ -9,7 +9,7 @@ import type { Check } from "../../core/model/checks.ts";
 import type { ChecksConfig } from "../../core/model/config.ts";
 import type { Ask } from "../../core/model/directives.ts";
 import type { Stage } from "../../core/model/graph.ts";
-import { placeOfStage, progressOf, stagesOf } from "../../core/workflow/intent.ts";
+import { placeOfStage, progressOf, retiredTestsIn, stagesOf } from "../../core/workflow/intent.ts";
 import { judgeOf } from "../../memory/rules/kinds.ts";
 import { hostOfShell } from "../../protocols/hosts/index.ts";
 import { changesOf, type OwnChanges, ownChangesOf } from "../records/code-changes.ts";
@@ -22,7 +22,15 @@ import { applies, proveAll, proveFiles, UNTRUSTED } from "./prove.ts";
 import type { RedRequest } from "./prove-red.ts";
 import { type RunOptions, Runs } from "./runs.ts";
 import { type CommandCheck, projectCommands, ruleCommands, uncoveredCode } from "./select.ts";
-import { changedPathsOf, isTestCommand, joinProofs, type Proof, resultOnly, subjectOfRule } from "./verdict.ts";
+import {
+  changedPathsOf,
+  isTestCommand,
+  joinProofs,
+  type Proof,
+  resultOnly,
+  subjectOfRule,
+  type Work,
+} from "./verdict.ts";
 import { reasonsOf, recordedWaivers } from "./waivers.ts";
 
 /** A unit's worktree, to be checked in place of the project's own checkout. */
@@ -37,6 +45,8 @@ export interface Worktree {
 export interface StageOptions extends RunOptions {
   unattended: boolean;
   site?: Worktree;
+  /** Given at a report, whose delta is not yet in the log. */
+  retired?: Work["retired"];
 }
 
 export type StageProof = Proof & { patchId?: string };
@@ -54,7 +64,7 @@ export async function proveStage(
   record: IntentRecord,
   stage: Stage,
   checks: Check[],
-  { site, unattended, ...options }: StageOptions,
+  { site, unattended, retired = retiredTestsIn(record.intent.spec?.drafted), ...options }: StageOptions,
 ): Promise<Ask | StageProof> {
   const [{ root }, { root: home, intent }] = [site ?? record, record];
   const comparison: Partial<OwnChanges> = site ?? (await ownChangesOf(root, intent)) ?? {};
@@ -108,7 +118,7 @@ export async function proveStage(
   const settings = digestOfSettings(configured);
   const given = { root, home, patches, base, waivers, red, runs, commands, whyNotRun, mustFail, uncovered, settings };
   const othersWork = neighbours && (await import("./others-work.ts")).othersWorkIn(root, whole, patches ?? []);
-  const proof = await proveAll({ ...given, branchedAt, othersWork }, ofFiles);
+  const proof = await proveAll({ ...given, branchedAt, othersWork, retired }, ofFiles);
   // What the commands themselves wrote must not look like a later edit.
   const checked = due.length > 0 && !site ? await changesOf(root, intent) : patches;
   const coversCode = proof.results.some(

@@ -5,7 +5,7 @@ import { sampleOf } from "../../core/checks/labels.ts";
 import { placeOf } from "../../core/errors.ts";
 import { type Group, groupBy } from "../../core/groups.ts";
 import type { Check, CheckFinding, CheckResult } from "../../core/model/checks.ts";
-import type { TestChanges } from "../../core/model/test-changes.ts";
+import type { DeclaredTest, TestChanges } from "../../core/model/test-changes.ts";
 import { digestOfCheck } from "../../memory/rules/kinds.ts";
 import type { Base, Overlay } from "./base-copy.ts";
 import type { Runnable, Runs } from "./runs.ts";
@@ -23,6 +23,8 @@ export interface Work {
   /** What other intents have changed in a checkout that is shared with them. */
   othersWork?: Overlay;
   testChanges: TestChanges;
+  /** The tests that may be deleted, since the requirements that they prove are removed. */
+  retired: readonly DeclaredTest[];
   /** The reason for each fault that a person has waived, by the fault's id. */
   waivers: ReadonlyMap<string, string>;
   /** The earlier test runs that showed the bug. Their failing ("red") tests have to pass now. */

@@ -16,6 +16,7 @@ import { listIntents } from "../records/find.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { splitSetUp } from "../records/set-up-files.ts";
 import { startedHere } from "../records/turns.ts";
+import { mayTouchSpecs } from "../specs/place.ts";
 import { approvalsIn } from "../verify/approved-code.ts";
 import { intentsChangedSince } from "../verify/records.ts";
 
@@ -30,8 +31,10 @@ export async function originOfExistingWork(root: string, { settings }: Plan): Pr
   if (!repository || !origin)
     return nothing("without git, what has changed cannot be told", "Run it in a git clone of the project.");
   const { patches } = await splitSetUp(root, origin.base, await diffWorkingTree(root, repository, origin.base));
-  if (patches.length === 0) return whyNothingDiffers(repository, settings.trunk);
-  const owner = await ownerOfAll(root, patches);
+  const editsSpec = async () =>
+    mayTouchSpecs(root, []) && (await import("../specs/branch.ts")).editsOnBranch(root, origin.base).length > 0;
+  if (patches.length === 0 && !(await editsSpec())) return whyNothingDiffers(repository, settings.trunk);
+  const owner = patches.length > 0 && await ownerOfAll(root, patches);
   if (owner) {
     const { ref, request } = owner.intent;
     const remedy = `\`aidlc next --intent ${ref.id}\` goes on to its own gate. To review the changes instead, first run \`aidlc abandon --intent ${ref.id}\`.`;

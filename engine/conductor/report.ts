@@ -40,16 +40,20 @@ export async function report(
   work.record.dryRun(command);
   if (stage.slug === UNITS_STAGE) await (await import("../units/plan.ts")).slicesOf(work.record);
   const accounts = await work.checkDocuments();
-  const noteDelta = await checkDelta(call, work.record, stage);
+  const delta = await checkDelta(call, work.record, stage);
 
   try {
-    const proof = await prove(work.record, stage, work.bundle, { unattended: call.session.unattended, afresh });
+    const proof = await prove(work.record, stage, work.bundle, {
+      unattended: call.session.unattended,
+      afresh,
+      retired: delta?.retired,
+    });
     if ("kind" in proof) {
       holdReport(call.session, { token, waive });
       return askInSession(call, proof);
     }
     if (proof.findings.length === 0) {
-      await noteDelta?.();
+      await delta?.note();
       await work.record.commit({ ...command, checks: proof.results, patchId: proof.patchId, accounts });
       return (await afterStage(call, work.record, stage)) ?? currentStep(call, work.record);
     }

@@ -4,11 +4,12 @@ import { problemOf } from "../../core/errors.ts";
 import { loadConfig } from "../../core/files/config.ts";
 import type { EventOf } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
+import type { DeclaredTest } from "../../core/model/test-changes.ts";
 import { wireBytes } from "../../core/text/wire.ts";
 import { graphStageOf, type Intent, placeOfStage, progressOf, stagesOf } from "../../core/workflow/intent.ts";
 import { queueWarning } from "../../memory/sessions/session.ts";
 import type { IntentRecord } from "../records/record.ts";
-import { DELTA_FORM, definingStage, hasDelta, keptOffer, specFolders } from "../specs/place.ts";
+import { concernsSpec, DELTA_FORM, definingStage, hasDelta, keptOffer, specFolders } from "../specs/place.ts";
 import type { Call } from "./call.ts";
 
 export interface StageSpec {
@@ -85,17 +86,27 @@ export async function specForStage({ root, intent }: IntentRecord, stage: Stage,
 
 const firstToBuild = (intent: Intent) => stagesOf(intent).findIndex(({ edits_code }) => edits_code);
 
-/** Refuses a delta that is faulty or clashes. Returns what to log, and tell, once the report counts. */
-export async function checkDelta(
-  call: Call,
-  record: IntentRecord,
-  stage: Stage,
-): Promise<(() => Promise<void>) | undefined> {
-  if (!hasDelta(record.root, record.intent, [stage])) return undefined;
-  const { checkDraft, rivalsFor } = await import("../specs/draft.ts");
-  const drafted = checkDraft(record, stage);
-  return async () => {
-    const isNew = await noteSpec(record, drafted);
+interface CheckedDelta {
+  retired?: DeclaredTest[];
+  /** Logs the delta and tells of other intents, once the report counts. */
+  note(): Promise<void>;
+}
+
+/** Refuses a delta that is faulty or clashes, and a requirement's test that has changed with no word on the requirement. */
+export async function checkDelta(call: Call, record: IntentRecord, stage: Stage): Promise<CheckedDelta | undefined> {
+  const { root, intent } = record;
+  const isDrafted = hasDelta(root, intent, [stage]);
+  // A unit's changes may lie among those of other units, so its tests wait for the gate.
+  const mayAlterTests = stage.edits_code && !stage.unit && concernsSpec(root, intent, stage);
+  if (!isDrafted && !mayAlterTests) return undefined;
+  const { checkDraft, noteOf, rivalsFor } = await import("../specs/draft.ts");
+  const changes = isDrafted ? checkDraft(record, stage) : [];
+  const retired = mayAlterTests
+    ? await (await import("../specs/retested.ts")).checkTests(record, stage, changes)
+    : undefined;
+  const note = async () => {
+    const drafted = noteOf(intent, changes);
+    const isNew = isDrafted && (await noteSpec(record, drafted));
     // A gate says so itself.
     for (const { intent, capability, name } of isNew && !stage.gate ? rivalsFor(record, drafted).slice(0, 2) : [])
       queueWarning(
@@ -103,6 +114,7 @@ export async function checkDelta(
         `Tell the person that ${intent}, which is not finished, is changing ${capability}/${name} too.`,
       );
   };
+  return { retired, note };
 }
 
 /** Logs the note unless the log says the same already, which takes no lock. Returns whether it did. */

@@ -9,7 +9,7 @@ import { listFolder, peekText, readJson } from "../../core/files/read.ts";
 import { remove, writeFile } from "../../core/files/write.ts";
 import { eventsDir, type IntentRef, intentDir, LOCAL, questionsFile, threadsFile, WAIVERS } from "../../core/layout.ts";
 import type { Verdict } from "../../core/model/events.ts";
-import { MASK, mapTexts } from "../../core/secrets/texts.ts";
+import { MASK, mapRequirements, mapTexts } from "../../core/secrets/texts.ts";
 import { foldName } from "../../core/text/phrases.ts";
 import { allJournals } from "../../memory/lessons/journal.ts";
 import { lessonLog } from "../../memory/lessons/lesson.ts";
@@ -30,8 +30,12 @@ export interface Redaction {
   carryOut(verdict: Verdict): Promise<void> | void;
 }
 
-export const redactionsOf = (root: string, removal: Removal): Redaction[] => [
-  ...listIntents(root).flatMap((ref) => [...ofIntent(root, ref, removal), ...ofAnswers(root, ref, removal)]),
+/** `inRequirements` must not guess, since a requirement may well say `password: at least 8 letters`. */
+export const redactionsOf = (root: string, removal: Removal, inRequirements: Removal): Redaction[] => [
+  ...listIntents(root).flatMap((ref) => [
+    ...ofIntent(root, ref, removal, inRequirements),
+    ...ofAnswers(root, ref, removal),
+  ]),
   ...allJournals(root).flatMap((log) => ofJournal(root, log, removal)),
   ...listSpaces(root).flatMap((space) => ofJournal(root, lessonLog(root, space), removal)),
   ...listFolder(root, WAIVERS).flatMap(({ name }) => ofWaiver(root, `${WAIVERS}/${name}`, removal)),
@@ -49,11 +53,12 @@ const filesChangedBy = <Event extends object>(log: Log<Event>, edit: LineEdit) =
     return text === before ? [] : { file, text };
   });
 
-function ofIntent(root: string, ref: IntentRef, removal: Removal): Redaction[] {
+function ofIntent(root: string, ref: IntentRef, removal: Removal, inRequirements: Removal): Redaction[] {
   const log = new Log(root, eventsDir(ref), StoredEvent);
   const { entries, damage } = log.read();
   const rounds = roundsOnRecord(entries);
-  const edit: LineEdit = (line) => redactLine(line, (event) => mapTexts(event, removal), rounds);
+  const edit: LineEdit = (line) =>
+    redactLine(line, (event) => mapRequirements(mapTexts(event, removal), inRequirements), rounds);
   // A crash may have come between the change and the event that tells of it.
   const isUntold = ({ hash, redacted = 0 }: { hash: string; redacted?: number }) => redacted > (rounds.get(hash) ?? 0);
   if (filesChangedBy(log, edit).length === 0 && !entries.some(isUntold)) return [];

@@ -2,118 +2,25 @@
 import type { FilePatch, PatchLine } from "../../core/changes/patch.ts";
 import { hunksBetween } from "../../core/changes/text-hunks.ts";
 import { attempt } from "../../core/errors.ts";
-import { askGit, filesChangedSince, listedByGit } from "../../core/files/git.ts";
-import { peekText } from "../../core/files/read.ts";
 import { error, type Finding, fromProblem, warning } from "../../core/findings.ts";
 import { groupBy, takerOf } from "../../core/groups.ts";
-import { eventsDir, SPACES } from "../../core/layout.ts";
-import { LIMITS } from "../../core/limits.ts";
-import { memoize } from "../../core/memoize.ts";
-import {
-  type Change,
-  findRequirement,
-  nameOf,
-  newSpec,
-  parseSpec,
-  quoted,
-  type Requirement,
-} from "../../core/specs/format.ts";
-import { changesBetween, isSame, merge, withEdits } from "../../core/specs/merge.ts";
+import { eventsDir } from "../../core/layout.ts";
+import type { AlteredTest } from "../../core/model/events.ts";
+import { findRequirement, nameOf, newSpec, parseSpec, quoted } from "../../core/specs/format.ts";
+import { changesBetween } from "../../core/specs/merge.ts";
 import { splitLines } from "../../core/text/encoding.ts";
-import { foldName, oneLine } from "../../core/text/phrases.ts";
-import { type Intent, progressOf, stagesOf } from "../../core/workflow/intent.ts";
+import { oneLine } from "../../core/text/phrases.ts";
+import { deferredStages, type Intent, isFinished } from "../../core/workflow/intent.ts";
+import { testChangesIn } from "../checks/test-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { listSpaces } from "../records/spaces.ts";
+import { type Branch, isAlike, isExpected, SPEC_FILE, specFilesOn } from "./branch.ts";
 import { keyAt, labelOf } from "./catalogue.ts";
-import { awaitsMerge, readChange } from "./draft.ts";
-import { listCapabilities } from "./files.ts";
-import { describeAltered } from "./gate.ts";
+import { awaitsMerge } from "./draft.ts";
 import { addressesIn } from "./history.ts";
-import { folderForNew, specFolders } from "./place.ts";
-import { alteredBetween, Citations, citableIn, citationsAround, mayHoldTests } from "./tests.ts";
-import { requirementsIn, textsAt } from "./versions.ts";
-
-interface Branch {
-  root: string;
-  fork: string | null;
-  patches: FilePatch[];
-  /** Set where only some commits are judged, and the working tree may be of another branch. */
-  tip?: string;
-}
-
-const SPEC_FILE = /^(?:openspec|aidlc\/spaces\/([^/]+))\/specs\/(.+?)(?:\/spec)?\.md$/i;
-
-/** The changes that an intent merged, less any from a document that no person approved. */
-function approvedChangesOf(intent: Intent) {
-  const approved = stagesOf(intent).flatMap(({ slug }) => progressOf(intent, slug).approval?.documents ?? []);
-  const changes = intent.spec?.merged?.changes.filter(({ document }) => approved.some(({ path }) => path === document));
-  return changes?.map((change) => ({ ...readChange(change), intent })) ?? [];
-}
-
-/** Each capability's file that the branch changes or should have changed, and what its approved deltas make of it. */
-function specFilesOn({ root, fork, patches, tip }: Branch, intents: readonly Intent[]) {
-  const approved = intents.flatMap(approvedChangesOf);
-  const pathspec = ["--", "openspec/specs", `:(glob)${SPACES}/*/specs/**`];
-  const changed = (fork ? filesChangedSince(root, fork, pathspec) : listedByGit(root, pathspec)) ?? [];
-  const capabilitiesIn = memoize((space: string) => listCapabilities(root, space));
-  const meant = approved.map(({ capability, intent: { ref } }) => {
-    const known = capabilitiesIn(ref.space).find(({ name }) => foldName(name) === foldName(capability));
-    return known?.path ?? `${folderForNew(root, ref.space)}/${capability}/spec.md`;
-  });
-  const candidates = tip ? patches.map(({ path }) => path) : [...changed, ...meant];
-  const paths = [...new Set(candidates)].filter((path) => SPEC_FILE.test(path));
-  const textsIn = (commit: string) =>
-    textsAt(
-      root,
-      paths.map((path) => ({ commit, path })),
-    );
-  const isElsewhere = tip && paths.length > 0 && tip !== askGit(root, ["rev-parse", "HEAD"]);
-  const [earlier, committed] = [textsIn(fork ?? ""), isElsewhere ? textsIn(tip) : undefined];
-  return paths.map((path, index) => {
-    const [, space, capability = ""] = SPEC_FILE.exec(path) ?? [];
-    const own = approved.filter(
-      (each) =>
-        foldName(each.capability) === foldName(capability) &&
-        (space ?? each.intent.ref.space) === each.intent.ref.space,
-    );
-    const [before, now] = [earlier[index], committed ? committed[index] : peekText(root, path, LIMITS.specFile)];
-    const [was, is] = [requirementsIn(before), requirementsIn(now)];
-    return {
-      path,
-      capability,
-      space,
-      own,
-      before,
-      now,
-      was,
-      is,
-      expected: replayed(was, [...groupBy(own, ({ intent }) => intent).values()]),
-    };
-  });
-}
-
-/** Intents are listed by their last event, which need not be the order of their merges, so one that clashes waits. */
-function replayed(requirements: Requirement[], deltas: readonly Change[][]): Requirement[] {
-  const next = deltas.find((changes) => merge(requirements, changes).clashes.length === 0);
-  if (!next) return requirements;
-  return replayed(
-    withEdits(requirements, merge(requirements, next).edits),
-    deltas.filter((each) => each !== next),
-  );
-}
-
-/** Scenarios that two intents add stand in the order of their merges, which is no difference. */
-const isAlike = (a: Requirement | undefined, b: Requirement | undefined) => {
-  const sorted = (one?: Requirement) =>
-    one && {
-      ...one,
-      text: [one.heading, one.statement]
-        .map(({ text }) => text)
-        .concat(one.scenarios.map(({ text }) => text).sort())
-        .join("\n"),
-    };
-  return isSame(sorted(a), sorted(b));
-};
+import { specFolders } from "./place.ts";
+import { describeAltered } from "./retested.ts";
+import { alteredBetween, Citations, citableIn, citationsAround, keyOfAltered, touchesTests } from "./tests.ts";
 
 /**
  * The branch's patches, with those of the spaces' own specifications, less the lines that follow from approved deltas.
@@ -130,9 +37,7 @@ export function withoutApprovedDeltas(
       patches.get(path) ??
       (space ? { path, oldPath: path, marks: [], hunks: hunksBetween(plain(before), plain(now)) } : undefined);
     if (!patch) continue;
-    const following = changesBetween(was, is).filter(({ before, after }) =>
-      after ? isAlike(after, findRequirement(expected, after.name)) : !findRequirement(expected, before?.name ?? ""),
-    );
+    const following = changesBetween(was, is).filter((change) => isExpected(expected, change));
     const takeAdded = takerOf(
       linesOf([...following.map(({ after }) => after?.text), before === undefined ? newSpec(capability) : ""]),
     );
@@ -165,7 +70,6 @@ const linesOf = (texts: (string | undefined)[]) =>
   texts.flatMap((text) => splitLines(text ?? "").map((line) => line.trim()));
 
 export async function auditSpecs(branch: Branch, records: readonly IntentRecord[]): Promise<Finding<"file">[]> {
-  const { root, patches, fork } = branch;
   const intents = records.flatMap(({ intent }) => (intent.standing === "abandoned" ? [] : intent));
   const files = specFilesOn(branch, intents);
   const malformed = files.flatMap(({ path, now = "" }) => attempt(() => parseSpec(path, now)).problem ?? []);
@@ -196,15 +100,33 @@ export async function auditSpecs(branch: Branch, records: readonly IntentRecord[
     ),
     ...intents.flatMap(({ spec }) => (spec?.merged ? [] : addressesIn(spec?.drafted).map(keyAt))),
   ]);
-  const altered = intents.flatMap(({ spec }) => spec?.drafted?.altered ?? []);
-  const hasTests = patches.some(({ path, oldPath }) => mayHoldTests(path) || mayHoldTests(oldPath));
-  for (const space of hasTests ? listSpaces(root).filter((each) => specFolders(root, each).length > 0) : []) {
+  return [...malformed.map(fromProblem), ...unmerged, ...lost, ...(await auditTests(branch, intents, changed))];
+}
+
+/**
+ * Raises the tests that changed while their requirement is not among `changed`. It is an error if the test now expects
+ * something else, unless a person has approved a gate that named it. A test that is gone has an error of its own.
+ */
+async function auditTests({ root, patches, fork }: Branch, intents: Intent[], changed: ReadonlySet<string>) {
+  const found: AlteredTest[] = [];
+  for (const space of touchesTests(patches) ? listSpaces(root) : []) {
+    if (specFolders(root, space).length === 0) continue;
     const { before, after } = await citationsAround(root, new Citations(root, citableIn(root, space)), patches, fork);
-    altered.push(...alteredBetween(before, after).filter((each) => !changed.has(keyAt(each))));
+    found.push(...alteredBetween(before, after).filter((each) => !changed.has(keyAt(each))));
   }
-  const fix = "If the behaviour has changed, change the requirement with it: ask for that with /aidlc.";
-  const retested = [...groupBy(altered, (each) => `${labelOf(each)}\n${each.file}\n${each.title}`).values()].map(
-    ([test]) => warning("SPEC_TEST_CHANGED", test, `${oneLine(describeAltered([test], "en", 1).join(), 600)}.`, fix),
-  );
-  return [...malformed.map(fromProblem), ...unmerged, ...lost, ...retested];
+  const notedBy = (some: Intent[]) => some.flatMap(({ spec }) => spec?.drafted?.altered ?? []);
+  const approved = intents.filter((intent) => isFinished(intent) && deferredStages(intent).length === 0);
+  const accepted = new Set(notedBy(approved).map(keyOfAltered));
+  const expectations = found.length > 0 ? (await testChangesIn(root, patches, fork)).expectations : [];
+  const expectsOtherwise = ({ file, title }: AlteredTest) =>
+    expectations.some((each) => each.file === file && each.test === title);
+
+  const byTest = groupBy([...found, ...notedBy(intents)], (each) => `${labelOf(each)}\n${each.file}\n${each.title}`);
+  return [...byTest.values()].map(([test]) => {
+    const message = `${oneLine(describeAltered([test], "en", 1).join(), 600)}.`;
+    if (accepted.has(keyOfAltered(test)))
+      return warning("SPEC_TEST_CHANGED", test, `${message} A person approved that.`);
+    const fix = "Type /aidlc review: it changes the requirement too or, if that still holds, has a person confirm it.";
+    return (expectsOtherwise(test) ? error : warning)("SPEC_TEST_CHANGED", test, message, fix);
+  });
 }

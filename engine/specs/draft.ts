@@ -190,12 +190,12 @@ export function rivalsFor({ root, ref }: IntentRecord, drafted: Drafted): Rival[
   return own.size > 0 ? rivalsOf(root, ref).filter((each) => own.has(keyAt(each))) : [];
 }
 
-/** Refuses a stage's delta if it is faulty or cannot be merged. The note is to be logged with the report. */
-export function checkDraft(record: IntentRecord, stage: Stage): Drafted {
+/** Refuses a stage's delta if it is faulty or cannot be merged. */
+export function checkDraft(record: IntentRecord, stage: Stage): DeltaChange[] {
   const files = new SpecFiles(record.root, record.ref.space);
   const changes = readDraft(record, files, stage);
   planMerge(files, stepsFor(record.intent, changes));
-  return noteOf(record.intent, changes);
+  return changes;
 }
 
 const digestOfDelta = (record: IntentRecord) =>

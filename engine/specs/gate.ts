@@ -1,38 +1,25 @@
 // What a gate says of the specification: each change with old beside new, and what may have been overlooked.
 import type { FilePatch } from "../../core/changes/patch.ts";
 import { attempt } from "../../core/errors.ts";
-import { groupBy } from "../../core/groups.ts";
 import { intentLanguage, type Language, listIn, wording } from "../../core/language.ts";
 import { outputsOf } from "../../core/layout.ts";
 import { KIB } from "../../core/limits.ts";
-import type { AlteredTest } from "../../core/model/events.ts";
 import type { Stage } from "../../core/model/graph.ts";
-import type { DeclaredTest } from "../../core/model/test-changes.ts";
 import type { DeltaChange } from "../../core/specs/delta.ts";
-import { type Change, kindOf, nameOf, testsNamedIn, wordingOf } from "../../core/specs/format.ts";
+import { type Change, kindOf, nameOf, wordingOf } from "../../core/specs/format.ts";
 import { isSame } from "../../core/specs/merge.ts";
 import { oneLine } from "../../core/text/phrases.ts";
 import { itemsWithin } from "../../core/text/wire.ts";
-import { graphStageOf, lastGateOf, stagesOf, stagesUnderGate } from "../../core/workflow/intent.ts";
+import { graphStageOf, lastGateOf, retiredTestsIn, stagesOf, stagesUnderGate } from "../../core/workflow/intent.ts";
 import type { IntentRecord } from "../records/record.ts";
-import { testLinesOf } from "../trace/tests.ts";
+import { editsOnBranch } from "./branch.ts";
 import { type Address, keyAt, labelOf, searchableSpecs } from "./catalogue.ts";
-import { type Drafted, noteOf, readDraft, rivalsFor, stepsFor } from "./draft.ts";
+import { type Drafted, readDraft, rivalsFor, stepsFor } from "./draft.ts";
 import { planMerge, SpecFiles } from "./files.ts";
 import { addressesIn, footprintsIn, lineagesOf } from "./history.ts";
-import { definingStage } from "./place.ts";
+import { definingStage, ownFolder } from "./place.ts";
 import { relatedTo } from "./related.ts";
-import {
-  alteredBetween,
-  type Citation,
-  Citations,
-  type Cited,
-  citableIn,
-  citationsAround,
-  finderById,
-  fullTitleOf,
-  mayHoldTests,
-} from "./tests.ts";
+import { describeAltered, describeTest, noteWithTests } from "./retested.ts";
 
 const WORDS = wording(
   {
@@ -42,10 +29,9 @@ const WORDS = wording(
     now: "now",
     more: (count: number) => `… and ${count} more lines, in the diff`,
     untouched: "Specified already, and left as it is",
-    altered: (requirement: string, tests: string) =>
-      `The requirement ${requirement} stays as it is, but its test does not: ${tests}`,
+    retired: "Tests that go with a removed requirement",
+    byHand: "Edited in the specification's files, with no delta. `aidlc approve` settles that once this work is done:",
     unproven: "No new or changed test cites",
-    gone: "gone",
     rival: (intent: string, requirement: string) => `${intent} is changing ${requirement} too`,
     stuck: "The change to the specification cannot be merged as it is, so request changes",
   },
@@ -56,9 +42,9 @@ const WORDS = wording(
     now: "変更後",
     more: (count) => `… ほか${count}行は差分にあります`,
     untouched: "関連する既存の要件（変更なし）",
-    altered: (requirement, tests) => `要件 ${requirement} は変わりませんが、そのテストが変更されています: ${tests}`,
+    retired: "要件とともに削除されるテスト",
+    byHand: "デルタを経ずに編集された仕様（この作業の完了後に `aidlc approve` で承認します）:",
     unproven: "追加・変更されたテストのない要件",
-    gone: "削除",
     rival: (intent, requirement) => `${intent} も ${requirement} を変更しています`,
     stuck: "仕様の変更はこのままではマージできません。変更を依頼してください",
   },
@@ -81,7 +67,7 @@ export async function specAtGate(
   const { value: changes = [], problem: fault } = attempt(() => readDraft(record, files));
   const steps = fault ? [] : stepsFor(intent, changes);
   const problem = fault ?? attempt(() => planMerge(files, steps)).problem;
-  const { drafted, unproven } = await testsAtGate(record, changes, patches, base);
+  const { drafted, unproven } = await noteWithTests(record, changes, patches, base);
 
   const covered = stagesUnderGate(intent, stage);
   const documents = covered.flatMap((each) => outputsOf(intent.ref, each));
@@ -89,8 +75,17 @@ export async function specAtGate(
     ...changes.flatMap((each) => (documents.includes(each.operation.file) ? { ...each, before: each.previous } : [])),
     ...steps.slice(changes.length),
   ].filter(({ before, after }) => !isSame(before, after));
-  const described = shown.flatMap((change) => describeChange(change, language));
-  const fitting = itemsWithin(described, 3 * KIB);
+  // OpenSpec's folder is shown with the code.
+  const byHand = (stage.slug === lastGateOf(intent) ? editsOnBranch(root, base) : []).filter(
+    ({ path, followsDelta }) => !followsDelta && path.startsWith(ownFolder(intent.ref.space)),
+  );
+  const listing = (heading: string, some: Shown[], bytes: number) => {
+    const all = some.flatMap((change) => describeChange(change, language));
+    const fitting = itemsWithin(all, bytes);
+    const more = fitting.length < all.length ? [words.more(all.length - fitting.length)] : [];
+    return all.length > 0 ? [heading, ...fitting, ...more] : [];
+  };
+  const retired = retiredTestsIn(drafted).map(describeTest);
 
   const defining = definingStage(intent);
   const definesHere = defining
@@ -107,8 +102,9 @@ export async function specAtGate(
     return labels.length > 0 ? [`${heading}: ${listIn(language, labels, most)}`] : [];
   };
   const lines = [
-    ...(fitting.length > 0 ? [words.heading, ...fitting] : []),
-    ...(fitting.length < described.length ? [words.more(described.length - fitting.length)] : []),
+    ...listing(words.heading, shown, 3 * KIB),
+    ...listing(words.byHand, byHand, KIB),
+    ...(retired.length > 0 ? [`${words.retired}: ${listIn(language, retired, 2 * MOST_NAMED)}`] : []),
     ...(problem ? [`${words.stuck}: ${oneLine(problem.message, 1500)}`] : []),
     ...naming(words.untouched, untouched, 3),
     ...naming(words.unproven, isBuilt ? unproven : [], MOST_NAMED),
@@ -117,7 +113,7 @@ export async function specAtGate(
   ];
   const { compareTexts } = await import("../../core/changes/compare.ts");
   const textOf = (text?: string) => (text ? `${text.replaceAll("\r\n", "\n")}\n` : "");
-  const diff = shown.map((each) =>
+  const diff = [...shown, ...byHand].map((each) =>
     compareTexts(
       labelOf({ ...each, name: nameOf(each) }),
       "before",
@@ -156,65 +152,6 @@ export function describeChange(change: Shown, language: Language = "en"): string
     ...(now ? [`  ${words.now}: ${now}`] : []),
   ];
 }
-
-export function describeAltered(altered: readonly AlteredTest[], language: Language, most: number): string[] {
-  const words = WORDS[language];
-  const lines = [...groupBy(altered, labelOf)].map(([label, tests]) => {
-    const named = tests.map(
-      ({ file, line, title, is_gone }) =>
-        oneLine(`${file}:${line} "${title}"`, 300) + (is_gone ? ` (${words.gone})` : ""),
-    );
-    return words.altered(oneLine(label), listIn(language, named, 3));
-  });
-  return lines.length > most ? [listIn(language, lines, most, "\n")] : lines;
-}
-
-/**
- * The note on the delta, with the tests that have changed while their requirement has not: since the base or, for a
- * requirement of the delta, since a gate first showed them with its present text. `unproven` is the other way round:
- * the requirements that change while none of their tests does.
- */
-async function testsAtGate(record: IntentRecord, changes: DeltaChange[], patches: FilePatch[], base: string | null) {
-  const { root, intent } = record;
-  const note = noteOf(intent, changes);
-  const hasTests = patches.some(({ path, oldPath }) => mayHoldTests(path) || mayHoldTests(oldPath));
-  const standing = hasTests ? citableIn(root, intent.ref.space) : [];
-  const inDelta = changes.map((change): Cited => {
-    const address = { capability: change.capability, name: nameOf(change) };
-    const known = standing.find(
-      (each) => keyAt(each) === keyAt({ ...address, name: change.before?.name ?? address.name }),
-    );
-    return { ...address, names: [address.name, ...(known?.names ?? [])], carried: known?.carried ?? [] };
-  });
-  const replaced = new Set(addressesIn(note).map(keyAt));
-  const citations = new Citations(root, [...standing.filter((each) => !replaced.has(keyAt(each))), ...inDelta]);
-  const { before, after } = await citationsAround(root, citations, patches, base);
-  const reworded = new Set(inDelta.filter((_, index) => !saysTheSame(changes[index] ?? {})));
-  const altered = alteredBetween(
-    before.filter(({ requirement }) => !reworded.has(requirement)),
-    after,
-  );
-
-  const byId = await finderById(root, testLinesOf(record, patches));
-  const unproven: Address[] = [];
-  const noted = note.changes.map((entry, index) => {
-    const [requirement, change] = [inDelta[index], changes[index]];
-    if (!requirement || !change?.after || !reworded.has(requirement)) return entry;
-    const testsIn = (some: Citation[]) => some.flatMap((each) => (each.requirement === requirement ? each.test : []));
-    const citing = (tests: DeclaredTest[] = []) => tests.map((test) => ({ requirement, test }));
-    const now = [...byId(change.ids), ...testsIn(after)];
-    altered.push(...alteredBetween(citing(entry.tests), citing(now)));
-    const isAsBefore = now.every(({ digest }) => testsIn(before).some((test) => test.digest === digest));
-    if (isAsBefore && (change.before || testsNamedIn(change.after).length === 0)) unproven.push(requirement);
-    const tests = [...groupBy([...(entry.tests ?? []), ...now], (test) => test.file + fullTitleOf(test)).values()];
-    return { ...entry, tests: tests.length > 0 ? tests.map(([first]) => first) : undefined };
-  });
-  const drafted: Drafted = { ...note, changes: noted, altered: altered.length > 0 ? altered : undefined };
-  return { drafted, unproven };
-}
-
-/** Renaming a requirement, or writing it out again, accounts for no change to its tests. */
-const saysTheSame = ({ before, after }: Change) => before && after && isSame(before, { ...after, name: before.name });
 
 /** The requirements closest to the work that it does not change. A new one may contradict them under another name. */
 async function untouchedBy(

@@ -32,6 +32,9 @@ export interface Citation {
 /** Rust keeps its unit tests in the file that they test. */
 export const mayHoldTests = (path: string): boolean => servesTests(path) || languageOf(path) === "rust";
 
+export const touchesTests = (patches: readonly FilePatch[]): boolean =>
+  patches.some(({ path, oldPath }) => mayHoldTests(path) || mayHoldTests(oldPath));
+
 export function citableIn(root: string, space: string): Cited[] {
   const lineages = lineagesOf(footprintsIn(root));
   const all = outlineOf(root, space).specs.flatMap(({ name: capability, requirements }) =>
@@ -148,9 +151,12 @@ export function alteredBetween(before: readonly Citation[], after: readonly Cita
     if (now.some(({ digest }) => digest === test.digest)) return [];
     const successor = now.find(({ title }) => title === test.title);
     const { file, line, title } = successor ?? test;
-    return { capability, name, file, line, title, is_gone: !successor };
+    return { capability, name, file, line, title, is_gone: !successor, digest: successor?.digest };
   });
 }
+
+/** The same as long as the test stays as it is now, wherever in its file it stands. */
+export const keyOfAltered = (test: AlteredTest): string => [keyAt(test), test.file, test.title, test.digest].join("\n");
 
 function citesId({ family, steps, through }: Mention, id: Mention): boolean {
   if (family !== id.family) return false;

@@ -11,7 +11,7 @@ import type { CheckFinding } from "../../core/model/checks.ts";
 import type { ChecksConfig } from "../../core/model/config.ts";
 import { PROJECT_CHECKS } from "../../core/model/terms.ts";
 import { oneLine } from "../../core/text/phrases.ts";
-import { isActive, stagesOf } from "../../core/workflow/intent.ts";
+import { isActive, retiredTestsIn, stagesOf } from "../../core/workflow/intent.ts";
 import { countFindings } from "../../memory/rules/refusals.ts";
 import { documentsOf } from "../checks/credentials.ts";
 import { digestOfSettings } from "../checks/current-state.ts";
@@ -85,7 +85,8 @@ export async function runChecks(
   const judgements = branch.intents.flatMap((intent) => intent.judgements ?? []);
   const ofFiles = await proveFiles({ root, patches, waivers, messages, judgements }, withoutCommand, documents);
   const uncovered = await uncoveredCode(root, project, changedPathsOf(patches));
-  const work = { root, home: root, patches, base, waivers, red: redOf(branch), runs, uncovered };
+  const retired = branch.intents.flatMap(({ spec }) => retiredTestsIn(spec?.drafted));
+  const work = { root, home: root, patches, base, waivers, red: redOf(branch), retired, runs, uncovered };
   const settings = digestOfSettings(own.config.checks);
   const { results, findings } = await proveAll({ ...work, commands: all, whyNotRun, settings }, ofFiles);
   const untrusted = all

@@ -6,7 +6,7 @@ import { Log } from "../../core/files/log.ts";
 import { error, type Finding, type FindingCode } from "../../core/findings.ts";
 import { eventsDir } from "../../core/layout.ts";
 import type { IntentEvent } from "../../core/model/events.ts";
-import { mapTexts, standsFor } from "../../core/secrets/texts.ts";
+import { mapRequirements, mapTexts, standsFor } from "../../core/secrets/texts.ts";
 import { hashFieldsIn } from "../records/copy.ts";
 import { hashFieldOf } from "../records/lost.ts";
 import type { IntentRecord } from "../records/record.ts";
@@ -17,7 +17,8 @@ type Logged = LogEntry<IntentEvent>;
 
 function partsOf({ seq, at, prev, event }: Logged): { frame: string; texts: string[] } {
   const texts: string[] = [];
-  const withoutTexts = mapTexts(event, (text) => String(texts.push(text)));
+  const setAside = (text: string) => String(texts.push(text));
+  const withoutTexts = mapRequirements(mapTexts(event, setAside), setAside);
   return { frame: JSON.stringify([seq, at, prev, withoutTexts]), texts };
 }
 

@@ -127,6 +127,7 @@ async function judgeCommands(
       base,
       waivers,
       red: [],
+      retired: [],
       runs,
       settings: "",
       whyNotRun: () => undefined,

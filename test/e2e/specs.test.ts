@@ -62,13 +62,17 @@ test("a second feature reverses the first, and leaves one requirement with its h
   second.approve();
   expect(second.report(built(20, "R1: takes a share off")).question).not.toContain("stays as it is");
 
-  // A change of mind at the last gate. Code and test alone are raised, and the same revision can mend that.
+  // A change of mind at the last gate. Code and test alone are refused, and the same revision mends that.
   expect(second.revise().spec_note).toContain("If this revision alters");
-  expect(second.report(built(25, "R1: takes a share off")).question).toContain(
+  const unexplained = second.report(built(22, "R1: takes a share off"));
+  expect(unexplained.code).toBe("SPEC_TEST_CHANGED");
+  const sameBehaviour = /<!-- same.*?-->/.exec(unexplained.fix)[0];
+  expect(second.report({}, sameBehaviour).question).toContain(
     'The requirement checkout/Coupon discount stays as it is, but its test does not: test/coupon.test.js:5 "R1: takes a share off"',
   );
   expect(codesOf(project)).toContain("SPEC_TEST_CHANGED");
   second.revise();
+  expect(second.report(built(25, "R1: takes a share off"), sameBehaviour).code).toBe("SPEC_TEST_CHANGED");
   const last = second.report({}, section("MODIFIED", "checkout", coupon(25)));
   expect(last.question).toMatch(/was: .*20%.*\n {2}now: .*25%/);
   expect(last.question).not.toContain("stays as it is");
@@ -120,10 +124,9 @@ test("in OpenSpec's folder, a small change writes a delta only when it must, and
     requirements: [expect.stringContaining("Coupon discount")],
     spec_note: expect.stringMatching(/^Only if/),
   });
-  expect(work.report(built(20, "Coupon discount: takes a share off")).question).toContain(
+  expect(work.report(built(20, "Coupon discount: takes a share off")).message).toContain(
     "checkout/Coupon discount stays as it is",
   );
-  work.revise();
   const withDelta = work.report(
     {},
     section("MODIFIED", "checkout", coupon(20)) +
@@ -154,6 +157,44 @@ test("in OpenSpec's folder, a small change writes a delta only when it must, and
   project.cli(["spec", "apply", done.intent]);
   project.write({ [OPEN]: project.read(OPEN).replace("over 50", "over 5") });
   expect(codesOf(project)).toEqual(["CODE_CHANGED"]);
+});
+
+test("a requirement's test changes with it or before a person's eyes, and goes with it unasked", () => {
+  const title = "Coupon discount: takes a share off";
+  const project = tempProject({
+    ...NODE,
+    ...built(10, title),
+    "test/shipping.test.js": couponTest("Free shipping: costs nothing", 0).replace("total(100)", "50 * 2"),
+    [OWN]: specFile("checkout", coupon(10), SHIPPING.replace("Orders", "Zanzibar orders")),
+  });
+  const verdict = () => project.json("verify", "--base", "main", "--skip-commands");
+  project.git("switch", "-c", "by-hand");
+  project.write(built(20, title)).commit();
+  expect(verdict()).toMatchObject({ ok: false });
+  const review = new Work(project, "review", "review my branch");
+  review.report({}, /<!-- same.*?-->/.exec(review.report().fix)[0]);
+  review.approve();
+  expect(verdict()).toMatchObject({ ok: true, findings: [{ code: "SPEC_TEST_CHANGED" }] });
+
+  project.commit().git("switch", "-c", "with-spec", "main");
+  project.write({ [OWN]: project.read(OWN).replace("10%", "20%") }).commit();
+  const second = new Work(project, "review", "review the bigger coupons");
+  const { question } = second.report(built(20, title));
+  expect(question).toMatch(/with no delta.*\n- Modified: checkout\/Coupon discount\n {2}was: .*10%/);
+  expect(question).not.toContain("stays as it is");
+  second.approve();
+
+  project.commit().git("switch", "-c", "removal", "main");
+  const work = new Work(project, "quick", "drop free shipping");
+  project.remove("test/shipping.test.js");
+  expect(
+    work.report({}, section("REMOVED", "checkout", "### Requirement: Free shipping\nToo dear.")).question,
+  ).toContain('Tests that go with a removed requirement: test/shipping.test.js:5 "Free shipping: costs nothing"');
+  const { intent } = work.approve();
+  expect(codesOf(project.commit())).toEqual([]);
+  atTerminal(project, ["redact"], "Zanzibar\ny\n");
+  expect(JSON.stringify(project.events(intent))).not.toContain("Zanzibar");
+  expect(codesOf(project.commit())).not.toContain("EVENT_REMOVED");
 });
 
 test("intents in flight are told of each other, keep both their scenarios, and stop at a true clash", () => {

@@ -1,6 +1,6 @@
 import { usageError, WorkflowError } from "../../../core/errors.ts";
 import { gitIdentity } from "../../../core/files/git.ts";
-import { maskText } from "../../../core/files/mask.ts";
+import { maskCredentials, maskText } from "../../../core/files/mask.ts";
 import { printErrorLine } from "../../../core/files/stdio.ts";
 import { MASK } from "../../../core/secrets/texts.ts";
 import { listSome, paragraphs, plural, printable } from "../../../core/text/phrases.ts";
@@ -24,7 +24,8 @@ export async function redact({ root, words }: Invocation): Promise<Report> {
   const removal = text ? removalOf(text) : maskText;
 
   await flushJournal(root);
-  const [redactions, folders] = [redactionsOf(root, removal), foldersNamedAfter(root, removal)];
+  const redactions = redactionsOf(root, removal, text ? removal : (each) => maskCredentials(each));
+  const folders = foldersNamedAfter(root, removal);
   const places = redactions.map(({ place }) => place);
   if (places.length > 0) {
     printErrorLine(printable(listed(places)));
