@@ -14,7 +14,7 @@ import { deferredStages, type Intent, isFinished } from "../../core/workflow/int
 import { testChangesIn } from "../checks/test-changes.ts";
 import type { IntentRecord } from "../records/record.ts";
 import { listSpaces } from "../records/spaces.ts";
-import { type Branch, isAlike, isExpected, SPEC_FILE, specFilesOn } from "./branch.ts";
+import { approvedChangesOf, type Branch, isAlike, isExpected, SPEC_FILE, specFilesOn } from "./branch.ts";
 import { keyAt, labelOf } from "./catalogue.ts";
 import { awaitsMerge } from "./draft.ts";
 import { addressesIn } from "./history.ts";
@@ -32,7 +32,10 @@ export function withoutApprovedDeltas(
 ): { patches: FilePatch[]; settled: string[] } {
   const patches = new Map(branch.patches.map((patch) => [patch.path, patch]));
   const settled: string[] = [];
-  for (const { path, capability, space, own, before, now, was, is, expected } of specFilesOn(branch, intents)) {
+  for (const { path, capability, space, own, before, now, was, is, expected } of specFilesOn(
+    branch,
+    intents.flatMap(approvedChangesOf),
+  )) {
     const patch =
       patches.get(path) ??
       (space ? { path, oldPath: path, marks: [], hunks: hunksBetween(plain(before), plain(now)) } : undefined);
@@ -71,7 +74,7 @@ const linesOf = (texts: (string | undefined)[]) =>
 
 export async function auditSpecs(branch: Branch, records: readonly IntentRecord[]): Promise<Finding<"file">[]> {
   const intents = records.flatMap(({ intent }) => (intent.standing === "abandoned" ? [] : intent));
-  const files = specFilesOn(branch, intents);
+  const files = specFilesOn(branch, intents.flatMap(approvedChangesOf));
   const malformed = files.flatMap(({ path, now = "" }) => attempt(() => parseSpec(path, now)).problem ?? []);
   const toApply = ({ ref }: Intent) => `Run \`aidlc spec apply ${ref.id}\`, and commit what it writes.`;
   const unmerged = records

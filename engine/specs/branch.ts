@@ -32,18 +32,21 @@ const SPEC_FOLDERS = ["--", OPENSPEC, `:(glob)${SPACES}/*/specs/**`];
 const specPathsChanged = (root: string, fork: string | null): string[] =>
   (fork ? filesChangedSince(root, fork, SPEC_FOLDERS) : listedByGit(root, SPEC_FOLDERS)) ?? [];
 
+const mergedChangesOf = (intent: Intent) =>
+  intent.spec?.merged?.changes.map((change) => ({ ...readChange(change), document: change.document, intent })) ?? [];
+
+type Merged = ReturnType<typeof mergedChangesOf>;
+
 /** The changes that an intent merged, less any from a document that no person approved. */
-function approvedChangesOf(intent: Intent) {
+export function approvedChangesOf(intent: Intent): Merged {
   const approved = stagesOf(intent).flatMap(({ slug }) => progressOf(intent, slug).approval?.documents ?? []);
-  const changes = intent.spec?.merged?.changes.filter(({ document }) => approved.some(({ path }) => path === document));
-  return changes?.map((change) => ({ ...readChange(change), intent })) ?? [];
+  return mergedChangesOf(intent).filter(({ document }) => approved.some(({ path }) => path === document));
 }
 
-/** Each capability's file that the branch changes or should have changed, and what its approved deltas make of it. */
-export function specFilesOn({ root, fork, patches, tip }: Branch, intents: readonly Intent[]) {
-  const approved = intents.flatMap(approvedChangesOf);
+/** Each capability's file that the branch changes or should have changed, and what `merged` makes of it. */
+export function specFilesOn({ root, fork, patches, tip }: Branch, merged: Merged) {
   const capabilitiesIn = memoize((space: string) => listCapabilities(root, space));
-  const meant = approved.map(({ capability, intent: { ref } }) => {
+  const meant = merged.map(({ capability, intent: { ref } }) => {
     const known = capabilitiesIn(ref.space).find(({ name }) => foldName(name) === foldName(capability));
     return known?.path ?? `${folderForNew(root, ref.space)}/${capability}/spec.md`;
   });
@@ -58,7 +61,7 @@ export function specFilesOn({ root, fork, patches, tip }: Branch, intents: reado
   const [earlier, committed] = [textsIn(fork ?? ""), isElsewhere ? textsIn(tip) : undefined];
   return paths.map((path, index) => {
     const [, space, capability = ""] = SPEC_FILE.exec(path) ?? [];
-    const own = approved.filter(
+    const own = merged.filter(
       (each) =>
         foldName(each.capability) === foldName(capability) &&
         (space ?? each.intent.ref.space) === each.intent.ref.space,
@@ -109,10 +112,11 @@ export const isExpected = (expected: Requirement[], { before, after }: Change): 
 export function editsOnBranch(root: string, fork: string | null) {
   if (specPathsChanged(root, fork).length === 0) return [];
   const logs = fork && filesChangedSince(root, fork, ["--", `:(glob)${SPACES}/*/intents/*/events/*`]);
-  const intents = footprintsIn(root)
+  const merged = footprintsIn(root)
     .filter(({ ref, merged }) => merged && (!logs || logs.some((path) => path.includes(`/${ref.id}/`))))
-    .flatMap(({ ref }) => new IntentRecord(root, ref).salvaged ?? []);
-  return specFilesOn({ root, fork, patches: [] }, intents).flatMap(({ path, capability, was, is, expected }) =>
+    .flatMap(({ ref }) => new IntentRecord(root, ref).salvaged ?? [])
+    .flatMap(mergedChangesOf);
+  return specFilesOn({ root, fork, patches: [] }, merged).flatMap(({ path, capability, was, is, expected }) =>
     changesBetween(was, is).map((change) => ({
       ...change,
       path,

@@ -67,9 +67,10 @@ export async function specAtGate(
   const { value: changes = [], problem: fault } = attempt(() => readDraft(record, files));
   const steps = fault ? [] : stepsFor(intent, changes);
   const problem = fault ?? attempt(() => planMerge(files, steps)).problem;
-  const { drafted, unproven } = await noteWithTests(record, changes, patches, base);
-
   const covered = stagesUnderGate(intent, stage);
+  const isCodeWritten = covered.some(({ edits_code }) => edits_code);
+  const { drafted, unproven } = await noteWithTests(record, changes, { patches, base, isCodeWritten });
+
   const documents = covered.flatMap((each) => outputsOf(intent.ref, each));
   const shown: Shown[] = [
     ...changes.flatMap((each) => (documents.includes(each.operation.file) ? { ...each, before: each.previous } : [])),

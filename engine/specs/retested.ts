@@ -61,6 +61,13 @@ export function describeAltered(altered: readonly AlteredTest[], language: Langu
   return lines.length > most ? [listIn(language, lines, most, "\n")] : lines;
 }
 
+interface Code {
+  patches: FilePatch[];
+  base: string | null;
+  /** Not so where a requirement has just been revised, and its tests are yet to follow. */
+  isCodeWritten: boolean;
+}
+
 /**
  * The note on the delta, with the tests that have changed while their requirement has not: since the base or, for a
  * requirement of the delta, since a gate first showed them with its present text. `unproven` is the other way round:
@@ -69,8 +76,7 @@ export function describeAltered(altered: readonly AlteredTest[], language: Langu
 export async function noteWithTests(
   record: IntentRecord,
   changes: DeltaChange[],
-  patches: FilePatch[],
-  base: string | null,
+  { patches, base, isCodeWritten }: Code,
 ): Promise<{ drafted: Drafted; unproven: Address[] }> {
   const { root, intent } = record;
   const note = noteOf(intent, changes);
@@ -113,7 +119,7 @@ export async function noteWithTests(
     altered.push(...alteredBetween(citing(entry.tests), citing(now)));
     const isAsBefore = now.every(({ digest }) => testsIn(before).some((test) => test.digest === digest));
     if (isAsBefore && (change.before || testsNamedIn(change.after).length === 0)) unproven.push(requirement);
-    return adding(now);
+    return isCodeWritten ? adding(now) : entry;
   });
   return { drafted: { ...note, changes: noted, altered: altered.length > 0 ? altered : undefined }, unproven };
 }
@@ -133,7 +139,7 @@ function withoutThoseEdited({ root, intent }: IntentRecord, base: string | null,
 /** Refuses a report whose changes to tests are unexplained. Returns the tests that go with removed requirements. */
 export async function checkTests(record: IntentRecord, stage: Stage, changes: DeltaChange[]): Promise<DeclaredTest[]> {
   const { patches = [], base = null } = await codeChanges(record);
-  const { drafted } = await noteWithTests(record, changes, patches, base);
+  const { drafted } = await noteWithTests(record, changes, { patches, base, isCodeWritten: true });
   refuseUnexplained(record, stage, drafted.altered);
   return retiredTestsIn(drafted);
 }

@@ -28,6 +28,7 @@ const built = (percent, title) => ({
 });
 const codesOf = (project, ...args) =>
   project.json("verify", "--base", "main", "--skip-commands", ...args).findings.map(({ code }) => code);
+const stillHolds = ({ fix }) => `${/<!-- same.*?-->/.exec(fix)[0]}\nThe test is only tidied.\n`;
 const statesOf = (project) => project.json("spec", "check").requirements.map(({ name, state }) => `${name}: ${state}`);
 
 test("a second feature reverses the first, and leaves one requirement with its history and its passing test", () => {
@@ -39,11 +40,16 @@ test("a second feature reverses the first, and leaves one requirement with its h
     file: first.stage.outputs[0],
     line: 3,
   });
-  expect(first.report({}, section("ADDED", "Checkout", coupon(10, "Coupon discount (R1)"))).question).toContain(
+  expect(first.report({}, section("ADDED", "Checkout", coupon(15, "Coupon discount (R1)"))).question).toContain(
     "Added: checkout/Coupon discount\n",
   );
   expect(first.approve().spec_note).toBeUndefined();
-  expect(first.report(built(10, "R1: takes a share off")).question).not.toMatch(/Specification|Dropped/);
+  first.report(built(15, "R1: takes a share off"));
+  // The tests follow a requirement that is revised at its own stage, and nothing is raised.
+  first.revise("--stage", "require");
+  first.report({}, section("ADDED", "Checkout", coupon(10, "Coupon discount (R1)")));
+  first.approve();
+  expect(first.report(built(10, "R1: takes a share off")).question).not.toMatch(/stays as it is|Specification|Dropped/);
   expect(project.has(OWN)).toBe(false);
   expect(first.approve()).toMatchObject({ kind: "done", commit: expect.arrayContaining([`${SPACE}/specs`]) });
   expect(project.read(OWN)).toContain(`## Requirements\n\n${coupon(10)}\n`);
@@ -66,7 +72,7 @@ test("a second feature reverses the first, and leaves one requirement with its h
   expect(second.revise().spec_note).toContain("If this revision alters");
   const unexplained = second.report(built(22, "R1: takes a share off"));
   expect(unexplained.code).toBe("SPEC_TEST_CHANGED");
-  const sameBehaviour = /<!-- same.*?-->/.exec(unexplained.fix)[0];
+  const sameBehaviour = stillHolds(unexplained);
   expect(second.report({}, sameBehaviour).question).toContain(
     'The requirement checkout/Coupon discount stays as it is, but its test does not: test/coupon.test.js:5 "R1: takes a share off"',
   );
@@ -172,7 +178,7 @@ test("a requirement's test changes with it or before a person's eyes, and goes w
   project.write(built(20, title)).commit();
   expect(verdict()).toMatchObject({ ok: false });
   const review = new Work(project, "review", "review my branch");
-  review.report({}, /<!-- same.*?-->/.exec(review.report().fix)[0]);
+  review.report({}, stillHolds(review.report()));
   review.approve();
   expect(verdict()).toMatchObject({ ok: true, findings: [{ code: "SPEC_TEST_CHANGED" }] });
 
@@ -186,10 +192,14 @@ test("a requirement's test changes with it or before a person's eyes, and goes w
 
   project.commit().git("switch", "-c", "removal", "main");
   const work = new Work(project, "quick", "drop free shipping");
+  const removal = section("REMOVED", "checkout", "### Requirement: Free shipping\nToo dear.");
   project.remove("test/shipping.test.js");
-  expect(
-    work.report({}, section("REMOVED", "checkout", "### Requirement: Free shipping\nToo dear.")).question,
-  ).toContain('Tests that go with a removed requirement: test/shipping.test.js:5 "Free shipping: costs nothing"');
+  expect(work.report({}, removal).question).toContain(
+    'Tests that go with a removed requirement: test/shipping.test.js:5 "Free shipping: costs nothing"',
+  );
+  work.approve();
+  work.revise();
+  expect(work.report({}, removal).question).not.toContain("with no delta");
   const { intent } = work.approve();
   expect(codesOf(project.commit())).toEqual([]);
   atTerminal(project, ["redact"], "Zanzibar\ny\n");
