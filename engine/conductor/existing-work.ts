@@ -34,7 +34,7 @@ export async function originOfExistingWork(root: string, { settings }: Plan): Pr
   const editsSpec = async () =>
     mayTouchSpecs(root, []) && (await import("../specs/branch.ts")).editsOnBranch(root, origin.base).length > 0;
   if (patches.length === 0 && !(await editsSpec())) return whyNothingDiffers(repository, settings.trunk);
-  const owner = patches.length > 0 && await ownerOfAll(root, patches);
+  const owner = patches.length > 0 && (await ownerOfAll(root, patches));
   if (owner) {
     const { ref, request } = owner.intent;
     const remedy = `\`aidlc next --intent ${ref.id}\` goes on to its own gate. To review the changes instead, first run \`aidlc abandon --intent ${ref.id}\`.`;

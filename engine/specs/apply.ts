@@ -21,6 +21,7 @@ import {
   SpecFiles,
   writeMerge,
 } from "./files.ts";
+import { OPENSPEC } from "./place.ts";
 import { commitsOf, requirementsAt } from "./versions.ts";
 
 export function applyChangeFolder(root: string, space: string, folder: string, isDryRun: boolean): MergedFile[] {
@@ -41,6 +42,11 @@ export function applyChangeFolder(root: string, space: string, folder: string, i
 }
 
 function deltaFilesIn(root: string, folder: string): Capability[] {
+  const [, other] = /^(.+)\/openspec\/changes\//.exec(folder) ?? [];
+  if (other) {
+    const cause = `changes ${other}/${OPENSPEC}, which is not this project's specification`;
+    throw fileError("BAD_SPEC", folder, cause, `Merge it with \`openspec archive\`, in ${other}.`);
+  }
   const specs = listFolder(root, folder).find(({ name }) => name.toLowerCase() === "specs")?.name;
   const loose = specs && listFolder(root, `${folder}/${specs}`).find(({ name }) => /^spec\.md$/i.test(name));
   if (loose) {

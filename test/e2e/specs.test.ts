@@ -98,7 +98,7 @@ test("a second feature reverses the first, and leaves one requirement with its h
       approved: { by: "Test <test@example.com>" },
       after: coupon(25),
     },
-    { kind: "added", why: "a coupon takes a tenth off" },
+    { kind: "added", why: "a coupon takes a tenth off\nAgain." },
   ]);
   expect(statesOf(clone)).toEqual(["Coupon discount: not-run"]);
   expect(statesOf(project)).toEqual(["Coupon discount: proven"]);
@@ -184,6 +184,7 @@ test("a requirement's test changes with it or before a person's eyes, and goes w
 
   project.commit().git("switch", "-c", "with-spec", "main");
   project.write({ [OWN]: project.read(OWN).replace("10%", "20%") }).commit();
+  // The specification alone differs, which is enough for a review.
   const second = new Work(project, "review", "review the bigger coupons");
   const { question } = second.report(built(20, title));
   expect(question).toMatch(/with no delta.*\n- Modified: checkout\/Coupon discount\n {2}was: .*10%/);
@@ -285,6 +286,9 @@ test("apply merges OpenSpec's changes from the text that git says they were writ
     line: 3,
   });
   expect(project.git("status", "--short")).toBe("");
+
+  project.write({ "web/openspec/changes/ship/specs/checkout/spec.md": section("ADDED", "", coupon(5, "Small")) });
+  expect(project.json("spec", "apply", "web/openspec/changes/ship").message).toContain("not this project's");
 
   // The process is killed between its two files.
   const preload = fileURLToPath(new URL("support/kill-at-rename.cjs", import.meta.url));
