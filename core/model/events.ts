@@ -267,6 +267,8 @@ export const IntentEvent = z.discriminatedUnion("type", [
         ...ofRequirement,
         before: z.optional(z.string()),
         version: z.optional(z.string()),
+        /** What the intent's documents call it, such as R1. */
+        ids: z.optional(z.array(z.string())),
         tests: z.optional(z.array(z.extend(CitingTest, { line: z.number() }))),
       }),
     ),

@@ -114,11 +114,12 @@ export async function openGate(
     if (typeof outcome !== "string") return outcome ?? (record.passableGate && openGate(record, record.passableGate));
     failsTogether = outcome;
   }
-  const trace = await (await import("../trace/boundary.ts")).traceAtGate(record, stage, patches);
   const spec = concernsSpec(record.root, record.intent, stage)
     ? await (await import("../specs/gate.ts")).specAtGate(record, stage, { patches, base })
     : undefined;
+  // The trace reads from this note which tests cite a requirement by its name.
   if (spec?.note) await noteSpec(record, spec.note);
+  const trace = await (await import("../trace/boundary.ts")).traceAtGate(record, stage, patches);
   const showing = { type: "ShowGate", code: patches ? summarizeCode(patches) : null, trace: trace.note } as const;
   // Showing the same work again logs nothing, and so needs no lock.
   if (record.dryRun(showing).length > 0)

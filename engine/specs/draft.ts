@@ -179,7 +179,8 @@ export function noteOf(intent: Intent, changes: readonly DeltaChange[]): Drafted
       change.after && versionOf(change.after),
     ];
     const same = earlier?.changes.find((each) => keyAt(each) === keyAt(address) && each.version === version);
-    return { ...address, before: change.before?.text, version, tests: same?.tests };
+    const ids = change.ids.length > 0 ? [...new Set(change.ids.map(({ written }) => written))] : undefined;
+    return { ...address, before: change.before?.text, version, ids, tests: same?.tests };
   });
   return { type: "SpecDrafted", changes: noted, altered: earlier?.altered };
 }

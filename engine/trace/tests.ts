@@ -11,6 +11,7 @@ import { intentDir } from "../../core/layout.ts";
 import { MIB } from "../../core/limits.ts";
 import { namesOtherIntent } from "../../core/trace/reading.ts";
 import type { TestLine } from "../../core/trace/trace.ts";
+import type { Intent } from "../../core/workflow/intent.ts";
 import type { IntentRecord } from "../records/record.ts";
 
 const linesOf = (root: string, path: string): TestLine[] =>
@@ -62,4 +63,16 @@ export function testLinesOf(record: IntentRecord, patches: readonly FilePatch[] 
         ...notedAtGate(record),
       ];
   return lines.filter(({ text }) => /[\d０-９]/.test(text) && !namesOtherIntent(text, record.ref.id));
+}
+
+/** The tests that a gate found to cite a requirement of the specification, each as a line that cites its id. */
+export function citingByName({ spec }: Intent, written: readonly TestLine[]): TestLine[] {
+  const { changes = [], altered = [] } = spec?.drafted ?? {};
+  return changes.flatMap(({ ids = [], tests = [] }) =>
+    tests.flatMap(({ file, line, title }) => {
+      const isGone = altered.some((each) => each.is_gone && each.file === file && each.title === title);
+      const unsaid = ids.filter((id) => !written.some(({ path, text }) => path === file && text.includes(id)));
+      return isGone || unsaid.length === 0 ? [] : { path: file, line, text: `${title} (${unsaid.join(", ")})` };
+    }),
+  );
 }

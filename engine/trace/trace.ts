@@ -19,7 +19,7 @@ import { stageOfStep } from "../../core/workflow/steps.ts";
 import { codeChanges } from "../records/code-changes.ts";
 import { latestIntent } from "../records/find.ts";
 import type { IntentRecord } from "../records/record.ts";
-import { testLinesOf } from "./tests.ts";
+import { citingByName, testLinesOf } from "./tests.ts";
 
 /** A caller may pass what it already knows: the intent's changes, and whether later work has begun (`isPast`). */
 export async function traceOf(record: IntentRecord, patches?: readonly FilePatch[], isPast?: boolean): Promise<Trace> {
@@ -37,7 +37,7 @@ export async function traceWithTests(
   const changes = async () =>
     (isPast ?? isHistory(record)) ? "history" : (patches ?? (await codeChanges(record)).patches);
   const tests = hasCode && reading.catalogue.definitions.size > 0 ? testLinesOf(record, await changes()) : [];
-  const trace = buildTrace(reading, tests, expectationsOf(intent, reading));
+  const trace = buildTrace(reading, [...tests, ...citingByName(intent, tests)], expectationsOf(intent, reading));
   if (trace.gaps.length === 0) return { trace, tests };
   const accepted = acceptedGaps(record.events);
   return { trace: { ...trace, gaps: trace.gaps.map((gap) => ({ ...gap, accepted: accepted.get(gap.key) })) }, tests };

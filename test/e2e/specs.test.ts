@@ -66,7 +66,7 @@ test("a second feature reverses the first, and leaves one requirement with its h
   expect(gate.question).toMatch(/Modified: checkout\/Coupon discount\n {2}was: .*10%.*\n {2}now: .*20%/);
   expect(project.read(gate.diff_file)).toContain("-A coupon SHALL take 10% off the total.\n+A coupon SHALL take 20%");
   second.approve();
-  expect(second.report(built(20, "R1: takes a share off")).question).not.toContain("stays as it is");
+  expect(second.report(built(20, "R1: takes a share off")).question).not.toMatch(/stays as it is|Dropped/);
 
   // A change of mind at the last gate. Code and test alone are refused, and the same revision mends that.
   expect(second.revise().spec_note).toContain("If this revision alters");
@@ -81,7 +81,7 @@ test("a second feature reverses the first, and leaves one requirement with its h
   expect(second.report(built(25, "R1: takes a share off"), sameBehaviour).code).toBe("SPEC_TEST_CHANGED");
   const last = second.report({}, section("MODIFIED", "checkout", coupon(25)));
   expect(last.question).toMatch(/was: .*20%.*\n {2}now: .*25%/);
-  expect(last.question).not.toContain("stays as it is");
+  expect(last.question).not.toMatch(/stays as it is|Dropped/);
   second.session.prompt("approve");
   expect(codesOf(project)).toEqual(["SPEC_NOT_MERGED"]);
   expect(second.session.next().kind).toBe("done");
