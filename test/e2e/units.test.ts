@@ -27,6 +27,10 @@ test("a conflict stays in its worktree, and two units that pass apart must pass 
   build(cart, { "src/app.js": "// cart\n", "src/cart.js": "// PORT\n" });
   build(search, { "src/app.js": "// search\n", "src/search.js": "// PORT\n" });
   project.remove(`${cart.worktree}/src/catalog.js`);
+  project.write({ [cart.outputs[0]]: "## REMOVED Requirements: cart\n\n### Requirement: Never written\n" });
+  expect(report(cart)).toMatchObject({ kind: "error", message: expect.stringContaining("cart") });
+  expect(project.has("src/cart.js")).toBe(false);
+  build(cart, {});
   expect(report(cart).units).toEqual([search]);
   expect([cart.worktree, "src/catalog.js", "src/cart.js"].map((path) => project.has(path))).toEqual([
     false,

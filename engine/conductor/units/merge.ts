@@ -21,6 +21,7 @@ import type { IntentRecord } from "../../records/record.ts";
 import type { Worktree } from "../../units/worktree.ts";
 import { askInSession, type Call } from "../call.ts";
 import { proposeWaiver, prove, refusal, waitFor } from "../proof.ts";
+import { checkDelta } from "../stage-spec.ts";
 import { StageWork } from "../stage-work.ts";
 import { setUp } from "./setup.ts";
 import { swarmOf } from "./swarm.ts";
@@ -91,6 +92,7 @@ async function checkAndMerge(
   const command = await work.reportCommand(report.token);
   record.dryRun(command);
   const accounts = await work.checkDocuments();
+  const delta = await checkDelta(call, record, stage);
 
   // The first round checks the unit as it was built, and each further one the whole as it would then be.
   for (let round = 0; round < MOST_ROUNDS; round++) {
@@ -119,6 +121,7 @@ async function checkAndMerge(
 
     const patches = proof.patchId === undefined ? undefined : await changesOf(root, intent);
     const patchId = patches && summarizeCode(patches).patch_id;
+    await delta?.note();
     await record.commit({ ...command, checks: proof.results, patchId, accounts });
     return undefined;
   }
