@@ -5,7 +5,8 @@ import { runScripted } from "../support/scripted-run.ts";
 import { rulesIn, Session } from "../support/session.ts";
 
 const states = (session) => Object.fromEntries(session.status().stages.map(({ slug, state }) => [slug, state]));
-const start = (session, scope, request = "add an export, and release it") => session.call("next", request, "--scope", scope);
+const start = (session, scope, request = "add an export, and release it") =>
+  session.call("next", request, "--scope", scope);
 const upTo = (session, first, stage) => runScripted(session, first, (each) => each.stage === stage).at(-1);
 
 test("the engine does the mechanical stages, and new code has nothing to reverse-engineer", () => {
