@@ -1,7 +1,7 @@
 // What the hooks need to know of a project's rules, in one cached file. A tool call reads that file and looks at the
-// times of the files that it was made from. No rule is read or parsed unless one of those has changed.
+// times of the files that it was made from. No rule is parsed unless one of those has changed.
 
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import { orNothing } from "../../core/errors.ts";
 import { Cache, guard } from "../../core/files/cache.ts";
 import { buildId } from "../../core/files/shipped.ts";
@@ -42,8 +42,11 @@ export interface Rules {
   problems: string[];
 }
 
-/** `content` is kept only while another write might leave the stamp as it is. */
-type Watched = [path: string, stamp: string, content?: string];
+/**
+ * `stamp` is null while another write might leave it as it is. `content` tells whether a file with another stamp, as
+ * after a checkout, has really changed.
+ */
+type Watched = [path: string, stamp: string | null, content: string | null];
 
 export interface RuleIndex extends Rules {
   build: string;
@@ -64,29 +67,29 @@ export const indexName = ({ session }: HookContext): string => `of_${session.int
 
 const statsAt = (root: string, path: string) => orNothing(() => statSync(`${root}/${path}`, { throwIfNoEntry: false }));
 
-export function watch(root: string, path: string): Watched {
-  const stats = statsAt(root, path);
-  if (!stats) return [path, ""];
-  return hasSettled(stats) ? [path, stampOf(stats)] : [path, stampOf(stats), contentAt(root, path)];
+const settledStampOf = (stats: Stats | undefined) => (!stats ? "" : hasSettled(stats) ? stampOf(stats) : null);
+
+function contentOf(file: string, stats: Stats | undefined): string | null {
+  if (stats?.isDirectory()) return orNothing(() => readdirSync(file).join("/")) ?? null;
+  return stats?.isFile() ? (orNothing(() => readFileSync(file, "utf8")) ?? null) : null;
 }
 
-function contentAt(root: string, path: string): string {
+/** With `known`, a file whose stamp is the same is not read. */
+export function watch(root: string, path: string, known?: Watched): Watched {
   const stats = statsAt(root, path);
-  if (stats?.isDirectory()) return orNothing(() => readdirSync(`${root}/${path}`).join("/")) ?? "";
-  return (stats?.isFile() && orNothing(() => readFileSync(`${root}/${path}`, "utf8"))) || "";
+  const stamp = settledStampOf(stats);
+  return known && stamp !== null && stamp === known[1] ? known : [path, stamp, contentOf(`${root}/${path}`, stats)];
 }
 
 /** The stored index, unless a file that it was made from has changed. */
 export function storedIndex(context: HookContext): RuleIndex | undefined {
   const [{ root }, cache] = [context, indexCache(context.root)];
   const known = cache.get(indexName(context));
-  const watched = known?.watched.map(([path]) => watch(root, path)) ?? [];
-  const isSame = ([path, stamp, content]: Watched, at: number) =>
-    stamp === watched[at]?.[1] && (content === undefined || content === (watched[at][2] ?? contentAt(root, path)));
-  if (!known?.watched.every(isSame)) return undefined;
-  const isUnsettled = ([, , content]: Watched) => content !== undefined;
-  const hasJustSettled = known.watched.some(isUnsettled) && !watched.some(isUnsettled);
-  return hasJustSettled ? cache.put(indexName(context), { ...known, watched }) : known;
+  const watched = known?.watched.map((each) => watch(root, each[0], each)) ?? [];
+  if (!known?.watched.every(([, , content], at) => content === watched[at]?.[2])) return undefined;
+  const hasNewStamps = watched.some((each, at) => each !== known.watched[at]);
+  const haveSettled = watched.every(([, stamp]) => stamp !== null);
+  return hasNewStamps && haveSettled ? cache.put(indexName(context), { ...known, watched }) : known;
 }
 
 /** Whether it is judged on the session's changes, at a commit and at the end of a turn. */
