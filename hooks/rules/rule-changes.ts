@@ -4,27 +4,13 @@
 import { commitOf } from "../../core/files/refs.ts";
 import { repositoryOf } from "../../core/files/root.ts";
 import type { HookEvent, HookReply } from "../../core/model/hook.ts";
-import { mayChangeFiles } from "../../core/shell/keywords.ts";
 import { type Confirmed, OUTSIDE_WORKFLOWS, readConfirmed, writeConfirmed } from "../../memory/rules/confirmed.ts";
 import type { HookContext } from "../context.ts";
 import { indexOf, keyedChecksOf, missingFrom } from "./in-force.ts";
 
-/** Who can have changed the files since the hook before this one. Nothing where there is no need to look. */
-function whoWasAtWork(event: HookEvent, call: HookEvent[]): "person" | "agent" | undefined {
-  if (event.type === "prompt") return event.automated || event.inSubagent ? "agent" : "person";
-  // Some hosts tell of a lost context only together with the event that follows it.
-  if (event.type === "session-start") return event.inSubagent || call.length > 1 ? undefined : "person";
-  if (!("tool" in event)) return event.type === "stop" ? "agent" : undefined;
-  const { tool } = event;
-  if (tool.kind === "picker") return event.type === "after-tool" && !event.inSubagent ? "person" : "agent";
-  if (tool.kind !== "shell") return tool.kind === "edit" ? "agent" : undefined;
-  return tool.command.includes("aidlc") || mayChangeFiles(tool.command) ? "agent" : undefined;
-}
-
-export async function watchRules(context: HookContext, event: HookEvent, call: HookEvent[]): Promise<HookReply> {
-  const who = whoWasAtWork(event, call);
-  const bySpace = who ? readConfirmed(context.root) : {};
-  if (!who || (who === "agent" && Object.keys(bySpace).length === 0)) return {};
+export async function watchRules(context: HookContext, event: HookEvent, who: "person" | "agent"): Promise<HookReply> {
+  const bySpace = readConfirmed(context.root);
+  if (who === "agent" && Object.keys(bySpace).length === 0) return {};
   const index = await indexOf(context);
   const confirmed = bySpace[index.space];
   const missing = confirmed ? missingFrom(index, confirmed) : [];

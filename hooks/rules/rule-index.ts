@@ -63,15 +63,24 @@ const Stored = guard<RuleIndex>((value) => {
 });
 
 export const indexCache = (root: string) => new Cache(root, "rule-index", Stored);
-export const indexName = ({ session }: HookContext): string => `of_${session.intent?.space ?? ""}`;
+const nameFor = (space: string) => `of_${space}`;
+export const indexName = ({ session }: HookContext): string => nameFor(session.intent?.space ?? "");
+
+/** The index that was made for sessions with no intent also serves an intent in that space. */
+const ofSameSpace = ({ session }: HookContext, index: RuleIndex | undefined) =>
+  index?.space === session.intent?.space ? index : undefined;
 
 const statsAt = (root: string, path: string) => orNothing(() => statSync(`${root}/${path}`, { throwIfNoEntry: false }));
 
 const settledStampOf = (stats: Stats | undefined) => (!stats ? "" : hasSettled(stats) ? stampOf(stats) : null);
 
+/** The list of decision records also says when they were last searched for, which changes no rule. */
+const LAST_SEARCH = /"searched":\d+(?:,"head":"\w+")?/;
+
 function contentOf(file: string, stats: Stats | undefined): string | null {
   if (stats?.isDirectory()) return orNothing(() => readdirSync(file).join("/")) ?? null;
-  return stats?.isFile() ? (orNothing(() => readFileSync(file, "utf8")) ?? null) : null;
+  const text = stats?.isFile() ? orNothing(() => readFileSync(file, "utf8")) : undefined;
+  return (file.endsWith(".json") ? text?.replace(LAST_SEARCH, "") : text) ?? null;
 }
 
 /** With `known`, a file whose stamp is the same is not read. */
@@ -84,7 +93,7 @@ export function watch(root: string, path: string, known?: Watched): Watched {
 /** The stored index, unless a file that it was made from has changed. */
 export function storedIndex(context: HookContext): RuleIndex | undefined {
   const [{ root }, cache] = [context, indexCache(context.root)];
-  const known = cache.get(indexName(context));
+  const known = cache.get(indexName(context)) ?? ofSameSpace(context, cache.get(nameFor("")));
   const watched = known?.watched.map((each) => watch(root, each[0], each)) ?? [];
   if (!known?.watched.every(([, , content], at) => content === watched[at]?.[2])) return undefined;
   const hasNewStamps = watched.some((each, at) => each !== known.watched[at]);
