@@ -83,22 +83,21 @@ function contentOf(file: string, stats: Stats | undefined): string | null {
   return (file.endsWith(".json") ? text?.replace(LAST_SEARCH, "") : text) ?? null;
 }
 
-/** With `known`, a file whose stamp is the same is not read. */
-export function watch(root: string, path: string, known?: Watched): Watched {
+export function watch(root: string, path: string): Watched {
   const stats = statsAt(root, path);
-  const stamp = settledStampOf(stats);
-  return known && stamp !== null && stamp === known[1] ? known : [path, stamp, contentOf(`${root}/${path}`, stats)];
+  return [path, settledStampOf(stats), contentOf(`${root}/${path}`, stats)];
+}
+
+function isUnchanged(root: string, [path, stamp, content]: Watched): boolean {
+  const stats = statsAt(root, path);
+  return (stamp !== null && stamp === settledStampOf(stats)) || content === contentOf(`${root}/${path}`, stats);
 }
 
 /** The stored index, unless a file that it was made from has changed. */
 export function storedIndex(context: HookContext): RuleIndex | undefined {
-  const [{ root }, cache] = [context, indexCache(context.root)];
+  const cache = indexCache(context.root);
   const known = cache.get(indexName(context)) ?? ofSameSpace(context, cache.get(nameFor("")));
-  const watched = known?.watched.map((each) => watch(root, each[0], each)) ?? [];
-  if (!known?.watched.every(([, , content], at) => content === watched[at]?.[2])) return undefined;
-  const hasNewStamps = watched.some((each, at) => each !== known.watched[at]);
-  const haveSettled = watched.every(([, stamp]) => stamp !== null);
-  return hasNewStamps && haveSettled ? cache.put(indexName(context), { ...known, watched }) : known;
+  return known?.watched.every((each) => isUnchanged(context.root, each)) ? known : undefined;
 }
 
 /** Whether it is judged on the session's changes, at a commit and at the end of a turn. */
