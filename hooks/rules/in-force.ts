@@ -1,19 +1,15 @@
 // The one way in which a hook learns which checks bind its session.
+import { memoize } from "../../core/memoize.ts";
 import { type Confirmed, type ConfirmedCheck, OUTSIDE_WORKFLOWS, readConfirmed } from "../../memory/rules/confirmed.ts";
 import { activeStage, activeWork, type HookContext } from "../context.ts";
 import { type RuleIndex, type Rules, storedIndex } from "./rule-index.ts";
 
 const NO_RULES: Rules = { checks: [], sections: [], areWritten: false, digests: {}, problems: [] };
 
-/** One hook asks for these more than once. */
-function oncePerHook<Value>(read: (context: HookContext) => Value): (context: HookContext) => Value {
-  const known = new WeakMap<HookContext, Value>();
-  return (context) => known.get(context) ?? (known.set(context, read(context)).get(context) as Value);
-}
-
-/** What the files say, which is without the checks that are held. */
-export const indexOf = oncePerHook(
-  async (context) => storedIndex(context) ?? (await import("./build-index.ts")).buildIndex(context),
+/** What the files say, which is without the checks that are held. One hook asks for it more than once. */
+export const indexOf = memoize(
+  async (context: HookContext) => storedIndex(context) ?? (await import("./build-index.ts")).buildIndex(context),
+  new WeakMap<HookContext, Promise<RuleIndex>>(),
 );
 
 export const keyedChecksOf = ({ checks, phases }: RuleIndex): ConfirmedCheck[] =>
@@ -48,7 +44,7 @@ async function withHeldChecks({ root }: HookContext, index: RuleIndex): Promise<
 }
 
 /** The rules that bind this session now. A phase's files count only during a stage of that phase. */
-export const rulesInForce = oncePerHook(readRules);
+export const rulesInForce = memoize(readRules, new WeakMap<HookContext, Promise<Rules>>());
 
 async function readRules(context: HookContext): Promise<Rules> {
   const index = await withHeldChecks(context, await indexOf(context));
